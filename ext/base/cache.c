@@ -1,0 +1,91 @@
+#include "base/cache.h"
+
+#include <string.h>
+
+#include "base/empty_table.h"
+
+/* Reached only by attaching files under ever new names. Further statements are not kept. */
+enum { MAX_CACHED = 256 };
+
+typedef struct CachedStatement {
+  struct CachedStatement *next;
+  sqlite3_stmt *stmt;
+  const char *name;
+  bool lent;
+  char schema[];
+} CachedStatement;
+
+static int anchor_connect(sqlite3 *db, void *connection, int argc, const char *const *argv,
+                          sqlite3_vtab **out, char **error) {
+  int rc = empty_table_connect(db, connection, argc, argv, out, error);
+  if (rc == SQLITE_OK) ((Connection *)connection)->cache_anchored = true;
+  return rc;
+}
+
+static int anchor_disconnect(sqlite3_vtab *vtab) {
+  Connection *conn = empty_table_connection(vtab);
+  conn->cache_anchored = false;
+  while (conn->cache) {
+    CachedStatement *entry = conn->cache;
+    conn->cache = entry->next;
+    sqlite3_finalize(entry->stmt);
+    sqlite3_free(entry);
+  }
+  return empty_table_disconnect(vtab);
+}
+
+int cache_register(Connection *conn) {
+  static const sqlite3_module module = {
+      .xConnect = anchor_connect, .xDisconnect = anchor_disconnect, EMPTY_TABLE_READING};
+  return sqlite3_create_module_v2(conn->db, "behalf_anchor", &module, connection_retain(conn),
+                                  connection_release);
+}
+
+/* Naming the anchor in a statement connects it. The statement is never run, so it takes no lock. */
+static bool is_anchored(Connection *conn) {
+  if (!conn->cache_anchored) {
+    sqlite3_stmt *stmt = NULL;
+    sqlite3_prepare_v2(conn->db, "SELECT 1 FROM behalf_anchor", -1, &stmt, NULL);
+    sqlite3_finalize(stmt);
+  }
+  return conn->cache_anchored;
+}
+
+static void give_back(void *resource) {
+  CachedStatement *entry = resource;
+  sqlite3_reset(entry->stmt);
+  sqlite3_clear_bindings(entry->stmt);
+  entry->lent = false;
+}
+
+static sqlite3_stmt *lend(Call *call, CachedStatement *entry) {
+  entry->lent = true;
+  return call_defer(call, give_back, entry) ? entry->stmt : NULL;
+}
+
+sqlite3_stmt *cache_borrow(Call *call, const char *name) {
+  for (CachedStatement *entry = call->conn ? call->conn->cache : NULL; entry; entry = entry->next) {
+    if (!entry->lent && strcmp(entry->name, name) == 0 &&
+        strcmp(entry->schema, call->schema) == 0) {
+      return lend(call, entry);
+    }
+  }
+  return NULL;
+}
+
+bool cache_adopt(Call *call, const char *name, sqlite3_stmt *stmt) {
+  if (!call->conn || !is_anchored(call->conn)) return false;
+  int count = 0;
+  for (CachedStatement *entry = call->conn->cache; entry; entry = entry->next) count++;
+  size_t schema_size = strlen(call->schema) + 1;
+  CachedStatement *entry = count < MAX_CACHED ? zalloc(sizeof *entry + schema_size) : NULL;
+  if (!entry) return false;
+
+  entry->stmt = stmt;
+  entry->name = name;
+  memcpy(entry->schema, call->schema, schema_size);
+  entry->next = call->conn->cache;
+  call->conn->cache = entry;
+  lend(call, entry);
+  return true;
+}

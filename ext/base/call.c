@@ -1,0 +1,112 @@
+#include "base/call.h"
+
+#include <stdarg.h>
+
+struct Cleanup {
+  void (*release)(void *);
+  void *resource;
+  Cleanup *older;
+};
+
+Call call_start(Connection *conn) {
+  return (Call){.db = conn->db, .conn = conn, .schema = "main"};
+}
+
+void call_finish(Call *call) {
+  call_unwind(call, NULL);
+  call_forgive(call);
+}
+
+void call_fail(Call *call, int rc, const char *format, ...) {
+  if (!call_ok(call)) return;
+  va_list args;
+  va_start(args, format);
+  call->error = sqlite3_vmprintf(format, args);
+  va_end(args);
+  call->rc = call->error ? rc : SQLITE_NOMEM;
+}
+
+static void out_of_memory(Call *call) {
+  if (call_ok(call)) call->rc = SQLITE_NOMEM;
+}
+
+/* What a user can do about an error that SQLite reports, as the end of a sentence. */
+static const char *remedy_for(int rc) {
+  switch (rc & 0xff) {
+    case SQLITE_BUSY:
+      return "; try again when the other connection is done, or set PRAGMA busy_timeout";
+    case SQLITE_READONLY:
+      return "; open the database for writing";
+    default:
+      return "";
+  }
+}
+
+bool call_check(Call *call, int rc) {
+  if (rc != SQLITE_OK && rc != SQLITE_ROW && rc != SQLITE_DONE) {
+    call_fail(call, rc, "%s%s", sqlite3_errmsg(call->db), remedy_for(rc));
+  }
+  return call_ok(call);
+}
+
+void call_forgive(Call *call) {
+  sqlite3_free(call->error);
+  call->error = NULL;
+  call->rc = SQLITE_OK;
+}
+
+bool call_defer(Call *call, void (*release)(void *), void *resource) {
+  Cleanup *cleanup = call_ok(call) ? sqlite3_malloc(sizeof *cleanup) : NULL;
+  if (!cleanup) {
+    out_of_memory(call);
+    release(resource);
+    return false;
+  }
+  *cleanup = (Cleanup){release, resource, call->cleanups};
+  call->cleanups = cleanup;
+  return true;
+}
+
+void call_unwind(Call *call, Cleanup *mark) {
+  while (call->cleanups != mark) {
+    Cleanup *cleanup = call->cleanups;
+    call->cleanups = cleanup->older;
+    cleanup->release(cleanup->resource);
+    sqlite3_free(cleanup);
+  }
+}
+
+/* Gives the call memory that SQLite allocated, or failed to. */
+static void *own(Call *call, void *memory) {
+  if (!memory) out_of_memory(call);
+  return call_defer(call, sqlite3_free, memory) ? memory : NULL;
+}
+
+void *call_alloc(Call *call, size_t size) {
+  return own(call, zalloc(size ? size : 1));
+}
+
+const char *call_printf(Call *call, const char *format, ...) {
+  va_list args;
+  va_start(args, format);
+  const char *text = own(call, sqlite3_vmprintf(format, args));
+  va_end(args);
+  return text ? text : "";
+}
+
+const char *call_take(Call *call, sqlite3_str *builder) {
+  int rc = sqlite3_str_errcode(builder);
+  char *text = sqlite3_str_finish(builder);
+  if (rc != SQLITE_OK) call_fail(call, rc, "%s", sqlite3_errstr(rc));
+  return text && own(call, text) ? text : "";
+}
+
+static void free_value(void *value) {
+  sqlite3_value_free(value);
+}
+
+sqlite3_value *call_copy_value(Call *call, const sqlite3_value *value) {
+  sqlite3_value *copy = sqlite3_value_dup(value);
+  if (!copy) out_of_memory(call);
+  return call_defer(call, free_value, copy) ? copy : NULL;
+}

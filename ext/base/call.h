@@ -1,0 +1,61 @@
+/* One call into the extension: its first error, and all that must be released when it ends.
+ *
+ * Once a call has failed, every helper that takes it does nothing and returns a harmless value
+ * (false, 0, NULL, or "" where it says so). Code can therefore run straight on, and test call_ok()
+ * only before it follows a pointer or causes an effect of its own. */
+#ifndef BEHALF_BASE_CALL_H
+#define BEHALF_BASE_CALL_H
+
+#include "base/connection.h"
+
+typedef struct Cleanup Cleanup;
+
+typedef struct Call {
+  sqlite3 *db;
+  Connection *conn;   /* NULL where `db` is not the host's connection */
+  const char *schema; /* the database that {{schema}} names in SQL */
+  int rc;
+  char *error;
+  Cleanup *cleanups;
+  struct Savepoint *savepoint; /* see savepoint.h */
+} Call;
+
+/* Starts a call on the main database. */
+Call call_start(Connection *conn);
+
+/* Releases everything, the error included. */
+void call_finish(Call *call);
+
+static inline bool call_ok(const Call *call) {
+  return call->rc == SQLITE_OK;
+}
+
+/* Records an error unless there is one. The format is that of sqlite3_mprintf(). */
+void call_fail(Call *call, int rc, const char *format, ...);
+
+/* Takes the result of a SQLite routine; if it is an error, records it with SQLite's message. */
+bool call_check(Call *call, int rc);
+
+/* Drops an error that the caller has dealt with. */
+void call_forgive(Call *call);
+
+/* Arranges for `release(resource)` to run when the call unwinds. If the call has failed or now
+ * fails, releases it at once and returns false. */
+bool call_defer(Call *call, void (*release)(void *), void *resource);
+
+/* Releases, newest first, all that was deferred since `call->cleanups` was `mark`. */
+void call_unwind(Call *call, Cleanup *mark);
+
+/* Zero-filled memory that belongs to the call. */
+void *call_alloc(Call *call, size_t size);
+
+/* Formatted text that belongs to the call; "" on failure. */
+const char *call_printf(Call *call, const char *format, ...);
+
+/* Finishes a string builder into text that belongs to the call; "" on failure. */
+const char *call_take(Call *call, sqlite3_str *builder);
+
+/* A copy of a value that belongs to the call. */
+sqlite3_value *call_copy_value(Call *call, const sqlite3_value *value);
+
+#endif

@@ -1,0 +1,29 @@
+/* What the extension remembers about one connection. There is no process-wide state. */
+#ifndef BEHALF_BASE_CONNECTION_H
+#define BEHALF_BASE_CONNECTION_H
+
+#include "base/api.h"
+
+typedef struct Connection {
+  sqlite3 *db;
+  int refs; /* one for each function and module that is registered with it */
+
+  struct CachedStatement *cache; /* see cache.h */
+  bool cache_anchored;
+
+  struct Scopes *scopes; /* see scope/stack.h */
+  void (*free_scopes)(struct Scopes *);
+} Connection;
+
+/* Returns a connection with one reference, or NULL when out of memory. */
+Connection *connection_new(sqlite3 *db);
+
+Connection *connection_retain(Connection *conn);
+
+/* Drops one reference. Takes `void *` to serve as a destructor for SQLite. */
+void connection_release(void *connection);
+
+/* sqlite3_malloc64(), zero-filled. */
+void *zalloc(size_t size);
+
+#endif

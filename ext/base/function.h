@@ -1,0 +1,37 @@
+/* The frame around every SQL function: arity, errors, the savepoint and last_insert_rowid(). */
+#ifndef BEHALF_BASE_FUNCTION_H
+#define BEHALF_BASE_FUNCTION_H
+
+#include "base/call.h"
+
+typedef struct Args {
+  sqlite3_context *context;
+  int count;
+  sqlite3_value **values;
+} Args;
+
+typedef struct Function {
+  const char *name;
+  const char *signature; /* as the error for a wrong number of arguments shows it */
+  int min_args, max_args;
+  void (*run)(Call *call, const Args *args);
+  bool innocuous; /* it may be called from a view or a trigger */
+} Function;
+
+/* Registers functions, up to the first that has no name. */
+int functions_register(Connection *conn, const Function *functions);
+
+/* An argument, or NULL if it was left out. */
+sqlite3_value *arg_value(const Args *args, int index);
+
+/* A value as text, or NULL for NULL or no value. A BLOB, or text that holds a NUL, is an error that
+ * calls the value `what`. */
+const char *optional_text(Call *call, sqlite3_value *value, const char *what);
+
+/* The same, but NULL and '' are errors too. Returns "" on failure. */
+const char *required_text(Call *call, sqlite3_value *value, const char *what);
+
+/* Returns a copy of `text`, or NULL, from the function. */
+void return_text(const Args *args, const char *text);
+
+#endif

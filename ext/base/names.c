@@ -1,0 +1,36 @@
+#include "base/names.h"
+
+#include "base/query.h"
+
+void names_add(Call *call, Names *names, const char *text) {
+  Name *name = call_alloc(call, sizeof *name);
+  if (!name) return;
+  name->text = text ? text : "";
+  *(names->last ? &names->last->next : &names->first) = name;
+  names->last = name;
+}
+
+bool names_have(Names names, const char *text) {
+  for (const Name *name = names.first; name; name = name->next) {
+    if (sqlite3_stricmp(name->text, text) == 0) return true;
+  }
+  return false;
+}
+
+Names names_from_rows(Call *call, sqlite3_stmt *stmt) {
+  Names names = {0};
+  while (query_row(call, stmt)) names_add(call, &names, query_column(call, stmt, 0));
+  return names;
+}
+
+Names database_names(Call *call) {
+  enum { SEQ, NAME, TEMP_SEQ = 1 };
+  Names names = {0};
+  sqlite3_stmt *stmt = query_sql(call, "PRAGMA database_list");
+  while (query_row(call, stmt)) {
+    if (sqlite3_column_int(stmt, SEQ) != TEMP_SEQ) {
+      names_add(call, &names, query_column(call, stmt, NAME));
+    }
+  }
+  return names;
+}

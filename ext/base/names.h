@@ -1,0 +1,28 @@
+/* A list of names that belongs to a call. */
+#ifndef BEHALF_BASE_NAMES_H
+#define BEHALF_BASE_NAMES_H
+
+#include "base/call.h"
+
+typedef struct Name {
+  const char *text;
+  struct Name *next;
+} Name;
+
+typedef struct Names {
+  Name *first, *last;
+} Names;
+
+/* Appends `text`, which is borrowed. */
+void names_add(Call *call, Names *names, const char *text);
+
+/* Whether the list has `text`, ignoring case as SQLite does for identifiers. */
+bool names_have(Names names, const char *text);
+
+/* The first column of all of a statement's rows. */
+Names names_from_rows(Call *call, sqlite3_stmt *stmt);
+
+/* The connection's databases, main first, without temp. */
+Names database_names(Call *call);
+
+#endif

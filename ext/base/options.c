@@ -1,0 +1,117 @@
+#include "base/options.h"
+
+#include <string.h>
+
+#include "base/function.h"
+#include "base/query.h"
+
+enum { MAX_OPTIONS_BYTES = 1 << 20 };
+
+static bool is(const char *type, const char *wanted) {
+  return type && strcmp(type, wanted) == 0;
+}
+
+static void split_at_commas(Call *call, const char *text, Names *names) {
+  static const char space[] = " \t\r\n";
+  while (*text) {
+    text += strspn(text, space);
+    size_t length = strcspn(text, ","), kept = length;
+    while (kept > 0 && strchr(space, text[kept - 1])) kept--;
+    if (kept > 0) names_add(call, names, call_printf(call, "%.*s", (int)kept, text));
+    text += length + (text[length] == ',');
+  }
+}
+
+static void read_array(Call *call, const char *array, Option *option) {
+  sqlite3_stmt *items = query(call, "json_items", "t", array);
+  while (query_row(call, items)) {
+    if (!is(query_column(call, items, 0), "text")) {
+      call_fail(call, SQLITE_ERROR, "option \"%s\" must list names as strings", option->key);
+    }
+    names_add(call, &option->list, query_column(call, items, 1));
+  }
+}
+
+/* Takes a member's value, whose JSON type is `type`. */
+static void read_value(Call *call, Option *option, const char *type, const char *text) {
+  static const char *const expected[] = {
+      [OPTION_TEXT] = "a string",
+      [OPTION_FLAG] = "true or false",
+      [OPTION_LIST] = "an array of names, or a string of them with commas between",
+  };
+  option->given = true;
+  if (!text) return;
+
+  if (option->kind == OPTION_TEXT && (is(type, "text") || is(type, "integer"))) {
+    option->text = text;
+  } else if (option->kind == OPTION_FLAG && !is(type, "text") && (is(text, "0") || is(text, "1"))) {
+    option->flag = is(text, "1");
+  } else if (option->kind == OPTION_LIST && (is(type, "text") || is(type, "array"))) {
+    /* json_object('mask', '["a"]') makes a string of the array. */
+    if (is(query_text(call, "json_kind", "t", text), "array")) {
+      read_array(call, text, option);
+    } else {
+      split_at_commas(call, text, &option->list);
+    }
+  } else {
+    call_fail(call, SQLITE_ERROR, "option \"%s\" must be %s, not %!.80s", option->key,
+              expected[option->kind], is(type, "text") ? call_printf(call, "\"%s\"", text) : text);
+  }
+}
+
+/* `rest` is a minified object whose first key no option took. */
+static void refuse_leftover(Call *call, const char *rest, const Option *options, size_t count) {
+  const char *start = rest + strlen("{\""), *end = strstr(start, "\":");
+  const char *key = call_printf(call, "%.*s", end ? (int)(end - start) : 0, start);
+  const char *known = "";
+  for (size_t i = 0; i < count; i++) {
+    if (strcmp(options[i].key, key) == 0) {
+      call_fail(call, SQLITE_ERROR, "option \"%s\" is given twice; give it once", key);
+    }
+    known = call_printf(call, "%s%s%s", known, i ? ", " : "", options[i].key);
+  }
+  call_fail(call, SQLITE_ERROR, "unknown option \"%!.80s\"; the options are %s", key, known);
+}
+
+/* Whether JSON text has the escape \u0000, at which SQLite would silently cut a string. */
+static bool has_escaped_nul(const char *json) {
+  for (const char *p = json; (p = strchr(p, '\\')) && p[1]; p += 2) {
+    if (strncmp(p + 1, "u0000", strlen("u0000")) == 0) return true;
+  }
+  return false;
+}
+
+void options_read(Call *call, sqlite3_value *json, Option *options, size_t count) {
+  enum { TYPE, VALUE, REST };
+  const char *rest = optional_text(call, json, "options");
+  if (!rest) return;
+  if (strlen(rest) > MAX_OPTIONS_BYTES) {
+    call_fail(call, SQLITE_TOOBIG, "options are over %d bytes; shorten them", MAX_OPTIONS_BYTES);
+  } else if (!is(query_text(call, "json_kind", "t", rest), "object")) {
+    call_fail(call, SQLITE_ERROR, "options must be a JSON object such as {\"%s\":...}, not %!.80Q",
+              options[0].key, rest);
+  } else if (has_escaped_nul(rest)) {
+    call_fail(call, SQLITE_ERROR, "options hold a NUL character; remove it");
+  }
+
+  /* json_each() would be simpler, but a statement that reads any virtual table locks the file. */
+  sqlite3_stmt *take = query(call, "json_take", "");
+  for (size_t i = 0; i < count && rest && !is(rest, "{}"); i++) {
+    query_bind(call, take, "tt", rest, options[i].key);
+    if (!query_row(call, take)) return;
+    const char *type = query_column(call, take, TYPE);
+    if (type) read_value(call, &options[i], type, query_column(call, take, VALUE));
+    rest = query_column(call, take, REST);
+  }
+  sqlite3_reset(take);
+  if (rest && !is(rest, "{}")) refuse_leftover(call, rest, options, count);
+}
+
+void options_use_schema(Call *call, const Option *schema) {
+  if (!schema->text) return;
+  if (!names_have(database_names(call), schema->text)) {
+    call_fail(call, SQLITE_ERROR, "schema \"%s\" is neither main nor an attached database",
+              schema->text);
+  }
+  call->schema = schema->text;
+}

@@ -1,0 +1,31 @@
+/* The `options` argument: a JSON object, whose unknown keys are errors. Reading it takes no lock.
+ */
+#ifndef BEHALF_BASE_OPTIONS_H
+#define BEHALF_BASE_OPTIONS_H
+
+#include "base/names.h"
+
+typedef enum OptionKind {
+  OPTION_TEXT, /* a string, or an integer taken as its digits */
+  OPTION_FLAG, /* true or false; also 1 or 0, which is how json_object() spells them */
+  OPTION_LIST, /* an array of strings, or one string of comma-separated names */
+} OptionKind;
+
+typedef struct Option {
+  const char *key;
+  OptionKind kind;
+
+  /* Filled by options_read(). A JSON null is given, with no text and an empty list. */
+  bool given;
+  const char *text;
+  bool flag;
+  Names list;
+} Option;
+
+/* Fills `options` from `json`, which may be NULL or absent. */
+void options_read(Call *call, sqlite3_value *json, Option *options, size_t count);
+
+/* Points the call at the database that a "schema" option names, if it was given. */
+void options_use_schema(Call *call, const Option *schema);
+
+#endif

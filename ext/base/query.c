@@ -1,0 +1,134 @@
+#include "base/query.h"
+
+#include <assert.h>
+#include <stdarg.h>
+
+#include "base/cache.h"
+
+static void finalize(void *stmt) {
+  sqlite3_finalize(stmt);
+}
+
+static sqlite3_stmt *prepare(Call *call, const char *sql) {
+  sqlite3_stmt *stmt = NULL;
+  if (call_ok(call)) call_check(call, sqlite3_prepare_v2(call->db, sql, -1, &stmt, NULL));
+  return stmt;
+}
+
+static int bind_value(sqlite3_stmt *stmt, int index, sqlite3_value *value) {
+  if (!value) return sqlite3_bind_null(stmt, index);
+  /* Bound as UTF-16, text would lose a leading U+FEFF. Reading it as UTF-8 converts it. */
+  if (sqlite3_value_type(value) == SQLITE_TEXT && !sqlite3_value_text(value)) return SQLITE_NOMEM;
+  return sqlite3_bind_value(stmt, index, value);
+}
+
+static int bind_one(sqlite3_stmt *stmt, int index, char type, va_list *args) {
+  if (type == 't') {
+    return sqlite3_bind_text(stmt, index, va_arg(*args, const char *), -1, SQLITE_TRANSIENT);
+  }
+  if (type == 'i') return sqlite3_bind_int64(stmt, index, va_arg(*args, sqlite3_int64));
+  if (type == 'b') return sqlite3_bind_int(stmt, index, va_arg(*args, int));
+  assert(type == 'v');
+  return bind_value(stmt, index, va_arg(*args, sqlite3_value *));
+}
+
+static void bind_all(Call *call, sqlite3_stmt *stmt, const char *types, va_list *args) {
+  for (int i = 0; types[i] && call_ok(call); i++) {
+    call_check(call, bind_one(stmt, i + 1, types[i], args));
+  }
+}
+
+static sqlite3_stmt *start(Call *call, const char *name, const char *types, va_list *args) {
+  sqlite3_stmt *stmt = cache_borrow(call, name);
+  if (!stmt) {
+    stmt = prepare(call, template_render(call, name, NULL));
+    if (stmt && !cache_adopt(call, name, stmt)) call_defer(call, finalize, stmt);
+  }
+  bind_all(call, stmt, types, args);
+  return call_ok(call) ? stmt : NULL;
+}
+
+sqlite3_stmt *query(Call *call, const char *name, const char *types, ...) {
+  va_list args;
+  va_start(args, types);
+  sqlite3_stmt *stmt = start(call, name, types, &args);
+  va_end(args);
+  return stmt;
+}
+
+int query_run(Call *call, const char *name, const char *types, ...) {
+  Cleanup *mark = call->cleanups;
+  va_list args;
+  va_start(args, types);
+  sqlite3_stmt *stmt = start(call, name, types, &args);
+  va_end(args);
+  while (query_row(call, stmt)) continue;
+  call_unwind(call, mark);
+  return call_ok(call) ? sqlite3_changes(call->db) : 0;
+}
+
+sqlite3_int64 query_int(Call *call, const char *name, const char *types, ...) {
+  Cleanup *mark = call->cleanups;
+  va_list args;
+  va_start(args, types);
+  sqlite3_stmt *stmt = start(call, name, types, &args);
+  va_end(args);
+  sqlite3_int64 number = query_row(call, stmt) ? sqlite3_column_int64(stmt, 0) : 0;
+  call_unwind(call, mark);
+  return number;
+}
+
+const char *query_text(Call *call, const char *name, const char *types, ...) {
+  Cleanup *mark = call->cleanups;
+  va_list args;
+  va_start(args, types);
+  sqlite3_stmt *stmt = start(call, name, types, &args);
+  va_end(args);
+
+  /* The text must outlast the unwinding that frees the statement for its next use. */
+  const char *text = query_row(call, stmt) ? query_column(call, stmt, 0) : NULL;
+  sqlite3_str *copy = text ? sqlite3_str_new(call->db) : NULL;
+  if (copy) sqlite3_str_appendall(copy, text);
+  call_unwind(call, mark);
+  return copy ? call_take(call, copy) : NULL;
+}
+
+sqlite3_stmt *query_sql(Call *call, const char *sql) {
+  sqlite3_stmt *stmt = prepare(call, sql);
+  return call_defer(call, finalize, stmt) ? stmt : NULL;
+}
+
+sqlite3_stmt *query_for(Call *call, const char *name, const Record *record) {
+  return query_sql(call, template_render(call, name, record));
+}
+
+void query_script(Call *call, const char *sql) {
+  if (call_ok(call)) call_check(call, sqlite3_exec(call->db, sql, NULL, NULL, NULL));
+}
+
+void query_bind(Call *call, sqlite3_stmt *stmt, const char *types, ...) {
+  if (!call_ok(call)) return;
+  sqlite3_reset(stmt);
+  va_list args;
+  va_start(args, types);
+  bind_all(call, stmt, types, &args);
+  va_end(args);
+}
+
+void query_bind_value(Call *call, sqlite3_stmt *stmt, int index, sqlite3_value *value) {
+  if (call_ok(call)) call_check(call, bind_value(stmt, index, value));
+}
+
+bool query_row(Call *call, sqlite3_stmt *stmt) {
+  if (!call_ok(call)) return false;
+  int rc = sqlite3_step(stmt);
+  return call_check(call, rc) && rc == SQLITE_ROW;
+}
+
+const char *query_column(Call *call, sqlite3_stmt *stmt, int column) {
+  if (!call_ok(call) || sqlite3_column_type(stmt, column) == SQLITE_NULL) return NULL;
+  const unsigned char *text = sqlite3_column_text(stmt, column);
+  if (!text) call_fail(call, SQLITE_NOMEM, "out of memory");
+  const char *copy = call_printf(call, "%s", text);
+  return call_ok(call) ? copy : NULL;
+}

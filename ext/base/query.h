@@ -1,0 +1,39 @@
+/* Running the templates of sql/ as statements. A statement lives until its call unwinds.
+ *
+ * `types` has a letter for each parameter, ?1 first: t for text (a NULL pointer is NULL), i for
+ * sqlite3_int64, b for bool or int, v for sqlite3_value * (a NULL pointer is NULL). */
+#ifndef BEHALF_BASE_QUERY_H
+#define BEHALF_BASE_QUERY_H
+
+#include "base/template.h"
+
+/* Prepares and binds a template that needs no record. The connection keeps it for later calls. */
+sqlite3_stmt *query(Call *call, const char *name, const char *types, ...);
+
+/* Runs such a template to its end. Returns the number of rows that it changed. */
+int query_run(Call *call, const char *name, const char *types, ...);
+
+/* The first column of such a template's first row; 0 or NULL if there is none. */
+sqlite3_int64 query_int(Call *call, const char *name, const char *types, ...);
+const char *query_text(Call *call, const char *name, const char *types, ...);
+
+/* Prepares a template that is filled from a record. */
+sqlite3_stmt *query_for(Call *call, const char *name, const Record *record);
+
+sqlite3_stmt *query_sql(Call *call, const char *sql);
+
+/* Runs any number of statements. */
+void query_script(Call *call, const char *sql);
+
+/* Resets a statement, and binds it anew. */
+void query_bind(Call *call, sqlite3_stmt *stmt, const char *types, ...);
+
+void query_bind_value(Call *call, sqlite3_stmt *stmt, int index, sqlite3_value *value);
+
+/* Steps a statement. Returns true if it stands on a row. */
+bool query_row(Call *call, sqlite3_stmt *stmt);
+
+/* A copy of a column's text that belongs to the call; NULL for NULL, and on failure. */
+const char *query_column(Call *call, sqlite3_stmt *stmt, int column);
+
+#endif

@@ -1,0 +1,30 @@
+/* The scaffold of our table-valued functions: each is its columns, and a statement that has them.
+ */
+#ifndef BEHALF_BASE_ROWS_H
+#define BEHALF_BASE_ROWS_H
+
+#include "base/call.h"
+
+enum { ROWS_MAX_ARGS = 3 };
+
+typedef struct RowSource {
+  const char *name;
+  const char *columns; /* the template that declares them */
+  const char *args[ROWS_MAX_ARGS];
+  int required_args;
+
+  /* Optional. Does the work that depends only on the first argument, and returns the `state` that
+   * the others receive. A join, which starts over for each outer row, repeats it only when that
+   * argument changes. */
+  void *(*prepare)(Call *call, const char *first_arg);
+
+  /* Returns the statement that gives the rows, or NULL for none. An absent argument is NULL. */
+  sqlite3_stmt *(*start)(Call *call, void *state, sqlite3_value **args);
+
+  /* Optional. When the statement is done, binds it for more rows and returns true, if there are. */
+  bool (*refill)(Call *call, void *state);
+} RowSource;
+
+int rows_register(Connection *conn, const RowSource *source);
+
+#endif

@@ -1,0 +1,16 @@
+/* Makes the writes of a call whole or absent, and leaves the transaction state as it was. */
+#ifndef BEHALF_BASE_SAVEPOINT_H
+#define BEHALF_BASE_SAVEPOINT_H
+
+#include "base/call.h"
+
+/* Opens the call's savepoint, unless it has one. */
+void savepoint_open(Call *call);
+
+/* Call after a change of schema, which can expire what the savepoint has prepared. */
+void savepoint_rearm(Call *call);
+
+/* Keeps the call's writes if it succeeded, and otherwise undoes them. The call has unwound. */
+void savepoint_close(Call *call);
+
+#endif

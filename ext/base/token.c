@@ -1,0 +1,60 @@
+#include "base/token.h"
+
+#include <string.h>
+
+static bool is_digit(char c) {
+  return c >= '0' && c <= '9';
+}
+
+static bool is_word_char(char c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || is_digit(c) || c == '_' || c == '$' ||
+         (c & 0x80);
+}
+
+/* The text after the first `closer`, or the end of the text. */
+static const char *past(const char *text, const char *closer) {
+  const char *found = strstr(text, closer);
+  return found ? found + strlen(closer) : text + strlen(text);
+}
+
+static const char *skip_space(const char *sql) {
+  for (;;) {
+    sql += strspn(sql, " \t\r\n\f");
+    if (sql[0] == '-' && sql[1] == '-') {
+      sql = past(sql, "\n");
+    } else if (sql[0] == '/' && sql[1] == '*') {
+      sql = past(sql + 2, "*/");
+    } else {
+      return sql;
+    }
+  }
+}
+
+Token token_first(const char *sql) {
+  const char *start = skip_space(sql), *end = start;
+  if (*start == '\'' || *start == '"' || *start == '`') {
+    const char quote[] = {*start, 0};
+    while (*end == *start) end = past(end + 1, quote); /* a doubled quote goes on */
+  } else if (*start == '[') {
+    end = past(start, "]");
+  } else if (is_word_char(*start)) {
+    while (is_word_char(*end)) end++;
+  } else if (*start) {
+    end++;
+  }
+  return (Token){start, (int)(end - start)};
+}
+
+Token token_next(Token token) {
+  return token_first(token.start + token.length);
+}
+
+bool token_is(Token token, const char *text) {
+  return (size_t)token.length == strlen(text) &&
+         sqlite3_strnicmp(token.start, text, token.length) == 0;
+}
+
+bool token_is_name(Token token) {
+  char first = token.start[0];
+  return token.length > 0 && (strchr("\"`[", first) || (is_word_char(first) && !is_digit(first)));
+}

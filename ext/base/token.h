@@ -1,0 +1,24 @@
+/* Just enough of SQL's lexical rules to take stored CREATE statements apart. */
+#ifndef BEHALF_BASE_TOKEN_H
+#define BEHALF_BASE_TOKEN_H
+
+#include "base/api.h"
+
+typedef struct Token {
+  const char *start;
+  int length; /* 0 at the end of the text */
+} Token;
+
+/* The first token in `sql`, past spaces and comments: a word, something quoted, or one character.
+ */
+Token token_first(const char *sql);
+
+Token token_next(Token token);
+
+/* Whether the token is that keyword, in any case, or that punctuation. */
+bool token_is(Token token, const char *text);
+
+/* Whether the token is an identifier or a keyword, quoted or not. */
+bool token_is_name(Token token);
+
+#endif

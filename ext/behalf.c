@@ -1,0 +1,60 @@
+/* The entry point: it knows the subjects, and registers what each offers. */
+#include <sqlite3ext.h>
+SQLITE_EXTENSION_INIT1
+
+#include "base/cache.h"
+#include "query/blame.h"
+#include "query/check.h"
+#include "query/history.h"
+#include "schema/setup.h"
+#include "scope/functions.h"
+#include "scope/stack.h"
+#include "scope/watch.h"
+#include "session/session.h"
+#include "track/functions.h"
+
+enum { OLDEST_SQLITE = 3037000 };
+
+static int register_all(Connection *conn) {
+  static const Function *const function_lists[] = {setup_functions, scope_functions,
+                                                   session_functions, track_functions};
+  static const RowSource *const row_sources[] = {&history_source, &blame_source, &check_source};
+
+  int rc = scopes_create(conn);
+  if (rc == SQLITE_OK) rc = cache_register(conn);
+  if (rc == SQLITE_OK) rc = watch_register(conn);
+  for (size_t i = 0; rc == SQLITE_OK && i < COUNT(function_lists); i++) {
+    rc = functions_register(conn, function_lists[i]);
+  }
+  for (size_t i = 0; rc == SQLITE_OK && i < COUNT(row_sources); i++) {
+    rc = rows_register(conn, row_sources[i]);
+  }
+  /* Last, because it marks the connection as loaded. */
+  return rc == SQLITE_OK ? scope_publish(conn) : rc;
+}
+
+#ifdef _WIN32
+__declspec(dllexport)
+#else
+__attribute__((visibility("default")))
+#endif
+    int sqlite3_behalf_init(sqlite3 *db, char **error, const sqlite3_api_routines *api) {
+  SQLITE_EXTENSION_INIT2(api);
+  if (sqlite3_libversion_number() < OLDEST_SQLITE) {
+    *error = sqlite3_mprintf("behalf needs SQLite 3.37.0 or later, and this is %s; upgrade SQLite",
+                             sqlite3_libversion());
+    return SQLITE_ERROR;
+  }
+
+  Connection *conn = connection_new(db);
+  if (!conn) return SQLITE_NOMEM;
+  Call call = call_start(conn);
+  if (!scope_is_published(&call) && call_ok(&call) && call_check(&call, register_all(conn))) {
+    scope_expire_statements(&call);
+  }
+  int rc = call.rc;
+  if (call.error) *error = sqlite3_mprintf("behalf: %s", call.error);
+  call_finish(&call);
+  connection_release(conn);
+  return rc;
+}

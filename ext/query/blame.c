@@ -1,0 +1,77 @@
+#include "query/blame.h"
+
+#include "base/query.h"
+#include "query/subject.h"
+#include "track/replay.h"
+
+/* Walks the live rows, and within each the columns. */
+typedef struct Blame {
+  Subject *subject;
+  Replay *replay;
+  sqlite3_stmt *all_rows, *one_row;
+  sqlite3_stmt *live; /* one of those two */
+  sqlite3_stmt *cell;
+  int column;
+} Blame;
+
+static void *prepare(Call *call, const char *table) {
+  Blame *blame = call_alloc(call, sizeof *blame);
+  Subject *subject = subject_open(call, table);
+  if (!blame || !subject) return NULL;
+  if (!subject->tracked || !subject->tracking) {
+    call_fail(call, SQLITE_ERROR, "table \"%s\" is %s; its past is still in behalf_history", table,
+              subject->tracking ? "no longer tracked" : "gone");
+    return NULL;
+  }
+  blame->subject = subject;
+  blame->replay = replay_new(call, subject->tracking);
+  blame->all_rows = query_for(call, "live_rows", subject->description);
+  blame->one_row = query_for(call, "live_row", subject->description);
+  blame->cell = query(call, "blame_cell", "");
+  return blame;
+}
+
+/* Moves to the next logged cell, and returns whether there is one. */
+static bool advance(Call *call, Blame *blame) {
+  const Tracking *tracking = blame->subject->tracking;
+  do {
+    if (++blame->column < tracking->table->column_count) continue;
+    if (!query_row(call, blame->live)) return false;
+    replay_row(call, blame->replay, blame->live);
+    blame->column = 0;
+  } while (!registry_is_logged(tracking, blame->column));
+  return true;
+}
+
+static bool refill(Call *call, void *state) {
+  Blame *blame = state;
+  if (!advance(call, blame)) return false;
+  const Tracking *tracking = blame->subject->tracking;
+  const Cell *cell = &blame->replay->cells[blame->column];
+  const Place *place = &tracking->places[blame->column];
+
+  /* A value that got there unrecorded is nobody's. */
+  bool explained = place->open && !cell->differs;
+  query_bind(call, blame->cell, "vtvbi", sqlite3_column_value(blame->live, 0),
+             tracking->table->columns[blame->column].name,
+             cell->live_column ? sqlite3_column_value(blame->live, cell->live_column) : NULL,
+             place->treatment == MASK, explained ? cell->changed_at : 0);
+  return call_ok(call);
+}
+
+static sqlite3_stmt *start(Call *call, void *state, sqlite3_value **args) {
+  Blame *blame = state;
+  blame->live = args[1] ? blame->one_row : blame->all_rows;
+  sqlite3_reset(blame->live);
+  if (args[1]) query_bind(call, blame->live, "v", subject_key(call, blame->subject, args[1]));
+  blame->column = blame->subject->tracking->table->column_count;
+  return refill(call, blame) ? blame->cell : NULL;
+}
+
+const RowSource blame_source = {.name = "behalf_blame",
+                                .columns = "blame_columns",
+                                .args = {"table", "key"},
+                                .required_args = 1,
+                                .prepare = prepare,
+                                .start = start,
+                                .refill = refill};

@@ -1,0 +1,189 @@
+#include "query/check.h"
+
+#include <string.h>
+
+#include "base/query.h"
+#include "schema/install.h"
+#include "schema/objects.h"
+#include "track/capture.h"
+#include "track/describe.h"
+#include "track/replay.h"
+
+/* For each table. The rest are counted in one more problem, so the list stays small. */
+enum { MAX_ROWS_NAMED = 20 };
+
+/* The problems are gathered as the rows of a VALUES statement. */
+typedef struct Check {
+  Call *call;
+  sqlite3_str *values;
+  const char *repair; /* the usual remedy, for the database in hand */
+  sqlite3_int64 bad_rows;
+} Check;
+
+static void report(Check *check, const char *object, const char *problem, const char *remedy) {
+  const char *schema = check->call->schema;
+  if (strcmp(schema, "main") != 0) object = call_printf(check->call, "%s.%s", schema, object);
+  sqlite3_str_appendf(check->values, "%s(%Q, %Q, %Q)",
+                      sqlite3_str_length(check->values) ? ", " : "VALUES ", problem, object,
+                      remedy);
+}
+
+static const char *fault_of(Call *call, const Object *object) {
+  return call_printf(call, "%s %s is %s", object->type, object->name,
+                     object->state == OBJECT_MISSING ? "missing" : "altered or out of date");
+}
+
+/* Returns whether our tables are sound enough to be queried. */
+static bool check_core(Check *check) {
+  enum { PROBLEM, OBJECT, REMEDY };
+  Call *call = check->call;
+  bool readable = true;
+  for (const Object *object = objects_inspect(call, "core_schema", NULL); object;
+       object = object->next) {
+    if (object->state == OBJECT_INTACT) continue;
+    readable &= strcmp(object->type, "table") != 0;
+    report(check, object->name, fault_of(call, object),
+           schema_can_restore(object) ? check->repair : "restore the file from a backup");
+  }
+  sqlite3_stmt *found = readable ? query(call, "core_problems", "t", check->repair) : NULL;
+  while (found && query_row(call, found)) {
+    const char *object = query_column(call, found, OBJECT);
+    const char *problem = query_column(call, found, PROBLEM);
+    report(check, object, problem, query_column(call, found, REMEDY));
+  }
+  return readable;
+}
+
+/* Returns whether the registry describes the table's columns. */
+static bool check_columns(Check *check, const Tracking *tracking) {
+  Call *call = check->call;
+  const Column *added = registry_unplaced_column(tracking);
+  const Place *lost = registry_lost_place(tracking, TREATMENTS);
+  if (added) {
+    report(check, tracking->table->name,
+           call_printf(call, "column \"%s\" is new or changed, and is not recorded", added->name),
+           check->repair);
+  } else if (lost) {
+    report(check, tracking->table->name,
+           call_printf(call, "column \"%s\" is gone, and history still has it", lost->name),
+           check->repair);
+  }
+  return !added && !lost;
+}
+
+static void check_triggers(Check *check, const Tracking *tracking, const Record *description) {
+  Call *call = check->call;
+  const char *table = tracking->table->name;
+  const Object *triggers = objects_inspect(call, "capture_triggers", description);
+  Names stored = capture_trigger_names(call, tracking->id);
+  if (!stored.first) {
+    report(check, table,
+           "its triggers are all missing, as after a rebuild, so writes go unrecorded",
+           check->repair);
+    return;
+  }
+  for (const Object *trigger = triggers; trigger; trigger = trigger->next) {
+    if (trigger->state != OBJECT_INTACT)
+      report(check, table, fault_of(call, trigger), check->repair);
+  }
+  for (const Name *name = stored.first; name; name = name->next) {
+    if (objects_find(triggers, name->text)) continue;
+    report(check, table, call_printf(call, "trigger %s is left over", name->text), check->repair);
+  }
+}
+
+/* `format` takes the row's key, which is the statement's first column, and then `column`. */
+static void report_row(Check *check, const Table *table, sqlite3_stmt *row, const char *format,
+                       const char *column) {
+  if (++check->bad_rows > MAX_ROWS_NAMED) return;
+  Call *call = check->call;
+  const char *key = query_text(call, "quote_value", "v", sqlite3_column_value(row, 0));
+  const char *remedy = table->key.term_count > 0
+                           ? check->repair
+                           : call_printf(call,
+                                         "give the table a primary key, since VACUUM and "
+                                         ".dump can renumber its rows; then %s",
+                                         check->repair);
+  report(check, table->name, call_printf(call, format, key, column), remedy);
+}
+
+static void check_rows(Check *check, const Tracking *tracking, const Record *description) {
+  Call *call = check->call;
+  const Table *table = tracking->table;
+  check->bad_rows = 0;
+  Replay *replay = replay_new(call, tracking);
+  sqlite3_stmt *live = query_for(call, "live_rows", description);
+  while (query_row(call, live)) {
+    replay_row(call, replay, live);
+    int i = 0;
+    while (i < table->column_count && !replay->cells[i].differs) i++;
+    if (!replay->alive) {
+      report_row(check, table, live, "row %!.200s is in the table but not in history", NULL);
+    } else if (i < table->column_count) {
+      report_row(check, table, live, "row %!.200s differs from history in column \"%s\"",
+                 table->columns[i].name);
+    }
+  }
+  sqlite3_stmt *vanished = query_for(call, "vanished_rows", description);
+  while (query_row(call, vanished)) {
+    report_row(check, table, vanished, "row %!.200s is in history but not in the table", NULL);
+  }
+  if (check->bad_rows > MAX_ROWS_NAMED) {
+    report(
+        check, table->name,
+        call_printf(call, "%lld more rows differ from history", check->bad_rows - MAX_ROWS_NAMED),
+        check->repair);
+  }
+}
+
+static void check_table(Check *check, const char *registered_name) {
+  Call *call = check->call;
+  const char *name = registry_live_name(call, registered_name);
+  if (!name) {
+    report(check, registered_name, "the table is tracked, but it is gone",
+           call_printf(call, "restore it, or run SELECT behalf_untrack('%q.%q')", call->schema,
+                       registered_name));
+    return;
+  }
+  if (sqlite3_stricmp(name, registered_name) != 0) {
+    report(check, name, call_printf(call, "history knows the table as \"%s\"", registered_name),
+           check->repair);
+  }
+  const Tracking *tracking = registry_load(call, table_load(call, name), true);
+  if (!tracking || !check_columns(check, tracking)) return;
+  const Record *description = describe(call, tracking);
+  check_triggers(check, tracking, description);
+  check_rows(check, tracking, description);
+}
+
+static void check_database(Check *check) {
+  Call *call = check->call;
+  check->repair = "run SELECT behalf_repair()";
+  if (strcmp(call->schema, "main") != 0) {
+    check->repair =
+        call_printf(call, "run SELECT behalf_repair(json_object('schema', %Q))", call->schema);
+  }
+  if (!schema_present(call) || !check_core(check)) return;
+  Names tables = names_from_rows(call, query(call, "tracked_tables", ""));
+  for (const Name *table = tables.first; table; table = table->next) {
+    Cleanup *mark = call->cleanups;
+    check_table(check, table->text);
+    call_unwind(call, mark);
+  }
+}
+
+static sqlite3_stmt *start(Call *call, void *state, sqlite3_value **args) {
+  (void)state, (void)args;
+  Check check = {.call = call, .values = sqlite3_str_new(call->db)};
+  Cleanup *mark = call->cleanups;
+  for (const Name *database = database_names(call).first; database; database = database->next) {
+    call->schema = database->text;
+    check_database(&check);
+  }
+  call->schema = "main";
+  call_unwind(call, mark);
+  const char *values = call_take(call, check.values);
+  return *values ? query_sql(call, values) : NULL;
+}
+
+const RowSource check_source = {.name = "behalf_check", .columns = "check_columns", .start = start};

@@ -1,0 +1,21 @@
+#include "query/history.h"
+
+#include "base/query.h"
+#include "query/subject.h"
+
+static void *prepare(Call *call, const char *table) {
+  return subject_open(call, table);
+}
+
+static sqlite3_stmt *start(Call *call, void *state, sqlite3_value **args) {
+  const Subject *subject = state;
+  if (!args[1]) return query(call, "table_history", "i", subject->table_id);
+  return query(call, "row_history", "iv", subject->table_id, subject_key(call, subject, args[1]));
+}
+
+const RowSource history_source = {.name = "behalf_history",
+                                  .columns = "history_columns",
+                                  .args = {"table", "key"},
+                                  .required_args = 1,
+                                  .prepare = prepare,
+                                  .start = start};

@@ -1,0 +1,23 @@
+/* The table and the row that a question is about. */
+#ifndef BEHALF_QUERY_SUBJECT_H
+#define BEHALF_QUERY_SUBJECT_H
+
+#include "base/template.h"
+#include "track/registry.h"
+
+typedef struct Subject {
+  sqlite3_int64 table_id;
+  bool tracked;
+  Tracking
+      *tracking; /* NULL, like the two below, if the table is gone and only its history is left */
+  const Record *description;
+  sqlite3_stmt *canonical_key;
+} Subject;
+
+/* Finds a table that has history, and points the call at its database. Returns NULL on failure. */
+Subject *subject_open(Call *call, const char *name);
+
+/* The key that history has, or would have, for a row that a person calls `given`. */
+sqlite3_value *subject_key(Call *call, const Subject *subject, sqlite3_value *given);
+
+#endif

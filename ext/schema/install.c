@@ -1,0 +1,116 @@
+#include "schema/install.h"
+
+#include <string.h>
+
+#include "base/query.h"
+#include "base/savepoint.h"
+
+/* Raise it with any change to what sql/schema or sql/capture stores, and add the migration. */
+enum { FORMAT_VERSION = 1 };
+
+bool schema_present(Call *call) {
+  if (!call_ok(call)) return false;
+  sqlite3_stmt *stmt = query(call, "read_format", "");
+  bool found = query_row(call, stmt);
+  if (call->rc == SQLITE_ERROR) {
+    call_forgive(call);
+    if (!query_int(call, "has_table", "t", "behalf_meta")) return false;
+  }
+
+  bool numbered = found && sqlite3_column_type(stmt, 0) == SQLITE_INTEGER;
+  sqlite3_int64 format = numbered ? sqlite3_column_int64(stmt, 0) : 0;
+  if (format > FORMAT_VERSION) {
+    call_fail(call, SQLITE_ERROR,
+              "database \"%s\" has behalf format %lld, which is newer than this build's format %d; "
+              "upgrade the extension",
+              call->schema, format, FORMAT_VERSION);
+  } else if (format < 1) {
+    call_fail(call, SQLITE_ERROR,
+              "table behalf_meta in database \"%s\" has no format version; if the table is your "
+              "own, rename it, and otherwise restore the file from a backup",
+              call->schema);
+  }
+  return call_ok(call);
+}
+
+/* Takes the write lock, if the schema is there to take it with. */
+static bool lock_installed(Call *call) {
+  query_run(call, "take_write_lock", "");
+  if (call->rc != SQLITE_ERROR) return true;
+  call_forgive(call);
+  return false;
+}
+
+/* Takes the write lock by creating the first table. Fails if another connection just did. */
+static bool lock_new(Call *call) {
+  query_script(call, template_render(call, "meta_table", NULL));
+  if (call->rc != SQLITE_ERROR) return true;
+  call_forgive(call);
+  return false;
+}
+
+static void install(Call *call) {
+  query_run(call, "write_format", "b", FORMAT_VERSION);
+  for (const Object *object = objects_inspect(call, "core_schema", NULL); object;
+       object = object->next) {
+    if (strcmp(object->name, "behalf_meta") != 0) object_create(call, object);
+  }
+  query_script(call, template_render(call, "core_rows", NULL));
+}
+
+static bool begin_write(Call *call, bool may_install) {
+  savepoint_open(call);
+  if (!call_ok(call)) return false;
+  Cleanup *mark = call->cleanups;
+  if (!lock_installed(call) && may_install && lock_new(call)) install(call);
+  bool present = schema_present(call);
+  call_unwind(call, mark);
+  return present;
+}
+
+void schema_begin_write(Call *call) {
+  /* Something that is no table has the first table's name. Let SQLite say what. */
+  if (!begin_write(call, true)) query_script(call, template_render(call, "meta_table", NULL));
+}
+
+bool schema_begin_write_if_present(Call *call) {
+  return begin_write(call, false);
+}
+
+bool schema_can_restore(const Object *object) {
+  /* These hold nothing between transactions. */
+  static const char *const scratch[] = {"behalf_nothing", "behalf_acting", "behalf_staged",
+                                        "behalf_notes", "behalf_probe"};
+  for (size_t i = 0; i < COUNT(scratch); i++) {
+    if (strcmp(scratch[i], object->name) == 0) return true;
+  }
+  return strcmp(object->type, "table") != 0;
+}
+
+int schema_restore(Call *call) {
+  int restored = 0;
+  /* Dropping a view drops its triggers, so look again after each object. */
+  for (;; restored++) {
+    Cleanup *mark = call->cleanups;
+    const Object *object = objects_inspect(call, "core_schema", NULL);
+    while (object && object->state == OBJECT_INTACT) object = object->next;
+    if (!object) break;
+    if (!schema_can_restore(object)) {
+      call_fail(call, SQLITE_ERROR, "table %s is lost or altered; restore the file from a backup",
+                object->name);
+    }
+    object_drop(call, object->type, object->name);
+    object_create(call, object);
+    call_unwind(call, mark);
+  }
+  query_script(call, template_render(call, "core_rows", NULL));
+  return restored;
+}
+
+bool schema_owns_table(Call *call, const char *name) {
+  if (sqlite3_strlike("behalf\\_%", name, '\\') != 0) return false;
+  Cleanup *mark = call->cleanups;
+  bool owned = objects_find(objects_inspect(call, "core_schema", NULL), name) != NULL;
+  call_unwind(call, mark);
+  return owned;
+}

@@ -1,0 +1,28 @@
+/* The presence and the format of our schema in the call's database. */
+#ifndef BEHALF_SCHEMA_INSTALL_H
+#define BEHALF_SCHEMA_INSTALL_H
+
+#include "schema/objects.h"
+
+/* Whether the schema is installed. A format that this build does not know is an error. Until the
+ * call unwinds, its further reads see the same state of the file. */
+bool schema_present(Call *call);
+
+/* Begins every call that writes: opens its savepoint, takes the write lock, and installs the schema
+ * if it is missing. */
+void schema_begin_write(Call *call);
+
+/* The same, but leaves a database without the schema as it is, and returns false for it. */
+bool schema_begin_write_if_present(Call *call);
+
+/* Whether an object of the schema can be made anew, with nothing lost. */
+bool schema_can_restore(const Object *object);
+
+/* Restores the objects of the schema that are lost or altered, and returns how many. One that
+ * cannot be restored is an error. */
+int schema_restore(Call *call);
+
+/* Whether the schema has a table of that name. */
+bool schema_owns_table(Call *call, const char *name);
+
+#endif

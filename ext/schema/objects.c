@@ -1,0 +1,97 @@
+#include "schema/objects.h"
+
+#include <assert.h>
+#include <string.h>
+
+#include "base/query.h"
+#include "base/savepoint.h"
+#include "base/token.h"
+
+/* In `CREATE [UNIQUE] type "schema".name`, the type. */
+static Token type_token(const char *sql) {
+  Token type = token_next(token_first(sql));
+  return token_is(type, "UNIQUE") ? token_next(type) : type;
+}
+
+/* The name there. SQLite stores the statement without the schema. */
+static Token name_token(const char *sql) {
+  Token name = token_next(type_token(sql)), dot = token_next(name);
+  return token_is(dot, ".") ? token_next(dot) : name;
+}
+
+static const char *type_name(Token type) {
+  static const char *const types[] = {"table", "index", "view", "trigger"};
+  size_t i = 0;
+  while (i + 1 < COUNT(types) && !token_is(type, types[i])) i++;
+  assert(token_is(type, types[i]));
+  return types[i];
+}
+
+/* Splits a script of CREATE statements, and drops the semicolon of each. */
+static Object *split(Call *call, const char *script) {
+  Object *first = NULL, **link = &first;
+  for (Token token = token_first(script); token.length > 0;) {
+    Token start = token, last = token;
+    for (token = token_next(token); token.length > 0 && !token_is(token, "CREATE");
+         token = token_next(token)) {
+      last = token;
+    }
+    assert(token_is(start, "CREATE") && token_is(last, ";"));
+
+    Object *object = call_alloc(call, sizeof *object);
+    if (!object) return NULL;
+    Token name = name_token(start.start);
+    object->type = type_name(type_token(start.start));
+    object->name = call_printf(call, "%.*s", name.length, name.start);
+    object->sql = call_printf(call, "%.*s", (int)(last.start - start.start), start.start);
+    *link = object;
+    link = &object->next;
+  }
+  return call_ok(call) ? first : NULL;
+}
+
+/* Compares token by token, so that a dump whose line ends were changed is still the same. */
+static bool same_definition(const char *ours, const char *stored) {
+  Token a = name_token(ours), b = name_token(stored);
+  for (; a.length > 0 && a.length == b.length; a = token_next(a), b = token_next(b)) {
+    if (memcmp(a.start, b.start, (size_t)a.length) != 0) return false;
+  }
+  return a.length == b.length;
+}
+
+Object *objects_inspect(Call *call, const char *template_name, const Record *record) {
+  Object *objects = split(call, template_render(call, template_name, record));
+  Cleanup *mark = call->cleanups;
+  sqlite3_stmt *stored = query(call, "stored_objects", "");
+  while (query_row(call, stored)) {
+    const char *name = query_column(call, stored, 0);
+    for (Object *object = objects; object && name; object = object->next) {
+      if (strcmp(object->name, name) != 0) continue;
+      const char *sql = query_column(call, stored, 1);
+      object->state = sql && same_definition(object->sql, sql) ? OBJECT_INTACT : OBJECT_ALTERED;
+    }
+  }
+  call_unwind(call, mark);
+  return call_ok(call) ? objects : NULL;
+}
+
+bool objects_intact(const Object *objects) {
+  while (objects && objects->state == OBJECT_INTACT) objects = objects->next;
+  return objects == NULL;
+}
+
+const Object *objects_find(const Object *objects, const char *name) {
+  while (objects && sqlite3_stricmp(objects->name, name) != 0) objects = objects->next;
+  return objects;
+}
+
+void object_create(Call *call, const Object *object) {
+  query_script(call, object->sql);
+  savepoint_rearm(call);
+}
+
+void object_drop(Call *call, const char *type, const char *name) {
+  query_script(call,
+               call_printf(call, "DROP %s IF EXISTS \"%w\".\"%w\"", type, call->schema, name));
+  savepoint_rearm(call);
+}

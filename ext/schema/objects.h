@@ -1,0 +1,28 @@
+/* The tables, indexes, views and triggers that a template creates, set beside those in the file. */
+#ifndef BEHALF_SCHEMA_OBJECTS_H
+#define BEHALF_SCHEMA_OBJECTS_H
+
+#include "base/template.h"
+
+typedef enum ObjectState { OBJECT_MISSING, OBJECT_ALTERED, OBJECT_INTACT } ObjectState;
+
+typedef struct Object {
+  const char *type; /* "table", "index", "view" or "trigger" */
+  const char *name;
+  const char *sql;
+  ObjectState state;
+  struct Object *next;
+} Object;
+
+/* The objects that the template creates, in order, with their state in the call's database. */
+Object *objects_inspect(Call *call, const char *template_name, const Record *record);
+
+bool objects_intact(const Object *objects);
+
+/* The object of that name, or NULL. */
+const Object *objects_find(const Object *objects, const char *name);
+
+void object_create(Call *call, const Object *object);
+void object_drop(Call *call, const char *type, const char *name);
+
+#endif

@@ -1,0 +1,86 @@
+#include "scope/directory.h"
+
+#include <string.h>
+
+#include "base/names.h"
+#include "base/query.h"
+#include "schema/install.h"
+#include "scope/stack.h"
+
+/* The memo is direct-mapped. An entry is the question, and then the answer. */
+static char **memo_slot(Scopes *scopes, const char *question) {
+  if (!scopes->memo) scopes->memo = (char **)zalloc(MEMO_SIZE * sizeof *scopes->memo);
+  if (!scopes->memo) return NULL;
+  sqlite3_uint64 hash = 0;
+  for (const char *c = question; *c; c++) hash = (hash * 131 + (unsigned char)*c) % 2147483647;
+  return &scopes->memo[hash % MEMO_SIZE];
+}
+
+static const char *recall(char *const *slot, const char *question) {
+  size_t length = strlen(question);
+  return slot && *slot && strncmp(*slot, question, length) == 0 ? *slot + length : NULL;
+}
+
+static void remember(char **slot, const char *question, const char *answer) {
+  if (!slot) return;
+  sqlite3_free(*slot);
+  *slot = answer ? sqlite3_mprintf("%s%s", question, answer) : NULL;
+}
+
+void directory_forget(Connection *conn) {
+  for (int i = 0; conn->scopes->memo && i < MEMO_SIZE; i++) {
+    remember(&conn->scopes->memo[i], NULL, NULL);
+  }
+}
+
+static const char *ask(Call *call, const char *lookup, const char *id) {
+  return schema_present(call) ? query_text(call, lookup, "t", id) : NULL;
+}
+
+/* Returns false if a second connection cannot read the file, as when it is encrypted or locked. */
+static bool ask_aside(Call *call, const char *path, const char *lookup, const char *id,
+                      const char **answer) {
+  sqlite3_vfs *vfs = NULL;
+  sqlite3_file_control(call->db, call->schema, SQLITE_FCNTL_VFS_POINTER, (void *)&vfs);
+  Call aside = {.schema = "main"};
+  aside.rc = sqlite3_open_v2(path, &aside.db, SQLITE_OPEN_READONLY | SQLITE_OPEN_PRIVATECACHE,
+                             vfs ? vfs->zName : NULL);
+  const char *found = ask(&aside, lookup, id);
+  bool answered = call_ok(&aside);
+  *answer = answered && found ? call_printf(call, "%s", found) : NULL;
+  call_finish(&aside);
+  sqlite3_close(aside.db);
+  return answered;
+}
+
+static const char *find_in_schema(Call *call, const char *lookup, const char *id) {
+  const char *path = sqlite3_db_filename(call->db, call->schema);
+  int state = sqlite3_txn_state(call->db, call->schema);
+  if (!path || !*path) return ask(call, lookup, id);
+
+  const char *question = call_printf(call, "%Q %s %Q:", path, lookup, id);
+  char **slot = call_ok(call) ? memo_slot(call->conn->scopes, question) : NULL;
+  const char *answer = NULL;
+  if (state == SQLITE_TXN_NONE && !sqlite3_get_autocommit(call->db)) {
+    answer = recall(slot, question);
+    if (answer) return call_printf(call, "%s", answer);
+    if (!ask_aside(call, path, lookup, id, &answer)) answer = ask(call, lookup, id);
+  } else {
+    answer = ask(call, lookup, id);
+  }
+  /* What a writer sees may yet be rolled back. */
+  if (call_ok(call) && (state != SQLITE_TXN_WRITE || !answer)) remember(slot, question, answer);
+  return answer;
+}
+
+const char *directory_find(Call *call, const char *lookup, const char *id) {
+  const char *answer = find_in_schema(call, lookup, id);
+  if (answer) return answer;
+  const Name *first = database_names(call).first;
+  for (const Name *name = first ? first->next : NULL; name && !answer; name = name->next) {
+    call->schema = name->text;
+    answer = find_in_schema(call, lookup, id);
+  }
+  call->schema = "main";
+  return answer;
+}

@@ -1,0 +1,21 @@
+/* Looking up an actor or a session for a scope, without leaving a lock behind.
+ *
+ * After a plain BEGIN, a connection's first read starts a snapshot that lasts until COMMIT. That
+ * would block other writers under a rollback journal, and in WAL mode make this connection's first
+ * write fail at once if another had committed. So in that one state the lookup goes through a
+ * second, short-lived connection, which sees the same data because this one has written nothing.
+ * Its answers are remembered, since they cannot change: an actor's kind and a session's cause are
+ * fixed, and a session's id is never used again. */
+#ifndef BEHALF_SCOPE_DIRECTORY_H
+#define BEHALF_SCOPE_DIRECTORY_H
+
+#include "base/call.h"
+
+/* The text that the template `lookup` gives for `id` in the first database that knows it, or NULL.
+ */
+const char *directory_find(Call *call, const char *lookup, const char *id);
+
+/* Forgets the remembered answers. Call it after a deletion. */
+void directory_forget(Connection *conn);
+
+#endif

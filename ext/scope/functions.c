@@ -1,0 +1,137 @@
+#include "scope/functions.h"
+
+#include <string.h>
+
+#include "base/options.h"
+#include "base/query.h"
+#include "scope/directory.h"
+#include "scope/stack.h"
+#include "scope/watch.h"
+
+static void scope_line(sqlite3_context *context, int argc, sqlite3_value **argv) {
+  (void)argc, (void)argv;
+  const Connection *conn = sqlite3_user_data(context);
+  sqlite3_result_text(context, scopes_line(conn->scopes), -1, SQLITE_TRANSIENT);
+}
+
+int scope_publish(Connection *conn) {
+  return sqlite3_create_function_v2(conn->db, "printf", 0, SQLITE_UTF8 | SQLITE_INNOCUOUS,
+                                    connection_retain(conn), scope_line, NULL, NULL,
+                                    connection_release);
+}
+
+/* The number that a statement gives. It is not cached, since that would read the file. */
+static int read_number(Call *call, const char *sql) {
+  Cleanup *mark = call->cleanups;
+  sqlite3_stmt *stmt = query_sql(call, sql);
+  int number = query_row(call, stmt) ? sqlite3_column_int(stmt, 0) : 0;
+  call_unwind(call, mark);
+  return number;
+}
+
+bool scope_is_published(Call *call) {
+  return read_number(call, template_render(call, "has_extension", NULL));
+}
+
+/* Setting a flag pragma expires every statement, even if its value stays the same. */
+void scope_expire_statements(Call *call) {
+  int present = read_number(call, "PRAGMA recursive_triggers");
+  query_script(call, call_printf(call, "PRAGMA recursive_triggers = %d", present));
+}
+
+static void open_scope(Call *call, const Args *args, const char *const fields[SCOPE_FIELDS]) {
+  const char *intent = fields[SCOPE_INTENT];
+  if (intent && *intent && strcmp(intent, "move") != 0) {
+    call_fail(call, SQLITE_ERROR, "intent \"%!.80s\" is unknown; give \"move\" or leave it out",
+              intent);
+  }
+  bool in_transaction = !sqlite3_get_autocommit(call->db);
+  if (in_transaction) watch_transaction(call);
+  sqlite3_result_int64(args->context, scopes_push(call, fields, in_transaction));
+}
+
+static void require_actor(Call *call, const char *role, const char *id) {
+  if (directory_find(call, "find_actor", id)) return;
+  call_fail(call, SQLITE_ERROR,
+            "%s \"%!.300s\" is not a registered actor; register it with behalf_actor()", role, id);
+}
+
+static void as(Call *call, const Args *args) {
+  enum { SESSION, TURN, ORIGIN, INTENT };
+  Option options[] = {[SESSION] = {.key = "session"},
+                      [TURN] = {.key = "turn"},
+                      [ORIGIN] = {.key = "origin"},
+                      [INTENT] = {.key = "intent"}};
+  const char *actor = required_text(call, arg_value(args, 0), "the actor");
+  const char *cause = args->count > 1 ? optional_text(call, args->values[1], "the cause") : actor;
+  if (cause && cause[0] == '{' && !directory_find(call, "find_actor", cause)) {
+    call_fail(call, SQLITE_ERROR,
+              "the second argument is the cause; call it as behalf_as(actor, cause, options)");
+  }
+  options_read(call, arg_value(args, 2), options, COUNT(options));
+
+  require_actor(call, "actor", actor);
+  if (cause && strcmp(cause, actor) != 0) require_actor(call, "cause", cause);
+  open_scope(call, args,
+             (const char *const[]){actor, cause, options[SESSION].text, options[TURN].text,
+                                   options[ORIGIN].text, options[INTENT].text});
+}
+
+static void in(Call *call, const Args *args) {
+  enum { ORIGIN, INTENT };
+  Option options[] = {[ORIGIN] = {.key = "origin"}, [INTENT] = {.key = "intent"}};
+  const char *session = required_text(call, arg_value(args, 0), "the session");
+  const char *turn = optional_text(call, arg_value(args, 1), "the turn");
+  options_read(call, arg_value(args, 2), options, COUNT(options));
+
+  const char *pair = directory_find(call, "find_session", session);
+  const char *tab = pair ? strchr(pair, '\t') : NULL;
+  if (!tab) {
+    call_fail(call, SQLITE_ERROR,
+              "session \"%!.300s\" does not exist; create it with behalf_session(), or give an id "
+              "of your own to behalf_as()",
+              session);
+    return;
+  }
+  const char *agent = call_printf(call, "%.*s", (int)(tab - pair), pair);
+  open_scope(call, args,
+             (const char *const[]){agent, tab + 1, session, turn, options[ORIGIN].text,
+                                   options[INTENT].text});
+}
+
+static void end(Call *call, const Args *args) {
+  Scopes *scopes = call->conn->scopes;
+  sqlite3_value *value = arg_value(args, 0);
+  bool numeric = value && sqlite3_value_numeric_type(value) == SQLITE_INTEGER;
+  sqlite3_int64 token = numeric ? sqlite3_value_int64(value) : 0;
+  if (value && (token < 1 || token > scopes->last_token)) {
+    call_fail(
+        call, SQLITE_ERROR,
+        "%!.80Q is not a token of this connection; give what behalf_as() or behalf_in() returned",
+        optional_text(call, value, "the token"));
+    return;
+  }
+  sqlite3_result_int(args->context, scopes_end(scopes, token));
+}
+
+static void current(Call *call, const Args *args) {
+  const char *name = required_text(call, arg_value(args, 0), "the field");
+  for (int field = 0; field < SCOPE_FIELDS; field++) {
+    if (sqlite3_stricmp(name, scope_field_names[field]) != 0) continue;
+    int length = 0;
+    const char *value = scopes_field(call->conn->scopes, (ScopeField)field, &length);
+    if (length > 0) sqlite3_result_text(args->context, value, length, SQLITE_TRANSIENT);
+    return;
+  }
+  call_fail(call, SQLITE_ERROR,
+            "field \"%!.80s\" is unknown; give actor, cause, session, turn, origin or intent",
+            name);
+}
+
+const Function scope_functions[] = {
+    {"behalf_as", "actor [, cause [, options]]", 1, 3, as, .innocuous = false},
+    {"behalf_in", "session [, turn [, options]]", 1, 3, in, .innocuous = false},
+    {"behalf_end", "[token]", 0, 1, end, .innocuous = false},
+    {"behalf_current", "field", 1, 1, current, .innocuous = true},
+    {0},
+};

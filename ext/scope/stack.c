@@ -1,0 +1,133 @@
+#include "scope/stack.h"
+
+#include <string.h>
+
+enum { MAX_DEPTH = 1000, MAX_ID_CHARACTERS = 255 };
+
+const char *const scope_field_names[SCOPE_FIELDS] = {"actor", "cause",  "session",
+                                                     "turn",  "origin", "intent"};
+
+static const char NO_SCOPE[] = "\tactor=\tcause=\tsession=\tturn=\torigin=\tintent=\t.";
+
+typedef struct Scope {
+  struct Scope *outer;
+  sqlite3_int64 token;
+  int depth;
+  bool in_transaction;
+  char line[];
+} Scope;
+
+static void pop(Scopes *scopes) {
+  Scope *scope = scopes->innermost;
+  scopes->innermost = scope->outer;
+  sqlite3_free(scope);
+}
+
+static void scopes_free(Scopes *scopes) {
+  while (scopes->innermost) pop(scopes);
+  for (int i = 0; scopes->memo && i < MEMO_SIZE; i++) sqlite3_free(scopes->memo[i]);
+  sqlite3_free((void *)scopes->memo);
+  sqlite3_free(scopes);
+}
+
+int scopes_create(Connection *conn) {
+  conn->scopes = zalloc(sizeof(Scopes));
+  conn->free_scopes = scopes_free;
+  return conn->scopes ? SQLITE_OK : SQLITE_NOMEM;
+}
+
+/* The terms of is_bad_id in sql/common.sql. A tab would forge a field, and broken UTF-8 would make
+ * substr() cut the line in the wrong place. */
+static bool is_good_id(const char *text) {
+  int characters = 0, continuations = 0;
+  for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
+    bool continues = (*c & 0xc0) == 0x80;
+    if (*c < ' ' || continues != (continuations > 0)) return false;
+    if (continues) {
+      continuations--;
+    } else {
+      continuations = (*c >= 0xc0) + (*c >= 0xe0) + (*c >= 0xf0);
+      if (++characters > MAX_ID_CHARACTERS) return false;
+    }
+  }
+  return continuations == 0;
+}
+
+static Scope *push(Call *call, const char *const fields[SCOPE_FIELDS]) {
+  sqlite3_str *builder = sqlite3_str_new(NULL);
+  for (int i = 0; i < SCOPE_FIELDS; i++) {
+    if (fields[i] && !is_good_id(fields[i])) {
+      call_fail(call, SQLITE_ERROR,
+                "the %s must be UTF-8 text of at most %d characters, with no control character",
+                scope_field_names[i], MAX_ID_CHARACTERS);
+    }
+    sqlite3_str_appendf(builder, "\t%s=%s", scope_field_names[i], fields[i]);
+  }
+  sqlite3_str_appendall(builder, "\t.");
+  const char *line = call_take(call, builder);
+  if (!call_ok(call)) return NULL;
+
+  Scopes *scopes = call->conn->scopes;
+  size_t size = strlen(line) + 1;
+  Scope *scope = zalloc(sizeof *scope + size);
+  if (!scope) {
+    call_fail(call, SQLITE_NOMEM, "out of memory");
+    return NULL;
+  }
+  memcpy(scope->line, line, size);
+  scope->outer = scopes->innermost;
+  scope->depth = scope->outer ? scope->outer->depth + 1 : 1;
+  scopes->innermost = scope;
+  return scope;
+}
+
+sqlite3_int64 scopes_push(Call *call, const char *const fields[SCOPE_FIELDS], bool in_transaction) {
+  Scopes *scopes = call->conn->scopes;
+  if (scopes->innermost && scopes->innermost->depth >= MAX_DEPTH) {
+    call_fail(call, SQLITE_ERROR, "%d scopes are open already; end each with behalf_end()",
+              MAX_DEPTH);
+  }
+  Scope *scope = push(call, fields);
+  if (!scope) return 0;
+  scope->in_transaction = in_transaction;
+  scope->token = ++scopes->last_token;
+  return scope->token;
+}
+
+/* An error can roll the transaction back under the upkeep, and that ends it too. */
+static void end_upkeep(void *resource) {
+  Scopes *scopes = resource;
+  if (scopes->innermost && scopes->innermost->token == 0) pop(scopes);
+}
+
+void scopes_begin_upkeep(Call *call) {
+  Scope *scope = push(call, (const char *const[SCOPE_FIELDS]){[SCOPE_INTENT] = "upkeep"});
+  if (!scope) return;
+  scope->in_transaction = true;
+  call_defer(call, end_upkeep, call->conn->scopes);
+}
+
+int scopes_end(Scopes *scopes, sqlite3_int64 token) {
+  const Scope *scope = scopes->innermost;
+  while (scope && token != 0 && scope->token != token) scope = scope->outer;
+  if (!scope) return 0;
+  int ended = scopes->innermost->depth - scope->depth + 1;
+  for (const Scope *outer = scope->outer; scopes->innermost != outer;) pop(scopes);
+  return ended;
+}
+
+void scopes_end_transaction(Scopes *scopes) {
+  while (scopes->innermost && scopes->innermost->in_transaction) pop(scopes);
+}
+
+const char *scopes_line(const Scopes *scopes) {
+  return scopes->innermost ? scopes->innermost->line : NO_SCOPE;
+}
+
+const char *scopes_field(const Scopes *scopes, ScopeField field, int *length) {
+  const char *tab = scopes_line(scopes);
+  for (int i = 0; i < (int)field; i++) tab += 1 + strcspn(tab + 1, "\t");
+  const char *value = tab + strlen("\t=") + strlen(scope_field_names[field]);
+  *length = (int)strcspn(value, "\t");
+  return value;
+}

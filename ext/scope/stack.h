@@ -1,0 +1,49 @@
+/* A connection's open scopes. They live in memory alone. */
+#ifndef BEHALF_SCOPE_STACK_H
+#define BEHALF_SCOPE_STACK_H
+
+#include "base/call.h"
+
+typedef enum ScopeField {
+  SCOPE_ACTOR,
+  SCOPE_CAUSE,
+  SCOPE_SESSION,
+  SCOPE_TURN,
+  SCOPE_ORIGIN,
+  SCOPE_INTENT,
+  SCOPE_FIELDS
+} ScopeField;
+
+extern const char *const scope_field_names[SCOPE_FIELDS];
+
+enum { MEMO_SIZE = 1024 };
+
+typedef struct Scopes {
+  struct Scope *innermost;
+  sqlite3_int64 last_token;
+  bool watching; /* the open transaction will report its end; see watch.h */
+  char **memo;   /* MEMO_SIZE answers, or NULL; see directory.h */
+} Scopes;
+
+/* Gives the connection its empty stack. */
+int scopes_create(Connection *conn);
+
+/* Opens a scope, and returns its token. A field that is NULL or empty is unknown. */
+sqlite3_int64 scopes_push(Call *call, const char *const fields[SCOPE_FIELDS], bool in_transaction);
+
+/* Opens the actorless scope of the extension's own bookkeeping, until the call unwinds. */
+void scopes_begin_upkeep(Call *call);
+
+/* Ends that scope and those inside it, if it is open; 0 means the innermost. Returns how many. */
+int scopes_end(Scopes *scopes, sqlite3_int64 token);
+
+/* Ends the scopes that were opened inside the transaction. */
+void scopes_end_transaction(Scopes *scopes);
+
+/* The present scope, as the line that triggers read (see sql/schema/scope.sql). */
+const char *scopes_line(const Scopes *scopes);
+
+/* A field of the present scope: its start, and its length, which is 0 if it is unknown. */
+const char *scopes_field(const Scopes *scopes, ScopeField field, int *length);
+
+#endif

@@ -1,0 +1,47 @@
+#include "session/session.h"
+
+#include "base/options.h"
+#include "base/query.h"
+#include "base/uuid.h"
+#include "schema/install.h"
+#include "scope/directory.h"
+
+static void session(Call *call, const Args *args) {
+  enum { CAUSE, AGENT, PARENT, RELATION, TITLE, SCHEMA };
+  Option options[] = {
+      [CAUSE] = {.key = "cause"},       [AGENT] = {.key = "agent"}, [PARENT] = {.key = "parent"},
+      [RELATION] = {.key = "relation"}, [TITLE] = {.key = "title"}, [SCHEMA] = {.key = "schema"}};
+  const char *id = optional_text(call, arg_value(args, 0), "the session's id");
+  if (!id) id = uuid_mint(call);
+  options_read(call, arg_value(args, 1), options, COUNT(options));
+  options_use_schema(call, &options[SCHEMA]);
+  if (options[CAUSE].text && !*options[CAUSE].text) {
+    call_fail(call, SQLITE_ERROR, "the cause is empty; give an actor, or null if it is unknown");
+  }
+
+  schema_begin_write(call);
+  query_run(call, "create_session", "tttttt", id, options[CAUSE].given ? options[CAUSE].text : "",
+            options[AGENT].text, options[PARENT].text, options[RELATION].text, options[TITLE].text);
+  return_text(args, id);
+}
+
+static void delete_session(Call *call, const Args *args) {
+  const char *id = required_text(call, arg_value(args, 0), "the session");
+  Option schema = {.key = "schema"};
+  options_read(call, arg_value(args, 1), &schema, 1);
+  options_use_schema(call, &schema);
+
+  schema_begin_write(call);
+  int deleted = query_run(call, "delete_session", "t", id);
+  if (!deleted && !query_int(call, "session_was_deleted", "t", id)) {
+    call_fail(call, SQLITE_ERROR, "session \"%!.300s\" does not exist; see behalf_sessions", id);
+  }
+  directory_forget(call->conn);
+  sqlite3_result_int(args->context, deleted);
+}
+
+const Function session_functions[] = {
+    {"behalf_session", "id [, options]", 1, 2, session, .innocuous = false},
+    {"behalf_delete_session", "id [, options]", 1, 2, delete_session, .innocuous = false},
+    {0},
+};

@@ -1,0 +1,68 @@
+#include "track/capture.h"
+
+#include <string.h>
+
+#include "base/query.h"
+#include "schema/objects.h"
+#include "scope/stack.h"
+#include "track/describe.h"
+#include "track/reconcile.h"
+
+Names capture_trigger_names(Call *call, sqlite3_int64 table_id) {
+  return names_from_rows(call, query(call, "capture_trigger_names", "i", table_id));
+}
+
+static void drop_triggers(Call *call, sqlite3_int64 table_id) {
+  for (const Name *name = capture_trigger_names(call, table_id).first; name; name = name->next) {
+    object_drop(call, "trigger", name->text);
+  }
+  query_run(call, "forget_notes", "i", table_id);
+}
+
+static bool is_registered_as_is(const Tracking *tracking) {
+  return tracking->tracked && tracking->registered_name &&
+         strcmp(tracking->registered_name, tracking->table->name) == 0 &&
+         !registry_unplaced_column(tracking) && !registry_lost_place(tracking, TREATMENTS);
+}
+
+/* Whether the file has those triggers and no others of the table's, and fires them first. */
+static bool triggers_are_in_place(Call *call, const Tracking *tracking, const Object *triggers) {
+  for (const Name *name = capture_trigger_names(call, tracking->id).first; name;
+       name = name->next) {
+    if (!objects_find(triggers, name->text)) return false;
+  }
+  return objects_intact(triggers) &&
+         !query_int(call, "has_newer_trigger", "t", tracking->table->name);
+}
+
+Outcome capture_start(Call *call, Tracking *tracking, bool thorough) {
+  Outcome outcome = {0};
+  if (!call_ok(call)) return outcome;
+  Cleanup *mark = call->cleanups;
+  outcome.changed =
+      !is_registered_as_is(tracking) ||
+      !triggers_are_in_place(call, tracking,
+                             objects_inspect(call, "capture_triggers", describe(call, tracking)));
+
+  scopes_begin_upkeep(call);
+  if (outcome.changed) registry_save(call, tracking);
+  const Record *description = describe(call, tracking);
+  if (outcome.changed) {
+    drop_triggers(call, tracking->id);
+    for (const Object *trigger = objects_inspect(call, "capture_triggers", description); trigger;
+         trigger = trigger->next) {
+      object_create(call, trigger);
+    }
+  }
+  if (outcome.changed || thorough) outcome.rows = reconcile(call, tracking, description);
+  call_unwind(call, mark);
+  return outcome;
+}
+
+void capture_stop(Call *call, sqlite3_int64 table_id) {
+  Cleanup *mark = call->cleanups;
+  drop_triggers(call, table_id);
+  scopes_begin_upkeep(call);
+  query_run(call, "mark_untracked", "i", table_id);
+  call_unwind(call, mark);
+}

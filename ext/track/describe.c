@@ -1,0 +1,178 @@
+#include "track/describe.h"
+
+#include "track/log.h"
+
+/* Notes that a table keeps beyond those of one write. See sql/capture/replace.sql. */
+enum { SPARE_NOTES = 64 };
+
+bool describe_is_readable(const Tracking *tracking, int index) {
+  return registry_is_logged(tracking, index) && tracking->places[index].treatment == RECORD;
+}
+
+int describe_last_part(const Tracking *tracking) {
+  int last = 0;
+  for (int i = 0; i < tracking->table->column_count; i++) {
+    if (registry_is_logged(tracking, i) && tracking->places[i].part > last) {
+      last = tracking->places[i].part;
+    }
+  }
+  return last;
+}
+
+/* Appends to a list the fields that every mention of a column has. */
+static Record *add_column(Call *call, Record *parent, const char *list, const Tracking *tracking,
+                          const Column *column) {
+  static const char *const number_types[] = {
+      [AFFINITY_NUMERIC] = "NUMERIC", [AFFINITY_REAL] = "REAL"};
+  int index = (int)(column - tracking->table->columns);
+  const Place *place = &tracking->places[index];
+  Record *record = record_add(call, parent, list);
+  record_identifier(call, record, "name", column->name);
+  record_flag(call, record, "collated", column->collated);
+  record_flag(call, record, "untyped", column->affinity == AFFINITY_NONE);
+  record_flag(call, record, "text", column->affinity == AFFINITY_TEXT);
+  record_text(call, record, "number", number_types[column->affinity]);
+  record_text(call, record, "fallback", column->fallback);
+  record_flag(call, record, "readable", describe_is_readable(tracking, index));
+  record_int(call, record, "part", place->part);
+  record_int(call, record, "slot", place->slot);
+  return record;
+}
+
+static bool is_binary(const Term *term) {
+  return !term->collation || sqlite3_stricmp(term->collation, "BINARY") == 0;
+}
+
+/* The COLLATE clause that makes a comparison use the term's index, if one is needed. */
+static const char *collate_clause(Call *call, const Term *term) {
+  if (is_binary(term) && term->column && !term->column->collated) return "";
+  return call_printf(call, " COLLATE \"%w\"", term->collation ? term->collation : "BINARY");
+}
+
+/* Whether the primary key takes for equal some values that history holds apart. */
+static bool key_is_coarse(const Index *key) {
+  for (int i = 0; i < key->term_count; i++) {
+    const Term *term = &key->terms[i];
+    if (!is_binary(term) || (key->term_count > 1 && term->column->affinity == AFFINITY_NONE)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+static void describe_key(Call *call, Record *record, const Tracking *tracking) {
+  const Table *table = tracking->table;
+  bool nullable = false;
+  for (int i = 0; i < table->key.term_count; i++) {
+    const Term *term = &table->key.terms[i];
+    Record *key = add_column(call, record, "keys", tracking, term->column);
+    record_int(call, key, "key_index", i);
+    record_int(call, key, "key_number", i + 1);
+    record_text(call, key, "key_collation", collate_clause(call, term));
+    nullable |= table->rowid_is_apart && !term->column->not_null;
+  }
+  record_flag(call, record, "single_key", table->key.term_count == 1);
+  record_flag(call, record, "composite_key", table->key.term_count > 1);
+  record_flag(call, record, "nullable_key", nullable);
+  record_flag(call, record, "loose_key", nullable || key_is_coarse(&table->key));
+  record_identifier(call, record, "rowid", table->rowid);
+  record_flag(call, record, "rowid_apart", table->rowid_is_apart);
+}
+
+static void describe_parts(Call *call, Record *record, const Tracking *tracking) {
+  const Table *table = tracking->table;
+  bool updatable = false, has_masks = false;
+  for (int number = 0, last = describe_last_part(tracking); number <= last; number++) {
+    Record *part = record_add(call, record, "parts");
+    record_int(call, part, "part", number);
+    for (int i = 0; i < table->column_count; i++) {
+      const Column *column = &table->columns[i];
+      const Place *place = &tracking->places[i];
+      if (!registry_is_logged(tracking, i) || place->part != number) continue;
+      /* Only 1 to 1.0 changes a key's cell and leaves the key as it was. */
+      bool mutable = !column->key_position ||
+                     (table->key.term_count == 1 && column->affinity == AFFINITY_NONE);
+      bool masked = place->treatment == MASK;
+      Record *cell = add_column(call, part, "cells", tracking, column);
+      record_int(call, cell, "bit", (sqlite3_int64)1 << place->slot);
+      record_flag(call, cell, "stored", !masked && place->slot != KEY_SLOT);
+      record_flag(call, cell, "masked", masked);
+      record_flag(call, cell, "mutable", mutable);
+      if (masked) record_flag(call, part, "masks", true);
+      updatable |= mutable;
+      has_masks |= masked;
+    }
+  }
+  record_flag(call, record, "updatable", updatable);
+  record_flag(call, record, "has_masks", has_masks);
+}
+
+/* Describes an index through which a write can evict a row. Returns false if a change to a column
+ * that it does not list can make two rows collide. */
+static bool add_unique(Call *call, Record *record, const Tracking *tracking, const Index *index) {
+  Record *unique = record_add(call, record, "uniques");
+  record_text(call, unique, "where", index->where);
+  bool transparent = !index->where;
+  for (int i = 0; i < index->term_count; i++) {
+    const Term *term = &index->terms[i];
+    bool plain = term->column && !term->column->generated;
+    Record *fields = plain ? add_column(call, unique, "terms", tracking, term->column)
+                           : record_add(call, unique, "terms");
+    record_text(call, fields, "collation", collate_clause(call, term));
+    if (plain) {
+      add_column(call, record, "unique_inputs", tracking, term->column);
+    } else if (term->column) {
+      record_identifier(call, fields, "expression", term->column->name);
+    } else {
+      record_text(call, fields, "expression", term->expression);
+    }
+    transparent &= plain;
+  }
+  return transparent;
+}
+
+static void describe_uniques(Call *call, Record *record, const Tracking *tracking) {
+  const Table *table = tracking->table;
+  int count = 0;
+  bool transparent = true;
+  for (const Index *index = table->uniques; index; index = index->next, count++) {
+    transparent &= add_unique(call, record, tracking, index);
+  }
+  if (key_is_coarse(&table->key)) {
+    add_unique(call, record, tracking, &table->key);
+    count++;
+  }
+  if (table->rowid_is_apart) {
+    Record *term = record_add(call, record_add(call, record, "uniques"), "terms");
+    record_identifier(call, term, "name", table->rowid);
+    record_text(call, term, "collation", "");
+    count++;
+  }
+  record_flag(call, record, "has_uniques", count > 0);
+  record_flag(call, record, "opaque_uniques", !transparent);
+  record_flag(call, record_add(call, record, "for_update"), "updating", true);
+  record_int(call, record, "notes_kept", SPARE_NOTES + count + describe_last_part(tracking));
+}
+
+Record *describe(Call *call, const Tracking *tracking) {
+  if (!call_ok(call)) return NULL;
+  const Table *table = tracking->table;
+  if (table->key.term_count > LOG_SLOTS) {
+    call_fail(
+        call, SQLITE_ERROR,
+        "the primary key of \"%s\" has %d columns, and the limit is %d; give it a shorter key",
+        table->name, table->key.term_count, LOG_SLOTS);
+  }
+  Record *record = record_new(call);
+  record_identifier(call, record, "table", table->name);
+  record_text(call, record, "table_in_text", call_printf(call, "%q", table->name));
+  record_int(call, record, "table_id", tracking->id);
+  record_flag(call, record, "require_actor", tracking->require_actor);
+  for (int i = 0; i < table->column_count; i++) {
+    add_column(call, record, "columns", tracking, &table->columns[i]);
+  }
+  describe_key(call, record, tracking);
+  describe_parts(call, record, tracking);
+  describe_uniques(call, record, tracking);
+  return call_ok(call) ? record : NULL;
+}

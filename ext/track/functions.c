@@ -1,0 +1,206 @@
+#include "track/functions.h"
+
+#include <string.h>
+
+#include "base/query.h"
+#include "schema/install.h"
+#include "track/capture.h"
+#include "track/describe.h"
+#include "track/secrets.h"
+#include "track/settings.h"
+#include "track/summary.h"
+
+typedef struct Summary {
+  JsonList *tracked, *skipped, *secrets, *exposed;
+  sqlite3_int64 rows;
+} Summary;
+
+static bool is_star(const char *name) {
+  return strcmp(name, "*") == 0;
+}
+
+static bool can_be_tracked(Call *call, const char *name) {
+  return is_star(name) || table_exists(call, name);
+}
+
+static bool can_be_untracked(Call *call, const char *name) {
+  return can_be_tracked(call, name) || registry_find(call, name, NULL);
+}
+
+/* The table argument without its database, at which the call now points; "" on failure. */
+static const char *locate_argument(Call *call, const Args *args,
+                                   bool (*exists)(Call *, const char *)) {
+  const char *given = required_text(call, arg_value(args, 0), "the table");
+  const char *name = table_locate(call, given, exists);
+  if (!name) table_fail_missing(call, given);
+  return call_ok(call) && name ? name : "";
+}
+
+/* The tables that '*' stands for. */
+static Names choose_tables(Call *call, Names skip, Summary *summary) {
+  enum { NAME, REASON };
+  for (const Name *name = skip.first; name; name = name->next) {
+    if (table_exists(call, name->text)) continue;
+    call_fail(call, SQLITE_ERROR, "skip names \"%s\", which is no table; check its name",
+              name->text);
+  }
+  Names tables = {0};
+  sqlite3_stmt *all = query(call, "all_tables", "t", call->schema);
+  while (query_row(call, all)) {
+    const char *name = query_column(call, all, NAME), *reason = query_column(call, all, REASON);
+    if (!name || schema_owns_table(call, name)) continue;
+    if (!reason && names_have(skip, name)) {
+      bool tracked = false;
+      registry_find(call, name, &tracked);
+      reason = tracked ? "named in skip, but tracked already" : "named in skip";
+    }
+    if (reason) {
+      json_list_add_skipped(call, summary->skipped, name, reason);
+    } else {
+      names_add(call, &tables, name);
+    }
+  }
+  return tables;
+}
+
+/* Lists the columns that look secret and will be recorded, and those hidden only from now on. */
+static void note_secrets(Call *call, const Tracking *tracking, Summary *summary) {
+  const Table *table = tracking->table;
+  bool secret_table = looks_secret(call, table->name);
+  for (int i = 0; i < table->column_count; i++) {
+    const Column *column = &table->columns[i];
+    const char *label = call_printf(call, "%s.%s", table->name, column->name);
+    if (!describe_is_readable(tracking, i)) {
+      if (registry_has_values(tracking, column->name)) json_list_add(call, summary->exposed, label);
+    } else if (looks_secret(call, column->name) || (secret_table && !column->key_position)) {
+      json_list_add(call, summary->secrets, label);
+    }
+  }
+}
+
+static void track_table(Call *call, const char *name, const Settings *settings, bool dry_run,
+                        Summary *summary) {
+  Cleanup *mark = call->cleanups;
+  Table *table = table_load(call, name);
+  Tracking *tracking = registry_load(call, table, !dry_run || schema_present(call));
+  settings_apply(call, settings, tracking);
+  if (call_ok(call)) {
+    json_list_add(call, summary->tracked, table->name);
+    note_secrets(call, tracking, summary);
+    Outcome outcome = dry_run ? (Outcome){0} : capture_start(call, tracking, false);
+    if (outcome.changed) query_run(call, "record_event", "tt", "track", table->name);
+    summary->rows += outcome.rows;
+  }
+  call_unwind(call, mark);
+}
+
+static const char *summary_json(Call *call, const Summary *summary, bool dry_run) {
+  const char *exposed = json_list_items(call, summary->exposed);
+  return call_printf(
+      call, "{\"tracked\":[%s],\"skipped\":[%s],\"secrets\":[%s],%s%s}",
+      json_list_items(call, summary->tracked), json_list_items(call, summary->skipped),
+      json_list_items(call, summary->secrets),
+      *exposed ? call_printf(call, "\"earlier_values_remain\":[%s],", exposed) : "",
+      dry_run ? "\"dry_run\":true" : call_printf(call, "\"rows\":%lld", summary->rows));
+}
+
+static void track(Call *call, const Args *args) {
+  enum { EXCLUDED, MASKED, REQUIRE_ACTOR, SKIP, DRY_RUN };
+  Option options[] = {[EXCLUDED] = {.key = "exclude", .kind = OPTION_LIST},
+                      [MASKED] = {.key = "mask", .kind = OPTION_LIST},
+                      [REQUIRE_ACTOR] = {.key = "require_actor", .kind = OPTION_FLAG},
+                      [SKIP] = {.key = "skip", .kind = OPTION_LIST},
+                      [DRY_RUN] = {.key = "dry_run", .kind = OPTION_FLAG}};
+  options_read(call, arg_value(args, 1), options, COUNT(options));
+  const char *name = locate_argument(call, args, can_be_tracked);
+  const Settings settings = {.lists = {[MASK] = &options[MASKED], [EXCLUDE] = &options[EXCLUDED]},
+                             .require_actor = &options[REQUIRE_ACTOR],
+                             .all_tables = is_star(name)};
+  if (options[SKIP].given && !settings.all_tables) {
+    call_fail(call, SQLITE_ERROR, "option \"skip\" is for behalf_track('*'); leave it out");
+  }
+  bool dry_run = options[DRY_RUN].flag;
+  if (!dry_run) schema_begin_write(call);
+
+  Summary summary = {json_list_new(call), json_list_new(call), json_list_new(call),
+                     json_list_new(call), 0};
+  Names tables = {0};
+  if (settings.all_tables) {
+    tables = choose_tables(call, options[SKIP].list, &summary);
+  } else if (schema_owns_table(call, name)) {
+    call_fail(call, SQLITE_ERROR, "\"%s\" is behalf's own table; track one of yours", name);
+  } else {
+    names_add(call, &tables, name);
+  }
+  settings_check_names(call, &settings, tables);
+  for (const Name *table = tables.first; table; table = table->next) {
+    track_table(call, table->text, &settings, dry_run, &summary);
+  }
+  return_text(args, summary_json(call, &summary, dry_run));
+}
+
+static void untrack(Call *call, const Args *args) {
+  const char *name = locate_argument(call, args, can_be_untracked);
+  int stopped = 0;
+  Names tables = {0};
+  if (schema_begin_write_if_present(call)) {
+    if (is_star(name)) {
+      tables = names_from_rows(call, query(call, "tracked_tables", ""));
+    } else {
+      names_add(call, &tables, name);
+    }
+  }
+  for (const Name *table = tables.first; table; table = table->next) {
+    bool tracked = false;
+    sqlite3_int64 id = registry_find(call, table->text, &tracked);
+    if (!tracked) continue;
+    query_run(call, "record_event", "tt", "untrack", query_text(call, "name_of_table", "i", id));
+    capture_stop(call, id);
+    stopped++;
+  }
+  sqlite3_result_int(args->context, stopped);
+}
+
+static void repair_table(Call *call, const char *registered_name, Summary *summary) {
+  Cleanup *mark = call->cleanups;
+  const char *name = registry_live_name(call, registered_name);
+  if (!name) {
+    json_list_add_skipped(call, summary->skipped, registered_name, "the table is gone");
+  } else {
+    Tracking *tracking = registry_load(call, table_load(call, name), true);
+    settings_apply(call, NULL, tracking);
+    Outcome outcome = capture_start(call, tracking, true);
+    if (outcome.changed || outcome.rows > 0) {
+      json_list_add(call, summary->tracked, name);
+      query_run(call, "record_event", "tt", "repair", name);
+    }
+    summary->rows += outcome.rows;
+  }
+  call_unwind(call, mark);
+}
+
+static void repair(Call *call, const Args *args) {
+  Option schema = {.key = "schema"};
+  options_read(call, arg_value(args, 0), &schema, 1);
+  options_use_schema(call, &schema);
+
+  schema_begin_write(call);
+  int restored = schema_restore(call);
+  if (restored > 0) query_run(call, "record_event", "tt", "repair", NULL);
+  Summary summary = {.tracked = json_list_new(call), .skipped = json_list_new(call)};
+  Names tables = names_from_rows(call, query(call, "tracked_tables", ""));
+  for (const Name *table = tables.first; table; table = table->next) {
+    repair_table(call, table->text, &summary);
+  }
+  return_text(args,
+              call_printf(call, "{\"repaired\":[%s],\"skipped\":[%s],\"objects\":%d,\"rows\":%lld}",
+                          json_list_items(call, summary.tracked),
+                          json_list_items(call, summary.skipped), restored, summary.rows));
+}
+
+const Function track_functions[] = {
+    {"behalf_track", "table [, options]", 1, 2, track, .innocuous = false},
+    {"behalf_untrack", "table", 1, 1, untrack, .innocuous = false},
+    {"behalf_repair", "[options]", 0, 1, repair, .innocuous = false},
+    {0},
+};

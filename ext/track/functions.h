@@ -1,0 +1,9 @@
+/* behalf_track(), behalf_untrack() and behalf_repair(). */
+#ifndef BEHALF_TRACK_FUNCTIONS_H
+#define BEHALF_TRACK_FUNCTIONS_H
+
+#include "base/function.h"
+
+extern const Function track_functions[];
+
+#endif

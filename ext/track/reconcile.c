@@ -1,0 +1,58 @@
+#include "track/reconcile.h"
+
+#include "base/query.h"
+#include "track/describe.h"
+#include "track/log.h"
+#include "track/replay.h"
+
+static bool needs_logging(const Replay *replay, int index) {
+  return registry_is_logged(replay->tracking, index) &&
+         (!replay->alive || replay->cells[index].differs || !replay->tracking->places[index].open);
+}
+
+/* Appends one part of the row's change. The log drops a later part that has no cell in it. */
+static void log_part(Call *call, const Replay *replay, sqlite3_stmt *live, sqlite3_stmt *append,
+                     int part) {
+  enum { MASK_PARAMETER = 5 }; /* slot 1 is next */
+  const Tracking *tracking = replay->tracking;
+  sqlite3_clear_bindings(append);
+  query_bind(call, append, "ivbb", tracking->id, sqlite3_column_value(live, 0),
+             replay->alive ? OP_UPDATE : OP_BASELINE, part);
+  sqlite3_int64 mask = 0;
+  for (int i = 0; i < tracking->table->column_count; i++) {
+    const Place *place = &tracking->places[i];
+    int source = replay->cells[i].live_column;
+    if (place->part != part || !needs_logging(replay, i)) continue;
+    mask |= (sqlite3_int64)1 << place->slot;
+    if (source && place->slot != KEY_SLOT) {
+      query_bind_value(call, append, MASK_PARAMETER + place->slot,
+                       sqlite3_column_value(live, source));
+    }
+  }
+  call_check(call, sqlite3_bind_int64(append, MASK_PARAMETER, replay->alive ? mask : -1));
+  query_row(call, append);
+}
+
+sqlite3_int64 reconcile(Call *call, const Tracking *tracking, const Record *description) {
+  Cleanup *mark = call->cleanups;
+  query_row(call, query_for(call, "log_vanished_rows", description));
+  sqlite3_int64 logged = sqlite3_changes64(call->db);
+
+  Replay *replay = replay_new(call, tracking);
+  sqlite3_stmt *append = query(call, "append_entry", "");
+  sqlite3_stmt *live = query_for(call, "live_rows", description);
+  int last_part = describe_last_part(tracking);
+  while (query_row(call, live)) {
+    replay_row(call, replay, live);
+    bool behind = !replay->alive;
+    for (int i = 0; !behind && i < tracking->table->column_count; i++) {
+      behind = needs_logging(replay, i);
+    }
+    for (int part = 0; behind && part <= last_part; part++) {
+      log_part(call, replay, live, append, part);
+    }
+    logged += behind;
+  }
+  call_unwind(call, mark);
+  return logged;
+}

@@ -1,0 +1,204 @@
+#include "track/registry.h"
+
+#include <string.h>
+
+#include "base/query.h"
+#include "schema/install.h"
+#include "track/log.h"
+
+enum { MAX_PART = 100000 };
+
+const char *const treatment_names[TREATMENTS] = {"record", "mask", "exclude"};
+
+enum { TABLE_ID, TABLE_TRACKED, TABLE_REQUIRES_ACTOR, TABLE_NAME };
+
+/* The table's row in behalf_tables, under its present name or the one that it had before. */
+static sqlite3_stmt *find_entry(Call *call, const char *name) {
+  sqlite3_stmt *stmt = query(call, "registered_table", "t", name);
+  if (query_row(call, stmt)) return stmt;
+  query_bind(call, stmt, "t", query_text(call, "former_name", "t", name));
+  return query_row(call, stmt) ? stmt : NULL;
+}
+
+sqlite3_int64 registry_find(Call *call, const char *name, bool *tracked) {
+  Cleanup *mark = call->cleanups;
+  sqlite3_stmt *entry = schema_present(call) ? find_entry(call, name) : NULL;
+  sqlite3_int64 id = entry ? sqlite3_column_int64(entry, TABLE_ID) : 0;
+  if (tracked) *tracked = entry && sqlite3_column_int(entry, TABLE_TRACKED);
+  call_unwind(call, mark);
+  return id;
+}
+
+const char *registry_live_name(Call *call, const char *name) {
+  return query_text(call, "live_name", "t", name);
+}
+
+bool registry_has_values(const Tracking *tracking, const char *column) {
+  for (const Place *place = tracking->registered; place; place = place->next) {
+    if (place->treatment == RECORD && sqlite3_stricmp(place->name, column) == 0) return true;
+  }
+  return false;
+}
+
+static bool is_sound(const Place *place) {
+  if (!place->name || place->treatment == TREATMENTS || place->slot < 0) return false;
+  if (place->treatment == EXCLUDE) return place->part == EXCLUDED_PART && place->slot < MAX_PART;
+  return place->part >= 0 && place->part < MAX_PART && place->slot <= LOG_SLOTS;
+}
+
+static void load_places(Call *call, Tracking *tracking) {
+  enum { NAME, PART, SLOT, TREATMENT, OPEN };
+  Place **link = &tracking->registered;
+  sqlite3_stmt *stmt = query(call, "registered_columns", "i", tracking->id);
+  while (query_row(call, stmt)) {
+    Place *place = *link = call_alloc(call, sizeof *place);
+    const char *treatment = query_column(call, stmt, TREATMENT);
+    if (!place) return;
+    *place = (Place){.name = query_column(call, stmt, NAME),
+                     .part = sqlite3_column_int(stmt, PART),
+                     .slot = sqlite3_column_int(stmt, SLOT),
+                     .open = sqlite3_column_int(stmt, OPEN)};
+    while (place->treatment < TREATMENTS &&
+           sqlite3_stricmp(treatment, treatment_names[place->treatment]) != 0) {
+      place->treatment++;
+    }
+    if (!is_sound(place)) {
+      call_fail(call, SQLITE_CORRUPT,
+                "behalf_columns is damaged for table \"%s\"; restore the file from a backup",
+                tracking->table->name);
+    }
+    link = &place->next;
+  }
+}
+
+/* The open place that the registry has under a column's name. */
+static const Place *registered_place(const Tracking *tracking, const char *name) {
+  const Place *place = tracking->registered;
+  while (place && !(place->open && sqlite3_stricmp(place->name, name) == 0)) place = place->next;
+  return place;
+}
+
+Tracking *registry_load(Call *call, Table *table, bool installed) {
+  Tracking *tracking = call_alloc(call, sizeof *tracking);
+  if (!tracking || !table) return NULL;
+  tracking->table = table;
+  sqlite3_stmt *entry = installed ? find_entry(call, table->name) : NULL;
+  if (entry) {
+    tracking->id = sqlite3_column_int64(entry, TABLE_ID);
+    tracking->tracked = sqlite3_column_int(entry, TABLE_TRACKED);
+    tracking->require_actor = sqlite3_column_int(entry, TABLE_REQUIRES_ACTOR);
+    tracking->registered_name = query_column(call, entry, TABLE_NAME);
+    sqlite3_reset(entry);
+    load_places(call, tracking);
+  }
+
+  tracking->places = call_alloc(call, (size_t)table->column_count * sizeof(Place));
+  if (!tracking->places) return NULL;
+  for (int i = 0; i < table->column_count; i++) {
+    const Place *registered = registered_place(tracking, table->columns[i].name);
+    tracking->places[i] = registered ? *registered : (Place){.name = table->columns[i].name};
+  }
+  return tracking;
+}
+
+bool registry_is_logged(const Tracking *tracking, int index) {
+  return !tracking->table->columns[index].generated && tracking->places[index].treatment != EXCLUDE;
+}
+
+static bool is_whole_key(const Table *table, int index) {
+  return table->key.term_count == 1 && table->columns[index].key_position > 0;
+}
+
+/* Whether the place that the registry has for a column suits what the column is now. */
+static bool is_placed(const Tracking *tracking, int index) {
+  const Column *column = &tracking->table->columns[index];
+  const Place *place = registered_place(tracking, column->name);
+  return place && !column->generated && place->treatment == tracking->places[index].treatment &&
+         (place->slot == KEY_SLOT) == is_whole_key(tracking->table, index);
+}
+
+const Column *registry_unplaced_column(const Tracking *tracking) {
+  for (int i = 0; i < tracking->table->column_count; i++) {
+    const Column *column = &tracking->table->columns[i];
+    if (!column->generated && !is_placed(tracking, i)) return column;
+  }
+  return NULL;
+}
+
+/* The index of the column that a place names, or -1. */
+static int column_of(const Tracking *tracking, const Place *place) {
+  for (int i = 0; i < tracking->table->column_count; i++) {
+    if (sqlite3_stricmp(tracking->table->columns[i].name, place->name) == 0) return i;
+  }
+  return -1;
+}
+
+static bool is_lost(const Tracking *tracking, const Place *place) {
+  if (!place->open) return false;
+  int index = column_of(tracking, place);
+  return index < 0 || !is_placed(tracking, index);
+}
+
+const Place *registry_lost_place(const Tracking *tracking, Treatment treatment) {
+  for (const Place *place = tracking->registered; place; place = place->next) {
+    if (!is_lost(tracking, place)) continue;
+    if (treatment == TREATMENTS) return place;
+    if (place->treatment == treatment && column_of(tracking, place) < 0) return place;
+  }
+  return NULL;
+}
+
+/* How many slots were ever given out. Values count through the parts, LOG_SLOTS to each. */
+typedef struct SlotsUsed {
+  int values, excluded;
+} SlotsUsed;
+
+static SlotsUsed count_slots(const Tracking *tracking) {
+  SlotsUsed used = {0};
+  for (const Place *place = tracking->registered; place; place = place->next) { /* in order */
+    if (place->part == EXCLUDED_PART) {
+      used.excluded = place->slot;
+    } else {
+      used.values = place->part * LOG_SLOTS + place->slot;
+    }
+  }
+  return used;
+}
+
+static void give_slot(Call *call, Tracking *tracking, int index, SlotsUsed *used) {
+  Place *place = &tracking->places[index];
+  place->open = false;
+  if (place->treatment == EXCLUDE) {
+    place->part = EXCLUDED_PART;
+    place->slot = ++used->excluded;
+  } else if (is_whole_key(tracking->table, index)) {
+    place->part = 0;
+    place->slot = KEY_SLOT;
+  } else {
+    place->part = used->values / LOG_SLOTS;
+    place->slot = used->values++ % LOG_SLOTS + 1;
+  }
+  if (!is_sound(place)) {
+    call_fail(call, SQLITE_ERROR, "table \"%s\" has changed shape too often; give it a new name",
+              tracking->table->name);
+  }
+  query_run(call, "open_column", "ibbtt", tracking->id, place->part, place->slot,
+            tracking->table->columns[index].name, treatment_names[place->treatment]);
+}
+
+void registry_save(Call *call, Tracking *tracking) {
+  const Table *table = tracking->table;
+  query_run(call, "register_table", "itb", tracking->id, table->name, tracking->require_actor);
+  if (!tracking->id) tracking->id = sqlite3_last_insert_rowid(call->db);
+
+  for (const Place *place = tracking->registered; place; place = place->next) {
+    if (is_lost(tracking, place)) {
+      query_run(call, "close_column", "ibb", tracking->id, place->part, place->slot);
+    }
+  }
+  SlotsUsed used = count_slots(tracking);
+  for (int i = 0; i < table->column_count; i++) {
+    if (!table->columns[i].generated && !is_placed(tracking, i))
+      give_slot(call, tracking, i, &used);
+  }
+}

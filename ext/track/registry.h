@@ -1,0 +1,57 @@
+/* How a table is tracked: its entry in behalf_tables and behalf_columns, set beside its shape. */
+#ifndef BEHALF_TRACK_REGISTRY_H
+#define BEHALF_TRACK_REGISTRY_H
+
+#include "table/table.h"
+
+typedef enum Treatment { RECORD, MASK, EXCLUDE, TREATMENTS } Treatment;
+
+extern const char *const treatment_names[TREATMENTS];
+
+/* Where the log keeps a column. */
+typedef struct Place {
+  const char *name;
+  Treatment treatment;
+  int part, slot;
+  bool open; /* the registry has it, and has not closed it */
+  struct Place *next;
+} Place;
+
+typedef struct Tracking {
+  Table *table;
+  sqlite3_int64 id; /* 0 if the table was never tracked */
+  const char *registered_name;
+  bool tracked;
+  bool require_actor;
+  Place *places;     /* one for each column of the table, in its order */
+  Place *registered; /* all that the registry has, closed ones included */
+} Tracking;
+
+/* Reads the registry's entry for a table, if there is one. `installed` says whether there is a
+ * registry. Each column has the treatment that it had, or RECORD. Returns NULL on failure. */
+Tracking *registry_load(Call *call, Table *table, bool installed);
+
+/* Whether history has the table's column `index`: it is neither generated nor excluded. */
+bool registry_is_logged(const Tracking *tracking, int index);
+
+/* An open place in the registry that no column has now, or NULL. If `treatment` is not TREATMENTS,
+ * only one that had this treatment and whose name is gone from the table. */
+const Place *registry_lost_place(const Tracking *tracking, Treatment treatment);
+
+/* A column that has no open place to suit it, or NULL. */
+const Column *registry_unplaced_column(const Tracking *tracking);
+
+/* Writes the entry, giving each unplaced column a new slot. Those stay `open == false` in memory,
+ * to show that history does not have them yet. The call is in upkeep. */
+void registry_save(Call *call, Tracking *tracking);
+
+/* The id under which the call's database has history of `name`, or 0. */
+sqlite3_int64 registry_find(Call *call, const char *name, bool *tracked);
+
+/* The present name of the table that history knows as `name`, or NULL if the table is gone. */
+const char *registry_live_name(Call *call, const char *name);
+
+/* Whether the log was ever given the values of a column of that name. */
+bool registry_has_values(const Tracking *tracking, const char *column);
+
+#endif

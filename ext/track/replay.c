@@ -1,0 +1,108 @@
+#include "track/replay.h"
+
+#include <stdint.h>
+#include <string.h>
+
+#include "base/query.h"
+#include "track/describe.h"
+#include "track/log.h"
+
+/* The columns of the template entries_of_row. */
+enum { SEQ, OP, PART, MASK_BITS, OLD_KEY, SLOT_0 };
+
+Replay *replay_new(Call *call, const Tracking *tracking) {
+  Replay *replay = call_alloc(call, sizeof *replay);
+  if (!replay) return NULL;
+  replay->tracking = tracking;
+  replay->entries = query(call, "entries_of_row", "");
+  replay->cells = call_alloc(call, (size_t)tracking->table->column_count * sizeof(Cell));
+  if (!replay->cells) return NULL;
+  for (int i = 0, position = 0; i < tracking->table->column_count; i++) {
+    if (describe_is_readable(tracking, i)) replay->cells[i].live_column = ++position;
+  }
+  return replay;
+}
+
+static bool same_bytes(const void *a, int a_size, const void *b, int b_size) {
+  return a_size == b_size && (a_size == 0 || (a && b && memcmp(a, b, (size_t)a_size) == 0));
+}
+
+/* Type for type, and bit for bit. */
+static bool same_value(Call *call, sqlite3_value *a, sqlite3_value *b) {
+  int type = sqlite3_value_type(a);
+  if (type != sqlite3_value_type(b)) return false;
+  if (type == SQLITE_NULL) return true;
+  if (type == SQLITE_INTEGER) return sqlite3_value_int64(a) == sqlite3_value_int64(b);
+  if (type == SQLITE_FLOAT) {
+    double x = sqlite3_value_double(a), y = sqlite3_value_double(b);
+    return same_bytes(&x, sizeof x, &y, sizeof y);
+  }
+  const void *x = type == SQLITE_TEXT ? sqlite3_value_text(a) : sqlite3_value_blob(a);
+  const void *y = type == SQLITE_TEXT ? sqlite3_value_text(b) : sqlite3_value_blob(b);
+  if (type == SQLITE_TEXT && (!x || !y)) call_fail(call, SQLITE_NOMEM, "out of memory");
+  return same_bytes(x, sqlite3_value_bytes(a), y, sqlite3_value_bytes(b));
+}
+
+/* Takes from the present entry what it tells of each cell. Entries come newest first, so the first
+ * word on a cell stands, and a change's parts come before the entry that has its seq. Returns
+ * whether any cell's last change is still to be found. */
+static bool read_entry(Call *call, Replay *replay, sqlite3_stmt *live) {
+  const Tracking *tracking = replay->tracking;
+  sqlite3_stmt *entry = replay->entries;
+  bool whole = sqlite3_column_int(entry, OP) > 0, searching = false;
+  int part = sqlite3_column_int(entry, PART);
+  sqlite3_uint64 mask = (sqlite3_uint64)sqlite3_column_int64(entry, MASK_BITS);
+
+  for (int i = 0; i < tracking->table->column_count; i++) {
+    Cell *cell = &replay->cells[i];
+    const Place *place = &tracking->places[i];
+    if (cell->changed_at || !registry_is_logged(tracking, i)) continue;
+    bool changed = place->part == part && (mask >> place->slot & 1);
+    if (cell->live_column && !cell->valued && (changed || (place->part == part && whole))) {
+      cell->valued = true;
+      cell->differs = !same_value(call, sqlite3_column_value(entry, SLOT_0 + place->slot),
+                                  sqlite3_column_value(live, cell->live_column));
+    }
+    cell->pending |= changed;
+    if (cell->pending && part == 0) cell->changed_at = sqlite3_column_int64(entry, SEQ);
+    searching |= !cell->changed_at;
+  }
+  return searching;
+}
+
+/* Goes on in the history of the key that the present entry's row came from. */
+static void follow_old_key(Call *call, Replay *replay) {
+  Cleanup *mark = call->cleanups;
+  sqlite3_stmt *entry = replay->entries;
+  sqlite3_int64 before = sqlite3_column_int64(entry, SEQ);
+  sqlite3_value *key = call_copy_value(call, sqlite3_column_value(entry, OLD_KEY));
+  query_bind(call, entry, "ivi", replay->tracking->id, key, before - 1);
+  call_unwind(call, mark);
+}
+
+void replay_row(Call *call, Replay *replay, sqlite3_stmt *live) {
+  int count = replay->tracking->table->column_count;
+  for (int i = 0; i < count; i++) {
+    replay->cells[i] = (Cell){.live_column = replay->cells[i].live_column};
+  }
+  replay->alive = false;
+
+  sqlite3_stmt *entry = replay->entries;
+  query_bind(call, entry, "ivi", replay->tracking->id, sqlite3_column_value(live, 0),
+             (sqlite3_int64)INT64_MAX);
+  while (query_row(call, entry)) {
+    int op = sqlite3_column_int(entry, OP);
+    if (op < 0 || sqlite3_column_int64(entry, SEQ) < 1) break;
+    replay->alive |= op > 0;
+    bool searching = read_entry(call, replay, live);
+    if (sqlite3_column_int(entry, PART) != 0) continue;
+    if (op == OP_INSERT || op == OP_BASELINE || (replay->alive && !searching)) break;
+    if (sqlite3_column_type(entry, OLD_KEY) != SQLITE_NULL) follow_old_key(call, replay);
+  }
+  sqlite3_reset(entry);
+
+  for (int i = 0; i < count; i++) {
+    Cell *cell = &replay->cells[i];
+    if (cell->live_column && !cell->valued) cell->differs = true;
+  }
+}

@@ -1,0 +1,21 @@
+/* Applying the options of behalf_track() to a table. */
+#ifndef BEHALF_TRACK_SETTINGS_H
+#define BEHALF_TRACK_SETTINGS_H
+
+#include "base/options.h"
+#include "track/registry.h"
+
+typedef struct Settings {
+  const Option *lists[TREATMENTS]; /* for MASK and EXCLUDE */
+  const Option *require_actor;
+  bool all_tables; /* the lists speak of every table, and only add */
+} Settings;
+
+/* Sets each column's treatment, and require_actor. What no option speaks of stays as it was; so
+ * does everything if `settings` is NULL. */
+void settings_apply(Call *call, const Settings *settings, Tracking *tracking);
+
+/* Fails if a list has a name that is no column of any of those tables. */
+void settings_check_names(Call *call, const Settings *settings, Names tables);
+
+#endif

@@ -1,0 +1,37 @@
+#include "track/summary.h"
+
+#include "base/query.h"
+
+static void free_list(void *list) {
+  sqlite3_free(sqlite3_str_finish(list));
+}
+
+JsonList *json_list_new(Call *call) {
+  JsonList *list = sqlite3_str_new(call->db);
+  return call_defer(call, free_list, list) ? list : NULL;
+}
+
+static const char *quote(Call *call, const char *text) {
+  return query_text(call, "json_quote", "t", text);
+}
+
+static void add_item(Call *call, JsonList *list, const char *json) {
+  if (call_ok(call)) sqlite3_str_appendf(list, "%s%s", sqlite3_str_length(list) ? "," : "", json);
+}
+
+void json_list_add(Call *call, JsonList *list, const char *text) {
+  add_item(call, list, quote(call, text));
+}
+
+void json_list_add_skipped(Call *call, JsonList *list, const char *table, const char *reason) {
+  const char *name = quote(call, table);
+  add_item(call, list,
+           call_printf(call, "{\"table\":%s,\"reason\":%s}", name, quote(call, reason)));
+}
+
+const char *json_list_items(Call *call, JsonList *list) {
+  int rc = call_ok(call) ? sqlite3_str_errcode(list) : SQLITE_OK;
+  if (rc != SQLITE_OK) call_fail(call, rc, "%s", sqlite3_errstr(rc));
+  const char *items = call_ok(call) ? sqlite3_str_value(list) : NULL;
+  return items ? items : "";
+}

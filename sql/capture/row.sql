@@ -1,0 +1,67 @@
+-- Phrases about one row of a tracked table. Their fields come from ext/track/describe.c. A `row` is
+-- OLD, NEW, or the alias under which a statement reads the table, which is always `live`.
+
+-- Whether the present column differs. IS NOT alone would miss 'bob' to 'Bob' under NOCASE, and 1 to
+-- 1.0 where the column has no affinity to make them the same value.
+-- name: differs(a, b)
+({{a}}.{{name}} IS NOT {{b}}.{{name}}{{#collated}} COLLATE BINARY{{/}}{{#untyped}} OR typeof({{a}}.{{name}}) <> typeof({{b}}.{{name}}){{/}})
+
+-- The row's key as history has it. The unary + sheds an affinity that would keep a comparison with
+-- behalf_log.row_key off its index. SQLite lets many rows have NULL in a primary key, so the rowid
+-- tells those apart.
+-- name: key(row)
+{{^keys}}
++{{row}}.{{rowid}}
+{{/}}
+{{#single_key}}
+{{#keys}}{{^nullable_key}}+{{row}}.{{name}}{{/}}{{#nullable_key}}coalesce({{row}}.{{name}}, '[null' || {{rowid_element $row}} || ']'){{/}}{{/}}
+{{/}}
+{{#composite_key}}
+('[' || {{#keys| || ',' || }}{{key_element $row.$name}}{{/}}{{#nullable_key}} || CASE WHEN {{has_null_key $row}} THEN {{rowid_element $row}} ELSE '' END{{/}} || ']')
+{{/}}
+
+-- name: rowid_element(row)
+',{"rowid":' || {{row}}.{{rowid}} || '}'
+
+-- name: has_null_key(row)
+({{#keys| OR }}{{row}}.{{name}} IS NULL{{/}})
+
+-- One element of a composite key, as JSON. The JSON functions cannot do this: they refuse BLOBs,
+-- round floats, and are barred from triggers where trusted_schema is off.
+-- name: key_element(cell)
+CASE typeof({{cell}}) WHEN 'integer' THEN {{cell}}
+      WHEN 'text' THEN CASE WHEN {{has_control_character $cell}}
+        THEN '{"text":"' || hex({{cell}}) || '"}'
+        ELSE '"' || replace(replace({{cell}}, '\', '\\'), '"', '\"') || '"' END
+      WHEN 'blob' THEN '{"blob":"' || hex({{cell}}) || '"}'
+      WHEN 'real' THEN replace(quote({{cell}}), 'Inf', '9.0e+999') ELSE 'null' END
+
+-- Whether two rows have the same key in history.
+-- name: same_key(a, b)
+{{^composite_key}}
+{{key $a}} = {{key $b}} COLLATE BINARY
+{{/}}
+{{#composite_key}}
+NOT ({{#keys| OR }}{{differs $a $b}}{{/}}{{#nullable_key}} OR {{a}}.{{rowid}} <> {{b}}.{{rowid}} AND {{has_null_key $a}}{{/}})
+{{/}}
+
+-- name: live_table
+{{table}} AS live
+
+-- Finds the live row that has the key of `row`, through the primary key's index.
+-- name: has_key_of(row)
+{{^keys}}live.{{rowid}} = {{row}}.{{rowid}}{{/}}{{#keys| AND }}live.{{name}} IS {{row}}.{{name}}{{key_collation}}{{/}}{{#loose_key}} AND {{same_key live $row}}{{/}}
+
+-- name: is_live(row)
+EXISTS (SELECT 1 FROM {{live_table}} WHERE {{has_key_of $row}})
+
+-- The quickest way to the row that was just written.
+-- name: is_new_row
+{{#rowid}}live.{{rowid}} = NEW.{{rowid}}{{/}}{{^rowid}}{{has_key_of NEW}}{{/}}
+
+-- The slots that the present part fills, and their values in `row`. Each starts with a comma.
+-- name: part_slots
+{{#cells}}{{#stored}}, v{{slot}}{{/}}{{/}}
+
+-- name: part_values(row)
+{{#cells}}{{#stored}}, {{row}}.{{name}}{{/}}{{/}}

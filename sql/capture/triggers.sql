@@ -1,0 +1,106 @@
+-- The triggers that record a tracked table. Each is right whichever of them fires first, and
+-- whatever the app's own triggers did to the row before they fire.
+
+-- In the order of their creation. SQLite fires the newest first, so the rows that a write evicts
+-- are logged before the write, and a missing actor is refused before anything is noted.
+-- name: capture_triggers
+{{insert_triggers}}
+{{#updatable}}
+{{update_trigger}}
+{{/}}
+{{rekey_trigger}}
+{{delete_trigger}}
+{{replace_triggers}}
+{{#require_actor}}
+{{actor_trigger insert}}
+{{actor_trigger update}}
+{{actor_trigger delete}}
+{{/}}
+
+-- name: trigger(job)
+CREATE TRIGGER {{schema}}.behalf_{{table_id}}_{{job}}
+
+-- Whether NEW's key is free in history, and nothing has touched it in this statement.
+-- name: key_is_fresh
+coalesce((SELECT op < 0 AND unix_ms <> {{now}} FROM behalf_log
+  WHERE table_id = {{table_id}} AND row_key = {{key NEW}} ORDER BY seq DESC LIMIT 1), 1)
+
+-- A fresh key is a plain insert. Any other is settled (sql/schema/settle.sql). The first trigger
+-- makes the condition of the second true, so in that order the second finds nothing to log.
+-- name: insert_triggers
+{{trigger insert}} AFTER INSERT ON {{table}}
+WHEN {{key_is_fresh}}
+BEGIN
+{{#parts}}
+  INSERT INTO behalf_log (table_id, row_key, op, part{{part_slots}})
+  VALUES ({{table_id}}, {{key NEW}}, {{INSERT}}, {{part}}{{part_values NEW}});
+{{/}}
+END;
+{{trigger replace}} AFTER INSERT ON {{table}}
+WHEN NOT {{key_is_fresh}}
+BEGIN
+{{#parts}}
+  INSERT INTO behalf_staged (part, mask{{part_slots}})
+  SELECT {{part}}, {{#masks}}{{noted_mask}}{{/}}{{^masks}}0{{/}}{{part_values live}}
+  FROM {{live_table}} WHERE {{has_key_of NEW}};
+{{/}}
+  INSERT INTO behalf_settle VALUES ({{table_id}}, {{key NEW}}, NULL);
+END;
+
+-- Values come from the live row and not from NEW, in case a trigger that fired earlier changed them
+-- again. If it removed the row, the log has that already.
+-- name: update_trigger
+{{trigger update}} AFTER UPDATE ON {{table}}
+WHEN {{same_key OLD NEW}} AND ({{#parts| OR }}(0{{#cells}}{{#mutable}}
+  OR {{differs OLD NEW}}{{/}}{{/}}){{/}})
+  AND EXISTS (SELECT 1 FROM {{live_table}} WHERE {{is_new_row}}{{#rowid_apart}} AND {{same_key live NEW}}{{/}})
+BEGIN
+{{#parts}}
+  INSERT INTO behalf_log (table_id, row_key, op, part, mask{{#cells}}{{#stored}}{{#mutable}}, v{{slot}}{{/}}{{/}}{{/}})
+  VALUES ({{table_id}}, {{key NEW}}, {{UPDATE}}, {{part}},
+    0{{#cells}}{{#mutable}} + {{differs OLD NEW}} * {{bit}}{{/}}{{/}}{{#cells}}{{#stored}}{{#mutable}},
+    CASE WHEN {{differs OLD NEW}} THEN (SELECT {{name}} FROM {{live_table}} WHERE {{is_new_row}}) END{{/}}{{/}}{{/}});
+{{/}}
+END;
+
+-- name: key_names
+{{#keys}}{{name}}, {{/}}rowid, oid, _rowid_
+
+-- The row is settled under its new key, and its old key is closed, unless an earlier trigger put
+-- another row there.
+-- name: rekey_trigger
+{{trigger rekey}} AFTER UPDATE OF {{key_names}} ON {{table}}
+WHEN NOT ({{same_key OLD NEW}})
+BEGIN
+{{#parts}}
+  INSERT INTO behalf_staged (part, mask{{part_slots}})
+  SELECT {{part}}, 0{{#cells}}{{#masked}} + {{differs OLD live}} * {{bit}}{{/}}{{/}}{{part_values live}}
+  FROM {{live_table}} WHERE {{has_key_of NEW}};
+{{/}}
+  INSERT INTO behalf_settle VALUES ({{table_id}}, {{key NEW}}, CASE WHEN NOT {{is_live OLD}} THEN {{key OLD}} END);
+END;
+
+-- A delete on the way to a REPLACE is left for the triggers of the write that follows, so that
+-- history is the same with recursive_triggers on and off. See behalf_probe.
+-- name: delete_trigger
+{{trigger delete}} AFTER DELETE ON {{table}}
+BEGIN
+  UPDATE OR IGNORE behalf_probe SET replacing = NULL;
+  INSERT INTO behalf_log (table_id, row_key, op)
+  VALUES ({{table_id}}, {{key OLD}}, CASE WHEN changes() = 0 AND NOT {{is_live OLD}} THEN {{DELETE}} END);
+END;
+
+-- name: actor_trigger(event)
+{{trigger actor}}_{{event}} BEFORE {{event}} ON {{table}}
+WHEN (SELECT actor FROM behalf_scope) IS NULL
+BEGIN
+  SELECT RAISE(ABORT, 'behalf: table "{{table_in_text}}" requires an actor; call behalf_as() or behalf_in(), or insert a row into behalf_acting');
+END;
+
+-- name: capture_trigger_names
+SELECT name FROM {{schema}}.sqlite_master WHERE type = 'trigger' AND name GLOB 'behalf_' || ?1 || '_*'
+
+-- Whether the app has made a trigger since ours, which therefore fires before them.
+-- name: has_newer_trigger
+SELECT name NOT GLOB 'behalf_*' FROM {{schema}}.sqlite_master
+WHERE type = 'trigger' AND tbl_name = ?1 COLLATE NOCASE ORDER BY rowid DESC LIMIT 1

@@ -1,0 +1,53 @@
+-- Phrases that the other files share. ext/base/template.h explains the {{tags}}.
+
+-- Unix milliseconds. SQLite holds the clock still while a statement runs.
+-- name: now
+CAST(julianday('now') * 86400000 - 210866759999999.5 AS INTEGER)
+
+-- name: time_format
+'%Y-%m-%d %H:%M:%f'
+
+-- name: now_text
+strftime({{time_format}}, 'now')
+
+-- BI tools go by a column's declared type, and an expression has none. A subquery has the type of
+-- its last arm and the value of its first. Write {{typed}} <expression> {{as_text}}.
+-- name: typed
+(SELECT
+-- name: as_text
+UNION ALL SELECT a_text FROM behalf_nothing)
+-- name: as_bigint
+UNION ALL SELECT a_bigint FROM behalf_nothing)
+-- name: as_timestamp
+UNION ALL SELECT a_timestamp FROM behalf_nothing)
+
+-- name: has_control_character(value)
+({{value}} GLOB '*[' || char(1) || '-' || char(31) || ']*' OR instr({{value}}, char(0)))
+
+-- Ids and labels are short and on one line. ext/scope/stack.c holds a scope to the same terms.
+-- name: is_bad_id(value)
+(typeof({{value}}) <> 'text' OR length({{value}}) NOT BETWEEN 1 AND 255 OR {{has_control_character $value}})
+
+-- name: id_rule
+must be text of 1 to 255 characters, with no control character
+
+-- The body of a trigger that refuses. RAISE is the one refusal that the OR IGNORE or OR REPLACE of
+-- the statement outside cannot override.
+-- name: refuse_edit(table)
+BEGIN
+  SELECT RAISE(ABORT, 'behalf: {{table}} is history and cannot be edited; make a new change instead');
+END;
+
+-- Keeps a table's rows as they were written. `id_column` is its only key.
+-- REPLACE fires no DELETE trigger, so it has to be stopped as an insert.
+-- name: append_only(table, id_column)
+CREATE TRIGGER {{schema}}.{{table}}_no_replace BEFORE INSERT ON {{table}}
+WHEN EXISTS (SELECT 1 FROM {{table}} WHERE {{id_column}} = NEW.{{id_column}})
+{{refuse_edit $table}}
+{{no_update_or_delete $table}}
+
+-- name: no_update_or_delete(table)
+CREATE TRIGGER {{schema}}.{{table}}_no_update BEFORE UPDATE ON {{table}}
+{{refuse_edit $table}}
+CREATE TRIGGER {{schema}}.{{table}}_no_delete BEFORE DELETE ON {{table}}
+{{refuse_edit $table}}

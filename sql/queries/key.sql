@@ -1,0 +1,26 @@
+-- From a key as a person gives it (?1) to the key that history has.
+
+-- name: key_has_history
+SELECT 1 FROM {{schema}}.behalf_log WHERE table_id = ?2 AND row_key = ?1
+
+-- name: json_array_length
+SELECT CASE WHEN typeof(?1) = 'text' AND json_valid(?1) THEN json_array_length(?1) END
+
+-- name: given_element
+{{#composite_key}}json_extract(?1, '$[{{key_index}}]'){{/}}{{^composite_key}}?1{{/}}
+
+-- The live row answers first, since it knows 'BOB' to be 'Bob' under NOCASE. Failing that, each
+-- value is converted as its column would convert it.
+-- name: canonical_key
+SELECT coalesce(
+  (SELECT {{key live}} FROM {{schema}}.{{live_table}}
+   WHERE {{^keys}}live.{{rowid}} = ?1{{/}}{{#keys| AND }}live.{{name}} = {{given_element}}{{key_collation}}{{/}}),
+  (SELECT {{key given}} FROM (
+    SELECT {{#keys|, }}{{converted $given_element}} AS {{name}}{{/}}{{#rowid_apart}}, NULL AS {{rowid}}{{/}}{{^keys}}{{as_number ?1 NUMERIC}} AS {{rowid}}{{/}}) AS given))
+
+-- name: converted(value)
+{{#untyped}}{{value}}{{/}}{{#text}}CASE WHEN typeof({{value}}) = 'blob' THEN {{value}} ELSE CAST({{value}} AS TEXT) END{{/}}{{#number}}{{as_number $value $number}}{{/}}
+
+-- The comparison holds only if the value is a well-formed number.
+-- name: as_number(value, type)
+CASE WHEN CAST({{value}} AS {{type}}) = {{value}} THEN CAST({{value}} AS {{type}}) ELSE {{value}} END

@@ -1,0 +1,29 @@
+-- Events: attributed acts that are not changes to a tracked row, such as tracking a table or
+-- deleting a session. `after_seq` places one among the changes.
+
+-- name: events_schema
+CREATE TABLE {{schema}}.behalf_events (
+  id INTEGER PRIMARY KEY CHECK (id > 0),
+  created_at TIMESTAMP NOT NULL,
+  after_seq BIGINT NOT NULL,
+  kind TEXT NOT NULL,
+  subject TEXT,
+  actor TEXT,
+  cause TEXT,
+  session TEXT,
+  turn TEXT,
+  origin TEXT
+);
+{{append_only behalf_events id}}
+
+CREATE VIEW {{schema}}.behalf_new_event AS SELECT NULL AS kind, NULL AS subject WHERE 0;
+
+CREATE TRIGGER {{schema}}.behalf_new_event_insert INSTEAD OF INSERT ON behalf_new_event
+BEGIN
+  INSERT INTO behalf_events (created_at, after_seq, kind, subject, actor, cause, session, turn, origin)
+  SELECT {{now_text}}, {{last_seq}}, NEW.kind, NEW.subject, actor, cause, session, turn, origin
+  FROM behalf_scope;
+END;
+
+-- name: record_event
+INSERT INTO {{schema}}.behalf_new_event VALUES (?1, ?2)

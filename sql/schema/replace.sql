@@ -1,0 +1,28 @@
+-- What the triggers of sql/capture need to follow a REPLACE, which deletes rows without firing a
+-- DELETE trigger, or with PRAGMA recursive_triggers fires one that looks like any other.
+
+-- name: replace_schema
+-- Notes from a BEFORE trigger to the AFTER trigger of the same write. The write may yet be ignored,
+-- so a note is only a hint, and only a table's newest notes are kept. They are of two kinds:
+--   a rival: a row that the write collides with; `writer` is the key of the row being updated, or
+--     NULL for an insert, and the slots hold the rival's key columns;
+--   a mask: which masked cells of `part` a REPLACE of `row_key` would change.
+CREATE TABLE {{schema}}.behalf_notes (
+  id INTEGER PRIMARY KEY,
+  table_id BIGINT,
+  row_key,
+  part BIGINT,
+  mask BIGINT,
+  unix_ms BIGINT DEFAULT ({{now}}),
+  writer,
+  {{slots}}
+);
+
+CREATE INDEX {{schema}}.behalf_notes_table ON behalf_notes (table_id);
+
+-- One row. A REPLACE imposes its conflict clause on the triggers that it fires. So in a DELETE
+-- trigger, UPDATE OR IGNORE ... SET replacing = NULL changes this row only under a REPLACE.
+CREATE TABLE {{schema}}.behalf_probe (replacing BIGINT NOT NULL DEFAULT 1);
+
+-- name: forget_notes
+DELETE FROM {{schema}}.behalf_notes WHERE table_id = ?1

@@ -1,0 +1,63 @@
+-- Settling: making history agree with a live row, whatever happened to it.
+--
+-- Most writes are logged straight from NEW. That is not enough where the key changes, or has history
+-- already: the insert may be a REPLACE, or a trigger of the app's may have fired before ours and
+-- changed the row again. Then the table's trigger copies the live row, if there still is one, into
+-- behalf_staged and calls behalf_settle. That logs an insert, the cells that differ, or nothing.
+--
+-- The comparison is written here, once for all tables. It cannot read the row itself, because only
+-- a table's own triggers may name the table: any other stored object would block its rebuilding.
+
+-- name: settle_schema
+-- Empty between statements. `mask` arrives with the bits of the masked cells that changed, which
+-- history has no values to compare with.
+CREATE TABLE {{schema}}.behalf_staged (
+  part INTEGER PRIMARY KEY,
+  row_key,
+  op BIGINT,
+  mask BIGINT,
+  old_key,
+  {{slots}}
+);
+
+-- `left_key` is the key that the row has just left, if it did.
+CREATE VIEW {{schema}}.behalf_settle AS SELECT NULL AS table_id, NULL AS row_key, NULL AS left_key WHERE 0;
+
+CREATE TRIGGER {{schema}}.behalf_settle_insert INSTEAD OF INSERT ON behalf_settle
+BEGIN
+  -- A row that moves onto a key evicts the one that was there.
+  INSERT INTO behalf_log (table_id, row_key, op)
+  VALUES (NEW.table_id, NEW.row_key,
+    CASE WHEN NEW.left_key IS NOT NULL AND {{is_alive NEW.table_id NEW.row_key}} THEN {{DELETE}} END);
+
+  UPDATE behalf_staged SET row_key = NEW.row_key, old_key = NEW.left_key, op = {{REWRITE}};
+  UPDATE behalf_staged SET old_key = NULL, op = {{INSERT}}, mask = -1
+  WHERE NOT {{is_alive NEW.table_id $settled_from}};
+
+  UPDATE behalf_staged SET mask = mask | (
+    SELECT coalesce(sum(1 << c.slot), 0) FROM behalf_columns AS c
+    WHERE c.table_id = NEW.table_id AND c.part = behalf_staged.part
+      AND c.until IS NULL AND c.treatment = 'record' AND (
+      SELECT was IS NOT live OR typeof(was) <> typeof(live) FROM (
+        SELECT {{slot_value e}} AS was,
+          {{slot_value behalf_staged}} AS live
+        FROM behalf_log AS e
+        WHERE e.table_id = NEW.table_id AND e.row_key = {{settled_from}} AND {{tells_cell e}}
+        ORDER BY e.seq DESC LIMIT 1)))
+  WHERE op = {{REWRITE}};
+
+  INSERT INTO behalf_log (table_id, row_key, op, part, mask, old_key, {{slots}})
+  SELECT NEW.table_id, row_key, op, part, mask, old_key, {{slots}} FROM behalf_staged
+  WHERE EXISTS (SELECT 1 FROM behalf_staged WHERE mask OR old_key IS NOT NULL) ORDER BY part;
+
+  -- If the row did not last under its new key, leaving the old one was its end.
+  INSERT INTO behalf_log (table_id, row_key, op)
+  VALUES (NEW.table_id, NEW.left_key, CASE
+    WHEN NEW.left_key IS NULL THEN NULL
+    WHEN EXISTS (SELECT 1 FROM behalf_staged) THEN {{VACATE}} ELSE {{DELETE}} END);
+
+  DELETE FROM behalf_staged;
+END;
+
+-- name: settled_from
+coalesce(NEW.left_key, NEW.row_key)

@@ -1,0 +1,67 @@
+-- History as any client reads it.
+
+-- name: history_views
+-- One row for each change.
+CREATE VIEW {{schema}}.behalf_changes AS
+SELECT
+  e.seq,
+  {{typed}} strftime({{time_format}}, e.unix_ms / 1000.0, 'unixepoch') {{as_timestamp}} AS created_at,
+  t.name AS table_name,
+  e.row_key,
+  {{typed}} CASE e.op WHEN {{INSERT}} THEN 'insert' WHEN {{BASELINE}} THEN 'baseline'
+    WHEN {{DELETE}} THEN 'delete' ELSE 'update' END {{as_text}} AS op,
+  s.actor,
+  s.cause,
+  s.session,
+  s.turn,
+  s.origin,
+  {{who s.actor s.cause}} AS who,
+  e.old_key AS old_row_key,
+  {{typed}} e.unix_ms / 1000 {{as_bigint}} AS created_unix
+FROM behalf_log AS e
+JOIN behalf_tables AS t ON t.id = e.table_id
+LEFT JOIN behalf_scopes AS s ON s.first_seq = (SELECT max(first_seq) FROM behalf_scopes WHERE first_seq <= e.seq)
+WHERE e.part = 0 AND e.op <> {{VACATE}};
+{{read_only_view behalf_changes}}
+
+-- One row for each cell of each change. A delete has one entry, however wide the row.
+CREATE VIEW {{schema}}.behalf_cells AS
+SELECT
+  h.seq,
+  h.created_at,
+  h.table_name,
+  h.row_key,
+  h.op,
+  c.name AS column_name,
+  CASE WHEN e.op NOT IN ({{INSERT}}, {{BASELINE}}) AND c.treatment = 'record' THEN (
+    SELECT {{slot_value earlier}}
+    FROM behalf_log AS earlier
+    WHERE earlier.table_id = e.table_id AND earlier.row_key = coalesce(e.old_key, e.row_key)
+      AND earlier.seq < h.seq AND {{tells_cell earlier}}
+    ORDER BY earlier.seq DESC LIMIT 1) END AS old_value,
+  {{slot_value e}} AS new_value,
+  h.actor,
+  h.cause,
+  h.session,
+  h.turn,
+  h.who,
+  h.origin,
+  {{typed}} c.treatment = 'mask' {{as_bigint}} AS masked,
+  h.old_row_key,
+  h.created_unix
+FROM behalf_changes AS h
+CROSS JOIN behalf_log AS e ON e.seq >= h.seq AND e.seq < coalesce(
+  (SELECT seq FROM behalf_log WHERE seq > h.seq AND part = 0 ORDER BY seq LIMIT 1), 9223372036854775807)
+CROSS JOIN behalf_columns AS c ON c.table_id = e.table_id
+  AND c.part BETWEEN e.part AND CASE e.op WHEN {{DELETE}} THEN 2147483647 ELSE e.part END
+WHERE e.mask >> c.slot & 1  AND e.seq > c.since AND e.seq <= coalesce(c.until, e.seq);
+{{read_only_view behalf_cells}}
+
+-- SQLite refuses to write a view anyway, but would not say why history cannot be edited.
+-- name: read_only_view(table)
+CREATE TRIGGER {{schema}}.{{table}}_no_insert INSTEAD OF INSERT ON {{table}}
+{{refuse_edit $table}}
+CREATE TRIGGER {{schema}}.{{table}}_no_update INSTEAD OF UPDATE ON {{table}}
+{{refuse_edit $table}}
+CREATE TRIGGER {{schema}}.{{table}}_no_delete INSTEAD OF DELETE ON {{table}}
+{{refuse_edit $table}}
