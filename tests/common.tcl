@@ -1,0 +1,86 @@
+# What every .test file starts from. BEHALF names the library; it defaults to build/behalf.
+
+package require tcltest 2.5
+package require sqlite3
+namespace import ::tcltest::*
+configure {*}$argv
+
+set ROOT [file dirname [file dirname [file normalize [info script]]]]
+set LIBRARY [expr {[info exists env(BEHALF)] ? $env(BEHALF) : "$ROOT/build/behalf"}]
+set LIBRARY [file normalize $LIBRARY]
+
+# Public data, kept beside the checkout. A test that needs it is skipped where it is absent.
+set DATA [file normalize $ROOT/../shared/data]
+testConstraint sharedData [file isdirectory $DATA]
+
+close [file tempfile SCRATCH behalf-test]
+file delete $SCRATCH
+file mkdir $SCRATCH
+set FILE $SCRATCH/test.db
+
+# Opens a connection without the extension, as the command `name`.
+proc connect_plain {name {path ""} args} {
+  sqlite3 $name [expr {$path eq "" ? $::FILE : $path}] {*}$args
+  lappend ::connections $name
+  $name nullvalue NULL
+  catch {$name eval {PRAGMA synchronous = OFF}}
+}
+
+proc load_behalf {name} {
+  $name enable_load_extension 1
+  $name eval {SELECT load_extension($::LIBRARY)}
+  return
+}
+
+# Opens a connection with the extension.
+proc connect {name {path ""} args} {
+  connect_plain $name $path {*}$args
+  load_behalf $name
+}
+
+# Closes every connection and removes every file.
+proc reset {} {
+  foreach name [lsort -unique $::connections] {
+    if {[info commands ::$name] ne ""} {$name close}
+  }
+  set ::connections {}
+  file delete -force {*}[glob -nocomplain $::SCRATCH/*]
+}
+set connections {}
+
+# `db` on a new file, with the extension and the people Ana and Ben.
+proc people {} {
+  reset
+  connect db
+  db eval {SELECT behalf_actor('ana', 'human', 'Ana'), behalf_actor('ben', 'human', 'Ben')}
+}
+
+# The same, with a tracked table.
+proc tracked_notes {} {
+  people
+  db eval {CREATE TABLE notes (id INTEGER PRIMARY KEY, body TEXT); SELECT behalf_track('notes')}
+}
+
+# The message with which `sql` fails. It is an error if it succeeds.
+proc refusal {sql {name db}} {
+  if {![catch {uplevel 1 [list $name eval $sql]} message]} {error "not refused: $sql"}
+  return $message
+}
+
+# A query's rows as a list of lists.
+proc rows {sql {name db}} {
+  set result {}
+  $name eval $sql row {lappend result [lmap column $row(*) {set row($column)}]}
+  return $result
+}
+
+proc problems {{name db}} {
+  rows {SELECT object, problem FROM behalf_check} $name
+}
+
+# Ends a .test file.
+proc finish {} {
+  reset
+  file delete -force $::SCRATCH
+  cleanupTests
+}
