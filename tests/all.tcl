@@ -1,38 +1,67 @@
-# Runs the .test files, or those named, each in a process of its own and two at a time.
-# The last line is "N passed, N failed, N skipped".
+# Runs the .test files, or those named, each in a process of its own and two at a time. The name
+# `clients` stands for the pytest tests in that folder; CLIENTS_PYTHON names their Python, and
+# without it they are left out. The last line is "N passed, N failed, N skipped".
 
 set here [file dirname [file normalize [info script]]]
-set files [lmap name $argv {file join $here $name.test}]
-if {$files eq {}} {set files [lsort [glob $here/*.test]]}
+set known [lmap path [lsort [glob -directory $here -tails *.test]] {file rootname $path}]
+if {[info exists env(CLIENTS_PYTHON)]} {lappend known clients}
+
+set queue [expr {$argv eq {} ? $known : $argv}]
+foreach name $queue {
+  if {$name in $known} continue
+  puts stderr "no tests are named \"$name\"; choose from: $known"
+  exit 2
+}
 
 set totals {passed 0 failed 0 skipped 0}
 
+proc command_for {name} {
+  if {$name ne "clients"} {return [list [info nameofexecutable] $::here/$name.test]}
+  list $::env(CLIENTS_PYTHON) -m pytest -q --color=no -p no:cacheprovider $::here/clients
+}
+
+# The counts in tcltest's or pytest's closing line; empty if there is none.
+proc counts_in {output} {
+  if {[regexp {Total\s+[1-9]\d*\s+Passed\s+(\d+)\s+Skipped\s+(\d+)\s+Failed\s+(\d+)} \
+      $output -> passed skipped failed]} {
+    return [list passed $passed skipped $skipped failed $failed]
+  }
+  set counts {}
+  if {[regexp -line {^\d+ \w+.* in [\d.]+s} $output line]} {
+    foreach {-> number kind} [regexp -all -inline {(\d+) (passed|failed|skipped|error)} $line] {
+      dict incr counts [string map {error failed} $kind] $number
+    }
+  }
+  return $counts
+}
+
 proc start_next {} {
-  if {$::files eq {}} return
-  set ::files [lassign $::files path]
-  set pipe [open |[list [info nameofexecutable] $path 2>@1]]
+  if {$::queue eq {}} return
+  set ::queue [lassign $::queue name]
+  set pipe [open |[list {*}[command_for $name] 2>@1]]
   fconfigure $pipe -blocking 0
-  fileevent $pipe readable [list collect $pipe $path]
+  fileevent $pipe readable [list collect $pipe $name]
   incr ::running
 }
 
 # A file that crashes, leaks or runs no test counts as a failure, whatever it printed.
-proc collect {pipe path} {
-  append ::output($path) [read $pipe]
+proc collect {pipe name} {
+  append ::output($pipe) [read $pipe]
   if {![eof $pipe]} return
+  set output $::output($pipe)
+  unset ::output($pipe)
   fconfigure $pipe -blocking 1
   set crashed [catch {close $pipe} reason]
-  puts -nonewline $::output($path)
-  if {[regexp {Total\s+[1-9]\d*\s+Passed\s+(\d+)\s+Skipped\s+(\d+)\s+Failed\s+(\d+)} \
-      $::output($path) -> passed skipped failed]} {
-    foreach count {passed skipped failed} {dict incr ::totals $count [set $count]}
-  } elseif {!$crashed} {
-    lassign {1 "no test ran"} crashed reason
-  }
+  puts -nonewline $output
+
+  set counts [counts_in $output]
+  if {$counts eq {} && !$crashed} {lassign {1 "no test ran"} crashed reason}
   if {$crashed} {
-    puts "[file tail $path]: $reason"
-    dict incr ::totals failed
+    puts "$name: $reason"
+    dict incr counts failed 0
+    if {[dict get $counts failed] == 0} {dict set counts failed 1}
   }
+  dict for {kind number} $counts {dict incr ::totals $kind $number}
   start_next
   incr ::running -1
 }
