@@ -1,0 +1,81 @@
+"""The ways of keeping the history of `orders` that are compared."""
+
+import sqlite3
+from importlib.metadata import version
+from pathlib import Path
+
+import sqlite_history_json
+
+from bench import orders
+from bench.settings import Settings
+
+
+class Contender:
+    """A file with `orders` in it. This base class keeps no history."""
+
+    name = "untracked"
+
+    def __init__(self, path: Path, settings: Settings) -> None:
+        self.path = path
+        self.db: sqlite3.Connection = orders.create(path)
+
+    def enter_turn(self, turn: str) -> None:
+        """Attributes the rest of the open transaction to another turn."""
+
+    def verify(self, changes: int) -> None:
+        """Fails unless that many changes were recorded: work that is skipped looks fast."""
+
+    def checkpoint(self) -> None:
+        """Empties the WAL into the file."""
+        self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+
+    def remove(self) -> None:
+        self.db.close()
+        self.path.unlink()
+
+    def expect(self, count_sql: str, expected: int) -> None:
+        (found,) = self.db.execute(count_sql).fetchone()
+        if found != expected:
+            raise RuntimeError(f"{self.name}: {count_sql} gives {found}, not {expected}")
+
+
+class Behalf(Contender):
+    """An agent writing for a person, in a table that requires an actor."""
+
+    name = "behalf"
+    SESSION = "7b0e6f0c-3f5d-4c53-9d0a-1c2f8e4b6a17"
+    TURN = "d41f2a9e-86b3-4e07-b5c8-93a7e0f1c264"
+
+    def __init__(self, path: Path, settings: Settings) -> None:
+        super().__init__(path, settings)
+        self.db.enable_load_extension(True)
+        self.db.load_extension(settings.library)
+        self.db.executescript(f"""
+            SELECT behalf_actor('alice', 'human', 'Alice');
+            SELECT behalf_track('orders', '{{"require_actor": true}}');
+            SELECT behalf_session('{self.SESSION}', '{{"cause": "alice"}}');
+            SELECT behalf_in('{self.SESSION}', '{self.TURN}');
+        """)
+
+    def enter_turn(self, turn: str) -> None:
+        self.db.execute("SELECT behalf_in(?, ?)", (self.SESSION, turn)).fetchall()
+
+    def verify(self, changes: int) -> None:
+        self.expect(
+            "SELECT count(*) FROM behalf_changes WHERE cause = 'alice' AND turn IS NOT NULL",
+            changes,
+        )
+        self.expect("SELECT count(*) FROM behalf_check", 0)
+
+
+class HistoryJson(Contender):
+    """The peer at its cheapest: without its change groups, so with no attribution."""
+
+    name = f"sqlite-history-json {version('sqlite-history-json')}"
+
+    def __init__(self, path: Path, settings: Settings) -> None:
+        super().__init__(path, settings)
+        sqlite_history_json.enable_tracking(self.db, "orders")
+
+    def verify(self, changes: int) -> None:
+        self.expect("SELECT count(*) FROM _history_json_orders", changes)
