@@ -1,11 +1,14 @@
 # make          build/behalf.so
 # make demo     the story, in the sqlite3 shell; with DB=file, the shell on a tracked copy of yours
-# make test     the tests; TESTS='scope replace' runs some
+# make test     the Tcl tests and the real clients; TESTS='scope clients' runs some
+# make test-tcl the Tcl tests alone, which need no Python
 # make sanitize the Tcl tests under ASan and UBSan
 # make lint     clang-format, clang-tidy, ruff and mypy
-# make bench    speed, size and memory beside the peers
+# make bench    speed, size and memory beside the peers; BENCH='writes --rows 10000' runs less
 
 BUILD ?= build
+# The system's Python: many other builds cannot load SQLite extensions.
+PYTHON ?= /usr/bin/python3
 CFLAGS ?= -O2 -g
 WARNINGS = -Wall -Wextra -Wshadow -Wvla
 EXT_CFLAGS = -std=c11 $(WARNINGS) -fPIC -fvisibility=hidden -Iext
@@ -15,7 +18,7 @@ HEADERS = $(sort $(wildcard ext/*/*.h))
 SQL = $(sort $(wildcard sql/*.sql sql/*/*.sql))
 OBJECTS = $(SOURCES:ext/%.c=$(BUILD)/obj/%.o) $(BUILD)/obj/templates.o
 
-.PHONY: all test-tcl clean
+.PHONY: all demo test test-tcl sanitize lint lint-c lint-python bench clean
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/behalf.so
@@ -36,8 +39,54 @@ $(BUILD)/templates.c: sql/embed.awk $(SQL)
 	@mkdir -p $(@D)
 	awk -f sql/embed.awk $(SQL) > $@
 
+# A venv for each tests/*/requirements.txt.
+$(BUILD)/venv/%/installed: tests/%/requirements.txt
+	$(PYTHON) -m venv --clear $(@D)
+	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check -r $<
+	@touch $@
+
+# The path goes unexpanded through the environment, so that it may hold any character.
+unexport DB
+demo: export DEMO_DB := $(value DB)
+demo: all
+	@sh docs/demo.sh $(BUILD) "$$DEMO_DB"
+
+test: all $(if $(filter clients,$(or $(TESTS),clients)),$(BUILD)/venv/clients/installed)
+	BEHALF=$(BUILD)/behalf CLIENTS_PYTHON=$(BUILD)/venv/clients/bin/python tclsh tests/all.tcl $(TESTS)
+
 test-tcl: all
 	BEHALF=$(BUILD)/behalf tclsh tests/all.tcl $(TESTS)
+
+SANITIZE_CFLAGS = -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined \
+  -fno-sanitize-recover=all
+
+# tclsh is not built with ASan, so the runtime is preloaded. That runtime is GCC's. No leak is
+# suppressed: Tcl and SQLite are in the stack of each of ours, so naming either would hide them all.
+sanitize:
+	$(MAKE) --no-print-directory CC=gcc BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZE_CFLAGS)' all
+	SANITIZE=1 BEHALF=$(BUILD)/sanitize/behalf LD_PRELOAD="$$(gcc -print-file-name=libasan.so)" \
+	  ASAN_OPTIONS=detect_leaks=1:detect_stack_use_after_return=1 UBSAN_OPTIONS=print_stacktrace=1 \
+	  tclsh tests/all.tcl $(TESTS)
+
+LINTED_C = $(SOURCES) $(sort $(wildcard tests/*.c tests/*/*.c))
+LINT_BIN = $(BUILD)/venv/lint/bin
+
+lint: lint-c lint-python
+
+lint-c:
+	clang-format --dry-run -Werror $(LINTED_C) $(HEADERS) $(wildcard tests/*.h tests/*/*.h)
+	printf '%s\n' $(LINTED_C) | xargs -P "$$(nproc)" -I {} clang-tidy --quiet {} -- \
+	  $(EXT_CFLAGS) $(CPPFLAGS) -fno-caret-diagnostics
+
+$(BUILD)/venv/lint/installed: tests/bench/requirements.txt
+
+lint-python: $(BUILD)/venv/lint/installed
+	$(LINT_BIN)/ruff check --no-cache .
+	$(LINT_BIN)/ruff format --no-cache --check .
+	$(LINT_BIN)/mypy --strict --cache-dir $(BUILD)/mypy tests/bench
+
+bench: all $(BUILD)/venv/bench/installed
+	@PYTHONPATH=tests $(BUILD)/venv/bench/bin/python -m bench --library $(BUILD)/behalf $(BENCH)
 
 clean:
 	rm -rf $(BUILD)
