@@ -3,6 +3,10 @@
 SQLITE_EXTENSION_INIT1
 
 #include "base/cache.h"
+#include "conversation/message.h"
+#include "conversation/request.h"
+#include "conversation/transcript.h"
+#include "conversation/turn.h"
 #include "query/blame.h"
 #include "query/check.h"
 #include "query/history.h"
@@ -16,9 +20,11 @@ SQLITE_EXTENSION_INIT1
 enum { OLDEST_SQLITE = 3037000 };
 
 static int register_all(Connection *conn) {
-  static const Function *const function_lists[] = {setup_functions, scope_functions,
-                                                   session_functions, track_functions};
-  static const RowSource *const row_sources[] = {&history_source, &blame_source, &check_source};
+  static const Function *const function_lists[] = {
+      setup_functions, scope_functions,   session_functions, track_functions,
+      turn_functions,  message_functions, request_functions, context_functions};
+  static const RowSource *const row_sources[] = {&history_source, &blame_source, &check_source,
+                                                 &transcript_source, &carried_source};
 
   int rc = scopes_create(conn);
   if (rc == SQLITE_OK) rc = cache_register(conn);

@@ -10,6 +10,19 @@ CAST(julianday('now') * 86400000 - 210866759999999.5 AS INTEGER)
 -- name: now_text
 strftime({{time_format}}, 'now')
 
+-- A row's own `created_at`, in any form that SQLite reads, or else now.
+-- name: given_time
+coalesce(strftime({{time_format}}, NEW.created_at), {{now_text}})
+
+-- name: require_good_time
+SELECT RAISE(ABORT, 'behalf: created_at is not a time; give it as 2026-01-31 09:30:00, in UTC or with an offset')
+  WHERE NEW.created_at IS NOT NULL AND strftime('%s', NEW.created_at) IS NULL;
+
+-- A version 7 UUID, for a client that gives no id.
+-- name: new_id
+printf('%08x-%04x-7%03x-%04x-%012x', {{now}} >> 16,
+    {{now}} & 65535, random() & 4095, random() & 16383 | 32768, random() & 281474976710655)
+
 -- BI tools go by a column's declared type, and an expression has none. A subquery has the type of
 -- its last arm and the value of its first. Write {{typed}} <expression> {{as_text}}.
 -- name: typed
@@ -20,6 +33,8 @@ UNION ALL SELECT a_text FROM behalf_nothing)
 UNION ALL SELECT a_bigint FROM behalf_nothing)
 -- name: as_timestamp
 UNION ALL SELECT a_timestamp FROM behalf_nothing)
+-- name: as_real
+UNION ALL SELECT a_real FROM behalf_nothing)
 
 -- name: has_control_character(value)
 ({{value}} GLOB '*[' || char(1) || '-' || char(31) || ']*' OR instr({{value}}, char(0)))

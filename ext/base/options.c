@@ -33,16 +33,26 @@ static void read_array(Call *call, const char *array, Option *option) {
 }
 
 /* Takes a member's value, whose JSON type is `type`. */
-static void read_value(Call *call, Option *option, const char *type, const char *text) {
+static void read_value(Call *call, Option *option, const char *type, sqlite3_value *value) {
   static const char *const expected[] = {
       [OPTION_TEXT] = "a string",
       [OPTION_FLAG] = "true or false",
       [OPTION_LIST] = "an array of names, or a string of them with commas between",
+      [OPTION_NUMBER] = "a number",
+      [OPTION_JSON] = "an array or an object",
   };
   option->given = true;
+  if (option->kind == OPTION_NUMBER && (is(type, "integer") || is(type, "real"))) {
+    option->number = call_copy_value(call, value);
+    return;
+  }
+  const char *text = optional_text(call, call_copy_value(call, value), option->key);
   if (!text) return;
 
   if (option->kind == OPTION_TEXT && (is(type, "text") || is(type, "integer"))) {
+    option->text = text;
+  } else if (option->kind == OPTION_JSON &&
+             (is(type, "array") || is(type, "object") || is(type, "text"))) {
     option->text = text;
   } else if (option->kind == OPTION_FLAG && !is(type, "text") && (is(text, "0") || is(text, "1"))) {
     option->flag = is(text, "1");
@@ -100,11 +110,15 @@ void options_read(Call *call, sqlite3_value *json, Option *options, size_t count
     query_bind(call, take, "tt", rest, options[i].key);
     if (!query_row(call, take)) return;
     const char *type = query_column(call, take, TYPE);
-    if (type) read_value(call, &options[i], type, query_column(call, take, VALUE));
+    if (type) read_value(call, &options[i], type, sqlite3_column_value(take, VALUE));
     rest = query_column(call, take, REST);
   }
   sqlite3_reset(take);
   if (rest && !is(rest, "{}")) refuse_leftover(call, rest, options, count);
+}
+
+const char *option_or_blank(const Option *option) {
+  return option->given ? option->text : "";
 }
 
 void options_use_schema(Call *call, const Option *schema) {

@@ -9,6 +9,8 @@ typedef enum OptionKind {
   OPTION_TEXT, /* a string, or an integer taken as its digits */
   OPTION_FLAG, /* true or false; also 1 or 0, which is how json_object() spells them */
   OPTION_LIST, /* an array of strings, or one string of comma-separated names */
+  OPTION_NUMBER,
+  OPTION_JSON, /* an array or an object, or a string; taken as its text */
 } OptionKind;
 
 typedef struct Option {
@@ -19,11 +21,15 @@ typedef struct Option {
   bool given;
   const char *text;
   bool flag;
+  sqlite3_value *number;
   Names list;
 } Option;
 
 /* Fills `options` from `json`, which may be NULL or absent. */
 void options_read(Call *call, sqlite3_value *json, Option *options, size_t count);
+
+/* An option's text as our tables take it: '' if it was left out, and NULL if it was null. */
+const char *option_or_blank(const Option *option);
 
 /* Points the call at the database that a "schema" option names, if it was given. */
 void options_use_schema(Call *call, const Option *schema);

@@ -125,6 +125,13 @@ bool query_row(Call *call, sqlite3_stmt *stmt) {
   return call_check(call, rc) && rc == SQLITE_ROW;
 }
 
+bool query_sound_row(Call *call, sqlite3_stmt *stmt) {
+  if (!query_row(call, stmt)) return false;
+  const char *fault = query_column(call, stmt, sqlite3_column_count(stmt) - 1);
+  if (fault) call_fail(call, SQLITE_ERROR, "%s", fault);
+  return call_ok(call);
+}
+
 const char *query_column(Call *call, sqlite3_stmt *stmt, int column) {
   if (!call_ok(call) || sqlite3_column_type(stmt, column) == SQLITE_NULL) return NULL;
   const unsigned char *text = sqlite3_column_text(stmt, column);

@@ -33,6 +33,9 @@ void query_bind_value(Call *call, sqlite3_stmt *stmt, int index, sqlite3_value *
 /* Steps a statement. Returns true if it stands on a row. */
 bool query_row(Call *call, sqlite3_stmt *stmt);
 
+/* The same for a statement whose last column is NULL, or else a message to fail with. */
+bool query_sound_row(Call *call, sqlite3_stmt *stmt);
+
 /* A copy of a column's text that belongs to the call; NULL for NULL, and on failure. */
 const char *query_column(Call *call, sqlite3_stmt *stmt, int column);
 

@@ -106,7 +106,8 @@ static int rows_next(sqlite3_vtab_cursor *base) {
   const RowSource *source = source_of(cursor);
   Call *call = &cursor->call;
   cursor->rowid++;
-  while (cursor->stmt && !query_row(call, cursor->stmt)) {
+  bool (*step)(Call *, sqlite3_stmt *) = source->reports_faults ? query_sound_row : query_row;
+  while (cursor->stmt && !step(call, cursor->stmt)) {
     if (!call_ok(call) || !source->refill || !source->refill(call, cursor->state)) {
       cursor->stmt = NULL;
     }
@@ -123,7 +124,10 @@ static void restart(RowCursor *cursor, sqlite3_value *first) {
   const RowSource *source = source_of(cursor);
   Call *call = &cursor->call;
   call_unwind(call, cursor->prepared_mark);
-  if (!source->prepare) return;
+  if (!source->prepare) {
+    call->schema = "main";
+    return;
+  }
 
   const char *text = required_text(call, first, source->args[0]);
   if (cursor->prepared_for && strcmp(cursor->prepared_for, text) == 0) return;

@@ -23,6 +23,9 @@ typedef struct RowSource {
 
   /* Optional. When the statement is done, binds it for more rows and returns true, if there are. */
   bool (*refill)(Call *call, void *state);
+
+  /* The statement has one more column, for query_sound_row(). */
+  bool reports_faults;
 } RowSource;
 
 int rows_register(Connection *conn, const RowSource *source);

@@ -196,13 +196,23 @@ static void render(sqlite3_str *out, const char *text, const char *end, const Fr
   append(out, span_between(text, end));
 }
 
-const char *template_render(Call *call, const char *name, const Record *record) {
+static const char *render_whole(Call *call, const char *name, const Record *record,
+                                const char *db) {
   Record *globals = record_new(call);
   record_identifier(call, globals, "schema", call->schema);
+  record_text(call, globals, "db", db);
   record_text(call, globals, "tab", "\t");
   if (!call_ok(call)) return "";
 
   sqlite3_str *out = sqlite3_str_new(call->db);
   render_name(out, span_of(name), &(Frame){record, &(Frame){globals, NULL}});
   return call_take(call, out);
+}
+
+const char *template_render(Call *call, const char *name, const Record *record) {
+  return render_whole(call, name, record, call_printf(call, "\"%w\".", call->schema));
+}
+
+const char *template_render_stored(Call *call, const char *name, const Record *record) {
+  return render_whole(call, name, record, "");
 }

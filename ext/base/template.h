@@ -6,8 +6,10 @@
  *   {{#name|, }}...{{/}}   the same, with a separator
  *   {{^name}}...{{/}}      once if the flag is not set, or the list is empty
  *
- * {{schema}} is the call's database, quoted, and {{tab}} is a tab. A field's text is copied, never
- * scanned for tags; whoever sets a field quotes it. */
+ * {{schema}} is the call's database, quoted, and {{tab}} is a tab. {{db}} goes before a table's
+ * name in a phrase that serves both queries and stored objects: it names the database in the first,
+ * and is empty in the second. A field's text is copied, never scanned for tags; whoever sets a
+ * field quotes it. */
 #ifndef BEHALF_BASE_TEMPLATE_H
 #define BEHALF_BASE_TEMPLATE_H
 
@@ -39,5 +41,8 @@ Record *record_add(Call *call, Record *record, const char *name);
 
 /* The template `name` filled from `record`, which may be NULL; "" on failure. */
 const char *template_render(Call *call, const char *name, const Record *record);
+
+/* The same for a template that creates objects. */
+const char *template_render_stored(Call *call, const char *name, const Record *record);
 
 #endif

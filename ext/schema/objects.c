@@ -60,7 +60,7 @@ static bool same_definition(const char *ours, const char *stored) {
 }
 
 Object *objects_inspect(Call *call, const char *template_name, const Record *record) {
-  Object *objects = split(call, template_render(call, template_name, record));
+  Object *objects = split(call, template_render_stored(call, template_name, record));
   Cleanup *mark = call->cleanups;
   sqlite3_stmt *stored = query(call, "stored_objects", "");
   while (query_row(call, stored)) {

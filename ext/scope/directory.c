@@ -73,14 +73,29 @@ static const char *find_in_schema(Call *call, const char *lookup, const char *id
   return answer;
 }
 
+/* Leaves the call pointing at the database that has the answer, or else at main. */
+static const char *find_in(Call *call, const Name *databases, const char *lookup, const char *id) {
+  for (const Name *name = databases; name; name = name->next) {
+    call->schema = name->text;
+    const char *answer = find_in_schema(call, lookup, id);
+    if (answer) return answer;
+  }
+  call->schema = "main";
+  return NULL;
+}
+
 const char *directory_find(Call *call, const char *lookup, const char *id) {
   const char *answer = find_in_schema(call, lookup, id);
   if (answer) return answer;
-  const Name *first = database_names(call).first;
-  for (const Name *name = first ? first->next : NULL; name && !answer; name = name->next) {
-    call->schema = name->text;
-    answer = find_in_schema(call, lookup, id);
-  }
+  const Name *databases = database_names(call).first;
+  answer = find_in(call, databases ? databases->next : NULL, lookup, id);
   call->schema = "main";
   return answer;
+}
+
+void directory_locate(Call *call, const char *lookup, const char *id) {
+  const Name *databases = database_names(call).first;
+  Cleanup *mark = call->cleanups;
+  if (databases && databases->next) find_in(call, databases, lookup, id);
+  call_unwind(call, mark); /* ends the reads, so that a write can wait for its lock */
 }

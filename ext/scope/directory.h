@@ -15,6 +15,9 @@
  */
 const char *directory_find(Call *call, const char *lookup, const char *id);
 
+/* Points the call at that database, if it is an attached one. */
+void directory_locate(Call *call, const char *lookup, const char *id);
+
 /* Forgets the remembered answers. Call it after a deletion. */
 void directory_forget(Connection *conn);
 

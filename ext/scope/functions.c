@@ -93,6 +93,11 @@ static void in(Call *call, const Args *args) {
               session);
     return;
   }
+  const char *owner = turn ? directory_find(call, "find_turn", turn) : NULL;
+  if (owner && strcmp(owner, session) != 0) {
+    call_fail(call, SQLITE_ERROR, "turn \"%s\" is in session \"%s\"; give that session", turn,
+              owner);
+  }
   const char *agent = call_printf(call, "%.*s", (int)(tab - pair), pair);
   open_scope(call, args,
              (const char *const[]){agent, tab + 1, session, turn, options[ORIGIN].text,

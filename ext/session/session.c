@@ -7,10 +7,12 @@
 #include "scope/directory.h"
 
 static void session(Call *call, const Args *args) {
-  enum { CAUSE, AGENT, PARENT, RELATION, TITLE, SCHEMA };
-  Option options[] = {
-      [CAUSE] = {.key = "cause"},       [AGENT] = {.key = "agent"}, [PARENT] = {.key = "parent"},
-      [RELATION] = {.key = "relation"}, [TITLE] = {.key = "title"}, [SCHEMA] = {.key = "schema"}};
+  enum { CAUSE, AGENT, PARENT, RELATION, TITLE, AT, TURN, TOOL_CALL, SCHEMA };
+  Option options[] = {[CAUSE] = {.key = "cause"},   [AGENT] = {.key = "agent"},
+                      [PARENT] = {.key = "parent"}, [RELATION] = {.key = "relation"},
+                      [TITLE] = {.key = "title"},   [AT] = {.key = "at"},
+                      [TURN] = {.key = "turn"},     [TOOL_CALL] = {.key = "tool_call"},
+                      [SCHEMA] = {.key = "schema"}};
   const char *id = optional_text(call, arg_value(args, 0), "the session's id");
   if (!id) id = uuid_mint(call);
   options_read(call, arg_value(args, 1), options, COUNT(options));
@@ -20,8 +22,10 @@ static void session(Call *call, const Args *args) {
   }
 
   schema_begin_write(call);
-  query_run(call, "create_session", "tttttt", id, options[CAUSE].given ? options[CAUSE].text : "",
-            options[AGENT].text, options[PARENT].text, options[RELATION].text, options[TITLE].text);
+  query_run(call, "create_session", "ttttttttt", id, option_or_blank(&options[CAUSE]),
+            options[AGENT].text, options[PARENT].text, options[RELATION].text, options[TITLE].text,
+            option_or_blank(&options[AT]), option_or_blank(&options[TURN]),
+            options[TOOL_CALL].text);
   return_text(args, id);
 }
 

@@ -7,6 +7,7 @@
 -- Never has a row. Views borrow its declared types, and behalf_acting points at it.
 CREATE TABLE {{schema}}.behalf_nothing (
   a_bigint BIGINT PRIMARY KEY CHECK (0),
+  a_real REAL,
   a_text TEXT,
   a_timestamp TIMESTAMP
 ) WITHOUT ROWID;
@@ -19,6 +20,13 @@ CREATE TABLE {{schema}}.behalf_nothing (
 {{settle_schema}}
 {{replace_schema}}
 {{history_views}}
+{{messages_schema}}
+{{announce_schema}}
+{{path_schema}}
+{{turns_schema}}
+{{tools_schema}}
+{{requests_schema}}
+{{lifecycle_schema}}
 
 -- The file's format version is here, because PRAGMA user_version belongs to the app. No later
 -- format may change this table.

@@ -1,17 +1,23 @@
 -- Sessions. Each works for one cause, for good.
 
 -- name: sessions_schema
--- A cause of '' stands for "left out", which NULL cannot: NULL is an unknown cause. The insert
--- fills it in, so no stored row has it.
+-- '' stands for "left out", which NULL cannot: NULL is an unknown cause, or no message or turn. The
+-- insert fills it in, so no stored row has it. A fork shares its parent's messages up to `at`. A
+-- sub-agent was started by `tool_call` in its parent's `turn`.
 CREATE TABLE {{schema}}.behalf_sessions (
   id TEXT PRIMARY KEY,
   cause TEXT DEFAULT '',
   agent TEXT,
   parent TEXT,
   relation TEXT,
+  at TEXT DEFAULT '',
+  turn TEXT DEFAULT '',
+  tool_call TEXT,
   title TEXT,
   created_at TIMESTAMP NOT NULL DEFAULT ({{now_text}})
 ) WITHOUT ROWID;
+
+CREATE INDEX {{schema}}.behalf_sessions_parent ON behalf_sessions (parent) WHERE parent IS NOT NULL;
 
 -- What is left of a deleted session: enough to follow its changes back to a person.
 CREATE TABLE {{schema}}.behalf_deleted_sessions (
@@ -20,9 +26,13 @@ CREATE TABLE {{schema}}.behalf_deleted_sessions (
   agent TEXT,
   parent TEXT,
   relation TEXT,
+  turn TEXT,
+  tool_call TEXT,
   created_at TIMESTAMP
 ) WITHOUT ROWID;
 {{append_only behalf_deleted_sessions id}}
+
+CREATE INDEX {{schema}}.behalf_deleted_sessions_parent ON behalf_deleted_sessions (parent) WHERE parent IS NOT NULL;
 
 -- Creating a session that exists, by any form of INSERT, leaves it as it is.
 CREATE TRIGGER {{schema}}.behalf_sessions_insert BEFORE INSERT ON behalf_sessions
@@ -41,11 +51,11 @@ BEGIN
   WHERE NEW.relation NOT IN ('fork', 'spawn', 'resume');
   SELECT RAISE(ABORT, 'behalf: the session''s parent does not exist; create it first')
   WHERE NEW.parent IS NOT NULL AND NOT EXISTS (SELECT 1 FROM behalf_sessions WHERE id = NEW.parent);
+  {{check_session_start}}
 END;
 
 -- A sub-agent works for its parent's cause; any other session, for that of the scope that makes it.
 CREATE TRIGGER {{schema}}.behalf_sessions_fill AFTER INSERT ON behalf_sessions
-WHEN NEW.cause = '' OR NEW.agent IS NULL
 BEGIN
   UPDATE behalf_sessions SET
     cause = CASE
@@ -53,8 +63,11 @@ BEGIN
       WHEN relation = 'spawn' THEN (SELECT cause FROM behalf_sessions WHERE id = NEW.parent)
       ELSE (SELECT cause FROM behalf_scope)
     END,
-    agent = coalesce(agent, (SELECT id FROM behalf_actors WHERE kind = 'system'))
+    agent = coalesce(agent, (SELECT id FROM behalf_actors WHERE kind = 'system')),
+    at = {{starting_point}},
+    turn = {{spawning_turn}}
   WHERE id = NEW.id;
+  {{start_conversation}}
 END;
 
 CREATE TRIGGER {{schema}}.behalf_sessions_update BEFORE UPDATE ON behalf_sessions
@@ -64,19 +77,25 @@ BEGIN
   SELECT RAISE(ABORT, 'behalf: only a session''s title can change; make a new session')
   WHERE NEW.id IS NOT OLD.id OR NEW.agent IS NOT coalesce(OLD.agent, NEW.agent)
     OR NEW.parent IS NOT OLD.parent OR NEW.relation IS NOT OLD.relation
-    OR NEW.created_at IS NOT OLD.created_at;
+    OR NEW.at IS NOT OLD.at AND OLD.at IS NOT '' OR NEW.turn IS NOT OLD.turn AND OLD.turn IS NOT ''
+    OR NEW.tool_call IS NOT OLD.tool_call OR NEW.created_at IS NOT OLD.created_at;
 END;
 
 CREATE TRIGGER {{schema}}.behalf_sessions_delete AFTER DELETE ON behalf_sessions
 BEGIN
   INSERT INTO behalf_deleted_sessions
-  VALUES (OLD.id, OLD.cause, OLD.agent, OLD.parent, OLD.relation, OLD.created_at);
+  VALUES (OLD.id, OLD.cause, OLD.agent, OLD.parent, OLD.relation, OLD.turn, OLD.tool_call, OLD.created_at);
+  {{end_conversation}}
   INSERT INTO behalf_new_event VALUES ('delete_session', OLD.id);
 END;
 
+-- name: require_session
+SELECT RAISE(ABORT, 'behalf: the session does not exist; create it first')
+  WHERE NOT EXISTS (SELECT 1 FROM behalf_sessions WHERE id = NEW.session);
+
 -- name: create_session
-INSERT INTO {{schema}}.behalf_sessions (id, cause, agent, parent, relation, title)
-VALUES (?1, ?2, ?3, ?4, ?5, ?6)
+INSERT INTO {{schema}}.behalf_sessions (id, cause, agent, parent, relation, title, at, turn, tool_call)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
 
 -- name: delete_session
 DELETE FROM {{schema}}.behalf_sessions WHERE id = ?1

@@ -1,0 +1,52 @@
+#include "conversation/common.h"
+
+#include <string.h>
+
+#include "base/query.h"
+#include "base/uuid.h"
+#include "schema/install.h"
+#include "scope/directory.h"
+
+static const char *require(Call *call, bool installed, const char *lookup, const char *what,
+                           const char *id) {
+  const char *found = installed ? query_text(call, lookup, "t", id) : NULL;
+  if (found) return found;
+  if (installed && strcmp(what, "session") == 0 &&
+      query_int(call, "session_was_deleted", "t", id)) {
+    call_fail(call, SQLITE_ERROR, "session \"%s\" was deleted, with its messages; start a new one",
+              id);
+  }
+  call_fail(call, SQLITE_ERROR, "%s \"%!.300s\" does not exist; record it with behalf_%s()", what,
+            id, what);
+  return "";
+}
+
+void begin_write_in_session(Call *call, const char *session) {
+  directory_locate(call, "find_session", session);
+  require(call, schema_begin_write_if_present(call), "find_session", "session", session);
+}
+
+const char *begin_write_in_turn(Call *call, const char *turn) {
+  directory_locate(call, "find_turn", turn);
+  return require(call, schema_begin_write_if_present(call), "find_turn", "turn", turn);
+}
+
+const char *begin_read(Call *call, const char *lookup, const char *what, const char *id) {
+  directory_locate(call, lookup, id);
+  return require(call, schema_present(call), lookup, what, id);
+}
+
+const char *id_or_new(Call *call, const Option *id) {
+  return id->text ? id->text : uuid_mint(call);
+}
+
+void explain_stale_tip(Call *call, const char *session, const char *after) {
+  static const char refusal[] = "behalf: \"after\" is stale";
+  if (!call->error || strncmp(call->error, refusal, strlen(refusal)) != 0) return;
+  int rc = call->rc;
+  call_forgive(call);
+  const char *tip = query_text(call, "tip", "t", session);
+  call_fail(call, rc,
+            "\"after\" is stale: it is %!.300Q, and the tip of session \"%s\" is %Q; read it again",
+            after, session, tip);
+}

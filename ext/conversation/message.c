@@ -1,0 +1,81 @@
+#include "conversation/message.h"
+
+#include "base/query.h"
+#include "conversation/announce.h"
+#include "conversation/common.h"
+
+static void message(Call *call, const Args *args) {
+  enum {
+    ID,
+    STATUS,
+    TURN,
+    SENDER,
+    AFTER,
+    MERGE,
+    SENDER_KIND,
+    PROVIDER_ID,
+    TOOL_CALL_ID,
+    FORMAT,
+    CREATED_AT
+  };
+  Option options[] = {[ID] = {.key = "id"},
+                      [STATUS] = {.key = "status"},
+                      [TURN] = {.key = "turn"},
+                      [SENDER] = {.key = "sender"},
+                      [AFTER] = {.key = "after"},
+                      [MERGE] = {.key = "merge", .kind = OPTION_FLAG},
+                      [SENDER_KIND] = {.key = "sender_kind"},
+                      [PROVIDER_ID] = {.key = "provider_id"},
+                      [TOOL_CALL_ID] = {.key = "tool_call_id"},
+                      [FORMAT] = {.key = "format"},
+                      [CREATED_AT] = {.key = "created_at"}};
+  const char *session = required_text(call, arg_value(args, 0), "the session");
+  const char *role = required_text(call, arg_value(args, 1), "the role");
+  options_read(call, arg_value(args, 3), options, COUNT(options));
+
+  begin_write_in_session(call, session);
+  return_text(args, announce(call, &(Announcement){.id = id_or_new(call, &options[ID]),
+                                                   .session = session,
+                                                   .role = role,
+                                                   .content = arg_value(args, 2),
+                                                   .turn = option_or_blank(&options[TURN]),
+                                                   .sender = option_or_blank(&options[SENDER]),
+                                                   .after = option_or_blank(&options[AFTER]),
+                                                   .merge = options[MERGE].flag,
+                                                   .sender_kind = options[SENDER_KIND].text,
+                                                   .status = options[STATUS].text,
+                                                   .provider_id = options[PROVIDER_ID].text,
+                                                   .tool_call_id = options[TOOL_CALL_ID].text,
+                                                   .format = options[FORMAT].text,
+                                                   .created_at = options[CREATED_AT].text}));
+}
+
+static void tip(Call *call, const Args *args) {
+  const char *session = required_text(call, arg_value(args, 0), "the session");
+  begin_read(call, "find_session", "session", session);
+  return_text(args, query_text(call, "tip", "t", session));
+}
+
+static void rewind_to(Call *call, const Args *args) {
+  const char *session = required_text(call, arg_value(args, 0), "the session");
+  const char *target = optional_text(call, arg_value(args, 1), "the message");
+  begin_write_in_session(call, session);
+  query_run(call, "rewind", "tt", session, target);
+  return_text(args, target);
+}
+
+static void close_calls(Call *call, const Args *args) {
+  const char *session = required_text(call, arg_value(args, 0), "the session");
+  const char *id = args->count > 1 ? required_text(call, args->values[1], "the call's id") : NULL;
+  begin_write_in_session(call, session);
+  sqlite3_result_int64(args->context, query_int(call, "count_open_calls", "tt", session, id));
+  query_run(call, "close_calls", "tt", session, id);
+}
+
+const Function message_functions[] = {
+    {"behalf_message", "session, role, content [, options]", 3, 4, message, .innocuous = false},
+    {"behalf_tip", "session", 1, 1, tip, .innocuous = false},
+    {"behalf_rewind", "session, message", 2, 2, rewind_to, .innocuous = false},
+    {"behalf_close_calls", "session [, call]", 1, 2, close_calls, .innocuous = false},
+    {0},
+};

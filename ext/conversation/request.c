@@ -1,0 +1,46 @@
+#include "conversation/request.h"
+
+#include "base/query.h"
+#include "conversation/common.h"
+
+static void request(Call *call, const Args *args) {
+  enum {
+    ID,
+    MODEL,
+    RESPONSE,
+    INPUT,
+    OUTPUT,
+    CACHE_READ,
+    CACHE_WRITE,
+    COST,
+    MESSAGES,
+    TURN,
+    CREATED_AT
+  };
+  Option options[] = {[ID] = {.key = "id"},
+                      [MODEL] = {.key = "model"},
+                      [RESPONSE] = {.key = "response"},
+                      [INPUT] = {.key = "input_tokens", .kind = OPTION_NUMBER},
+                      [OUTPUT] = {.key = "output_tokens", .kind = OPTION_NUMBER},
+                      [CACHE_READ] = {.key = "cache_read_tokens", .kind = OPTION_NUMBER},
+                      [CACHE_WRITE] = {.key = "cache_write_tokens", .kind = OPTION_NUMBER},
+                      [COST] = {.key = "cost", .kind = OPTION_NUMBER},
+                      [MESSAGES] = {.key = "messages", .kind = OPTION_JSON},
+                      [TURN] = {.key = "turn"},
+                      [CREATED_AT] = {.key = "created_at"}};
+  const char *session = required_text(call, arg_value(args, 0), "the session");
+  options_read(call, arg_value(args, 1), options, COUNT(options));
+
+  begin_write_in_session(call, session);
+  const char *id = id_or_new(call, &options[ID]);
+  query_run(call, "record_request", "tttttttvvvvv", id, session, option_or_blank(&options[TURN]),
+            options[MODEL].text, options[RESPONSE].text, options[MESSAGES].text,
+            options[CREATED_AT].text, options[INPUT].number, options[OUTPUT].number,
+            options[CACHE_READ].number, options[CACHE_WRITE].number, options[COST].number);
+  return_text(args, id);
+}
+
+const Function request_functions[] = {
+    {"behalf_request", "session [, options]", 1, 2, request, .innocuous = false},
+    {0},
+};

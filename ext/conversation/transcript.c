@@ -1,0 +1,75 @@
+#include "conversation/transcript.h"
+
+#include "base/query.h"
+#include "conversation/common.h"
+
+/* Starts a template that takes a session, and how many of its last messages or NULL. */
+static sqlite3_stmt *read_window(Call *call, const char *name, sqlite3_value *session_value,
+                                 sqlite3_value *last) {
+  const char *session = required_text(call, session_value, "the session");
+  int type = last ? sqlite3_value_numeric_type(last) : SQLITE_NULL;
+  if (type != SQLITE_NULL && (type != SQLITE_INTEGER || sqlite3_value_int64(last) < 0)) {
+    call_fail(call, SQLITE_ERROR, "\"last\" is %!.80Q; give a number of messages",
+              optional_text(call, last, "\"last\""));
+  }
+  begin_read(call, "find_session", "session", session);
+  return query(call, name, "tv", session, last);
+}
+
+static sqlite3_stmt *start_transcript(Call *call, void *state, sqlite3_value **args) {
+  (void)state;
+  return read_window(call, "transcript", args[0], args[1]);
+}
+
+const RowSource transcript_source = {.name = "behalf_transcript",
+                                     .columns = "transcript_columns",
+                                     .args = {"session", "last"},
+                                     .required_args = 1,
+                                     .start = start_transcript,
+                                     .reports_faults = true};
+
+static sqlite3_stmt *start_carried(Call *call, void *state, sqlite3_value **args) {
+  (void)state;
+  const char *request = required_text(call, args[0], "the request");
+  const char *session = begin_read(call, "find_request", "request", request);
+  begin_read(call, "find_session", "session", session);
+  return query(call, "carried", "t", request);
+}
+
+const RowSource carried_source = {.name = "behalf_carried",
+                                  .columns = "transcript_columns",
+                                  .args = {"request"},
+                                  .required_args = 1,
+                                  .start = start_carried,
+                                  .reports_faults = true};
+
+static bool is_instruction(const unsigned char *role) {
+  return sqlite3_stricmp((const char *)role, "system") == 0 ||
+         sqlite3_stricmp((const char *)role, "developer") == 0;
+}
+
+static void context(Call *call, const Args *args) {
+  enum { LAST, SYSTEM };
+  enum { ROLE, ELEMENT };
+  Option options[] = {[LAST] = {.key = "last", .kind = OPTION_NUMBER},
+                      [SYSTEM] = {.key = "system", .kind = OPTION_FLAG, .flag = true}};
+  options_read(call, arg_value(args, 1), options, COUNT(options));
+
+  sqlite3_stmt *messages = read_window(call, "context", arg_value(args, 0), options[LAST].number);
+  sqlite3_str *out = sqlite3_str_new(call->db);
+  sqlite3_str_appendall(out, "[");
+  for (const char *comma = ""; query_sound_row(call, messages);) {
+    if (!options[SYSTEM].flag && is_instruction(sqlite3_column_text(messages, ROLE))) continue;
+    const unsigned char *element = sqlite3_column_text(messages, ELEMENT);
+    if (!element) call_fail(call, SQLITE_NOMEM, "out of memory");
+    sqlite3_str_appendf(out, "%s%s", comma, element);
+    comma = ",";
+  }
+  sqlite3_str_appendall(out, "]");
+  return_text(args, call_take(call, out));
+}
+
+const Function context_functions[] = {
+    {"behalf_context", "session [, options]", 1, 2, context, .innocuous = false},
+    {0},
+};

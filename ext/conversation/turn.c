@@ -1,0 +1,102 @@
+#include "conversation/turn.h"
+
+#include "base/query.h"
+#include "conversation/announce.h"
+#include "conversation/common.h"
+
+/* The options of a new turn, and then those of an edit's prompt. */
+enum {
+  ID,
+  SUBMIT,
+  AFTER,
+  CREATED_AT,
+  TURN_OPTIONS,
+  MESSAGE = TURN_OPTIONS,
+  SENDER,
+  FORMAT,
+  EDIT_OPTIONS
+};
+
+static void read_turn_options(Call *call, sqlite3_value *json, Option *options, size_t count) {
+  static const char *const keys[] = {
+      [ID] = "id",           [SUBMIT] = "submit", [AFTER] = "after",  [CREATED_AT] = "created_at",
+      [MESSAGE] = "message", [SENDER] = "sender", [FORMAT] = "format"};
+  for (size_t i = 0; i < count; i++) options[i] = (Option){.key = keys[i]};
+  options_read(call, json, options, count);
+}
+
+/* Returns the turn's id from the function, and also as `*id`. Returns whether the turn is new. */
+static bool start(Call *call, const Args *args, const char *session, const char *parent,
+                  const char *relation, const Option *options, const char **id) {
+  *id = id_or_new(call, &options[ID]);
+  bool is_new =
+      query_run(call, "start_turn", "ttttttt", *id, session, parent, relation, options[SUBMIT].text,
+                option_or_blank(&options[AFTER]), options[CREATED_AT].text);
+  explain_stale_tip(call, session, options[AFTER].text);
+  if (!is_new) *id = query_text(call, "started_turn", "ttt", *id, session, options[SUBMIT].text);
+  return_text(args, *id);
+  return is_new;
+}
+
+static void turn(Call *call, const Args *args) {
+  Option options[TURN_OPTIONS];
+  const char *session = required_text(call, arg_value(args, 0), "the session"), *id;
+  read_turn_options(call, arg_value(args, 1), options, COUNT(options));
+  begin_write_in_session(call, session);
+  start(call, args, session, NULL, NULL, options, &id);
+}
+
+static void retry(Call *call, const Args *args) {
+  Option options[TURN_OPTIONS];
+  const char *parent = required_text(call, arg_value(args, 0), "the turn"), *id;
+  read_turn_options(call, arg_value(args, 1), options, COUNT(options));
+  start(call, args, begin_write_in_turn(call, parent), parent, "retry", options, &id);
+}
+
+static void edit(Call *call, const Args *args) {
+  Option options[EDIT_OPTIONS];
+  const char *parent = required_text(call, arg_value(args, 0), "the turn"), *id;
+  read_turn_options(call, arg_value(args, 2), options, COUNT(options));
+  const char *session = begin_write_in_turn(call, parent);
+  if (!start(call, args, session, parent, "edit", options, &id)) return;
+
+  const char *message = id_or_new(call, &options[MESSAGE]);
+  if (query_int(call, "message_exists", "t", message)) {
+    call_fail(call, SQLITE_CONSTRAINT,
+              "message \"%s\" exists, and an edit's prompt is new; use a new id", message);
+  }
+  announce(call, &(Announcement){.id = message,
+                                 .session = session,
+                                 .role = "user",
+                                 .content = arg_value(args, 1),
+                                 .turn = id,
+                                 .sender = option_or_blank(&options[SENDER]),
+                                 .after = "",
+                                 .format = options[FORMAT].text,
+                                 .created_at = options[CREATED_AT].text});
+}
+
+static void phase(Call *call, const Args *args) {
+  const char *id = required_text(call, arg_value(args, 0), "the turn");
+  const char *reported = required_text(call, arg_value(args, 1), "the phase");
+  begin_write_in_turn(call, id);
+  query_run(call, "report_phase", "tt", id, reported);
+  return_text(args, query_text(call, "turn_phase", "t", id));
+}
+
+static void settle(Call *call, const Args *args) {
+  const char *id = required_text(call, arg_value(args, 0), "the turn");
+  const char *outcome = optional_text(call, arg_value(args, 1), "the outcome");
+  begin_write_in_turn(call, id);
+  query_run(call, "settle_turn", "tt", id, outcome ? outcome : "completed");
+  return_text(args, query_text(call, "turn_outcome", "t", id));
+}
+
+const Function turn_functions[] = {
+    {"behalf_turn", "session [, options]", 1, 2, turn, .innocuous = false},
+    {"behalf_retry", "turn [, options]", 1, 2, retry, .innocuous = false},
+    {"behalf_edit", "turn, content [, options]", 2, 3, edit, .innocuous = false},
+    {"behalf_phase", "turn, phase", 2, 2, phase, .innocuous = false},
+    {"behalf_settle", "turn [, outcome]", 1, 2, settle, .innocuous = false},
+    {0},
+};

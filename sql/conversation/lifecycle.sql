@@ -1,0 +1,60 @@
+-- What creating and deleting a session does to messages. sql/schema/sessions.sql has the triggers.
+
+-- name: lifecycle_schema
+-- The deleted sessions whose messages are being removed; empty between statements.
+CREATE TABLE {{schema}}.behalf_sweeping (session TEXT PRIMARY KEY) WITHOUT ROWID;
+
+-- name: shares_messages
+NEW.relation IN ('fork', 'resume')
+
+-- name: check_session_start
+SELECT RAISE(ABORT, 'behalf: only a fork or a resume starts "at" a message; leave it out')
+  WHERE NEW.at <> '' AND NOT coalesce({{shares_messages}}, 0);
+  SELECT RAISE(ABORT, 'behalf: "at" is not a message of the parent session; give its own, or one that it inherited')
+  WHERE NEW.at <> '' AND NOT {{can_see NEW.parent NEW.at}};
+  SELECT RAISE(ABORT, 'behalf: only a spawned session names the turn and tool call that started it; leave them out')
+  WHERE coalesce(nullif(NEW.turn, ''), NEW.tool_call) IS NOT NULL AND NEW.relation IS NOT 'spawn';
+  SELECT RAISE(ABORT, 'behalf: the turn is not one of the parent session''s; start it first')
+  WHERE NEW.turn <> '' AND NOT EXISTS (SELECT 1 FROM behalf_turns WHERE id = NEW.turn AND session = NEW.parent);
+
+-- name: starting_point
+CASE WHEN NEW.at IS NOT '' THEN NEW.at
+      WHEN {{shares_messages}} THEN (SELECT message FROM behalf_heads WHERE session = NEW.parent) END
+
+-- The turn that made the tool call, or else the parent's live one.
+-- name: spawning_turn
+CASE WHEN NEW.turn IS NOT '' THEN NEW.turn WHEN NEW.relation = 'spawn' THEN coalesce((
+      SELECT m.turn FROM behalf_tool_blocks AS b CROSS JOIN behalf_feed AS m
+      WHERE b.session = NEW.parent AND b.call_id = NEW.tool_call AND b.is_result = 0 AND m.seq = b.seq
+      ORDER BY b.seq DESC LIMIT 1), {{live_turn NEW.parent}}) END
+
+-- name: start_conversation
+INSERT INTO behalf_heads (session, message, pin)
+  SELECT id, at, {{pin_on_live_path NEW.parent s.at}} FROM behalf_sessions AS s WHERE id = NEW.id;
+  INSERT INTO behalf_inherits
+  SELECT NEW.id, origin, as_of FROM behalf_inherits WHERE session = NEW.parent AND {{shares_messages}}
+  UNION ALL SELECT NEW.id, NEW.parent, {{feed_clock}} WHERE {{shares_messages}};
+  {{hold_messages $sharing_parent}}
+
+-- name: sharing_parent
+CASE WHEN {{shares_messages}} THEN NEW.parent END
+
+-- A fork keeps the messages that it shares, until it is deleted too. Turns and usage stay: they hold
+-- no content, and history and the bill name them.
+-- name: end_conversation
+UPDATE behalf_turns SET outcome = 'canceled' WHERE session = OLD.id AND phase <> 'settled';
+  INSERT OR REPLACE INTO behalf_meta VALUES ('feed_clock', {{feed_clock}});
+  INSERT INTO behalf_sweeping
+  SELECT OLD.id UNION ALL
+  SELECT origin FROM behalf_inherits WHERE session = OLD.id AND origin NOT IN (SELECT id FROM behalf_sessions);
+  DELETE FROM behalf_heads WHERE session = OLD.id;
+  DELETE FROM behalf_inherits WHERE session = OLD.id;
+  DELETE FROM behalf_feed WHERE session IN behalf_sweeping AND (
+    seq > coalesce((SELECT max(as_of) FROM behalf_inherits WHERE origin = behalf_feed.session), 0)
+    OR id NOT IN {{ids_up_to $points_of_heirs}});
+  DELETE FROM behalf_merges WHERE session IN behalf_sweeping
+    AND NOT EXISTS (SELECT 1 FROM behalf_feed WHERE id = behalf_merges.message AND seq >= behalf_merges.seq);
+  DELETE FROM behalf_sweeping;
+
+-- name: points_of_heirs
+SELECT at FROM behalf_sessions WHERE id IN (SELECT session FROM behalf_inherits WHERE origin IN behalf_sweeping)

@@ -1,0 +1,66 @@
+-- behalf_transcript, behalf_carried and behalf_context. A last column, `fault`, says where a damaged
+-- file breaks the walk. It is on the first row, so no part of a broken conversation is returned.
+
+-- name: transcript_columns
+position BIGINT, id TEXT, turn TEXT, role TEXT, sender TEXT, content TEXT, format TEXT, status TEXT,
+tool_call_id TEXT, created_at TIMESTAMP
+
+-- Session ?1, or its last ?2 messages. `floor` is the position to walk back to; each tool result
+-- lowers it to its call. A step must go down by one, so a cycle ends the walk early.
+-- name: transcript_walk
+WITH RECURSIVE walk(seq, position, floor) AS (
+  SELECT m.seq, m.position, min({{lowest_wanted}}, {{earliest_call m ?1}})
+  FROM {{schema}}.behalf_heads AS head LEFT JOIN {{schema}}.behalf_feed AS m ON m.seq = {{tip_seq ?1}}
+  WHERE head.session = ?1 AND head.message IS NOT NULL AND ?2 IS NOT 0
+  UNION ALL
+  SELECT m.seq, m.position, CASE WHEN floor = 1 THEN 1 ELSE min(floor, {{earliest_call m ?1}}) END
+  FROM walk CROSS JOIN {{schema}}.behalf_feed AS step CROSS JOIN {{schema}}.behalf_feed AS m
+  WHERE step.seq = walk.seq AND walk.position > floor
+    AND m.seq = {{previous step ?1 $no_limit}} AND m.position = walk.position - 1
+), ordered AS MATERIALIZED (SELECT * FROM walk ORDER BY position LIMIT -1)
+
+-- name: lowest_wanted
+max(m.position - coalesce(?2, m.position) + 1, 1)
+
+-- name: from_ordered
+CASE WHEN m.seq IS NULL THEN printf('the tip of session "%s", message "%s", is missing{{damaged}}', ?1, ({{tip}}))
+    WHEN w.position = (SELECT min(position) FROM ordered) AND (w.position > floor OR w.position = 1 AND m.after IS NOT NULL)
+    THEN {{broken_link}} END AS fault
+FROM ordered AS w LEFT JOIN {{schema}}.behalf_feed AS m ON m.seq = w.seq
+
+-- name: broken_link
+printf('message "%s" follows "%s", which is %s{{damaged}}', m.id, m.after,
+      CASE WHEN {{latest_seq m.after}} IS NULL THEN 'missing' ELSE 'out of place or in a cycle' END)
+
+-- name: damaged
+; the file is damaged, so restore it from a backup
+
+-- name: transcript
+{{transcript_walk}}
+SELECT m.position, {{transcript_fields}}, {{from_ordered}}
+
+-- Each message as an element of an API's array. An object that names its role or its type is one
+-- already.
+-- name: context
+{{transcript_walk}}
+SELECT m.role, CASE
+    WHEN m.format = 'json' AND json_type(m.content) = 'object' THEN CASE
+      WHEN json_type(m.content, '$.type') IS NOT NULL THEN json(m.content)
+      ELSE json_insert(m.content, '$.role', m.role) END
+    ELSE '{"role":"' || m.role || '"' || coalesce(',"tool_call_id":' || nullif(json_quote(m.tool_call_id), 'null'), '')
+      || ',"content":' || CASE m.format WHEN 'json' THEN json(m.content) ELSE json_quote(m.content) END || '}' END,
+  {{from_ordered}}
+
+-- name: carried
+WITH RECURSIVE walk(seq, position, place, remaining, session, as_of, wanted) AS (
+  SELECT last.seq, last.position, run.position, run.length - 1, r.session, r.as_of, run.message
+  FROM {{runs_of_requests}} WHERE r.id = ?1
+  UNION ALL
+  SELECT m.seq, m.position, place - 1, remaining - 1, walk.session, as_of, step.after
+  FROM walk CROSS JOIN {{schema}}.behalf_feed AS step
+  LEFT JOIN {{schema}}.behalf_feed AS m ON m.seq = {{previous step walk.session walk.as_of}} AND m.position = walk.position - 1
+  WHERE step.seq = walk.seq AND remaining > 0
+), ordered AS MATERIALIZED (SELECT * FROM walk ORDER BY seq IS NOT NULL, place LIMIT -1)
+SELECT place, {{transcript_fields}},
+  CASE WHEN m.seq IS NULL THEN printf('message "%s" is missing, out of place or in a cycle{{damaged}}', wanted) END AS fault
+FROM ordered AS w LEFT JOIN {{schema}}.behalf_feed AS m ON m.seq = w.seq
