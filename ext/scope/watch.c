@@ -67,7 +67,9 @@ void watch_transaction(Call *call) {
     call_forgive(call);
     query_script(call, "PRAGMA query_only = OFF");
     enlist(call);
-    call_check(call, sqlite3_exec(call->db, "PRAGMA query_only = ON", NULL, NULL, NULL));
+    /* This must work after sqlite3_interrupt() too. The pragma acts as it is parsed, and the parser
+     * looks for an interrupt only at white space and at the end of the text. */
+    call_check(call, sqlite3_exec(call->db, "PRAGMA\"query_only\"=ON;", NULL, NULL, NULL));
   }
   call->conn->scopes->watching = call_ok(call);
 }
