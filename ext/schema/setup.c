@@ -3,6 +3,7 @@
 #include "base/options.h"
 #include "base/query.h"
 #include "schema/install.h"
+#include "scope/directory.h"
 
 static const char VERSION[] = "0.1.0";
 
@@ -18,7 +19,9 @@ static void init(Call *call, const Args *args) {
   options_use_schema(call, &options[SCHEMA]);
 
   schema_begin_write(call);
-  if (options[SYSTEM].text) query_run(call, "set_system_id", "t", options[SYSTEM].text);
+  if (options[SYSTEM].text && query_run(call, "set_system_id", "t", options[SYSTEM].text)) {
+    directory_forget(call->conn);
+  }
   sqlite3_result_int64(args->context, query_int(call, "read_format", ""));
 }
 

@@ -5,7 +5,8 @@
  * write fail at once if another had committed. So in that one state the lookup goes through a
  * second, short-lived connection, which sees the same data because this one has written nothing.
  * Its answers are remembered, since they cannot change: an actor's kind and a session's cause are
- * fixed, and a session's id is never used again. */
+ * fixed, and a session's id is never used again. A remembered answer can outlast a deletion that
+ * plain SQL or another connection makes, just as an open scope can. */
 #ifndef BEHALF_SCOPE_DIRECTORY_H
 #define BEHALF_SCOPE_DIRECTORY_H
 
@@ -15,7 +16,7 @@
  */
 const char *directory_find(Call *call, const char *lookup, const char *id);
 
-/* Forgets the remembered answers. Call it after a deletion. */
+/* Forgets the remembered answers. Call it after a deletion or a change of id. */
 void directory_forget(Connection *conn);
 
 #endif

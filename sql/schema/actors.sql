@@ -40,6 +40,7 @@ RAISE(ABORT, 'behalf: this actor is registered with another kind, which cannot c
 
 -- name: actor_is_named
 (EXISTS (SELECT 1 FROM behalf_scopes WHERE OLD.id IN (actor, cause))
+    OR EXISTS (SELECT 1 FROM behalf_scope WHERE OLD.id IN (actor, cause))
     OR EXISTS (SELECT 1 FROM behalf_acting WHERE OLD.id IN (actor, cause))
     OR EXISTS (SELECT 1 FROM behalf_events WHERE OLD.id IN (actor, cause))
     OR EXISTS (SELECT 1 FROM behalf_sessions WHERE OLD.id IN (agent, cause))
