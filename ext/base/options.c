@@ -32,6 +32,12 @@ static void read_array(Call *call, const char *array, Option *option) {
   }
 }
 
+/* A member's value as JSON spells it. SQLite gives true and false as numbers. */
+static const char *as_written(Call *call, const char *type, const char *text) {
+  if (is(type, "true") || is(type, "false")) return type;
+  return is(type, "text") ? call_printf(call, "\"%s\"", text) : text;
+}
+
 /* Takes a member's value, whose JSON type is `type`. */
 static void read_value(Call *call, Option *option, const char *type, const char *text) {
   static const char *const expected[] = {
@@ -55,7 +61,7 @@ static void read_value(Call *call, Option *option, const char *type, const char 
     }
   } else {
     call_fail(call, SQLITE_ERROR, "option \"%s\" must be %s, not %!.80s", option->key,
-              expected[option->kind], is(type, "text") ? call_printf(call, "\"%s\"", text) : text);
+              expected[option->kind], as_written(call, type, text));
   }
 }
 
@@ -105,6 +111,10 @@ void options_read(Call *call, sqlite3_value *json, Option *options, size_t count
   }
   sqlite3_reset(take);
   if (rest && !is(rest, "{}")) refuse_leftover(call, rest, options, count);
+}
+
+bool options_look_alike(Call *call, const char *text) {
+  return text[0] == '{' && is(query_text(call, "json_kind", "t", text), "object");
 }
 
 void options_use_schema(Call *call, const Option *schema) {

@@ -25,6 +25,9 @@ typedef struct Option {
 /* Fills `options` from `json`, which may be NULL or absent. */
 void options_read(Call *call, sqlite3_value *json, Option *options, size_t count);
 
+/* Whether `text` is a JSON object, and so probably options that were passed in the wrong place. */
+bool options_look_alike(Call *call, const char *text);
+
 /* Points the call at the database that a "schema" option names, if it was given. */
 void options_use_schema(Call *call, const Option *schema);
 

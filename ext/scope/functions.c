@@ -42,8 +42,8 @@ void scope_expire_statements(Call *call) {
 static void open_scope(Call *call, const Args *args, const char *const fields[SCOPE_FIELDS]) {
   const char *intent = fields[SCOPE_INTENT];
   if (intent && *intent && strcmp(intent, "move") != 0) {
-    call_fail(call, SQLITE_ERROR, "intent \"%!.80s\" is unknown; give \"move\" or leave it out",
-              intent);
+    call_fail(call, SQLITE_CONSTRAINT,
+              "intent \"%!.80s\" is unknown; give \"move\" or leave it out", intent);
   }
   bool in_transaction = !sqlite3_get_autocommit(call->db);
   if (in_transaction) watch_transaction(call);
@@ -52,7 +52,7 @@ static void open_scope(Call *call, const Args *args, const char *const fields[SC
 
 static void require_actor(Call *call, const char *role, const char *id) {
   if (directory_find(call, "find_actor", id)) return;
-  call_fail(call, SQLITE_ERROR,
+  call_fail(call, SQLITE_CONSTRAINT,
             "%s \"%!.300s\" is not a registered actor; register it with behalf_actor()", role, id);
 }
 
@@ -64,7 +64,7 @@ static void as(Call *call, const Args *args) {
                       [INTENT] = {.key = "intent"}};
   const char *actor = required_text(call, arg_value(args, 0), "the actor");
   const char *cause = args->count > 1 ? optional_text(call, args->values[1], "the cause") : actor;
-  if (cause && cause[0] == '{' && !directory_find(call, "find_actor", cause)) {
+  if (cause && options_look_alike(call, cause) && !directory_find(call, "find_actor", cause)) {
     call_fail(call, SQLITE_ERROR,
               "the second argument is the cause; call it as behalf_as(actor, cause, options)");
   }
@@ -82,6 +82,10 @@ static void in(Call *call, const Args *args) {
   Option options[] = {[ORIGIN] = {.key = "origin"}, [INTENT] = {.key = "intent"}};
   const char *session = required_text(call, arg_value(args, 0), "the session");
   const char *turn = optional_text(call, arg_value(args, 1), "the turn");
+  if (turn && options_look_alike(call, turn)) {
+    call_fail(call, SQLITE_ERROR,
+              "the second argument is the turn; call it as behalf_in(session, turn, options)");
+  }
   options_read(call, arg_value(args, 2), options, COUNT(options));
 
   const char *pair = directory_find(call, "find_session", session);

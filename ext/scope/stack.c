@@ -57,7 +57,7 @@ static Scope *push(Call *call, const char *const fields[SCOPE_FIELDS]) {
   sqlite3_str *builder = sqlite3_str_new(NULL);
   for (int i = 0; i < SCOPE_FIELDS; i++) {
     if (fields[i] && !is_good_id(fields[i])) {
-      call_fail(call, SQLITE_ERROR,
+      call_fail(call, SQLITE_CONSTRAINT,
                 "the %s must be UTF-8 text of at most %d characters, with no control character",
                 scope_field_names[i], MAX_ID_CHARACTERS);
     }
