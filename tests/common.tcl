@@ -78,6 +78,18 @@ proc problems {{name db}} {
   rows {SELECT object, problem FROM behalf_check} $name
 }
 
+# The bytes of a database file. Closing any handle on a file drops the locks that the process holds
+# on it, so call this outside transactions.
+proc file_bytes {{path ""}} {
+  set channel [open [expr {$path eq "" ? $::FILE : $path}] rb]
+  try {read $channel} finally {close $channel}
+}
+
+# Runs a program that does not load the extension, without the libraries preloaded for our sake.
+proc run_tool {args} {
+  exec env -u LD_PRELOAD {*}$args
+}
+
 # Ends a .test file.
 proc finish {} {
   reset
