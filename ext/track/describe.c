@@ -2,8 +2,11 @@
 
 #include "track/log.h"
 
-/* Notes that a table keeps beyond those of one write. See sql/capture/replace.sql. */
-enum { SPARE_NOTES = 64 };
+/* See sql/capture/replace.sql. */
+enum {
+  SPARE_NOTES = 64, /* what a table keeps beyond the notes of one write */
+  NESTED_WRITES = 2 /* how many writes' notes outlast the end of another write */
+};
 
 bool describe_is_readable(const Tracking *tracking, int index) {
   return registry_is_logged(tracking, index) && tracking->places[index].treatment == RECORD;
@@ -19,6 +22,16 @@ int describe_last_part(const Tracking *tracking) {
   return last;
 }
 
+/* Whether a foreign key could refer to the column. */
+static bool can_be_parent(const Table *table, const Column *column) {
+  for (const Index *index = table->uniques; index; index = index->next) {
+    for (int i = 0; i < index->term_count; i++) {
+      if (index->terms[i].column == column) return true;
+    }
+  }
+  return column->key_position > 0;
+}
+
 /* Appends to a list the fields that every mention of a column has. */
 static Record *add_column(Call *call, Record *parent, const char *list, const Tracking *tracking,
                           const Column *column) {
@@ -31,6 +44,8 @@ static Record *add_column(Call *call, Record *parent, const char *list, const Tr
   record_flag(call, record, "collated", column->collated);
   record_flag(call, record, "untyped", column->affinity == AFFINITY_NONE);
   record_flag(call, record, "text", column->affinity == AFFINITY_TEXT);
+  record_flag(call, record, "text_parent",
+              column->affinity == AFFINITY_TEXT && can_be_parent(tracking->table, column));
   record_text(call, record, "number", number_types[column->affinity]);
   record_text(call, record, "fallback", column->fallback);
   record_flag(call, record, "readable", describe_is_readable(tracking, index));
@@ -131,27 +146,37 @@ static bool add_unique(Call *call, Record *record, const Tracking *tracking, con
   return transparent;
 }
 
-static void describe_uniques(Call *call, Record *record, const Tracking *tracking) {
+static void add_unique_rowid(Call *call, Record *record, const Table *table) {
+  Record *term = record_add(call, record_add(call, record, "uniques"), "terms");
+  record_identifier(call, term, "name", table->rowid);
+  record_text(call, term, "collation", "");
+}
+
+/* Describes the ways in which an insert, or an update, can evict a row that has another key. An
+ * insert may have none, and then needs no triggers for them. */
+static void describe_rivalry(Call *call, Record *parent, const Tracking *tracking, bool updating) {
   const Table *table = tracking->table;
-  int count = 0;
+  bool keyless = table->key.term_count == 0;
+  bool by_key = updating ? !keyless : key_is_coarse(&table->key);
+  bool by_rowid = table->rowid_is_apart || (updating && keyless);
+  if (!table->uniques && !by_key && !by_rowid) return;
+
+  Record *record = record_add(call, parent, updating ? "for_update" : "for_insert");
   bool transparent = true;
-  for (const Index *index = table->uniques; index; index = index->next, count++) {
+  for (const Index *index = table->uniques; index; index = index->next) {
     transparent &= add_unique(call, record, tracking, index);
   }
-  if (key_is_coarse(&table->key)) {
-    add_unique(call, record, tracking, &table->key);
-    count++;
-  }
-  if (table->rowid_is_apart) {
-    Record *term = record_add(call, record_add(call, record, "uniques"), "terms");
-    record_identifier(call, term, "name", table->rowid);
-    record_text(call, term, "collation", "");
-    count++;
-  }
-  record_flag(call, record, "has_uniques", count > 0);
+  if (by_key) add_unique(call, record, tracking, &table->key);
+  if (by_rowid) add_unique_rowid(call, record, table);
   record_flag(call, record, "opaque_uniques", !transparent);
-  record_flag(call, record_add(call, record, "for_update"), "updating", true);
-  record_int(call, record, "notes_kept", SPARE_NOTES + count + describe_last_part(tracking));
+  record_flag(call, record, "updating", updating);
+}
+
+static void describe_notes(Call *call, Record *record, const Tracking *tracking) {
+  int per_write = 2 + describe_last_part(tracking) + 1; /* the key, the rowid, and the masks */
+  for (const Index *index = tracking->table->uniques; index; index = index->next) per_write++;
+  record_int(call, record, "notes_kept", SPARE_NOTES + per_write);
+  record_int(call, record, "notes_awaited", (sqlite3_int64)NESTED_WRITES * per_write);
 }
 
 Record *describe(Call *call, const Tracking *tracking) {
@@ -173,6 +198,8 @@ Record *describe(Call *call, const Tracking *tracking) {
   }
   describe_key(call, record, tracking);
   describe_parts(call, record, tracking);
-  describe_uniques(call, record, tracking);
+  describe_rivalry(call, record, tracking, false);
+  describe_rivalry(call, record, tracking, true);
+  describe_notes(call, record, tracking);
   return call_ok(call) ? record : NULL;
 }

@@ -2,6 +2,9 @@
 --
 -- A row that is replaced under its own key needs none, since history knows it, except for its masked
 -- cells. But a write can also evict rivals: rows that collide with it in another UNIQUE index.
+--
+-- An eviction can cascade to the very row that is being updated. SQLite then drops the update, and
+-- that row's DELETE trigger is the only one to fire; hence evict_delete.
 
 -- name: replace_triggers
 {{#has_masks}}
@@ -18,17 +21,19 @@ BEGIN
   {{forget_old_notes}}
 END;
 {{/}}
-{{#has_uniques}}
+{{#for_insert}}
 {{trigger note_insert}} BEFORE INSERT ON {{table}}
 {{note_rivals NEW}}
 {{trigger evict_insert}} AFTER INSERT ON {{table}}
-{{evict_rivals}}
+{{evict_rivals $of_an_insert}}
+{{/}}
 {{#for_update}}
 {{trigger note_update}} BEFORE UPDATE{{unique_columns}} ON {{table}}
 {{note_rivals OLD}}
 {{trigger evict_update}} AFTER UPDATE{{unique_columns}} ON {{table}}
-{{evict_rivals}}
-{{/}}
+{{evict_rivals $of_any_write}}
+{{trigger evict_delete}} AFTER DELETE ON {{table}}
+{{evict_rivals $of_this_update}}
 {{/}}
 
 -- What the present column will hold. REPLACE turns a NULL into the default of a NOT NULL column
@@ -37,7 +42,8 @@ END;
 {{#fallback}}coalesce(NEW.{{name}}, {{fallback}}){{/}}{{^fallback}}NEW.{{name}}{{/}}
 
 -- name: has_intended_key
-{{^keys}}live.{{rowid}} = NEW.{{rowid}}{{/}}{{#keys| AND }}live.{{name}} = {{intended}}{{key_collation}}{{/}}
+{{^keys}}live.{{rowid}} = NEW.{{rowid}}{{/}}{{#keys| AND }}live.{{name}} IS {{intended}}{{key_collation}}{{/}}{{#nullable_key}}
+    AND (live.{{rowid}} = NEW.{{rowid}} OR NOT {{has_null_key live}}){{/}}
 
 -- name: will_differ
 (live.{{name}} IS NOT {{intended}} COLLATE BINARY{{#untyped}} OR typeof(live.{{name}}) <> typeof({{intended}}){{/}})
@@ -79,17 +85,41 @@ BEGIN
   {{forget_old_notes}}
 END;
 
--- name: own_notes
-behalf_notes WHERE table_id = {{table_id}} AND part IS NULL AND writer IS {{writer}}
+-- A DELETE trigger cannot tell whose rival its row was, so its notes are for any write to confirm.
+-- name: note_replaced_row
+INSERT INTO behalf_notes (table_id, row_key{{#keys}}, v{{key_number}}{{/}})
+  SELECT {{table_id}}, {{key OLD}}{{#keys}}, OLD.{{name}}{{/}} WHERE changes() > 0;
 
--- A rival that is gone from the table, and not from history, was evicted.
--- name: evict_rivals
-WHEN EXISTS (SELECT 1 FROM {{own_notes}})
+-- Whose notes a trigger confirms.
+-- name: of_an_insert
+writer IS NULL
+-- name: of_this_update
+writer = {{key OLD}}
+-- name: of_any_write
+({{of_an_insert}} OR {{of_this_update}})
+
+-- name: rival_notes(whose)
+behalf_notes WHERE table_id = {{table_id}} AND part IS NULL AND {{whose}}
+
+-- name: rival_is_gone
+NOT EXISTS (SELECT 1 FROM {{live_table}}
+    WHERE {{^keys}}live.{{rowid}} = behalf_notes.row_key AND {{/}}{{#keys}}live.{{name}} IS behalf_notes.v{{key_number}}{{key_collation}} AND {{/}}behalf_notes.row_key = {{key live}} COLLATE BINARY)
+
+-- name: just_closed(key)
+coalesce((SELECT op < 0 AND unix_ms = {{now}} FROM behalf_log
+    WHERE table_id = {{table_id}} AND row_key = {{key}} ORDER BY seq DESC LIMIT 1), 0)
+
+-- A rival that is gone from the table, with no word of that in history, was evicted. Its delete is
+-- logged even if its insert is yet to be, which tells that insert's trigger not to trust NEW.
+--
+-- A rival that is still there may be that of a write further out, whose trigger or cascade made this
+-- one. So the newest of those notes stay.
+-- name: evict_rivals(whose)
+WHEN EXISTS (SELECT 1 FROM {{rival_notes $whose}})
 BEGIN
   INSERT INTO behalf_log (table_id, row_key, op)
-  SELECT {{table_id}}, note.row_key, {{DELETE}}
-  FROM (SELECT * FROM {{own_notes}} AND unix_ms = {{now}} GROUP BY row_key) AS note
-  WHERE {{is_alive $table_id note.row_key}} AND NOT EXISTS (SELECT 1 FROM {{live_table}}
-    WHERE {{^keys}}live.{{rowid}} = note.row_key AND {{/}}{{#keys}}live.{{name}} IS note.v{{key_number}}{{key_collation}} AND {{/}}note.row_key = {{key live}} COLLATE BINARY);
-  DELETE FROM {{own_notes}};
+  SELECT DISTINCT {{table_id}}, row_key, {{DELETE}} FROM {{rival_notes $whose}}
+    AND unix_ms = {{now}} AND {{rival_is_gone}} AND NOT {{just_closed behalf_notes.row_key}};
+  DELETE FROM {{rival_notes $whose}} AND (unix_ms <> {{now}}
+    OR id <= (SELECT max(id) FROM behalf_notes) - {{notes_awaited}} OR {{rival_is_gone}});
 END;

@@ -1,10 +1,15 @@
 -- Phrases about one row of a tracked table. Their fields come from ext/track/describe.c. A `row` is
 -- OLD, NEW, or the alias under which a statement reads the table, which is always `live`.
 
+-- The present column of `row`. To find a parent's children through an index on a numeric column,
+-- SQLite turns the parent's TEXT '7' into 7, and leaves it so in OLD and NEW. This turns it back.
+-- name: cell_of(row)
+{{#text_parent}}CASE WHEN +{{row}}.{{name}} < '' THEN {{row}}.{{name}} || '' ELSE {{row}}.{{name}} END{{/}}{{^text_parent}}{{row}}.{{name}}{{/}}
+
 -- Whether the present column differs. IS NOT alone would miss 'bob' to 'Bob' under NOCASE, and 1 to
 -- 1.0 where the column has no affinity to make them the same value.
 -- name: differs(a, b)
-({{a}}.{{name}} IS NOT {{b}}.{{name}}{{#collated}} COLLATE BINARY{{/}}{{#untyped}} OR typeof({{a}}.{{name}}) <> typeof({{b}}.{{name}}){{/}})
+({{cell_of $a}} IS NOT {{cell_of $b}}{{#collated}} COLLATE BINARY{{/}}{{#untyped}} OR typeof({{a}}.{{name}}) <> typeof({{b}}.{{name}}){{/}})
 
 -- The row's key as history has it. The unary + sheds an affinity that would keep a comparison with
 -- behalf_log.row_key off its index. SQLite lets many rows have NULL in a primary key, so the rowid
@@ -14,7 +19,7 @@
 +{{row}}.{{rowid}}
 {{/}}
 {{#single_key}}
-{{#keys}}{{^nullable_key}}+{{row}}.{{name}}{{/}}{{#nullable_key}}coalesce({{row}}.{{name}}, '[null' || {{rowid_element $row}} || ']'){{/}}{{/}}
+{{#keys}}{{^nullable_key}}+{{cell_of $row}}{{/}}{{#nullable_key}}coalesce({{cell_of $row}}, '[null' || {{rowid_element $row}} || ']'){{/}}{{/}}
 {{/}}
 {{#composite_key}}
 ('[' || {{#keys| || ',' || }}{{key_element $row.$name}}{{/}}{{#nullable_key}} || CASE WHEN {{has_null_key $row}} THEN {{rowid_element $row}} ELSE '' END{{/}} || ']')
@@ -29,12 +34,16 @@
 -- One element of a composite key, as JSON. The JSON functions cannot do this: they refuse BLOBs,
 -- round floats, and are barred from triggers where trusted_schema is off.
 -- name: key_element(cell)
-CASE typeof({{cell}}) WHEN 'integer' THEN {{cell}}
+CASE typeof({{cell}}) WHEN 'integer' THEN {{key_number_as_stored $cell}}
       WHEN 'text' THEN CASE WHEN {{has_control_character $cell}}
         THEN '{"text":"' || hex({{cell}}) || '"}'
         ELSE '"' || replace(replace({{cell}}, '\', '\\'), '"', '\"') || '"' END
       WHEN 'blob' THEN '{"blob":"' || hex({{cell}}) || '"}'
-      WHEN 'real' THEN replace(quote({{cell}}), 'Inf', '9.0e+999') ELSE 'null' END
+      WHEN 'real' THEN {{#text}}{{key_number_as_stored $cell}}{{/}}{{^text}}replace(quote({{cell}}), 'Inf', '9.0e+999'){{/}} ELSE 'null' END
+
+-- A number in a TEXT column is stored as text; see cell_of.
+-- name: key_number_as_stored(cell)
+{{#text}}'"' || {{cell}} || '"'{{/}}{{^text}}{{cell}}{{/}}
 
 -- Whether two rows have the same key in history.
 -- name: same_key(a, b)
@@ -64,4 +73,4 @@ EXISTS (SELECT 1 FROM {{live_table}} WHERE {{has_key_of $row}})
 {{#cells}}{{#stored}}, v{{slot}}{{/}}{{/}}
 
 -- name: part_values(row)
-{{#cells}}{{#stored}}, {{row}}.{{name}}{{/}}{{/}}
+{{#cells}}{{#stored}}, {{cell_of $row}}{{/}}{{/}}

@@ -86,6 +86,9 @@ END;
 {{trigger delete}} AFTER DELETE ON {{table}}
 BEGIN
   UPDATE OR IGNORE behalf_probe SET replacing = NULL;
+{{#for_insert}}
+  {{note_replaced_row}}
+{{/}}
   INSERT INTO behalf_log (table_id, row_key, op)
   VALUES ({{table_id}}, {{key OLD}}, CASE WHEN changes() = 0 AND NOT {{is_live OLD}} THEN {{DELETE}} END);
 END;

@@ -50,11 +50,16 @@ BEGIN
   SELECT NEW.table_id, row_key, op, part, mask, old_key, {{slots}} FROM behalf_staged
   WHERE EXISTS (SELECT 1 FROM behalf_staged WHERE mask OR old_key IS NOT NULL) ORDER BY part;
 
-  -- If the row did not last under its new key, leaving the old one was its end.
+  -- If the row did not last under its new key, leaving the old one was its end. A VACATE shows only
+  -- through the change that names its key, so without one, a row that history has shown is deleted.
   INSERT INTO behalf_log (table_id, row_key, op)
   VALUES (NEW.table_id, NEW.left_key, CASE
     WHEN NEW.left_key IS NULL THEN NULL
-    WHEN EXISTS (SELECT 1 FROM behalf_staged) THEN {{VACATE}} ELSE {{DELETE}} END);
+    WHEN NOT EXISTS (SELECT 1 FROM behalf_staged) THEN {{DELETE}}
+    WHEN EXISTS (SELECT 1 FROM behalf_staged WHERE old_key IS NOT NULL) THEN {{VACATE}}
+    WHEN (SELECT op FROM behalf_log WHERE table_id = NEW.table_id AND row_key = NEW.left_key
+      ORDER BY seq DESC LIMIT 1) = {{UPDATE}} THEN {{DELETE}}
+    ELSE {{VACATE}} END);
 
   DELETE FROM behalf_staged;
 END;

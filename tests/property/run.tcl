@@ -32,12 +32,13 @@ namespace eval run {
     variable tables [schema::tables $resolutions]
 
     world::both loaded {CREATE TABLE fuel (firings); INSERT INTO fuel VALUES (0)}
-    twin_loaded eval {CREATE TABLE behalf_acting (id INTEGER PRIMARY KEY, actor, cause, session, turn, origin)}
+    twin_loaded eval {CREATE TABLE behalf_acting (id INTEGER PRIMARY KEY, actor, cause, session, turn,
+      origin, open DEFAULT 0 REFERENCES behalf_acting DEFERRABLE INITIALLY DEFERRED)}
     foreach table $tables {
       foreach sql [dict get $table create] {
         if {![world::both loaded $sql]} {error "the generator made a bad schema"}
       }
-      world::both loaded [writes::insert_many $table]
+      foreach _ [lrepeat [pick {0 4 8}] {}] {world::both loaded [writes::insert $table]}
     }
 
     lassign [triggers $moments] triggers orderly
@@ -64,11 +65,16 @@ namespace eval run {
     variable tables
     set triggers {early {} late {} temp {}}
     set tangled {}
-    for {set i [expr {$moments eq {} ? 0 : 1 + [below 3]}]} {$i > 0} {incr i -1} {
+    set count [expr {$moments eq {} ? 0 : [pick {1 1 2 3 4}]}]
+    for {set i 0} {$i < $count} {incr i} {
       set table [pick $tables]
-      # What a BEFORE trigger's writes do to the row being written is undefined, so it only refuses.
       set timing [pick {AFTER AFTER AFTER AFTER AFTER BEFORE}]
-      set target [expr {$timing eq "BEFORE" ? {} : [pick [list $table {*}$tables]]}]
+      set target [pick [list $table {*}$tables]]
+      # SQLite leaves it undefined what happens if a BEFORE trigger's writes come back to its row.
+      # They cannot from a later table, when there is no other trigger. Else it only refuses.
+      if {$timing eq "BEFORE" && ($count > 1 || [lsearch -exact $tables $target] <= [lsearch -exact $tables $table])} {
+        set target {}
+      }
       dict lappend triggers [pick $moments] "app$i [writes::trigger $table $timing $target]"
       lappend tangled $table $target
     }

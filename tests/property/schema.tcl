@@ -75,7 +75,7 @@ namespace eval schema {
     if {[chance 10]} {lappend definitions "CHECK ([pick $indexable] IS NOT 3)"}
 
     set parent [pick [list {*}$earlier {*}$earlier $table]]
-    set refers [expr {[dict get $parent keys] ne {} && [chance 40]}]
+    set refers [expr {[dict get $parent keys] ne {} && [chance 50]}]
     if {$refers} {lappend definitions [foreign_key $table $parent]}
 
     set options [concat [if {$strict} {list STRICT}] [if {$without_rowid} {list {WITHOUT ROWID}}]]
@@ -111,7 +111,7 @@ namespace eval schema {
   proc definition {column resolutions} {
     variable defaults
     set sql "[dict get $column sql] [dict get $column type]"
-    if {[chance 12]} {
+    if {[chance 10]} {
       append sql " NOT NULL[conflict_clause $resolutions] DEFAULT [pick $defaults]"
     } elseif {[chance 10]} {
       append sql " DEFAULT [pick $defaults]"
@@ -137,12 +137,25 @@ namespace eval schema {
     return $sql
   }
 
+  proc is_numeric {column} {
+    regexp {^(INT|REAL|NUMERIC)} [dict get $column type]
+  }
+
+  # A numeric column refers only to a numeric one. Otherwise SQLite makes a number of the parent's
+  # '1.0' before any AFTER trigger sees it, and the spelling is lost.
   proc foreign_key {table parent} {
     variable actions
     set to [sql_of [dict get $parent keys]]
-    set from [sql_of [shuffle [dict get $table columns]]]
+    set from {}
+    foreach key [dict get $parent keys] {
+      foreach column [shuffle [dict get $table columns]] {
+        if {[dict get $column sql] in $from || [is_numeric $column] && ![is_numeric $key]} continue
+        lappend from [dict get $column sql]
+        break
+      }
+    }
     if {[llength $from] < [llength $to]} {return "CHECK (1)"}
-    string cat "FOREIGN KEY ([join [lrange $from 0 [llength $to]-1] {, }]) " \
+    string cat "FOREIGN KEY ([join $from {, }]) " \
       "REFERENCES [dict get $parent sql] ([join $to {, }]) " \
       "ON DELETE [pick $actions] ON UPDATE [pick $actions]" \
       [pick {{} {} { DEFERRABLE INITIALLY DEFERRED}}]
