@@ -24,7 +24,7 @@ static void *prepare(Call *call, const char *table) {
     return NULL;
   }
   blame->subject = subject;
-  blame->replay = replay_new(call, subject->tracking);
+  blame->replay = replay_new(call, subject->tracking, subject->description);
   blame->all_rows = query_for(call, "live_rows", subject->description);
   blame->one_row = query_for(call, "live_row", subject->description);
   blame->cell = query(call, "blame_cell", "");
@@ -36,8 +36,7 @@ static bool advance(Call *call, Blame *blame) {
   const Tracking *tracking = blame->subject->tracking;
   do {
     if (++blame->column < tracking->table->column_count) continue;
-    if (!query_row(call, blame->live)) return false;
-    replay_row(call, blame->replay, blame->live);
+    if (!replay_next(call, blame->replay, blame->live)) return false;
     blame->column = 0;
   } while (!registry_is_logged(tracking, blame->column));
   return true;
@@ -54,8 +53,8 @@ static bool refill(Call *call, void *state) {
   bool explained = place->open && !cell->differs;
   query_bind(call, blame->cell, "vtvbi", sqlite3_column_value(blame->live, 0),
              tracking->table->columns[blame->column].name,
-             cell->live_column ? sqlite3_column_value(blame->live, cell->live_column) : NULL,
-             place->treatment == MASK, explained ? cell->changed_at : 0);
+             replay_value(blame->replay, blame->live, blame->column), place->treatment == MASK,
+             explained ? cell->changed_at : 0);
   return call_ok(call);
 }
 
@@ -63,7 +62,8 @@ static sqlite3_stmt *start(Call *call, void *state, sqlite3_value **args) {
   Blame *blame = state;
   blame->live = args[1] ? blame->one_row : blame->all_rows;
   sqlite3_reset(blame->live);
-  if (args[1]) query_bind(call, blame->live, "v", subject_key(call, blame->subject, args[1]));
+  if (args[1])
+    query_bind(call, blame->live, "v", subject_key(call, blame->subject, args[1], KEY_OF_LIVE_ROW));
   blame->column = blame->subject->tracking->table->column_count;
   return refill(call, blame) ? blame->cell : NULL;
 }

@@ -107,14 +107,13 @@ static void report_row(Check *check, const Table *table, sqlite3_stmt *row, cons
   report(check, table->name, call_printf(call, format, key, column), remedy);
 }
 
-static void check_rows(Check *check, const Tracking *tracking, const Record *description) {
+static void check_rows(Check *check, const Tracking *tracking, Record *description) {
   Call *call = check->call;
   const Table *table = tracking->table;
   check->bad_rows = 0;
-  Replay *replay = replay_new(call, tracking);
+  Replay *replay = replay_new(call, tracking, description);
   sqlite3_stmt *live = query_for(call, "live_rows", description);
-  while (query_row(call, live)) {
-    replay_row(call, replay, live);
+  while (replay_next(call, replay, live)) {
     int i = 0;
     while (i < table->column_count && !replay->cells[i].differs) i++;
     if (!replay->alive) {
@@ -151,9 +150,22 @@ static void check_table(Check *check, const char *registered_name) {
   }
   const Tracking *tracking = registry_load(call, table_load(call, name), true);
   if (!tracking || !check_columns(check, tracking)) return;
-  const Record *description = describe(call, tracking);
+  Record *description = describe(call, tracking);
   check_triggers(check, tracking, description);
   check_rows(check, tracking, description);
+}
+
+/* A table that cannot be read, as when its collation is not loaded, is one problem among others. */
+static void report_unreadable(Check *check, const char *table) {
+  Call *call = check->call;
+  if ((call->rc & 0xff) != SQLITE_ERROR) return;
+  char *problem = sqlite3_mprintf("it cannot be checked: %s", call->error);
+  if (!problem) return;
+  call_forgive(call);
+  report(check, table, problem,
+         call_printf(call, "remove the cause, or run SELECT behalf_untrack('%q.%q')", call->schema,
+                     table));
+  sqlite3_free(problem);
 }
 
 static void check_database(Check *check) {
@@ -165,9 +177,10 @@ static void check_database(Check *check) {
   }
   if (!schema_present(call) || !check_core(check)) return;
   Names tables = names_from_rows(call, query(call, "tracked_tables", ""));
-  for (const Name *table = tables.first; table; table = table->next) {
+  for (const Name *table = tables.first; table && call_ok(call); table = table->next) {
     Cleanup *mark = call->cleanups;
     check_table(check, table->text);
+    report_unreadable(check, table->text);
     call_unwind(call, mark);
   }
 }

@@ -10,7 +10,8 @@ static void *prepare(Call *call, const char *table) {
 static sqlite3_stmt *start(Call *call, void *state, sqlite3_value **args) {
   const Subject *subject = state;
   if (!args[1]) return query(call, "table_history", "i", subject->table_id);
-  return query(call, "row_history", "iv", subject->table_id, subject_key(call, subject, args[1]));
+  sqlite3_value *key = subject_key(call, subject, args[1], KEY_OF_ANY_ROW);
+  return query(call, "row_history", "iv", subject->table_id, key);
 }
 
 const RowSource history_source = {.name = "behalf_history",

@@ -19,6 +19,15 @@ static void drop_triggers(Call *call, sqlite3_int64 table_id) {
   query_run(call, "forget_notes", "i", table_id);
 }
 
+/* A table that was renamed to take another's place brings triggers that record it as its old self.
+ */
+static void drop_inherited_triggers(Call *call, const Table *table) {
+  Names triggers = names_from_rows(call, query(call, "capture_triggers_on", "t", table->name));
+  for (const Name *name = triggers.first; name; name = name->next) {
+    object_drop(call, "trigger", name->text);
+  }
+}
+
 static bool is_registered_as_is(const Tracking *tracking) {
   return tracking->tracked && tracking->registered_name &&
          strcmp(tracking->registered_name, tracking->table->name) == 0 &&
@@ -39,22 +48,25 @@ Outcome capture_start(Call *call, Tracking *tracking, bool thorough) {
   Outcome outcome = {0};
   if (!call_ok(call)) return outcome;
   Cleanup *mark = call->cleanups;
-  outcome.changed =
-      !is_registered_as_is(tracking) ||
-      !triggers_are_in_place(call, tracking,
-                             objects_inspect(call, "capture_triggers", describe(call, tracking)));
+  Record *description = describe(call, tracking);
+  outcome.changed = !is_registered_as_is(tracking) ||
+                    !triggers_are_in_place(call, tracking,
+                                           objects_inspect(call, "capture_triggers", description));
+  bool compare = outcome.changed || thorough;
 
   scopes_begin_upkeep(call);
-  if (outcome.changed) registry_save(call, tracking);
-  const Record *description = describe(call, tracking);
+  if (compare && tracking->id) outcome.rows = reconcile_vanished(call, description);
   if (outcome.changed) {
+    registry_save(call, tracking);
+    description = describe(call, tracking);
     drop_triggers(call, tracking->id);
+    drop_inherited_triggers(call, tracking->table);
     for (const Object *trigger = objects_inspect(call, "capture_triggers", description); trigger;
          trigger = trigger->next) {
       object_create(call, trigger);
     }
   }
-  if (outcome.changed || thorough) outcome.rows = reconcile(call, tracking, description);
+  if (compare) outcome.rows += reconcile_live(call, tracking, description);
   call_unwind(call, mark);
   return outcome;
 }

@@ -87,6 +87,7 @@ static void track_table(Call *call, const char *name, const Settings *settings, 
   if (call_ok(call)) {
     json_list_add(call, summary->tracked, table->name);
     note_secrets(call, tracking, summary);
+    if (dry_run) describe(call, tracking); /* for what it refuses */
     Outcome outcome = dry_run ? (Outcome){0} : capture_start(call, tracking, false);
     if (outcome.changed) query_run(call, "record_event", "tt", "track", table->name);
     summary->rows += outcome.rows;

@@ -21,29 +21,30 @@ static void log_part(Call *call, const Replay *replay, sqlite3_stmt *live, sqlit
   sqlite3_int64 mask = 0;
   for (int i = 0; i < tracking->table->column_count; i++) {
     const Place *place = &tracking->places[i];
-    int source = replay->cells[i].live_column;
     if (place->part != part || !needs_logging(replay, i)) continue;
     mask |= (sqlite3_int64)1 << place->slot;
-    if (source && place->slot != KEY_SLOT) {
-      query_bind_value(call, append, MASK_PARAMETER + place->slot,
-                       sqlite3_column_value(live, source));
+    sqlite3_value *value = replay_value(replay, live, i);
+    if (value && place->slot != KEY_SLOT) {
+      query_bind_value(call, append, MASK_PARAMETER + place->slot, value);
     }
   }
   call_check(call, sqlite3_bind_int64(append, MASK_PARAMETER, replay->alive ? mask : -1));
   query_row(call, append);
 }
 
-sqlite3_int64 reconcile(Call *call, const Tracking *tracking, const Record *description) {
-  Cleanup *mark = call->cleanups;
+sqlite3_int64 reconcile_vanished(Call *call, const Record *description) {
   query_row(call, query_for(call, "log_vanished_rows", description));
-  sqlite3_int64 logged = sqlite3_changes64(call->db);
+  return sqlite3_changes64(call->db);
+}
 
-  Replay *replay = replay_new(call, tracking);
+sqlite3_int64 reconcile_live(Call *call, const Tracking *tracking, Record *description) {
+  Cleanup *mark = call->cleanups;
+  sqlite3_int64 logged = 0;
+  Replay *replay = replay_new(call, tracking, description);
   sqlite3_stmt *append = query(call, "append_entry", "");
   sqlite3_stmt *live = query_for(call, "live_rows", description);
   int last_part = describe_last_part(tracking);
-  while (query_row(call, live)) {
-    replay_row(call, replay, live);
+  while (replay_next(call, replay, live)) {
     bool behind = !replay->alive;
     for (int i = 0; !behind && i < tracking->table->column_count; i++) {
       behind = needs_logging(replay, i);

@@ -10,17 +10,40 @@
 /* The columns of the template entries_of_row. */
 enum { SEQ, OP, PART, MASK_BITS, OLD_KEY, SLOT_0 };
 
-Replay *replay_new(Call *call, const Tracking *tracking) {
+/* A cell's live_column, where it is not a column of the statement of live rows. */
+enum { UNREAD = 0, SPILLED = -1 };
+
+static void free_spilled(void *replay) {
+  sqlite3_value_free(((Replay *)replay)->spilled);
+}
+
+Replay *replay_new(Call *call, const Tracking *tracking, Record *description) {
   Replay *replay = call_alloc(call, sizeof *replay);
-  if (!replay) return NULL;
+  if (!replay || !call_defer(call, free_spilled, replay)) return NULL;
   replay->tracking = tracking;
   replay->entries = query(call, "entries_of_row", "");
   replay->cells = call_alloc(call, (size_t)tracking->table->column_count * sizeof(Cell));
   if (!replay->cells) return NULL;
+  int room = sqlite3_limit(call->db, SQLITE_LIMIT_COLUMN, -1) - 1;
   for (int i = 0, position = 0; i < tracking->table->column_count; i++) {
-    if (describe_is_readable(tracking, i)) replay->cells[i].live_column = ++position;
+    if (!describe_is_readable(tracking, i)) continue;
+    const char *name = tracking->table->columns[i].name;
+    if (position == room && !replay->spills) {
+      replay->spills = true;
+      replay->cells[i].live_column = SPILLED;
+      record_identifier(call, description, "spilled", name);
+    } else {
+      replay->cells[i].live_column = ++position;
+      record_identifier(call, record_add(call, description, "live_cells"), "name", name);
+    }
   }
   return replay;
+}
+
+sqlite3_value *replay_value(const Replay *replay, sqlite3_stmt *live, int index) {
+  int column = replay->cells[index].live_column;
+  if (column == SPILLED) return replay->spilled;
+  return column == UNREAD ? NULL : sqlite3_column_value(live, column);
 }
 
 static bool same_bytes(const void *a, int a_size, const void *b, int b_size) {
@@ -61,7 +84,7 @@ static bool read_entry(Call *call, Replay *replay, sqlite3_stmt *live) {
     if (cell->live_column && !cell->valued && (changed || (place->part == part && whole))) {
       cell->valued = true;
       cell->differs = !same_value(call, sqlite3_column_value(entry, SLOT_0 + place->slot),
-                                  sqlite3_column_value(live, cell->live_column));
+                                  replay_value(replay, live, i));
     }
     cell->pending |= changed;
     if (cell->pending && part == 0) cell->changed_at = sqlite3_column_int64(entry, SEQ);
@@ -80,7 +103,7 @@ static void follow_old_key(Call *call, Replay *replay) {
   call_unwind(call, mark);
 }
 
-void replay_row(Call *call, Replay *replay, sqlite3_stmt *live) {
+static void replay_row(Call *call, Replay *replay, sqlite3_stmt *live) {
   int count = replay->tracking->table->column_count;
   for (int i = 0; i < count; i++) {
     replay->cells[i] = (Cell){.live_column = replay->cells[i].live_column};
@@ -105,4 +128,16 @@ void replay_row(Call *call, Replay *replay, sqlite3_stmt *live) {
     Cell *cell = &replay->cells[i];
     if (cell->live_column && !cell->valued) cell->differs = true;
   }
+}
+
+bool replay_next(Call *call, Replay *replay, sqlite3_stmt *live) {
+  if (!query_row(call, live)) return false;
+  if (replay->spills) {
+    sqlite3_value_free(replay->spilled);
+    replay->spilled = sqlite3_value_dup(sqlite3_column_value(live, 0));
+    if (!replay->spilled) call_fail(call, SQLITE_NOMEM, "out of memory");
+    if (!query_row(call, live)) return false;
+  }
+  replay_row(call, replay, live);
+  return call_ok(call);
 }

@@ -3,26 +3,33 @@
 #ifndef BEHALF_TRACK_REPLAY_H
 #define BEHALF_TRACK_REPLAY_H
 
+#include "base/template.h"
 #include "track/registry.h"
 
 typedef struct Cell {
-  int live_column;          /* in the statement of live rows; 0 if its values are not logged */
   bool differs;             /* history has another value, or another type */
   sqlite3_int64 changed_at; /* the seq of its last change; 0 if history has none */
-  bool valued, pending;     /* private */
+  int live_column;          /* private, like the two below */
+  bool valued, pending;
 } Cell;
 
 typedef struct Replay {
   const Tracking *tracking;
   sqlite3_stmt *entries;
+  sqlite3_value *spilled; /* see the template live_rows */
+  bool spills;
   bool alive;  /* history has the row */
   Cell *cells; /* one for each column of the table; use those that are logged */
 } Replay;
 
-/* Returns NULL on failure. */
-Replay *replay_new(Call *call, const Tracking *tracking);
+/* Adds to the table's description what the template live_rows needs. Returns NULL on failure. */
+Replay *replay_new(Call *call, const Tracking *tracking, Record *description);
 
-/* Replays the row on which `live`, a statement of the template live_rows, stands. */
-void replay_row(Call *call, Replay *replay, sqlite3_stmt *live);
+/* Moves `live`, a statement of the template live_rows, to its next row, and replays that. Returns
+ * whether there is one. The row's key is the statement's first column. */
+bool replay_next(Call *call, Replay *replay, sqlite3_stmt *live);
+
+/* What that row holds in the table's column `index`; NULL if the column's values are not logged. */
+sqlite3_value *replay_value(const Replay *replay, sqlite3_stmt *live, int index);
 
 #endif

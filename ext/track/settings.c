@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/query.h"
+#include "track/capture.h"
 
 /* Whether `listed` is "column" or "table.column". */
 static bool names_column(const char *listed, const char *table, const char *column) {
@@ -53,23 +54,61 @@ static void choose_treatment(Call *call, const Settings *settings, Tracking *tra
   }
 }
 
+static bool is_newly_recorded(const Tracking *tracking, int index) {
+  const Place *place = &tracking->places[index];
+  return !place->open && place->treatment == RECORD && !tracking->table->columns[index].generated;
+}
+
+static void refuse_exposure(Call *call, const Tracking *tracking, const Place *hidden,
+                            const char *fate, const Column *added) {
+  const char *table = tracking->table->name, *option = treatment_names[hidden->treatment];
+  call_fail(call, SQLITE_ERROR,
+            "column \"%s\" of \"%s\" was in %s and %s, and \"%s\" is new; call behalf_track(%Q) "
+            "with the option \"%s\" to say what stays hidden",
+            hidden->name, table, option, fate, added->name, table, option);
+}
+
 /* A hidden column that is gone, beside one that is new, may be the same secret under a new name. */
-static void refuse_silent_exposure(Call *call, const Settings *settings, const Tracking *tracking) {
+static void refuse_renamed_secret(Call *call, const Settings *settings, const Tracking *tracking) {
   const Column *added = NULL;
   for (int i = 0; i < tracking->table->column_count; i++) {
-    const Place *place = &tracking->places[i];
-    const Column *column = &tracking->table->columns[i];
-    if (!place->open && place->treatment == RECORD && !column->generated) added = column;
+    if (is_newly_recorded(tracking, i)) added = &tracking->table->columns[i];
   }
   for (Treatment treatment = MASK; added && treatment < TREATMENTS; treatment++) {
     const Place *lost = registry_lost_place(tracking, treatment);
-    if (!lost || restates(settings, treatment)) continue;
-    call_fail(call, SQLITE_ERROR,
-              "column \"%s\" of \"%s\" was in %s and is gone, and \"%s\" is new; call "
-              "behalf_track(%Q) with the option \"%s\" to say what stays hidden",
-              lost->name, tracking->table->name, treatment_names[treatment], added->name,
-              tracking->table->name, treatment_names[treatment]);
+    if (lost && !restates(settings, treatment)) {
+      refuse_exposure(call, tracking, lost, "is gone", added);
+    }
   }
+}
+
+/* How many of the registry's columns have a name that the table no longer has. */
+static int count_lost_names(const Tracking *tracking) {
+  int lost = 0;
+  for (const Place *place = tracking->registered; place; place = place->next) lost += place->open;
+  for (int i = 0; i < tracking->table->column_count; i++) lost -= tracking->places[i].open;
+  return lost;
+}
+
+/* So may a new column that stands before a hidden one, if no lost name accounts for it. ALTER TABLE
+ * adds only at the end, so the secret was renamed and an added column took its name. */
+static void refuse_displaced_secret(Call *call, const Settings *settings,
+                                    const Tracking *tracking) {
+  bool rebuilt = tracking->tracked && !capture_trigger_names(call, tracking->id).first;
+  int renames = count_lost_names(tracking);
+  const Column *added = NULL, *suspect = NULL;
+  const Place *hidden = NULL;
+  for (int i = 0; !rebuilt && i < tracking->table->column_count; i++) {
+    const Place *place = &tracking->places[i];
+    if (is_newly_recorded(tracking, i)) {
+      if (--renames < 0) added = &tracking->table->columns[i];
+    } else if (added && place->open && place->treatment != RECORD &&
+               !restates(settings, place->treatment)) {
+      hidden = place;
+      suspect = added;
+    }
+  }
+  if (hidden) refuse_exposure(call, tracking, hidden, "may have been renamed", suspect);
 }
 
 void settings_apply(Call *call, const Settings *settings, Tracking *tracking) {
@@ -77,7 +116,8 @@ void settings_apply(Call *call, const Settings *settings, Tracking *tracking) {
   for (int i = 0; i < tracking->table->column_count; i++) {
     choose_treatment(call, settings, tracking, i);
   }
-  refuse_silent_exposure(call, settings, tracking);
+  refuse_renamed_secret(call, settings, tracking);
+  refuse_displaced_secret(call, settings, tracking);
   if (settings && settings->require_actor->given) {
     tracking->require_actor = settings->require_actor->flag;
   }

@@ -1,7 +1,12 @@
 -- From a key as a person gives it (?1) to the key that history has.
 
--- name: key_has_history
-SELECT 1 FROM {{schema}}.behalf_log WHERE table_id = ?2 AND row_key = ?1
+-- No row if history does not know the key; otherwise whether it has a row now.
+-- name: key_in_history
+SELECT op >= 0 FROM {{schema}}.behalf_log
+WHERE table_id = ?2 AND row_key = ?1 ORDER BY seq DESC LIMIT 1
+
+-- name: without_spaces
+SELECT CASE WHEN typeof(?1) = 'text' AND json_valid(?1) THEN json(?1) ELSE ?1 END
 
 -- name: json_array_length
 SELECT CASE WHEN typeof(?1) = 'text' AND json_valid(?1) THEN json_array_length(?1) END

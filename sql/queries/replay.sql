@@ -1,8 +1,11 @@
 -- Reading a tracked table beside its history.
 
--- The key of each live row, then its columns in the table's order, NULL where not recorded.
+-- The key of each live row, then its recorded columns. A table as wide as SQLite allows leaves no
+-- room for the key, so one column is spilled: it comes in the key's place, in a result row before.
 -- name: live_rows
-SELECT {{key live}}{{#columns}}{{#readable}}, live.{{name}}{{/}}{{/}} FROM {{schema}}.{{live_table}}
+SELECT {{#spilled}}CASE WHEN half.is_spill THEN live.{{spilled}} ELSE {{key live}} END{{/}}{{^spilled}}{{key live}}{{/}}
+  {{#live_cells}}, live.{{name}}{{/}}
+FROM {{schema}}.{{live_table}}{{#spilled}} CROSS JOIN (SELECT 1 AS is_spill UNION ALL SELECT 0) AS half{{/}}
 
 -- The same for the row whose key in history is ?1. A composite key does not spell a BLOB in a way
 -- that SQL can read back, so its columns are taken from the log where it has them.

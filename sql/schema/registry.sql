@@ -53,6 +53,11 @@ WHERE t.tracked
   AND NOT EXISTS (SELECT 1 FROM {{schema}}.sqlite_master WHERE type = 'table' AND t.name = name)
   AND NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_tables WHERE name = moved.tbl_name)
 
+-- name: capture_triggers_on
+SELECT stored.name FROM {{schema}}.sqlite_master AS stored
+JOIN {{schema}}.behalf_tables AS t ON stored.name GLOB 'behalf_' || t.id || '_*'
+WHERE stored.type = 'trigger' AND stored.tbl_name = ?1 COLLATE NOCASE
+
 -- name: former_name
 SELECT old_name FROM ({{renames}}) WHERE new_name = ?1 COLLATE NOCASE
 
