@@ -31,6 +31,9 @@ void options_read(Call *call, sqlite3_value *json, Option *options, size_t count
 /* An option's text as our tables take it: '' if it was left out, and NULL if it was null. */
 const char *option_or_blank(const Option *option);
 
+/* Whether `text` is a JSON object, and so probably options that were passed in the wrong place. */
+bool options_look_alike(Call *call, const char *text);
+
 /* Points the call at the database that a "schema" option names, if it was given. */
 void options_use_schema(Call *call, const Option *schema);
 
