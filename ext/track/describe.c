@@ -1,5 +1,7 @@
 #include "track/describe.h"
 
+#include <string.h>
+
 #include "track/log.h"
 
 /* See sql/capture/replace.sql. */
@@ -47,6 +49,7 @@ static Record *add_column(Call *call, Record *parent, const char *list, const Tr
   record_flag(call, record, "text_parent",
               column->affinity == AFFINITY_TEXT && can_be_parent(tracking->table, column));
   record_text(call, record, "number", number_types[column->affinity]);
+  record_flag(call, record, "is_rowid", column->name == tracking->table->rowid);
   record_text(call, record, "fallback", column->fallback);
   record_flag(call, record, "readable", describe_is_readable(tracking, index));
   record_int(call, record, "part", place->part);
@@ -75,6 +78,11 @@ static bool key_is_coarse(const Index *key) {
   return false;
 }
 
+/* Only 1 to 1.0 changes a key's cell and leaves the key as it was. */
+static bool key_is_mutable(const Table *table) {
+  return table->key.term_count == 1 && table->key.terms[0].column->affinity == AFFINITY_NONE;
+}
+
 static void describe_key(Call *call, Record *record, const Tracking *tracking) {
   const Table *table = tracking->table;
   bool nullable = false;
@@ -88,6 +96,7 @@ static void describe_key(Call *call, Record *record, const Tracking *tracking) {
   }
   record_flag(call, record, "single_key", table->key.term_count == 1);
   record_flag(call, record, "composite_key", table->key.term_count > 1);
+  record_flag(call, record, "mutable_key", key_is_mutable(table));
   record_flag(call, record, "nullable_key", nullable);
   record_flag(call, record, "loose_key", nullable || key_is_coarse(&table->key));
   record_identifier(call, record, "rowid", table->rowid);
@@ -104,9 +113,7 @@ static void describe_parts(Call *call, Record *record, const Tracking *tracking)
       const Column *column = &table->columns[i];
       const Place *place = &tracking->places[i];
       if (!registry_is_logged(tracking, i) || place->part != number) continue;
-      /* Only 1 to 1.0 changes a key's cell and leaves the key as it was. */
-      bool mutable = !column->key_position ||
-                     (table->key.term_count == 1 && column->affinity == AFFINITY_NONE);
+      bool mutable = !column->key_position || key_is_mutable(table);
       bool masked = place->treatment == MASK;
       Record *cell = add_column(call, part, "cells", tracking, column);
       record_int(call, cell, "bit", (sqlite3_int64)1 << place->slot);
@@ -122,12 +129,12 @@ static void describe_parts(Call *call, Record *record, const Tracking *tracking)
   record_flag(call, record, "has_masks", has_masks);
 }
 
-/* Describes an index through which a write can evict a row. Returns false if a change to a column
- * that it does not list can make two rows collide. */
-static bool add_unique(Call *call, Record *record, const Tracking *tracking, const Index *index) {
+/* Describes an index through which a write can evict a row. */
+static Record *add_unique(Call *call, Record *record, const Tracking *tracking,
+                          const Index *index) {
   Record *unique = record_add(call, record, "uniques");
   record_text(call, unique, "where", index->where);
-  bool transparent = !index->where;
+  bool opaque = index->where; /* a column that the index does not list can make rows collide */
   for (int i = 0; i < index->term_count; i++) {
     const Term *term = &index->terms[i];
     bool plain = term->column && !term->column->generated;
@@ -141,9 +148,23 @@ static bool add_unique(Call *call, Record *record, const Tracking *tracking, con
     } else {
       record_text(call, fields, "expression", term->expression);
     }
-    transparent &= plain;
+    opaque |= !plain;
   }
-  return transparent;
+  if (opaque) record_flag(call, record, "opaque_uniques", true);
+  return unique;
+}
+
+/* Whether an expression of the index may read a key that is the rowid. A false yes costs a look-up.
+ */
+static bool reads_rowid(Call *call, const Table *table, const Index *index) {
+  if (!table->rowid || table->rowid_is_apart || table->key.term_count == 0) return false;
+  const char *pattern =
+      strpbrk(table->rowid, "\"`") ? "%" : call_printf(call, "%%%s%%", table->rowid);
+  for (int i = 0; call_ok(call) && i < index->term_count; i++) {
+    const char *expression = index->terms[i].expression;
+    if (expression && sqlite3_strlike(pattern, expression, 0) == 0) return true;
+  }
+  return false;
 }
 
 static void add_unique_rowid(Call *call, Record *record, const Table *table) {
@@ -162,13 +183,14 @@ static void describe_rivalry(Call *call, Record *parent, const Tracking *trackin
   if (!table->uniques && !by_key && !by_rowid) return;
 
   Record *record = record_add(call, parent, updating ? "for_update" : "for_insert");
-  bool transparent = true;
   for (const Index *index = table->uniques; index; index = index->next) {
-    transparent &= add_unique(call, record, tracking, index);
+    add_unique(call, record, tracking, index);
+    if (!updating && reads_rowid(call, table, index)) {
+      record_flag(call, add_unique(call, record, tracking, index), "automatic", true);
+    }
   }
   if (by_key) add_unique(call, record, tracking, &table->key);
   if (by_rowid) add_unique_rowid(call, record, table);
-  record_flag(call, record, "opaque_uniques", !transparent);
   record_flag(call, record, "updating", updating);
 }
 

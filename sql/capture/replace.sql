@@ -65,7 +65,11 @@ DELETE FROM behalf_notes WHERE table_id = {{table_id}} AND id < last_insert_rowi
 -- The intended row, under the table's column names, for an index's expressions to be read from.
 -- Naming every column also makes SQLite compute NEW's generated columns in a BEFORE UPDATE trigger.
 -- name: intended_row
-(SELECT {{#columns|, }}{{intended}} AS {{name}}{{/}})
+(SELECT {{#columns|, }}{{#is_rowid}}{{intended_rowid}}{{/}}{{^is_rowid}}{{intended}}{{/}} AS {{name}}{{/}})
+
+-- An index whose expressions read the rowid is listed twice: for a true -1, and for an automatic one.
+-- name: intended_rowid
+{{^automatic}}NEW.{{name}}{{/}}{{#automatic}}CASE NEW.{{name}} WHEN -1 THEN (SELECT max({{name}}) + 1 FROM {{table}}) END{{/}}
 
 -- The rows that collide in the present index. Too many is no harm: each is confirmed afterwards.
 -- The row itself is no rival, but an automatic rowid reads -1 here, and a real row can have that.

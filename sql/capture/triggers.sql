@@ -40,8 +40,8 @@ END;
 WHEN NOT {{key_is_fresh}}
 BEGIN
 {{#parts}}
-  INSERT INTO behalf_staged (part, mask{{part_slots}})
-  SELECT {{part}}, {{#masks}}{{noted_mask}}{{/}}{{^masks}}0{{/}}{{part_values live}}
+  INSERT INTO behalf_staged (row_key, part, mask{{part_slots}})
+  SELECT {{key live}}, {{part}}, {{#masks}}{{noted_mask}}{{/}}{{^masks}}0{{/}}{{part_values live}}
   FROM {{live_table}} WHERE {{has_key_of NEW}};
 {{/}}
   INSERT INTO behalf_settle VALUES ({{table_id}}, {{key NEW}}, NULL);
@@ -51,17 +51,25 @@ END;
 -- again. If it removed the row, the log has that already.
 -- name: update_trigger
 {{trigger update}} AFTER UPDATE ON {{table}}
-WHEN {{same_key OLD NEW}} AND ({{#parts| OR }}(0{{#cells}}{{#mutable}}
+WHEN {{stays_in_place}} AND ({{#parts| OR }}(0{{#cells}}{{#mutable}}
   OR {{differs OLD NEW}}{{/}}{{/}}){{/}})
   AND EXISTS (SELECT 1 FROM {{live_table}} WHERE {{is_new_row}}{{#rowid_apart}} AND {{same_key live NEW}}{{/}})
 BEGIN
 {{#parts}}
   INSERT INTO behalf_log (table_id, row_key, op, part, mask{{#cells}}{{#stored}}{{#mutable}}, v{{slot}}{{/}}{{/}}{{/}})
-  VALUES ({{table_id}}, {{key NEW}}, {{UPDATE}}, {{part}},
+  VALUES ({{table_id}}, {{updated_key}}, {{UPDATE}}, {{part}},
     0{{#cells}}{{#mutable}} + {{differs OLD NEW}} * {{bit}}{{/}}{{/}}{{#cells}}{{#stored}}{{#mutable}},
     CASE WHEN {{differs OLD NEW}} THEN (SELECT {{name}} FROM {{live_table}} WHERE {{is_new_row}}) END{{/}}{{/}}{{/}});
 {{/}}
 END;
+
+-- A new rowid under the same key is settled too: the trigger of an earlier update, if it has yet to
+-- fire, will no longer find the row.
+-- name: stays_in_place
+{{same_key OLD NEW}}{{#rowid_apart}} AND OLD.{{rowid}} = NEW.{{rowid}}{{/}}
+
+-- name: updated_key
+{{#mutable_key}}(SELECT {{key live}} FROM {{live_table}} WHERE {{is_new_row}}){{/}}{{^mutable_key}}{{key NEW}}{{/}}
 
 -- name: key_names
 {{#keys}}{{name}}, {{/}}rowid, oid, _rowid_
@@ -70,11 +78,11 @@ END;
 -- another row there.
 -- name: rekey_trigger
 {{trigger rekey}} AFTER UPDATE OF {{key_names}} ON {{table}}
-WHEN NOT ({{same_key OLD NEW}})
+WHEN NOT ({{stays_in_place}})
 BEGIN
 {{#parts}}
-  INSERT INTO behalf_staged (part, mask{{part_slots}})
-  SELECT {{part}}, 0{{#cells}}{{#masked}} + {{differs OLD live}} * {{bit}}{{/}}{{/}}{{part_values live}}
+  INSERT INTO behalf_staged (row_key, part, mask{{part_slots}})
+  SELECT {{key live}}, {{part}}, 0{{#cells}}{{#masked}} + {{differs OLD live}} * {{bit}}{{/}}{{/}}{{part_values live}}
   FROM {{live_table}} WHERE {{has_key_of NEW}};
 {{/}}
   INSERT INTO behalf_settle VALUES ({{table_id}}, {{key NEW}}, CASE WHEN NOT {{is_live OLD}} THEN {{key OLD}} END);

@@ -10,7 +10,7 @@
 
 -- name: settle_schema
 -- Empty between statements. `mask` arrives with the bits of the masked cells that changed, which
--- history has no values to compare with.
+-- history has no values to compare with. `row_key` is the live row's, which may be 1.0 for NEW's 1.
 CREATE TABLE {{schema}}.behalf_staged (
   part INTEGER PRIMARY KEY,
   row_key,
@@ -30,7 +30,7 @@ BEGIN
   VALUES (NEW.table_id, NEW.row_key,
     CASE WHEN NEW.left_key IS NOT NULL AND {{is_alive NEW.table_id NEW.row_key}} THEN {{DELETE}} END);
 
-  UPDATE behalf_staged SET row_key = NEW.row_key, old_key = NEW.left_key, op = {{REWRITE}};
+  UPDATE behalf_staged SET old_key = NEW.left_key, op = {{REWRITE}};
   UPDATE behalf_staged SET old_key = NULL, op = {{INSERT}}, mask = -1
   WHERE NOT {{is_alive NEW.table_id $settled_from}};
 

@@ -13,13 +13,17 @@ namespace eval run {
     set_up
     for {set i 0} {$i < 10} {incr i} {
       set db [pick {loaded plain}]
-      if {[chance 40]} {
-        world::both $db "PRAGMA recursive_triggers = [below 2]; PRAGMA foreign_keys = [below 2]"
-      }
+      if {[chance 40]} {set_pragmas $db}
       if {[chance 40]} {transaction $db} else {autocommit $db}
     }
     checks::extension
     checks::secrets
+  }
+
+  proc set_pragmas {db} {
+    variable may_recurse
+    world::both $db "PRAGMA recursive_triggers = [expr {[below 2] && $may_recurse}];\
+      PRAGMA foreign_keys = [below 2]"
   }
 
   proc set_up {} {
@@ -52,7 +56,7 @@ namespace eval run {
     foreach db {loaded plain} {
       world::both $db {SELECT count(*) FROM fuel}
       foreach sql [dict get $triggers temp] {world::both $db "CREATE TEMP TRIGGER $sql"}
-      world::both $db "PRAGMA recursive_triggers = [below 2]; PRAGMA foreign_keys = [below 2]"
+      set_pragmas $db
       world::both $db {UPDATE fuel SET firings = 0}
     }
     checks::start $tables $orderly
@@ -65,6 +69,7 @@ namespace eval run {
     variable tables
     set triggers {early {} late {} temp {}}
     set tangled {}
+    variable may_recurse 1
     set count [expr {$moments eq {} ? 0 : [pick {1 1 2 3 4}]}]
     for {set i 0} {$i < $count} {incr i} {
       set table [pick $tables]
@@ -75,7 +80,11 @@ namespace eval run {
       if {$timing eq "BEFORE" && ($count > 1 || [lsearch -exact $tables $target] <= [lsearch -exact $tables $table])} {
         set target {}
       }
-      dict lappend triggers [pick $moments] "app$i [writes::trigger $table $timing $target]"
+      set sql [writes::trigger $table $timing $target]
+      dict lappend triggers [pick $moments] "app$i $sql"
+      # Fired by an eviction, it could take away the row being updated. SQLite would go on evicting,
+      # and then drop the update, leaving no trigger to confirm what went.
+      if {[string match {AFTER DELETE*} $sql] && [dict get $table rivalries] > 1} {set may_recurse 0}
       lappend tangled $table $target
     }
     list $triggers [lmap table $tables {

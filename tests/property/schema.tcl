@@ -4,6 +4,7 @@
 #   keys           the columns of its primary key
 #   rowid          a name that reads its rowid, or "" if it has none
 #   targets        what an upsert can name after ON CONFLICT
+#   rivalries      in how many indexes, at most, one write can evict a row
 #   self_reference whether a foreign key points from it to itself
 #   create         the statements that make it
 
@@ -55,8 +56,11 @@ namespace eval schema {
 
     set definitions [lmap column $columns {definition $column $resolutions}]
     set indexable [sql_of [some $columns 4]]
-    if {[chance 20]} {
-      set input [pick $indexable]
+    # A BEFORE trigger cannot tell what is generated from an automatic rowid or a NOT NULL default.
+    set index [below [llength $columns]]
+    set input [dict get [lindex $columns $index] sql]
+    set is_automatic [expr {[dict get [lindex $columns $index] key] && [llength $keys] == 1}]
+    if {[chance 30] && !$is_automatic && ![string match {*NOT NULL*} [lindex $definitions $index]]} {
       set formula [pick [list "lower($input)" "$input + 1" "coalesce($input, 1)"]]
       set definitions [linsert $definitions [below [llength $definitions]] \
         "made [expr {$strict ? "ANY" : [pick {{} TEXT INT}]}] AS ($formula) [pick {VIRTUAL STORED}]"]
@@ -64,13 +68,14 @@ namespace eval schema {
     }
 
     set targets {}
+    set on_key [conflict_clause $resolutions]
     if {$keys ne {}} {
       lappend targets "([join [sql_of $keys] {, }])"
-      lappend definitions "PRIMARY KEY ([terms [sql_of $keys]])[conflict_clause $resolutions]"
+      lappend definitions "PRIMARY KEY ([terms [sql_of $keys]])$on_key"
     }
     if {[chance 30]} {
       lappend targets "([join [some $indexable 2] {, }])"
-      lappend definitions "UNIQUE [lindex $targets end][conflict_clause $resolutions]"
+      lappend definitions "UNIQUE [lindex $targets end][if {$on_key eq {}} {conflict_clause $resolutions}]"
     }
     if {[chance 10]} {lappend definitions "CHECK ([pick $indexable] IS NOT 3)"}
 
@@ -83,7 +88,8 @@ namespace eval schema {
     for {set i [pick {0 0 0 1 1 2}]} {$i > 0} {incr i -1} {
       lappend create [unique_index $table "$name index $i" $indexable]
     }
-    dict replace $table targets $targets create $create \
+    set is_rowid [expr {$key_kind eq "rowid" || $keys eq {} || $without_rowid}]
+    dict replace $table rivalries [expr {[regexp -all UNIQUE $create] + 2 - $is_rowid}] targets $targets create $create \
       self_reference [expr {$refers && $parent eq $table}]
   }
 
