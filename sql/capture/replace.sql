@@ -64,6 +64,8 @@ DELETE FROM behalf_notes WHERE table_id = {{table_id}} AND id < last_insert_rowi
 
 -- The intended row, under the table's column names, for an index's expressions to be read from.
 -- Naming every column also makes SQLite compute NEW's generated columns in a BEFORE UPDATE trigger.
+-- It computes them before an automatic rowid or a NOT NULL default is in place, so an eviction
+-- through a column that is generated from one of those is missed, and left to behalf_check.
 -- name: intended_row
 (SELECT {{#columns|, }}{{#is_rowid}}{{intended_rowid}}{{/}}{{^is_rowid}}{{intended}}{{/}} AS {{name}}{{/}})
 

@@ -5,7 +5,7 @@
 -- Notes from a BEFORE trigger to the AFTER trigger of the same write. The write may yet be ignored,
 -- so a note is only a hint, and only a table's newest notes are kept. They are of two kinds:
 --   a rival: a row that the write collides with; `writer` is the key of the row being updated, or
---     NULL for an insert, and the slots hold the rival's key columns;
+--     NULL for an insert or where it is not known; the slots hold the rival's key columns;
 --   a mask: which masked cells of `part` a REPLACE of `row_key` would change.
 CREATE TABLE {{schema}}.behalf_notes (
   id INTEGER PRIMARY KEY,

@@ -81,7 +81,10 @@ namespace eval run {
         set target {}
       }
       set sql [writes::trigger $table $timing $target]
-      dict lappend triggers [pick $moments] "app$i $sql"
+      # Several TEMP triggers fire in an order that can differ between the twins.
+      set moment [pick $moments]
+      if {$moment eq "temp" && [dict get $triggers temp] ne {}} {set moment late}
+      dict lappend triggers $moment "app$i $sql"
       # Fired by an eviction, it could take away the row being updated. SQLite would go on evicting,
       # and then drop the update, leaving no trigger to confirm what went.
       if {[string match {AFTER DELETE*} $sql] && [dict get $table rivalries] > 1} {set may_recurse 0}

@@ -1,6 +1,7 @@
 # Random tables. A table is a dict:
 #   name, sql      its name, and that name quoted
-#   columns        those that can be written; each a dict of name, sql, type, key and treatment
+#   columns        those that can be written; each a dict of name, sql, type, key, required
+#                  (NOT NULL) and treatment
 #   keys           the columns of its primary key
 #   rowid          a name that reads its rowid, or "" if it has none
 #   targets        what an upsert can name after ON CONFLICT
@@ -57,10 +58,9 @@ namespace eval schema {
     set definitions [lmap column $columns {definition $column $resolutions}]
     set indexable [sql_of [some $columns 4]]
     # A BEFORE trigger cannot tell what is generated from an automatic rowid or a NOT NULL default.
-    set index [below [llength $columns]]
-    set input [dict get [lindex $columns $index] sql]
-    set is_automatic [expr {[dict get [lindex $columns $index] key] && [llength $keys] == 1}]
-    if {[chance 30] && !$is_automatic && ![string match {*NOT NULL*} [lindex $definitions $index]]} {
+    set column [pick $columns]
+    set input [dict get $column sql]
+    if {[chance 30] && ![dict get $column required] && [list $column] ne $keys} {
       set formula [pick [list "lower($input)" "$input + 1" "coalesce($input, 1)"]]
       set definitions [linsert $definitions [below [llength $definitions]] \
         "made [expr {$strict ? "ANY" : [pick {{} TEXT INT}]}] AS ($formula) [pick {VIRTUAL STORED}]"]
@@ -105,7 +105,8 @@ namespace eval schema {
       set type [pick [expr {$strict ? $strict_types : $types}]]
       if {$key && $key_kind eq "rowid"} {set type INTEGER}
       set treatment [expr {$key || $columns eq {} || [chance 80] ? "record" : [pick {mask mask exclude}]}]
-      lappend columns [dict create name $name sql [quoted $name] type $type key $key treatment $treatment]
+      lappend columns [dict create name $name sql [quoted $name] type $type key $key \
+        required [chance [expr {$count > 8 ? 5 : 20}]] treatment $treatment]
     }
     shuffle $columns
   }
@@ -117,7 +118,7 @@ namespace eval schema {
   proc definition {column resolutions} {
     variable defaults
     set sql "[dict get $column sql] [dict get $column type]"
-    if {[chance 10]} {
+    if {[dict get $column required]} {
       append sql " NOT NULL[conflict_clause $resolutions] DEFAULT [pick $defaults]"
     } elseif {[chance 10]} {
       append sql " DEFAULT [pick $defaults]"

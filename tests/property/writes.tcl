@@ -22,6 +22,7 @@ namespace eval writes {
     variable secrets
     variable rows
     if {$rows ne {} && [chance 35]} {return [trigger_value $column]}
+    if {[dict get $column required] && [chance 20]} {return NULL}
     if {[dict get $column treatment] ne "record" && [chance 60]} {return [pick $secrets]}
     if {[string match INT* [dict get $column type]] && [chance 75]} {return [below 6]}
     if {[chance 85]} {return [pick $common]}
@@ -44,7 +45,7 @@ namespace eval writes {
   proc writable {table rowid_percent} {
     set columns [dict get $table columns]
     if {[dict get $table rowid] ne "" && [chance $rowid_percent]} {
-      lappend columns [dict create sql [dict get $table rowid] type INTEGER key 1 treatment record]
+      lappend columns [dict create sql [dict get $table rowid] type INTEGER key 1 required 0 treatment record]
     }
     return $columns
   }
