@@ -48,6 +48,7 @@ static Record *add_column(Call *call, Record *parent, const char *list, const Tr
   record_flag(call, record, "text", column->affinity == AFFINITY_TEXT);
   record_flag(call, record, "text_parent",
               column->affinity == AFFINITY_TEXT && can_be_parent(tracking->table, column));
+  record_flag(call, record, "numeric", column->affinity == AFFINITY_NUMERIC);
   record_text(call, record, "number", number_types[column->affinity]);
   record_flag(call, record, "is_rowid", column->name == tracking->table->rowid);
   record_text(call, record, "fallback", column->fallback);

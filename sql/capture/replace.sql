@@ -39,7 +39,11 @@ END;
 -- What the present column will hold. REPLACE turns a NULL into the default of a NOT NULL column
 -- only after the BEFORE triggers.
 -- name: intended
-{{#fallback}}coalesce(NEW.{{name}}, {{fallback}}){{/}}{{^fallback}}NEW.{{name}}{{/}}
+{{#fallback}}coalesce(NEW.{{name}}, {{stored_fallback}}){{/}}{{^fallback}}NEW.{{name}}{{/}}
+
+-- The default, as the column's affinity will leave it.
+-- name: stored_fallback
+{{#numeric}}CASE WHEN CAST({{fallback}} AS INTEGER) = {{fallback}} THEN CAST({{fallback}} AS INTEGER) ELSE {{converted $fallback}} END{{/}}{{^numeric}}{{converted $fallback}}{{/}}
 
 -- name: has_intended_key
 {{^keys}}live.{{rowid}} = NEW.{{rowid}}{{/}}{{#keys| AND }}live.{{name}} IS {{intended}}{{key_collation}}{{/}}{{#nullable_key}}
@@ -101,8 +105,9 @@ INSERT INTO behalf_notes (table_id, row_key{{#keys}}, v{{key_number}}{{/}})
 writer IS NULL
 -- name: of_this_update
 writer = {{key OLD}}
+-- A row that has left its key for another is gone from there, but was not evicted.
 -- name: of_any_write
-({{of_an_insert}} OR {{of_this_update}})
+({{of_an_insert}} AND row_key <> {{key OLD}} OR {{of_this_update}})
 
 -- name: rival_notes(whose)
 behalf_notes WHERE table_id = {{table_id}} AND part IS NULL AND {{whose}}
