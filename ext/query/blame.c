@@ -1,8 +1,8 @@
 #include "query/blame.h"
 
 #include "base/query.h"
+#include "capture/replay.h"
 #include "query/subject.h"
-#include "track/replay.h"
 
 /* Walks the live rows, and within each the columns. */
 typedef struct Blame {

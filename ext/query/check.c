@@ -3,11 +3,11 @@
 #include <string.h>
 
 #include "base/query.h"
+#include "capture/capture.h"
+#include "capture/describe.h"
+#include "capture/replay.h"
 #include "schema/install.h"
 #include "schema/objects.h"
-#include "track/capture.h"
-#include "track/describe.h"
-#include "track/replay.h"
 
 /* For each table. The rest are counted in one more problem, so the list stays small. */
 enum { MAX_ROWS_NAMED = 20 };

@@ -1,7 +1,7 @@
 #include "query/subject.h"
 
 #include "base/query.h"
-#include "track/describe.h"
+#include "capture/describe.h"
 
 static bool is_known(Call *call, const char *name) {
   return table_exists(call, name) || registry_find(call, name, NULL);

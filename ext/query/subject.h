@@ -3,7 +3,7 @@
 #define BEHALF_QUERY_SUBJECT_H
 
 #include "base/template.h"
-#include "track/registry.h"
+#include "capture/registry.h"
 
 typedef struct Subject {
   sqlite3_int64 table_id;

@@ -2,13 +2,13 @@
 
 #include <string.h>
 
+#include "base/json_list.h"
 #include "base/query.h"
+#include "capture/capture.h"
+#include "capture/describe.h"
 #include "schema/install.h"
-#include "track/capture.h"
-#include "track/describe.h"
 #include "track/secrets.h"
 #include "track/settings.h"
-#include "track/summary.h"
 
 typedef struct Summary {
   JsonList *tracked, *skipped, *secrets, *exposed;

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/query.h"
-#include "track/capture.h"
+#include "capture/capture.h"
 
 /* Whether `listed` is "column" or "table.column". */
 static bool names_column(const char *listed, const char *table, const char *column) {

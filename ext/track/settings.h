@@ -3,7 +3,7 @@
 #define BEHALF_TRACK_SETTINGS_H
 
 #include "base/options.h"
-#include "track/registry.h"
+#include "capture/registry.h"
 
 typedef struct Settings {
   const Option *lists[TREATMENTS]; /* for MASK and EXCLUDE */

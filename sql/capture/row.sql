@@ -1,4 +1,4 @@
--- Phrases about one row of a tracked table. Their fields come from ext/track/describe.c. A `row` is
+-- Phrases about one row of a tracked table. Their fields come from ext/capture/describe.c. A `row` is
 -- OLD, NEW, or the alias under which a statement reads the table, which is always `live`.
 
 -- The present column of `row`. To find a parent's children through an index on a numeric column,

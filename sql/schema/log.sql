@@ -1,5 +1,5 @@
 -- The log: one append-only table for all changes, with values stored as values. docs/format.md
--- describes it for readers of the file; ext/track/log.h has the same numbers for C.
+-- describes it for readers of the file; ext/capture/log.h has the same numbers for C.
 --
 -- An entry has 16 slots, and `mask` has a bit for each cell that changed. A wider row continues in
 -- further entries, its parts; a change is an entry of part 0 and the parts that follow it. Only new

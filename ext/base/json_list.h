@@ -1,6 +1,6 @@
-/* The JSON object with which behalf_track() and behalf_repair() say what they did. */
-#ifndef BEHALF_TRACK_SUMMARY_H
-#define BEHALF_TRACK_SUMMARY_H
+/* A JSON array that grows, for the summaries that functions return. */
+#ifndef BEHALF_BASE_JSON_LIST_H
+#define BEHALF_BASE_JSON_LIST_H
 
 #include "base/call.h"
 

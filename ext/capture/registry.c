@@ -1,10 +1,10 @@
-#include "track/registry.h"
+#include "capture/registry.h"
 
 #include <string.h>
 
 #include "base/query.h"
+#include "capture/log.h"
 #include "schema/install.h"
-#include "track/log.h"
 
 enum { MAX_PART = 100000 };
 

@@ -1,11 +1,11 @@
-#include "track/replay.h"
+#include "capture/replay.h"
 
 #include <stdint.h>
 #include <string.h>
 
 #include "base/query.h"
-#include "track/describe.h"
-#include "track/log.h"
+#include "capture/describe.h"
+#include "capture/log.h"
 
 /* The columns of the template entries_of_row. */
 enum { SEQ, OP, PART, MASK_BITS, OLD_KEY, SLOT_0 };

@@ -1,9 +1,9 @@
 /* Starting and stopping the recording of one table. The call has begun to write. */
-#ifndef BEHALF_TRACK_CAPTURE_H
-#define BEHALF_TRACK_CAPTURE_H
+#ifndef BEHALF_CAPTURE_CAPTURE_H
+#define BEHALF_CAPTURE_CAPTURE_H
 
 #include "base/names.h"
-#include "track/registry.h"
+#include "capture/registry.h"
 
 typedef struct Outcome {
   bool changed;       /* the registry or the triggers had to be written */

@@ -1,8 +1,8 @@
-#include "track/describe.h"
+#include "capture/describe.h"
 
 #include <string.h>
 
-#include "track/log.h"
+#include "capture/log.h"
 
 /* See sql/capture/replace.sql. */
 enum {

@@ -1,10 +1,10 @@
 /* Sets one live row after another beside what history says of it. Memory does not grow with the
  * table or with the log. */
-#ifndef BEHALF_TRACK_REPLAY_H
-#define BEHALF_TRACK_REPLAY_H
+#ifndef BEHALF_CAPTURE_REPLAY_H
+#define BEHALF_CAPTURE_REPLAY_H
 
 #include "base/template.h"
-#include "track/registry.h"
+#include "capture/registry.h"
 
 typedef struct Cell {
   bool differs;             /* history has another value, or another type */

@@ -1,12 +1,12 @@
-#include "track/capture.h"
+#include "capture/capture.h"
 
 #include <string.h>
 
 #include "base/query.h"
+#include "capture/describe.h"
+#include "capture/reconcile.h"
 #include "schema/objects.h"
 #include "scope/stack.h"
-#include "track/describe.h"
-#include "track/reconcile.h"
 
 Names capture_trigger_names(Call *call, sqlite3_int64 table_id) {
   return names_from_rows(call, query(call, "capture_trigger_names", "i", table_id));

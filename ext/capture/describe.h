@@ -1,9 +1,9 @@
 /* A tracked table as the record that fills the templates of sql/capture and sql/queries. */
-#ifndef BEHALF_TRACK_DESCRIBE_H
-#define BEHALF_TRACK_DESCRIBE_H
+#ifndef BEHALF_CAPTURE_DESCRIBE_H
+#define BEHALF_CAPTURE_DESCRIBE_H
 
 #include "base/template.h"
-#include "track/registry.h"
+#include "capture/registry.h"
 
 /* Returns NULL on failure. */
 Record *describe(Call *call, const Tracking *tracking);

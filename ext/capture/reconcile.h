@@ -1,9 +1,9 @@
 /* Bringing history level with a table that was not being recorded. */
-#ifndef BEHALF_TRACK_RECONCILE_H
-#define BEHALF_TRACK_RECONCILE_H
+#ifndef BEHALF_CAPTURE_RECONCILE_H
+#define BEHALF_CAPTURE_RECONCILE_H
 
 #include "base/template.h"
-#include "track/registry.h"
+#include "capture/registry.h"
 
 /* Both return how many changes they logged. The call is in upkeep, so none has an actor. */
 

@@ -1,9 +1,9 @@
-#include "track/reconcile.h"
+#include "capture/reconcile.h"
 
 #include "base/query.h"
-#include "track/describe.h"
-#include "track/log.h"
-#include "track/replay.h"
+#include "capture/describe.h"
+#include "capture/log.h"
+#include "capture/replay.h"
 
 static bool needs_logging(const Replay *replay, int index) {
   return registry_is_logged(replay->tracking, index) &&

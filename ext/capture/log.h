@@ -1,6 +1,6 @@
 /* The numbers of the log's layout. sql/schema/log.sql defines and explains them. */
-#ifndef BEHALF_TRACK_LOG_H
-#define BEHALF_TRACK_LOG_H
+#ifndef BEHALF_CAPTURE_LOG_H
+#define BEHALF_CAPTURE_LOG_H
 
 enum { OP_UPDATE = 0, OP_INSERT = 1, OP_BASELINE = 2 }; /* above 0: the whole row; below: gone */
 

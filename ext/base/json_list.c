@@ -1,4 +1,4 @@
-#include "track/summary.h"
+#include "base/json_list.h"
 
 #include "base/query.h"
 

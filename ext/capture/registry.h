@@ -1,6 +1,6 @@
 /* How a table is tracked: its entry in behalf_tables and behalf_columns, set beside its shape. */
-#ifndef BEHALF_TRACK_REGISTRY_H
-#define BEHALF_TRACK_REGISTRY_H
+#ifndef BEHALF_CAPTURE_REGISTRY_H
+#define BEHALF_CAPTURE_REGISTRY_H
 
 #include "table/table.h"
 
