@@ -10,21 +10,27 @@ SQLITE_EXTENSION_INIT1
 #include "query/blame.h"
 #include "query/check.h"
 #include "query/history.h"
+#include "query/lineage.h"
+#include "rules/functions.h"
 #include "schema/setup.h"
 #include "scope/functions.h"
 #include "scope/stack.h"
 #include "scope/watch.h"
 #include "session/session.h"
+#include "status/functions.h"
 #include "track/functions.h"
+#include "track/repair.h"
 
 enum { OLDEST_SQLITE = 3037000 };
 
 static int register_all(Connection *conn) {
   static const Function *const function_lists[] = {
-      setup_functions, scope_functions,   session_functions, track_functions,
-      turn_functions,  message_functions, request_functions, context_functions};
-  static const RowSource *const row_sources[] = {&history_source, &blame_source, &check_source,
-                                                 &transcript_source, &carried_source};
+      setup_functions,  scope_functions,   session_functions, track_functions,
+      turn_functions,   message_functions, request_functions, context_functions,
+      repair_functions, rule_functions,    status_functions};
+  static const RowSource *const row_sources[] = {
+      &history_source, &blame_source,     &check_source,      &transcript_source,
+      &carried_source, &ancestors_source, &descendants_source};
 
   int rc = scopes_create(conn);
   if (rc == SQLITE_OK) rc = cache_register(conn);

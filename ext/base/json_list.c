@@ -15,18 +15,18 @@ static const char *quote(Call *call, const char *text) {
   return query_text(call, "json_quote", "t", text);
 }
 
-static void add_item(Call *call, JsonList *list, const char *json) {
+void json_list_add_json(Call *call, JsonList *list, const char *json) {
   if (call_ok(call)) sqlite3_str_appendf(list, "%s%s", sqlite3_str_length(list) ? "," : "", json);
 }
 
 void json_list_add(Call *call, JsonList *list, const char *text) {
-  add_item(call, list, quote(call, text));
+  json_list_add_json(call, list, quote(call, text));
 }
 
 void json_list_add_skipped(Call *call, JsonList *list, const char *table, const char *reason) {
   const char *name = quote(call, table);
-  add_item(call, list,
-           call_printf(call, "{\"table\":%s,\"reason\":%s}", name, quote(call, reason)));
+  json_list_add_json(call, list,
+                     call_printf(call, "{\"table\":%s,\"reason\":%s}", name, quote(call, reason)));
 }
 
 const char *json_list_items(Call *call, JsonList *list) {

@@ -12,6 +12,9 @@ JsonList *json_list_new(Call *call);
 
 void json_list_add(Call *call, JsonList *list, const char *text);
 
+/* Adds an item that is JSON already. */
+void json_list_add_json(Call *call, JsonList *list, const char *json);
+
 /* Adds {"table":...,"reason":...}. */
 void json_list_add_skipped(Call *call, JsonList *list, const char *table, const char *reason);
 

@@ -22,14 +22,19 @@ static void split_at_commas(Call *call, const char *text, Names *names) {
   }
 }
 
-static void read_array(Call *call, const char *array, Option *option) {
-  sqlite3_stmt *items = query(call, "json_items", "t", array);
-  while (query_row(call, items)) {
-    if (!is(query_column(call, items, 0), "text")) {
-      call_fail(call, SQLITE_ERROR, "option \"%s\" must list names as strings", option->key);
-    }
-    names_add(call, &option->list, query_column(call, items, 1));
+Names options_list(Call *call, const char *text, const char *what) {
+  Names names = {0};
+  if (!is(query_text(call, "json_kind", "t", text), "array")) {
+    split_at_commas(call, text ? text : "", &names);
+    return names;
   }
+  sqlite3_stmt *items = query(call, "json_items", "t", text);
+  while (query_row(call, items)) {
+    if (!is(query_column(call, items, 0), "text"))
+      call_fail(call, SQLITE_ERROR, "%s must list names as strings", what);
+    names_add(call, &names, query_column(call, items, 1));
+  }
+  return names;
 }
 
 /* A member's value as JSON spells it. SQLite gives true and false as numbers. */
@@ -64,11 +69,7 @@ static void read_value(Call *call, Option *option, const char *type, sqlite3_val
     option->flag = is(text, "1");
   } else if (option->kind == OPTION_LIST && (is(type, "text") || is(type, "array"))) {
     /* json_object('mask', '["a"]') makes a string of the array. */
-    if (is(query_text(call, "json_kind", "t", text), "array")) {
-      read_array(call, text, option);
-    } else {
-      split_at_commas(call, text, &option->list);
-    }
+    option->list = options_list(call, text, call_printf(call, "option \"%s\"", option->key));
   } else {
     call_fail(call, SQLITE_ERROR, "option \"%s\" must be %s, not %!.80s", option->key,
               expected[option->kind], as_written(call, type, text));
@@ -98,8 +99,12 @@ static bool has_escaped_nul(const char *json) {
 }
 
 void options_read(Call *call, sqlite3_value *json, Option *options, size_t count) {
+  options_parse(call, optional_text(call, json, "options"), options, count);
+}
+
+void options_parse(Call *call, const char *json, Option *options, size_t count) {
   enum { TYPE, VALUE, REST };
-  const char *rest = optional_text(call, json, "options");
+  const char *rest = json;
   if (!rest) return;
   if (strlen(rest) > MAX_OPTIONS_BYTES) {
     call_fail(call, SQLITE_TOOBIG, "options are over %d bytes; shorten them", MAX_OPTIONS_BYTES);

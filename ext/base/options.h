@@ -27,6 +27,10 @@ typedef struct Option {
 
 /* Fills `options` from `json`, which may be NULL or absent. */
 void options_read(Call *call, sqlite3_value *json, Option *options, size_t count);
+void options_parse(Call *call, const char *json, Option *options, size_t count);
+
+/* The names in a JSON array or a comma-separated text, which may be NULL. Errors call it `what`. */
+Names options_list(Call *call, const char *text, const char *what);
 
 /* An option's text as our tables take it: '' if it was left out, and NULL if it was null. */
 const char *option_or_blank(const Option *option);

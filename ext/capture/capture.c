@@ -34,24 +34,14 @@ static bool is_registered_as_is(const Tracking *tracking) {
          !registry_unplaced_column(tracking) && !registry_lost_place(tracking, TREATMENTS);
 }
 
-/* Whether the file has those triggers and no others of the table's, and fires them first. */
-static bool triggers_are_in_place(Call *call, const Tracking *tracking, const Object *triggers) {
-  for (const Name *name = capture_trigger_names(call, tracking->id).first; name;
-       name = name->next) {
-    if (!objects_find(triggers, name->text)) return false;
-  }
-  return objects_intact(triggers) &&
-         !query_int(call, "has_newer_trigger", "t", tracking->table->name);
-}
-
 Outcome capture_start(Call *call, Tracking *tracking, bool thorough) {
   Outcome outcome = {0};
   if (!call_ok(call)) return outcome;
   Cleanup *mark = call->cleanups;
   Record *description = describe(call, tracking);
-  outcome.changed = !is_registered_as_is(tracking) ||
-                    !triggers_are_in_place(call, tracking,
-                                           objects_inspect(call, "capture_triggers", description));
+  const Object *triggers = objects_inspect(call, "capture_triggers", description);
+  outcome.changed = !is_registered_as_is(tracking) || !objects_intact(triggers) ||
+                    !objects_cover(triggers, capture_trigger_names(call, tracking->id));
   bool compare = outcome.changed || thorough;
 
   scopes_begin_upkeep(call);

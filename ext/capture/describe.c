@@ -34,15 +34,15 @@ static bool can_be_parent(const Table *table, const Column *column) {
   return column->key_position > 0;
 }
 
-/* Appends to a list the fields that every mention of a column has. */
-static Record *add_column(Call *call, Record *parent, const char *list, const Tracking *tracking,
-                          const Column *column) {
+Record *describe_column(Call *call, Record *parent, const char *list, const Tracking *tracking,
+                        const Column *column) {
   static const char *const number_types[] = {
       [AFFINITY_NUMERIC] = "NUMERIC", [AFFINITY_REAL] = "REAL"};
   int index = (int)(column - tracking->table->columns);
   const Place *place = &tracking->places[index];
   Record *record = record_add(call, parent, list);
   record_identifier(call, record, "name", column->name);
+  record_text(call, record, "name_in_text", call_printf(call, "%q", column->name));
   record_flag(call, record, "collated", column->collated);
   record_flag(call, record, "untyped", column->affinity == AFFINITY_NONE);
   record_flag(call, record, "text", column->affinity == AFFINITY_TEXT);
@@ -53,6 +53,7 @@ static Record *add_column(Call *call, Record *parent, const char *list, const Tr
   record_flag(call, record, "is_rowid", column->name == tracking->table->rowid);
   record_text(call, record, "fallback", column->fallback);
   record_flag(call, record, "readable", describe_is_readable(tracking, index));
+  record_flag(call, record, "placed", place->slot != KEY_SLOT);
   record_int(call, record, "part", place->part);
   record_int(call, record, "slot", place->slot);
   return record;
@@ -89,7 +90,7 @@ static void describe_key(Call *call, Record *record, const Tracking *tracking) {
   bool nullable = false;
   for (int i = 0; i < table->key.term_count; i++) {
     const Term *term = &table->key.terms[i];
-    Record *key = add_column(call, record, "keys", tracking, term->column);
+    Record *key = describe_column(call, record, "keys", tracking, term->column);
     record_int(call, key, "key_index", i);
     record_int(call, key, "key_number", i + 1);
     record_text(call, key, "key_collation", collate_clause(call, term));
@@ -116,10 +117,12 @@ static void describe_parts(Call *call, Record *record, const Tracking *tracking)
       if (!registry_is_logged(tracking, i) || place->part != number) continue;
       bool mutable = !column->key_position || key_is_mutable(table);
       bool masked = place->treatment == MASK;
-      Record *cell = add_column(call, part, "cells", tracking, column);
+      Record *cell = describe_column(call, part, "cells", tracking, column);
       record_int(call, cell, "bit", (sqlite3_int64)1 << place->slot);
       record_flag(call, cell, "stored", !masked && place->slot != KEY_SLOT);
       record_flag(call, cell, "masked", masked);
+      record_flag(call, cell, "rewritten", place->rewritten && !masked);
+      record_flag(call, cell, "read_live", place->rewritten || tracking->filled);
       record_flag(call, cell, "mutable", mutable);
       if (masked) record_flag(call, part, "masks", true);
       updatable |= mutable;
@@ -139,11 +142,11 @@ static Record *add_unique(Call *call, Record *record, const Tracking *tracking,
   for (int i = 0; i < index->term_count; i++) {
     const Term *term = &index->terms[i];
     bool plain = term->column && !term->column->generated;
-    Record *fields = plain ? add_column(call, unique, "terms", tracking, term->column)
+    Record *fields = plain ? describe_column(call, unique, "terms", tracking, term->column)
                            : record_add(call, unique, "terms");
     record_text(call, fields, "collation", collate_clause(call, term));
     if (plain) {
-      add_column(call, record, "unique_inputs", tracking, term->column);
+      describe_column(call, record, "unique_inputs", tracking, term->column);
     } else if (term->column) {
       record_identifier(call, fields, "expression", term->column->name);
     } else {
@@ -168,8 +171,9 @@ static bool reads_rowid(Call *call, const Table *table, const Index *index) {
   return false;
 }
 
-static void add_unique_rowid(Call *call, Record *record, const Table *table) {
-  Record *term = record_add(call, record_add(call, record, "uniques"), "terms");
+static void add_rowid_term(Call *call, Record *index, const Table *table) {
+  Record *term = record_add(call, index, "terms");
+  record_text(call, term, "fallback", NULL);
   record_identifier(call, term, "name", table->rowid);
   record_text(call, term, "collation", "");
 }
@@ -191,7 +195,7 @@ static void describe_rivalry(Call *call, Record *parent, const Tracking *trackin
     }
   }
   if (by_key) add_unique(call, record, tracking, &table->key);
-  if (by_rowid) add_unique_rowid(call, record, table);
+  if (by_rowid) add_rowid_term(call, record_add(call, record, "uniques"), table);
   record_flag(call, record, "updating", updating);
 }
 
@@ -215,9 +219,10 @@ Record *describe(Call *call, const Tracking *tracking) {
   record_identifier(call, record, "table", table->name);
   record_text(call, record, "table_in_text", call_printf(call, "%q", table->name));
   record_int(call, record, "table_id", tracking->id);
+  record_flag(call, record, "filled", tracking->filled);
   record_flag(call, record, "require_actor", tracking->require_actor);
   for (int i = 0; i < table->column_count; i++) {
-    add_column(call, record, "columns", tracking, &table->columns[i]);
+    describe_column(call, record, "columns", tracking, &table->columns[i]);
   }
   describe_key(call, record, tracking);
   describe_parts(call, record, tracking);
@@ -225,4 +230,45 @@ Record *describe(Call *call, const Tracking *tracking) {
   describe_rivalry(call, record, tracking, true);
   describe_notes(call, record, tracking);
   return call_ok(call) ? record : NULL;
+}
+
+static bool is_plain(const Index *index) {
+  for (int i = 0; i < index->term_count; i++) {
+    if (!index->terms[i].column || index->terms[i].column->generated) return false;
+  }
+  return !index->where;
+}
+
+static Record *add_identity(Call *call, Record *parent, const Tracking *tracking,
+                            const Index *index, int number) {
+  Record *identity = record_add(call, parent, "identities");
+  record_int(call, identity, "identity", number);
+  for (int i = 0; i < index->term_count; i++) {
+    const Term *term = &index->terms[i];
+    record_text(call, describe_column(call, identity, "terms", tracking, term->column), "collation",
+                collate_clause(call, term));
+  }
+  return identity;
+}
+
+/* A note is signed with an identity's values, which rules out one with a hidden column. */
+static bool hides_any(const Tracking *tracking, const Index *index) {
+  for (int i = 0; i < index->term_count; i++) {
+    if (!describe_is_readable(tracking, (int)(index->terms[i].column - tracking->table->columns)))
+      return true;
+  }
+  return false;
+}
+
+void describe_identities(Call *call, Record *record, const Tracking *tracking) {
+  if (!call_ok(call)) return;
+  const Table *table = tracking->table;
+  int number = 0;
+  Record *key = add_identity(call, record, tracking, &table->key, number);
+  record_flag(call, key, "is_key", true);
+  if (table->key.term_count == 0) add_rowid_term(call, key, table);
+  for (const Index *index = table->uniques; index; index = index->next) {
+    if (is_plain(index) && !hides_any(tracking, index))
+      add_identity(call, record, tracking, index, ++number);
+  }
 }

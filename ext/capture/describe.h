@@ -8,6 +8,14 @@
 /* Returns NULL on failure. */
 Record *describe(Call *call, const Tracking *tracking);
 
+/* Appends to a list the fields that every mention of a column has, and returns them. */
+Record *describe_column(Call *call, Record *parent, const char *list, const Tracking *tracking,
+                        const Column *column);
+
+/* Adds the `identities`: the key and the UNIQUE indexes by which a REPLACE finds the row that it
+ * overwrites. */
+void describe_identities(Call *call, Record *record, const Tracking *tracking);
+
 /* Whether the column's values, and not only its changes, are in the log. */
 bool describe_is_readable(const Tracking *tracking, int index);
 

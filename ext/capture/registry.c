@@ -78,6 +78,21 @@ static const Place *registered_place(const Tracking *tracking, const char *name)
   return place;
 }
 
+void registry_load_rules(Call *call, Tracking *tracking) {
+  enum { NAME, FILLED };
+  const Table *table = tracking->table;
+  tracking->filled = false;
+  for (int i = 0; i < table->column_count; i++) tracking->places[i].rewritten = false;
+  sqlite3_stmt *stmt = query(call, "written_columns", "t", table->name);
+  while (query_row(call, stmt)) {
+    const char *name = query_column(call, stmt, NAME);
+    tracking->filled |= sqlite3_column_int(stmt, FILLED) != 0;
+    for (int i = 0; i < table->column_count; i++) {
+      tracking->places[i].rewritten |= sqlite3_stricmp(table->columns[i].name, name) == 0;
+    }
+  }
+}
+
 Tracking *registry_load(Call *call, Table *table, bool installed) {
   Tracking *tracking = call_alloc(call, sizeof *tracking);
   if (!tracking || !table) return NULL;
@@ -98,7 +113,8 @@ Tracking *registry_load(Call *call, Table *table, bool installed) {
     const Place *registered = registered_place(tracking, table->columns[i].name);
     tracking->places[i] = registered ? *registered : (Place){.name = table->columns[i].name};
   }
-  return tracking;
+  if (installed) registry_load_rules(call, tracking);
+  return call_ok(call) ? tracking : NULL;
 }
 
 bool registry_is_logged(const Tracking *tracking, int index) {
@@ -181,6 +197,7 @@ static void give_slot(Call *call, Tracking *tracking, int index, SlotsUsed *used
   if (!is_sound(place)) {
     call_fail(call, SQLITE_ERROR, "table \"%s\" has changed shape too often; give it a new name",
               tracking->table->name);
+    return;
   }
   query_run(call, "open_column", "ibbtt", tracking->id, place->part, place->slot,
             tracking->table->columns[index].name, treatment_names[place->treatment]);

@@ -13,7 +13,8 @@ typedef struct Place {
   const char *name;
   Treatment treatment;
   int part, slot;
-  bool open; /* the registry has it, and has not closed it */
+  bool open;      /* the registry has it, and has not closed it */
+  bool rewritten; /* a rule may write the column again, after the app has */
   struct Place *next;
 } Place;
 
@@ -23,6 +24,7 @@ typedef struct Tracking {
   const char *registered_name;
   bool tracked;
   bool require_actor;
+  bool filled;       /* a rule writes to each new row */
   Place *places;     /* one for each column of the table, in its order */
   Place *registered; /* all that the registry has, closed ones included */
 } Tracking;
@@ -30,6 +32,9 @@ typedef struct Tracking {
 /* Reads the registry's entry for a table, if there is one. `installed` says whether there is a
  * registry. Each column has the treatment that it had, or RECORD. Returns NULL on failure. */
 Tracking *registry_load(Call *call, Table *table, bool installed);
+
+/* Reads again what the table's rules write. */
+void registry_load_rules(Call *call, Tracking *tracking);
 
 /* Whether history has the table's column `index`: it is neither generated nor excluded. */
 bool registry_is_logged(const Tracking *tracking, int index);

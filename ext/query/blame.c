@@ -63,7 +63,8 @@ static sqlite3_stmt *start(Call *call, void *state, sqlite3_value **args) {
   blame->live = args[1] ? blame->one_row : blame->all_rows;
   sqlite3_reset(blame->live);
   if (args[1])
-    query_bind(call, blame->live, "v", subject_key(call, blame->subject, args[1], KEY_OF_LIVE_ROW));
+    query_bind(call, blame->live, "v",
+               key_resolve(call, blame->subject->keys, args[1], KEY_OF_LIVE_ROW));
   blame->column = blame->subject->tracking->table->column_count;
   return refill(call, blame) ? blame->cell : NULL;
 }

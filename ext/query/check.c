@@ -6,32 +6,8 @@
 #include "capture/capture.h"
 #include "capture/describe.h"
 #include "capture/replay.h"
+#include "query/check_rules.h"
 #include "schema/install.h"
-#include "schema/objects.h"
-
-/* For each table. The rest are counted in one more problem, so the list stays small. */
-enum { MAX_ROWS_NAMED = 20 };
-
-/* The problems are gathered as the rows of a VALUES statement. */
-typedef struct Check {
-  Call *call;
-  sqlite3_str *values;
-  const char *repair; /* the usual remedy, for the database in hand */
-  sqlite3_int64 bad_rows;
-} Check;
-
-static void report(Check *check, const char *object, const char *problem, const char *remedy) {
-  const char *schema = check->call->schema;
-  if (strcmp(schema, "main") != 0) object = call_printf(check->call, "%s.%s", schema, object);
-  sqlite3_str_appendf(check->values, "%s(%Q, %Q, %Q)",
-                      sqlite3_str_length(check->values) ? ", " : "VALUES ", problem, object,
-                      remedy);
-}
-
-static const char *fault_of(Call *call, const Object *object) {
-  return call_printf(call, "%s %s is %s", object->type, object->name,
-                     object->state == OBJECT_MISSING ? "missing" : "altered or out of date");
-}
 
 /* Returns whether our tables are sound enough to be queried. */
 static bool check_core(Check *check) {
@@ -42,7 +18,7 @@ static bool check_core(Check *check) {
        object = object->next) {
     if (object->state == OBJECT_INTACT) continue;
     readable &= strcmp(object->type, "table") != 0;
-    report(check, object->name, fault_of(call, object),
+    report(check, object->name, report_fault(check, object),
            schema_can_restore(object) ? check->repair : "restore the file from a backup");
   }
   sqlite3_stmt *found = readable ? query(call, "core_problems", "t", check->repair) : NULL;
@@ -84,7 +60,7 @@ static void check_triggers(Check *check, const Tracking *tracking, const Record 
   }
   for (const Object *trigger = triggers; trigger; trigger = trigger->next) {
     if (trigger->state != OBJECT_INTACT)
-      report(check, table, fault_of(call, trigger), check->repair);
+      report(check, table, report_fault(check, trigger), check->repair);
   }
   for (const Name *name = stored.first; name; name = name->next) {
     if (objects_find(triggers, name->text)) continue;
@@ -155,19 +131,6 @@ static void check_table(Check *check, const char *registered_name) {
   check_rows(check, tracking, description);
 }
 
-/* A table that cannot be read, as when its collation is not loaded, is one problem among others. */
-static void report_unreadable(Check *check, const char *table) {
-  Call *call = check->call;
-  if ((call->rc & 0xff) != SQLITE_ERROR) return;
-  char *problem = sqlite3_mprintf("it cannot be checked: %s", call->error);
-  if (!problem) return;
-  call_forgive(call);
-  report(check, table, problem,
-         call_printf(call, "remove the cause, or run SELECT behalf_untrack('%q.%q')", call->schema,
-                     table));
-  sqlite3_free(problem);
-}
-
 static void check_database(Check *check) {
   Call *call = check->call;
   check->repair = "run SELECT behalf_repair()";
@@ -179,8 +142,17 @@ static void check_database(Check *check) {
   Names tables = names_from_rows(call, query(call, "tracked_tables", ""));
   for (const Name *table = tables.first; table && call_ok(call); table = table->next) {
     Cleanup *mark = call->cleanups;
+    const char *remedy = call_printf(
+        call, "remove the cause, or run SELECT behalf_untrack('%q.%q')", call->schema, table->text);
     check_table(check, table->text);
-    report_unreadable(check, table->text);
+    report_failure(check, table->text, "it cannot be checked", remedy);
+    call_unwind(call, mark);
+  }
+  tables = names_from_rows(call, query(call, "ruled_tables", ""));
+  for (const Name *table = tables.first; table && call_ok(call); table = table->next) {
+    Cleanup *mark = call->cleanups;
+    check_rules(check, table->text);
+    report_failure(check, table->text, "its rules cannot be checked", "remove the cause");
     call_unwind(call, mark);
   }
 }

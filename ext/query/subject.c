@@ -23,32 +23,7 @@ Subject *subject_open(Call *call, const char *name) {
   if (live_name) {
     subject->tracking = registry_load(call, table_load(call, live_name), true);
     subject->description = describe(call, subject->tracking);
-    subject->canonical_key = query_for(call, "canonical_key", subject->description);
+    subject->keys = key_finder_new(call, subject->tracking, subject->description);
   }
   return call_ok(call) ? subject : NULL;
-}
-
-static sqlite3_value *first_value(Call *call, sqlite3_stmt *stmt) {
-  return query_row(call, stmt) ? call_copy_value(call, sqlite3_column_value(stmt, 0)) : NULL;
-}
-
-sqlite3_value *subject_key(Call *call, const Subject *subject, sqlite3_value *given, KeyUse use) {
-  if (!subject->tracking || sqlite3_value_type(given) == SQLITE_NULL) return given;
-  const Table *table = subject->tracking->table;
-  int width = table->key.term_count;
-  if (width > 1) given = first_value(call, query(call, "without_spaces", "v", given));
-
-  sqlite3_stmt *newest = query(call, "key_in_history", "vi", given, subject->table_id);
-  bool known = query_row(call, newest);
-  if (known && (use == KEY_OF_ANY_ROW || sqlite3_column_int(newest, 0))) return given;
-
-  if (width > 1 && query_int(call, "json_array_length", "v", given) != width) {
-    if (known) return NULL;
-    call_fail(call, SQLITE_ERROR,
-              "the key of \"%s\" has %d columns; give a JSON array of as many values, as "
-              "json_array() makes",
-              table->name, width);
-  }
-  query_bind(call, subject->canonical_key, "v", given);
-  return first_value(call, subject->canonical_key);
 }

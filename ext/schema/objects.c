@@ -7,10 +7,14 @@
 #include "base/savepoint.h"
 #include "base/token.h"
 
+static bool is_unique(const char *sql) {
+  return token_is(token_next(token_first(sql)), "UNIQUE");
+}
+
 /* In `CREATE [UNIQUE] type "schema".name`, the type. */
 static Token type_token(const char *sql) {
   Token type = token_next(token_first(sql));
-  return token_is(type, "UNIQUE") ? token_next(type) : type;
+  return is_unique(sql) ? token_next(type) : type;
 }
 
 /* The name there. SQLite stores the statement without the schema. */
@@ -52,6 +56,7 @@ static Object *split(Call *call, const char *script) {
 
 /* Compares token by token, so that a dump whose line ends were changed is still the same. */
 static bool same_definition(const char *ours, const char *stored) {
+  if (is_unique(ours) != is_unique(stored)) return false;
   Token a = name_token(ours), b = name_token(stored);
   for (; a.length > 0 && a.length == b.length; a = token_next(a), b = token_next(b)) {
     if (memcmp(a.start, b.start, (size_t)a.length) != 0) return false;
@@ -85,8 +90,14 @@ const Object *objects_find(const Object *objects, const char *name) {
   return objects;
 }
 
+bool objects_cover(const Object *objects, Names names) {
+  const Name *name = names.first;
+  while (name && objects_find(objects, name->text)) name = name->next;
+  return name == NULL;
+}
+
 void object_create(Call *call, const Object *object) {
-  query_script(call, object->sql);
+  query_row(call, query_sql(call, object->sql));
   savepoint_rearm(call);
 }
 

@@ -2,6 +2,7 @@
 #ifndef BEHALF_SCHEMA_OBJECTS_H
 #define BEHALF_SCHEMA_OBJECTS_H
 
+#include "base/names.h"
 #include "base/template.h"
 
 typedef enum ObjectState { OBJECT_MISSING, OBJECT_ALTERED, OBJECT_INTACT } ObjectState;
@@ -21,6 +22,9 @@ bool objects_intact(const Object *objects);
 
 /* The object of that name, or NULL. */
 const Object *objects_find(const Object *objects, const char *name);
+
+/* Whether each of the names is that of one of the objects. */
+bool objects_cover(const Object *objects, Names names);
 
 void object_create(Call *call, const Object *object);
 void object_drop(Call *call, const char *type, const char *name);

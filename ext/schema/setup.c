@@ -3,6 +3,7 @@
 #include "base/options.h"
 #include "base/query.h"
 #include "schema/install.h"
+#include "schema/ready.h"
 #include "scope/directory.h"
 
 static const char VERSION[] = "0.1.0";
@@ -13,8 +14,10 @@ static void version(Call *call, const Args *args) {
 }
 
 static void init(Call *call, const Args *args) {
-  enum { SYSTEM, SCHEMA };
-  Option options[] = {[SYSTEM] = {.key = "system"}, [SCHEMA] = {.key = "schema"}};
+  enum { SYSTEM, TASKS, SCHEMA };
+  Option options[] = {[SYSTEM] = {.key = "system"},
+                      [TASKS] = {.key = "tasks", .kind = OPTION_FLAG},
+                      [SCHEMA] = {.key = "schema"}};
   options_read(call, arg_value(args, 0), options, COUNT(options));
   options_use_schema(call, &options[SCHEMA]);
 
@@ -22,6 +25,7 @@ static void init(Call *call, const Args *args) {
   if (options[SYSTEM].text && query_run(call, "set_system_id", "t", options[SYSTEM].text)) {
     directory_forget(call->conn);
   }
+  if (options[TASKS].flag) ready_table_create(call, "behalf_tasks");
   sqlite3_result_int64(args->context, query_int(call, "read_format", ""));
 }
 

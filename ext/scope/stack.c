@@ -94,17 +94,32 @@ sqlite3_int64 scopes_push(Call *call, const char *const fields[SCOPE_FIELDS], bo
   return scope->token;
 }
 
-/* An error can roll the transaction back under the upkeep, and that ends it too. */
-static void end_upkeep(void *resource) {
+/* An error can roll the transaction back under such a scope, and that ends it too. */
+static void end_own(void *resource) {
   Scopes *scopes = resource;
   if (scopes->innermost && scopes->innermost->token == 0) pop(scopes);
 }
 
-void scopes_begin_upkeep(Call *call) {
-  Scope *scope = push(call, (const char *const[SCOPE_FIELDS]){[SCOPE_INTENT] = "upkeep"});
+/* Opens a scope that has no token, and lasts until the call unwinds. */
+static void begin_own(Call *call, const char *const fields[SCOPE_FIELDS]) {
+  Scope *scope = push(call, fields);
   if (!scope) return;
   scope->in_transaction = true;
-  call_defer(call, end_upkeep, call->conn->scopes);
+  call_defer(call, end_own, call->conn->scopes);
+}
+
+void scopes_begin_upkeep(Call *call) {
+  begin_own(call, (const char *const[SCOPE_FIELDS]){[SCOPE_INTENT] = "upkeep"});
+}
+
+void scopes_begin_intent(Call *call, const char *intent) {
+  const char *fields[SCOPE_FIELDS] = {[SCOPE_INTENT] = intent};
+  for (int field = 0; field < SCOPE_INTENT; field++) {
+    int length = 0;
+    const char *value = scopes_field(call->conn->scopes, (ScopeField)field, &length);
+    fields[field] = call_printf(call, "%.*s", length, value);
+  }
+  begin_own(call, fields);
 }
 
 int scopes_end(Scopes *scopes, sqlite3_int64 token) {

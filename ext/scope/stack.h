@@ -34,6 +34,9 @@ sqlite3_int64 scopes_push(Call *call, const char *const fields[SCOPE_FIELDS], bo
 /* Opens the actorless scope of the extension's own bookkeeping, until the call unwinds. */
 void scopes_begin_upkeep(Call *call);
 
+/* Opens the present scope again with that intent, until the call unwinds. */
+void scopes_begin_intent(Call *call, const char *intent);
+
 /* Ends that scope and those inside it, if it is open; 0 means the innermost. Returns how many. */
 int scopes_end(Scopes *scopes, sqlite3_int64 token);
 

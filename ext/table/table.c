@@ -4,7 +4,7 @@
 
 #include "base/names.h"
 #include "base/query.h"
-#include "base/token.h"
+#include "table/expression.h"
 #include "table/index.h"
 
 const char *table_locate(Call *call, const char *name, bool (*exists)(Call *, const char *name)) {
@@ -86,8 +86,12 @@ static void load_columns(Call *call, Table *table, bool strict) {
     column->not_null = sqlite3_column_int(stmt, NOT_NULL);
     column->generated = sqlite3_column_int(stmt, HIDDEN);
     column->key_position = sqlite3_column_int(stmt, KEY);
-    const char *fallback = column->not_null ? query_column(call, stmt, DEFAULT) : NULL;
-    if (fallback) column->fallback = default_expression(call, fallback);
+    const char *initial = query_column(call, stmt, DEFAULT);
+    if (initial && !token_is(token_first(initial), "NULL"))
+      column->initial = default_expression(call, initial);
+    column->initial_is_blank =
+        initial && (strcmp(initial, "''") == 0 || strcmp(initial, "\"\"") == 0);
+    if (column->not_null) column->fallback = column->initial;
     if (!call_ok(call)) break;
     call_check(
         call, sqlite3_table_column_metadata(call->db, call->schema, table->name, column->name, NULL,
@@ -165,4 +169,16 @@ Table *table_load(Call *call, const char *name) {
   index_load_all(call, table);
   if (call_ok(call) && !without_rowid) find_rowid(call, table);
   return call_ok(call) ? table : NULL;
+}
+
+bool table_has_unique_on(const Table *table, const Column *column) {
+  for (const Index *index = table->uniques; index; index = index->next) {
+    if (expression_mentions(index->where, column->name)) return true;
+    for (int i = 0; i < index->term_count; i++) {
+      const Term *term = &index->terms[i];
+      if (term->column == column || expression_mentions(term->expression, column->name))
+        return true;
+    }
+  }
+  return false;
 }

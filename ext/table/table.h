@@ -12,6 +12,8 @@ typedef struct Column {
   bool collated; /* it does not compare as BINARY */
   bool not_null;
   bool generated;
+  const char *initial; /* its default as SQL, or NULL */
+  bool initial_is_blank;
   const char *fallback; /* the SQL that REPLACE stores in place of a NULL, or NULL */
   int key_position;     /* from 1; 0 if it is not in the primary key */
 } Column;
@@ -54,5 +56,8 @@ void table_fail_missing(Call *call, const char *name);
 
 /* Reads an ordinary table of the call's database. Anything else is an error, and gives NULL. */
 Table *table_load(Call *call, const char *name);
+
+/* Whether a UNIQUE index other than the primary key depends on the column. */
+bool table_has_unique_on(const Table *table, const Column *column);
 
 #endif

@@ -4,11 +4,11 @@
 
 #include "base/json_list.h"
 #include "base/query.h"
-#include "capture/capture.h"
 #include "capture/describe.h"
+#include "capture/settings.h"
+#include "rules/apply.h"
 #include "schema/install.h"
 #include "track/secrets.h"
-#include "track/settings.h"
 
 typedef struct Summary {
   JsonList *tracked, *skipped, *secrets, *exposed;
@@ -88,7 +88,7 @@ static void track_table(Call *call, const char *name, const Settings *settings, 
     json_list_add(call, summary->tracked, table->name);
     note_secrets(call, tracking, summary);
     if (dry_run) describe(call, tracking); /* for what it refuses */
-    Outcome outcome = dry_run ? (Outcome){0} : capture_start(call, tracking, false);
+    Outcome outcome = dry_run ? (Outcome){0} : rules_apply(call, tracking, START_RECORDING);
     if (outcome.changed) query_run(call, "record_event", "tt", "track", table->name);
     summary->rows += outcome.rows;
   }
@@ -155,6 +155,13 @@ static void untrack(Call *call, const Args *args) {
     bool tracked = false;
     sqlite3_int64 id = registry_find(call, table->text, &tracked);
     if (!tracked) continue;
+    const char *rule = query_text(call, "rule_needing_history", "t", table->text);
+    if (rule) {
+      call_fail(
+          call, SQLITE_ERROR,
+          "\"%s\" is under behalf_%s, which needs its history; call behalf_drop_rule(%Q, %Q) first",
+          table->text, rule, table->text, rule);
+    }
     query_run(call, "record_event", "tt", "untrack", query_text(call, "name_of_table", "i", id));
     capture_stop(call, id);
     stopped++;
@@ -162,46 +169,8 @@ static void untrack(Call *call, const Args *args) {
   sqlite3_result_int(args->context, stopped);
 }
 
-static void repair_table(Call *call, const char *registered_name, Summary *summary) {
-  Cleanup *mark = call->cleanups;
-  const char *name = registry_live_name(call, registered_name);
-  if (!name) {
-    json_list_add_skipped(call, summary->skipped, registered_name, "the table is gone");
-  } else {
-    Tracking *tracking = registry_load(call, table_load(call, name), true);
-    settings_apply(call, NULL, tracking);
-    Outcome outcome = capture_start(call, tracking, true);
-    if (outcome.changed || outcome.rows > 0) {
-      json_list_add(call, summary->tracked, name);
-      query_run(call, "record_event", "tt", "repair", name);
-    }
-    summary->rows += outcome.rows;
-  }
-  call_unwind(call, mark);
-}
-
-static void repair(Call *call, const Args *args) {
-  Option schema = {.key = "schema"};
-  options_read(call, arg_value(args, 0), &schema, 1);
-  options_use_schema(call, &schema);
-
-  schema_begin_write(call);
-  int restored = schema_restore(call);
-  if (restored > 0) query_run(call, "record_event", "tt", "repair", NULL);
-  Summary summary = {.tracked = json_list_new(call), .skipped = json_list_new(call)};
-  Names tables = names_from_rows(call, query(call, "tracked_tables", ""));
-  for (const Name *table = tables.first; table; table = table->next) {
-    repair_table(call, table->text, &summary);
-  }
-  return_text(args,
-              call_printf(call, "{\"repaired\":[%s],\"skipped\":[%s],\"objects\":%d,\"rows\":%lld}",
-                          json_list_items(call, summary.tracked),
-                          json_list_items(call, summary.skipped), restored, summary.rows));
-}
-
 const Function track_functions[] = {
     {"behalf_track", "table [, options]", 1, 2, track, .innocuous = false},
     {"behalf_untrack", "table", 1, 1, untrack, .innocuous = false},
-    {"behalf_repair", "[options]", 0, 1, repair, .innocuous = false},
     {0},
 };

@@ -1,4 +1,4 @@
-/* behalf_track(), behalf_untrack() and behalf_repair(). */
+/* behalf_track() and behalf_untrack(). */
 #ifndef BEHALF_TRACK_FUNCTIONS_H
 #define BEHALF_TRACK_FUNCTIONS_H
 

@@ -33,7 +33,7 @@ WHEN {{key_is_fresh}}
 BEGIN
 {{#parts}}
   INSERT INTO behalf_log (table_id, row_key, op, part{{part_slots}})
-  VALUES ({{table_id}}, {{key NEW}}, {{INSERT}}, {{part}}{{part_values NEW}});
+  VALUES ({{table_id}}, {{key NEW}}, {{INSERT}}, {{part}}{{#cells}}{{#stored}}, {{#read_live}}{{live_value}}{{/}}{{^read_live}}{{cell_of NEW}}{{/}}{{/}}{{/}});
 {{/}}
 END;
 {{trigger replace}} AFTER INSERT ON {{table}}
@@ -44,24 +44,44 @@ BEGIN
   SELECT {{key live}}, {{part}}, {{#masks}}{{noted_mask}}{{/}}{{^masks}}0{{/}}{{part_values live}}
   FROM {{live_table}} WHERE {{has_key_of NEW}};
 {{/}}
-  INSERT INTO behalf_settle VALUES ({{table_id}}, {{key NEW}}, NULL);
+  INSERT INTO behalf_settle_row VALUES ({{table_id}}, {{key NEW}}, NULL);
 END;
 
 -- Values come from the live row and not from NEW, in case a trigger that fired earlier changed them
--- again. If it removed the row, the log has that already.
+-- again. If it removed the row, the log has that already. Where a rule fills in each new row, what
+-- happens before the insert is logged is part of the insert.
 -- name: update_trigger
 {{trigger update}} AFTER UPDATE ON {{table}}
 WHEN {{stays_in_place}} AND ({{#parts| OR }}(0{{#cells}}{{#mutable}}
-  OR {{differs OLD NEW}}{{/}}{{/}}){{/}})
+  OR {{changed}}{{/}}{{/}}){{/}})
   AND EXISTS (SELECT 1 FROM {{live_table}} WHERE {{is_new_row}}{{#rowid_apart}} AND {{same_key live NEW}}{{/}})
+{{#filled}}
+  AND (SELECT op >= 0 FROM behalf_log WHERE table_id = {{table_id}} AND row_key = {{key NEW}} ORDER BY seq DESC LIMIT 1)
+{{/}}
 BEGIN
 {{#parts}}
   INSERT INTO behalf_log (table_id, row_key, op, part, mask{{#cells}}{{#stored}}{{#mutable}}, v{{slot}}{{/}}{{/}}{{/}})
   VALUES ({{table_id}}, {{updated_key}}, {{UPDATE}}, {{part}},
-    0{{#cells}}{{#mutable}} + {{differs OLD NEW}} * {{bit}}{{/}}{{/}}{{#cells}}{{#stored}}{{#mutable}},
-    CASE WHEN {{differs OLD NEW}} THEN (SELECT {{name}} FROM {{live_table}} WHERE {{is_new_row}}) END{{/}}{{/}}{{/}});
+    0{{#cells}}{{#mutable}} + {{changed}} * {{bit}}{{/}}{{/}}{{#cells}}{{#stored}}{{#mutable}},
+    CASE WHEN {{changed}} THEN {{live_value}} END{{/}}{{/}}{{/}});
 {{/}}
 END;
+
+-- name: live_value
+(SELECT {{name}} FROM {{live_table}} WHERE {{is_new_row}})
+
+-- A rule can put a value back before this trigger fires. Neither the write nor its undoing is a
+-- change then, so such a column is compared with history too.
+-- name: changed
+{{^rewritten}}
+{{differs OLD NEW}}
+{{/}}
+{{#rewritten}}
+CASE WHEN {{differs OLD NEW}} THEN EXISTS (SELECT 1 FROM (
+      SELECT op, v{{slot}} AS was, {{live_value}} AS now FROM behalf_log
+      WHERE table_id = {{table_id}} AND row_key = {{key NEW}} AND (op < 0 OR part = {{part}} AND (op > 0 OR mask & {{bit}}))
+      ORDER BY seq DESC LIMIT 1) WHERE op >= 0 AND (was IS NOT +now OR typeof(was) <> typeof(now))) ELSE 0 END
+{{/}}
 
 -- A new rowid under the same key is settled too: the trigger of an earlier update, if it has yet to
 -- fire, will no longer find the row.
@@ -85,7 +105,7 @@ BEGIN
   SELECT {{key live}}, {{part}}, 0{{#cells}}{{#masked}} + {{differs OLD live}} * {{bit}}{{/}}{{/}}{{part_values live}}
   FROM {{live_table}} WHERE {{has_key_of NEW}};
 {{/}}
-  INSERT INTO behalf_settle VALUES ({{table_id}}, {{key NEW}}, CASE WHEN NOT {{is_live OLD}} THEN {{key OLD}} END);
+  INSERT INTO behalf_settle_row VALUES ({{table_id}}, {{key NEW}}, CASE WHEN NOT {{is_live OLD}} THEN {{key OLD}} END);
 END;
 
 -- A delete on the way to a REPLACE is left for the triggers of the write that follows, so that
@@ -110,8 +130,3 @@ END;
 
 -- name: capture_trigger_names
 SELECT name FROM {{schema}}.sqlite_master WHERE type = 'trigger' AND name GLOB 'behalf_' || ?1 || '_*'
-
--- Whether the app has made a trigger since ours, which therefore fires before them.
--- name: has_newer_trigger
-SELECT name NOT GLOB 'behalf_*' FROM {{schema}}.sqlite_master
-WHERE type = 'trigger' AND tbl_name = ?1 COLLATE NOCASE ORDER BY rowid DESC LIMIT 1

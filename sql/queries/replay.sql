@@ -10,7 +10,10 @@ FROM {{schema}}.{{live_table}}{{#spilled}} CROSS JOIN (SELECT 1 AS is_spill UNIO
 -- The same for the row whose key in history is ?1. A composite key does not spell a BLOB in a way
 -- that SQL can read back, so its columns are taken from the log where it has them.
 -- name: live_row
-{{live_rows}} WHERE {{key live}} = +?1 COLLATE BINARY
+{{live_rows}} WHERE {{has_given_key}}
+
+-- name: has_given_key
+{{key live}} = +?1 COLLATE BINARY
 {{^keys}}
   AND live.{{rowid}} = ?1
 {{/}}
@@ -21,10 +24,10 @@ FROM {{schema}}.{{live_table}}{{#spilled}} CROSS JOIN (SELECT 1 AS is_spill UNIO
 {{/}}
 {{#composite_key}}
 {{#keys}}
-  AND live.{{name}} IS coalesce((
+  AND live.{{name}} IS coalesce({{#placed}}(
     SELECT v{{slot}} FROM {{schema}}.behalf_log
     WHERE table_id = {{table_id}} AND row_key = ?1 AND op > 0 AND part = {{part}} ORDER BY seq DESC LIMIT 1
-  ), {{given_element}}){{key_collation}}
+  ){{/}}{{^placed}}NULL{{/}}, {{given_element}}){{key_collation}}
 {{/}}
 {{/}}
 

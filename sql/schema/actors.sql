@@ -43,6 +43,7 @@ RAISE(ABORT, 'behalf: this actor is registered with another kind, which cannot c
     OR EXISTS (SELECT 1 FROM behalf_scope WHERE OLD.id IN (actor, cause))
     OR EXISTS (SELECT 1 FROM behalf_acting WHERE OLD.id IN (actor, cause))
     OR EXISTS (SELECT 1 FROM behalf_events WHERE OLD.id IN (actor, cause))
+    OR EXISTS (SELECT 1 FROM behalf_held_back WHERE OLD.id IN (actor, cause))
     OR EXISTS (SELECT 1 FROM behalf_feed WHERE sender = OLD.id)
     OR EXISTS (SELECT 1 FROM behalf_sessions WHERE OLD.id IN (agent, cause))
     OR EXISTS (SELECT 1 FROM behalf_deleted_sessions WHERE OLD.id IN (agent, cause)))

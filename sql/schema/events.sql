@@ -8,6 +8,7 @@ CREATE TABLE {{schema}}.behalf_events (
   after_seq BIGINT NOT NULL,
   kind TEXT NOT NULL,
   subject TEXT,
+  detail TEXT,
   actor TEXT,
   cause TEXT,
   session TEXT,
@@ -16,14 +17,14 @@ CREATE TABLE {{schema}}.behalf_events (
 );
 {{append_only behalf_events id}}
 
-CREATE VIEW {{schema}}.behalf_new_event AS SELECT NULL AS kind, NULL AS subject WHERE 0;
+CREATE VIEW {{schema}}.behalf_new_event AS SELECT NULL AS kind, NULL AS subject, NULL AS detail WHERE 0;
 
 CREATE TRIGGER {{schema}}.behalf_new_event_insert INSTEAD OF INSERT ON behalf_new_event
 BEGIN
-  INSERT INTO behalf_events (created_at, after_seq, kind, subject, actor, cause, session, turn, origin)
-  SELECT {{now_text}}, {{last_seq}}, NEW.kind, NEW.subject, actor, cause, session, turn, origin
+  INSERT INTO behalf_events (created_at, after_seq, kind, subject, detail, actor, cause, session, turn, origin)
+  SELECT {{now_text}}, {{last_seq}}, NEW.kind, NEW.subject, NEW.detail, actor, cause, session, turn, origin
   FROM behalf_scope;
 END;
 
 -- name: record_event
-INSERT INTO {{schema}}.behalf_new_event VALUES (?1, ?2)
+INSERT INTO {{schema}}.behalf_new_event VALUES (?1, ?2, ?3)

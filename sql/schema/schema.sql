@@ -27,6 +27,9 @@ CREATE TABLE {{schema}}.behalf_nothing (
 {{tools_schema}}
 {{requests_schema}}
 {{lifecycle_schema}}
+{{rules_schema}}
+{{kept_schema}}
+{{statuses_schema}}
 
 -- The file's format version is here, because PRAGMA user_version belongs to the app. No later
 -- format may change this table.

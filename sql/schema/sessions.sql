@@ -86,7 +86,7 @@ BEGIN
   INSERT INTO behalf_deleted_sessions
   VALUES (OLD.id, OLD.cause, OLD.agent, OLD.parent, OLD.relation, OLD.turn, OLD.tool_call, OLD.created_at);
   {{end_conversation}}
-  INSERT INTO behalf_new_event VALUES ('delete_session', OLD.id);
+  INSERT INTO behalf_new_event VALUES ('delete_session', OLD.id, NULL);
 END;
 
 -- name: require_session
@@ -102,6 +102,10 @@ DELETE FROM {{schema}}.behalf_sessions WHERE id = ?1
 
 -- name: session_was_deleted
 SELECT 1 FROM {{schema}}.behalf_deleted_sessions WHERE id = ?1
+
+-- name: find_any_session
+SELECT id FROM {{schema}}.behalf_sessions WHERE id = ?1
+UNION ALL SELECT id FROM {{schema}}.behalf_deleted_sessions WHERE id = ?1
 
 -- Its agent and its cause, with a tab between.
 -- name: find_session

@@ -3,7 +3,7 @@
 -- Most writes are logged straight from NEW. That is not enough where the key changes, or has history
 -- already: the insert may be a REPLACE, or a trigger of the app's may have fired before ours and
 -- changed the row again. Then the table's trigger copies the live row, if there still is one, into
--- behalf_staged and calls behalf_settle. That logs an insert, the cells that differ, or nothing.
+-- behalf_staged and calls behalf_settle_row. That logs an insert, the cells that differ, or nothing.
 --
 -- The comparison is written here, once for all tables. It cannot read the row itself, because only
 -- a table's own triggers may name the table: any other stored object would block its rebuilding.
@@ -21,9 +21,9 @@ CREATE TABLE {{schema}}.behalf_staged (
 );
 
 -- `left_key` is the key that the row has just left, if it did.
-CREATE VIEW {{schema}}.behalf_settle AS SELECT NULL AS table_id, NULL AS row_key, NULL AS left_key WHERE 0;
+CREATE VIEW {{schema}}.behalf_settle_row AS SELECT NULL AS table_id, NULL AS row_key, NULL AS left_key WHERE 0;
 
-CREATE TRIGGER {{schema}}.behalf_settle_insert INSTEAD OF INSERT ON behalf_settle
+CREATE TRIGGER {{schema}}.behalf_settle_row_insert INSTEAD OF INSERT ON behalf_settle_row
 BEGIN
   -- A row that moves onto a key evicts the one that was there.
   INSERT INTO behalf_log (table_id, row_key, op)

@@ -5,7 +5,7 @@
 CREATE VIEW {{schema}}.behalf_changes AS
 SELECT
   e.seq,
-  {{typed}} strftime({{time_format}}, e.unix_ms / 1000.0, 'unixepoch') {{as_timestamp}} AS created_at,
+  {{time_of e}} AS created_at,
   t.name AS table_name,
   e.row_key,
   {{typed}} CASE e.op WHEN {{INSERT}} THEN 'insert' WHEN {{BASELINE}} THEN 'baseline'
@@ -56,6 +56,9 @@ CROSS JOIN behalf_columns AS c ON c.table_id = e.table_id
   AND c.part BETWEEN e.part AND CASE e.op WHEN {{DELETE}} THEN 2147483647 ELSE e.part END
 WHERE e.mask >> c.slot & 1  AND e.seq > c.since AND e.seq <= coalesce(c.until, e.seq);
 {{read_only_view behalf_cells}}
+
+-- name: time_of(entry)
+{{typed}} strftime({{time_format}}, {{entry}}.unix_ms / 1000.0, 'unixepoch') {{as_timestamp}}
 
 -- SQLite refuses to write a view anyway, but would not say why history cannot be edited.
 -- name: read_only_view(table)

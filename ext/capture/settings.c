@@ -1,4 +1,4 @@
-#include "track/settings.h"
+#include "capture/settings.h"
 
 #include <string.h>
 

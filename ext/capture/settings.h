@@ -1,6 +1,6 @@
 /* Applying the options of behalf_track() to a table. */
-#ifndef BEHALF_TRACK_SETTINGS_H
-#define BEHALF_TRACK_SETTINGS_H
+#ifndef BEHALF_CAPTURE_SETTINGS_H
+#define BEHALF_CAPTURE_SETTINGS_H
 
 #include "base/options.h"
 #include "capture/registry.h"

@@ -1,0 +1,20 @@
+/* From a row's key as a person gives it to the key as history has it. */
+#ifndef BEHALF_CAPTURE_KEY_H
+#define BEHALF_CAPTURE_KEY_H
+
+#include "base/template.h"
+#include "capture/registry.h"
+
+typedef struct KeyFinder KeyFinder;
+
+/* Returns NULL on failure. */
+KeyFinder *key_finder_new(Call *call, const Tracking *tracking, const Record *description);
+
+/* After 'bob' became 'Bob' under NOCASE, 'bob' is both a key with a past and a live row's name. */
+typedef enum KeyUse { KEY_OF_ANY_ROW, KEY_OF_LIVE_ROW } KeyUse;
+
+/* The key that history has, or would have, for a row that a person calls `given`; NULL if no row
+ * can have it. With no finder, as for a table that is gone, it is `given`. */
+sqlite3_value *key_resolve(Call *call, const KeyFinder *finder, sqlite3_value *given, KeyUse use);
+
+#endif

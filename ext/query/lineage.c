@@ -1,0 +1,114 @@
+#include "query/lineage.h"
+
+#include <string.h>
+
+#include "base/function.h"
+#include "base/query.h"
+#include "capture/key.h"
+#include "rules/kinds.h"
+#include "rules/store.h"
+#include "schema/install.h"
+#include "scope/directory.h"
+
+typedef struct Graph {
+  const char *noun;
+  const char *lookup; /* for our own kinds: finds the database that has an id */
+  Record *record;
+  KeyFinder *keys; /* for a table of the app's */
+} Graph;
+
+static void add_source(Call *call, Record *record, const char *table) {
+  record_identifier(call, record_add(call, record, "sources"), "table", table);
+}
+
+static Record *add_name(Call *call, Record *record, const char *list, const char *name) {
+  Record *item = record_add(call, record, list);
+  record_text(call, item, "name", name);
+  return item;
+}
+
+/* Turns and sessions have the same three columns. */
+static Record *describe_own(Call *call) {
+  Record *record = record_new(call);
+  record_flag(call, record, "single_key", true);
+  record_text(call, add_name(call, record, "keys", "id"), "key_collation", "");
+  record_text(call, add_name(call, record, "links", "parent"), "target", "id");
+  add_name(call, record, "relation", "relation");
+  add_name(call, record, "carried", "id");
+  add_name(call, record, "carried", "parent");
+  return record;
+}
+
+static void *prepare(Call *call, const char *kind) {
+  Graph *graph = call_alloc(call, sizeof *graph);
+  if (!graph) return NULL;
+  if (strcmp(kind, "turn") == 0) {
+    *graph = (Graph){.noun = kind, .lookup = "find_turn", .record = describe_own(call)};
+    add_source(call, graph->record, "behalf_turns");
+  } else if (strcmp(kind, "session") == 0) {
+    *graph = (Graph){.noun = kind, .lookup = "find_any_session", .record = describe_own(call)};
+    add_source(call, graph->record, "behalf_sessions");
+    add_source(call, graph->record, "behalf_deleted_sessions");
+  } else {
+    if (!table_locate(call, kind, table_exists)) {
+      call_fail(
+          call, SQLITE_ERROR,
+          "kind \"%!.300s\" is unknown; give turn, session, or a table under behalf_lineage()",
+          kind);
+    }
+    const Rule *rule = rule_open(call, kind, &lineage_kind, false);
+    if (!rule) return NULL;
+    graph->noun = call_printf(call, "\"%s\" row", rule->tracking->table->name);
+    graph->record = rule->record;
+    graph->keys = key_finder_new(call, rule->tracking, rule->record);
+    add_source(call, graph->record, rule->tracking->table->name);
+  }
+  record_text(call, graph->record, "noun_in_text", call_printf(call, "%q", graph->noun));
+  return graph;
+}
+
+static sqlite3_stmt *start(Call *call, const Graph *graph, sqlite3_value *given, const char *walk) {
+  sqlite3_value *key = given;
+  if (graph->keys) {
+    key = key_resolve(call, graph->keys, given, KEY_OF_LIVE_ROW);
+  } else {
+    call->schema = "main";
+    directory_locate(call, graph->lookup, required_text(call, given, "the id"));
+    sqlite3_stmt *text = query(call, "value_as_text", "v", given);
+    key = query_row(call, text) ? sqlite3_column_value(text, 0) : NULL;
+  }
+  sqlite3_stmt *first =
+      schema_present(call) ? query_for(call, "lineage_start", graph->record) : NULL;
+  if (first) query_bind(call, first, "v", key);
+  if (!first || !query_row(call, first)) {
+    call_fail(call, SQLITE_ERROR, "%s %!.300Q does not exist; check its id", graph->noun,
+              sqlite3_value_text(given));
+  }
+  sqlite3_stmt *stmt = query_for(call, walk, graph->record);
+  query_bind(call, stmt, "v", key);
+  return stmt;
+}
+
+static sqlite3_stmt *start_ancestors(Call *call, void *state, sqlite3_value **args) {
+  return start(call, state, args[1], "ancestors");
+}
+
+static sqlite3_stmt *start_descendants(Call *call, void *state, sqlite3_value **args) {
+  return start(call, state, args[1], "descendants");
+}
+
+const RowSource ancestors_source = {.name = "behalf_ancestors",
+                                    .columns = "lineage_columns",
+                                    .args = {"kind", "start"},
+                                    .required_args = 2,
+                                    .prepare = prepare,
+                                    .start = start_ancestors,
+                                    .reports_faults = true};
+
+const RowSource descendants_source = {.name = "behalf_descendants",
+                                      .columns = "lineage_columns",
+                                      .args = {"kind", "start"},
+                                      .required_args = 2,
+                                      .prepare = prepare,
+                                      .start = start_descendants,
+                                      .reports_faults = true};

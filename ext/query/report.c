@@ -1,0 +1,26 @@
+#include "query/report.h"
+
+#include <string.h>
+
+void report(Check *check, const char *object, const char *problem, const char *remedy) {
+  const char *schema = check->call->schema;
+  if (strcmp(schema, "main") != 0) object = call_printf(check->call, "%s.%s", schema, object);
+  sqlite3_str_appendf(check->values, "%s(%Q, %Q, %Q)",
+                      sqlite3_str_length(check->values) ? ", " : "VALUES ", problem, object,
+                      remedy);
+}
+
+const char *report_fault(Check *check, const Object *object) {
+  return call_printf(check->call, "%s %s is %s", object->type, object->name,
+                     object->state == OBJECT_MISSING ? "missing" : "altered or out of date");
+}
+
+bool report_failure(Check *check, const char *object, const char *problem, const char *remedy) {
+  Call *call = check->call;
+  char *cause = (call->rc & 0xff) == SQLITE_ERROR ? sqlite3_mprintf("%s", call->error) : NULL;
+  if (!cause) return false;
+  call_forgive(call);
+  report(check, object, call_printf(call, "%s: %s", problem, cause), remedy);
+  sqlite3_free(cause);
+  return true;
+}

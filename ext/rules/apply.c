@@ -1,0 +1,124 @@
+#include "rules/apply.h"
+
+#include <string.h>
+
+#include "base/query.h"
+#include "capture/settings.h"
+#include "rules/kinds.h"
+#include "rules/order.h"
+#include "rules/store.h"
+#include "scope/stack.h"
+#include "table/index.h"
+
+Object *rule_objects(Call *call, const Rule *rule, const char *type) {
+  const char *name = strcmp(type, "index") == 0 ? "rule_index" : rule->kind->triggers;
+  return objects_inspect(call, name, rule->record);
+}
+
+static Names stored_names(Call *call, const Rule *rule, const char *type) {
+  return names_from_rows(call, query(call, "rule_object_names", "it", rule->id, type));
+}
+
+void rule_drop_objects(Call *call, const Rule *rule, const char *type) {
+  for (const Name *name = stored_names(call, rule, type).first; name; name = name->next) {
+    object_drop(call, type, name->text);
+  }
+}
+
+sqlite3_stmt *rule_violations(Call *call, const Rule *rule) {
+  const char *name = rule->kind->violations;
+  const char *sql = name ? template_render(call, name, rule->record) : "";
+  return *sql ? query_sql(call, sql) : NULL;
+}
+
+static bool is_in_place(Call *call, const Rule *rule, const char *type) {
+  const Object *objects = rule_objects(call, rule, type);
+  return objects_intact(objects) && objects_cover(objects, stored_names(call, rule, type));
+}
+
+static void create_objects(Call *call, const Rule *rule, const char *type) {
+  rule_drop_objects(call, rule, type);
+  for (const Object *object = rule_objects(call, rule, type); object; object = object->next) {
+    object_create(call, object);
+  }
+}
+
+/* A UNIQUE index cannot be made over rows that break it, and none of them may be dropped. */
+static void explain_duplicates(Call *call, const Rule *rule) {
+  if ((call->rc & 0xff) != SQLITE_CONSTRAINT) return;
+  call_forgive(call);
+  sqlite3_stmt *rows = rule_violations(call, rule);
+  const char *key = rows && query_row(call, rows) ? query_column(call, rows, 0) : "?";
+  call_fail(
+      call, SQLITE_CONSTRAINT,
+      "row %s of \"%s\" shares its id (%s) with another, so on_repeat \"app\" cannot have its "
+      "UNIQUE index; merge such rows first, which on_repeat \"update\" lists",
+      key, rule->tracking->table->name, rule->subject);
+}
+
+/* If any rule's triggers need making, all are made, so that their order is the same each time. */
+static bool apply_triggers(Call *call, const Rule *rules) {
+  const Rule *stale = rules;
+  while (stale && is_in_place(call, stale, "trigger")) stale = stale->next;
+  for (int pass = 0; stale && pass < 2; pass++) {
+    for (const Rule *rule = rules; rule; rule = rule->next) {
+      if (rule->fires_first == (pass == 1)) create_objects(call, rule, "trigger");
+    }
+  }
+  return stale != NULL;
+}
+
+static void copy_definitions(Call *call, const Rule *rule) {
+  Cleanup *mark = call->cleanups;
+  scopes_begin_upkeep(call);
+  query_script(call, template_render(call, "copy_definitions", rule->record));
+  call_unwind(call, mark);
+}
+
+/* Stores the rules as they now apply, and makes their indexes. Both shape the table's recording. */
+static bool prepare_table(Call *call, Tracking *tracking, Rule *rules) {
+  bool changed = false;
+  for (Rule *rule = rules; rule; rule = rule->next) {
+    rule_plan(call, rule, tracking);
+    changed |= rule_save(call, rule);
+    if (is_in_place(call, rule, "index")) continue;
+    create_objects(call, rule, "index");
+    explain_duplicates(call, rule);
+    changed = true;
+  }
+  index_load_all(call, tracking->table);
+  registry_load_rules(call, tracking);
+  return changed;
+}
+
+Outcome rules_apply(Call *call, Tracking *tracking, Recording recording) {
+  Outcome outcome = {0};
+  if (!call_ok(call)) return outcome;
+  Rule *rules = rules_load(call, tracking->table->name);
+  bool changed = rules && prepare_table(call, tracking, rules);
+
+  bool track = tracking->tracked || recording == START_RECORDING;
+  for (const Rule *rule = rules; rule; rule = rule->next) track |= rule->kind->tracks;
+  if (track) outcome = capture_start(call, tracking, recording == COMPARE_ROWS);
+
+  /* The plans are made again, now that the table has its id in the log. */
+  for (Rule *rule = rules; rule; rule = rule->next) rule_plan(call, rule, tracking);
+  changed |= apply_triggers(call, rules);
+  const Rule *statuses = rules_find(rules, &statuses_kind);
+  if (statuses) copy_definitions(call, statuses);
+  if (!order_is_right(call, tracking)) {
+    order_restore(call, tracking);
+    changed = true;
+  }
+  outcome.changed |= changed;
+  return outcome;
+}
+
+Outcome rules_refresh(Call *call, const char *table, Recording recording) {
+  Cleanup *mark = call->cleanups;
+  Tracking *tracking = registry_load(call, table_load(call, table), true);
+  settings_apply(call, NULL, tracking);
+  Outcome outcome = rules_apply(call, tracking, recording);
+  call_unwind(call, mark);
+  return outcome;
+}

@@ -1,0 +1,169 @@
+#include "rules/functions.h"
+
+#include "base/json_list.h"
+#include "base/query.h"
+#include "rules/apply.h"
+#include "rules/kinds.h"
+#include "rules/store.h"
+#include "schema/install.h"
+#include "schema/ready.h"
+
+enum { MAX_ROWS_LISTED = 100 };
+
+/* Whether a declaration restates a stored rule. */
+static bool is_same_rule(const Rule *stored, const RuleKind *kind, const char *subject) {
+  return stored->kind == kind &&
+         (kind->one_per_table || sqlite3_stricmp(stored->subject, subject) == 0);
+}
+
+static void record_event(Call *call, const char *act, const Rule *rule, const char *table) {
+  query_run(call, "record_event", "ttt", act, table,
+            call_printf(call, "%s (%s)", rule->kind->name, rule->subject));
+}
+
+/* Stores the rule, in place of the one that it restates, and applies the table's rules. */
+static void declare(Call *call, const char *name, Rule *rule) {
+  if (schema_owns_table(call, name)) {
+    call_fail(call, SQLITE_ERROR, "\"%s\" is behalf's own table; give one of yours", name);
+  }
+  rule_plan(call, rule, registry_load(call, table_load(call, name), true));
+  if (!call_ok(call)) return;
+  for (const Rule *stored = rules_load(call, name); stored; stored = stored->next) {
+    if (is_same_rule(stored, rule->kind, rule->subject)) rule->id = stored->id;
+  }
+  bool changed = rule_save(call, rule);
+  changed |= rules_refresh(call, name, KEEP_RECORDING).changed;
+  if (changed) record_event(call, "add_rule", rule, rule->tracking->table->name);
+}
+
+/* A keep rule's table of statuses is made, if it is ours, and defined, if it is not yet. */
+static void provide_statuses(Call *call, const char *table) {
+  if (!table) return;
+  if (sqlite3_stricmp(table, BUILT_IN_STATUSES) == 0) ready_table_create(call, BUILT_IN_STATUSES);
+  if (!rules_find(rules_load(call, table), &statuses_kind)) {
+    declare(call, table, &(Rule){.kind = &statuses_kind});
+  }
+}
+
+/* The rows that already break the rule: how many, and the first of them. */
+static const char *violations_json(Call *call, const Rule *rule) {
+  JsonList *rows = json_list_new(call);
+  sqlite3_int64 count = 0;
+  sqlite3_stmt *stmt = rule_violations(call, rule);
+  while (stmt && query_row(call, stmt)) {
+    if (++count > MAX_ROWS_LISTED) continue;
+    json_list_add_json(call, rows,
+                       query_text(call, "violation_json", "vv", sqlite3_column_value(stmt, 0),
+                                  sqlite3_column_value(stmt, 1)));
+  }
+  return call_printf(call, "{\"violations\":%lld,\"rows\":[%s]}", count,
+                     json_list_items(call, rows));
+}
+
+/* The arguments are the table, `parts` more that say what the rule is on, and the options. */
+static void run(Call *call, const Args *args, const RuleKind *kind, int parts) {
+  const char *given = required_text(call, arg_value(args, 0), "the table");
+  Rule rule = {.kind = kind};
+  if (parts > 0) rule.columns = required_text(call, arg_value(args, 1), "the list of columns");
+  if (parts > 1)
+    rule.argument =
+        required_text(call, arg_value(args, 2), kind == &keep_kind ? "content" : "the field");
+  rule.options = optional_text(call, arg_value(args, parts + 1), "options");
+  const char *name = table_locate(call, given, table_exists);
+  if (!name) table_fail_missing(call, given);
+
+  schema_begin_write(call);
+  if (!name || !call_ok(call)) return;
+  if (kind == &keep_kind) provide_statuses(call, keep_statuses_table(call, rule.options));
+  declare(call, name, &rule);
+  return_text(args, violations_json(call, &rule));
+}
+
+static void fixed(Call *call, const Args *args) {
+  run(call, args, &fixed_kind, 1);
+}
+
+static void one_id(Call *call, const Args *args) {
+  run(call, args, &one_id_kind, 1);
+}
+
+static void lineage(Call *call, const Args *args) {
+  run(call, args, &lineage_kind, 1);
+}
+
+static void keep(Call *call, const Args *args) {
+  run(call, args, &keep_kind, 2);
+}
+
+static void stamp(Call *call, const Args *args) {
+  run(call, args, &stamp_kind, 2);
+}
+
+static void define_statuses(Call *call, const Args *args) {
+  run(call, args, &statuses_kind, 0);
+}
+
+static bool has_table_or_rules(Call *call, const char *name) {
+  return table_exists(call, name) || (schema_present(call) && rules_load(call, name));
+}
+
+/* The columns as a subject spells them. They need not exist, since the table may have changed. */
+static const char *as_subject(Call *call, const char *columns) {
+  const char *subject = "";
+  for (const Name *name = options_list(call, columns, "the list of columns").first; name;
+       name = name->next) {
+    subject = call_printf(call, "%s%s%s", subject, *subject ? ", " : "", name->text);
+  }
+  return subject;
+}
+
+static void drop_one(Call *call, const Rule *rule, const char *table) {
+  const char *user = query_text(call, "user_of_statuses", "i", rule->id);
+  if (user) {
+    call_fail(call, SQLITE_ERROR, "\"%s\" takes its statuses from \"%s\"; drop its keep rule first",
+              user, table);
+  }
+  rule_drop_objects(call, rule, "trigger");
+  rule_drop_objects(call, rule, "index");
+  rule_delete(call, rule);
+  record_event(call, "drop_rule", rule, table);
+}
+
+static void drop_rule(Call *call, const Args *args) {
+  const char *given = required_text(call, arg_value(args, 0), "the table");
+  const char *kind_name = required_text(call, arg_value(args, 1), "the kind of rule");
+  const char *columns = optional_text(call, arg_value(args, 2), "the list of columns");
+  const RuleKind *kind = rule_kind_named(kind_name);
+  if (!kind) {
+    call_fail(
+        call, SQLITE_ERROR,
+        "rule \"%!.80s\" is unknown; give fixed, one_id, lineage, keep, stamp or define_statuses",
+        kind_name);
+  }
+  const char *name = table_locate(call, given, has_table_or_rules);
+  if (!name) table_fail_missing(call, given);
+
+  int dropped = 0;
+  const char *subject = columns ? as_subject(call, columns) : NULL;
+  Rule *rules = schema_begin_write_if_present(call) ? rules_load(call, name) : NULL;
+  for (const Rule *rule = rules; rule; rule = rule->next) {
+    if (rule->kind != kind || (subject && sqlite3_stricmp(rule->subject, subject) != 0)) continue;
+    drop_one(call, rule, name);
+    dropped++;
+  }
+  if (dropped > 0 && table_exists(call, name)) {
+    rules_refresh(call, name, KEEP_RECORDING);
+  }
+  sqlite3_result_int(args->context, dropped);
+}
+
+const Function rule_functions[] = {
+    {"behalf_fixed", "table, columns", 2, 2, fixed, .innocuous = false},
+    {"behalf_one_id", "table, id_columns [, options]", 2, 3, one_id, .innocuous = false},
+    {"behalf_lineage", "table, parent_columns [, options]", 2, 3, lineage, .innocuous = false},
+    {"behalf_keep", "table, kept, content [, options]", 3, 4, keep, .innocuous = false},
+    {"behalf_stamp", "table, column, field [, options]", 3, 4, stamp, .innocuous = false},
+    {"behalf_define_statuses", "table [, options]", 1, 2, define_statuses, .innocuous = false},
+    {"behalf_drop_rule", "table, kind [, columns]", 2, 3, drop_rule, .innocuous = false},
+    {0},
+};

@@ -1,0 +1,121 @@
+#include "rules/kinds.h"
+
+void lineage_add_link(Call *call, Rule *rule, const Column *column, const Column *target) {
+  record_identifier(call, rule_add(call, rule, "links", column), "target", target->name);
+}
+
+static bool covers(Columns columns, const Index *index) {
+  for (int i = 0; i < index->term_count; i++) {
+    if (!columns_have(columns, index->terms[i].column)) return false;
+  }
+  return index->term_count > 0 && !index->where;
+}
+
+static void require_unique(Call *call, const Table *table, Columns identity) {
+  bool unique = covers(identity, &table->key);
+  for (const Index *index = table->uniques; index; index = index->next)
+    unique |= covers(identity, index);
+  if (unique) return;
+  call_fail(call, SQLITE_ERROR,
+            "(%s) is not unique in \"%s\", so it cannot name a parent; give it a UNIQUE index",
+            columns_text(call, identity), table->name);
+}
+
+/* The columns that the parent columns point to: those given, or else the primary key, less the
+ * `within` columns if there are too many. */
+static Columns find_targets(Call *call, const Rule *rule, Columns given, Columns parents,
+                            Columns within) {
+  const Table *table = rule->tracking->table;
+  Columns targets = given;
+  for (int i = 0; given.count == 0 && i < table->key.term_count; i++) {
+    const Column *column = table->key.terms[i].column;
+    if (parents.count == table->key.term_count || !columns_have(within, column)) {
+      columns_add(&targets, column);
+    }
+  }
+  if (targets.count != parents.count) {
+    call_fail(call, SQLITE_ERROR,
+              "(%s) cannot point to (%s) of \"%s\"; name the columns that a child shares with its "
+              "parent in \"within\", or those that it points to in \"id\"",
+              rule->subject, targets.count ? columns_text(call, targets) : "no primary key",
+              table->name);
+  }
+  return targets;
+}
+
+static void plan_relation(Call *call, Rule *rule, const Column *relation, Names relations) {
+  if (!relation && relations.first) {
+    call_fail(call, SQLITE_ERROR, "option \"relations\" needs the column \"relation\"; name it");
+  }
+  if (!relations.first) relations = options_list(call, "retry, edit", "relations");
+  const char *sql = "", *text = "";
+  for (const Name *name = relations.first; name; name = name->next) {
+    sql = call_printf(call, "%s%s%Q", sql, *sql ? ", " : "", name->text);
+    text = call_printf(call, "%s%s%q", text, *text ? ", " : "", name->text);
+  }
+  rule_add(call, rule, "relation", relation);
+  record_text(call, rule->record, "relations", sql);
+  record_text(call, rule->record, "relations_in_text", text);
+}
+
+static Columns joined(Call *call, const Rule *rule, Columns a, Columns b) {
+  Columns both = columns_new(call, rule);
+  for (int i = 0; i < a.count; i++) columns_add(&both, a.items[i]);
+  for (int i = 0; i < b.count; i++) columns_add(&both, b.items[i]);
+  return both;
+}
+
+static void plan(Call *call, Rule *rule) {
+  enum { RELATION, WITHIN, SETTLED, RELATIONS, ID };
+  Option options[] = {[RELATION] = {.key = "relation"},
+                      [WITHIN] = {.key = "within", .kind = OPTION_LIST},
+                      [SETTLED] = {.key = "settled", .kind = OPTION_JSON},
+                      [RELATIONS] = {.key = "relations", .kind = OPTION_LIST},
+                      [ID] = {.key = "id", .kind = OPTION_LIST}};
+  options_parse(call, rule->options, options, COUNT(options));
+  const Table *table = rule->tracking->table;
+  Columns parents = rule_subject(call, rule), links = columns_new(call, rule);
+  Columns within = rule_columns(call, rule, options[WITHIN].list, "within");
+  Columns targets =
+      find_targets(call, rule, rule_columns(call, rule, options[ID].list, "id"), parents, within);
+  const Column *settled = rule_read_values(call, rule, &options[SETTLED], NULL, "settled_values");
+  const Column *relation =
+      options[RELATION].text ? rule_column(call, rule, options[RELATION].text, "relation") : NULL;
+
+  /* A column that points to itself, as in a composite foreign key, is one that is shared. */
+  for (int i = 0; call_ok(call) && i < parents.count; i++) {
+    bool shared = parents.items[i] == targets.items[i];
+    columns_add(shared ? &within : &links, parents.items[i]);
+    if (!shared) lineage_add_link(call, rule, parents.items[i], targets.items[i]);
+  }
+  if (links.count == 0) {
+    call_fail(call, SQLITE_ERROR,
+              "(%s) is the row's own id in \"%s\"; name the columns that hold its parent's",
+              rule->subject, table->name);
+  }
+  Columns identity = joined(call, rule, targets, within),
+          lineage = joined(call, rule, links, links);
+  require_unique(call, table, identity);
+  columns_add(&lineage, relation);
+  Columns guarded = joined(call, rule, lineage, identity);
+  columns_add(&guarded, settled);
+
+  plan_relation(call, rule, relation, options[RELATIONS].list);
+  rule_add_all(call, rule, "within", within);
+  rule_add_all(call, rule, "identity_columns", identity);
+  rule_add_all(call, rule, "lineage", lineage);
+  rule_add_all(call, rule, "guarded", guarded);
+  rule_add_all(call, rule, "carried", joined(call, rule, links, identity));
+  rule_add(call, rule, "settled", settled);
+  record_flag(call, rule->record, "checks_settled", settled != NULL);
+  record_text(call, rule->record, "within_in_text",
+              within.count ? call_printf(call, "%q", columns_text(call, within)) : NULL);
+  record_flag(call, record_add(call, rule->record, "report"), "reporting", true);
+  rule_want_index(call, rule, joined(call, rule, links, within), false);
+}
+
+const RuleKind lineage_kind = {.name = "lineage",
+                               .triggers = "lineage_triggers",
+                               .violations = "lineage_violations",
+                               .one_per_table = true,
+                               .plan = plan};

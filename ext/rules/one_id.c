@@ -1,0 +1,86 @@
+#include <string.h>
+
+#include "rules/kinds.h"
+
+typedef enum Repeat { UPDATE, IGNORE, APP, REPEATS } Repeat;
+
+static Repeat read_repeat(Call *call, const char *text) {
+  static const char *const names[REPEATS] = {"update", "ignore", "app"};
+  Repeat repeat = UPDATE;
+  while (text && repeat < REPEATS && strcmp(text, names[repeat]) != 0) repeat++;
+  if (repeat == REPEATS) {
+    call_fail(call, SQLITE_ERROR, "on_repeat \"%!.80s\" is unknown; give update, ignore or app",
+              text);
+  }
+  return repeat;
+}
+
+static void refuse_identity(Call *call, const Rule *rule, Columns ids, const Column *column) {
+  if (!column || !(column->key_position || columns_have(ids, column))) return;
+  call_fail(call, SQLITE_ERROR,
+            "column \"%s\" of \"%s\" identifies the row, and no repeat changes it; leave it out of "
+            "the options",
+            column->name, rule->tracking->table->name);
+}
+
+/* Describes what a repeat writes, and which NULLs an UPDATE takes back. */
+static void plan_columns(Call *call, Rule *rule, Columns ids, Columns sticky, Columns preserved,
+                         const Column *status) {
+  const Table *table = rule->tracking->table;
+  bool updates = false, saves = false, restores = false;
+  for (int i = 0; i < table->column_count; i++) {
+    const Column *column = &table->columns[i];
+    if (column->generated || column->key_position || columns_have(ids, column)) continue;
+    bool listed = columns_have(sticky, column), only_terminal = column == status && !listed;
+    if (!columns_have(preserved, column)) {
+      Record *updated = rule_add(call, rule, "updated", column);
+      record_flag(call, updated, "is_sticky", listed || only_terminal);
+      record_flag(call, updated, "is_status", only_terminal);
+      updates = true;
+    }
+    if (!listed) {
+      rule_add(call, rule, "saved", column);
+      saves = true;
+    }
+    if ((listed || only_terminal) && !column->not_null) {
+      record_flag(call, rule_add(call, rule, "sticky", column), "is_status", only_terminal);
+      rule_give_role(call, rule, column, "restored", false);
+      restores = true;
+    }
+  }
+  record_flag(call, rule->record, "updates_any", updates);
+  record_flag(call, rule->record, "restores", restores && saves);
+}
+
+static void plan(Call *call, Rule *rule) {
+  enum { ON_REPEAT, STICKY, TERMINAL, PRESERVE };
+  Option options[] = {[ON_REPEAT] = {.key = "on_repeat"},
+                      [STICKY] = {.key = "sticky", .kind = OPTION_LIST},
+                      [TERMINAL] = {.key = "terminal", .kind = OPTION_JSON},
+                      [PRESERVE] = {.key = "preserve", .kind = OPTION_LIST}};
+  options_parse(call, rule->options, options, COUNT(options));
+  Repeat repeat = read_repeat(call, options[ON_REPEAT].text);
+  Columns ids = rule_subject(call, rule);
+  Columns sticky = rule_columns(call, rule, options[STICKY].list, "sticky");
+  Columns preserved = rule_columns(call, rule, options[PRESERVE].list, "preserve");
+  const Column *status =
+      rule_read_values(call, rule, &options[TERMINAL], "status", "terminal_values");
+  for (int i = 0; i < sticky.count; i++) refuse_identity(call, rule, ids, sticky.items[i]);
+  refuse_identity(call, rule, ids, status);
+
+  rule_add_all(call, rule, "ids", ids);
+  rule_add(call, rule, "terminal", status);
+  plan_columns(call, rule, ids, sticky, preserved, status);
+  record_flag(call, rule->record, "repeat_updates", repeat == UPDATE);
+  record_flag(call, rule->record, "repeat_ignores", repeat == IGNORE);
+  record_flag(call, rule->record, "replace_updates",
+              repeat == APP && (sticky.count > 0 || preserved.count > 0 || status));
+  /* A statement's conflict clause needs a UNIQUE index to act on. */
+  rule_want_index(call, rule, ids, repeat == APP);
+  rule->fires_first = repeat == IGNORE;
+}
+
+const RuleKind one_id_kind = {.name = "one_id",
+                              .triggers = "one_id_triggers",
+                              .violations = "one_id_violations",
+                              .plan = plan};

@@ -1,0 +1,169 @@
+#include "rules/rule.h"
+
+#include <string.h>
+
+#include "base/function.h"
+#include "base/json_list.h"
+#include "base/query.h"
+#include "capture/describe.h"
+
+void rule_plan(Call *call, Rule *rule, Tracking *tracking) {
+  rule->tracking = tracking;
+  rule->roles = NULL;
+  rule->record = describe(call, tracking);
+  describe_identities(call, rule->record, tracking);
+  record_int(call, rule->record, "rule_id", rule->id);
+  if (call_ok(call)) rule->kind->plan(call, rule);
+}
+
+const Column *rule_find_column(const Rule *rule, const char *name) {
+  const Table *table = rule->tracking->table;
+  for (int i = 0; name && i < table->column_count; i++) {
+    if (sqlite3_stricmp(table->columns[i].name, name) == 0) return &table->columns[i];
+  }
+  return NULL;
+}
+
+const Column *rule_column(Call *call, const Rule *rule, const char *name, const char *what) {
+  const Column *column = rule_find_column(rule, name);
+  const char *table = rule->tracking->table->name;
+  if (!column) {
+    call_fail(call, SQLITE_ERROR,
+              "%s names \"%!.300s\", which is no column of \"%s\"; check its name", what, name,
+              table);
+  } else if (column->generated) {
+    call_fail(call, SQLITE_ERROR, "column \"%s\" of \"%s\" is generated; name what it is made from",
+              column->name, table);
+  }
+  return call_ok(call) ? column : NULL;
+}
+
+Columns columns_new(Call *call, const Rule *rule) {
+  size_t room = (size_t)rule->tracking->table->column_count;
+  return (Columns){.items = (const Column **)call_alloc(call, room * sizeof(Column *))};
+}
+
+bool columns_have(Columns columns, const Column *column) {
+  for (int i = 0; i < columns.count; i++) {
+    if (columns.items[i] == column) return true;
+  }
+  return false;
+}
+
+void columns_add(Columns *columns, const Column *column) {
+  if (columns->items && column && !columns_have(*columns, column)) {
+    columns->items[columns->count++] = column;
+  }
+}
+
+const char *columns_text(Call *call, Columns columns) {
+  sqlite3_str *out = sqlite3_str_new(call->db);
+  for (int i = 0; i < columns.count; i++) {
+    sqlite3_str_appendf(out, "%s%s", i ? ", " : "", columns.items[i]->name);
+  }
+  return call_take(call, out);
+}
+
+Columns rule_columns(Call *call, const Rule *rule, Names names, const char *what) {
+  Columns columns = columns_new(call, rule);
+  for (const Name *name = names.first; name; name = name->next) {
+    const Column *column = rule_column(call, rule, name->text, what);
+    if (column && columns_have(columns, column)) {
+      call_fail(call, SQLITE_ERROR, "%s names \"%s\" twice; name it once", what, column->name);
+    }
+    columns_add(&columns, column);
+  }
+  return columns;
+}
+
+Columns rule_subject(Call *call, Rule *rule) {
+  Names names = options_list(call, rule->columns, "the list of columns");
+  Columns columns = rule_columns(call, rule, names, "the list of columns");
+  if (columns.count == 0) call_fail(call, SQLITE_ERROR, "the list of columns is empty; name one");
+  rule->subject = columns_text(call, columns);
+  record_text(call, rule->record, "subject_in_text", call_printf(call, "%q", rule->subject));
+  return columns;
+}
+
+Record *rule_add(Call *call, Rule *rule, const char *list, const Column *column) {
+  return column ? describe_column(call, rule->record, list, rule->tracking, column) : NULL;
+}
+
+void rule_add_all(Call *call, Rule *rule, const char *list, Columns columns) {
+  for (int i = 0; i < columns.count; i++) {
+    record_int(call, rule_add(call, rule, list, columns.items[i]), "ordinal", i + 1);
+  }
+}
+
+void rule_give_role(Call *call, Rule *rule, const Column *column, const char *role, bool noted) {
+  Role *entry = call_alloc(call, sizeof *entry);
+  if (!entry) return;
+  *entry = (Role){column, role, rule->roles};
+  rule->roles = entry;
+
+  const Table *table = rule->tracking->table;
+  Treatment treatment = rule->tracking->places[column - table->columns].treatment;
+  if (noted && treatment != RECORD) {
+    call_fail(call, SQLITE_ERROR,
+              "column \"%s\" of \"%s\" cannot be both in %s and under behalf_%s, which stores its "
+              "values; choose one",
+              column->name, table->name, treatment_names[treatment], rule->kind->name);
+  }
+}
+
+const Column *rule_column_in_role(const Rule *rule, const char *role) {
+  const Role *entry = rule->roles;
+  while (entry && strcmp(entry->name, role) != 0) entry = entry->next;
+  return entry ? entry->column : NULL;
+}
+
+void rule_want_index(Call *call, Rule *rule, Columns columns, bool unique) {
+  const Table *table = rule->tracking->table;
+  if (columns.count == 1 && table->rowid == columns.items[0]->name) return;
+  JsonList *names = json_list_new(call);
+  for (int i = 0; i < columns.count; i++) json_list_add(call, names, columns.items[i]->name);
+  const char *array = call_printf(call, "[%s]", json_list_items(call, names));
+  if (query_int(call, "has_index", "tttb", call->schema, table->name, array, unique)) return;
+
+  record_flag(call, rule->record, "indexed", true);
+  record_flag(call, rule->record, "unique_index", unique);
+  rule_add_all(call, rule, "index_columns", columns);
+}
+
+/* The values of a JSON array or a comma-separated text, as a list in SQL; "" if there are none. */
+static const char *quoted_values(Call *call, sqlite3_value *values) {
+  const char *text = optional_text(call, values, "a value");
+  const char *kind = query_text(call, "json_kind", "t", text);
+  if (kind && strcmp(kind, "array") == 0) {
+    const char *list = query_text(call, "quoted_values", "t", text);
+    return list ? list : "";
+  }
+  if (sqlite3_value_type(values) == SQLITE_INTEGER) return text ? text : "";
+  const char *list = "";
+  for (const Name *name = options_list(call, text, "values").first; name; name = name->next) {
+    list = call_printf(call, "%s%s%Q", list, *list ? ", " : "", name->text);
+  }
+  return list;
+}
+
+const Column *rule_read_values(Call *call, Rule *rule, const Option *option, const char *fallback,
+                               const char *field) {
+  enum { COLUMN, VALUES };
+  if (!option->text) return NULL;
+  sqlite3_stmt *stmt = query(call, "column_and_values", "t", option->text);
+  const char *name = NULL, *values = "";
+  if (query_row(call, stmt)) {
+    name = query_column(call, stmt, COLUMN);
+    sqlite3_value *copy = call_copy_value(call, sqlite3_column_value(stmt, VALUES));
+    if (copy) values = quoted_values(call, copy);
+  }
+  sqlite3_reset(stmt);
+  if (!name) name = fallback;
+  if (!name || !*values) {
+    call_fail(call, SQLITE_ERROR,
+              "option \"%s\" must give a column and its values, as in {\"status\":[\"done\"]}",
+              option->key);
+  }
+  record_text(call, rule->record, field, values);
+  return rule_column(call, rule, name, option->key);
+}

@@ -1,0 +1,95 @@
+/* A rule on one of the app's tables, and what the kinds of rule share in planning one. */
+#ifndef BEHALF_RULES_RULE_H
+#define BEHALF_RULES_RULE_H
+
+#include "base/options.h"
+#include "base/template.h"
+#include "capture/registry.h"
+
+typedef struct Columns {
+  const Column **items;
+  int count;
+} Columns;
+
+/* A row of behalf_rule_columns. */
+typedef struct Role {
+  const Column *column;
+  const char *name;
+  struct Role *next;
+} Role;
+
+typedef struct Rule Rule;
+
+typedef struct RuleKind {
+  const char *name;
+  const char *triggers;   /* templates; `violations` may be NULL, or render as nothing */
+  const char *violations; /* gives the key of each row that breaks the rule, and how it does */
+  bool tracks;            /* the rule needs the table's history */
+  bool one_per_table;
+
+  /* Checks the declaration against the table, and fills the rule's record and what follows it. */
+  void (*plan)(Call *call, Rule *rule);
+} RuleKind;
+
+struct Rule {
+  sqlite3_int64 id; /* 0 until it is stored */
+  const RuleKind *kind;
+  const char *columns, *argument, *options; /* as they were declared */
+  const char *subject;                      /* the columns, spelt as the table has them */
+  Rule *next;
+
+  Tracking *tracking;
+  Record *record;
+  Role *roles;
+  sqlite3_int64 statuses; /* the rule that defines its statuses, or 0 */
+  bool fires_first;       /* before the table's other rules */
+};
+
+/* Plans the rule for the table's present shape. */
+void rule_plan(Call *call, Rule *rule, Tracking *tracking);
+
+/* The table's column of that name, or NULL. */
+const Column *rule_find_column(const Rule *rule, const char *name);
+
+/* The named columns. One that is unknown, generated or repeated is an error about `what`. */
+Columns rule_columns(Call *call, const Rule *rule, Names names, const char *what);
+
+/* The same for one name. Returns NULL on failure. */
+const Column *rule_column(Call *call, const Rule *rule, const char *name, const char *what);
+
+/* The columns that the rule was declared on; at least one. Sets its subject. */
+Columns rule_subject(Call *call, Rule *rule);
+
+/* An empty list with room for every column of the table. */
+Columns columns_new(Call *call, const Rule *rule);
+
+/* Appends a column, unless the list has it. */
+void columns_add(Columns *columns, const Column *column);
+bool columns_have(Columns columns, const Column *column);
+
+/* Their names, with commas between. */
+const char *columns_text(Call *call, Columns columns);
+
+/* Appends a column to a list of the rule's record, and returns its record. */
+Record *rule_add(Call *call, Rule *rule, const char *list, const Column *column);
+
+/* Appends them all, each with its `ordinal` from 1. */
+void rule_add_all(Call *call, Rule *rule, const char *list, Columns columns);
+
+/* Gives a column a role. If `noted` is set its values pass through our tables, so it can be neither
+ * masked nor excluded. */
+void rule_give_role(Call *call, Rule *rule, const Column *column, const char *role, bool noted);
+
+/* The column that has that role, or NULL. */
+const Column *rule_column_in_role(const Rule *rule, const char *role);
+
+/* Makes the rule bring an index on those columns, unless the table has one. */
+void rule_want_index(Call *call, Rule *rule, Columns columns, bool unique);
+
+/* Reads an option that gives a column and its values. Sets `field` to the values as SQL, and
+ * returns the column, which is `fallback` if the option has only values; NULL if the option is
+ * absent. */
+const Column *rule_read_values(Call *call, Rule *rule, const Option *option, const char *fallback,
+                               const char *field);
+
+#endif

@@ -1,0 +1,129 @@
+-- behalf_keep: saving a row's content never moves its status.
+--
+-- UPDATE OF fires on the columns that a statement names, whatever their values. A statement that
+-- names a content column is a save, and so is a REPLACE. The stale value is really written, and then
+-- put back. That leaves changes() at 1, which ORMs check; dropping the write for another would not.
+
+-- The check of a status comes first, and so fires last: after a stale one has been put back.
+-- name: keep_triggers
+{{#statuses}}
+{{check_status insert INSERT}}
+{{#over_update}}
+{{check_status update $status_update}}
+{{/}}
+{{/}}
+{{note_displaced $kept_slots $kept_values $would_overwrite}}
+{{#refusing}}
+{{rule_trigger save}} BEFORE UPDATE OF {{content_names}} ON {{table}}
+WHEN {{is_stale_save}}
+BEGIN
+  SELECT CASE{{#kept}} WHEN {{differs OLD NEW}} THEN {{refuse_save}}{{/}} END;
+END;
+{{after_displacing}}
+BEGIN
+  SELECT CASE{{#kept}} WHEN {{replaced_value}} IS NOT NEW.{{name}} COLLATE BINARY THEN {{refuse_save}}{{/}} END;
+END;
+{{/}}
+{{^refusing}}
+{{#has_checks}}
+-- Under OR FAIL, a CHECK that stopped the restore would leave the stale value in place.
+{{rule_trigger checks}} BEFORE UPDATE OF {{content_names}} ON {{table}}
+WHEN {{is_stale_save}}
+BEGIN
+  SELECT {{refuse_unrestorable}}
+  FROM (SELECT {{#restored_row|, }}{{#is_kept}}OLD{{/}}{{^is_kept}}NEW{{/}}.{{name}} AS {{name}}{{/}})
+  WHERE {{#checks| OR }}NOT ({{expression}}){{/}};
+END;
+{{/}}
+{{rule_trigger save}} AFTER UPDATE OF {{content_names}} ON {{table}}
+WHEN {{is_stale_save}}
+BEGIN
+  {{#over_update}}{{restore}}{{/}}
+END;
+{{after_displacing}}
+BEGIN
+  {{restore}}
+  DELETE FROM {{own_note}};
+END;
+{{/}}
+
+-- name: content_names
+{{#content_columns|, }}{{name}}{{/}}
+
+-- name: is_saving
+NOT instr({{current_scope_line}}, '{{tab}}intent=move{{tab}}')
+
+-- name: is_stale_save
+({{#kept| OR }}{{differs OLD NEW}}{{/}}) AND {{is_saving}}
+
+-- name: would_overwrite
+({{#kept| OR }}{{will_differ}}{{/}}) AND {{is_saving}}
+
+-- name: kept_slots
+{{#kept|, }}v{{ordinal}}{{/}}
+
+-- name: kept_values
+{{#kept|, }}live.{{name}}{{/}}
+
+-- name: replaced_value
+{{displaced v$ordinal}}
+
+-- name: stored_value
+{{#by_update}}OLD.{{name}}{{/}}{{^by_update}}{{replaced_value}}{{/}}
+
+-- Whether the save's value stands in `row`. If it does not, a trigger of the app's has moved it on.
+-- name: holds_stale(row)
+({{stored_value}} IS NOT NEW.{{name}} COLLATE BINARY{{#untyped}} OR typeof({{stored_value}}) <> typeof(NEW.{{name}}){{/}}) AND NOT {{differs $row NEW}}
+
+-- The statement's OR IGNORE would let the restore fail in silence, so it is verified.
+-- name: restore
+{{#kept}}
+INSERT INTO behalf_new_kept
+  SELECT {{table_id}}, {{key live}}, '{{name_in_text}}', NEW.{{name}}, {{stored_value}}
+  FROM {{live_table}} WHERE {{is_new_row}} AND {{holds_stale live}};
+{{/}}
+  UPDATE {{table}} SET {{#kept|, }}{{name}} = CASE WHEN {{holds_stale $table}} THEN {{stored_value}} ELSE {{name}} END{{/}}
+  WHERE {{is_written_row}};
+  SELECT {{refuse_unrestorable}} FROM {{live_table}} WHERE {{is_new_row}} AND ({{#kept| OR }}{{holds_stale live}}{{/}});
+
+-- name: refuse_save
+RAISE(ABORT, 'behalf: a save of "{{table_in_text}}" would also change its kept column "{{name_in_text}}"; read the row again, or move it in a statement of its own')
+
+-- name: refuse_unrestorable
+RAISE(ABORT, 'behalf: a constraint of "{{table_in_text}}" does not let this save keep ({{subject_in_text}}); read the row again, and keep together the columns that a CHECK ties')
+
+-- name: status_update
+UPDATE OF {{name}}
+
+-- name: is_unknown_status
+live.{{name}} IS NOT NULL AND NOT EXISTS (
+    SELECT 1 FROM {{db}}behalf_status_definitions AS known WHERE known.rule = {{statuses_rule}} AND known.name = live.{{name}})
+
+-- name: check_status(job, event)
+{{rule_trigger status_$job}} AFTER {{event}} ON {{table}}
+BEGIN
+  SELECT RAISE(ABORT, 'behalf: "{{name_in_text}}" of "{{table_in_text}}" is given an unknown status; define it in "{{statuses_in_text}}" first')
+  FROM {{live_table}} WHERE {{is_new_row}} AND {{is_unknown_status}}{{#by_update}} AND {{differs OLD live}}{{/}};
+END;
+
+-- name: keep_violations
+{{#statuses}}
+SELECT {{key live}}, 'has the unknown status ' || quote(live.{{name}}) FROM {{schema}}.{{live_table}}
+WHERE {{is_unknown_status}}
+{{/}}
+
+-- For behalf_move. ?1 is the row's key, ?2 the status, ?3 the object of other values.
+-- name: move_row
+UPDATE {{schema}}.{{table}} AS live
+SET {{#status}}{{name}} = ?2{{/}}{{#moved_with}}, {{name}} = (SELECT value FROM json_each(?3) WHERE key = {{member_name}}){{/}}
+WHERE {{has_given_key}}
+
+-- The status, and whether it is ?2.
+-- name: status_of_row
+SELECT {{#status}}quote(live.{{name}}), live.{{name}} IS ?2{{/}} FROM {{schema}}.{{live_table}} WHERE {{has_given_key}}
+
+-- name: row_revision
+SELECT seq FROM {{schema}}.behalf_log WHERE table_id = ?1 AND row_key = ?2 AND part = 0 ORDER BY seq DESC LIMIT 1
+
+-- name: json_keys
+SELECT key FROM json_each(?1)

@@ -1,0 +1,69 @@
+-- What keep-status leaves to be read: the values that it held back, and the transitions.
+
+-- name: kept_schema
+CREATE TABLE {{schema}}.behalf_held_back (
+  id INTEGER PRIMARY KEY CHECK (id > 0),
+  created_at TIMESTAMP NOT NULL,
+  after_seq BIGINT NOT NULL,
+  table_id BIGINT NOT NULL,
+  row_key,
+  column_name TEXT NOT NULL COLLATE NOCASE,
+  value,
+  stored_value,
+  actor TEXT,
+  cause TEXT,
+  session TEXT,
+  turn TEXT,
+  origin TEXT
+);
+{{append_only behalf_held_back id}}
+
+CREATE VIEW {{schema}}.behalf_new_kept AS
+SELECT table_id, row_key, column_name, value, stored_value FROM behalf_held_back WHERE 0;
+
+CREATE TRIGGER {{schema}}.behalf_new_kept_insert INSTEAD OF INSERT ON behalf_new_kept
+BEGIN
+  INSERT INTO behalf_held_back SELECT NULL, {{now_text}}, {{last_seq}}, NEW.table_id, NEW.row_key, NEW.column_name,
+    NEW.value, NEW.stored_value, actor, cause, session, turn, origin
+  FROM behalf_scope;
+END;
+
+CREATE VIEW {{schema}}.behalf_kept AS
+SELECT k.id, created_at, t.name AS table_name, row_key, column_name, value, stored_value,
+  actor, cause, session, turn, origin, {{who k.actor k.cause}} AS who, after_seq
+FROM behalf_held_back AS k JOIN behalf_tables AS t ON t.id = k.table_id;
+
+-- Where the log has the status of each kept table.
+CREATE VIEW {{schema}}.behalf_status_columns AS
+SELECT t.name AS table_name, c.*, role.statuses
+FROM behalf_rule_columns AS role
+JOIN behalf_rules AS r ON r.id = role.rule
+JOIN behalf_tables AS t ON t.name = r.table_name
+JOIN behalf_columns AS c ON c.table_id = t.id AND c.name = role.name
+WHERE role.role = 'status';
+
+-- A row's creation is its first transition, from NULL.
+CREATE VIEW {{schema}}.behalf_transitions AS
+SELECT seq, created_at, cell.table_name, row_key,
+  {{typed}} old_value {{as_text}} AS from_status,
+  {{typed}} new_value {{as_text}} AS to_status,
+  actor, cause, session, turn, origin, who, created_unix
+FROM behalf_rule_columns AS role
+CROSS JOIN behalf_rules AS r ON r.id = role.rule
+CROSS JOIN behalf_cells AS cell ON cell.table_name = r.table_name AND cell.column_name = role.name
+WHERE role.role = 'status' AND (op = 'update' OR new_value IS NOT NULL);
+
+-- One row for each stay in a status. It ends with the next transition, or when the row is deleted or
+-- changes its key; until then `left_at` is NULL, and `seconds` grows.
+CREATE VIEW {{schema}}.behalf_time_in_status AS
+SELECT c.table_name, e.row_key,
+  {{typed}} {{slot_value e}} {{as_text}} AS status,
+  {{time_of e}} AS entered_at,
+  {{time_of next}} AS left_at,
+  {{typed}} (coalesce(next.unix_ms, {{now}}) - e.unix_ms) / 1000.0 {{as_real}} AS seconds
+FROM behalf_status_columns AS c
+CROSS JOIN behalf_log AS e ON e.table_id = c.table_id AND e.part = c.part AND e.op >= 0
+  AND e.seq > c.since AND e.seq <= coalesce(c.until, e.seq) AND (e.mask >> c.slot & 1 OR e.old_key IS NOT NULL)
+LEFT JOIN behalf_log AS next ON next.seq = (
+  SELECT seq FROM behalf_log WHERE table_id = e.table_id AND row_key = e.row_key AND seq > e.seq
+    AND (op < 0 OR part = c.part AND mask >> c.slot & 1) ORDER BY seq LIMIT 1);

@@ -1,0 +1,77 @@
+-- behalf_one_id: an id names one row for life. A row with NULL in its id is exempt, since = is used.
+
+-- name: one_id_triggers
+{{rule_trigger id}} BEFORE UPDATE OF {{#ids|, }}{{name}}{{/}} ON {{table}}
+WHEN {{#ids| OR }}{{differs OLD NEW}}{{/}}
+BEGIN
+  SELECT RAISE(ABORT, 'behalf: a row of "{{table_in_text}}" keeps its id ({{subject_in_text}}) for life; insert a new row')
+  WHERE {{#ids| AND }}OLD.{{name}} IS NOT NULL{{/}};
+  SELECT RAISE(ABORT, 'behalf: another row of "{{table_in_text}}" has this id ({{subject_in_text}}); update that row')
+  WHERE {{id_is_known}};
+END;
+{{#repeat_ignores}}
+{{rule_trigger repeat}} BEFORE INSERT ON {{table}} WHEN {{id_is_known}}
+BEGIN
+  SELECT RAISE(IGNORE);
+END;
+{{/}}
+{{#repeat_updates}}
+-- Under the statement's OR IGNORE the probe is left unchanged, and the repeat stays ignored.
+{{update_in_place REPLACE}}
+{{/}}
+{{#replace_updates}}
+-- Only under the statement's OR REPLACE is the probe changed. Any other clause is left to decide.
+{{update_in_place IGNORE}}
+{{/}}
+{{#terminal}}
+{{rule_trigger terminal}} BEFORE UPDATE OF {{name}} ON {{table}}
+WHEN {{is_terminal OLD}} AND NEW.{{name}} IS NOT NULL AND {{differs OLD NEW}}
+BEGIN
+  SELECT RAISE(IGNORE);
+END;
+{{/}}
+{{#restores}}
+-- A statement that names only sticky columns means to clear them.
+{{rule_trigger sticky}} AFTER UPDATE OF {{#saved|, }}{{name}}{{/}} ON {{table}}
+WHEN {{#sticky| OR }}{{was_cleared}}{{/}}
+BEGIN
+  UPDATE {{table}} SET {{#sticky|, }}{{name}} = coalesce({{name}}, {{survivor OLD}}){{/}} WHERE {{is_written_row}};
+END;
+{{/}}
+
+-- name: id_is_known
+EXISTS (SELECT 1 FROM {{live_table}} WHERE {{#ids| AND }}live.{{name}} = NEW.{{name}}{{/}})
+
+-- name: is_terminal(row)
+{{row}}.{{name}} IN ({{terminal_values}})
+
+-- What a NULL gives way to. A status is sticky only once it is terminal.
+-- name: survivor(row)
+{{#is_status}}CASE WHEN {{is_terminal $row}} THEN {{row}}.{{name}} END{{/}}{{^is_status}}{{row}}.{{name}}{{/}}
+
+-- name: was_cleared
+NEW.{{name}} IS NULL AND {{survivor OLD}} IS NOT NULL
+
+-- name: repeated_value
+{{#is_sticky}}coalesce(NEW.{{name}}, {{survivor $table}}){{/}}{{^is_sticky}}NEW.{{name}}{{/}}
+
+-- An identical repeat writes nothing, so that the app's own triggers do not fire for it.
+-- name: update_in_place(probe_clause)
+{{rule_trigger repeat}} BEFORE INSERT ON {{table}} WHEN {{id_is_known}}
+BEGIN
+  UPDATE OR {{probe_clause}} behalf_probe SET replacing = NULL;
+{{#updates_any}}
+  UPDATE {{table}} SET {{#updated|, }}{{name}} = {{repeated_value}}{{/}}
+  WHERE changes() > 0 AND {{#ids| AND }}{{name}} = NEW.{{name}}{{/}}
+    AND ({{#updated| OR }}{{name}} IS NOT {{repeated_value}} COLLATE BINARY{{#untyped}} OR typeof({{name}}) <> typeof({{repeated_value}}){{/}}{{/}});
+{{/}}
+{{#replace_updates}}
+  UPDATE OR IGNORE behalf_probe SET replacing = NULL;
+{{/}}
+  SELECT RAISE(IGNORE){{#replace_updates}} WHERE changes() > 0{{/}};
+END;
+
+-- name: one_id_violations
+SELECT {{key live}}, 'shares its id ({{subject_in_text}}) with another row' FROM {{schema}}.{{live_table}}
+WHERE ({{#ids|, }}{{name}}{{/}}) IN (
+  SELECT {{#ids|, }}{{name}}{{/}} FROM {{schema}}.{{table}} GROUP BY {{#ids|, }}{{name}}{{/}} HAVING count(*) > 1)
