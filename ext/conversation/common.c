@@ -31,6 +31,10 @@ const char *begin_write_in_turn(Call *call, const char *turn) {
   return require(call, schema_begin_write_if_present(call), "find_turn", "turn", turn);
 }
 
+void require_session(Call *call, const char *session) {
+  require(call, true, "find_session", "session", session);
+}
+
 const char *begin_read(Call *call, const char *lookup, const char *what, const char *id) {
   directory_locate(call, lookup, id);
   return require(call, schema_present(call), lookup, what, id);
@@ -38,6 +42,12 @@ const char *begin_read(Call *call, const char *lookup, const char *what, const c
 
 const char *id_or_new(Call *call, const Option *id) {
   return id->text ? id->text : uuid_mint(call);
+}
+
+bool take_malformed_json(Call *call) {
+  if (!call->error || strcmp(call->error, "malformed JSON") != 0) return false;
+  call_forgive(call);
+  return true;
 }
 
 void explain_stale_tip(Call *call, const char *session, const char *after) {

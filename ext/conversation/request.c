@@ -37,6 +37,11 @@ static void request(Call *call, const Args *args) {
             options[MODEL].text, options[RESPONSE].text, options[MESSAGES].text,
             options[CREATED_AT].text, options[INPUT].number, options[OUTPUT].number,
             options[CACHE_READ].number, options[CACHE_WRITE].number, options[COST].number);
+  if (take_malformed_json(call)) {
+    call_fail(call, SQLITE_ERROR,
+              "\"messages\" is malformed JSON: %!.60Q; give an array of message ids",
+              options[MESSAGES].text);
+  }
   return_text(args, id);
 }
 

@@ -31,8 +31,7 @@ const RowSource transcript_source = {.name = "behalf_transcript",
 static sqlite3_stmt *start_carried(Call *call, void *state, sqlite3_value **args) {
   (void)state;
   const char *request = required_text(call, args[0], "the request");
-  const char *session = begin_read(call, "find_request", "request", request);
-  begin_read(call, "find_session", "session", session);
+  require_session(call, begin_read(call, "find_request", "request", request));
   return query(call, "carried", "t", request);
 }
 

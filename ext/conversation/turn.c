@@ -28,6 +28,7 @@ static void read_turn_options(Call *call, sqlite3_value *json, Option *options, 
 /* Returns the turn's id from the function, and also as `*id`. Returns whether the turn is new. */
 static bool start(Call *call, const Args *args, const char *session, const char *parent,
                   const char *relation, const Option *options, const char **id) {
+  if (parent) require_session(call, session); /* a turn outlives its session */
   *id = id_or_new(call, &options[ID]);
   bool is_new =
       query_run(call, "start_turn", "ttttttt", *id, session, parent, relation, options[SUBMIT].text,

@@ -6,19 +6,28 @@
 -- name: trimmed(text)
 trim({{text}}, ' ' || char(9, 10, 13))
 
--- People type JSON too, so only what has the marks of an API's content is taken for it: an array of
--- objects with a "type", or an object that is a whole message or a tool's item. What opens as blocks
--- do counts even if it is cut short, so that it is refused and not taken for text.
+-- People type JSON and tools return it, so only what has the marks of an API's content is taken for
+-- it: an array with a block of a known type, a whole message with its own role, or a tool's item.
+-- An array that opens with a block counts even if it is cut short, so that it is refused and not
+-- taken for text. The LIMIT has `tight` computed once.
 -- name: guessed_format
-(SELECT CASE WHEN opening GLOB '[[]{"type":*'
-        OR opening GLOB '[[]{"*' AND {{trimmed NEW.content}} GLOB '*]' AND instr(NEW.content, '"type"')
-        OR opening GLOB '{"*' AND {{trimmed NEW.content}} GLOB '*}' AND (
-          instr(NEW.content, '"role"') AND instr(NEW.content, '"content"') OR instr(NEW.content, '"tool_calls"')
-          OR instr(NEW.content, 'call_id"') OR instr(NEW.content, '"tool_use_id"')
-          OR instr(NEW.content, '"reasoning"') AND instr(NEW.content, '"summary"'))
+(SELECT CASE WHEN (tight GLOB '[[]{"type":*' OR tight GLOB '[[]{"*]') AND (
+          {{has "type":"text"}} AND {{has "text":}} OR instr(tight, '"file":{')
+          OR EXISTS (SELECT 1 FROM json_each({{block_types}}) WHERE instr(tight, '"type":"' || value)))
+        OR tight GLOB '{"*}' AND (
+          instr(tight, '"role":"' || NEW.role || '"') AND {{has "content":}} OR {{has "tool_calls":[}}
+          OR {{has "tool_call_id":"}} OR {{has "tool_use_id":"}} OR {{has "type":"reasoning"}}
+          OR {{has "type":"}} AND ({{has "call_id":"}} AND {{has _output"}} OR {{has _call"}}))
         THEN 'json' ELSE 'text' END
-      FROM (SELECT replace(replace(replace(replace(substr(NEW.content, 1, 80),
-        ' ', ''), char(9), ''), char(10), ''), char(13), '') AS opening))
+      FROM (SELECT CASE WHEN {{trimmed NEW.content}} GLOB '[[{]*' THEN replace(replace(replace(replace(NEW.content,
+        ' ', ''), char(9), ''), char(10), ''), char(13), '') END AS tight LIMIT 1))
+
+-- name: has(mark)
+instr(tight, '{{mark}}')
+
+-- How the types of blocks other than text and files begin.
+-- name: block_types
+'["tool_","image","document\"","input_","output_","thinking","redacted_","reasoning","refusal","function","server_tool","mcp_","web_","search_result"]'
 
 -- name: json_string(text)
 (WITH RECURSIVE escaped(code, body) AS (

@@ -2,7 +2,8 @@
 
 -- name: requests_schema
 -- `messages` is a JSON array of ids, and is not kept: the insert turns it into runs. `as_of` is the
--- feed's clock at the time, and is NULL only until the insert has filled the row in.
+-- feed's clock at the time, and is NULL only until the insert has filled the row in. `report` counts
+-- the requests that name one response.
 CREATE TABLE {{schema}}.behalf_requests (
   id TEXT PRIMARY KEY DEFAULT ({{new_id}}),
   session TEXT,
@@ -17,6 +18,7 @@ CREATE TABLE {{schema}}.behalf_requests (
   cost REAL,
   messages TEXT,
   as_of BIGINT,
+  report BIGINT,
   created_at TIMESTAMP DEFAULT ({{now_text}})
 ) WITHOUT ROWID;
 
@@ -48,8 +50,8 @@ BEGIN
   {{require_session}}
   {{require_turn_in_session}}
   {{require_good_time}}
-  SELECT RAISE(ABORT, 'behalf: a request''s cause and as_of are filled in for it; leave them out')
-  WHERE coalesce(NEW.cause, NEW.as_of) IS NOT NULL;
+  SELECT RAISE(ABORT, 'behalf: a request''s cause, as_of and report are filled in for it; leave them out')
+  WHERE coalesce(NEW.cause, NEW.as_of, NEW.report) IS NOT NULL;
   {{check_usage}}
   SELECT RAISE(ABORT, 'behalf: this id belongs to a request of another session; use a new id')
   FROM behalf_requests WHERE id = NEW.id AND session <> NEW.session;
@@ -104,13 +106,20 @@ BEGIN
   SELECT RAISE(ABORT, 'behalf: only a request''s model, response and usage can be added to; record a new request')
   WHERE NEW.id IS NOT OLD.id OR NEW.session IS NOT OLD.session OR NEW.turn IS NOT OLD.turn
     OR NEW.cause IS NOT OLD.cause OR NEW.messages IS NOT NULL OR NEW.as_of IS NOT OLD.as_of
-    OR NEW.created_at IS NOT OLD.created_at;
+    OR NEW.created_at IS NOT OLD.created_at OR NEW.model IS NULL AND OLD.model IS NOT NULL
+    OR NEW.report IS NOT OLD.report AND (OLD.report IS NOT NULL OR OLD.response IS NULL);
   SELECT RAISE(ABORT, 'behalf: the request has another response already; record a new request')
   WHERE NEW.response IS NOT coalesce(OLD.response, NEW.response);
   {{check_usage}}
   SELECT RAISE(ABORT, 'behalf: a request''s usage can only grow; insert its id again to report more')
   WHERE {{shrinks input_tokens}} OR {{shrinks output_tokens}} OR {{shrinks cost}}
     OR {{shrinks cache_read_tokens}} OR {{shrinks cache_write_tokens}};
+END;
+
+CREATE TRIGGER {{schema}}.behalf_requests_count AFTER UPDATE ON behalf_requests
+WHEN NEW.response IS NOT NULL AND NEW.report IS NULL
+BEGIN
+  UPDATE behalf_requests SET report = (SELECT count(*) FROM behalf_requests WHERE response = NEW.response) WHERE id = NEW.id;
 END;
 
 CREATE TRIGGER {{schema}}.behalf_requests_no_delete BEFORE DELETE ON behalf_requests
@@ -127,9 +136,7 @@ SELECT id, created_at, session, turn, cause,
   {{once cache_write_tokens $as_bigint}},
   {{once cost $as_real}},
   response
-FROM behalf_requests AS r
-WHERE NOT EXISTS (SELECT 1 FROM behalf_requests AS earlier WHERE earlier.response = r.response
-  AND (earlier.as_of < r.as_of OR earlier.as_of = r.as_of AND earlier.id < r.id));
+FROM behalf_requests AS r WHERE coalesce(report, 1) = 1;
 
 -- What each request carried, as it then stood.
 CREATE VIEW {{schema}}.behalf_request_messages AS

@@ -125,14 +125,23 @@ INSERT INTO behalf_tool_blocks
 -- name: member(condition)
 max(CASE WHEN {{condition}} THEN atom END)
 
--- The position of the earliest call that announcement `m` answers, or its own.
+-- The position of the earliest call that announcement `m` answers, or its own. Ids repeat, within a
+-- conversation and between its branches, so the call is found by walking back to it.
 -- name: earliest_call(m, session_id)
 coalesce((
     SELECT min((
-      SELECT max(asked.position) FROM {{db}}behalf_tool_blocks AS call CROSS JOIN {{db}}behalf_feed AS asked
-      WHERE call.session IN {{sessions_in_sight $session_id}} AND call.call_id = b.call_id AND call.is_result = 0
-        AND asked.seq = call.seq AND asked.position <= {{m}}.position))
-    FROM {{db}}behalf_tool_blocks AS b WHERE b.seq = {{m}}.seq AND b.is_result), {{m}}.position)
+      WITH RECURSIVE back(seq) AS (
+        SELECT {{m}}.seq UNION
+        SELECT {{previous passed $session_id $no_limit}} FROM back CROSS JOIN {{db}}behalf_feed AS passed
+        WHERE passed.seq = back.seq AND NOT {{makes_call passed}})
+      SELECT asked.position FROM back CROSS JOIN {{db}}behalf_feed AS asked
+      WHERE asked.seq = back.seq AND {{makes_call asked}}))
+    FROM {{db}}behalf_tool_blocks AS b WHERE b.seq = {{m}}.seq AND b.is_result AND EXISTS (
+      SELECT 1 FROM {{db}}behalf_tool_blocks
+      WHERE session IN {{sessions_in_sight $session_id}} AND call_id = b.call_id AND is_result = 0)), {{m}}.position)
+
+-- name: makes_call(entry)
+EXISTS (SELECT 1 FROM {{db}}behalf_tool_blocks WHERE seq = {{entry}}.seq AND call_id = b.call_id AND NOT is_result)
 
 -- name: count_open_calls
 SELECT count(*) FROM {{schema}}.behalf_open_calls WHERE session = ?1 AND id = coalesce(?2, id)

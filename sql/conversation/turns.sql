@@ -123,13 +123,16 @@ CREATE TRIGGER {{schema}}.behalf_turns_no_delete BEFORE DELETE ON behalf_turns
 CASE {{value}} WHEN 'cancelled' THEN 'canceled' WHEN 'aborted' THEN 'interrupted' ELSE {{value}} END
 
 -- name: is_final(turn)
-({{turn}}.phase = 'settled' AND coalesce({{turn}}.outcome, '') IN {{outcomes}} AND {{turn}}.settled_at IS NOT NULL)
+({{turn}}.phase = 'settled' AND coalesce({{turn}}.outcome, '') IN {{outcomes}}
+    AND {{turn}}.settled_at IS coalesce(strftime({{time_format}}, {{turn}}.settled_at), ''))
 
 -- name: check_phase_and_outcome
 SELECT RAISE(ABORT, 'behalf: the phase is unknown; give submitted, running, waiting, settling or settled')
   WHERE coalesce(NEW.phase, '') NOT IN ('submitted', 'running', 'waiting', 'settling', 'settled');
   SELECT RAISE(ABORT, 'behalf: the outcome is unknown; give completed, failed, canceled or interrupted')
   WHERE {{canonical_outcome NEW.outcome}} NOT IN {{outcomes}};
+  SELECT RAISE(ABORT, 'behalf: settled_at is not a time; give it as 2026-01-31 09:30:00, in UTC or with an offset')
+  WHERE NEW.settled_at IS NOT NULL AND strftime('%s', NEW.settled_at) IS NULL;
 
 -- name: of_parent(field)
 (SELECT {{field}} FROM behalf_turns WHERE id = NEW.parent)

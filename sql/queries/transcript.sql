@@ -39,17 +39,26 @@ printf('message "%s" follows "%s", which is %s{{damaged}}', m.id, m.after,
 {{transcript_walk}}
 SELECT m.position, {{transcript_fields}}, {{from_ordered}}
 
--- Each message as an element of an API's array. An object that names its role or its type is one
--- already.
+-- Each message as an element of an API's array. An object is one already, unless it is a tool's bare
+-- output. What a user says cannot give itself another role.
 -- name: context
 {{transcript_walk}}
 SELECT m.role, CASE
-    WHEN m.format = 'json' AND json_type(m.content) = 'object' THEN CASE
-      WHEN json_type(m.content, '$.type') IS NOT NULL THEN json(m.content)
-      ELSE json_insert(m.content, '$.role', m.role) END
+    WHEN {{is_element}} THEN json_patch(m.content, CASE
+      WHEN {{lacks role}} AND NOT {{lacks type}} THEN '{}'
+      WHEN {{lacks role}} OR m.role = 'user' THEN json_object('role', m.role)
+      WHEN m.tool_call_id IS NOT NULL THEN json_object('tool_call_id', m.tool_call_id) ELSE '{}' END)
     ELSE '{"role":"' || m.role || '"' || coalesce(',"tool_call_id":' || nullif(json_quote(m.tool_call_id), 'null'), '')
-      || ',"content":' || CASE m.format WHEN 'json' THEN json(m.content) ELSE json_quote(m.content) END || '}' END,
+      || ',"content":' || CASE WHEN m.format = 'json' AND json_type(m.content) IN ('array', 'text', 'null')
+        THEN json(m.content) ELSE json_quote(m.content) END || '}' END,
   {{from_ordered}}
+
+-- name: is_element
+m.format = 'json' AND json_type(m.content) = 'object'
+      AND NOT (m.tool_call_id IS NOT NULL AND {{lacks role}} AND {{lacks call_id}} AND {{lacks tool_call_id}})
+
+-- name: lacks(key)
+(json_type(m.content, '$.{{key}}') IS NULL)
 
 -- name: carried
 WITH RECURSIVE walk(seq, position, place, remaining, session, as_of, wanted) AS (

@@ -14,7 +14,7 @@ CREATE TABLE {{schema}}.behalf_sessions (
   turn TEXT DEFAULT '',
   tool_call TEXT,
   title TEXT,
-  created_at TIMESTAMP NOT NULL DEFAULT ({{now_text}})
+  created_at TIMESTAMP DEFAULT ({{now_text}})
 ) WITHOUT ROWID;
 
 CREATE INDEX {{schema}}.behalf_sessions_parent ON behalf_sessions (parent) WHERE parent IS NOT NULL;
@@ -51,6 +51,7 @@ BEGIN
   WHERE NEW.relation NOT IN ('fork', 'spawn', 'resume');
   SELECT RAISE(ABORT, 'behalf: the session''s parent does not exist; create it first')
   WHERE NEW.parent IS NOT NULL AND NOT EXISTS (SELECT 1 FROM behalf_sessions WHERE id = NEW.parent);
+  {{require_good_time}}
   {{check_session_start}}
 END;
 
@@ -65,7 +66,8 @@ BEGIN
     END,
     agent = coalesce(agent, (SELECT id FROM behalf_actors WHERE kind = 'system')),
     at = {{starting_point}},
-    turn = {{spawning_turn}}
+    turn = {{spawning_turn}},
+    created_at = {{given_time}}
   WHERE id = NEW.id;
   {{start_conversation}}
 END;
@@ -78,7 +80,8 @@ BEGIN
   WHERE NEW.id IS NOT OLD.id OR NEW.agent IS NOT coalesce(OLD.agent, NEW.agent)
     OR NEW.parent IS NOT OLD.parent OR NEW.relation IS NOT OLD.relation
     OR NEW.at IS NOT OLD.at AND OLD.at IS NOT '' OR NEW.turn IS NOT OLD.turn AND OLD.turn IS NOT ''
-    OR NEW.tool_call IS NOT OLD.tool_call OR NEW.created_at IS NOT OLD.created_at;
+    OR NEW.tool_call IS NOT OLD.tool_call
+    OR NEW.created_at IS NOT coalesce(strftime({{time_format}}, OLD.created_at), NEW.created_at);
 END;
 
 CREATE TRIGGER {{schema}}.behalf_sessions_delete AFTER DELETE ON behalf_sessions
