@@ -1,5 +1,7 @@
 #include "conversation/transcript.h"
 
+#include <string.h>
+
 #include "base/query.h"
 #include "conversation/common.h"
 
@@ -7,13 +9,13 @@
 static sqlite3_stmt *read_window(Call *call, const char *name, sqlite3_value *session_value,
                                  sqlite3_value *last) {
   const char *session = required_text(call, session_value, "the session");
-  int type = last ? sqlite3_value_numeric_type(last) : SQLITE_NULL;
-  if (type != SQLITE_NULL && (type != SQLITE_INTEGER || sqlite3_value_int64(last) < 0)) {
-    call_fail(call, SQLITE_ERROR, "\"last\" is %!.80Q; give a number of messages",
-              optional_text(call, last, "\"last\""));
+  /* Not sqlite3_value_numeric_type(): on a copied text value, it crashes SQLite 3.53. */
+  const char *digits = optional_text(call, last, "\"last\"");
+  if (digits && (!*digits || digits[strspn(digits, "0123456789")])) {
+    call_fail(call, SQLITE_ERROR, "\"last\" is %!.80Q; give a number of messages", digits);
   }
   begin_read(call, "find_session", "session", session);
-  return query(call, name, "tv", session, last);
+  return query(call, name, "tt", session, digits);
 }
 
 static sqlite3_stmt *start_transcript(Call *call, void *state, sqlite3_value **args) {

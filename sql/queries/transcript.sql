@@ -11,7 +11,7 @@ tool_call_id TEXT, created_at TIMESTAMP
 WITH RECURSIVE walk(seq, position, floor) AS (
   SELECT m.seq, m.position, min({{lowest_wanted}}, {{earliest_call m ?1}})
   FROM {{schema}}.behalf_heads AS head LEFT JOIN {{schema}}.behalf_feed AS m ON m.seq = {{tip_seq ?1}}
-  WHERE head.session = ?1 AND head.message IS NOT NULL AND ?2 IS NOT 0
+  WHERE head.session = ?1 AND head.message IS NOT NULL AND CAST(?2 AS INTEGER) IS NOT 0
   UNION ALL
   SELECT m.seq, m.position, CASE WHEN floor = 1 THEN 1 ELSE min(floor, {{earliest_call m ?1}}) END
   FROM walk CROSS JOIN {{schema}}.behalf_feed AS step CROSS JOIN {{schema}}.behalf_feed AS m
@@ -20,7 +20,7 @@ WITH RECURSIVE walk(seq, position, floor) AS (
 ), ordered AS MATERIALIZED (SELECT * FROM walk ORDER BY position LIMIT -1)
 
 -- name: lowest_wanted
-max(m.position - coalesce(?2, m.position) + 1, 1)
+max(m.position - coalesce(CAST(?2 AS INTEGER), m.position) + 1, 1)
 
 -- name: from_ordered
 CASE WHEN m.seq IS NULL THEN printf('the tip of session "%s", message "%s", is missing{{damaged}}', ?1, ({{tip}}))
