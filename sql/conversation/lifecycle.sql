@@ -31,6 +31,7 @@ CASE WHEN NEW.turn IS NOT '' THEN NEW.turn WHEN NEW.relation = 'spawn' THEN coal
 -- name: start_conversation
 INSERT INTO behalf_heads (session, message, pin)
   SELECT id, at, {{pin_on_live_path NEW.parent s.at}} FROM behalf_sessions AS s WHERE id = NEW.id;
+  UPDATE behalf_heads SET at_pin = pin WHERE session = NEW.id;
   INSERT INTO behalf_inherits
   SELECT NEW.id, origin, as_of FROM behalf_inherits WHERE session = NEW.parent AND {{shares_messages}}
   UNION ALL SELECT NEW.id, NEW.parent, {{feed_clock}} WHERE {{shares_messages}};

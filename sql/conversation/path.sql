@@ -3,12 +3,13 @@
 -- something holds an earlier one.
 
 -- name: path_schema
--- `pin` is set where the tip is seen as an earlier announcement. The session's announcements up to
--- seq `held` are kept for whatever holds on to them.
+-- `pin` is set where the tip is seen as an earlier announcement, and `at_pin` where a fork point is.
+-- The session's announcements up to seq `held` are kept for whatever holds on to them.
 CREATE TABLE {{schema}}.behalf_heads (
   session TEXT PRIMARY KEY,
   message TEXT,
   pin BIGINT,
+  at_pin BIGINT,
   held BIGINT NOT NULL DEFAULT 0
 ) WITHOUT ROWID;
 
@@ -85,10 +86,16 @@ WITH RECURSIVE walk(seq) AS (
 -- name: pin_for(seq)
 (SELECT pinned.seq FROM behalf_feed AS pinned WHERE pinned.seq = {{seq}} AND NOT {{is_latest pinned}})
 
--- The pin that goes on showing a message as the session's live conversation shows it.
+-- The pin that goes on showing a message as the session's live conversation shows it, or as the
+-- session inherited it.
 -- name: pin_on_live_path(session_id, message_id)
 (SELECT shown.seq FROM behalf_feed AS shown
-    WHERE shown.id = {{message_id}} AND NOT {{is_latest shown}} AND {{is_on_live_path shown $session_id}})
+    WHERE shown.id = {{message_id}} AND NOT {{is_latest shown}} AND ({{is_on_live_path shown $session_id}}
+      OR shown.seq IN ({{walk_from $fork_point_seq $session_id $no_limit shown.position}} SELECT seq FROM walk)))
+
+-- name: fork_point_seq
+(SELECT {{seen fork.at coalesce(h.at_pin,$no_limit) h.session}}
+    FROM behalf_sessions AS fork CROSS JOIN behalf_heads AS h WHERE fork.id = {{session_id}} AND h.session = fork.id)
 
 -- name: sessions_in_sight(session_id)
 (SELECT {{session_id}} UNION ALL SELECT origin FROM {{db}}behalf_inherits WHERE session = {{session_id}})
