@@ -65,7 +65,8 @@ BEGIN
   UPDATE behalf_heads SET
     message = CASE WHEN {{of_parent prompt}} IS NULL THEN {{of_parent after}}
       ELSE (SELECT after FROM behalf_feed WHERE seq = {{parent_prompt_seq}}) END,
-    pin = {{pin_for $before_parent_prompt}}
+    pin = CASE WHEN {{of_parent prompt}} IS NULL THEN {{pin_on_live_path NEW.session $parent_after}}
+      ELSE {{pin_for $before_parent_prompt}} END
   WHERE session = NEW.session AND NEW.relation = 'edit';
   UPDATE behalf_turns SET
     after = CASE NEW.relation WHEN 'retry' THEN {{of_parent after}}
@@ -133,6 +134,9 @@ SELECT RAISE(ABORT, 'behalf: the phase is unknown; give submitted, running, wait
 
 -- name: of_parent(field)
 (SELECT {{field}} FROM behalf_turns WHERE id = NEW.parent)
+
+-- name: parent_after
+{{of_parent after}}
 
 -- name: parent_prompt_seq
 {{of_parent prompt_seq}}
