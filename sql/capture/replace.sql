@@ -39,7 +39,11 @@ END;
 -- What the present column will hold. REPLACE turns a NULL into the default of a NOT NULL column
 -- only after the BEFORE triggers.
 -- name: intended
-{{#fallback}}coalesce(NEW.{{name}}, {{fallback}}){{/}}{{^fallback}}NEW.{{name}}{{/}}
+{{#fallback}}coalesce(NEW.{{name}}, {{stored_fallback}}){{/}}{{^fallback}}NEW.{{name}}{{/}}
+
+-- The default, as the column's affinity will leave it.
+-- name: stored_fallback
+{{#numeric}}CASE WHEN CAST({{fallback}} AS INTEGER) = {{fallback}} THEN CAST({{fallback}} AS INTEGER) ELSE {{converted $fallback}} END{{/}}{{^numeric}}{{converted $fallback}}{{/}}
 
 -- name: has_intended_key
 {{^keys}}live.{{rowid}} = NEW.{{rowid}}{{/}}{{#keys| AND }}live.{{name}} IS {{intended}}{{key_collation}}{{/}}{{#nullable_key}}
@@ -64,8 +68,14 @@ DELETE FROM behalf_notes WHERE table_id = {{table_id}} AND id < last_insert_rowi
 
 -- The intended row, under the table's column names, for an index's expressions to be read from.
 -- Naming every column also makes SQLite compute NEW's generated columns in a BEFORE UPDATE trigger.
+-- It computes them before an automatic rowid or a NOT NULL default is in place, so an eviction
+-- through a column that is generated from one of those is missed, and left to behalf_check.
 -- name: intended_row
-(SELECT {{#columns|, }}{{intended}} AS {{name}}{{/}})
+(SELECT {{#columns|, }}{{#is_rowid}}{{intended_rowid}}{{/}}{{^is_rowid}}{{intended}}{{/}} AS {{name}}{{/}})
+
+-- An index whose expressions read the rowid is listed twice: for a true -1, and for an automatic one.
+-- name: intended_rowid
+{{^automatic}}NEW.{{name}}{{/}}{{#automatic}}CASE NEW.{{name}} WHEN -1 THEN (SELECT max({{name}}) + 1 FROM {{table}}) END{{/}}
 
 -- The rows that collide in the present index. Too many is no harm: each is confirmed afterwards.
 -- The row itself is no rival, but an automatic rowid reads -1 here, and a real row can have that.
@@ -95,8 +105,9 @@ INSERT INTO behalf_notes (table_id, row_key{{#keys}}, v{{key_number}}{{/}})
 writer IS NULL
 -- name: of_this_update
 writer = {{key OLD}}
+-- A row that has left its key for another is gone from there, but was not evicted.
 -- name: of_any_write
-({{of_an_insert}} OR {{of_this_update}})
+({{of_an_insert}} AND row_key <> {{key OLD}} OR {{of_this_update}})
 
 -- name: rival_notes(whose)
 behalf_notes WHERE table_id = {{table_id}} AND part IS NULL AND {{whose}}

@@ -1,9 +1,11 @@
 # Random tables. A table is a dict:
 #   name, sql      its name, and that name quoted
-#   columns        those that can be written; each a dict of name, sql, type, key and treatment
+#   columns        those that can be written; each a dict of name, sql, type, key, required
+#                  (NOT NULL) and treatment
 #   keys           the columns of its primary key
 #   rowid          a name that reads its rowid, or "" if it has none
 #   targets        what an upsert can name after ON CONFLICT
+#   rivalries      in how many indexes, at most, one write can evict a row
 #   self_reference whether a foreign key points from it to itself
 #   create         the statements that make it
 
@@ -55,8 +57,10 @@ namespace eval schema {
 
     set definitions [lmap column $columns {definition $column $resolutions}]
     set indexable [sql_of [some $columns 4]]
-    if {[chance 20]} {
-      set input [pick $indexable]
+    # A BEFORE trigger cannot tell what is generated from an automatic rowid or a NOT NULL default.
+    set column [pick $columns]
+    set input [dict get $column sql]
+    if {[chance 30] && ![dict get $column required] && [list $column] ne $keys} {
       set formula [pick [list "lower($input)" "$input + 1" "coalesce($input, 1)"]]
       set definitions [linsert $definitions [below [llength $definitions]] \
         "made [expr {$strict ? "ANY" : [pick {{} TEXT INT}]}] AS ($formula) [pick {VIRTUAL STORED}]"]
@@ -64,13 +68,14 @@ namespace eval schema {
     }
 
     set targets {}
+    set on_key [conflict_clause $resolutions]
     if {$keys ne {}} {
       lappend targets "([join [sql_of $keys] {, }])"
-      lappend definitions "PRIMARY KEY ([terms [sql_of $keys]])[conflict_clause $resolutions]"
+      lappend definitions "PRIMARY KEY ([terms [sql_of $keys]])$on_key"
     }
     if {[chance 30]} {
       lappend targets "([join [some $indexable 2] {, }])"
-      lappend definitions "UNIQUE [lindex $targets end][conflict_clause $resolutions]"
+      lappend definitions "UNIQUE [lindex $targets end][if {$on_key eq {}} {conflict_clause $resolutions}]"
     }
     if {[chance 10]} {lappend definitions "CHECK ([pick $indexable] IS NOT 3)"}
 
@@ -83,7 +88,8 @@ namespace eval schema {
     for {set i [pick {0 0 0 1 1 2}]} {$i > 0} {incr i -1} {
       lappend create [unique_index $table "$name index $i" $indexable]
     }
-    dict replace $table targets $targets create $create \
+    set is_rowid [expr {$key_kind eq "rowid" || $keys eq {} || $without_rowid}]
+    dict replace $table rivalries [expr {[regexp -all UNIQUE $create] + 2 - $is_rowid}] targets $targets create $create \
       self_reference [expr {$refers && $parent eq $table}]
   }
 
@@ -99,7 +105,8 @@ namespace eval schema {
       set type [pick [expr {$strict ? $strict_types : $types}]]
       if {$key && $key_kind eq "rowid"} {set type INTEGER}
       set treatment [expr {$key || $columns eq {} || [chance 80] ? "record" : [pick {mask mask exclude}]}]
-      lappend columns [dict create name $name sql [quoted $name] type $type key $key treatment $treatment]
+      lappend columns [dict create name $name sql [quoted $name] type $type key $key \
+        required [chance [expr {$count > 8 ? 5 : 20}]] treatment $treatment]
     }
     shuffle $columns
   }
@@ -111,7 +118,7 @@ namespace eval schema {
   proc definition {column resolutions} {
     variable defaults
     set sql "[dict get $column sql] [dict get $column type]"
-    if {[chance 10]} {
+    if {[dict get $column required]} {
       append sql " NOT NULL[conflict_clause $resolutions] DEFAULT [pick $defaults]"
     } elseif {[chance 10]} {
       append sql " DEFAULT [pick $defaults]"
