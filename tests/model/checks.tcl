@@ -32,8 +32,7 @@ namespace eval checks {
   }
 
   proc agree {name sql expected} {
-    set answer [$name eval $sql]
-    if {$answer eq [list {*}$expected]} return
+    if {![catch {$name eval $sql} answer] && $answer eq [list {*}$expected]} return
     world::note $name "$sql;"
     error "$sql gives\n  $answer\nand the model\n  $expected"
   }
