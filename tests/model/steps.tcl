@@ -85,7 +85,7 @@ namespace eval steps {
     maybe 10 scope {ana ben}
     maybe 10 after [tips $session]
     maybe 5 role {user assistant}
-    maybe 8 id [dict keys [dict filter $::model::pieces value "message $id *"]]
+    if {[dict get $was session] eq $session} {maybe 8 id [model::having $::model::pieces message $id]}
     list message $arguments
   }
 
@@ -167,7 +167,13 @@ namespace eval steps {
     list session [dict replace $arguments parent $parent relation [pick {fork fork resume}]]
   }
 
+  # The file forgets a deleted session's ids and the model does not, so no earlier step is replayed
+  # unless it is one of that session's, which is refused.
   proc delete {session} {
+    set ::steps::history [lmap step $::steps::history {
+      if {[model::get [lindex $step 1] session] ne $session} continue
+      set step
+    }]
     list delete [dict create session $session]
   }
 }
