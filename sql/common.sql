@@ -1,8 +1,8 @@
 -- Phrases that the other files share. ext/base/template.h explains the {{tags}}.
 
--- Unix milliseconds. SQLite holds the clock still while a statement runs.
+-- Unix milliseconds; julianday() is julianday('now'). SQLite holds the clock still while a statement runs.
 -- name: now
-CAST(julianday('now') * 86400000 - 210866759999999.5 AS INTEGER)
+CAST(julianday() * 86400000 - 210866759999999.5 AS INTEGER)
 
 -- name: time_format
 '%Y-%m-%d %H:%M:%f'

@@ -53,6 +53,11 @@ static bool ask_aside(Call *call, const char *path, const char *lookup, const ch
   return answered;
 }
 
+bool directory_would_lock(const Call *call) {
+  return !sqlite3_get_autocommit(call->db) &&
+         sqlite3_txn_state(call->db, call->schema) == SQLITE_TXN_NONE;
+}
+
 static const char *find_in_schema(Call *call, const char *lookup, const char *id) {
   const char *path = sqlite3_db_filename(call->db, call->schema);
   int state = sqlite3_txn_state(call->db, call->schema);
@@ -61,7 +66,7 @@ static const char *find_in_schema(Call *call, const char *lookup, const char *id
   const char *question = call_printf(call, "%Q %s %Q:", path, lookup, id);
   char **slot = call_ok(call) ? memo_slot(call->conn->scopes, question) : NULL;
   const char *answer = NULL;
-  if (state == SQLITE_TXN_NONE && !sqlite3_get_autocommit(call->db)) {
+  if (directory_would_lock(call)) {
     answer = recall(slot, question);
     if (answer) return call_printf(call, "%s", answer);
     if (!ask_aside(call, path, lookup, id, &answer)) answer = ask(call, lookup, id);
@@ -85,12 +90,11 @@ static const char *find_in(Call *call, const Name *databases, const char *lookup
 }
 
 const char *directory_find(Call *call, const char *lookup, const char *id) {
+  call->schema = "main";
   const char *answer = find_in_schema(call, lookup, id);
   if (answer) return answer;
   const Name *databases = database_names(call).first;
-  answer = find_in(call, databases ? databases->next : NULL, lookup, id);
-  call->schema = "main";
-  return answer;
+  return find_in(call, databases ? databases->next : NULL, lookup, id);
 }
 
 void directory_locate(Call *call, const char *lookup, const char *id) {

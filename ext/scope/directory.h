@@ -13,10 +13,14 @@
 #include "base/call.h"
 
 /* The text that the template `lookup` gives for `id` in the first database that knows it, or NULL.
+ * The call then points at that database.
  */
 const char *directory_find(Call *call, const char *lookup, const char *id);
 
-/* Points the call at that database, if it is an attached one. */
+/* Whether a read of the call's database would now leave that lock. */
+bool directory_would_lock(const Call *call);
+
+/* Only points the call there. With nothing attached, it reads nothing. */
 void directory_locate(Call *call, const char *lookup, const char *id);
 
 /* Forgets the remembered answers. Call it after a deletion or a change of id. */

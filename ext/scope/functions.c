@@ -11,7 +11,7 @@
 static void scope_line(sqlite3_context *context, int argc, sqlite3_value **argv) {
   (void)argc, (void)argv;
   const Connection *conn = sqlite3_user_data(context);
-  sqlite3_result_text(context, scopes_line(conn->scopes), -1, SQLITE_TRANSIENT);
+  scopes_return_line(conn->scopes, context);
 }
 
 int scope_publish(Connection *conn) {
@@ -97,7 +97,9 @@ static void in(Call *call, const Args *args) {
               session);
     return;
   }
-  const char *owner = turn ? directory_find(call, "find_turn", turn) : NULL;
+  /* Not worth a second connection for each new turn. */
+  const char *owner =
+      turn && !directory_would_lock(call) ? query_text(call, "find_turn", "t", turn) : NULL;
   if (owner && strcmp(owner, session) != 0) {
     call_fail(call, SQLITE_ERROR, "turn \"%s\" is in session \"%s\"; give that session", turn,
               owner);

@@ -13,14 +13,20 @@ typedef struct Scope {
   struct Scope *outer;
   sqlite3_int64 token;
   int depth;
+  int refs; /* the stack's, and one for each SQL value that is its line */
   bool in_transaction;
   char line[];
 } Scope;
 
+static void release_line(void *line) {
+  Scope *scope = (Scope *)((char *)line - offsetof(Scope, line));
+  if (--scope->refs == 0) sqlite3_free(scope);
+}
+
 static void pop(Scopes *scopes) {
   Scope *scope = scopes->innermost;
   scopes->innermost = scope->outer;
-  sqlite3_free(scope);
+  release_line(scope->line);
 }
 
 static void scopes_free(Scopes *scopes) {
@@ -75,6 +81,7 @@ static Scope *push(Call *call, const char *const fields[SCOPE_FIELDS]) {
     return NULL;
   }
   memcpy(scope->line, line, size);
+  scope->refs = 1;
   scope->outer = scopes->innermost;
   scope->depth = scope->outer ? scope->outer->depth + 1 : 1;
   scopes->innermost = scope;
@@ -135,12 +142,15 @@ void scopes_end_transaction(Scopes *scopes) {
   while (scopes->innermost && scopes->innermost->in_transaction) pop(scopes);
 }
 
-const char *scopes_line(const Scopes *scopes) {
-  return scopes->innermost ? scopes->innermost->line : NO_SCOPE;
+void scopes_return_line(const Scopes *scopes, sqlite3_context *context) {
+  Scope *scope = scopes->innermost;
+  if (scope) scope->refs++;
+  sqlite3_result_text(context, scope ? scope->line : NO_SCOPE, -1,
+                      scope ? release_line : SQLITE_STATIC);
 }
 
 const char *scopes_field(const Scopes *scopes, ScopeField field, int *length) {
-  const char *tab = scopes_line(scopes);
+  const char *tab = scopes->innermost ? scopes->innermost->line : NO_SCOPE;
   for (int i = 0; i < (int)field; i++) tab += 1 + strcspn(tab + 1, "\t");
   const char *value = tab + strlen("\t=") + strlen(scope_field_names[field]);
   *length = (int)strcspn(value, "\t");

@@ -43,8 +43,9 @@ int scopes_end(Scopes *scopes, sqlite3_int64 token);
 /* Ends the scopes that were opened inside the transaction. */
 void scopes_end_transaction(Scopes *scopes);
 
-/* The present scope, as the line that triggers read (see sql/schema/scope.sql). */
-const char *scopes_line(const Scopes *scopes);
+/* Returns the present scope from a function, as the line that triggers read (see
+ * sql/schema/scope.sql). Every tracked write asks, so it is lent and not copied. */
+void scopes_return_line(const Scopes *scopes, sqlite3_context *context);
 
 /* A field of the present scope: its start, and its length, which is 0 if it is unknown. */
 const char *scopes_field(const Scopes *scopes, ScopeField field, int *length);

@@ -23,7 +23,7 @@ CREATE TRIGGER {{schema}}.behalf_{{table_id}}_{{job}}
 -- Whether NEW's key is free in history, and nothing has touched it in this statement.
 -- name: key_is_fresh
 coalesce((SELECT op < 0 AND unix_ms <> {{now}} FROM behalf_log
-  WHERE table_id = {{table_id}} AND row_key = {{key NEW}} ORDER BY seq DESC LIMIT 1), 1)
+  WHERE table_id = {{table_id}} AND row_key = {{key NEW}} ORDER BY seq DESC), 1)
 
 -- A fresh key is a plain insert. Any other is settled (sql/schema/settle.sql). The first trigger
 -- makes the condition of the second true, so in that order the second finds nothing to log.
@@ -62,7 +62,7 @@ BEGIN
 {{#parts}}
   INSERT INTO behalf_log (table_id, row_key, op, part, mask{{#cells}}{{#stored}}{{#mutable}}, v{{slot}}{{/}}{{/}}{{/}})
   VALUES ({{table_id}}, {{updated_key}}, {{UPDATE}}, {{part}},
-    0{{#cells}}{{#mutable}} + {{changed}} * {{bit}}{{/}}{{/}}{{#cells}}{{#stored}}{{#mutable}},
+    0{{#cells}}{{#mutable}} | CASE WHEN {{changed}} THEN {{bit}} ELSE 0 END{{/}}{{/}}{{#cells}}{{#stored}}{{#mutable}},
     CASE WHEN {{changed}} THEN {{live_value}} END{{/}}{{/}}{{/}});
 {{/}}
 END;
@@ -123,7 +123,7 @@ END;
 
 -- name: actor_trigger(event)
 {{trigger actor}}_{{event}} BEFORE {{event}} ON {{table}}
-WHEN (SELECT actor FROM behalf_scope) IS NULL
+WHEN {{has_no_actor}}
 BEGIN
   SELECT RAISE(ABORT, 'behalf: table "{{table_in_text}}" requires an actor; call behalf_as() or behalf_in(), or insert a row into behalf_acting');
 END;

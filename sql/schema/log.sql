@@ -65,6 +65,7 @@ CREATE TABLE {{schema}}.behalf_log (
 CREATE INDEX {{schema}}.behalf_log_row ON behalf_log (table_id, row_key);
 
 -- Attribution is stored once for each run of entries: from `first_seq` until the next row here.
+-- The newest row also has the scope as its `line`, which is quicker to compare than six fields.
 CREATE TABLE {{schema}}.behalf_scopes (
   first_seq INTEGER PRIMARY KEY,
   actor TEXT,
@@ -72,7 +73,8 @@ CREATE TABLE {{schema}}.behalf_scopes (
   session TEXT,
   turn TEXT,
   origin TEXT,
-  intent TEXT
+  intent TEXT,
+  line TEXT
 );
 
 -- Every entry passes here, and here alone is attributed. An automatic seq reads -1.
@@ -81,28 +83,34 @@ CREATE TABLE {{schema}}.behalf_scopes (
 -- SELECT ... WHERE, but into this table that form builds a temporary table for every row.
 CREATE TRIGGER {{schema}}.behalf_log_append BEFORE INSERT ON behalf_log
 WHEN NEW.seq <> -1 OR {{says_nothing}} OR {{current_scope_line}}
-  IS NOT (SELECT {{scope_line}} FROM behalf_scopes ORDER BY first_seq DESC LIMIT 1)
+  IS NOT (SELECT line FROM behalf_scopes ORDER BY first_seq DESC)
 BEGIN
   SELECT RAISE(ABORT, 'behalf: behalf_log is history and cannot be edited; make a new change instead')
   WHERE NEW.seq <> -1;
   SELECT RAISE(IGNORE) WHERE {{says_nothing}};
-  INSERT INTO behalf_new_scope VALUES ({{last_seq}} + 1);
+  INSERT INTO behalf_new_scope VALUES ({{current_scope_line}});
 END;
 {{no_update_or_delete behalf_log}}
 
 -- A trigger of its own, because a trigger's registers are set up even when its WHEN is false.
-CREATE VIEW {{schema}}.behalf_new_scope AS SELECT NULL AS first_seq WHERE 0;
+CREATE VIEW {{schema}}.behalf_new_scope AS SELECT NULL AS line WHERE 0;
 
 CREATE TRIGGER {{schema}}.behalf_new_scope_insert INSTEAD OF INSERT ON behalf_new_scope
 BEGIN
-  INSERT OR REPLACE INTO behalf_scopes
-  SELECT NEW.first_seq, actor, cause, session, turn, origin, intent FROM behalf_scope;
+  UPDATE behalf_scopes SET line = NULL WHERE first_seq = (SELECT first_seq FROM behalf_scopes ORDER BY first_seq DESC);
+  INSERT OR REPLACE INTO behalf_scopes VALUES ({{last_seq}} + 1,
+    {{scope_fields NEW.line}},
+    NEW.line);
 END;
 
 CREATE TRIGGER {{schema}}.behalf_scopes_no_insert BEFORE INSERT ON behalf_scopes
 WHEN NEW.first_seq <> {{last_seq}} + 1
 {{refuse_edit behalf_scopes}}
-{{no_update_or_delete behalf_scopes}}
+CREATE TRIGGER {{schema}}.behalf_scopes_no_update
+BEFORE UPDATE OF first_seq, actor, cause, session, turn, origin, intent, rowid, oid, _rowid_ ON behalf_scopes
+{{refuse_edit behalf_scopes}}
+CREATE TRIGGER {{schema}}.behalf_scopes_no_delete BEFORE DELETE ON behalf_scopes
+{{refuse_edit behalf_scopes}}
 
 -- name: says_nothing
 (NEW.op IS NULL OR NEW.part > 0 AND NEW.op = {{UPDATE}} AND NEW.mask = 0)

@@ -11,24 +11,31 @@ printf()
 -- name: has_extension
 SELECT {{extension_scope}} IS NOT NULL
 
--- A scope as one line. No field can hold a tab, and an unknown one is empty.
+-- The scope as one line. No field can hold a tab, and an unknown one is empty.
 -- ext/scope/stack.c builds the same line.
--- name: scope_line
-printf('{{tab}}actor=%s{{tab}}cause=%s{{tab}}session=%s{{tab}}turn=%s{{tab}}origin=%s{{tab}}intent=%s{{tab}}.',
-    actor, cause, session, turn, origin, intent)
-
 -- name: current_scope_line
-coalesce({{extension_scope}},
-  (SELECT {{scope_line}} FROM behalf_acting ORDER BY id DESC LIMIT 1),
+coalesce({{extension_scope}}, (SELECT line FROM behalf_acting ORDER BY id DESC),
   '{{tab}}actor={{tab}}cause={{tab}}session={{tab}}turn={{tab}}origin={{tab}}intent={{tab}}.')
 
--- name: scope_field(field, next)
-nullif(substr(substr(line, 1, instr(line, '{{tab}}{{next}}') - 1), instr(line, '{{tab}}{{field}}=') + length('{{field}}') + 2), '') AS {{field}}
+-- name: has_no_actor
+coalesce({{extension_scope}} GLOB '{{tab}}actor={{tab}}*', NOT EXISTS (SELECT 1 FROM behalf_acting))
+
+-- `skip` is the length of the field's label, with its tab and its equals sign.
+-- name: scope_field(line, field, skip, next)
+nullif(substr(substr({{line}}, 1, instr({{line}}, '{{tab}}{{next}}') - 1), instr({{line}}, '{{tab}}{{field}}') + {{skip}}), '')
+
+-- name: scope_fields(line)
+{{scope_field $line actor 7 cause}},
+    {{scope_field $line cause 7 session}},
+    {{scope_field $line session 9 turn}},
+    {{scope_field $line turn 6 origin}},
+    {{scope_field $line origin 8 intent}},
+    {{scope_field $line intent 8 .}}
 
 -- name: scope_schema
 -- The scope of a client without the extension: it inserts a row, writes, and deletes the row. The
 -- newest row counts. `open` can never find its parent, so where foreign keys are on, a forgotten
--- row fails the commit. A cause that is left out is the actor; NULL is unknown.
+-- row fails the commit. A cause that is left out is the actor; NULL is unknown. `line` is filled in.
 CREATE TABLE {{schema}}.behalf_acting (
   id INTEGER PRIMARY KEY,
   actor TEXT,
@@ -37,23 +44,18 @@ CREATE TABLE {{schema}}.behalf_acting (
   turn TEXT,
   origin TEXT,
   intent TEXT,
+  line TEXT,
   open BIGINT NOT NULL DEFAULT 1 REFERENCES behalf_nothing DEFERRABLE INITIALLY DEFERRED
 );
 
 CREATE TRIGGER {{schema}}.behalf_acting_insert AFTER INSERT ON behalf_acting
 {{check_acting}}
-CREATE TRIGGER {{schema}}.behalf_acting_update AFTER UPDATE ON behalf_acting
+CREATE TRIGGER {{schema}}.behalf_acting_update AFTER UPDATE OF actor, cause, session, turn, origin, intent ON behalf_acting
 {{check_acting}}
 
 -- One row: the scope that this connection's next write will carry.
-CREATE VIEW {{schema}}.behalf_scope AS
-SELECT
-  {{scope_field actor cause}},
-  {{scope_field cause session}},
-  {{scope_field session turn}},
-  {{scope_field turn origin}},
-  {{scope_field origin intent}},
-  {{scope_field intent .}}
+CREATE VIEW {{schema}}.behalf_scope (actor, cause, session, turn, origin, intent) AS
+SELECT {{scope_fields line}}
 FROM (SELECT {{current_scope_line}} AS line);
 
 -- name: check_acting
@@ -68,6 +70,10 @@ BEGIN
   SELECT RAISE(ABORT, 'behalf: behalf_acting.intent is unknown; give ''move'' or NULL')
   WHERE NEW.intent NOT IN ('move', '');
   UPDATE behalf_acting SET cause = actor WHERE id = NEW.id AND cause = '';
+  UPDATE behalf_acting SET line = printf(
+    '{{tab}}actor=%s{{tab}}cause=%s{{tab}}session=%s{{tab}}turn=%s{{tab}}origin=%s{{tab}}intent=%s{{tab}}.',
+    actor, cause, session, turn, origin, intent)
+  WHERE id = NEW.id;
 END;
 
 -- The intent of the actorless scope in which the extension does its own bookkeeping. No user can

@@ -1,6 +1,7 @@
 """The ways of keeping the history of `orders` that are compared."""
 
 import sqlite3
+from contextlib import AbstractContextManager, nullcontext
 from importlib.metadata import version
 from pathlib import Path
 
@@ -19,8 +20,9 @@ class Contender:
         self.path = path
         self.db: sqlite3.Connection = orders.create(path)
 
-    def enter_turn(self, turn: str) -> None:
-        """Attributes the rest of the open transaction to another turn."""
+    def turn(self, turn: str) -> AbstractContextManager[object]:
+        """Attributes writes of the open transaction to another turn."""
+        return nullcontext()
 
     def verify(self, changes: int) -> None:
         """Fails unless that many changes were recorded: work that is skipped looks fast."""
@@ -57,8 +59,9 @@ class Behalf(Contender):
             SELECT behalf_in('{self.SESSION}', '{self.TURN}');
         """)
 
-    def enter_turn(self, turn: str) -> None:
+    def turn(self, turn: str) -> AbstractContextManager[object]:
         self.db.execute("SELECT behalf_in(?, ?)", (self.SESSION, turn)).fetchall()
+        return nullcontext()  # the scope ends with its transaction
 
     def verify(self, changes: int) -> None:
         self.expect(
@@ -69,13 +72,17 @@ class Behalf(Contender):
 
 
 class HistoryJson(Contender):
-    """The peer at its cheapest: without its change groups, so with no attribution."""
+    """The peer at its cheapest, with no attribution, except where each write has its own turn."""
 
     name = f"sqlite-history-json {version('sqlite-history-json')}"
 
     def __init__(self, path: Path, settings: Settings) -> None:
         super().__init__(path, settings)
         sqlite_history_json.enable_tracking(self.db, "orders")
+
+    def turn(self, turn: str) -> AbstractContextManager[object]:
+        group: AbstractContextManager[object] = sqlite_history_json.change_group(self.db, turn)
+        return group
 
     def verify(self, changes: int) -> None:
         self.expect("SELECT count(*) FROM _history_json_orders", changes)

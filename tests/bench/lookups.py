@@ -25,11 +25,11 @@ def make_log(settings: Settings, changes: int, rng: random.Random) -> Behalf:
     for state in orders.STATES[: CHANGES_PER_ROW - 1]:
         for first in range(1, rows + 1, CHANGES_PER_TURN):
             log.db.execute("BEGIN")
-            log.enter_turn(orders.new_uuid(rng))
-            log.db.execute(
-                "UPDATE orders SET state = ? WHERE id >= ? AND id < ?",
-                (state, first, first + CHANGES_PER_TURN),
-            )
+            with log.turn(orders.new_uuid(rng)):
+                log.db.execute(
+                    "UPDATE orders SET state = ? WHERE id >= ? AND id < ?",
+                    (state, first, first + CHANGES_PER_TURN),
+                )
             log.db.execute("COMMIT")
     log.expect("SELECT count(*) FROM behalf_changes", rows * CHANGES_PER_ROW)
     log.checkpoint()

@@ -33,8 +33,10 @@ def commit_each(
     for index, update in enumerate(updates):
         contender.db.execute("BEGIN")
         if turns:
-            contender.enter_turn(turns[index])
-        contender.db.execute(orders.UPDATE, update)
+            with contender.turn(turns[index]):
+                contender.db.execute(orders.UPDATE, update)
+        else:
+            contender.db.execute(orders.UPDATE, update)
         contender.db.execute("COMMIT")
 
 
@@ -112,7 +114,8 @@ def run(settings: Settings) -> str:
         f"transaction of {settings.rows:,} statements; a commit per write is "
         f"{workloads[-1].changes:,} updates. Updates go to random keys. behalf records an actor, a "
         "cause, and a session and turn that are UUIDs, with `require_actor`; the peer records no "
-        "attribution. Figures are multiples of the untracked CPU time or size: the median of "
+        "attribution, except that a new scope is a new `change_group` for it. "
+        "Figures are multiples of the untracked CPU time or size: the median of "
         f"{settings.rounds} interleaved rounds (least to greatest).\n\n"
     ) + table(
         ["Workload", *(kind.name for kind in CONTENDERS), "peer / behalf", "beats the peer"],
