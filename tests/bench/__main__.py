@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from bench import conversation, lookups, memory, writes
+from bench import conversation, lookups, memory, status, writes
 from bench.report import describe_machine
 from bench.settings import Settings
 
@@ -14,6 +14,7 @@ SUBJECTS: dict[str, Callable[[Settings], str]] = {
     "writes": writes.run,
     "lookups": lookups.run,
     "memory": memory.run,
+    "status": status.run,
     "conversation": conversation.run,
 }
 RAM_DISK = Path("/dev/shm")
