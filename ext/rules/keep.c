@@ -41,19 +41,67 @@ static void check_kept(Call *call, const Table *table, const Column *column, Col
   }
 }
 
-/* Describes the CHECK constraints that a restore could break. */
-static void plan_checks(Call *call, Rule *rule, Columns kept) {
+/* The expression of a generated column, from the table's CREATE statement. */
+static const char *formula(Call *call, const char *definition, int position) {
+  Token token = token_first(definition), last;
+  while (token.length > 0 && !token_is(token, "(")) token = token_next(token);
+  for (int i = 0; i < position; i++) token = expression_end(token_next(token), &last);
+  for (int depth = 0; token.length > 0 && (depth > 0 || !token_is(token, "AS"));) {
+    token = token_next(token);
+    depth += token_is(token, "(") - token_is(token, ")");
+  }
+  Token first = token_next(token_next(token));
+  return expression_between(call, first, expression_end(first, &last).start);
+}
+
+static bool mentions_any(const char *expression, Columns columns) {
+  for (int i = 0; i < columns.count; i++) {
+    if (expression_mentions(expression, columns.items[i]->name)) return true;
+  }
+  return false;
+}
+
+/* The generated columns that a restore changes too. */
+static Columns derived_from(Call *call, const Rule *rule, const char *definition, Columns kept) {
   const Table *table = rule->tracking->table;
-  Names checks = expression_checks(call, query_text(call, "table_definition", "t", table->name));
-  for (const Name *check = checks.first; check; check = check->next) {
-    bool ties = false, computed = false;
+  Columns derived = columns_new(call, rule);
+  for (int known = -1; known < derived.count;) {
+    known = derived.count;
     for (int i = 0; i < table->column_count; i++) {
-      const Column *column = &table->columns[i];
-      if (!expression_mentions(check->text, column->name)) continue;
-      ties |= columns_have(kept, column);
-      computed |= column->generated;
+      if (!table->columns[i].generated) continue;
+      const char *made_of = formula(call, definition, i);
+      if (mentions_any(made_of, kept) || mentions_any(made_of, derived))
+        columns_add(&derived, &table->columns[i]);
     }
-    if (!ties || computed) continue;
+  }
+  return derived;
+}
+
+/* A trigger cannot tell beforehand whether the restore will break such a column's constraint. */
+static void check_derived(Call *call, const Table *table, const Column *column, Names checks) {
+  bool constrained = column->not_null || table_has_unique_on(table, column);
+  for (const Name *check = checks.first; check; check = check->next) {
+    constrained |= expression_mentions(check->text, column->name);
+  }
+  if (!constrained) return;
+  call_fail(call, SQLITE_ERROR,
+            "column \"%s\" of \"%s\" is generated from a kept column, and has a constraint that "
+            "could stop its restore; give the option \"on_conflict\":\"refuse\"",
+            column->name, table->name);
+}
+
+/* Describes the CHECK constraints that a restore could break, and the row that they will see. */
+static void plan_checks(Call *call, Rule *rule, Columns kept) {
+  static const char *const rowid_names[] = {"rowid", "oid", "_rowid_"};
+  const Table *table = rule->tracking->table;
+  const char *definition = query_text(call, "table_definition", "t", table->name);
+  if (!definition) return;
+  Names checks = expression_checks(call, definition);
+  Columns derived = derived_from(call, rule, definition, kept);
+  for (int i = 0; i < derived.count; i++) check_derived(call, table, derived.items[i], checks);
+
+  for (const Name *check = checks.first; check; check = check->next) {
+    if (!mentions_any(check->text, kept)) continue;
     record_text(call, record_add(call, rule->record, "checks"), "expression", check->text);
     record_flag(call, rule->record, "has_checks", true);
   }
@@ -61,6 +109,36 @@ static void plan_checks(Call *call, Rule *rule, Columns kept) {
     const Column *column = &table->columns[i];
     record_flag(call, rule_add(call, rule, "restored_row", column), "is_kept",
                 columns_have(kept, column));
+  }
+  for (size_t i = 0; table->rowid && i < COUNT(rowid_names); i++) {
+    if (rule_find_column(rule, rowid_names[i])) continue;
+    record_text(call, record_add(call, rule->record, "restored_row"), "name", rowid_names[i]);
+  }
+}
+
+/* Whether a trigger can stop an UPDATE and leave what the statement has written so far. */
+static bool fails_updates(const char *sql) {
+  Token token = token_first(sql);
+  while (token.length > 0 && !token_is(token, "UPDATE")) {
+    if (token_is(token, "ON")) return false;
+    token = token_next(token);
+  }
+  for (; token.length > 0; token = token_next(token)) {
+    if (token_is(token, "RAISE") && token_is(token_next(token_next(token)), "FAIL")) return true;
+  }
+  return false;
+}
+
+static void check_triggers(Call *call, const Table *table, Columns kept) {
+  enum { NAME, SQL };
+  sqlite3_stmt *triggers = query(call, "triggers_of_table", "t", table->name);
+  while (query_row(call, triggers)) {
+    const char *sql = query_column(call, triggers, SQL);
+    if (!sql || !fails_updates(sql) || !mentions_any(sql, kept)) continue;
+    call_fail(call, SQLITE_ERROR,
+              "trigger \"%s\" of \"%s\" could stop a restore with RAISE(FAIL), which would leave "
+              "the stale value; make it ABORT, or give the option \"on_conflict\":\"refuse\"",
+              query_column(call, triggers, NAME), table->name);
   }
 }
 
@@ -110,7 +188,10 @@ static void plan(Call *call, Rule *rule) {
   rule_add(call, rule, "status", kept.items[0]);
   record_flag(call, rule->record, "refusing", refusing);
   record_flag(call, record_add(call, rule->record, "over_update"), "by_update", true);
-  plan_checks(call, rule, kept);
+  if (!refusing) {
+    check_triggers(call, table, kept);
+    plan_checks(call, rule, kept);
+  }
   if (options[STATUSES].text) plan_statuses(call, rule, kept.items[0], options[STATUSES].text);
 }
 

@@ -75,6 +75,12 @@ static void plan(Call *call, Rule *rule) {
   }
   Columns parents = rule_columns(call, rule, inherit.list, "inherit");
   for (int i = 0; i < parents.count; i++) {
+    if (parents.items[i] == column) {
+      call_fail(call, SQLITE_ERROR,
+                "inherit names \"%s\", which is the stamp itself; name the column that points to "
+                "the parent",
+                column->name);
+    }
     const Column *target = parent_target(call, rule, parents, i);
     if (target) lineage_add_link(call, rule, parents.items[i], target);
   }

@@ -57,7 +57,8 @@ static void move(Call *call, const Args *args) {
   sqlite3_reset(present);
   sqlite3_int64 revision = query_int(call, "row_revision", "iv", rule->tracking->id, key);
   if (options[REVISION].given &&
-      revision != (options[REVISION].number ? sqlite3_value_int64(options[REVISION].number) : 0)) {
+      (double)revision !=
+          (options[REVISION].number ? sqlite3_value_double(options[REVISION].number) : 0)) {
     call_fail(call, SQLITE_CONSTRAINT, "%s has changed, and is at revision %lld; read it again",
               row, revision);
   }

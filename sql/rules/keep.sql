@@ -21,17 +21,19 @@ BEGIN
 END;
 {{after_displacing}}
 BEGIN
-  SELECT CASE{{#kept}} WHEN {{replaced_value}} IS NOT NEW.{{name}} COLLATE BINARY THEN {{refuse_save}}{{/}} END;
+  SELECT CASE{{#kept}} WHEN {{is_overwritten}} THEN {{refuse_save}}{{/}} END;
 END;
 {{/}}
 {{^refusing}}
 {{#has_checks}}
--- Under OR FAIL, a CHECK that stopped the restore would leave the stale value in place.
+-- Under OR FAIL, a CHECK that stopped the restore would leave the stale value in place. The kept
+-- values come from the table, since OLD lacks the affinity with which a CHECK compares them.
 {{rule_trigger checks}} BEFORE UPDATE OF {{content_names}} ON {{table}}
 WHEN {{is_stale_save}}
 BEGIN
   SELECT {{refuse_unrestorable}}
-  FROM (SELECT {{#restored_row|, }}{{#is_kept}}OLD{{/}}{{^is_kept}}NEW{{/}}.{{name}} AS {{name}}{{/}})
+  FROM (SELECT {{#restored_row|, }}{{#is_kept}}live{{/}}{{^is_kept}}NEW{{/}}.{{name}} AS {{name}}{{/}}
+    FROM {{live_table}} WHERE {{has_key_of OLD}})
   WHERE {{#checks| OR }}NOT ({{expression}}){{/}};
 END;
 {{/}}
@@ -71,9 +73,12 @@ NOT instr({{current_scope_line}}, '{{tab}}intent=move{{tab}}')
 -- name: stored_value
 {{#by_update}}OLD.{{name}}{{/}}{{^by_update}}{{replaced_value}}{{/}}
 
+-- name: is_overwritten
+({{stored_value}} IS NOT NEW.{{name}} COLLATE BINARY{{#untyped}} OR typeof({{stored_value}}) <> typeof(NEW.{{name}}){{/}})
+
 -- Whether the save's value stands in `row`. If it does not, a trigger of the app's has moved it on.
 -- name: holds_stale(row)
-({{stored_value}} IS NOT NEW.{{name}} COLLATE BINARY{{#untyped}} OR typeof({{stored_value}}) <> typeof(NEW.{{name}}){{/}}) AND NOT {{differs $row NEW}}
+{{is_overwritten}} AND NOT {{differs $row NEW}}
 
 -- The statement's OR IGNORE would let the restore fail in silence, so it is verified.
 -- name: restore
@@ -95,12 +100,18 @@ RAISE(ABORT, 'behalf: a constraint of "{{table_in_text}}" does not let this save
 -- name: status_update
 UPDATE OF {{name}}
 
+-- The second search, which is slower, finds the definition 2 for the '2' of a TEXT column.
 -- name: is_unknown_status
 live.{{name}} IS NOT NULL AND NOT EXISTS (
     SELECT 1 FROM {{db}}behalf_status_definitions AS known WHERE known.rule = {{statuses_rule}} AND known.name = live.{{name}})
+  AND NOT EXISTS (SELECT 1 FROM {{db}}behalf_status_definitions AS known
+    WHERE known.rule = {{statuses_rule}} AND CAST(known.name AS TEXT) = CAST(live.{{name}} AS TEXT))
 
 -- name: check_status(job, event)
 {{rule_trigger status_$job}} AFTER {{event}} ON {{table}}
+{{#by_update}}
+WHEN {{differs OLD NEW}}
+{{/}}
 BEGIN
   SELECT RAISE(ABORT, 'behalf: "{{name_in_text}}" of "{{table_in_text}}" is given an unknown status; define it in "{{statuses_in_text}}" first')
   FROM {{live_table}} WHERE {{is_new_row}} AND {{is_unknown_status}}{{#by_update}} AND {{differs OLD live}}{{/}};
@@ -118,9 +129,9 @@ UPDATE {{schema}}.{{table}} AS live
 SET {{#status}}{{name}} = ?2{{/}}{{#moved_with}}, {{name}} = (SELECT value FROM json_each(?3) WHERE key = {{member_name}}){{/}}
 WHERE {{has_given_key}}
 
--- The status, and whether it is ?2.
+-- The status, and whether it is ?2, which is text even if it was given as a number.
 -- name: status_of_row
-SELECT {{#status}}quote(live.{{name}}), live.{{name}} IS ?2{{/}} FROM {{schema}}.{{live_table}} WHERE {{has_given_key}}
+SELECT {{#status}}quote(live.{{name}}), live.{{name}} IS ?2 OR CAST(live.{{name}} AS TEXT) = ?2{{/}} FROM {{schema}}.{{live_table}} WHERE {{has_given_key}}
 
 -- name: row_revision
 SELECT seq FROM {{schema}}.behalf_log WHERE table_id = ?1 AND row_key = ?2 AND part = 0 ORDER BY seq DESC LIMIT 1

@@ -51,7 +51,7 @@ BEGIN
   SELECT RAISE(ABORT, 'behalf: this status is in use, and cannot be deleted or renamed; move its rows first')
   FROM behalf_status_columns AS c CROSS JOIN behalf_log AS e
   WHERE c.statuses = OLD.rule AND c.until IS NULL AND e.table_id = c.table_id AND {{tells_cell e}}
-    AND {{slot_value e}} IN (OLD.name, CAST(OLD.name AS TEXT))
+    AND CAST({{slot_value e}} AS TEXT) = CAST(OLD.name AS TEXT)
     AND NOT EXISTS (SELECT 1 FROM behalf_log AS later
       WHERE later.table_id = e.table_id AND later.row_key = e.row_key AND later.seq > e.seq AND {{tells_cell later}});
   {{status_event delete OLD}}
@@ -70,11 +70,11 @@ name, label, color, position, protected
 -- name: statuses_triggers
 {{rule_trigger insert}} AFTER INSERT ON {{table}}
 BEGIN
-  {{copy_definitions}}
+  {{follow_definitions}}
 END;
 {{rule_trigger update}} AFTER UPDATE ON {{table}}
 BEGIN
-  {{copy_definitions}}
+  {{follow_definitions}}
 END;
 {{rule_trigger delete}} AFTER DELETE ON {{table}}
 BEGIN
@@ -91,16 +91,35 @@ rule = {{rule_id}} AND NOT EXISTS (SELECT 1 FROM {{definition_of_copy}})
 -- name: defined_value
 {{#source}}live.{{source}}{{/}}{{^source}}NULL{{/}}
 
--- name: copy_definitions
+-- name: is_redefined
+({{#attributes| OR }}behalf_status_definitions.{{attribute}} IS NOT +{{defined_value}} COLLATE BINARY{{/}})
+
+-- name: is_uncopied
+live.{{status_name}} IS NOT NULL AND NOT EXISTS (
+    SELECT 1 FROM {{db}}behalf_status_definitions AS known WHERE known.rule = {{rule_id}} AND known.name = +live.{{status_name}})
+
+-- name: follow_definitions
 DELETE FROM {{db}}behalf_status_definitions WHERE {{is_undefined}};
   UPDATE {{db}}behalf_status_definitions SET {{#attributes|, }}
     {{attribute}} = (SELECT {{defined_value}} FROM {{definition_of_copy}}){{/}}
-  WHERE rule = {{rule_id}} AND EXISTS (SELECT 1 FROM {{definition_of_copy}}
-    AND ({{#attributes| OR }}behalf_status_definitions.{{attribute}} IS NOT +{{defined_value}} COLLATE BINARY{{/}}));
+  WHERE rule = {{rule_id}} AND EXISTS (SELECT 1 FROM {{definition_of_copy}} AND {{is_redefined}});
   INSERT INTO {{db}}behalf_status_definitions
   SELECT {{rule_id}}, live.{{status_name}}{{#attributes}}, {{defined_value}}{{/}} FROM {{db}}{{live_table}}
-  WHERE live.{{status_name}} IS NOT NULL AND NOT EXISTS (
-    SELECT 1 FROM {{db}}behalf_status_definitions AS known WHERE known.rule = {{rule_id}} AND known.name = +live.{{status_name}});
+  WHERE {{is_uncopied}};
+
+-- For the extension, which makes the first copy and mends one. What changed while the triggers were
+-- missing becomes events with no actor; the first copy makes none.
+-- name: copy_definitions
+INSERT INTO {{schema}}.behalf_status_events (table_name, op, {{definition_names}})
+SELECT '{{table_in_text}}', 'delete', {{definition_names}} FROM {{schema}}.behalf_status_definitions WHERE {{is_undefined}}
+UNION ALL
+SELECT '{{table_in_text}}', 'update', live.{{status_name}}{{#attributes}}, {{defined_value}}{{/}}
+FROM {{schema}}.behalf_status_definitions, {{definition_of_copy}}
+  AND behalf_status_definitions.rule = {{rule_id}} AND {{is_redefined}}
+UNION ALL
+SELECT '{{table_in_text}}', 'create', live.{{status_name}}{{#attributes}}, {{defined_value}}{{/}} FROM {{schema}}.{{live_table}}
+WHERE {{is_uncopied}} AND EXISTS (SELECT 1 FROM {{schema}}.behalf_status_definitions WHERE rule = {{rule_id}});
+{{follow_definitions}}
 
 -- name: forget_definitions
 DELETE FROM {{schema}}.behalf_status_definitions WHERE rule = ?1
