@@ -33,6 +33,7 @@ static Record *describe_own(Call *call) {
   record_flag(call, record, "single_key", true);
   record_text(call, add_name(call, record, "keys", "id"), "key_collation", "");
   record_text(call, add_name(call, record, "links", "parent"), "target", "id");
+  record_add(call, record, "forms");
   add_name(call, record, "relation", "relation");
   add_name(call, record, "carried", "id");
   add_name(call, record, "carried", "parent");

@@ -75,11 +75,24 @@ static void copy_definitions(Call *call, const Rule *rule) {
   call_unwind(call, mark);
 }
 
+/* A stored rule that cannot be planned has outlived a column, or a key. */
+static void explain_misfit(Call *call, const Rule *rule, const char *table) {
+  char *cause = call->rc == SQLITE_ERROR ? sqlite3_mprintf("%s", call->error) : NULL;
+  if (!cause) return;
+  call_forgive(call);
+  call_fail(call, SQLITE_ERROR,
+            "behalf_%s on (%s) cannot hold: %s, or run SELECT behalf_drop_rule('%q.%q', %Q, %Q)",
+            rule->kind->name, rule->subject, cause, call->schema, table, rule->kind->name,
+            rule->subject);
+  sqlite3_free(cause);
+}
+
 /* Stores the rules as they now apply, and makes their indexes. Both shape the table's recording. */
 static bool prepare_table(Call *call, Tracking *tracking, Rule *rules) {
   bool changed = false;
-  for (Rule *rule = rules; rule; rule = rule->next) {
+  for (Rule *rule = rules; rule && call_ok(call); rule = rule->next) {
     rule_plan(call, rule, tracking);
+    explain_misfit(call, rule, tracking->table->name);
     changed |= rule_save(call, rule);
     if (is_in_place(call, rule, "index")) continue;
     create_objects(call, rule, "index");

@@ -104,7 +104,10 @@ static void define_statuses(Call *call, const Args *args) {
 }
 
 static bool has_table_or_rules(Call *call, const char *name) {
-  return table_exists(call, name) || (schema_present(call) && rules_load(call, name));
+  Cleanup *mark = call->cleanups;
+  bool found = table_exists(call, name) || (schema_present(call) && rules_load(call, name));
+  call_unwind(call, mark); /* no index can be dropped while a statement is open */
+  return found;
 }
 
 /* The columns as a subject spells them. They need not exist, since the table may have changed. */
@@ -129,6 +132,17 @@ static void drop_one(Call *call, const Rule *rule, const char *table) {
   record_event(call, "drop_rule", rule, table);
 }
 
+/* Whether the table's rules all fit its present shape. Those that do not can still be dropped. */
+static bool rules_fit(Call *call, const char *table) {
+  Tracking *tracking = registry_load(call, table_load(call, table), true);
+  if (!call_ok(call)) return false;
+  for (Rule *rule = rules_load(call, table); rule; rule = rule->next)
+    rule_plan(call, rule, tracking);
+  if (call->rc != SQLITE_ERROR) return true;
+  call_forgive(call);
+  return false;
+}
+
 static void drop_rule(Call *call, const Args *args) {
   const char *given = required_text(call, arg_value(args, 0), "the table");
   const char *kind_name = required_text(call, arg_value(args, 1), "the kind of rule");
@@ -151,7 +165,7 @@ static void drop_rule(Call *call, const Args *args) {
     drop_one(call, rule, name);
     dropped++;
   }
-  if (dropped > 0 && table_exists(call, name)) {
+  if (dropped > 0 && table_exists(call, name) && rules_fit(call, name)) {
     rules_refresh(call, name, KEEP_RECORDING);
   }
   sqlite3_result_int(args->context, dropped);

@@ -1,7 +1,29 @@
 #include "rules/kinds.h"
 
+/* The COLLATE clause that makes a link compare as its target does, if it may need one. */
+static const char *link_collation(Call *call, const Rule *rule, const Column *column,
+                                  const Column *target) {
+  if (!column->collated && !target->collated) return NULL;
+  const char *own = NULL, *wanted = NULL, *table = rule->tracking->table->name;
+  call_check(call, sqlite3_table_column_metadata(call->db, call->schema, table, column->name, NULL,
+                                                 &own, NULL, NULL, NULL));
+  own = call_printf(call, "%s", own);
+  call_check(call, sqlite3_table_column_metadata(call->db, call->schema, table, target->name, NULL,
+                                                 &wanted, NULL, NULL, NULL));
+  if (!call_ok(call) || sqlite3_stricmp(own, wanted) == 0) return NULL;
+  return call_printf(call, " COLLATE \"%w\"", wanted);
+}
+
+/* Whether a link can hold its target's value as another type. */
+static bool is_loose(const Column *column, const Column *target) {
+  return column->affinity == AFFINITY_NONE && target->affinity != AFFINITY_NONE;
+}
+
 void lineage_add_link(Call *call, Rule *rule, const Column *column, const Column *target) {
-  record_identifier(call, rule_add(call, rule, "links", column), "target", target->name);
+  Record *link = rule_add(call, rule, "links", column);
+  record_identifier(call, link, "target", target->name);
+  record_text(call, link, "link_collation", link_collation(call, rule, column, target));
+  record_flag(call, link, "loose_link", is_loose(column, target));
 }
 
 static bool covers(Columns columns, const Index *index) {
@@ -65,6 +87,30 @@ static Columns joined(Call *call, const Rule *rule, Columns a, Columns b) {
   return both;
 }
 
+/* Children are found under their parent's collation. Where a link has another, no index of the
+ * app's is likely to serve. */
+static void plan_index(Call *call, Rule *rule, Columns columns, Columns parents, Columns targets) {
+  const char **clauses =
+      (const char **)call_alloc(call, (size_t)(columns.count + 1) * sizeof(char *));
+  bool collates = false;
+  for (int i = 0; call_ok(call) && i < columns.count; i++) {
+    for (int j = 0; j < parents.count; j++) {
+      if (parents.items[j] != columns.items[i]) continue;
+      clauses[i] = link_collation(call, rule, parents.items[j], targets.items[j]);
+      collates |= clauses[i] != NULL;
+    }
+  }
+  if (!collates) {
+    rule_want_index(call, rule, columns, false);
+    return;
+  }
+  record_flag(call, rule->record, "indexed", true);
+  for (int i = 0; i < columns.count; i++) {
+    record_text(call, rule_add(call, rule, "index_columns", columns.items[i]), "link_collation",
+                clauses[i]);
+  }
+}
+
 static void plan(Call *call, Rule *rule) {
   enum { RELATION, WITHIN, SETTLED, RELATIONS, ID };
   Option options[] = {[RELATION] = {.key = "relation"},
@@ -83,11 +129,15 @@ static void plan(Call *call, Rule *rule) {
       options[RELATION].text ? rule_column(call, rule, options[RELATION].text, "relation") : NULL;
 
   /* A column that points to itself, as in a composite foreign key, is one that is shared. */
+  bool loose = false;
   for (int i = 0; call_ok(call) && i < parents.count; i++) {
     bool shared = parents.items[i] == targets.items[i];
     columns_add(shared ? &within : &links, parents.items[i]);
     if (!shared) lineage_add_link(call, rule, parents.items[i], targets.items[i]);
+    loose |= is_loose(parents.items[i], targets.items[i]);
   }
+  record_add(call, rule->record, "forms");
+  if (loose) record_flag(call, record_add(call, rule->record, "forms"), "other_form", true);
   if (links.count == 0) {
     call_fail(call, SQLITE_ERROR,
               "(%s) is the row's own id in \"%s\"; name the columns that hold its parent's",
@@ -111,7 +161,7 @@ static void plan(Call *call, Rule *rule) {
   record_text(call, rule->record, "within_in_text",
               within.count ? call_printf(call, "%q", columns_text(call, within)) : NULL);
   record_flag(call, record_add(call, rule->record, "report"), "reporting", true);
-  rule_want_index(call, rule, joined(call, rule, links, within), false);
+  plan_index(call, rule, joined(call, rule, links, within), parents, targets);
 }
 
 const RuleKind lineage_kind = {.name = "lineage",

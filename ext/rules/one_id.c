@@ -38,7 +38,7 @@ static void plan_columns(Call *call, Rule *rule, Columns ids, Columns sticky, Co
       record_flag(call, updated, "is_status", only_terminal);
       updates = true;
     }
-    if (!listed) {
+    if (!listed || column == status) {
       rule_add(call, rule, "saved", column);
       saves = true;
     }
@@ -69,6 +69,7 @@ static void plan(Call *call, Rule *rule) {
   refuse_identity(call, rule, ids, status);
 
   rule_add_all(call, rule, "ids", ids);
+  rule_note_rowid(call, rule, ids);
   rule_add(call, rule, "terminal", status);
   plan_columns(call, rule, ids, sticky, preserved, status);
   record_flag(call, rule->record, "repeat_updates", repeat == UPDATE);

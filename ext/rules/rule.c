@@ -13,6 +13,12 @@ void rule_plan(Call *call, Rule *rule, Tracking *tracking) {
   rule->record = describe(call, tracking);
   describe_identities(call, rule->record, tracking);
   record_int(call, rule->record, "rule_id", rule->id);
+  const char *table = call_ok(call) ? tracking->table->name : "";
+  if (sqlite3_stricmp(table, "new") == 0 || sqlite3_stricmp(table, "old") == 0) {
+    call_fail(call, SQLITE_ERROR,
+              "a trigger cannot tell the table \"%s\" from its own NEW and OLD; rename the table",
+              table);
+  }
   if (call_ok(call)) rule->kind->plan(call, rule);
 }
 
@@ -80,6 +86,7 @@ Columns rule_subject(Call *call, Rule *rule) {
   Names names = options_list(call, rule->columns, "the list of columns");
   Columns columns = rule_columns(call, rule, names, "the list of columns");
   if (columns.count == 0) call_fail(call, SQLITE_ERROR, "the list of columns is empty; name one");
+  if (!call_ok(call)) return columns; /* a stored rule keeps its subject, to be named by */
   rule->subject = columns_text(call, columns);
   record_text(call, rule->record, "subject_in_text", call_printf(call, "%q", rule->subject));
   return columns;
@@ -92,6 +99,13 @@ Record *rule_add(Call *call, Rule *rule, const char *list, const Column *column)
 void rule_add_all(Call *call, Rule *rule, const char *list, Columns columns) {
   for (int i = 0; i < columns.count; i++) {
     record_int(call, rule_add(call, rule, list, columns.items[i]), "ordinal", i + 1);
+  }
+}
+
+void rule_note_rowid(Call *call, Rule *rule, Columns columns) {
+  for (int i = 0; call_ok(call) && i < columns.count; i++) {
+    if (columns.items[i]->name != rule->tracking->table->rowid) continue;
+    record_flag(call, rule->record, "guards_rowid", true);
   }
 }
 
@@ -130,19 +144,27 @@ void rule_want_index(Call *call, Rule *rule, Columns columns, bool unique) {
   rule_add_all(call, rule, "index_columns", columns);
 }
 
-/* The values of a JSON array or a comma-separated text, as a list in SQL; "" if there are none. */
-static const char *quoted_values(Call *call, sqlite3_value *values) {
+/* Values as a JSON array. They are given as one, as an integer, or as comma-separated text. */
+static const char *values_array(Call *call, sqlite3_value *values) {
   const char *text = optional_text(call, values, "a value");
   const char *kind = query_text(call, "json_kind", "t", text);
-  if (kind && strcmp(kind, "array") == 0) {
-    const char *list = query_text(call, "quoted_values", "t", text);
-    return list ? list : "";
-  }
-  if (sqlite3_value_type(values) == SQLITE_INTEGER) return text ? text : "";
-  const char *list = "";
+  if (kind && strcmp(kind, "array") == 0) return text;
+  if (sqlite3_value_type(values) == SQLITE_INTEGER) return call_printf(call, "[%s]", text);
+  JsonList *list = json_list_new(call);
   for (const Name *name = options_list(call, text, "values").first; name; name = name->next) {
-    list = call_printf(call, "%s%s%Q", list, *list ? ", " : "", name->text);
+    json_list_add(call, list, name->text);
   }
+  return call_printf(call, "[%s]", json_list_items(call, list));
+}
+
+/* The same as a list in SQL, each as `column` would store it; NULL if there are none. */
+static const char *quoted_values(Call *call, const Rule *rule, const Column *column,
+                                 const char *array) {
+  Record *record = describe_column(call, record_new(call), "column", rule->tracking, column);
+  sqlite3_stmt *stmt = query_for(call, "quoted_values", record);
+  query_bind(call, stmt, "t", array);
+  const char *list = query_row(call, stmt) ? query_column(call, stmt, 0) : NULL;
+  sqlite3_reset(stmt);
   return list;
 }
 
@@ -151,19 +173,21 @@ const Column *rule_read_values(Call *call, Rule *rule, const Option *option, con
   enum { COLUMN, VALUES };
   if (!option->text) return NULL;
   sqlite3_stmt *stmt = query(call, "column_and_values", "t", option->text);
-  const char *name = NULL, *values = "";
+  const char *name = NULL, *array = NULL;
   if (query_row(call, stmt)) {
     name = query_column(call, stmt, COLUMN);
     sqlite3_value *copy = call_copy_value(call, sqlite3_column_value(stmt, VALUES));
-    if (copy) values = quoted_values(call, copy);
+    if (copy) array = values_array(call, copy);
   }
   sqlite3_reset(stmt);
   if (!name) name = fallback;
-  if (!name || !*values) {
+  const Column *column = name && array ? rule_column(call, rule, name, option->key) : NULL;
+  const char *values = column ? quoted_values(call, rule, column, array) : NULL;
+  if (!values) {
     call_fail(call, SQLITE_ERROR,
               "option \"%s\" must give a column and its values, as in {\"status\":[\"done\"]}",
               option->key);
   }
   record_text(call, rule->record, field, values);
-  return rule_column(call, rule, name, option->key);
+  return call_ok(call) ? column : NULL;
 }

@@ -76,6 +76,9 @@ Record *rule_add(Call *call, Rule *rule, const char *list, const Column *column)
 /* Appends them all, each with its `ordinal` from 1. */
 void rule_add_all(Call *call, Rule *rule, const char *list, Columns columns);
 
+/* Sets the flag `guards_rowid` if one of the columns is the rowid, which has other names too. */
+void rule_note_rowid(Call *call, Rule *rule, Columns columns);
+
 /* Gives a column a role. If `noted` is set its values pass through our tables, so it can be neither
  * masked nor excluded. */
 void rule_give_role(Call *call, Rule *rule, const Column *column, const char *role, bool noted);

@@ -44,15 +44,20 @@ WITH RECURSIVE behalf_walk AS (
   {{#sources| UNION ALL }}SELECT {{step_columns}}, 0 AS behalf_depth, NULL AS behalf_parent
   FROM {{schema}}.{{live_table}} WHERE {{has_given_key}}{{/}}
 {{#sources}}
+{{#forms}}
   UNION ALL
   SELECT {{step_columns}}, behalf_depth + 1, behalf_id
   FROM behalf_walk CROSS JOIN {{schema}}.{{live_table}}
-  WHERE {{is_parent behalf_walk live}} AND (behalf_depth = 0 OR NOT {{is_start}})
+  WHERE {{is_step_down}} AND (behalf_depth = 0 OR NOT {{is_start}})
+{{/}}
 {{/}}
 )
 SELECT behalf_id, behalf_parent, behalf_relation, behalf_depth,
   CASE WHEN {{is_start}} THEN printf('%s %s is in a cycle of parents; the file is damaged', '{{noun_in_text}}', quote(?1)) END
 FROM behalf_walk WHERE behalf_depth > 0
+
+-- name: is_step_down
+{{is_child live behalf_walk}} AND {{is_parent behalf_walk live}}
 
 -- name: is_start
 (behalf_id = +?1 COLLATE BINARY)

@@ -5,8 +5,12 @@ CREATE TRIGGER {{schema}}.behalf_rule_{{rule_id}}_{{job}}
 
 -- name: rule_index
 {{#indexed}}
-CREATE {{#unique_index}}UNIQUE {{/}}INDEX {{schema}}.behalf_rule_{{rule_id}}_index ON {{table}} ({{#index_columns|, }}{{name}}{{/}});
+CREATE {{#unique_index}}UNIQUE {{/}}INDEX {{schema}}.behalf_rule_{{rule_id}}_index ON {{table}} ({{#index_columns|, }}{{name}}{{#link_collation}}{{link_collation}}{{/}}{{/}});
 {{/}}
+
+-- UPDATE OF goes by the name that a statement uses.
+-- name: rowid_names
+{{#guards_rowid}}, rowid, oid, _rowid_{{/}}
 
 -- Finds the row that was just written, in an UPDATE of the table, where it can have no alias.
 -- name: is_written_row

@@ -1,7 +1,7 @@
 -- behalf_fixed: once set, a column never changes.
 
 -- name: fixed_triggers
-{{rule_trigger update}} BEFORE UPDATE OF {{#fixed|, }}{{name}}{{/}}{{#fixes_rowid}}, rowid, oid, _rowid_{{/}} ON {{table}}
+{{rule_trigger update}} BEFORE UPDATE OF {{#fixed|, }}{{name}}{{/}}{{rowid_names}} ON {{table}}
 BEGIN
 {{#fixed}}
   SELECT {{refuse_unfixing}} WHERE OLD.{{name}} IS NOT NULL AND {{differs OLD NEW}};

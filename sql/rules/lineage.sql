@@ -6,8 +6,31 @@
 -- name: has_parent(row)
 ({{#links| OR }}{{row}}.{{name}} IS NOT NULL{{/}})
 
+-- As in a foreign key, the target's affinity and collation decide.
 -- name: is_parent(parent, child)
-{{#links| AND }}{{parent}}.{{target}} = {{child}}.{{name}}{{/}}{{#within}} AND {{parent}}.{{name}} IS {{child}}.{{name}}{{/}}
+{{#links| AND }}{{parent}}.{{target}} = +{{child}}.{{name}}{{/}}{{#within}} AND {{parent}}.{{name}} IS {{child}}.{{name}}{{/}}
+
+-- The same the other way round, so that the index on the links finds the children. An untyped link
+-- may hold 7 for '7', or the reverse, so it is sought in two `forms`. (With IN, the planner would
+-- rather scan the `within` prefix of the primary key.)
+-- name: is_child(child, parent)
+{{#links| AND }}{{child}}.{{name}}{{#link_collation}}{{link_collation}}{{/}} = {{link_form +$parent.$target}}{{/}}{{#within}} AND {{child}}.{{name}} IS {{parent}}.{{name}}{{/}}{{#other_form}}
+    AND ({{#links| OR }}{{#loose_link}}typeof({{child}}.{{name}}) <> typeof({{parent}}.{{target}}){{/}}{{^loose_link}}0{{/}}{{/}}){{/}}
+
+-- name: link_form(value)
+{{^other_form}}{{value}}{{/}}{{#other_form}}{{^loose_link}}{{value}}{{/}}{{#loose_link}}CASE typeof({{value}}) WHEN 'text' THEN {{as_number $value NUMERIC}} ELSE {{value}} || '' END{{/}}{{/}}
+
+-- name: has_children(row)
+({{#forms| OR }}EXISTS (SELECT 1 FROM {{table}} AS child WHERE {{is_child child $row}}){{/}})
+
+-- name: is_another_row(a, b)
+({{#identity_columns| OR }}{{a}}.{{name}} IS NOT {{b}}.{{name}}{{/}})
+
+-- name: has_wrong_relation(row)
+({{has_parent $row}} <> ({{row}}.{{name}} IS NOT NULL) OR coalesce({{row}}.{{name}} NOT IN ({{relations}}), 0))
+
+-- name: links_differ
+({{#links| OR }}{{differs OLD NEW}}{{/}})
 
 -- name: parent_of(child)
 {{db}}{{table}} AS parent WHERE {{is_parent parent $child}}
@@ -25,9 +48,10 @@ CASE
     THEN {{say}}has an unknown relation; give one of {{relations_in_text}}{{said}}
 {{/}}
     WHEN NOT {{has_parent $row}} THEN NULL
-    WHEN {{is_parent $row $row}} THEN {{say}}is its own parent; name another{{said}}
     WHEN NOT EXISTS (SELECT 1 FROM {{parent_of $row}})
     THEN {{say}}names a parent that does not exist{{#within_in_text}} within the same {{within_in_text}}{{/}}; insert that first{{said}}
+    WHEN NOT (SELECT {{is_another_row parent $row}} FROM {{parent_of $row}})
+    THEN {{say}}is its own parent; name another{{said}}
 {{#checks_settled}}
     WHEN NOT (SELECT {{is_settled parent}} FROM {{parent_of $row}})
     THEN {{say}}names a parent that is still live; settle that first{{said}}
@@ -43,6 +67,9 @@ CASE
 -- name: refuse_new_lineage
 RAISE(ABORT, 'behalf: the lineage of a row of "{{table_in_text}}" is set when it is inserted, and never changes; insert a new row')
 
+-- name: refuse_parting
+RAISE(ABORT, 'behalf: this would part a row of "{{table_in_text}}" from its parent or its children; insert a new row')
+
 -- name: refuse_reopening
 RAISE(ABORT, 'behalf: a settled row of "{{table_in_text}}" cannot be reopened; insert a new row')
 
@@ -51,14 +78,16 @@ RAISE(ABORT, 'behalf: a settled row of "{{table_in_text}}" cannot be reopened; i
 BEGIN
   SELECT {{lineage_fault NEW}};
 END;
--- A deleted parent's ON DELETE SET NULL is let through.
+-- A link that leads to no other row can be cleared, as ON DELETE SET NULL does, and a wrong relation
+-- can be put right.
 {{rule_trigger update}} BEFORE UPDATE OF {{#guarded}}{{name}}, {{/}}rowid, oid, _rowid_ ON {{table}}
 BEGIN
-  SELECT {{refuse_new_lineage}} WHERE ({{#lineage| OR }}{{differs OLD NEW}}{{/}})
-    AND NOT ({{has_parent OLD}} AND NOT {{has_parent NEW}} AND NOT EXISTS (SELECT 1 FROM {{parent_of OLD}}));
-  SELECT RAISE(ABORT, 'behalf: this would part a row of "{{table_in_text}}" from its parent or its children; insert a new row')
+  SELECT {{refuse_new_lineage}} WHERE {{links_differ}}
+    AND ({{has_parent NEW}} OR EXISTS (SELECT 1 FROM {{parent_of OLD}} AND {{is_another_row parent OLD}})){{#relation}}
+    OR {{differs OLD NEW}} AND ({{has_wrong_relation NEW}} OR NOT {{has_wrong_relation OLD}} AND NOT {{links_differ}}){{/}};
+  SELECT {{refuse_parting}}
   WHERE {{#within}}{{differs OLD NEW}} AND {{has_parent OLD}} OR {{/}}({{#identity_columns| OR }}{{differs OLD NEW}}{{/}})
-    AND EXISTS (SELECT 1 FROM {{live_table}} WHERE {{is_parent OLD live}});
+    AND {{has_children OLD}};
 {{#checks_settled}}
   SELECT {{refuse_reopening}} WHERE {{is_settled OLD}} AND NOT {{is_settled NEW}};
 {{/}}
@@ -66,14 +95,27 @@ END;
 {{note_displaced v1 $lineage_overwritten $lineage_overwritten}}
 {{after_displacing}}
 BEGIN
-  SELECT CASE {{displaced v1}} WHEN 1 THEN {{refuse_new_lineage}} ELSE {{refuse_reopening}} END;
+  SELECT CASE {{displaced v1}} WHEN 1 THEN {{refuse_new_lineage}} WHEN 2 THEN {{refuse_reopening}} ELSE {{refuse_parting}} END;
 END;
 
 -- name: lineage_overwritten
 CASE WHEN {{#lineage| OR }}{{will_differ}}{{/}} THEN 1{{#settled}}
-    WHEN live.{{name}} IN ({{settled_values}}) AND NOT coalesce({{intended}} IN ({{settled_values}}), 0) THEN 2{{/}} END
+    WHEN live.{{name}} IN ({{settled_values}}) AND NOT coalesce({{intended}} IN ({{settled_values}}), 0) THEN 2{{/}}
+    WHEN {{#within}}{{will_differ}} AND {{has_parent live}} OR {{/}}({{#identity_columns| OR }}{{will_differ}}{{/}}) AND {{has_children live}} THEN 3 END
 
+-- A walk down from the rows that have no parent reaches all but those in or under a cycle.
 -- name: lineage_violations
+WITH RECURSIVE behalf_walk AS (
+  SELECT {{step_columns}} FROM {{schema}}.{{live_table}}
+  WHERE NOT EXISTS (SELECT 1 FROM {{parent_of live}} AND {{is_another_row parent live}})
+{{#forms}}
+  UNION ALL
+  SELECT {{step_columns}} FROM behalf_walk CROSS JOIN {{schema}}.{{live_table}}
+  WHERE {{is_step_down}} AND {{is_another_row live behalf_walk}}
+{{/}}
+)
 SELECT * FROM (
-  SELECT {{key live}}, {{#report}}{{lineage_fault live}}{{/}} AS fault FROM {{schema}}.{{live_table}})
-WHERE fault IS NOT NULL
+  SELECT {{key live}}, coalesce({{#report}}{{lineage_fault live}}{{/}},
+    CASE WHEN {{key live}} NOT IN (SELECT behalf_id FROM behalf_walk) THEN 'is in a cycle of parents, or descends from one' END) AS fault
+  FROM {{schema}}.{{live_table}})
+WHERE fault IS NOT NULL ORDER BY 1

@@ -1,7 +1,7 @@
 -- behalf_one_id: an id names one row for life. A row with NULL in its id is exempt, since = is used.
 
 -- name: one_id_triggers
-{{rule_trigger id}} BEFORE UPDATE OF {{#ids|, }}{{name}}{{/}} ON {{table}}
+{{rule_trigger id}} BEFORE UPDATE OF {{#ids|, }}{{name}}{{/}}{{rowid_names}} ON {{table}}
 WHEN {{#ids| OR }}{{differs OLD NEW}}{{/}}
 BEGIN
   SELECT RAISE(ABORT, 'behalf: a row of "{{table_in_text}}" keeps its id ({{subject_in_text}}) for life; insert a new row')
@@ -16,22 +16,22 @@ BEGIN
 END;
 {{/}}
 {{#repeat_updates}}
--- Under the statement's OR IGNORE the probe is left unchanged, and the repeat stays ignored.
+-- Under the statement's OR IGNORE the collision changes nothing, and the repeat stays ignored.
 {{update_in_place REPLACE}}
 {{/}}
 {{#replace_updates}}
--- Only under the statement's OR REPLACE is the probe changed. Any other clause is left to decide.
+-- Only under the statement's OR REPLACE does the collision change a row. Any other clause is left to decide.
 {{update_in_place IGNORE}}
 {{/}}
 {{#terminal}}
 {{rule_trigger terminal}} BEFORE UPDATE OF {{name}} ON {{table}}
-WHEN {{is_terminal OLD}} AND NEW.{{name}} IS NOT NULL AND {{differs OLD NEW}}
+WHEN {{is_terminal OLD}} AND {{intended}} IS NOT NULL AND {{differs OLD NEW}}
 BEGIN
   SELECT RAISE(IGNORE);
 END;
 {{/}}
 {{#restores}}
--- A statement that names only sticky columns means to clear them.
+-- A statement that names only sticky columns means to clear them, unless one is the status.
 {{rule_trigger sticky}} AFTER UPDATE OF {{#saved|, }}{{name}}{{/}} ON {{table}}
 WHEN {{#sticky| OR }}{{was_cleared}}{{/}}
 BEGIN
@@ -39,8 +39,14 @@ BEGIN
 END;
 {{/}}
 
+-- An automatic rowid reads -1, and is no repeat of a row that really has that.
 -- name: id_is_known
-EXISTS (SELECT 1 FROM {{live_table}} WHERE {{#ids| AND }}live.{{name}} = NEW.{{name}}{{/}})
+EXISTS (SELECT 1 FROM {{live_table}} WHERE {{#ids| AND }}live.{{name}} = NEW.{{name}}{{#is_rowid}} AND NEW.{{name}} <> -1{{/}}{{/}})
+
+-- A statement's conflict clause overrides those in its triggers, so a collision reveals it. Under OR
+-- ABORT, FAIL or ROLLBACK this fails with the UNIQUE error that the statement asked for.
+-- name: collide(clause)
+INSERT OR {{clause}} INTO behalf_known VALUES (1);
 
 -- name: is_terminal(row)
 {{row}}.{{name}} IN ({{terminal_values}})
@@ -56,17 +62,18 @@ NEW.{{name}} IS NULL AND {{survivor OLD}} IS NOT NULL
 {{#is_sticky}}coalesce(NEW.{{name}}, {{survivor $table}}){{/}}{{^is_sticky}}NEW.{{name}}{{/}}
 
 -- An identical repeat writes nothing, so that the app's own triggers do not fire for it.
--- name: update_in_place(probe_clause)
+-- name: update_in_place(default_clause)
 {{rule_trigger repeat}} BEFORE INSERT ON {{table}} WHEN {{id_is_known}}
 BEGIN
-  UPDATE OR {{probe_clause}} behalf_probe SET replacing = NULL;
+  INSERT INTO behalf_known SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM behalf_known);
+  {{collide $default_clause}}
 {{#updates_any}}
   UPDATE {{table}} SET {{#updated|, }}{{name}} = {{repeated_value}}{{/}}
   WHERE changes() > 0 AND {{#ids| AND }}{{name}} = NEW.{{name}}{{/}}
     AND ({{#updated| OR }}{{name}} IS NOT {{repeated_value}} COLLATE BINARY{{#untyped}} OR typeof({{name}}) <> typeof({{repeated_value}}){{/}}{{/}});
 {{/}}
 {{#replace_updates}}
-  UPDATE OR IGNORE behalf_probe SET replacing = NULL;
+  {{collide IGNORE}}
 {{/}}
   SELECT RAISE(IGNORE){{#replace_updates}} WHERE changes() > 0{{/}};
 END;

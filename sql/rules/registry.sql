@@ -26,6 +26,9 @@ CREATE TABLE {{schema}}.behalf_rule_columns (
 ) WITHOUT ROWID;
 {{written_only_in_upkeep behalf_rule_columns}}
 
+-- At most one row, with which behalf_one_id's triggers collide; see sql/rules/one_id.sql.
+CREATE TABLE {{schema}}.behalf_known (id BIGINT PRIMARY KEY) WITHOUT ROWID;
+
 -- ALTER TABLE RENAME takes a rule's triggers along.
 -- name: placed_rules
 (SELECT r.*, coalesce(
@@ -62,10 +65,10 @@ DELETE FROM {{schema}}.behalf_rules WHERE id = ?1
 SELECT name FROM {{schema}}.sqlite_master WHERE type = ?2 AND name GLOB 'behalf_rule_' || ?1 || '_*'
 
 -- Whether an index of the app's own starts with the columns in the JSON array ?3, in any
--- order. If ?4 is set, it must be UNIQUE on just those.
+-- order. If ?4 is set, it must be UNIQUE on just those. A partial index cannot find every row.
 -- name: has_index
 SELECT 1 FROM pragma_index_list(?2, ?1) AS list
-WHERE list.name NOT GLOB 'behalf_rule_*' AND (list."unique" OR NOT list.partial AND NOT ?4)
+WHERE list.name NOT GLOB 'behalf_rule_*' AND NOT list.partial AND (list."unique" OR NOT ?4)
   AND json_array_length(?3) = (
     SELECT count(*) FROM pragma_index_info(list.name, ?1) AS term
     WHERE term.seqno < json_array_length(?3) AND term.name IN (SELECT value FROM json_each(?3)))
@@ -82,8 +85,9 @@ FROM (SELECT CASE WHEN json_valid(?1) THEN ?1 END AS object)
 WHERE json_type(object) = 'object' AND (SELECT count(*) FROM json_each(object))
   = CASE WHEN json_type(object, '$.column') = 'text' AND json_type(object, '$.values') IS NOT NULL THEN 2 ELSE 1 END
 
+-- The values of the JSON array ?1 as a column would store them, since OLD and NEW have no affinity.
 -- name: quoted_values
-SELECT group_concat(quote(atom), ', ') FROM json_each(?1) WHERE atom IS NOT NULL
+SELECT group_concat(quote({{converted atom}}), ', ') FROM json_each(?1) WHERE atom IS NOT NULL
 
 -- name: triggers_of_table
 SELECT name, sql FROM {{schema}}.sqlite_master WHERE type = 'trigger' AND tbl_name = ?1 COLLATE NOCASE ORDER BY rowid
