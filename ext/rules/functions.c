@@ -153,6 +153,7 @@ static void drop_rule(Call *call, const Args *args) {
         call, SQLITE_ERROR,
         "rule \"%!.80s\" is unknown; give fixed, one_id, lineage, keep, stamp or define_statuses",
         kind_name);
+    return;
   }
   const char *name = table_locate(call, given, has_table_or_rules);
   if (!name) table_fail_missing(call, given);
