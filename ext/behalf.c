@@ -9,8 +9,10 @@ SQLITE_EXTENSION_INIT1
 #include "conversation/turn.h"
 #include "query/blame.h"
 #include "query/check.h"
+#include "query/effects.h"
 #include "query/history.h"
 #include "query/lineage.h"
+#include "query/why.h"
 #include "rules/functions.h"
 #include "schema/setup.h"
 #include "scope/functions.h"
@@ -20,6 +22,7 @@ SQLITE_EXTENSION_INIT1
 #include "status/functions.h"
 #include "track/functions.h"
 #include "track/repair.h"
+#include "undo/undo.h"
 
 enum { OLDEST_SQLITE = 3037000 };
 
@@ -27,10 +30,10 @@ static int register_all(Connection *conn) {
   static const Function *const function_lists[] = {
       setup_functions,  scope_functions,   session_functions, track_functions,
       turn_functions,   message_functions, request_functions, context_functions,
-      repair_functions, rule_functions,    status_functions};
+      repair_functions, rule_functions,    status_functions,  undo_functions};
   static const RowSource *const row_sources[] = {
-      &history_source, &blame_source,     &check_source,      &transcript_source,
-      &carried_source, &ancestors_source, &descendants_source};
+      &history_source,   &blame_source,       &check_source,   &transcript_source, &carried_source,
+      &ancestors_source, &descendants_source, &effects_source, &why_source};
 
   int rc = scopes_create(conn);
   if (rc == SQLITE_OK) rc = cache_register(conn);

@@ -105,8 +105,11 @@ static void free_value(void *value) {
   sqlite3_value_free(value);
 }
 
-sqlite3_value *call_copy_value(Call *call, const sqlite3_value *value) {
-  sqlite3_value *copy = sqlite3_value_dup(value);
+sqlite3_value *call_own_value(Call *call, sqlite3_value *copy) {
   if (!copy) out_of_memory(call);
   return call_defer(call, free_value, copy) ? copy : NULL;
+}
+
+sqlite3_value *call_copy_value(Call *call, const sqlite3_value *value) {
+  return call_own_value(call, sqlite3_value_dup(value));
 }

@@ -58,4 +58,7 @@ const char *call_take(Call *call, sqlite3_str *builder);
 /* A copy of a value that belongs to the call. */
 sqlite3_value *call_copy_value(Call *call, const sqlite3_value *value);
 
+/* Gives the call what sqlite3_value_dup() returned. */
+sqlite3_value *call_own_value(Call *call, sqlite3_value *copy);
+
 #endif

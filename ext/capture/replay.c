@@ -1,9 +1,9 @@
 #include "capture/replay.h"
 
 #include <stdint.h>
-#include <string.h>
 
 #include "base/query.h"
+#include "base/value.h"
 #include "capture/describe.h"
 #include "capture/log.h"
 
@@ -46,26 +46,6 @@ sqlite3_value *replay_value(const Replay *replay, sqlite3_stmt *live, int index)
   return column == UNREAD ? NULL : sqlite3_column_value(live, column);
 }
 
-static bool same_bytes(const void *a, int a_size, const void *b, int b_size) {
-  return a_size == b_size && (a_size == 0 || (a && b && memcmp(a, b, (size_t)a_size) == 0));
-}
-
-/* Type for type, and bit for bit. */
-static bool same_value(Call *call, sqlite3_value *a, sqlite3_value *b) {
-  int type = sqlite3_value_type(a);
-  if (type != sqlite3_value_type(b)) return false;
-  if (type == SQLITE_NULL) return true;
-  if (type == SQLITE_INTEGER) return sqlite3_value_int64(a) == sqlite3_value_int64(b);
-  if (type == SQLITE_FLOAT) {
-    double x = sqlite3_value_double(a), y = sqlite3_value_double(b);
-    return same_bytes(&x, sizeof x, &y, sizeof y);
-  }
-  const void *x = type == SQLITE_TEXT ? sqlite3_value_text(a) : sqlite3_value_blob(a);
-  const void *y = type == SQLITE_TEXT ? sqlite3_value_text(b) : sqlite3_value_blob(b);
-  if (type == SQLITE_TEXT && (!x || !y)) call_fail(call, SQLITE_NOMEM, "out of memory");
-  return same_bytes(x, sqlite3_value_bytes(a), y, sqlite3_value_bytes(b));
-}
-
 /* Takes from the present entry what it tells of each cell. Entries come newest first, so the first
  * word on a cell stands, and a change's parts come before the entry that has its seq. Returns
  * whether any cell's last change is still to be found. */
@@ -83,7 +63,7 @@ static bool read_entry(Call *call, Replay *replay, sqlite3_stmt *live) {
     bool changed = place->part == part && (mask >> place->slot & 1);
     if (cell->live_column && !cell->valued && (changed || (place->part == part && whole))) {
       cell->valued = true;
-      cell->differs = !same_value(call, sqlite3_column_value(entry, SLOT_0 + place->slot),
+      cell->differs = !value_same(call, sqlite3_column_value(entry, SLOT_0 + place->slot),
                                   replay_value(replay, live, i));
     }
     cell->pending |= changed;

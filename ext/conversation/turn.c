@@ -3,25 +3,15 @@
 #include "base/query.h"
 #include "conversation/announce.h"
 #include "conversation/common.h"
+#include "undo/undo.h"
 
-/* The options of a new turn, and then those of an edit's prompt. */
-enum {
-  ID,
-  SUBMIT,
-  AFTER,
-  CREATED_AT,
-  TURN_OPTIONS,
-  MESSAGE = TURN_OPTIONS,
-  SENDER,
-  FORMAT,
-  EDIT_OPTIONS
-};
+/* The options of any new turn. Those of a retry or an edit follow them. */
+enum { ID, SUBMIT, AFTER, CREATED_AT, TURN_OPTIONS };
 
 static void read_turn_options(Call *call, sqlite3_value *json, Option *options, size_t count) {
   static const char *const keys[] = {
-      [ID] = "id",           [SUBMIT] = "submit", [AFTER] = "after",  [CREATED_AT] = "created_at",
-      [MESSAGE] = "message", [SENDER] = "sender", [FORMAT] = "format"};
-  for (size_t i = 0; i < count; i++) options[i] = (Option){.key = keys[i]};
+      [ID] = "id", [SUBMIT] = "submit", [AFTER] = "after", [CREATED_AT] = "created_at"};
+  for (size_t i = 0; i < COUNT(keys); i++) options[i] = (Option){.key = keys[i]};
   options_read(call, json, options, count);
 }
 
@@ -48,14 +38,20 @@ static void turn(Call *call, const Args *args) {
 }
 
 static void retry(Call *call, const Args *args) {
-  Option options[TURN_OPTIONS];
+  enum { UNDO = TURN_OPTIONS };
+  Option options[] = {[UNDO] = {.key = "undo", .kind = OPTION_FLAG}};
   const char *parent = required_text(call, arg_value(args, 0), "the turn"), *id;
   read_turn_options(call, arg_value(args, 1), options, COUNT(options));
-  start(call, args, begin_write_in_turn(call, parent), parent, "retry", options, &id);
+  const char *session = begin_write_in_turn(call, parent);
+  if (start(call, args, session, parent, "retry", options, &id) && options[UNDO].flag) {
+    undo(call, &(Target){"turn", parent, session, .sessionless = true}, REFUSE, false);
+  }
 }
 
 static void edit(Call *call, const Args *args) {
-  Option options[EDIT_OPTIONS];
+  enum { MESSAGE = TURN_OPTIONS, SENDER, FORMAT };
+  Option options[] = {
+      [MESSAGE] = {.key = "message"}, [SENDER] = {.key = "sender"}, [FORMAT] = {.key = "format"}};
   const char *parent = required_text(call, arg_value(args, 0), "the turn"), *id;
   read_turn_options(call, arg_value(args, 2), options, COUNT(options));
   const char *session = begin_write_in_turn(call, parent);

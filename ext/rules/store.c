@@ -42,9 +42,7 @@ Rule *rules_find(Rule *rules, const RuleKind *kind) {
 }
 
 Rule *rule_open(Call *call, const char *table, const RuleKind *kind, bool writing) {
-  /* A transaction that has read cannot wait for the write lock, so take it first where we can. */
-  const Name *databases = database_names(call).first;
-  if (writing && databases && !databases->next) schema_begin_write_if_present(call);
+  if (writing) schema_begin_write_if_alone(call);
   const char *name = table_locate(call, table, table_exists);
   if (!name) table_fail_missing(call, table);
   bool installed = writing ? schema_begin_write_if_present(call) : schema_present(call);

@@ -77,6 +77,11 @@ bool schema_begin_write_if_present(Call *call) {
   return begin_write(call, false);
 }
 
+void schema_begin_write_if_alone(Call *call) {
+  const Name *databases = database_names(call).first;
+  if (databases && !databases->next) begin_write(call, false);
+}
+
 bool schema_can_restore(const Object *object) {
   /* These hold nothing between transactions. */
   static const char *const scratch[] = {"behalf_nothing", "behalf_acting", "behalf_staged",

@@ -15,6 +15,10 @@ void schema_begin_write(Call *call);
 /* The same, but leaves a database without the schema as it is, and returns false for it. */
 bool schema_begin_write_if_present(Call *call);
 
+/* A transaction that has read cannot wait for the write lock. So a call that must look for its
+ * database begins with this, which takes the lock at once if there is only main. */
+void schema_begin_write_if_alone(Call *call);
+
 /* Whether an object of the schema can be made anew, with nothing lost. */
 bool schema_can_restore(const Object *object);
 

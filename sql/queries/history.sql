@@ -28,13 +28,13 @@ WITH RECURSIVE stay(row_key, first_seq, last_seq) AS (
   UNION
   SELECT e.old_key, (
     SELECT seq FROM {{schema}}.behalf_log
-    WHERE table_id = ?1 AND row_key = e.old_key AND seq < e.seq AND part = 0
+    WHERE table_id = ?1 AND row_key = e.old_key AND seq < e.seq AND +part = 0
       AND (op IN ({{INSERT}}, {{BASELINE}}) OR old_key IS NOT NULL)
     ORDER BY seq DESC LIMIT 1), e.seq - 1
   FROM {{entries_of_stay}} AND e.part = 0 AND e.old_key IS NOT NULL
 ), wanted AS MATERIALIZED (
   SELECT DISTINCT CASE e.op WHEN {{VACATE}} THEN (
-    SELECT seq FROM {{schema}}.behalf_log WHERE seq < e.seq AND part = 0 ORDER BY seq DESC LIMIT 1
+    SELECT seq FROM {{schema}}.behalf_log WHERE seq < e.seq AND +part = 0 ORDER BY seq DESC LIMIT 1
   ) ELSE e.seq END AS seq
   FROM {{entries_of_stay}} ORDER BY 1 LIMIT -1
 )

@@ -52,8 +52,9 @@ END;
 -- name: content_names
 {{#content_columns|, }}{{name}}{{/}}
 
+-- Neither a move nor an undo.
 -- name: is_saving
-NOT instr({{current_scope_line}}, '{{tab}}intent=move{{tab}}')
+{{current_scope_line}} NOT GLOB '*{{tab}}intent=[mu]*'
 
 -- name: is_stale_save
 ({{#kept| OR }}{{differs OLD NEW}}{{/}}) AND {{is_saving}}

@@ -5,20 +5,20 @@
 -- name: stamp_triggers
 {{#stamp}}
 {{rule_trigger guard}} AFTER UPDATE OF {{name}} ON {{table}}
-WHEN {{has_stamp OLD}} AND {{differs OLD NEW}}
+WHEN {{has_stamp OLD}} AND {{differs OLD NEW}} AND {{outside_undo}}
 BEGIN
   SELECT {{refuse_restamp}} FROM {{live_table}} WHERE {{is_new_row}} AND {{differs OLD live}};
 END;
 {{#has_others}}
 {{rule_trigger save}} AFTER UPDATE OF {{#others|, }}{{name}}{{/}} ON {{table}}
-WHEN {{has_stamp OLD}} AND NOT {{has_stamp NEW}}
+WHEN {{has_stamp OLD}} AND NOT {{has_stamp NEW}} AND {{outside_undo}}
 BEGIN
   UPDATE {{table}} SET {{name}} = OLD.{{name}} WHERE {{is_written_row}};
 END;
 {{/}}
 {{note_displaced v1 live.$name $would_restamp}}
 {{rule_trigger insert}} AFTER INSERT ON {{table}}
-WHEN NOT {{has_stamp NEW}} OR EXISTS (SELECT 1 FROM {{own_note}})
+WHEN (NOT {{has_stamp NEW}} OR EXISTS (SELECT 1 FROM {{own_note}})) AND {{outside_undo}}
 BEGIN
   SELECT {{refuse_restamp}} WHERE {{has_stamp NEW}};
   UPDATE {{table}} SET {{name}} = {{new_stamp}} WHERE {{is_written_row}} AND NOT {{has_stamp $table}}
@@ -28,6 +28,10 @@ BEGIN
   DELETE FROM {{own_note}};
 END;
 {{/}}
+
+-- An undo puts a row back as it was, with its stamp or without one.
+-- name: outside_undo
+NOT instr({{current_scope_line}}, '{{tab}}intent=undo')
 
 -- name: has_stamp(row)
 coalesce({{row}}.{{name}} <> '', 0)

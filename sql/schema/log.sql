@@ -77,6 +77,9 @@ CREATE TABLE {{schema}}.behalf_scopes (
   line TEXT
 );
 
+CREATE INDEX {{schema}}.behalf_scopes_turn ON behalf_scopes (session, turn)
+WHERE session IS NOT NULL OR turn IS NOT NULL;
+
 -- Every entry passes here, and here alone is attributed. An automatic seq reads -1.
 --
 -- It also drops entries that say nothing. A trigger could leave those out itself with INSERT ...

@@ -30,6 +30,7 @@ CREATE TABLE {{schema}}.behalf_nothing (
 {{rules_schema}}
 {{kept_schema}}
 {{statuses_schema}}
+{{undo_schema}}
 
 -- The file's format version is here, because PRAGMA user_version belongs to the app. No later
 -- format may change this table.

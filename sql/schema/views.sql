@@ -1,7 +1,7 @@
 -- History as any client reads it.
 
 -- name: history_views
--- One row for each change.
+-- One row for each change. The + keeps a join from building an index on `part` over the whole log.
 CREATE VIEW {{schema}}.behalf_changes AS
 SELECT
   e.seq,
@@ -17,11 +17,13 @@ SELECT
   s.origin,
   {{who s.actor s.cause}} AS who,
   e.old_key AS old_row_key,
-  {{typed}} e.unix_ms / 1000 {{as_bigint}} AS created_unix
+  {{typed}} e.unix_ms / 1000 {{as_bigint}} AS created_unix,
+  {{typed}} CASE s.intent WHEN 'undo' THEN (
+    SELECT kind || ' ' || subject FROM behalf_undos WHERE last_seq >= e.seq ORDER BY last_seq) END {{as_text}} AS undoes
 FROM behalf_log AS e
 JOIN behalf_tables AS t ON t.id = e.table_id
 LEFT JOIN behalf_scopes AS s ON s.first_seq = (SELECT max(first_seq) FROM behalf_scopes WHERE first_seq <= e.seq)
-WHERE e.part = 0 AND e.op <> {{VACATE}};
+WHERE +e.part = 0 AND e.op <> {{VACATE}};
 {{read_only_view behalf_changes}}
 
 -- One row for each cell of each change. A delete has one entry, however wide the row.
@@ -50,12 +52,14 @@ SELECT
   h.old_row_key,
   h.created_unix
 FROM behalf_changes AS h
-CROSS JOIN behalf_log AS e ON e.seq >= h.seq AND e.seq < coalesce(
-  (SELECT seq FROM behalf_log WHERE seq > h.seq AND part = 0 ORDER BY seq LIMIT 1), 9223372036854775807)
+CROSS JOIN behalf_log AS e ON e.seq >= h.seq AND e.seq < {{next_change h}}
 CROSS JOIN behalf_columns AS c ON c.table_id = e.table_id
   AND c.part BETWEEN e.part AND CASE e.op WHEN {{DELETE}} THEN 2147483647 ELSE e.part END
 WHERE e.mask >> c.slot & 1  AND e.seq > c.since AND e.seq <= coalesce(c.until, e.seq);
 {{read_only_view behalf_cells}}
+
+-- name: next_change(head)
+coalesce((SELECT seq FROM behalf_log WHERE seq > {{head}}.seq AND +part = 0 ORDER BY seq), {{no_limit}})
 
 -- name: time_of(entry)
 {{typed}} strftime({{time_format}}, {{entry}}.unix_ms / 1000.0, 'unixepoch') {{as_timestamp}}

@@ -1,0 +1,12 @@
+#ifndef BEHALF_BASE_VALUE_H
+#define BEHALF_BASE_VALUE_H
+
+#include "base/call.h"
+
+/* Whether two values are the same, type for type and bit for bit. */
+bool value_same(Call *call, sqlite3_value *a, sqlite3_value *b);
+
+/* Replaces the value that `*slot` owns with a copy of `value`. On failure, leaves it as it is. */
+void value_keep(Call *call, sqlite3_value **slot, const sqlite3_value *value);
+
+#endif

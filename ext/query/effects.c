@@ -1,0 +1,19 @@
+#include "query/effects.h"
+
+#include "base/function.h"
+#include "undo/target.h"
+
+static sqlite3_stmt *start(Call *call, void *state, sqlite3_value **args) {
+  (void)state;
+  Target target = {.kind = required_text(call, args[0], "the kind"),
+                   .id = required_text(call, args[1], "the id"),
+                   .session = optional_text(call, args[2], "the session")};
+  target_locate(call, &target);
+  return target_query(call, &target, "effects");
+}
+
+const RowSource effects_source = {.name = "behalf_effects",
+                                  .columns = "effects_columns",
+                                  .args = {"kind", "id", "in_session"},
+                                  .required_args = 2,
+                                  .start = start};

@@ -1,0 +1,211 @@
+#include "undo/conflicts.h"
+
+#include <stdlib.h>
+
+#include "base/query.h"
+#include "base/value.h"
+#include "capture/log.h"
+
+/* One cell, or the row's existence. A gap is a run of others' changes after one of the target's. */
+typedef struct Trail {
+  sqlite3_value *before; /* the target's first change; NULL while it has made none */
+  sqlite3_value *left;   /* after its last one */
+  sqlite3_value *now;
+  bool masked;
+  sqlite3_int64 updated_at; /* the target's last update of it */
+  sqlite3_int64 gap;        /* the last change of the open gap, or 0 */
+  sqlite3_int64 floor;      /* the last change that the undo must not reach behind */
+  sqlite3_int64 overwrite;  /* the last such change that is a conflict */
+} Trail;
+
+typedef struct Walk {
+  Plan *plan;
+  Row *row;
+  Trail *trails;
+  int count;
+  bool existed, left_alive, alive; /* before the target's first change, after its last, and now */
+  sqlite3_int64 turnover;     /* others' last insert or delete, since the target's last change */
+  sqlite3_value *lost_column; /* one that the target changed and the table no longer has */
+} Walk;
+
+static void free_trails(void *resource) {
+  const Walk *walk = resource;
+  sqlite3_value_free(walk->lost_column);
+  for (int i = 0; i < walk->count; i++) {
+    sqlite3_value_free(walk->trails[i].before);
+    sqlite3_value_free(walk->trails[i].left);
+    sqlite3_value_free(walk->trails[i].now);
+  }
+}
+
+static int compare_seq(const void *seq, const void *step) {
+  sqlite3_int64 a = *(const sqlite3_int64 *)seq, b = ((const Step *)step)->seq;
+  return (a > b) - (a < b);
+}
+
+/* Who made a change, and whether as part of an undo. */
+static const char *author(Call *call, sqlite3_int64 seq, bool *undoing) {
+  sqlite3_stmt *stmt = query(call, "change_author", "i", seq);
+  bool found = query_row(call, stmt);
+  if (undoing) *undoing = found && sqlite3_column_int(stmt, 1);
+  const char *who = found ? query_column(call, stmt, 0) : "";
+  sqlite3_reset(stmt);
+  return who;
+}
+
+static bool is_undo(Call *call, sqlite3_int64 seq) {
+  Cleanup *mark = call->cleanups;
+  bool undoing = false;
+  author(call, seq, &undoing);
+  call_unwind(call, mark);
+  return undoing;
+}
+
+/* A gap is harmless if an undo has put back what the target left. If it ends the cell's history on
+ * the value from before the target, there is nothing to undo. Any other is a conflict. */
+static void close_gap(Call *call, Trail *trail, bool is_last) {
+  sqlite3_int64 gap = trail->gap;
+  trail->gap = 0;
+  if (!gap || !call_ok(call)) return;
+  if (value_same(call, trail->now, trail->left) && is_undo(call, gap)) return;
+  trail->floor = gap;
+  bool restored = is_last && !trail->masked && value_same(call, trail->now, trail->before);
+  trail->overwrite = restored ? 0 : gap;
+}
+
+static void read_cells(Call *call, Walk *walk, Change change, bool own) {
+  enum { NAME, OLD, NEW, MASKED };
+  sqlite3_stmt *cells = query(call, "cells_of_change", "i", change.seq);
+  while (query_row(call, cells)) {
+    int index = plan_column(walk->row->table, query_column(call, cells, NAME));
+    if (index < 0 && own && change.op != OP_INSERT)
+      value_keep(call, &walk->lost_column, sqlite3_column_value(cells, NAME));
+    if (index < 0) continue;
+    Trail *trail = &walk->trails[index];
+    if (own) {
+      close_gap(call, trail, false);
+      if (!trail->before) value_keep(call, &trail->before, sqlite3_column_value(cells, OLD));
+      value_keep(call, &trail->left, sqlite3_column_value(cells, NEW));
+      trail->masked |= sqlite3_column_int(cells, MASKED) != 0;
+      if (change.op != OP_INSERT) trail->updated_at = change.seq;
+    } else if (trail->before) {
+      value_keep(call, &trail->now, sqlite3_column_value(cells, NEW));
+      trail->gap = change.seq;
+    }
+  }
+}
+
+static void add_step(Walk *walk, Step *step) {
+  Row *row = walk->row;
+  if (!row->first) walk->existed = step->op != OP_INSERT;
+  step->row = row;
+  step->earlier = row->last;
+  *(row->last ? &row->last->later : &row->first) = step;
+  row->last = step;
+}
+
+static void follow(Call *call, Walk *walk) {
+  const Plan *plan = walk->plan;
+  for (Change change; plan_next_change(call, walk->row, &change);) {
+    Step *step =
+        bsearch(&change.seq, plan->steps, (size_t)plan->step_count, sizeof *step, compare_seq);
+    bool turns_over = change.op < 0 || change.op == OP_INSERT || change.op == OP_BASELINE;
+    if (step) add_step(walk, step);
+    if (turns_over || (step && !step->earlier)) walk->alive = change.op >= 0;
+    if (step) {
+      walk->left_alive = walk->alive;
+      walk->turnover = 0;
+    } else if (turns_over) {
+      walk->turnover = change.seq;
+    }
+    Cleanup *mark = call->cleanups;
+    read_cells(call, walk, change, step != NULL);
+    call_unwind(call, mark);
+  }
+  for (int i = 0; i < walk->count; i++) close_gap(call, &walk->trails[i], true);
+}
+
+static const char *by_whom(Call *call, sqlite3_int64 seq) {
+  return call_printf(call, "by %s in change %lld", author(call, seq, NULL), seq);
+}
+
+/* Lists the cells that others overwrote. Returns whether there are any. */
+static bool report_overwrites(Call *call, Walk *walk) {
+  const Table *table = walk->row->table->tracking->table;
+  bool any = false;
+  for (int i = 0; i < walk->count; i++) {
+    sqlite3_int64 seq = walk->trails[i].overwrite;
+    if (!seq) continue;
+    bool came_back = walk->turnover && walk->alive && !walk->left_alive;
+    plan_conflict(call, walk->plan, walk->row,
+                  came_back
+                      ? call_printf(call, "was inserted again %s", by_whom(call, walk->turnover))
+                      : call_printf(call, "had \"%s\" changed %s", table->columns[i].name,
+                                    by_whom(call, seq)));
+    any = true;
+    if (came_back) break;
+  }
+  return any;
+}
+
+/* History has no value to put back in a hidden cell, so it must stay as it is. */
+static void report_hidden(Call *call, Walk *walk) {
+  const Tracking *tracking = walk->row->table->tracking;
+  bool deleted = false;
+  for (const Step *step = walk->row->first; step; step = step->later) deleted |= step->op < 0;
+  for (int i = 0; i < walk->count; i++) {
+    Trail *trail = &walk->trails[i];
+    bool excluded =
+        tracking->places[i].treatment == EXCLUDE && !tracking->table->columns[i].generated;
+    if (!(trail->masked && trail->updated_at) && !(excluded && deleted)) continue;
+    plan_obstacle(call, walk->plan, walk->row,
+                  call_printf(call, "needs the old value of \"%s\", which is %s",
+                              tracking->table->columns[i].name, excluded ? "excluded" : "masked"));
+    walk->row->skipped |= deleted;
+  }
+  if (!walk->lost_column) return;
+  plan_obstacle(call, walk->plan, walk->row,
+                call_printf(call, "needs the column \"%s\", which is gone",
+                            sqlite3_value_text(walk->lost_column)));
+  walk->row->skipped |= deleted;
+}
+
+static void judge(Call *call, Walk *walk) {
+  Row *row = walk->row;
+  if (!row->first || !call_ok(call)) return;
+  if (!walk->alive && !walk->existed) {
+    row->skipped = true; /* it came and went */
+    return;
+  }
+  if (!walk->alive && walk->turnover && walk->left_alive) {
+    plan_conflict(call, walk->plan, row,
+                  call_printf(call, "was deleted %s", by_whom(call, walk->turnover)));
+    row->skipped = true;
+    return;
+  }
+  bool forcing = walk->plan->on_conflict == FORCE;
+  bool overwritten = report_overwrites(call, walk);
+  if (walk->existed || (overwritten && !forcing)) report_hidden(call, walk);
+
+  for (int i = 0; i < walk->count; i++) {
+    const Trail *trail = &walk->trails[i];
+    if (!trail->floor || (forcing && trail->overwrite)) continue;
+    row->floors[i] = trail->floor;
+    if (trail->overwrite > row->floor) row->floor = trail->overwrite;
+  }
+}
+
+void conflicts_follow_row(Call *call, Plan *plan, Row *row) {
+  int count = row->table->tracking->table->column_count;
+  row->floors = call_alloc(call, (size_t)count * sizeof *row->floors);
+  Cleanup *mark = call->cleanups;
+  Walk walk = {.plan = plan,
+               .row = row,
+               .count = count,
+               .trails = call_alloc(call, (size_t)count * sizeof(Trail))};
+  if (walk.trails && call_defer(call, free_trails, &walk)) {
+    follow(call, &walk);
+    judge(call, &walk);
+  }
+  call_unwind(call, mark);
+}

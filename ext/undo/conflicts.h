@@ -1,0 +1,11 @@
+/* Reading what happened to a row since the target first changed it. */
+#ifndef BEHALF_UNDO_CONFLICTS_H
+#define BEHALF_UNDO_CONFLICTS_H
+
+#include "undo/plan.h"
+
+/* Follows a new row of the plan to the end of the log. Gives it its steps, and its floors: what
+ * others have overwritten since is a conflict, and stays unless the plan forces. */
+void conflicts_follow_row(Call *call, Plan *plan, Row *row);
+
+#endif

@@ -1,0 +1,221 @@
+#include "undo/execute.h"
+
+#include "base/query.h"
+#include "base/value.h"
+#include "capture/log.h"
+#include "undo/write.h"
+
+/* The app's triggers fire for an undo as for any write, and may change what it has restored. It
+ * puts that back this many times, which is not enough for a trigger that always sets updated_at. */
+enum { SETTLING_PASSES = 2 };
+
+/* Whether the step's insert or delete is reversed. */
+static bool turns_over(const Step *step) {
+  return step->seq > step->row->floor;
+}
+
+/* Between the target's delete of a row and its insert under the same key, the row stays, for the
+ * sake of the rows that point to it. */
+static bool is_reborn(const Step *insert) {
+  for (const Step *step = insert->earlier; step; step = step->earlier) {
+    if (step->op < 0) return turns_over(step);
+  }
+  return false;
+}
+
+static sqlite3_value *key_before(Call *call, const Step *step) {
+  Cleanup *mark = call->cleanups;
+  sqlite3_stmt *stmt = query(call, "entry_key", "i", step->seq);
+  sqlite3_value *key =
+      query_row(call, stmt) ? sqlite3_value_dup(sqlite3_column_value(stmt, 0)) : NULL;
+  call_unwind(call, mark);
+  return call_own_value(call, key);
+}
+
+/* Adds to `values` the step's old values that are to be put back, where it has none yet; all of
+ * them if the row is to be inserted. */
+static void add_old_values(Call *call, const Step *step, Values values, bool whole) {
+  enum { NAME, OLD, NEW, MASKED };
+  const Row *row = step->row;
+  const Table *table = row->table->tracking->table;
+  if (step->op == OP_INSERT || (step->op < 0 && !turns_over(step))) return;
+
+  sqlite3_stmt *cells = row->table->cells;
+  query_bind(call, cells, "i", step->seq);
+  while (query_row(call, cells)) {
+    int index = plan_column(row->table, query_column(call, cells, NAME));
+    if (index < 0 || values[index] || sqlite3_column_int(cells, MASKED)) continue;
+    if (whole || step->seq > row->floors[index]) {
+      values[index] = call_copy_value(call, sqlite3_column_value(cells, OLD));
+    }
+  }
+  /* Without a primary key, the rowid is the key, and is no cell. */
+  if (table->key.term_count > 0 || step->op == OP_UPDATE || values[table->column_count]) return;
+  values[table->column_count] = key_before(call, step);
+}
+
+/* Our own writes, and the cascades that they cause, can change the row's key. */
+static void catch_up(Call *call, Row *row) {
+  for (Change change; plan_next_change(call, row, &change);) continue;
+}
+
+static void list_step(Call *call, JsonList *done, const Step *step, Values values) {
+  const Table *table = step->row->table->tracking->table;
+  JsonList *columns = json_list_new(call);
+  for (int i = 0; step->op >= 0 && i < table->column_count; i++) {
+    if (values[i]) json_list_add(call, columns, table->columns[i].name);
+  }
+  const char *action = step->op == OP_INSERT ? "delete" : step->op < 0 ? "insert" : "update";
+  json_list_add_json(
+      call, done,
+      query_text(call, "plan_step_json", "itvtt", step->seq, table->name, step->row->key, action,
+                 call_printf(call, "[%s]", json_list_items(call, columns))));
+}
+
+static const char *insert_again(Call *call, const Step *step, Values values) {
+  Row *row = step->row, as_it_was = {.table = row->table, .key = key_before(call, step)};
+  add_old_values(call, step, values, true);
+  const char *problem = row_insert(call, &as_it_was, values);
+  if (problem || !call_ok(call)) return problem;
+  value_keep(call, &row->key, as_it_was.key);
+  row->key_seq = query_int(call, "newest_seq", "");
+  return NULL;
+}
+
+/* Returns NULL, or what stands in the way. `cascading` lets a row go that others point to. */
+static const char *reverse(Call *call, const Step *step, Values values, bool cascading) {
+  Row *row = step->row;
+  if (step->op == OP_INSERT) {
+    if (!turns_over(step) || is_reborn(step) || row->displaced) return NULL;
+    const char *referrer = cascading ? NULL : row_referrer(call, row);
+    if (referrer) return call_printf(call, "is pointed to by a row of \"%s\" that stays", referrer);
+    return row_delete(call, row);
+  }
+  bool present = !row->displaced && (step->op >= 0 || row_exists(call, row));
+  if (!present) return step->op < 0 && turns_over(step) ? insert_again(call, step, values) : NULL;
+  add_old_values(call, step, values, false);
+  return row_update(call, row, values);
+}
+
+typedef struct Run {
+  Plan *plan;
+  JsonList *done;
+  int reversed;
+} Run;
+
+typedef enum Patience { WAIT, GIVE_UP } Patience;
+
+/* Tries a step, and returns whether it is now out of the way. */
+static bool try_step(Call *call, Run *run, Step *step, Patience patience) {
+  Row *row = step->row;
+  Cleanup *mark = call->cleanups;
+  Values values = values_new(call, row->table);
+  catch_up(call, row);
+  sqlite3_int64 before = sqlite3_total_changes64(call->db);
+  const char *problem = values ? reverse(call, step, values, false) : NULL;
+  if (problem && patience == GIVE_UP && step->op == OP_INSERT && row_referrer(call, row)) {
+    plan_conflict(call, run->plan, row, problem);
+    row->skipped = run->plan->on_conflict != FORCE;
+    problem = row->skipped ? NULL : reverse(call, step, values, true);
+  }
+  if (problem && patience == GIVE_UP) {
+    plan_obstacle(call, run->plan, row, problem);
+    row->skipped = true;
+  } else if (!problem && call_ok(call) && sqlite3_total_changes64(call->db) != before) {
+    run->reversed++;
+    if (run->done) list_step(call, run->done, step, values);
+  }
+  call_unwind(call, mark);
+  return !problem || row->skipped;
+}
+
+/* Within one statement SQLite may have written the rows in an order that cannot be reversed as it
+ * is, so a step that is blocked waits for the others. When all that are left wait, they give up. */
+static void reverse_steps(Call *call, Run *run) {
+  const Plan *plan = run->plan;
+  Step **waiting = (Step **)call_alloc(call, (size_t)plan->step_count * sizeof(Step *));
+  int count = 0;
+  for (int i = plan->step_count - 1; waiting && i >= 0; i--) {
+    plan->steps[i].done = false;
+    if (plan->steps[i].row) waiting[count++] = &plan->steps[i];
+  }
+  for (Patience patience = WAIT; count > 0 && call_ok(call);) {
+    int left = 0;
+    for (int i = 0; i < count; i++) {
+      Step *step = waiting[i];
+      bool ready = !step->later || step->later->done;
+      step->done = step->row->skipped || (ready && try_step(call, run, step, patience));
+      if (!step->done) waiting[left++] = step;
+    }
+    patience = left == count ? GIVE_UP : WAIT;
+    count = left;
+  }
+}
+
+/* What the row should hold in the end: for each cell, the old value of the first step. */
+static Values final_values(Call *call, const Row *row) {
+  Values values = values_new(call, row->table);
+  if (row->displaced || (row->first->op == OP_INSERT && turns_over(row->first))) return values;
+  for (const Step *step = row->first; values && step; step = step->later) {
+    add_old_values(call, step, values, false);
+  }
+  return values;
+}
+
+/* Puts back what triggers changed. Returns whether anything needed it. */
+static bool settle_rows(Call *call, const Plan *plan) {
+  bool any = false;
+  for (Row *row = plan->rows; row; row = row->next) {
+    if (row->skipped || !row->first) continue;
+    Cleanup *mark = call->cleanups;
+    catch_up(call, row);
+    Values values = final_values(call, row);
+    if (values && row_differs(call, row, values)) {
+      any = true;
+      row_update(call, row, values);
+    }
+    call_unwind(call, mark);
+  }
+  return any;
+}
+
+/* Finds the restored rows whose parent is gone. Returns whether one is newly skipped. */
+static bool find_orphans(Call *call, Plan *plan) {
+  bool any = false;
+  for (Row *row = plan->rows; row; row = row->next) {
+    if (row->skipped || !row->first) continue;
+    Cleanup *mark = call->cleanups;
+    catch_up(call, row);
+    Values values = final_values(call, row);
+    const char *parent = values ? row_missing_parent(call, row, values) : NULL;
+    if (parent) {
+      plan_conflict(call, plan, row,
+                    call_printf(call, "would point to a row of \"%s\" that is gone", parent));
+      row->skipped = plan->on_conflict == SKIP;
+      any |= row->skipped;
+    }
+    call_unwind(call, mark);
+  }
+  return any;
+}
+
+int execute_plan(Call *call, Plan *plan, JsonList *done) {
+  sqlite3_stmt *cells = query(call, "cells_of_change", "");
+  for (UndoTable *table = plan->tables; table; table = table->next) {
+    table->cells = cells;
+    writer_open(call, table);
+  }
+  Run run = {.plan = plan, .done = done};
+  query_run(call, "savepoint_attempt", "");
+  for (bool again = true; again && call_ok(call);) {
+    reverse_steps(call, &run);
+    for (int pass = 0; pass < SETTLING_PASSES && settle_rows(call, plan); pass++) continue;
+    again = find_orphans(call, plan);
+    if (!again) break;
+    query_run(call, "rollback_attempt", "");
+    plan_rewind(call, plan);
+    run.reversed = 0;
+    if (done) sqlite3_str_reset(done);
+  }
+  return run.reversed;
+}

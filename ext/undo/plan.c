@@ -1,0 +1,148 @@
+#include "undo/plan.h"
+
+#include "base/query.h"
+#include "base/value.h"
+#include "capture/describe.h"
+#include "capture/log.h"
+#include "undo/conflicts.h"
+
+static const char *row_name(Call *call, const Row *row) {
+  return call_printf(call, "row %!.200s of \"%s\"", query_text(call, "quote_value", "v", row->key),
+                     row->table->tracking->table->name);
+}
+
+static void list_conflict(Call *call, Plan *plan, const Row *row, const char *problem) {
+  json_list_add_json(call, plan->conflicts,
+                     query_text(call, "conflict_json", "tvt", row->table->tracking->table->name,
+                                row->key, problem));
+}
+
+void plan_conflict(Call *call, Plan *plan, const Row *row, const char *problem) {
+  if (plan->on_conflict == REFUSE) {
+    call_fail(call, SQLITE_CONSTRAINT,
+              "%s %s, so nothing was undone; give the option \"skip_conflicts\" or \"force\"",
+              row_name(call, row), problem);
+  }
+  list_conflict(call, plan, row, problem);
+}
+
+void plan_obstacle(Call *call, Plan *plan, const Row *row, const char *problem) {
+  if (plan->on_conflict != SKIP) {
+    call_fail(call, SQLITE_CONSTRAINT,
+              "%s %s, so nothing was undone; give the option \"skip_conflicts\" to undo the rest",
+              row_name(call, row), problem);
+  }
+  list_conflict(call, plan, row, problem);
+}
+
+int plan_column(const UndoTable *table, const char *name) {
+  const Table *shape = table->tracking->table;
+  for (int i = 0; i < shape->column_count; i++) {
+    if (!shape->columns[i].generated && sqlite3_stricmp(shape->columns[i].name, name) == 0)
+      return i;
+  }
+  return -1;
+}
+
+static void free_keys(void *resource) {
+  const Row *row = resource;
+  sqlite3_value_free(row->key);
+  sqlite3_value_free(row->planned_key);
+}
+
+bool plan_next_change(Call *call, Row *row, Change *change) {
+  enum { SEQ, OP, KEY, ENTRY_SEQ, ARRIVES, FADES };
+  Cleanup *mark = call->cleanups;
+  sqlite3_stmt *next =
+      query(call, "next_change_of_key", "ivi", row->table->id, row->key, row->key_seq);
+  bool any = query_row(call, next);
+  row->displaced = any && (sqlite3_column_int(next, ARRIVES) || sqlite3_column_int(next, FADES));
+  bool found = any && !row->displaced;
+  if (found) {
+    *change = (Change){sqlite3_column_int64(next, SEQ), sqlite3_column_int(next, OP)};
+    row->key_seq = sqlite3_column_int64(next, ENTRY_SEQ);
+    value_keep(call, &row->key, sqlite3_column_value(next, KEY));
+  }
+  call_unwind(call, mark);
+  return found && call_ok(call);
+}
+
+static UndoTable *find_table(Call *call, Plan *plan, sqlite3_int64 id) {
+  UndoTable *table = plan->tables;
+  while (table && table->id != id) table = table->next;
+  if (table) return table;
+
+  const char *known_as = query_text(call, "name_of_table", "i", id);
+  const char *name = registry_live_name(call, known_as);
+  if (!name)
+    call_fail(call, SQLITE_ERROR,
+              "table \"%s\" is gone, so its changes cannot be undone; restore it", known_as);
+  Tracking *tracking = registry_load(call, table_load(call, name), true);
+  table = call_alloc(call, sizeof *table);
+  if (!table || !tracking) return NULL;
+  if (!tracking->tracked || registry_unplaced_column(tracking) ||
+      registry_lost_place(tracking, TREATMENTS)) {
+    call_fail(call, SQLITE_ERROR,
+              "history is behind table \"%s\", so its changes cannot be undone; call "
+              "behalf_track(%Q) first",
+              name, name);
+  }
+  *table = (UndoTable){.id = id,
+                       .tracking = tracking,
+                       .description = describe(call, tracking),
+                       .next = plan->tables};
+  plan->tables = table;
+  return table;
+}
+
+static void load_steps(Call *call, Plan *plan, const Target *target) {
+  enum { SEQ, TABLE_ID, OP };
+  sqlite3_stmt *entries = target_query(call, target, "target_entries");
+  int count = 0;
+  while (query_row(call, entries)) count++;
+  plan->steps = call_alloc(call, (size_t)count * sizeof(Step));
+  sqlite3_reset(entries);
+  while (plan->step_count < count && query_row(call, entries)) {
+    Step *step = &plan->steps[plan->step_count++];
+    step->seq = sqlite3_column_int64(entries, SEQ);
+    step->op = sqlite3_column_int(entries, OP);
+    step->table = find_table(call, plan, sqlite3_column_int64(entries, TABLE_ID));
+    if (step->op == OP_BASELINE) {
+      call_fail(call, SQLITE_ERROR,
+                "change %lld is a baseline, which nobody made; delete the row instead", step->seq);
+    }
+  }
+  sqlite3_reset(entries);
+}
+
+/* Starts a row just before its first step, under the key that it had then. */
+static Row *start_row(Call *call, Plan *plan, const Step *step) {
+  Row *row = call_alloc(call, sizeof *row);
+  if (!row || !call_defer(call, free_keys, row)) return NULL;
+  *row = (Row){.table = step->table, .key_seq = step->seq - 1, .next = plan->rows};
+  plan->rows = row;
+  Cleanup *mark = call->cleanups;
+  sqlite3_stmt *key = query(call, "entry_key", "i", step->seq);
+  if (query_row(call, key)) value_keep(call, &row->key, sqlite3_column_value(key, 0));
+  call_unwind(call, mark);
+  return call_ok(call) ? row : NULL;
+}
+
+void plan_make(Call *call, Plan *plan, const Target *target) {
+  load_steps(call, plan, target);
+  for (int i = 0; i < plan->step_count && call_ok(call); i++) {
+    Step *step = &plan->steps[i];
+    Row *row = step->row ? NULL : start_row(call, plan, step);
+    if (!row) continue;
+    conflicts_follow_row(call, plan, row);
+    value_keep(call, &row->planned_key, row->key);
+    row->planned_seq = row->key_seq;
+  }
+}
+
+void plan_rewind(Call *call, Plan *plan) {
+  for (Row *row = plan->rows; row; row = row->next) {
+    value_keep(call, &row->key, row->planned_key);
+    row->key_seq = row->planned_seq;
+  }
+}

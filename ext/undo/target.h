@@ -1,0 +1,20 @@
+/* The changes that a question or an undo is about: those of a turn or a session, with their
+ * sub-agents'; those of an undo; or one change. */
+#ifndef BEHALF_UNDO_TARGET_H
+#define BEHALF_UNDO_TARGET_H
+
+#include "base/call.h"
+
+typedef struct Target {
+  const char *kind, *id;
+  const char *session; /* of a turn; it may be NULL, and is then found */
+  bool sessionless;    /* the turn's writes that named no session count too */
+} Target;
+
+/* Checks the target, completes it, and points the call at the first database that knows it. */
+void target_locate(Call *call, Target *target);
+
+/* Starts a template of sql/queries/effects.sql on it. */
+sqlite3_stmt *target_query(Call *call, const Target *target, const char *name);
+
+#endif

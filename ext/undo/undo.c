@@ -1,0 +1,110 @@
+#include "undo/undo.h"
+
+#include "base/options.h"
+#include "base/query.h"
+#include "schema/install.h"
+#include "scope/stack.h"
+#include "undo/execute.h"
+
+static bool has_broken_foreign_keys(sqlite3 *db) {
+  int broken = 0, unused = 0;
+  sqlite3_db_status(db, SQLITE_DBSTATUS_DEFERRED_FKS, &broken, &unused, 0);
+  return broken != 0;
+}
+
+static void stop_deferring(void *db) {
+  sqlite3_exec(db, "PRAGMA defer_foreign_keys = OFF", NULL, NULL, NULL);
+}
+
+static bool pragma_is_on(Call *call, const char *sql) {
+  Cleanup *mark = call->cleanups;
+  sqlite3_stmt *stmt = query_sql(call, sql);
+  bool on = query_row(call, stmt) && sqlite3_column_int(stmt, 0);
+  call_unwind(call, mark);
+  return on;
+}
+
+/* Rows that one statement wrote together may point to one another, so foreign keys are checked only
+ * when the undo is done. Switching that off again forgets what is broken, so the caller must look.
+ * It cannot if the host's transaction has broken some already, and then nothing is deferred. */
+static bool defer_foreign_keys(Call *call) {
+  if (!pragma_is_on(call, "PRAGMA foreign_keys") || has_broken_foreign_keys(call->db)) return false;
+  if (!pragma_is_on(call, "PRAGMA defer_foreign_keys")) {
+    call_defer(call, stop_deferring, call->db);
+    query_script(call, "PRAGMA defer_foreign_keys = ON");
+  }
+  return true;
+}
+
+/* Stores what the undo did, and returns its id; 0 if it changed nothing. */
+static sqlite3_int64 record(Call *call, const Target *target, sqlite3_int64 before) {
+  sqlite3_int64 after = query_int(call, "newest_seq", "");
+  if (after == before) return 0;
+  query_run(call, "record_undo", "tttii", target->kind, target->id, target->session, before + 1,
+            after);
+  sqlite3_int64 id = sqlite3_last_insert_rowid(call->db);
+  query_run(call, "record_event", "ttt", "undo", call_printf(call, "%lld", id),
+            call_printf(call, "%s %s", target->kind, target->id));
+  return id;
+}
+
+const char *undo(Call *call, const Target *target, OnConflict on_conflict, bool dry_run) {
+  Plan plan = {.on_conflict = dry_run && on_conflict == REFUSE ? SKIP : on_conflict,
+               .conflicts = json_list_new(call)};
+  JsonList *steps = dry_run ? json_list_new(call) : NULL;
+  Cleanup *mark = call->cleanups;
+  sqlite3_int64 before = query_int(call, "newest_seq", "");
+  plan_make(call, &plan, target);
+
+  /* The intent lets the writes through keep-status and stamps, and marks them in history. */
+  scopes_begin_intent(call, "undo");
+  bool deferring = defer_foreign_keys(call);
+  int reversed = call_ok(call) ? execute_plan(call, &plan, steps) : 0;
+  if (deferring && call_ok(call) && has_broken_foreign_keys(call->db)) {
+    call_fail(call, SQLITE_CONSTRAINT,
+              "undoing %s \"%s\" would break a foreign key, so nothing was undone; first undo what "
+              "depends on it",
+              target->kind, target->id);
+  }
+  /* A dry run does the work and takes it back, since only that finds what constraints refuse. */
+  if (dry_run) query_run(call, "rollback_attempt", "");
+  sqlite3_int64 id = record(call, target, before);
+  call_unwind(call, mark);
+
+  const char *conflicts = json_list_items(call, plan.conflicts);
+  if (dry_run) {
+    return call_printf(call, "{\"plan\":[%s],\"conflicts\":[%s],\"dry_run\":true}",
+                       json_list_items(call, steps), conflicts);
+  }
+  return call_printf(call, "{\"undo\":%s,\"changes\":%d,\"conflicts\":[%s]}",
+                     id ? call_printf(call, "%lld", id) : "null", reversed, conflicts);
+}
+
+static void undo_function(Call *call, const Args *args) {
+  enum { DRY_RUN, SKIP_CONFLICTS, FORCED, SESSION };
+  Option options[] = {[DRY_RUN] = {.key = "dry_run", .kind = OPTION_FLAG},
+                      [SKIP_CONFLICTS] = {.key = "skip_conflicts", .kind = OPTION_FLAG},
+                      [FORCED] = {.key = "force", .kind = OPTION_FLAG},
+                      [SESSION] = {.key = "session"}};
+  Target target = {.kind = required_text(call, arg_value(args, 0), "the kind"),
+                   .id = required_text(call, arg_value(args, 1), "the id")};
+  options_read(call, arg_value(args, 2), options, COUNT(options));
+  target.session = options[SESSION].text;
+  if (options[SKIP_CONFLICTS].flag && options[FORCED].flag) {
+    call_fail(call, SQLITE_ERROR,
+              "options \"skip_conflicts\" and \"force\" contradict; choose one");
+  }
+
+  schema_begin_write_if_alone(call);
+  target_locate(call, &target);
+  schema_begin_write_if_present(call);
+  OnConflict on_conflict = options[FORCED].flag           ? FORCE
+                           : options[SKIP_CONFLICTS].flag ? SKIP
+                                                          : REFUSE;
+  return_text(args, undo(call, &target, on_conflict, options[DRY_RUN].flag));
+}
+
+const Function undo_functions[] = {
+    {"behalf_undo", "kind, id [, options]", 2, 3, undo_function, .innocuous = false},
+    {0},
+};

@@ -1,0 +1,204 @@
+#include "undo/write.h"
+
+#include <string.h>
+
+#include "base/query.h"
+#include "capture/describe.h"
+#include "table/expression.h"
+
+/* Preparing a write compiles the table's triggers, so each set of columns is prepared once. */
+typedef struct Prepared {
+  struct Prepared *next;
+  sqlite3_stmt *stmt;
+  char signature[];
+} Prepared;
+
+typedef struct ForeignKey {
+  const char *other;                      /* the table at its other end */
+  int first_column;                       /* ours, where we are the child */
+  sqlite3_stmt *has_child, *lacks_parent; /* NULL unless we are at that end */
+  struct ForeignKey *next;
+} ForeignKey;
+
+typedef struct Writer {
+  bool overrides_conflicts; /* the table's own ON CONFLICT clause could evict a row or drop a write
+                             */
+  Prepared *prepared;
+  ForeignKey *foreign_keys;
+} Writer;
+
+static void free_prepared(void *resource) {
+  Writer *writer = resource;
+  while (writer->prepared) {
+    Prepared *prepared = writer->prepared;
+    writer->prepared = prepared->next;
+    sqlite3_finalize(prepared->stmt);
+    sqlite3_free(prepared);
+  }
+}
+
+/* Describes one foreign key, from the rows of the template foreign_keys. Returns whether `stmt`
+ * then stands on the first row of another. */
+static bool add_foreign_key(Call *call, UndoTable *table, sqlite3_stmt *stmt) {
+  enum { CHILD, ID, PARENT, FROM, TO };
+  const char *name = table->tracking->table->name;
+  const char *child = query_column(call, stmt, CHILD), *parent = query_column(call, stmt, PARENT);
+  int id = sqlite3_column_int(stmt, ID);
+  bool is_child = sqlite3_stricmp(child, name) == 0, is_parent = sqlite3_stricmp(parent, name) == 0;
+  ForeignKey *key = call_alloc(call, sizeof *key);
+  if (!key) return false;
+  *key = (ForeignKey){.other = is_child ? parent : child,
+                      .first_column = plan_column(table, query_column(call, stmt, FROM)),
+                      .next = table->writer->foreign_keys};
+
+  Record *record = describe(call, table->tracking);
+  record_identifier(call, record, "other", key->other);
+  record_flag(call, record, "to_self", is_child && is_parent);
+  bool more = true, sound = true;
+  for (; more && id == sqlite3_column_int(stmt, ID) &&
+         sqlite3_stricmp(child, query_column(call, stmt, CHILD)) == 0;
+       more = query_row(call, stmt)) {
+    Record *pair = record_add(call, record, "pairs");
+    record_identifier(call, pair, "from", query_column(call, stmt, FROM));
+    record_identifier(call, pair, "to", query_column(call, stmt, TO));
+    sound &= sqlite3_column_type(stmt, TO) != SQLITE_NULL;
+  }
+  if (!sound) return more;
+  if (is_parent) key->has_child = query_for(call, "has_child", record);
+  if (is_child) key->lacks_parent = query_for(call, "lacks_parent", record);
+  table->writer->foreign_keys = key;
+  return more;
+}
+
+void writer_open(Call *call, UndoTable *table) {
+  const char *name = table->tracking->table->name;
+  table->writer = call_alloc(call, sizeof(Writer));
+  if (!table->writer || !call_defer(call, free_prepared, table->writer)) return;
+  table->writer->overrides_conflicts =
+      expression_mentions(query_text(call, "table_definition", "t", name), "CONFLICT");
+  sqlite3_stmt *keys = query(call, "foreign_keys", "tt", call->schema, name);
+  for (bool more = query_row(call, keys); more;) more = add_foreign_key(call, table, keys);
+}
+
+Values values_new(Call *call, const UndoTable *table) {
+  return (Values)call_alloc(
+      call, ((size_t)table->tracking->table->column_count + 1) * sizeof(sqlite3_value *));
+}
+
+static sqlite3_stmt *prepare(Call *call, const UndoTable *table, const char *name, Values values,
+                             const char *signature) {
+  const Table *shape = table->tracking->table;
+  Record *record = describe(call, table->tracking);
+  record_flag(call, record, "overrides_conflicts", table->writer->overrides_conflicts);
+  for (int i = 0, parameter = 1; values && i <= shape->column_count; i++) {
+    if (!values[i]) continue;
+    Record *assigned = record_add(call, record, "assigned");
+    record_identifier(call, assigned, "name",
+                      i < shape->column_count ? shape->columns[i].name : shape->rowid);
+    record_int(call, assigned, "parameter", ++parameter);
+  }
+  const char *sql = template_render(call, name, record);
+  size_t size = strlen(signature) + 1;
+  Prepared *prepared = call_ok(call) ? zalloc(sizeof *prepared + size) : NULL;
+  if (!prepared) {
+    call_fail(call, SQLITE_NOMEM, "out of memory");
+    return NULL;
+  }
+  memcpy(prepared->signature, signature, size);
+  prepared->next = table->writer->prepared;
+  table->writer->prepared = prepared;
+  call_check(call, sqlite3_prepare_v2(call->db, sql, -1, &prepared->stmt, NULL));
+  return prepared->stmt;
+}
+
+/* Steps a statement once with the row's key, and returns whether it gave a row. */
+static bool step_for(Call *call, sqlite3_stmt *stmt, const Row *row, Values values) {
+  query_bind(call, stmt, "v", row->key);
+  int count = row->table->tracking->table->column_count;
+  for (int i = 0, parameter = 1; values && i <= count; i++) {
+    if (values[i]) query_bind_value(call, stmt, ++parameter, values[i]);
+  }
+  bool found = query_row(call, stmt);
+  sqlite3_reset(stmt);
+  return found;
+}
+
+/* Runs the template `name` for the row, and for the columns that have a value. */
+static bool run(Call *call, const Row *row, const char *name, Values values) {
+  if (!call_ok(call)) return false;
+  Cleanup *mark = call->cleanups;
+  sqlite3_str *builder = sqlite3_str_new(call->db);
+  sqlite3_str_appendall(builder, name);
+  for (int i = 0; values && i <= row->table->tracking->table->column_count; i++) {
+    sqlite3_str_appendchar(builder, 1, values[i] ? '1' : '0');
+  }
+  const char *signature = call_take(call, builder);
+  const Prepared *prepared = row->table->writer->prepared;
+  while (prepared && strcmp(prepared->signature, signature) != 0) prepared = prepared->next;
+  sqlite3_stmt *stmt =
+      prepared ? prepared->stmt : prepare(call, row->table, name, values, signature);
+  call_unwind(call, mark);
+  return step_for(call, stmt, row, values);
+}
+
+static bool has_any(const Row *row, Values values) {
+  for (int i = 0; values && i <= row->table->tracking->table->column_count; i++) {
+    if (values[i]) return true;
+  }
+  return false;
+}
+
+/* A broken constraint undoes only its statement, so the undo can go on. RAISE(ROLLBACK) ends it. */
+static const char *attempt(Call *call, const Row *row, const char *name, Values values) {
+  run(call, row, name, values);
+  if ((call->rc & 0xff) != SQLITE_CONSTRAINT || sqlite3_get_autocommit(call->db)) return NULL;
+  char *cause = call->error;
+  call->error = NULL;
+  call_forgive(call);
+  const char *problem = call_printf(call, "cannot be put back (%s)", cause);
+  sqlite3_free(cause);
+  return problem;
+}
+
+static const char IGNORED[] = "cannot be put back (a trigger or a rule ignores the write)";
+
+bool row_exists(Call *call, const Row *row) {
+  return run(call, row, "row_exists", NULL);
+}
+
+bool row_differs(Call *call, const Row *row, Values values) {
+  return has_any(row, values) && run(call, row, "row_differs", values);
+}
+
+const char *row_update(Call *call, const Row *row, Values values) {
+  if (!has_any(row, values)) return NULL;
+  const char *problem = attempt(call, row, "undo_update", values);
+  if (problem || sqlite3_changes(call->db) > 0) return problem;
+  return row_differs(call, row, values) ? IGNORED : NULL;
+}
+
+const char *row_insert(Call *call, const Row *row, Values values) {
+  const char *problem = attempt(call, row, "undo_insert", values);
+  return problem || sqlite3_changes(call->db) > 0 ? problem : IGNORED;
+}
+
+const char *row_delete(Call *call, const Row *row) {
+  const char *problem = attempt(call, row, "undo_delete", NULL);
+  if (problem || sqlite3_changes(call->db) > 0) return problem;
+  return row_exists(call, row) ? IGNORED : NULL;
+}
+
+const char *row_referrer(Call *call, const Row *row) {
+  for (const ForeignKey *key = row->table->writer->foreign_keys; key; key = key->next) {
+    if (key->has_child && step_for(call, key->has_child, row, NULL)) return key->other;
+  }
+  return NULL;
+}
+
+const char *row_missing_parent(Call *call, const Row *row, Values values) {
+  for (const ForeignKey *key = row->table->writer->foreign_keys; key; key = key->next) {
+    bool restored = key->lacks_parent && key->first_column >= 0 && values[key->first_column];
+    if (restored && step_for(call, key->lacks_parent, row, NULL)) return key->other;
+  }
+  return NULL;
+}

@@ -1,0 +1,33 @@
+/* An undo's writes to one row of one table. Each returns what came of it. */
+#ifndef BEHALF_UNDO_WRITE_H
+#define BEHALF_UNDO_WRITE_H
+
+#include "undo/plan.h"
+
+/* The values to give a row: one for each column and then one for the rowid, NULL to leave it. */
+typedef sqlite3_value **Values;
+
+/* Prepares a table for the functions below. What it allocates lasts as long as the plan. */
+void writer_open(Call *call, UndoTable *table);
+
+/* Empty values that belong to the call. */
+Values values_new(Call *call, const UndoTable *table);
+
+bool row_exists(Call *call, const Row *row);
+
+/* These return NULL if the write was made or not needed, and otherwise why it could not be. */
+const char *row_update(Call *call, const Row *row, Values values);
+const char *row_insert(Call *call, const Row *row, Values values);
+const char *row_delete(Call *call, const Row *row);
+
+/* Whether the row is there, with a value other than those given. */
+bool row_differs(Call *call, const Row *row, Values values);
+
+/* A table with a row that points to this one, or NULL. */
+const char *row_referrer(Call *call, const Row *row);
+
+/* A table in which this row's parent is missing, or NULL. Only the foreign keys on columns that
+ * have a value in `values` count. */
+const char *row_missing_parent(Call *call, const Row *row, Values values);
+
+#endif

@@ -1,0 +1,62 @@
+-- behalf_why. Each template gives the steps for one link of the chain, as a kind, an id and a
+-- summary, and then where the chain goes next.
+
+-- name: why_columns
+step BIGINT, kind TEXT, id, summary TEXT
+
+-- name: why_step
+SELECT ?1, ?2, ?3, ?4
+
+-- Text on one line, and no longer than `room`.
+-- name: excerpt(text, room)
+(SELECT CASE WHEN length(line) > {{room}} THEN substr(line, 1, {{room}} - 3) || '...' ELSE line END
+    FROM (SELECT replace(replace(replace(substr({{text}}, 1, {{room}} + 1), char(13), ' '), char(10), ' '), char(9), ' ') AS line))
+
+-- name: shown(value)
+CASE typeof({{value}}) WHEN 'blob' THEN printf('a BLOB of %d bytes', length({{value}}))
+    WHEN 'text' THEN quote({{excerpt $value 40}}) WHEN 'null' THEN 'NULL' ELSE {{value}} END
+
+-- name: name_of(actor_id)
+coalesce((SELECT name FROM {{schema}}.behalf_actors WHERE id = {{actor_id}}), {{actor_id}})
+
+-- The newest change under key ?2 of table ?1, or the one that took the row away from it.
+-- name: last_change_of_key
+SELECT (SELECT seq FROM {{schema}}.behalf_log WHERE seq < e.seq + (e.op <> {{VACATE}}) AND +part = 0 ORDER BY seq DESC)
+FROM {{schema}}.behalf_log AS e WHERE table_id = ?1 AND row_key = ?2 AND part = 0 ORDER BY seq DESC LIMIT 1
+
+-- Change ?1, told of column ?2 or of the row.
+-- name: why_change
+SELECT printf('%s at %s%s%s', CASE op
+    WHEN 'baseline' THEN 'It was there when tracking began'
+    ELSE coalesce(who, 'An unknown actor') || CASE op WHEN 'insert' THEN ' inserted the row' WHEN 'delete' THEN ' deleted the row'
+      ELSE coalesce((
+        SELECT CASE WHEN count(*) > 1 THEN ' changed ' || group_concat(column_name, ', ') WHEN masked THEN ' changed ' || column_name
+          ELSE ' changed ' || column_name || ' from ' || {{shown old_value}} || ' to ' || {{shown new_value}} END
+        FROM {{schema}}.behalf_cells WHERE seq = ?1 AND column_name = coalesce(?2, column_name)), ' changed the row''s key') END END,
+    substr(created_at, 1, 19), ', from ' || origin, ', undoing ' || undoes),
+  session, turn, cause
+FROM {{schema}}.behalf_changes WHERE seq = ?1
+
+-- Turn ?1 of session ?2, if it is ours.
+-- name: why_turn
+SELECT printf('Turn %d, %s%s', t.number, coalesce(t.outcome, t.phase), ', ' || CASE t.relation WHEN 'retry' THEN 'a retry of ' ELSE 'an edit of ' END || t.parent),
+  t.prompt, CASE WHEN m.seq IS NULL THEN 'The prompt was deleted with its session'
+    ELSE coalesce({{name_of m.sender}}, 'Someone') || ': "' || {{excerpt $prompt_text 200}} || '"' END,
+  t.parent, t.relation = 'retry', t.session
+FROM {{schema}}.behalf_turns AS t LEFT JOIN {{schema}}.behalf_feed AS m ON m.seq = t.prompt_seq
+WHERE t.id = ?1 AND t.session = coalesce(?2, t.session)
+
+-- name: prompt_text
+CASE m.format WHEN 'text' THEN m.content ELSE coalesce((
+      SELECT group_concat(atom, ' ') FROM json_tree(m.content) WHERE key IN ('text', 'content') AND type = 'text'), '') END
+
+-- name: why_session
+SELECT printf('%s%s, run by %s for %s%s', CASE relation WHEN 'spawn' THEN 'A sub-agent of ' WHEN 'fork' THEN 'A fork of '
+      WHEN 'resume' THEN 'A resumption of ' ELSE 'A session' END || coalesce(parent, ''),
+    ' titled "' || {{excerpt title 60}} || '"', {{name_of agent}}, coalesce({{name_of cause}}, 'someone unknown'), gone),
+  parent, turn
+FROM (SELECT agent, cause, parent, relation, turn, title, NULL AS gone FROM {{schema}}.behalf_sessions WHERE id = ?1
+  UNION ALL SELECT agent, cause, parent, relation, turn, NULL, ', since deleted' FROM {{schema}}.behalf_deleted_sessions WHERE id = ?1)
+
+-- name: why_actor
+SELECT {{name_of ?1}} || coalesce((SELECT ' (' || kind || ')' FROM {{schema}}.behalf_actors WHERE id = ?1), '')

@@ -1,0 +1,75 @@
+-- What an undo reads and writes for one row. Fields are those of sql/capture/row.sql, and `cells`.
+
+-- name: entry_key
+SELECT coalesce(old_key, row_key) FROM {{schema}}.behalf_log WHERE seq = ?1
+
+-- The next change under key ?2 of table ?1 after seq ?3. Where the row left that key, it is the
+-- change that took it to another.
+-- name: next_change_of_key
+SELECT h.seq, h.op, h.row_key, e.seq, e.op <> {{VACATE}} AND h.old_key IS NOT NULL, e.op = {{VACATE}} AND h.old_key IS NOT e.row_key
+FROM {{schema}}.behalf_log AS e CROSS JOIN {{schema}}.behalf_log AS h
+WHERE e.table_id = ?1 AND e.row_key = ?2 AND e.seq > ?3 AND e.part = 0
+  AND h.seq = CASE e.op WHEN {{VACATE}} THEN (
+    SELECT seq FROM {{schema}}.behalf_log WHERE seq < e.seq AND +part = 0 ORDER BY seq DESC) ELSE e.seq END
+ORDER BY e.seq LIMIT 1
+
+-- name: cells_of_change
+SELECT column_name, old_value, new_value, masked FROM {{schema}}.behalf_cells WHERE seq = ?1
+
+-- name: change_author
+SELECT coalesce(who, 'an unknown actor'), undoes IS NOT NULL FROM {{schema}}.behalf_changes WHERE seq = ?1
+
+-- ?1 is the row's key; the values follow.
+-- name: undo_update
+UPDATE {{#overrides_conflicts}}OR ABORT {{/}}{{schema}}.{{table}} AS live SET {{#assigned|, }}{{name}} = ?{{parameter}}{{/}}
+WHERE {{has_given_key}} AND ({{#assigned| OR }}live.{{name}} IS NOT ?{{parameter}} COLLATE BINARY OR typeof(live.{{name}}) <> typeof(?{{parameter}}){{/}})
+
+-- A key that holds NULL ends with the rowid.
+-- name: undo_insert
+INSERT {{#overrides_conflicts}}OR ABORT {{/}}INTO {{schema}}.{{table}} ({{#assigned|, }}{{name}}{{/}}{{#nullable_key}}, {{rowid}}{{/}})
+VALUES ({{#assigned|, }}?{{parameter}}{{/}}{{#nullable_key}},
+  CASE WHEN typeof(?1) = 'text' AND ?1 GLOB '[[]*{"rowid":*}]' AND json_valid(?1) THEN json_extract(?1, '$[#-1].rowid') END{{/}})
+
+-- name: undo_delete
+DELETE FROM {{schema}}.{{table}} AS live WHERE {{has_given_key}}
+
+-- name: row_exists
+SELECT 1 FROM {{schema}}.{{live_table}} WHERE {{has_given_key}}
+
+-- name: row_differs
+{{row_exists}} AND ({{#assigned| OR }}live.{{name}} IS NOT ?{{parameter}} COLLATE BINARY{{/}})
+
+-- The foreign keys that start or end at table ?2. A missing "to" is the parent's primary key.
+-- name: foreign_keys
+SELECT t.name, fk.id, fk."table", fk."from",
+  coalesce(fk."to", (SELECT name FROM pragma_table_info(fk."table", ?1) WHERE pk = fk.seq + 1))
+FROM {{schema}}.sqlite_master AS t, pragma_foreign_key_list(t.name, ?1) AS fk
+WHERE t.type = 'table' AND t.sql LIKE '%REFERENCES%' AND (t.name = ?2 OR fk."table" = ?2 COLLATE NOCASE)
+  AND EXISTS (SELECT 1 FROM {{schema}}.sqlite_master WHERE type = 'table' AND name = fk."table" COLLATE NOCASE)
+ORDER BY t.name, fk.id, fk.seq
+
+-- A row gives a result if another points to it by the present foreign key.
+-- name: has_child
+{{row_exists}} AND EXISTS (
+  SELECT 1 FROM {{schema}}.{{other}} AS child
+  WHERE {{#pairs| AND }}live.{{to}} = child.{{from}}{{/}}{{#to_self}} AND NOT ({{same_key live child}}){{/}})
+
+-- name: lacks_parent
+{{row_exists}}{{#pairs}} AND live.{{from}} IS NOT NULL{{/}} AND NOT EXISTS (
+  SELECT 1 FROM {{schema}}.{{other}} AS parent WHERE {{#pairs| AND }}parent.{{to}} = +live.{{from}}{{/}})
+
+-- name: plan_step_json
+SELECT json_object('seq', ?1, 'table', ?2, 'key', {{json_key ?3}}, 'action', ?4, 'columns', json(?5))
+
+-- name: conflict_json
+SELECT json_object('table', ?1, 'key', {{json_key ?2}}, 'problem', ?3)
+
+-- name: json_key(value)
+CASE typeof({{value}}) WHEN 'blob' THEN hex({{value}}) ELSE {{value}} END
+
+-- It is released with the call's own savepoint.
+-- name: savepoint_attempt
+SAVEPOINT behalf_attempt
+
+-- name: rollback_attempt
+ROLLBACK TO behalf_attempt
