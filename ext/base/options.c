@@ -60,14 +60,13 @@ static void read_value(Call *call, Option *option, const char *type, sqlite3_val
   const char *text = optional_text(call, call_copy_value(call, value), option->key);
   if (!text) return;
 
-  if (option->kind == OPTION_TEXT && (is(type, "text") || is(type, "integer"))) {
+  bool is_string = is(type, "text"), is_nested = is(type, "array") || is(type, "object");
+  if ((option->kind == OPTION_TEXT && (is_string || is(type, "integer"))) ||
+      (option->kind == OPTION_JSON && (is_string || is_nested))) {
     option->text = text;
-  } else if (option->kind == OPTION_JSON &&
-             (is(type, "array") || is(type, "object") || is(type, "text"))) {
-    option->text = text;
-  } else if (option->kind == OPTION_FLAG && !is(type, "text") && (is(text, "0") || is(text, "1"))) {
+  } else if (option->kind == OPTION_FLAG && !is_string && (is(text, "0") || is(text, "1"))) {
     option->flag = is(text, "1");
-  } else if (option->kind == OPTION_LIST && (is(type, "text") || is(type, "array"))) {
+  } else if (option->kind == OPTION_LIST && (is_string || is(type, "array"))) {
     /* json_object('mask', '["a"]') makes a string of the array. */
     option->list = options_list(call, text, call_printf(call, "option \"%s\"", option->key));
   } else {

@@ -43,8 +43,8 @@ void check_rules(Check *check, const char *table) {
       table_exists(call, table) ? registry_load(call, table_load(call, table), true) : NULL;
   for (Rule *rule = rules; rule && call_ok(call); rule = rule->next) {
     const char *remedy =
-        call_printf(call, "run SELECT behalf_drop_rule('%q.%q', %Q, %Q), and declare it anew",
-                    call->schema, table, rule->kind->name, rule->subject);
+        call_printf(call, "run SELECT behalf_drop_rule('%q.%q', %Q, %Q)%s", call->schema, table,
+                    rule->kind->name, rule->subject, tracking ? ", and declare it anew" : "");
     const char *fault =
         call_printf(call, "behalf_%s on (%s) cannot hold", rule->kind->name, rule->subject);
     if (!tracking) table_fail_missing(call, table);

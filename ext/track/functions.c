@@ -156,7 +156,7 @@ static void untrack(Call *call, const Args *args) {
     sqlite3_int64 id = registry_find(call, table->text, &tracked);
     if (!tracked) continue;
     const char *rule = query_text(call, "rule_needing_history", "t", table->text);
-    if (rule) {
+    if (rule && table_exists(call, table->text)) {
       call_fail(
           call, SQLITE_ERROR,
           "\"%s\" is under behalf_%s, which needs its history; call behalf_drop_rule(%Q, %Q) first",

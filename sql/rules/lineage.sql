@@ -43,18 +43,18 @@
 CASE
 {{#relation}}
     WHEN {{has_parent $row}} <> ({{row}}.{{name}} IS NOT NULL)
-    THEN {{say}}has a parent without a relation, or a relation without a parent; give both or neither{{said}}
+    THEN {{say}}has a parent without a relation, or a relation without a parent{{^reporting}}; give both or neither{{/}}{{said}}
     WHEN {{row}}.{{name}} NOT IN ({{relations}})
-    THEN {{say}}has an unknown relation; give one of {{relations_in_text}}{{said}}
+    THEN {{say}}has an unknown relation{{^reporting}}; give one of {{relations_in_text}}{{/}}{{said}}
 {{/}}
     WHEN NOT {{has_parent $row}} THEN NULL
     WHEN NOT EXISTS (SELECT 1 FROM {{parent_of $row}})
-    THEN {{say}}names a parent that does not exist{{#within_in_text}} within the same {{within_in_text}}{{/}}; insert that first{{said}}
+    THEN {{say}}names a parent that does not exist{{#within_in_text}} within the same {{within_in_text}}{{/}}{{^reporting}}; insert that first{{/}}{{said}}
     WHEN NOT (SELECT {{is_another_row parent $row}} FROM {{parent_of $row}})
-    THEN {{say}}is its own parent; name another{{said}}
+    THEN {{say}}is its own parent{{^reporting}}; name another{{/}}{{said}}
 {{#checks_settled}}
     WHEN NOT (SELECT {{is_settled parent}} FROM {{parent_of $row}})
-    THEN {{say}}names a parent that is still live; settle that first{{said}}
+    THEN {{say}}names a parent that is still live{{^reporting}}; settle that first{{/}}{{said}}
 {{/}}
   END
 

@@ -6,12 +6,13 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from bench import conversation, lookups, memory, status, writes
+from bench import conversation, lookups, memory, overheads, status, writes
 from bench.report import describe_machine
 from bench.settings import Settings
 
 SUBJECTS: dict[str, Callable[[Settings], str]] = {
     "writes": writes.run,
+    "overheads": overheads.run,
     "lookups": lookups.run,
     "memory": memory.run,
     "status": status.run,
