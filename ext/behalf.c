@@ -7,6 +7,7 @@ SQLITE_EXTENSION_INIT1
 #include "conversation/request.h"
 #include "conversation/transcript.h"
 #include "conversation/turn.h"
+#include "graph/graph.h"
 #include "query/blame.h"
 #include "query/check.h"
 #include "query/history.h"
@@ -27,7 +28,7 @@ static int register_all(Connection *conn) {
   static const Function *const function_lists[] = {
       setup_functions,  scope_functions,   session_functions, track_functions,
       turn_functions,   message_functions, request_functions, context_functions,
-      repair_functions, rule_functions,    status_functions};
+      repair_functions, rule_functions,    status_functions,  graph_functions};
   static const RowSource *const row_sources[] = {
       &history_source, &blame_source,     &check_source,      &transcript_source,
       &carried_source, &ancestors_source, &descendants_source};

@@ -1,0 +1,66 @@
+/* A Mermaid flowchart. */
+#include <string.h>
+
+#include "graph/formats.h"
+#include "graph/text.h"
+
+static bool ends_with(const char *start, const char *end, const char *word) {
+  size_t length = strlen(word);
+  return (size_t)(end - start) >= length && memcmp(end - length, word, length) == 0;
+}
+
+/* Whether `code`, which ends at `rest` in `text`, means nothing to Mermaid. Quotes do not hide
+ * "direction LR" from its parser, nor "style a:#b;" from the pass before that. */
+static bool is_plain(unsigned code, const char *text, const char *rest) {
+  if (code == ' ') return !ends_with(text, rest, "direction ");
+  if (code == ':') return *rest == ' ';
+  return text_is_alnum(code) || (code < 0x80 && strchr("',.-?!()/", (int)code));
+}
+
+/* All else is written as an entity code. */
+static void append_label(sqlite3_str *out, const char *text) {
+  const char *rest = text;
+  sqlite3_str_appendall(out, "\"");
+  for (unsigned code = text_next(&rest); code; code = text_next(&rest)) {
+    if (code == '\n') {
+      sqlite3_str_appendall(out, "<br>");
+    } else if (is_plain(code, text, rest)) {
+      text_append(out, code);
+    } else {
+      sqlite3_str_appendf(out, "#%u;", code);
+    }
+  }
+  sqlite3_str_appendall(out, "\"");
+}
+
+typedef struct Shape {
+  const char *open, *close;
+} Shape;
+
+static Shape shape_of(const Node *node) {
+  if (strcmp(node->kind, "actor") == 0) return (Shape){"([", "])"};
+  if (strcmp(node->kind, "session") == 0) return (Shape){"[[", "]]"};
+  if (strcmp(node->kind, "turn") == 0) return (Shape){"(", ")"};
+  return (Shape){"[", "]"};
+}
+
+void mermaid_write(sqlite3_str *out, const Graph *graph) {
+  sqlite3_str_appendall(out, "flowchart TD");
+  for (const Node *node = graph->nodes; node; node = node->next) {
+    if (!node->drawn) continue;
+    Shape shape = shape_of(node);
+    sqlite3_str_appendf(out, "\n  n%d%s", node->number, shape.open);
+    append_label(out, node->label);
+    sqlite3_str_appendall(out, shape.close);
+  }
+  for (const Edge *edge = graph->edges; edge; edge = edge->next) {
+    if (!edge->drawn) continue;
+    sqlite3_str_appendf(out, "\n  n%d -->", edge->source_number);
+    if (edge->caption) {
+      sqlite3_str_appendall(out, "|");
+      append_label(out, edge->caption);
+      sqlite3_str_appendall(out, "|");
+    }
+    sqlite3_str_appendf(out, " n%d", edge->target_number);
+  }
+}
