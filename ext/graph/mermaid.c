@@ -17,7 +17,16 @@ static bool is_plain(unsigned code, const char *text, const char *rest) {
   return text_is_alnum(code) || (code < 0x80 && strchr("',.-?!()/", (int)code));
 }
 
-/* All else is written as an entity code. */
+/* Whether `code` and `rest` start one of the marks that Mermaid looks for after it has decoded the
+ * entities: a line break, a formula, an icon, and its own two stand-ins for parts of an entity. */
+static bool starts_mark(unsigned code, const char *rest) {
+  if (code == ':') return strncmp(rest, "fa-", 3) == 0;
+  unsigned next = text_next(&rest);
+  return (code == '\\' && next == 'n') || (code == '$' && next == '$') ||
+         (code == 0xFB02 && next == 0xB0) || (code == 0xB6 && next == 0xDF);
+}
+
+/* What is not plain is written as an entity code, and a zero-width space splits each mark. */
 static void append_label(sqlite3_str *out, const char *text) {
   const char *rest = text;
   sqlite3_str_appendall(out, "\"");
@@ -28,6 +37,7 @@ static void append_label(sqlite3_str *out, const char *text) {
       text_append(out, code);
     } else {
       sqlite3_str_appendf(out, "#%u;", code);
+      if (starts_mark(code, rest)) sqlite3_str_appendall(out, "#8203;");
     }
   }
   sqlite3_str_appendall(out, "\"");
@@ -49,13 +59,13 @@ void mermaid_write(sqlite3_str *out, const Graph *graph) {
   for (const Node *node = graph->nodes; node; node = node->next) {
     if (!node->drawn) continue;
     Shape shape = shape_of(node);
-    sqlite3_str_appendf(out, "\n  n%d%s", node->number, shape.open);
+    sqlite3_str_appendf(out, "\nn%d%s", node->number, shape.open);
     append_label(out, node->label);
     sqlite3_str_appendall(out, shape.close);
   }
   for (const Edge *edge = graph->edges; edge; edge = edge->next) {
     if (!edge->drawn) continue;
-    sqlite3_str_appendf(out, "\n  n%d -->", edge->source_number);
+    sqlite3_str_appendf(out, "\nn%d -->", edge->source_number);
     if (edge->caption) {
       sqlite3_str_appendall(out, "|");
       append_label(out, edge->caption);
