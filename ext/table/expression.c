@@ -30,7 +30,7 @@ Token expression_end(Token token, Token *last) {
 
 /* Whether a token spells that name, in any of SQL's quotes or in none. */
 static bool spells(Token token, const char *name) {
-  char quote = strchr("\"`[", token.start[0]) ? token.start[0] : '\0';
+  int quote = strchr("\"`[", token.start[0]) ? (unsigned char)token.start[0] : 0;
   const char *c = token.start + (quote != 0), *end = token.start + token.length - (quote != 0);
   for (; c < end && *name && sqlite3_strnicmp(c, name, 1) == 0; c++, name++) {
     if (*c == quote && quote != '[') c++;
