@@ -1,5 +1,6 @@
 #include "scope/directory.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/names.h"
@@ -37,14 +38,26 @@ static const char *ask(Call *call, const char *lookup, const char *id) {
   return schema_present(call) ? query_text(call, lookup, "t", id) : NULL;
 }
 
-/* Returns false if a second connection cannot read the file, as when it is encrypted or locked. */
+static const char *pragma_text(Call *call, const char *pragma) {
+  sqlite3_stmt *stmt = query_sql(call, call_printf(call, "PRAGMA \"%w\".%s", call->schema, pragma));
+  const char *text = query_row(call, stmt) ? query_column(call, stmt, 0) : NULL;
+  sqlite3_reset(stmt);
+  return text ? text : "";
+}
+
+/* Returns false if a second connection cannot read the file, as when it is encrypted or stays
+ * locked. */
 static bool ask_aside(Call *call, const char *path, const char *lookup, const char *id,
                       const char **answer) {
+  /* In this mode the host keeps its lock anyway, and would keep the second connection out. */
+  if (strcmp(pragma_text(call, "locking_mode"), "exclusive") == 0) return false;
+  int patience = (int)strtol(pragma_text(call, "busy_timeout"), NULL, 10);
   sqlite3_vfs *vfs = NULL;
   sqlite3_file_control(call->db, call->schema, SQLITE_FCNTL_VFS_POINTER, (void *)&vfs);
   Call aside = {.schema = "main"};
   aside.rc = sqlite3_open_v2(path, &aside.db, SQLITE_OPEN_READONLY | SQLITE_OPEN_PRIVATECACHE,
                              vfs ? vfs->zName : NULL);
+  if (call_ok(&aside)) sqlite3_busy_timeout(aside.db, patience);
   const char *found = ask(&aside, lookup, id);
   bool answered = call_ok(&aside);
   *answer = answered && found ? call_printf(call, "%s", found) : NULL;
@@ -97,9 +110,10 @@ const char *directory_find(Call *call, const char *lookup, const char *id) {
   return find_in(call, databases ? databases->next : NULL, lookup, id);
 }
 
-void directory_locate(Call *call, const char *lookup, const char *id) {
+bool directory_locate(Call *call, const char *lookup, const char *id) {
   const Name *databases = database_names(call).first;
   Cleanup *mark = call->cleanups;
-  if (databases && databases->next) find_in(call, databases, lookup, id);
+  bool found = databases && databases->next && find_in(call, databases, lookup, id);
   call_unwind(call, mark); /* ends the reads, so that a write can wait for its lock */
+  return found;
 }

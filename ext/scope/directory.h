@@ -20,8 +20,9 @@ const char *directory_find(Call *call, const char *lookup, const char *id);
 /* Whether a read of the call's database would now leave that lock. */
 bool directory_would_lock(const Call *call);
 
-/* Only points the call there. With nothing attached, it reads nothing. */
-void directory_locate(Call *call, const char *lookup, const char *id);
+/* Only points the call there. With nothing attached, it reads nothing, and returns false as it does
+ * for an unknown id. */
+bool directory_locate(Call *call, const char *lookup, const char *id);
 
 /* Forgets the remembered answers. Call it after a deletion or a change of id. */
 void directory_forget(Connection *conn);

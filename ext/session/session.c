@@ -6,6 +6,14 @@
 #include "schema/install.h"
 #include "scope/directory.h"
 
+/* Points the call at the database that the option names, or else at the one that has the session or
+ * its parent. A second session of that id in main would hide the first. */
+static void choose_database(Call *call, const Option *schema, const char *id, const char *parent) {
+  options_use_schema(call, schema);
+  if (schema->text || directory_locate(call, "find_any_session", id) || !parent) return;
+  directory_locate(call, "find_any_session", parent);
+}
+
 static void session(Call *call, const Args *args) {
   enum { CAUSE, AGENT, PARENT, RELATION, TITLE, AT, TURN, TOOL_CALL, SCHEMA };
   Option options[] = {[CAUSE] = {.key = "cause"},   [AGENT] = {.key = "agent"},
@@ -16,7 +24,7 @@ static void session(Call *call, const Args *args) {
   const char *id = optional_text(call, arg_value(args, 0), "the session's id");
   if (!id) id = uuid_mint(call);
   options_read(call, arg_value(args, 1), options, COUNT(options));
-  options_use_schema(call, &options[SCHEMA]);
+  choose_database(call, &options[SCHEMA], id, options[PARENT].text);
   if (options[CAUSE].text && !*options[CAUSE].text) {
     call_fail(call, SQLITE_ERROR, "the cause is empty; give an actor, or null if it is unknown");
   }
@@ -33,7 +41,7 @@ static void delete_session(Call *call, const Args *args) {
   const char *id = required_text(call, arg_value(args, 0), "the session");
   Option schema = {.key = "schema"};
   options_read(call, arg_value(args, 1), &schema, 1);
-  options_use_schema(call, &schema);
+  choose_database(call, &schema, id, NULL);
 
   schema_begin_write(call);
   int deleted = query_run(call, "delete_session", "t", id);

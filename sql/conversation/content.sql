@@ -9,9 +9,10 @@ trim({{text}}, ' ' || char(9, 10, 13))
 -- People type JSON and tools return it, so only what has the marks of an API's content is taken for
 -- it: an array with a block of a known type, a whole message with its own role, or a tool's item.
 -- An array that opens with a block counts even if it is cut short, so that it is refused and not
--- taken for text. The LIMIT has `tight` computed once.
+-- taken for text, unless it closes and words follow. The LIMIT has `tight` computed once.
 -- name: guessed_format
-(SELECT CASE WHEN (tight GLOB '[[]{"type":*' OR tight GLOB '[[]{"*]') AND (
+(SELECT CASE WHEN (tight GLOB '[[]{"type":*' AND tight NOT GLOB '*}][^],}]*'
+          OR tight GLOB '[[]{"*]') AND (
           {{has "type":"text"}} AND {{has "text":}} OR instr(tight, '"file":{')
           OR EXISTS (SELECT 1 FROM json_each({{block_types}}) WHERE instr(tight, '"type":"' || value)))
         OR tight GLOB '{"*}' AND (

@@ -56,6 +56,12 @@ BEGIN
   SELECT RAISE(ABORT, 'behalf: this id belongs to a request of another session; use a new id')
   FROM behalf_requests WHERE id = NEW.id AND session <> NEW.session;
 
+  SELECT RAISE(ABORT, 'behalf: this id belongs to a request that carried other messages; use a new id')
+  FROM behalf_requests WHERE id = NEW.id AND NEW.messages IS NOT NULL
+    AND (SELECT group_concat(atom, char(10)) FROM json_each(NEW.messages)) IS NOT (
+      SELECT group_concat(id, char(10))
+      FROM (SELECT id FROM behalf_request_messages WHERE request = NEW.id ORDER BY position LIMIT -1));
+
   -- The same id again completes the request. Reports of usage are running totals, in any order.
   UPDATE behalf_requests SET model = coalesce(NEW.model, model), response = coalesce(NEW.response, response),
     {{greater input_tokens}},

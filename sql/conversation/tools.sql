@@ -52,14 +52,17 @@ WHERE call.is_result = 0 AND {{is_latest asked}};
 
 -- The calls in each live conversation, inherited ones too, that nothing later in it answers. An API
 -- refuses such a conversation, so setting `status` closes a call with a result in its own shape.
+-- One walk finds the last mention of each id; with max(), the bare columns are that mention's.
 CREATE VIEW {{schema}}.behalf_open_calls AS
-SELECT live.session, call.call_id AS id, call.name, live.id AS message, live.position, call.shape,
+SELECT head.session, call.call_id AS id, call.name, asked.id AS message, asked.position, call.shape,
   {{typed}} 'open' {{as_text}} AS status
-FROM behalf_conversations AS live CROSS JOIN behalf_tool_blocks AS call
-WHERE call.seq = live.seq AND NOT call.is_result AND NOT EXISTS (
-  SELECT 1 FROM behalf_tool_blocks AS b CROSS JOIN behalf_feed AS m
-  WHERE b.session IN {{sessions_in_sight live.session}} AND b.call_id = call.call_id AND b.is_result = 1
-    AND m.seq = b.seq AND m.position >= live.position AND {{is_on_live_path m live.session}});
+FROM behalf_heads AS head CROSS JOIN behalf_tool_blocks AS call CROSS JOIN behalf_feed AS asked
+WHERE asked.seq = call.seq AND (call.seq, call.ordinal) IN ({{live_walk head.session 1}}
+  SELECT seq, ordinal FROM (
+    SELECT b.seq, b.ordinal, b.is_result, max(2 * m.position + b.is_result)
+    FROM walk CROSS JOIN behalf_tool_blocks AS b CROSS JOIN behalf_feed AS m
+    WHERE b.seq = walk.seq AND m.seq = walk.seq GROUP BY b.call_id)
+  WHERE NOT is_result);
 
 CREATE TRIGGER {{schema}}.behalf_open_calls_update INSTEAD OF UPDATE ON behalf_open_calls
 BEGIN

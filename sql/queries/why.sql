@@ -46,10 +46,6 @@ SELECT printf('Turn %d, %s%s', t.number, coalesce(t.outcome, t.phase), ', ' || C
 FROM {{schema}}.behalf_turns AS t LEFT JOIN {{schema}}.behalf_feed AS m ON m.seq = t.prompt_seq
 WHERE t.id = ?1 AND t.session = coalesce(?2, t.session)
 
--- name: prompt_text
-CASE m.format WHEN 'text' THEN m.content ELSE coalesce((
-      SELECT group_concat(atom, ' ') FROM json_tree(m.content) WHERE key IN ('text', 'content') AND type = 'text'), '') END
-
 -- name: why_session
 SELECT printf('%s%s, run by %s for %s%s', CASE relation WHEN 'spawn' THEN 'A sub-agent of ' WHEN 'fork' THEN 'A fork of '
       WHEN 'resume' THEN 'A resumption of ' ELSE 'A session' END || coalesce(parent, ''),
