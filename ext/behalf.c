@@ -2,6 +2,7 @@
 #include <sqlite3ext.h>
 SQLITE_EXTENSION_INIT1
 
+#include "asof/module.h"
 #include "base/cache.h"
 #include "conversation/message.h"
 #include "conversation/request.h"
@@ -38,6 +39,7 @@ static int register_all(Connection *conn) {
   int rc = scopes_create(conn);
   if (rc == SQLITE_OK) rc = cache_register(conn);
   if (rc == SQLITE_OK) rc = watch_register(conn);
+  if (rc == SQLITE_OK) rc = asof_register(conn);
   for (size_t i = 0; rc == SQLITE_OK && i < COUNT(function_lists); i++) {
     rc = functions_register(conn, function_lists[i]);
   }

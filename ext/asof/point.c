@@ -1,0 +1,144 @@
+#include "asof/point.h"
+
+#include <string.h>
+
+#include "base/function.h"
+#include "base/query.h"
+#include "base/time.h"
+
+enum { MAX_SEQ_DIGITS = 18 };
+
+/* Tracking starts or stops. */
+typedef struct Switch {
+  bool on;
+  sqlite3_int64 seq, unix_ms;
+  const char *time;
+  struct Switch *next;
+} Switch;
+
+struct Timeline {
+  const char *table;
+  sqlite3_int64 since; /* the seq before its baseline */
+  Switch *switches;    /* in order; the first follows its baseline */
+};
+
+Timeline *timeline_load(Call *call, const Shape *shape) {
+  enum { ON, SEQ, UNIX_MS, TIME };
+  Timeline *timeline = call_alloc(call, sizeof *timeline);
+  if (!timeline) return NULL;
+  timeline->table = shape->name;
+  timeline->since = query_int(call, "asof_tracked_since", "i", shape->table_id);
+  sqlite3_stmt *stmt = query(call, "asof_switches", "ti", shape->name, timeline->since);
+  for (Switch **link = &timeline->switches; query_row(call, stmt); link = &(*link)->next) {
+    *link = call_alloc(call, sizeof **link);
+    if (!*link) break;
+    **link = (Switch){sqlite3_column_int(stmt, ON), sqlite3_column_int64(stmt, SEQ),
+                      sqlite3_column_int64(stmt, UNIX_MS), query_column(call, stmt, TIME), NULL};
+  }
+  return call_ok(call) ? timeline : NULL;
+}
+
+/* `what` is the point as the user gave it, and `last` is the last switch before it. */
+static void require_tracked(Call *call, const Timeline *timeline, const Switch *last, bool early,
+                            const char *what) {
+  const Switch *first = timeline->switches;
+  if (early) {
+    call_fail(call, SQLITE_ERROR,
+              "%s is before table \"%s\" was tracked; its history starts at seq %lld%s%s", what,
+              timeline->table, first ? first->seq : timeline->since, first ? ", " : "",
+              first ? first->time : "");
+  } else if (last && !last->on) {
+    call_fail(call, SQLITE_ERROR,
+              "table \"%s\" was not tracked at %s; its history stops at seq %lld, %s",
+              timeline->table, what, last->seq, last->time);
+  }
+}
+
+/* The rows of a baseline were all there before its first entry, so it is taken whole. */
+static sqlite3_int64 round_up(Call *call, const Timeline *timeline, sqlite3_int64 seq) {
+  if (timeline->switches && seq < timeline->switches->seq) seq = timeline->switches->seq;
+  return query_int(call, "asof_end_of_change", "i", seq);
+}
+
+static sqlite3_int64 at_seq(Call *call, const Timeline *timeline, sqlite3_int64 seq,
+                            const char *what) {
+  sqlite3_int64 end = query_int(call, "asof_last_seq", "");
+  if (seq > end) {
+    call_fail(call, SQLITE_ERROR, "%s is yet to come; the log ends at seq %lld", what, end);
+  }
+  const Switch *last = NULL;
+  for (const Switch *next = timeline->switches; next; next = next->next) {
+    if (next->on ? next->seq <= seq : next->seq < seq) last = next;
+  }
+  require_tracked(call, timeline, last, seq < timeline->since, what);
+  return round_up(call, timeline, seq);
+}
+
+/* The last entry that is no later than `unix_ms`, or 0. */
+static sqlite3_int64 search_log(Call *call, sqlite3_int64 unix_ms) {
+  sqlite3_int64 low = 0, high = query_int(call, "asof_last_seq", "");
+  while (low < high && call_ok(call)) {
+    sqlite3_int64 middle = high - (high - low) / 2;
+    if (query_int(call, "asof_is_later", "ii", middle, unix_ms)) {
+      high = middle - 1;
+    } else {
+      low = middle;
+    }
+  }
+  return low;
+}
+
+static sqlite3_int64 at_time(Call *call, const Timeline *timeline, const char *time,
+                             const char *what) {
+  sqlite3_int64 unix_ms = time_parse(call, time), seq = search_log(call, unix_ms);
+  const Switch *last = NULL;
+  for (const Switch *next = timeline->switches; next; next = next->next) {
+    if (next->unix_ms <= unix_ms) last = next;
+  }
+  require_tracked(call, timeline, last, timeline->switches ? !last : seq < timeline->since, what);
+  return round_up(call, timeline, seq);
+}
+
+static sqlite3_int64 at_given_time(Call *call, const Timeline *timeline, const char *time) {
+  return at_time(call, timeline, time, call_printf(call, "the time \"%s\"", time));
+}
+
+static sqlite3_int64 at_given_seq(Call *call, const Timeline *timeline, const char *text) {
+  size_t digits = strspn(text, "0123456789");
+  if (text[digits] || digits > MAX_SEQ_DIGITS) {
+    call_fail(call, SQLITE_ERROR, "\"%!.100s\" is not a seq; take one from behalf_changes", text);
+    return 0;
+  }
+  sqlite3_int64 seq = 0;
+  for (size_t i = 0; i < digits; i++) seq = seq * 10 + (text[i] - '0');
+  return at_seq(call, timeline, seq, call_printf(call, "seq %lld", seq));
+}
+
+static sqlite3_int64 before_turn(Call *call, const Timeline *timeline, const char *turn,
+                                 const char *session) {
+  const char *what = call_printf(call, "the start of turn \"%s\"", turn);
+  sqlite3_int64 first = session ? query_int(call, "asof_first_effect_in", "tt", turn, session)
+                                : query_int(call, "asof_first_effect", "t", turn);
+  if (first) return at_seq(call, timeline, first - 1, what);
+  const char *created_at = query_text(call, "asof_turn_time", "tt", turn, session);
+  if (created_at) return at_time(call, timeline, created_at, what);
+  call_fail(call, SQLITE_ERROR, "turn \"%s\" changed nothing in database \"%s\"; give a time", turn,
+            call->schema);
+  return 0;
+}
+
+sqlite3_int64 point_of_arguments(Call *call, const Timeline *timeline, const Arguments *arguments) {
+  if (!call_ok(call)) return 0;
+  if (arguments->seq) return at_given_seq(call, timeline, arguments->seq);
+  if (arguments->time) return at_given_time(call, timeline, arguments->time);
+  return before_turn(call, timeline, arguments->turn, arguments->session);
+}
+
+sqlite3_int64 point_of_value(Call *call, const Timeline *timeline, sqlite3_value *value) {
+  if (!call_ok(call)) return 0;
+  bool is_text = sqlite3_value_type(value) == SQLITE_TEXT;
+  const char *text = required_text(call, call_copy_value(call, value), "the point");
+  if (!call_ok(call)) return 0;
+  if (is_text && !time_is_number(text)) return at_given_time(call, timeline, text);
+  return at_given_seq(call, timeline, text);
+}

@@ -1,0 +1,178 @@
+#include "base/time.h"
+
+#include <string.h>
+
+/* Unix seconds from 1973 to 2286. Fewer digits may be a year or a date, and more a finer unit. */
+enum { FEWEST_DIGITS = 9, MOST_DIGITS = 10 };
+
+enum { LARGEST_OFFSET = 14 * 60 }; /* in minutes */
+
+typedef struct Moment {
+  int year, month, day, hour, minute, second, millisecond;
+  int offset_sign, offset_hour, offset_minute;
+} Moment;
+
+static size_t count_digits(const char *text) {
+  return strspn(text, "0123456789");
+}
+
+static void skip_spaces(const char **at) {
+  *at += strspn(*at, " \t\r\n");
+}
+
+/* Each take_ function moves `at` past what it reads, and returns whether that was there. */
+
+static bool take_word(const char **at, const char *word) {
+  size_t length = strlen(word);
+  if (sqlite3_strnicmp(*at, word, (int)length) != 0) return false;
+  *at += length;
+  return true;
+}
+
+static bool take_digits(const char **at, size_t count, int *number) {
+  if (count_digits(*at) < count) return false;
+  for (*number = 0; count > 0; count--) *number = *number * 10 + *(*at)++ - '0';
+  return true;
+}
+
+/* What is finer than a millisecond is dropped. */
+static int read_fraction(const char **at) {
+  if (**at != '.' || count_digits(*at + 1) == 0) return 0;
+  int milliseconds = 0;
+  ++*at;
+  for (int worth = 100; **at >= '0' && **at <= '9'; worth /= 10) {
+    milliseconds += (*(*at)++ - '0') * worth;
+  }
+  return milliseconds;
+}
+
+static bool take_date(const char **at, Moment *moment) {
+  return take_digits(at, 4, &moment->year) && take_word(at, "-") &&
+         take_digits(at, 2, &moment->month) && take_word(at, "-") &&
+         take_digits(at, 2, &moment->day) && count_digits(*at) == 0;
+}
+
+static bool take_clock(const char **at, Moment *moment) {
+  if (!take_digits(at, count_digits(*at) == 1 ? 1 : 2, &moment->hour) || !take_word(at, ":") ||
+      !take_digits(at, 2, &moment->minute)) {
+    return false;
+  }
+  if (!take_word(at, ":")) return true;
+  if (!take_digits(at, 2, &moment->second)) return false;
+  moment->millisecond = read_fraction(at);
+  return true;
+}
+
+/* Reads the zone, if there is one, and returns whether the text ends there. */
+static bool take_zone_and_end(const char **at, Moment *moment) {
+  skip_spaces(at);
+  if (!take_word(at, "Z") && !take_word(at, "UTC") && (**at == '+' || **at == '-')) {
+    moment->offset_sign = *(*at)++ == '-' ? -1 : 1;
+    if (!take_digits(at, 2, &moment->offset_hour)) return false;
+    bool has_minutes = take_word(at, ":") || count_digits(*at) > 0;
+    if (has_minutes && !take_digits(at, 2, &moment->offset_minute)) return false;
+  }
+  skip_spaces(at);
+  return **at == '\0';
+}
+
+static int days_in_month(int year, int month) {
+  static const int days[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
+  bool leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
+  return days[month - 1] + (month == 2 && leap);
+}
+
+/* Why there is no such moment, or NULL. */
+static const char *impossibility(Call *call, const Moment *moment) {
+  if (moment->year < 1) return "years start at 0001";
+  if (moment->month < 1 || moment->month > 12) return "the month comes second, from 01 to 12";
+  int days = days_in_month(moment->year, moment->month);
+  if (moment->day < 1 || moment->day > days) {
+    return call_printf(call, "give a day of that month, from 01 to %d", days);
+  }
+  if (moment->hour > 23 || moment->minute > 59 || moment->second > 59) {
+    return "give a time of day from 00:00:00 to 23:59:59";
+  }
+  if (moment->offset_minute > 59 ||
+      moment->offset_hour * 60 + moment->offset_minute > LARGEST_OFFSET) {
+    return "give an offset from -14:00 to +14:00";
+  }
+  return NULL;
+}
+
+static sqlite3_int64 to_unix_ms(const Moment *moment) {
+  enum { DAYS_BEFORE_1970 = 719162 };
+  sqlite3_int64 years = moment->year - 1;
+  sqlite3_int64 days = years * 365 + years / 4 - years / 100 + years / 400 - DAYS_BEFORE_1970;
+  for (int month = 1; month < moment->month; month++) days += days_in_month(moment->year, month);
+  days += moment->day - 1;
+  int offset = moment->offset_sign * (moment->offset_hour * 60 + moment->offset_minute);
+  sqlite3_int64 minutes = (days * 24 + moment->hour) * 60 + moment->minute - offset;
+  return (minutes * 60 + moment->second) * 1000 + moment->millisecond;
+}
+
+static sqlite3_int64 refuse(Call *call, const char *text, const char *fault, const char *remedy) {
+  call_fail(call, SQLITE_ERROR, "the time \"%!.100s\" %s; %s", text, fault, remedy);
+  return 0;
+}
+
+static sqlite3_int64 parse_unix_seconds(Call *call, const char *text, const char *at) {
+  size_t digits = count_digits(at);
+  if (digits > MOST_DIGITS) {
+    return refuse(call, text, "is too large for Unix seconds",
+                  "divide milliseconds by 1000, or write it as 2026-01-31 09:30");
+  }
+  if (digits < FEWEST_DIGITS) {
+    return refuse(call, text, "could be a date or Unix seconds", "write it as 2026-01-31");
+  }
+  sqlite3_int64 seconds = 0;
+  for (; digits > 0; digits--) seconds = seconds * 10 + *at++ - '0';
+  return seconds * 1000 + read_fraction(&at);
+}
+
+/* Refuses a text that does not start with a date. */
+static sqlite3_int64 refuse_dateless(Call *call, const char *text, const char *at) {
+  size_t digits = count_digits(at);
+  bool short_number = digits == 1 || digits == 2;
+  if (short_number && at[digits] == ':') {
+    return refuse(call, text, "has no date", "write it as 2026-01-31 09:30");
+  }
+  if (short_number && at[digits] && strchr("/.-", at[digits])) {
+    return refuse(call, text, "could have the day or the month first", "write it as 2026-01-31");
+  }
+  return refuse(call, text, "is in no known form",
+                "write it as 2026-01-31, 2026-01-31 09:30:00+01:00, or Unix seconds");
+}
+
+bool time_is_number(const char *text) {
+  skip_spaces(&text);
+  size_t digits = count_digits(text);
+  text += digits;
+  read_fraction(&text);
+  skip_spaces(&text);
+  return digits > 0 && *text == '\0';
+}
+
+sqlite3_int64 time_parse(Call *call, const char *text) {
+  if (!call_ok(call)) return 0;
+  const char *start = text;
+  skip_spaces(&start);
+  if (time_is_number(start)) return parse_unix_seconds(call, text, start);
+
+  Moment moment = {0};
+  const char *at = start;
+  if (!take_date(&at, &moment)) return refuse_dateless(call, text, start);
+  bool has_clock = take_word(&at, "T");
+  if (!has_clock) skip_spaces(&at);
+  has_clock |= count_digits(at) > 0;
+  /* In 2026-01-31-09:30, the end is more likely a time than an offset. */
+  if (has_clock ? !take_clock(&at, &moment) : *at == '-') {
+    return refuse(call, text, "has no time of day after its date", "write it as 2026-01-31 09:30");
+  }
+  if (!take_zone_and_end(&at, &moment)) {
+    return refuse(call, text, "does not end in a known zone",
+                  "use the 24-hour clock, and then Z, UTC or an offset such as +05:30");
+  }
+  const char *remedy = impossibility(call, &moment);
+  return remedy ? refuse(call, text, "does not exist", remedy) : to_unix_ms(&moment);
+}

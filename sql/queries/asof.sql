@@ -1,0 +1,98 @@
+-- behalf_asof: finding the point, and the keys whose entries are worth reading.
+
+-- The columns of a table that is gone.
+-- name: asof_last_columns
+SELECT name FROM {{schema}}.behalf_columns WHERE table_id = ?1 AND until IS NULL ORDER BY part < 0, part, slot
+
+-- Where values were recorded at the seq ?2.
+-- name: asof_places
+SELECT name, part, slot, since FROM {{schema}}.behalf_columns
+WHERE table_id = ?1 AND treatment = 'record' AND slot BETWEEN 0 AND 16
+  AND since < ?2 AND ?2 <= coalesce(until, ?2)
+
+-- name: asof_tracked_since
+SELECT min(since) FROM {{schema}}.behalf_columns WHERE table_id = ?1
+
+-- When tracking of the table ?1 started and stopped, from the seq ?2 on.
+-- name: asof_switches
+SELECT kind = 'track', after_seq, CAST(julianday(created_at) * 86400000 - 210866759999999.5 AS INTEGER), created_at
+FROM {{schema}}.behalf_events
+WHERE kind IN ('track', 'untrack') AND subject = ?1 COLLATE NOCASE AND after_seq >= ?2 ORDER BY id
+
+-- name: asof_last_seq
+SELECT max(seq) FROM {{schema}}.behalf_log
+
+-- name: asof_is_later
+SELECT unix_ms > ?2 FROM {{schema}}.behalf_log WHERE seq >= ?1 ORDER BY seq LIMIT 1
+
+-- The last entry of the change that has the entry ?1: its parts, and the key that it left.
+-- name: asof_end_of_change
+SELECT coalesce(
+  (SELECT seq - 1 FROM {{schema}}.behalf_log WHERE seq > ?1 AND part = 0 AND op <> {{VACATE}} ORDER BY seq LIMIT 1),
+  ({{asof_last_seq}}), 0)
+
+-- name: asof_first_effect
+SELECT min(seq) FROM behalf_effects('turn', ?1)
+
+-- name: asof_first_effect_in
+SELECT min(seq) FROM behalf_effects('turn', ?1, ?2)
+
+-- name: asof_turn_time
+SELECT strftime({{time_format}}, created_at) FROM {{schema}}.behalf_turns
+WHERE id = ?1 AND session = coalesce(?2, session)
+
+-- Every key up to the seq ?2, in the order of the log's index, so that nothing is sorted.
+-- name: asof_keys
+SELECT row_key FROM {{schema}}.behalf_log WHERE table_id = ?1 AND +seq <= ?2 GROUP BY row_key
+
+-- name: asof_key
+SELECT ?1
+
+-- name: asof_rowid_key
+SELECT CAST(?1 AS INTEGER)
+
+-- name: asof_key_of_entry
+SELECT row_key FROM {{schema}}.behalf_log WHERE seq = ?2 AND table_id = ?1
+
+-- The keys that may equal ?3, where the key is one column, which is numeric if ?4 is set. In any
+-- other, a number may equal each text that reads as one, and those all sort before ':'.
+-- name: asof_equal_keys
+WITH RECURSIVE spelt(row_key) AS (SELECT CASE WHEN ?4 THEN {{as_number ?3 NUMERIC}} ELSE ?3 END),
+{{asof_cases}}
+UNION
+SELECT row_key FROM {{schema}}.behalf_log
+WHERE NOT ?4 AND typeof(?3) IN ('integer', 'real') AND table_id = ?1 AND row_key >= '' AND row_key < ':'
+UNION
+SELECT CAST(?3 AS TEXT) WHERE NOT ?4 AND typeof(?3) = 'real'
+
+-- The same for a composite key, whose values are :term0 and so on. An untyped column may hold a
+-- number as an integer, a float or text, and the key spells each differently.
+-- name: asof_spellings
+WITH RECURSIVE numbered AS (SELECT ?1, ?2), spelt(row_key) AS (
+  SELECT {{key given}} FROM (
+    SELECT {{#keys|, }}term{{key_index}}.value AS {{name}}{{/}}{{#rowid_apart}}, NULL AS {{rowid}}{{/}}
+    FROM {{#keys|, }}({{asof_forms :term$key_index}}) AS term{{key_index}}{{/}}) AS given),
+{{asof_cases}}
+
+-- name: asof_forms(term)
+SELECT {{converted $term}} AS value
+{{#untyped}}
+      UNION ALL SELECT +CAST({{term}} AS INTEGER) WHERE typeof({{term}}) = 'real'
+      UNION ALL SELECT +CAST({{term}} AS REAL) WHERE typeof({{term}}) = 'integer'
+      UNION ALL SELECT +CAST({{term}} AS TEXT) WHERE typeof({{term}}) IN ('integer', 'real')
+{{/}}
+
+-- The keys of `spelt` and, if ?2 is set, those of the table ?1 that differ from them only in case.
+-- The index is BINARY, so they grow a letter at a time, for as long as some key starts that way.
+-- name: asof_cases
+cased(head, tail) AS (
+  SELECT '', row_key FROM spelt WHERE ?2 AND typeof(row_key) = 'text'
+  UNION
+  SELECT {{asof_longer_head}}, substr(tail, 2) FROM cased, (SELECT 0 AS capital UNION ALL SELECT 1)
+  WHERE tail <> '' AND {{asof_longer_head}} = (
+    SELECT substr(row_key, 1, length(head) + 1) FROM {{schema}}.behalf_log
+    WHERE table_id = ?1 AND row_key >= {{asof_longer_head}} ORDER BY row_key LIMIT 1))
+SELECT row_key FROM spelt UNION SELECT head FROM cased WHERE tail = ''
+
+-- name: asof_longer_head
+(head || CASE WHEN capital THEN upper(substr(tail, 1, 1)) ELSE lower(substr(tail, 1, 1)) END)
