@@ -5,6 +5,7 @@
 #include "base/function.h"
 #include "base/query.h"
 #include "base/time.h"
+#include "undo/target.h"
 
 enum { MAX_SEQ_DIGITS = 18 };
 
@@ -19,29 +20,39 @@ typedef struct Switch {
 struct Timeline {
   const char *table;
   sqlite3_int64 since; /* the seq before its baseline */
-  Switch *switches;    /* in order; the first follows its baseline */
+  const Switch *first; /* follows its baseline; NULL if no event tells of that */
+  const Switch *switches;
 };
 
-Timeline *timeline_load(Call *call, const Shape *shape) {
+/* The rows of a statement of the template asof_event, in order. */
+static const Switch *read_switches(Call *call, sqlite3_stmt *stmt) {
   enum { ON, SEQ, UNIX_MS, TIME };
-  Timeline *timeline = call_alloc(call, sizeof *timeline);
-  if (!timeline) return NULL;
-  timeline->table = shape->name;
-  timeline->since = query_int(call, "asof_tracked_since", "i", shape->table_id);
-  sqlite3_stmt *stmt = query(call, "asof_switches", "ti", shape->name, timeline->since);
-  for (Switch **link = &timeline->switches; query_row(call, stmt); link = &(*link)->next) {
+  Switch *first = NULL;
+  for (Switch **link = &first; query_row(call, stmt); link = &(*link)->next) {
     *link = call_alloc(call, sizeof **link);
     if (!*link) break;
     **link = (Switch){sqlite3_column_int(stmt, ON), sqlite3_column_int64(stmt, SEQ),
                       sqlite3_column_int64(stmt, UNIX_MS), query_column(call, stmt, TIME), NULL};
   }
+  return first;
+}
+
+Timeline *timeline_load(Call *call, const Shape *shape) {
+  Timeline *timeline = call_alloc(call, sizeof *timeline);
+  if (!timeline) return NULL;
+  sqlite3_int64 since = query_int(call, "asof_tracked_since", "i", shape->table_id);
+  timeline->table = shape->name;
+  timeline->since = since;
+  timeline->first = read_switches(
+      call, query(call, "asof_first_switch", "tii", shape->name, since, shape->table_id));
+  timeline->switches = read_switches(call, query(call, "asof_switches", "ti", shape->name, since));
   return call_ok(call) ? timeline : NULL;
 }
 
 /* `what` is the point as the user gave it, and `last` is the last switch before it. */
 static void require_tracked(Call *call, const Timeline *timeline, const Switch *last, bool early,
                             const char *what) {
-  const Switch *first = timeline->switches;
+  const Switch *first = timeline->first;
   if (early) {
     call_fail(call, SQLITE_ERROR,
               "%s is before table \"%s\" was tracked; its history starts at seq %lld%s%s", what,
@@ -56,7 +67,7 @@ static void require_tracked(Call *call, const Timeline *timeline, const Switch *
 
 /* The rows of a baseline were all there before its first entry, so it is taken whole. */
 static sqlite3_int64 round_up(Call *call, const Timeline *timeline, sqlite3_int64 seq) {
-  if (timeline->switches && seq < timeline->switches->seq) seq = timeline->switches->seq;
+  if (timeline->first && seq < timeline->first->seq) seq = timeline->first->seq;
   return query_int(call, "asof_end_of_change", "i", seq);
 }
 
@@ -95,7 +106,8 @@ static sqlite3_int64 at_time(Call *call, const Timeline *timeline, const char *t
   for (const Switch *next = timeline->switches; next; next = next->next) {
     if (next->unix_ms <= unix_ms) last = next;
   }
-  require_tracked(call, timeline, last, timeline->switches ? !last : seq < timeline->since, what);
+  bool early = timeline->first ? unix_ms < timeline->first->unix_ms : seq < timeline->since;
+  require_tracked(call, timeline, last, early, what);
   return round_up(call, timeline, seq);
 }
 
@@ -117,14 +129,25 @@ static sqlite3_int64 at_given_seq(Call *call, const Timeline *timeline, const ch
 static sqlite3_int64 before_turn(Call *call, const Timeline *timeline, const char *turn,
                                  const char *session) {
   const char *what = call_printf(call, "the start of turn \"%s\"", turn);
-  sqlite3_int64 first = session ? query_int(call, "asof_first_effect_in", "tt", turn, session)
-                                : query_int(call, "asof_first_effect", "t", turn);
-  if (first) return at_seq(call, timeline, first - 1, what);
-  const char *created_at = query_text(call, "asof_turn_time", "tt", turn, session);
-  if (created_at) return at_time(call, timeline, created_at, what);
-  call_fail(call, SQLITE_ERROR, "turn \"%s\" changed nothing in database \"%s\"; give a time", turn,
-            call->schema);
-  return 0;
+  const char *own_schema = call->schema;
+  Target target = {.kind = "turn", .id = turn, .session = session};
+  target_locate(call, &target);
+  const char *created_at = query_text(call, "asof_turn_time", "tt", turn, target.session);
+  bool elsewhere = call_ok(call) && strcmp(call->schema, own_schema) != 0;
+  call->schema = own_schema;
+
+  sqlite3_stmt *effect = target_query(call, &target, "asof_first_effect");
+  sqlite3_int64 first = query_row(call, effect) ? sqlite3_column_int64(effect, 0) : 0;
+  if (created_at && (!first || elsewhere)) {
+    /* This database knows nothing of the sub-agents in another, which may have written first. */
+    sqlite3_int64 start = at_time(call, timeline, created_at, what);
+    if (!first || start < first) return start;
+  }
+  if (!first) {
+    call_fail(call, SQLITE_ERROR, "turn \"%s\" changed nothing in database \"%s\"; give a time",
+              turn, own_schema);
+  }
+  return at_seq(call, timeline, first - 1, what);
 }
 
 sqlite3_int64 point_of_arguments(Call *call, const Timeline *timeline, const Arguments *arguments) {

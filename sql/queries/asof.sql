@@ -13,11 +13,25 @@ WHERE table_id = ?1 AND treatment = 'record' AND slot BETWEEN 0 AND 16
 -- name: asof_tracked_since
 SELECT min(since) FROM {{schema}}.behalf_columns WHERE table_id = ?1
 
--- When tracking of the table ?1 started and stopped, from the seq ?2 on.
--- name: asof_switches
-SELECT kind = 'track', after_seq, CAST(julianday(created_at) * 86400000 - 210866759999999.5 AS INTEGER), created_at
+-- name: asof_event
+SELECT kind <> 'untrack', after_seq, CAST(julianday(created_at) * 86400000 - 210866759999999.5 AS INTEGER), created_at
 FROM {{schema}}.behalf_events
-WHERE kind IN ('track', 'untrack') AND subject = ?1 COLLATE NOCASE AND after_seq >= ?2 ORDER BY id
+
+-- The event with which the table ?3, now called ?1, was first tracked after the seq ?2. It follows
+-- the baseline, or if that was empty, the seq itself. A table of our own may have none.
+-- name: asof_first_switch
+{{asof_event}}
+WHERE kind IN ('track', 'add_rule') AND CASE WHEN {{asof_is_baseline ?2+1}}
+  THEN after_seq > ?2 AND {{asof_is_baseline after_seq}} ELSE after_seq = ?2 END
+ORDER BY after_seq, subject = ?1 COLLATE NOCASE DESC, id LIMIT 1
+
+-- name: asof_is_baseline(entry)
+EXISTS (SELECT 1 FROM {{schema}}.behalf_log WHERE seq = {{entry}} AND table_id = ?3 AND op = {{BASELINE}})
+
+-- Each time that its tracking started or stopped. A rule can start it too.
+-- name: asof_switches
+{{asof_event}}
+WHERE kind IN ('track', 'add_rule', 'untrack') AND subject = ?1 COLLATE NOCASE AND after_seq >= ?2 ORDER BY id
 
 -- name: asof_last_seq
 SELECT max(seq) FROM {{schema}}.behalf_log
@@ -32,10 +46,7 @@ SELECT coalesce(
   ({{asof_last_seq}}), 0)
 
 -- name: asof_first_effect
-SELECT min(seq) FROM behalf_effects('turn', ?1)
-
--- name: asof_first_effect_in
-SELECT min(seq) FROM behalf_effects('turn', ?1, ?2)
+SELECT min(seq) FROM ({{target_entries}})
 
 -- name: asof_turn_time
 SELECT strftime({{time_format}}, created_at) FROM {{schema}}.behalf_turns
