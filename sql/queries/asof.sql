@@ -87,8 +87,10 @@ WITH RECURSIVE numbered AS (SELECT ?1, ?2), spelt(row_key) AS (
 
 -- name: asof_forms(term)
 SELECT {{converted $term}} AS value
-{{#untyped}}
+{{^text}}
       UNION ALL SELECT +CAST({{term}} AS INTEGER) WHERE typeof({{term}}) = 'real'
+{{/}}
+{{#untyped}}
       UNION ALL SELECT +CAST({{term}} AS REAL) WHERE typeof({{term}}) = 'integer'
       UNION ALL SELECT +CAST({{term}} AS TEXT) WHERE typeof({{term}}) IN ('integer', 'real')
 {{/}}
