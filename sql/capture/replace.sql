@@ -43,11 +43,24 @@ END;
 
 -- The default, as the column's affinity will leave it.
 -- name: stored_fallback
-{{#numeric}}CASE WHEN CAST({{fallback}} AS INTEGER) = {{fallback}} THEN CAST({{fallback}} AS INTEGER) ELSE {{converted $fallback}} END{{/}}{{^numeric}}{{converted $fallback}}{{/}}
+{{#numeric}}
+CASE WHEN CAST({{fallback}} AS INTEGER) = {{fallback}} THEN CAST({{fallback}} AS INTEGER)
+    ELSE {{converted $fallback}} END
+{{/}}
+{{^numeric}}
+{{converted $fallback}}
+{{/}}
 
 -- name: has_intended_key
-{{^keys}}live.{{rowid}} = NEW.{{rowid}}{{/}}{{#keys| AND }}live.{{name}} IS {{intended}}{{key_collation}}{{/}}{{#nullable_key}}
-    AND (live.{{rowid}} = NEW.{{rowid}} OR NOT {{has_null_key live}}){{/}}
+{{^keys}}
+live.{{rowid}} = NEW.{{rowid}}
+{{/}}
+{{#keys| AND }}
+live.{{name}} IS {{intended}}{{key_collation}}
+{{/}}
+{{#nullable_key}}
+ AND (live.{{rowid}} = NEW.{{rowid}} OR NOT {{has_null_key live}})
+{{/}}
 
 -- name: will_differ
 (live.{{name}} IS NOT {{intended}} COLLATE BINARY{{#untyped}} OR typeof(live.{{name}}) <> typeof({{intended}}){{/}})
@@ -80,8 +93,16 @@ DELETE FROM behalf_notes WHERE table_id = {{table_id}} AND id < last_insert_rowi
 -- The rows that collide in the present index. Too many is no harm: each is confirmed afterwards.
 -- The row itself is no rival, but an automatic rowid reads -1 here, and a real row can have that.
 -- name: rivals(self)
-FROM {{live_table}} WHERE {{#terms| AND }}{{#expression}}({{expression}}){{collation}} = (SELECT {{expression}} FROM {{intended_row}}){{/}}{{^expression}}live.{{name}} = {{intended}}{{collation}}{{/}}{{/}}{{#where}} AND ({{where}}){{/}}
+FROM {{live_table}} WHERE {{#terms| AND }}{{collides}}{{/}}{{#where}} AND ({{where}}){{/}}
     AND (({{same_key live $self}}) IS NOT 1{{#rowid}} OR live.{{rowid}} = -1{{/}})
+
+-- name: collides
+{{#expression}}
+({{expression}}){{collation}} = (SELECT {{expression}} FROM {{intended_row}})
+{{/}}
+{{^expression}}
+live.{{name}} = {{intended}}{{collation}}
+{{/}}
 
 -- name: note_rivals(self)
 WHEN {{#uniques| OR }}
@@ -114,7 +135,9 @@ behalf_notes WHERE table_id = {{table_id}} AND part IS NULL AND {{whose}}
 
 -- name: rival_is_gone
 NOT EXISTS (SELECT 1 FROM {{live_table}}
-    WHERE {{^keys}}live.{{rowid}} = behalf_notes.row_key AND {{/}}{{#keys}}live.{{name}} IS behalf_notes.v{{key_number}}{{key_collation}} AND {{/}}behalf_notes.row_key = {{key live}} COLLATE BINARY)
+    WHERE behalf_notes.row_key = {{key live}} COLLATE BINARY{{^keys}}
+      AND live.{{rowid}} = behalf_notes.row_key{{/}}{{#keys}}
+      AND live.{{name}} IS behalf_notes.v{{key_number}}{{key_collation}}{{/}})
 
 -- name: just_closed(key)
 coalesce((SELECT op < 0 AND unix_ms = {{now}} FROM behalf_log

@@ -4,12 +4,18 @@
 -- The present column of `row`. To find a parent's children through an index on a numeric column,
 -- SQLite turns the parent's TEXT '7' into 7, and leaves it so in OLD and NEW. This turns it back.
 -- name: cell_of(row)
-{{#text_parent}}CASE WHEN +{{row}}.{{name}} < '' THEN {{row}}.{{name}} || '' ELSE {{row}}.{{name}} END{{/}}{{^text_parent}}{{row}}.{{name}}{{/}}
+{{#text_parent}}
+CASE WHEN +{{row}}.{{name}} < '' THEN {{row}}.{{name}} || '' ELSE {{row}}.{{name}} END
+{{/}}
+{{^text_parent}}
+{{row}}.{{name}}
+{{/}}
 
 -- Whether the present column differs. IS NOT alone would miss 'bob' to 'Bob' under NOCASE, and 1 to
 -- 1.0 where the column has no affinity to make them the same value.
 -- name: differs(a, b)
-({{cell_of $a}} IS NOT {{cell_of $b}}{{#collated}} COLLATE BINARY{{/}}{{#untyped}} OR typeof({{a}}.{{name}}) <> typeof({{b}}.{{name}}){{/}})
+({{cell_of $a}} IS NOT {{cell_of $b}}{{#collated}} COLLATE BINARY{{/}}{{#untyped}}
+    OR typeof({{a}}.{{name}}) <> typeof({{b}}.{{name}}){{/}})
 
 -- The row's key as history has it. The unary + sheds an affinity that would keep a comparison with
 -- behalf_log.row_key off its index. SQLite lets many rows have NULL in a primary key, so the rowid
@@ -19,10 +25,19 @@
 +{{row}}.{{rowid}}
 {{/}}
 {{#single_key}}
-{{#keys}}{{^nullable_key}}+{{cell_of $row}}{{/}}{{#nullable_key}}coalesce({{cell_of $row}}, '[null' || {{rowid_element $row}} || ']'){{/}}{{/}}
+{{#keys}}{{single_key_of $row}}{{/}}
 {{/}}
 {{#composite_key}}
-('[' || {{#keys| || ',' || }}{{key_element $row.$name}}{{/}}{{#nullable_key}} || CASE WHEN {{has_null_key $row}} THEN {{rowid_element $row}} ELSE '' END{{/}} || ']')
+('[' || {{#keys| || ',' || }}{{key_element $row.$name}}{{/}}{{#nullable_key}}
+    || CASE WHEN {{has_null_key $row}} THEN {{rowid_element $row}} ELSE '' END{{/}} || ']')
+{{/}}
+
+-- name: single_key_of(row)
+{{^nullable_key}}
++{{cell_of $row}}
+{{/}}
+{{#nullable_key}}
+coalesce({{cell_of $row}}, '[null' || {{rowid_element $row}} || ']')
 {{/}}
 
 -- name: rowid_element(row)
@@ -39,7 +54,13 @@ CASE typeof({{cell}}) WHEN 'integer' THEN {{key_number_as_stored $cell}}
         THEN '{"text":"' || hex({{cell}}) || '"}'
         ELSE '"' || replace(replace({{cell}}, '\', '\\'), '"', '\"') || '"' END
       WHEN 'blob' THEN '{"blob":"' || hex({{cell}}) || '"}'
-      WHEN 'real' THEN {{#text}}{{key_number_as_stored $cell}}{{/}}{{^text}}replace(quote({{cell}}), 'Inf', '9.0e+999'){{/}} ELSE 'null' END
+{{#text}}
+      WHEN 'real' THEN {{key_number_as_stored $cell}}
+{{/}}
+{{^text}}
+      WHEN 'real' THEN replace(quote({{cell}}), 'Inf', '9.0e+999')
+{{/}}
+      ELSE 'null' END
 
 -- A number in a TEXT column is stored as text; see cell_of.
 -- name: key_number_as_stored(cell)
@@ -51,7 +72,8 @@ CASE typeof({{cell}}) WHEN 'integer' THEN {{key_number_as_stored $cell}}
 {{key $a}} = {{key $b}} COLLATE BINARY
 {{/}}
 {{#composite_key}}
-NOT ({{#keys| OR }}{{differs $a $b}}{{/}}{{#nullable_key}} OR {{a}}.{{rowid}} <> {{b}}.{{rowid}} AND {{has_null_key $a}}{{/}})
+NOT ({{#keys| OR }}{{differs $a $b}}{{/}}{{#nullable_key}}
+    OR {{a}}.{{rowid}} <> {{b}}.{{rowid}} AND {{has_null_key $a}}{{/}})
 {{/}}
 
 -- name: live_table
@@ -59,7 +81,15 @@ NOT ({{#keys| OR }}{{differs $a $b}}{{/}}{{#nullable_key}} OR {{a}}.{{rowid}} <>
 
 -- Finds the live row that has the key of `row`, through the primary key's index.
 -- name: has_key_of(row)
-{{^keys}}live.{{rowid}} = {{row}}.{{rowid}}{{/}}{{#keys| AND }}live.{{name}} IS {{row}}.{{name}}{{key_collation}}{{/}}{{#loose_key}} AND {{same_key live $row}}{{/}}
+{{^keys}}
+live.{{rowid}} = {{row}}.{{rowid}}
+{{/}}
+{{#keys| AND }}
+live.{{name}} IS {{row}}.{{name}}{{key_collation}}
+{{/}}
+{{#loose_key}}
+ AND {{same_key live $row}}
+{{/}}
 
 -- name: is_live(row)
 EXISTS (SELECT 1 FROM {{live_table}} WHERE {{has_key_of $row}})

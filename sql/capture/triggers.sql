@@ -33,7 +33,7 @@ WHEN {{key_is_fresh}}
 BEGIN
 {{#parts}}
   INSERT INTO behalf_log (table_id, row_key, op, part{{part_slots}})
-  VALUES ({{table_id}}, {{key NEW}}, {{INSERT}}, {{part}}{{#cells}}{{#stored}}, {{#read_live}}{{live_value}}{{/}}{{^read_live}}{{cell_of NEW}}{{/}}{{/}}{{/}});
+  VALUES ({{table_id}}, {{key NEW}}, {{INSERT}}, {{part}}{{#cells}}{{#stored}}, {{inserted_value}}{{/}}{{/}});
 {{/}}
 END;
 {{trigger replace}} AFTER INSERT ON {{table}}
@@ -67,6 +67,9 @@ BEGIN
 {{/}}
 END;
 
+-- name: inserted_value
+{{#read_live}}{{live_value}}{{/}}{{^read_live}}{{cell_of NEW}}{{/}}
+
 -- name: live_value
 (SELECT {{name}} FROM {{live_table}} WHERE {{is_new_row}})
 
@@ -79,7 +82,8 @@ END;
 {{#rewritten}}
 CASE WHEN {{differs OLD NEW}} THEN EXISTS (SELECT 1 FROM (
       SELECT op, v{{slot}} AS was, {{live_value}} AS now FROM behalf_log
-      WHERE table_id = {{table_id}} AND row_key = {{key NEW}} AND (op < 0 OR part = {{part}} AND (op > 0 OR mask & {{bit}}))
+      WHERE table_id = {{table_id}} AND row_key = {{key NEW}}
+        AND (op < 0 OR part = {{part}} AND (op > 0 OR mask & {{bit}}))
       ORDER BY seq DESC LIMIT 1) WHERE op >= 0 AND (was IS NOT +now OR typeof(was) <> typeof(now))) ELSE 0 END
 {{/}}
 

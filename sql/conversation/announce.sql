@@ -49,8 +49,10 @@ SELECT RAISE(ABORT, 'behalf: a message''s id {{id_rule}}') WHERE {{is_bad_id NEW
   {{require_session}}
   SELECT RAISE(ABORT, 'behalf: the role is unknown; give system, developer, user, assistant or tool')
   WHERE coalesce(NEW.role, '') NOT IN ('system', 'developer', 'user', 'assistant', 'tool');
-  SELECT RAISE(ABORT, 'behalf: the content is a BLOB; give text, or JSON as text') WHERE typeof(NEW.content) = 'blob';
-  SELECT RAISE(ABORT, 'behalf: the format is unknown; give text or json') WHERE NEW.format NOT IN ('text', 'json');
+  SELECT RAISE(ABORT, 'behalf: the content is a BLOB; give text, or JSON as text')
+    WHERE typeof(NEW.content) = 'blob';
+  SELECT RAISE(ABORT, 'behalf: the format is unknown; give text or json')
+    WHERE NEW.format NOT IN ('text', 'json');
   SELECT RAISE(ABORT, 'behalf: a message''s sender, sender_kind, status and tool_call_id each {{id_rule}}')
   FROM (SELECT nullif(NEW.sender, '') AS label UNION ALL SELECT NEW.sender_kind
     UNION ALL SELECT NEW.status UNION ALL SELECT NEW.tool_call_id)
@@ -64,7 +66,8 @@ SELECT RAISE(ABORT, 'behalf: a message''s id {{id_rule}}') WHERE {{is_bad_id NEW
     WHEN session <> NEW.session THEN {{refuse_other_session}}
     WHEN role <> NEW.role THEN {{refuse_other_role}}
     -- A streaming update that arrives after the end.
-    WHEN status IN {{outcomes}} AND {{canonical_outcome NEW.status}} NOT IN {{outcomes}} THEN RAISE(IGNORE) END
+    WHEN status IN {{outcomes}} AND {{canonical_outcome NEW.status}} NOT IN {{outcomes}}
+      THEN RAISE(IGNORE) END
   FROM behalf_feed WHERE seq = {{latest_seq NEW.id}};
   SELECT CASE
     WHEN session <> NEW.session THEN {{refuse_other_session}}
@@ -94,7 +97,8 @@ coalesce(NEW.content, (SELECT content FROM behalf_feed WHERE seq = {{latest_seq 
 INSERT INTO behalf_draft (seq, base, format, status, turn)
   VALUES ({{feed_clock}} + 1, {{latest_seq NEW.id}},
     coalesce(NEW.format,
-      (SELECT format FROM behalf_feed WHERE seq = {{latest_seq NEW.id}} AND content = coalesce(NEW.content, content)),
+      (SELECT format FROM behalf_feed
+        WHERE seq = {{latest_seq NEW.id}} AND content = coalesce(NEW.content, content)),
       {{guessed_format}}),
     {{canonical_outcome NEW.status}},
     CASE NEW.turn WHEN '' THEN {{live_turn NEW.session}} ELSE NEW.turn END);
@@ -103,33 +107,39 @@ INSERT INTO behalf_draft (seq, base, format, status, turn)
   -- A sender has a default only at first. A person's words are theirs; what an agent relays is not.
   UPDATE behalf_draft SET sender = CASE
     WHEN results_only THEN NULL
-    WHEN base IS NOT NULL THEN coalesce(nullif(NEW.sender, ''), (SELECT sender FROM behalf_feed WHERE seq = base))
+    WHEN base IS NOT NULL THEN coalesce(nullif(NEW.sender, ''), (SELECT sender FROM behalf_feed
+      WHERE seq = base))
     WHEN NEW.sender IS NOT '' THEN NEW.sender
     WHEN NEW.role = 'assistant' THEN (SELECT agent FROM behalf_sessions WHERE id = NEW.session)
     WHEN NEW.role = 'user' THEN (
-      SELECT id FROM behalf_actors WHERE id = (SELECT actor FROM behalf_scope) AND kind NOT IN ('agent', 'system')) END;
+      SELECT id FROM behalf_actors WHERE id = (SELECT actor
+        FROM behalf_scope) AND kind NOT IN ('agent', 'system')) END;
 
   -- Merging joins one person's words, in the session's own message.
   UPDATE behalf_draft SET merging = 1, base = {{tip_seq NEW.session}}
-  WHERE NEW.merge AND NEW.role = 'user' AND base IS NULL AND {{can_merge behalf_draft NEW.content}} AND EXISTS (
+  WHERE NEW.merge AND NEW.role = 'user' AND base IS NULL AND {{can_merge behalf_draft NEW.content}}
+    AND EXISTS (
     SELECT 1 FROM behalf_feed AS tip
     WHERE tip.seq = {{tip_seq NEW.session}} AND tip.session = NEW.session AND tip.role = 'user'
       AND {{can_merge tip tip.content}} AND coalesce(tip.sender = behalf_draft.sender, 1));
 
   UPDATE behalf_draft SET status = (
-    SELECT CASE WHEN was.status IN {{outcomes}} THEN was.status ELSE coalesce(behalf_draft.status, was.status) END
+    SELECT CASE WHEN was.status IN {{outcomes}} THEN was.status
+      ELSE coalesce(behalf_draft.status, was.status) END
     FROM behalf_feed AS was WHERE was.seq = base)
   WHERE base IS NOT NULL;
 
   -- Saying the same again is no announcement.
   DELETE FROM behalf_draft WHERE NOT merging AND EXISTS (
     SELECT 1 FROM behalf_feed AS was
-    WHERE was.seq = base AND was.content = coalesce(NEW.content, was.content) AND was.format = behalf_draft.format
+    WHERE was.seq = base AND was.content = coalesce(NEW.content, was.content)
+      AND was.format = behalf_draft.format
       AND was.sender IS behalf_draft.sender AND was.status IS behalf_draft.status
       AND (was.sender IS NULL OR was.sender_kind IS coalesce(NEW.sender_kind, was.sender_kind))
       AND was.provider_id IS coalesce(NEW.provider_id, was.provider_id)
       AND was.tool_call_id IS coalesce(NEW.tool_call_id, was.tool_call_id));
-  DELETE FROM behalf_tool_blocks WHERE seq = (SELECT {{feed_clock}} + 1 WHERE NOT EXISTS (SELECT 1 FROM behalf_draft));
+  DELETE FROM behalf_tool_blocks WHERE seq = (SELECT {{feed_clock}} + 1
+    WHERE NOT EXISTS (SELECT 1 FROM behalf_draft));
 
 -- name: can_merge(m, text)
 ({{m}}.format = 'text' OR {{trimmed $text}} GLOB '[[]*')
@@ -140,7 +150,8 @@ INSERT INTO behalf_feed (seq, id, session, turn, role, sender, {{described}},
     position, after, after_pin, first_seq, created_at, updated_at, content)
   SELECT d.seq, coalesce(was.id, NEW.id), NEW.session,
     CASE WHEN was.id IS NULL OR d.merging THEN d.turn ELSE was.turn END, NEW.role, {{final_sender}},
-    CASE WHEN {{final_sender}} IS NOT NULL THEN coalesce((SELECT kind FROM behalf_actors WHERE id = {{final_sender}}),
+    CASE WHEN {{final_sender}} IS NOT NULL THEN coalesce((SELECT kind FROM behalf_actors
+      WHERE id = {{final_sender}}),
       NEW.sender_kind, CASE WHEN was.sender = {{final_sender}} THEN was.sender_kind END) END,
     d.status, coalesce(NEW.provider_id, was.provider_id), coalesce(NEW.tool_call_id, was.tool_call_id),
     CASE WHEN d.merging AND was.format = 'json' THEN 'json' ELSE d.format END,
@@ -171,7 +182,8 @@ INSERT INTO behalf_feed (seq, id, session, turn, role, sender, {{described}},
       OR prompt IS NULL AND id = {{announced turn}} AND NOT (SELECT results_only FROM behalf_draft));
 
   DELETE FROM behalf_feed WHERE seq = (
-    SELECT base FROM behalf_draft WHERE NOT merging AND base > (SELECT held FROM behalf_heads WHERE session = NEW.session));
+    SELECT base FROM behalf_draft WHERE NOT merging AND base > (SELECT held FROM behalf_heads
+      WHERE session = NEW.session));
 
 -- name: final_sender
 CASE WHEN d.merging THEN was.sender ELSE d.sender END
@@ -180,7 +192,8 @@ CASE WHEN d.merging THEN was.sender ELSE d.sender END
 (SELECT m.{{field}} FROM behalf_draft AS d CROSS JOIN behalf_feed AS m WHERE m.seq = d.seq)
 
 -- name: announce
-INSERT INTO {{schema}}.behalf_announce (id, session, role, content, turn, sender, after, merge, {{described}}, created_at)
+INSERT INTO {{schema}}.behalf_announce (id, session, role, content, turn, sender, after, merge,
+  {{described}}, created_at)
 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 
 -- name: merged_into

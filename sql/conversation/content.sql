@@ -20,7 +20,8 @@ trim({{text}}, ' ' || char(9, 10, 13))
           OR {{has "tool_call_id":"}} OR {{has "tool_use_id":"}} OR {{has "type":"reasoning"}}
           OR {{has "type":"}} AND ({{has "call_id":"}} AND {{has _output"}} OR {{has _call"}}))
         THEN 'json' ELSE 'text' END
-      FROM (SELECT CASE WHEN {{trimmed NEW.content}} GLOB '[[{]*' THEN replace(replace(replace(replace(NEW.content,
+      FROM (SELECT CASE WHEN {{trimmed NEW.content}} GLOB '[[{]*'
+        THEN replace(replace(replace(replace(NEW.content,
         ' ', ''), char(9), ''), char(10), ''), char(13), '') END AS tight LIMIT 1))
 
 -- name: has(mark)
@@ -33,7 +34,8 @@ instr(tight, '{{mark}}')
 -- name: json_string(text)
 (WITH RECURSIVE escaped(code, body) AS (
         SELECT 1, replace(replace(replace({{text}}, '\', '\\'), '"', '\"'), char(10), '\n')
-        UNION ALL SELECT code + 1, replace(body, char(code), printf('\u%04x', code)) FROM escaped WHERE code < 32)
+        UNION ALL SELECT code + 1, replace(body, char(code), printf('\u%04x', code)) FROM escaped
+          WHERE code < 32)
       SELECT '"' || body || '"' FROM escaped WHERE code = 32)
 
 -- The content as the elements of an array of blocks; NULL if it has none.

@@ -15,7 +15,8 @@ SELECT RAISE(ABORT, 'behalf: only a fork or a resume starts "at" a message; leav
   SELECT RAISE(ABORT, 'behalf: only a spawned session names the turn and tool call that started it; leave them out')
   WHERE coalesce(nullif(NEW.turn, ''), NEW.tool_call) IS NOT NULL AND NEW.relation IS NOT 'spawn';
   SELECT RAISE(ABORT, 'behalf: the turn is not one of the parent session''s; start it first')
-  WHERE NEW.turn <> '' AND NOT EXISTS (SELECT 1 FROM behalf_turns WHERE id = NEW.turn AND session = NEW.parent);
+  WHERE NEW.turn <> '' AND NOT EXISTS (SELECT 1 FROM behalf_turns
+    WHERE id = NEW.turn AND session = NEW.parent);
 
 -- name: starting_point
 CASE WHEN NEW.at IS NOT '' THEN NEW.at
@@ -47,7 +48,8 @@ UPDATE behalf_turns SET outcome = 'canceled' WHERE session = OLD.id AND phase <>
   INSERT OR REPLACE INTO behalf_meta VALUES ('feed_clock', {{feed_clock}});
   INSERT INTO behalf_sweeping
   SELECT OLD.id UNION ALL
-  SELECT origin FROM behalf_inherits WHERE session = OLD.id AND origin NOT IN (SELECT id FROM behalf_sessions);
+  SELECT origin FROM behalf_inherits
+    WHERE session = OLD.id AND origin NOT IN (SELECT id FROM behalf_sessions);
   DELETE FROM behalf_heads WHERE session = OLD.id;
   DELETE FROM behalf_inherits WHERE session = OLD.id;
   DELETE FROM behalf_feed WHERE session IN behalf_sweeping AND (
@@ -58,4 +60,5 @@ UPDATE behalf_turns SET outcome = 'canceled' WHERE session = OLD.id AND phase <>
   DELETE FROM behalf_sweeping;
 
 -- name: points_of_heirs
-SELECT at FROM behalf_sessions WHERE id IN (SELECT session FROM behalf_inherits WHERE origin IN behalf_sweeping)
+SELECT at FROM behalf_sessions WHERE id IN (SELECT session FROM behalf_inherits
+  WHERE origin IN behalf_sweeping)

@@ -50,7 +50,8 @@ m.id, m.turn, m.role, m.sender, m.content, m.format, m.status, m.tool_call_id, m
 -- name: seen(message_id, bound, session_id)
 (SELECT v.seq FROM {{db}}behalf_feed AS v
       WHERE v.id = {{message_id}} AND v.seq <= {{bound}} AND (v.session = {{session_id}}
-        OR v.seq <= (SELECT as_of FROM {{db}}behalf_inherits WHERE session = {{session_id}} AND origin = v.session))
+        OR v.seq <= (SELECT as_of FROM {{db}}behalf_inherits
+          WHERE session = {{session_id}} AND origin = v.session))
       ORDER BY v.seq DESC LIMIT 1)
 
 -- The same for the message before announcement `m`. What was merged into that message after `m` was
@@ -60,7 +61,8 @@ m.id, m.turn, m.role, m.sender, m.content, m.format, m.status, m.tool_call_id, m
 
 -- name: branch_bound
 coalesce({{m}}.after_pin,
-        (SELECT min(seq) - 1 FROM {{db}}behalf_merges WHERE message = {{m}}.after AND seq > {{m}}.first_seq), {{no_limit}})
+        (SELECT min(seq) - 1 FROM {{db}}behalf_merges
+          WHERE message = {{m}}.after AND seq > {{m}}.first_seq), {{no_limit}})
 
 -- name: tip_seq(session_id)
 (SELECT {{seen h.message coalesce(h.pin,$no_limit) h.session}}
@@ -91,11 +93,13 @@ WITH RECURSIVE walk(seq) AS (
 -- name: pin_on_live_path(session_id, message_id)
 (SELECT shown.seq FROM behalf_feed AS shown
     WHERE shown.id = {{message_id}} AND NOT {{is_latest shown}} AND ({{is_on_live_path shown $session_id}}
-      OR shown.seq IN ({{walk_from $fork_point_seq $session_id $no_limit shown.position}} SELECT seq FROM walk)))
+      OR shown.seq IN ({{walk_from $fork_point_seq $session_id $no_limit shown.position}} SELECT seq
+        FROM walk)))
 
 -- name: fork_point_seq
 (SELECT {{seen fork.at coalesce(h.at_pin,$no_limit) h.session}}
-    FROM behalf_sessions AS fork CROSS JOIN behalf_heads AS h WHERE fork.id = {{session_id}} AND h.session = fork.id)
+    FROM behalf_sessions AS fork CROSS JOIN behalf_heads AS h
+      WHERE fork.id = {{session_id}} AND h.session = fork.id)
 
 -- name: sessions_in_sight(session_id)
 (SELECT {{session_id}} UNION ALL SELECT origin FROM {{db}}behalf_inherits WHERE session = {{session_id}})

@@ -79,7 +79,8 @@ BEGIN
   INSERT INTO behalf_request_runs
   SELECT NEW.id, m.position, m.position, m.id, {{pin_for m.seq}} FROM behalf_feed AS m
   WHERE NEW.messages IS NULL AND m.seq = CASE WHEN NEW.response IS NULL THEN {{tip_seq NEW.session}} ELSE (
-    SELECT {{previous reply NEW.session $no_limit}} FROM behalf_feed AS reply WHERE reply.seq = {{latest_seq NEW.response}}) END;
+    SELECT {{previous reply NEW.session $no_limit}} FROM behalf_feed AS reply
+      WHERE reply.seq = {{latest_seq NEW.response}}) END;
 
   SELECT RAISE(ABORT, 'behalf: "messages" must be a JSON array of message ids')
   WHERE {{trimmed NEW.messages}} NOT GLOB '[[]*';
@@ -125,7 +126,8 @@ END;
 CREATE TRIGGER {{schema}}.behalf_requests_count AFTER UPDATE ON behalf_requests
 WHEN NEW.response IS NOT NULL AND NEW.report IS NULL
 BEGIN
-  UPDATE behalf_requests SET report = (SELECT count(*) FROM behalf_requests WHERE response = NEW.response) WHERE id = NEW.id;
+  UPDATE behalf_requests SET report = (SELECT count(*) FROM behalf_requests
+    WHERE response = NEW.response) WHERE id = NEW.id;
 END;
 
 CREATE TRIGGER {{schema}}.behalf_requests_no_delete BEFORE DELETE ON behalf_requests
@@ -135,7 +137,8 @@ CREATE TRIGGER {{schema}}.behalf_requests_no_delete BEFORE DELETE ON behalf_requ
 -- of their counts.
 CREATE VIEW {{schema}}.behalf_usage AS
 SELECT id, created_at, session, turn, cause,
-  {{typed}} coalesce(model, (SELECT max(model) FROM behalf_requests WHERE response = r.response)) {{as_text}} AS model,
+  {{typed}} coalesce(model, (SELECT max(model) FROM behalf_requests
+    WHERE response = r.response)) {{as_text}} AS model,
   {{once input_tokens $as_bigint}},
   {{once output_tokens $as_bigint}},
   {{once cache_read_tokens $as_bigint}},
@@ -175,7 +178,8 @@ typeof(NEW.{{field}}) NOT IN ('integer', 'null') OR NEW.{{field}} < 0
 coalesce(NEW.{{field}}, -1) < OLD.{{field}}
 
 -- name: once(field, as_type)
-{{typed}} coalesce((SELECT max({{field}}) FROM behalf_requests WHERE response = r.response), {{field}}) {{as_type}} AS {{field}}
+{{typed}} coalesce((SELECT max({{field}}) FROM behalf_requests
+  WHERE response = r.response), {{field}}) {{as_type}} AS {{field}}
 
 -- name: ends_run(entry)
 {{entry}}.id IS NOT (SELECT after FROM behalf_listed WHERE position = {{entry}}.position + 1)

@@ -47,7 +47,8 @@ LEFT JOIN behalf_feed AS answered ON answered.seq = (
       SELECT id FROM up)
   ORDER BY b.seq LIMIT 1)
 LEFT JOIN behalf_tool_blocks AS result ON result.seq = answered.seq AND result.ordinal = (
-  SELECT min(ordinal) FROM behalf_tool_blocks WHERE seq = answered.seq AND call_id = call.call_id AND is_result)
+  SELECT min(ordinal) FROM behalf_tool_blocks
+    WHERE seq = answered.seq AND call_id = call.call_id AND is_result)
 WHERE call.is_result = 0 AND {{is_latest asked}};
 
 -- The calls in each live conversation, inherited ones too, that nothing later in it answers. An API
@@ -82,7 +83,8 @@ END;
 
 -- name: block_value(b, m)
 CASE WHEN {{b}}.path IS NULL AND {{b}}.is_result THEN {{m}}.content ELSE (
-    SELECT value FROM json_each(CASE WHEN {{b}}.path IS NOT NULL THEN {{m}}.content END, coalesce({{b}}.path, '$'))
+    SELECT value FROM json_each(CASE
+      WHEN {{b}}.path IS NOT NULL THEN {{m}}.content END, coalesce({{b}}.path, '$'))
     WHERE key IN {{payload_keys}}) END
 
 -- name: payload_keys
@@ -101,14 +103,16 @@ INSERT INTO behalf_tool_blocks
     coalesce(name, CASE WHEN call_id IS NOT NULL THEN type END), is_error, coalesce(payload_path, block)
   FROM (
     SELECT block, min(id) AS ordinal, coalesce({{member key='type'}}, '') AS type, {{member key='id'}} AS id,
-      {{member key='name'}} AS name, {{member key='call_id'}} AS call_id, {{member key='is_error'}} AS is_error,
+      {{member key='name'}} AS name, {{member key='call_id'}} AS call_id,
+        {{member key='is_error'}} AS is_error,
       max(CASE WHEN key IN ('tool_use_id', 'tool_call_id') THEN atom END) AS answers,
       max(CASE WHEN key IN {{payload_keys}} THEN path END) AS payload_path
     FROM (
       SELECT id, key, atom, replace(path, '"', '') AS path,
         replace(replace(replace(path, '"', ''), '.function', ''), '.custom', '') AS block
       FROM json_tree((SELECT {{content}} FROM behalf_draft WHERE format = 'json'))
-      WHERE key IN ('type', 'id', 'name', 'call_id', 'is_error', 'tool_use_id', 'tool_call_id') OR key IN {{payload_keys}})
+      WHERE key IN ('type', 'id', 'name', 'call_id', 'is_error', 'tool_use_id', 'tool_call_id')
+        OR key IN {{payload_keys}})
     WHERE rtrim(block, '[0123456789]') IN ('$', '$.content', '$.tool_calls')
     GROUP BY block)
   WHERE answers IS NOT NULL OR call_id IS NOT NULL
@@ -116,13 +120,15 @@ INSERT INTO behalf_tool_blocks
 
   INSERT INTO behalf_tool_blocks (seq, ordinal, session, call_id, is_result)
   SELECT seq, -1, NEW.session, answers, 1
-  FROM (SELECT seq, coalesce(NEW.tool_call_id, (SELECT tool_call_id FROM behalf_feed WHERE seq = base)) AS answers FROM behalf_draft)
+  FROM (SELECT seq, coalesce(NEW.tool_call_id, (SELECT tool_call_id FROM behalf_feed
+    WHERE seq = base)) AS answers FROM behalf_draft)
   WHERE answers IS NOT NULL;
 
   UPDATE behalf_draft SET results_only = 1
   WHERE NEW.role = 'tool' OR (
     SELECT CASE WHEN count(*) = 0 THEN 0 WHEN min(coalesce(path, '$')) = '$' THEN 1 ELSE count(*) = (
-      SELECT count(*) FROM json_each({{content}}, CASE WHEN {{trimmed $content}} GLOB '{*' THEN '$.content' ELSE '$' END)) END
+      SELECT count(*) FROM json_each({{content}}, CASE
+        WHEN {{trimmed $content}} GLOB '{*' THEN '$.content' ELSE '$' END)) END
     FROM behalf_tool_blocks AS b WHERE b.seq = behalf_draft.seq AND is_result);
 
 -- name: member(condition)
@@ -141,10 +147,12 @@ coalesce((
       WHERE asked.seq = back.seq AND {{makes_call asked}}))
     FROM {{db}}behalf_tool_blocks AS b WHERE b.seq = {{m}}.seq AND b.is_result AND EXISTS (
       SELECT 1 FROM {{db}}behalf_tool_blocks
-      WHERE session IN {{sessions_in_sight $session_id}} AND call_id = b.call_id AND is_result = 0)), {{m}}.position)
+      WHERE session IN {{sessions_in_sight $session_id}} AND call_id = b.call_id
+        AND is_result = 0)), {{m}}.position)
 
 -- name: makes_call(entry)
-EXISTS (SELECT 1 FROM {{db}}behalf_tool_blocks WHERE seq = {{entry}}.seq AND call_id = b.call_id AND NOT is_result)
+EXISTS (SELECT 1 FROM {{db}}behalf_tool_blocks
+  WHERE seq = {{entry}}.seq AND call_id = b.call_id AND NOT is_result)
 
 -- name: count_open_calls
 SELECT count(*) FROM {{schema}}.behalf_open_calls WHERE session = ?1 AND id = coalesce(?2, id)

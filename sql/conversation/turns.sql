@@ -37,7 +37,8 @@ BEGIN
   SELECT RAISE(ABORT, 'behalf: a turn cannot be its own parent; give it a new id') WHERE NEW.parent = NEW.id;
 
   -- Starting the same turn again, by its id or its submit key, leaves it as it is.
-  SELECT CASE WHEN session = NEW.session AND parent IS NEW.parent AND relation IS NEW.relation THEN RAISE(IGNORE)
+  SELECT CASE WHEN session = NEW.session AND parent IS NEW.parent AND relation IS NEW.relation
+    THEN RAISE(IGNORE)
     ELSE RAISE(ABORT, 'behalf: this id or submit key belongs to a turn with another session or lineage; use a new one') END
   FROM behalf_turns WHERE id = NEW.id OR submit = NEW.submit AND session = NEW.session;
 
@@ -50,7 +51,8 @@ BEGIN
   SELECT CASE
     WHEN session <> NEW.session THEN RAISE(ABORT, 'behalf: the turn''s parent is in another session; fork that session instead')
     WHEN phase <> 'settled' THEN RAISE(ABORT, 'behalf: the turn''s parent is still live; settle it first')
-    WHEN NEW.relation = 'retry' AND prompt IS NULL THEN RAISE(ABORT, 'behalf: the turn has no prompt to retry; start a new turn') END
+    WHEN NEW.relation = 'retry' AND prompt IS NULL
+      THEN RAISE(ABORT, 'behalf: the turn has no prompt to retry; start a new turn') END
   FROM behalf_turns WHERE id = NEW.parent;
   SELECT {{refuse_stale_tip}} WHERE {{is_stale_tip}};
   SELECT RAISE(ABORT, 'behalf: the session has a live turn already; settle it first')
@@ -86,13 +88,15 @@ BEGIN
   SELECT RAISE(ABORT, 'behalf: only a turn''s phase and outcome can change; start a new turn')
   WHERE NEW.id IS NOT OLD.id OR NEW.session IS NOT OLD.session OR NEW.submit IS NOT OLD.submit
     OR NEW.after IS NOT OLD.after OR NEW.number IS NOT OLD.number OR NEW.created_at IS NOT OLD.created_at
-    OR (NEW.prompt IS NOT OLD.prompt OR NEW.prompt_seq IS NOT OLD.prompt_seq) AND NOT EXISTS (SELECT 1 FROM behalf_draft);
+    OR (NEW.prompt IS NOT OLD.prompt OR NEW.prompt_seq IS NOT OLD.prompt_seq)
+      AND NOT EXISTS (SELECT 1 FROM behalf_draft);
   {{check_phase_and_outcome}}
   SELECT CASE WHEN NEW.phase = 'settled' AND NEW.outcome IS NOT NULL THEN RAISE(IGNORE)
     ELSE RAISE(ABORT, 'behalf: a settled turn cannot be reopened; retry it') END
   WHERE {{is_final OLD}};
   -- A late report. Only waiting goes back, to running.
-  SELECT RAISE(IGNORE) WHERE NEW.outcome IS NULL AND instr({{phases}}, NEW.phase) < instr({{phases}}, OLD.phase)
+  SELECT RAISE(IGNORE) WHERE NEW.outcome IS NULL
+    AND instr({{phases}}, NEW.phase) < instr({{phases}}, OLD.phase)
     AND NOT (OLD.phase = 'waiting' AND NEW.phase = 'running');
 END;
 
@@ -152,10 +156,12 @@ SELECT RAISE(ABORT, 'behalf: the phase is unknown; give submitted, running, wait
 
 -- name: require_turn_in_session
 SELECT RAISE(ABORT, 'behalf: the turn is not one of this session''s; start it first')
-  WHERE NEW.turn <> '' AND NOT EXISTS (SELECT 1 FROM behalf_turns WHERE id = NEW.turn AND session = NEW.session);
+  WHERE NEW.turn <> '' AND NOT EXISTS (SELECT 1 FROM behalf_turns
+    WHERE id = NEW.turn AND session = NEW.session);
 
 -- name: start_turn
-INSERT INTO {{schema}}.behalf_turns (id, session, parent, relation, submit, after, created_at) VALUES (?, ?, ?, ?, ?, ?, ?)
+INSERT INTO {{schema}}.behalf_turns (id, session, parent, relation, submit, after, created_at)
+  VALUES (?, ?, ?, ?, ?, ?, ?)
 
 -- name: started_turn
 SELECT id FROM {{schema}}.behalf_turns WHERE id = ?1 OR submit = ?3 AND session = ?2 ORDER BY id = ?1 DESC

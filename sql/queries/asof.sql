@@ -14,7 +14,8 @@ WHERE table_id = ?1 AND treatment = 'record' AND slot BETWEEN 0 AND 16
 SELECT min(since) FROM {{schema}}.behalf_columns WHERE table_id = ?1
 
 -- name: asof_event
-SELECT kind <> 'untrack', after_seq, CAST(julianday(created_at) * 86400000 - 210866759999999.5 AS INTEGER), created_at
+SELECT kind <> 'untrack', after_seq,
+  CAST(julianday(created_at) * 86400000 - 210866759999999.5 AS INTEGER), created_at
 FROM {{schema}}.behalf_events
 
 -- The event with which the table ?3, now called ?1, was first tracked after the seq ?2. It follows
@@ -42,7 +43,8 @@ SELECT unix_ms > ?2 FROM {{schema}}.behalf_log WHERE seq >= ?1 ORDER BY seq LIMI
 -- The last entry of the change that has the entry ?1: its parts, and the key that it left.
 -- name: asof_end_of_change
 SELECT coalesce(
-  (SELECT seq - 1 FROM {{schema}}.behalf_log WHERE seq > ?1 AND part = 0 AND op <> {{VACATE}} ORDER BY seq LIMIT 1),
+  (SELECT seq - 1 FROM {{schema}}.behalf_log WHERE seq > ?1 AND part = 0 AND op <> {{VACATE}}
+    ORDER BY seq LIMIT 1),
   ({{asof_last_seq}}), 0)
 
 -- name: asof_first_effect

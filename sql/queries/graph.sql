@@ -3,7 +3,8 @@
 
 -- ?1 is the session.
 -- name: session_graph
-WITH RECURSIVE picked_change(seq, created_at, table_name, row_key, op, actor, cause, session, turn, who, cells, prior) AS (
+WITH RECURSIVE picked_change(seq, created_at, table_name, row_key, op, actor, cause, session, turn,
+  who, cells, prior) AS (
   SELECT NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL WHERE 0
 ), above(id) AS (
   SELECT ?1 {{graph_walk above id parent}}
@@ -23,14 +24,16 @@ WITH RECURSIVE history AS MATERIALIZED (
 ), cell AS MATERIALIZED (
   SELECT seq, row_number() OVER (PARTITION BY seq) AS place, {{graph_short column_name}} || ': ' || CASE
     WHEN masked OR column_name IN (
-      SELECT name FROM {{schema}}.behalf_columns WHERE table_id = ?1 AND until IS NULL AND treatment <> 'record')
+      SELECT name FROM {{schema}}.behalf_columns
+        WHERE table_id = ?1 AND until IS NULL AND treatment <> 'record')
     THEN '(masked)'
     WHEN op = 'update' THEN {{graph_value old_value}} || ' ' || char(8594) || ' ' || {{graph_value new_value}}
     ELSE {{graph_value new_value}} END AS line
   FROM history WHERE op <> 'delete'
 ), summary AS MATERIALIZED (
   SELECT seq, group_concat(line, char(10)) FILTER (WHERE place <= {{graph_cells}})
-    || CASE WHEN count(*) > {{graph_cells}} THEN char(10) || 'and ' || (count(*) - {{graph_cells}}) || ' more' ELSE '' END AS cells
+    || CASE WHEN count(*) > {{graph_cells}} THEN char(10) || 'and ' || (count(*) - {{graph_cells}})
+      || ' more' ELSE '' END AS cells
   FROM cell GROUP BY seq
 ), picked_change AS MATERIALIZED (
   SELECT c.seq, created_at, table_name, row_key, op, actor, cause, session, turn, who, cells,
@@ -54,7 +57,8 @@ WITH RECURSIVE history AS MATERIALIZED (
   {{graph_step $walk $near $far behalf_deleted_sessions}}
 
 -- name: graph_step(walk, near, far, table)
-UNION SELECT s.{{far}} FROM {{walk}} AS w CROSS JOIN {{schema}}.{{table}} AS s WHERE s.{{near}} = w.id AND s.{{far}} IS NOT NULL
+UNION SELECT s.{{far}} FROM {{walk}} AS w CROSS JOIN {{schema}}.{{table}} AS s
+  WHERE s.{{near}} = w.id AND s.{{far}} IS NOT NULL
 
 -- A session that is the app's own has only its id.
 -- name: graph_sessions
@@ -84,7 +88,8 @@ turn AS MATERIALIZED (
   LEFT JOIN session AS s ON s.id = t.session
   LEFT JOIN {{schema}}.behalf_feed AS m ON m.seq = t.prompt_seq AND m.id = t.prompt
 ), change AS MATERIALIZED (
-  SELECT *, {{graph_name change seq}} AS name, {{graph_short table_name}} || ' ' || {{graph_value row_key}} AS subject,
+  SELECT *, {{graph_name change seq}} AS name, {{graph_short table_name}} || ' '
+    || {{graph_value row_key}} AS subject,
     lag(seq) OVER (ORDER BY seq) AS previous
   FROM picked_change
 ), work(name, actor, cause) AS (
@@ -96,14 +101,17 @@ turn AS MATERIALIZED (
 ), unnumbered(record, kind, name, id, type, label, started, ended, sort, rank) AS (
   {{graph_nodes}}
 ), node AS MATERIALIZED (
-  SELECT *, row_number() OVER (ORDER BY drawn DESC, kind <> 'actor', kind <> 'session', kind <> 'turn', kind, sort, rank, name) AS number
-  FROM (SELECT *, record = 'activity' OR name IN (SELECT source FROM edge WHERE drawn) AS drawn FROM unnumbered)
+  SELECT *, row_number() OVER (ORDER BY drawn DESC, kind <> 'actor', kind <> 'session',
+    kind <> 'turn', kind, sort, rank, name) AS number
+  FROM (SELECT *, record = 'activity' OR name IN (SELECT source FROM edge WHERE drawn) AS drawn
+    FROM unnumbered)
 ), item AS (
   SELECT 0 AS is_edge, record, number, NULL AS target_number, drawn, name, label, kind, id, type,
     {{iso_time started}}, {{iso_time ended}}, NULL, NULL AS activity
   FROM node
   UNION ALL
-  SELECT 1, e.record, a.number, b.number, e.drawn, a.name, e.caption, NULL, NULL, NULL, NULL, NULL, b.name, e.activity
+  SELECT 1, e.record, a.number, b.number, e.drawn, a.name, e.caption, NULL, NULL, NULL, NULL, NULL,
+    b.name, e.activity
   FROM edge AS e CROSS JOIN node AS a ON a.name = e.source CROSS JOIN node AS b ON b.name = e.target
 )
 SELECT * FROM item ORDER BY is_edge, record IS NOT 'agent', record, number, target_number, activity
@@ -121,7 +129,8 @@ SELECT 'agent', 'actor', {{graph_name actor p.id}}, p.id, a.kind, {{actor_label 
     created_at, NULL, id, NULL
   FROM session AS s
   UNION ALL
-  SELECT 'activity', 'turn', name, id, state, 'turn ' || id || coalesce(' (' || state || ')', '') || {{short_line words}},
+  SELECT 'activity', 'turn', name, id, state, 'turn ' || id || coalesce(' (' || state || ')', '')
+    || {{short_line words}},
     created_at, settled_at, session, number
   FROM turn
   UNION ALL
@@ -134,24 +143,30 @@ SELECT 'agent', 'actor', {{graph_name actor p.id}}, p.id, a.kind, {{actor_label 
   SELECT DISTINCT 'entity', 'prompt', prompt, message, NULL, {{graph_short words}}, NULL, NULL, NULL, NULL
   FROM turn WHERE prompt IS NOT NULL
   UNION ALL
-  SELECT 'entity', 'version', {{graph_name version seq}}, seq, NULL, subject || coalesce(char(10) || cells, ''),
+  SELECT 'entity', 'version', {{graph_name version seq}}, seq, NULL, subject
+    || coalesce(char(10) || cells, ''),
     NULL, NULL, NULL, seq
   FROM change WHERE op <> 'delete'
 
 -- An edge with an end that is NULL, or no node, is dropped. One with no record is only drawn. A
 -- picture joins a person to a node only where the path to that node does not name them already.
 -- name: graph_edges
-SELECT 'wasInformedBy', coalesce({{turn_name parent turn}}, {{graph_name session parent}}), name, NULL, relation, 1 FROM session
+SELECT 'wasInformedBy', coalesce({{turn_name parent turn}}, {{graph_name session parent}}), name,
+  NULL, relation, 1 FROM session
   UNION ALL SELECT 'wasInformedBy', {{graph_name session session}}, name, NULL, NULL, parent IS NULL FROM turn
   UNION ALL SELECT 'wasInformedBy', {{turn_name session parent}}, name, NULL, relation, 1 FROM turn
-  UNION ALL SELECT 'wasInformedBy', coalesce({{turn_name session turn}}, {{graph_name session session}}), name, NULL, NULL, 1 FROM change
+  UNION ALL SELECT 'wasInformedBy', coalesce({{turn_name session turn}},
+    {{graph_name session session}}), name, NULL, NULL, 1 FROM change
   UNION ALL SELECT 'wasAssociatedWith', {{graph_name actor actor}}, name, NULL, NULL, 0 FROM work
-  UNION ALL SELECT 'actedOnBehalfOf', {{graph_name actor cause}}, {{graph_name actor actor}}, name, NULL, 0 FROM work WHERE cause <> actor
+  UNION ALL SELECT 'actedOnBehalfOf', {{graph_name actor cause}}, {{graph_name actor actor}}, name,
+    NULL, 0 FROM work WHERE cause <> actor
   UNION ALL SELECT 'used', prompt, name, NULL, NULL, 0 FROM turn
   UNION ALL SELECT DISTINCT 'wasAttributedTo', {{graph_name actor sender}}, prompt, NULL, NULL, 0 FROM turn
   UNION ALL SELECT 'wasGeneratedBy', name, {{graph_name version seq}}, NULL, NULL, 0 FROM change
-  UNION ALL SELECT 'wasDerivedFrom', {{graph_name version prior}}, {{graph_name version seq}}, NULL, NULL, 0 FROM change
-  UNION ALL SELECT 'wasInvalidatedBy', name, {{graph_name version prior}}, NULL, NULL, 0 FROM change WHERE op = 'delete'
+  UNION ALL SELECT 'wasDerivedFrom', {{graph_name version prior}}, {{graph_name version seq}}, NULL,
+    NULL, 0 FROM change
+  UNION ALL SELECT 'wasInvalidatedBy', name, {{graph_name version prior}}, NULL, NULL, 0 FROM change
+    WHERE op = 'delete'
   UNION ALL SELECT NULL, {{graph_name change previous}}, name, NULL, 'then', 1 FROM change
   UNION ALL SELECT NULL, {{graph_name actor sender}}, name, NULL, 'sender', 1 FROM turn
   WHERE sender IS NOT cause AND sender IS NOT agent
@@ -168,28 +183,32 @@ SELECT 'wasInformedBy', coalesce({{turn_name parent turn}}, {{graph_name session
 'turn{{tab}}' || coalesce({{session_id}}, '') || '{{tab}}' || {{turn_id}}
 
 -- name: actor_label(actor_id)
-coalesce((SELECT {{graph_short known.name}} FROM {{schema}}.behalf_actors AS known WHERE known.id = {{actor_id}}), {{actor_id}})
+coalesce((SELECT {{graph_short known.name}} FROM {{schema}}.behalf_actors AS known
+  WHERE known.id = {{actor_id}}), {{actor_id}})
 
 -- Of JSON, the text of the message `m` or of its own blocks, and not that of a tool's input or result.
 -- name: prompt_text
 CASE WHEN m.format = 'json' AND json_valid(m.content) THEN coalesce((
       SELECT group_concat(atom, ' ') FROM json_tree(m.content)
       WHERE type = 'text' AND (fullkey IN ('$', '$.content', '$.text')
-        OR (fullkey GLOB '$[[]*].text' OR fullkey GLOB '$.content[[]*].text') AND fullkey NOT GLOB '*].*.text')
+        OR (fullkey GLOB '$[[]*].text' OR fullkey GLOB '$.content[[]*].text')
+          AND fullkey NOT GLOB '*].*.text')
     ), '(no text)') ELSE m.content END
 
 -- The start of a text, on one line, so that it cannot pass for another line of its label. It ends in
 -- an ellipsis if there is more, as there is after a NUL, where substr() stops.
 -- name: graph_short(long)
 (replace(substr({{long}}, 1, {{graph_width}}), char(10), char(8629))
-    || CASE WHEN CAST(substr({{long}}, 1, {{graph_width}}) AS BLOB) <> CAST({{long}} AS BLOB) THEN char(8230) ELSE '' END)
+    || CASE WHEN CAST(substr({{long}}, 1, {{graph_width}}) AS BLOB) <> CAST({{long}} AS BLOB)
+      THEN char(8230) ELSE '' END)
 
 -- name: short_line(optional)
 coalesce(char(10) || {{graph_short $optional}}, '')
 
 -- name: graph_value(stored)
 CASE typeof({{stored}}) WHEN 'text' THEN '''' || {{graph_short $stored}} || ''''
-    WHEN 'blob' THEN CASE WHEN length({{stored}}) > 16 THEN '(' || length({{stored}}) || ' bytes)' ELSE quote({{stored}}) END
+    WHEN 'blob' THEN CASE WHEN length({{stored}}) > 16 THEN '(' || length({{stored}}) || ' bytes)'
+      ELSE quote({{stored}}) END
     ELSE quote({{stored}}) END
 
 -- name: iso_time(time)

@@ -21,10 +21,12 @@ SELECT coalesce(
   (SELECT {{key live}} FROM {{schema}}.{{live_table}}
    WHERE {{^keys}}live.{{rowid}} = ?1{{/}}{{#keys| AND }}live.{{name}} = {{given_element}}{{key_collation}}{{/}}),
   (SELECT {{key given}} FROM (
-    SELECT {{#keys|, }}{{converted $given_element}} AS {{name}}{{/}}{{#rowid_apart}}, NULL AS {{rowid}}{{/}}{{^keys}}{{as_number ?1 NUMERIC}} AS {{rowid}}{{/}}) AS given))
+    SELECT {{#keys|, }}{{converted $given_element}} AS {{name}}{{/}}{{#rowid_apart}},
+      NULL AS {{rowid}}{{/}}{{^keys}}{{as_number ?1 NUMERIC}} AS {{rowid}}{{/}}) AS given))
 
 -- name: converted(value)
-{{#untyped}}{{value}}{{/}}{{#text}}CASE WHEN typeof({{value}}) = 'blob' THEN {{value}} ELSE CAST({{value}} AS TEXT) END{{/}}{{#number}}{{as_number $value $number}}{{/}}
+{{#untyped}}{{value}}{{/}}{{#text}}CASE WHEN typeof({{value}}) = 'blob' THEN {{value}}
+  ELSE CAST({{value}} AS TEXT) END{{/}}{{#number}}{{as_number $value $number}}{{/}}
 
 -- The comparison holds only if the value is a well-formed number.
 -- name: as_number(value, type)

@@ -34,7 +34,8 @@ SELECT behalf_id, parent, behalf_relation, behalf_depth, fault FROM (
   FROM (
     SELECT behalf_id, behalf_relation, behalf_depth, behalf_mark, {{has_parent behalf_walk}} AS has_parent,
       {{#links| || ', ' || }}quote(behalf_walk.{{name}}){{/}} AS named,
-      coalesce({{#sources}}(SELECT {{key live}} FROM {{schema}}.{{live_table}} WHERE {{is_parent live behalf_walk}}), {{/}}NULL) AS parent
+      coalesce({{#sources}}(SELECT {{key live}} FROM {{schema}}.{{live_table}}
+        WHERE {{is_parent live behalf_walk}}), {{/}}NULL) AS parent
     FROM behalf_walk))
 WHERE behalf_depth > 0 OR fault IS NOT NULL
 
@@ -53,7 +54,8 @@ WITH RECURSIVE behalf_walk AS (
 {{/}}
 )
 SELECT behalf_id, behalf_parent, behalf_relation, behalf_depth,
-  CASE WHEN {{is_start}} THEN printf('%s %s is in a cycle of parents; the file is damaged', '{{noun_in_text}}', quote(?1)) END
+  CASE WHEN {{is_start}} THEN printf('%s %s is in a cycle of parents; the file is damaged',
+    '{{noun_in_text}}', quote(?1)) END
 FROM behalf_walk WHERE behalf_depth > 0
 
 -- name: is_step_down

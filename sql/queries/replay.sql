@@ -3,7 +3,8 @@
 -- The key of each live row, then its recorded columns. A table as wide as SQLite allows leaves no
 -- room for the key, so one column is spilled: it comes in the key's place, in a result row before.
 -- name: live_rows
-SELECT {{#spilled}}CASE WHEN half.is_spill THEN live.{{spilled}} ELSE {{key live}} END{{/}}{{^spilled}}{{key live}}{{/}}
+SELECT {{#spilled}}CASE WHEN half.is_spill THEN live.{{spilled}}
+  ELSE {{key live}} END{{/}}{{^spilled}}{{key live}}{{/}}
   {{#live_cells}}, live.{{name}}{{/}}
 FROM {{schema}}.{{live_table}}{{#spilled}} CROSS JOIN (SELECT 1 AS is_spill UNION ALL SELECT 0) AS half{{/}}
 
@@ -19,7 +20,8 @@ FROM {{schema}}.{{live_table}}{{#spilled}} CROSS JOIN (SELECT 1 AS is_spill UNIO
 {{/}}
 {{#single_key}}
 {{#keys}}
-  AND live.{{name}} IS CASE WHEN typeof(?1) = 'text' AND ?1 GLOB {{null_key_pattern}} THEN NULL ELSE ?1 END{{key_collation}}
+  AND live.{{name}} IS CASE WHEN typeof(?1) = 'text' AND ?1 GLOB {{null_key_pattern}} THEN NULL
+    ELSE ?1 END{{key_collation}}
 {{/}}
 {{/}}
 {{#composite_key}}

@@ -23,8 +23,10 @@ WITH RECURSIVE walk(seq, position, floor) AS (
 max(m.position - coalesce(CAST(?2 AS INTEGER), m.position) + 1, 1)
 
 -- name: from_ordered
-CASE WHEN m.seq IS NULL THEN printf('the tip of session "%s", message "%s", is missing{{damaged}}', ?1, ({{tip}}))
-    WHEN w.position = (SELECT min(position) FROM ordered) AND (w.position > floor OR w.position = 1 AND m.after IS NOT NULL)
+CASE WHEN m.seq IS NULL THEN printf('the tip of session "%s", message "%s", is missing{{damaged}}',
+  ?1, ({{tip}}))
+    WHEN w.position = (SELECT min(position)
+      FROM ordered) AND (w.position > floor OR w.position = 1 AND m.after IS NOT NULL)
     THEN {{broken_link}} END AS fault
 FROM ordered AS w LEFT JOIN {{schema}}.behalf_feed AS m ON m.seq = w.seq
 
@@ -48,7 +50,8 @@ SELECT m.role, CASE
       WHEN {{lacks role}} AND NOT {{lacks type}} THEN '{}'
       WHEN {{lacks role}} OR m.role = 'user' THEN json_object('role', m.role)
       WHEN m.tool_call_id IS NOT NULL THEN json_object('tool_call_id', m.tool_call_id) ELSE '{}' END)
-    ELSE '{"role":"' || m.role || '"' || coalesce(',"tool_call_id":' || nullif(json_quote(m.tool_call_id), 'null'), '')
+    ELSE '{"role":"' || m.role || '"'
+      || coalesce(',"tool_call_id":' || nullif(json_quote(m.tool_call_id), 'null'), '')
       || ',"content":' || CASE WHEN m.format = 'json' AND json_type(m.content) IN ('array', 'text', 'null')
         THEN json(m.content) ELSE json_quote(m.content) END || '}' END,
   {{from_ordered}}
@@ -67,7 +70,8 @@ WITH RECURSIVE walk(seq, position, place, remaining, session, as_of, wanted) AS 
   UNION ALL
   SELECT m.seq, m.position, place - 1, remaining - 1, walk.session, as_of, step.after
   FROM walk CROSS JOIN {{schema}}.behalf_feed AS step
-  LEFT JOIN {{schema}}.behalf_feed AS m ON m.seq = {{previous step walk.session walk.as_of}} AND m.position = walk.position - 1
+  LEFT JOIN {{schema}}.behalf_feed AS m
+    ON m.seq = {{previous step walk.session walk.as_of}} AND m.position = walk.position - 1
   WHERE step.seq = walk.seq AND remaining > 0
 ), ordered AS MATERIALIZED (SELECT * FROM walk ORDER BY seq IS NOT NULL, place LIMIT -1)
 SELECT place, {{transcript_fields}},

@@ -5,7 +5,8 @@ CREATE TRIGGER {{schema}}.behalf_rule_{{rule_id}}_{{job}}
 
 -- name: rule_index
 {{#indexed}}
-CREATE {{#unique_index}}UNIQUE {{/}}INDEX {{schema}}.behalf_rule_{{rule_id}}_index ON {{table}} ({{#index_columns|, }}{{name}}{{#link_collation}}{{link_collation}}{{/}}{{/}});
+CREATE {{#unique_index}}UNIQUE {{/}}INDEX {{schema}}.behalf_rule_{{rule_id}}_index
+  ON {{table}} ({{#index_columns|, }}{{name}}{{#link_collation}}{{link_collation}}{{/}}{{/}});
 {{/}}
 
 -- UPDATE OF goes by the name that a statement uses.
@@ -32,7 +33,8 @@ BEGIN
 {{#identities}}
   INSERT INTO behalf_notes (table_id, row_key, writer, {{note_slots}})
   SELECT -{{rule_id}}, {{key live}}, {{signature}}, {{note_values}}
-  FROM {{live_table}} WHERE {{#terms| AND }}live.{{name}} = {{intended}}{{collation}}{{/}} AND ({{concern}}){{^is_key}}
+  FROM {{live_table}} WHERE {{#terms| AND }}live.{{name}} = {{intended}}{{collation}}{{/}}
+    AND ({{concern}}){{^is_key}}
     AND NOT EXISTS (SELECT 1 FROM {{live_table}} WHERE {{has_intended_key}}){{/}};
 {{/}}
 END;

@@ -75,7 +75,8 @@ END;
 {{#by_update}}OLD.{{name}}{{/}}{{^by_update}}{{replaced_value}}{{/}}
 
 -- name: is_overwritten
-({{stored_value}} IS NOT NEW.{{name}} COLLATE BINARY{{#untyped}} OR typeof({{stored_value}}) <> typeof(NEW.{{name}}){{/}})
+({{stored_value}} IS NOT NEW.{{name}} COLLATE BINARY{{#untyped}}
+  OR typeof({{stored_value}}) <> typeof(NEW.{{name}}){{/}})
 
 -- Whether the save's value stands in `row`. If it does not, a trigger of the app's has moved it on.
 -- name: holds_stale(row)
@@ -88,9 +89,11 @@ INSERT INTO behalf_new_kept
   SELECT {{table_id}}, {{key live}}, '{{name_in_text}}', NEW.{{name}}, {{stored_value}}
   FROM {{live_table}} WHERE {{is_new_row}} AND {{holds_stale live}};
 {{/}}
-  UPDATE {{table}} SET {{#kept|, }}{{name}} = CASE WHEN {{holds_stale $table}} THEN {{stored_value}} ELSE {{name}} END{{/}}
+  UPDATE {{table}} SET {{#kept|, }}{{name}} = CASE WHEN {{holds_stale $table}} THEN {{stored_value}}
+    ELSE {{name}} END{{/}}
   WHERE {{is_written_row}};
-  SELECT {{refuse_unrestorable}} FROM {{live_table}} WHERE {{is_new_row}} AND ({{#kept| OR }}{{holds_stale live}}{{/}});
+  SELECT {{refuse_unrestorable}} FROM {{live_table}}
+    WHERE {{is_new_row}} AND ({{#kept| OR }}{{holds_stale live}}{{/}});
 
 -- name: refuse_save
 RAISE(ABORT, 'behalf: a save of "{{table_in_text}}" would also change its kept column "{{name_in_text}}"; read the row again, or move it in a statement of its own')
@@ -104,7 +107,8 @@ UPDATE OF {{name}}
 -- The second search, which is slower, finds the definition 2 for the '2' of a TEXT column.
 -- name: is_unknown_status
 live.{{name}} IS NOT NULL AND NOT EXISTS (
-    SELECT 1 FROM {{db}}behalf_status_definitions AS known WHERE known.rule = {{statuses_rule}} AND known.name = live.{{name}})
+    SELECT 1 FROM {{db}}behalf_status_definitions AS known
+      WHERE known.rule = {{statuses_rule}} AND known.name = live.{{name}})
   AND NOT EXISTS (SELECT 1 FROM {{db}}behalf_status_definitions AS known
     WHERE known.rule = {{statuses_rule}} AND CAST(known.name AS TEXT) = CAST(live.{{name}} AS TEXT))
 
@@ -115,7 +119,8 @@ WHEN {{differs OLD NEW}}
 {{/}}
 BEGIN
   SELECT RAISE(ABORT, 'behalf: "{{name_in_text}}" of "{{table_in_text}}" is given an unknown status; define it in "{{statuses_in_text}}" first')
-  FROM {{live_table}} WHERE {{is_new_row}} AND {{is_unknown_status}}{{#by_update}} AND {{differs OLD live}}{{/}};
+  FROM {{live_table}} WHERE {{is_new_row}} AND {{is_unknown_status}}{{#by_update}}
+    AND {{differs OLD live}}{{/}};
 END;
 
 -- name: keep_violations
@@ -127,15 +132,18 @@ WHERE {{is_unknown_status}}
 -- For behalf_move. ?1 is the row's key, ?2 the status, ?3 the object of other values.
 -- name: move_row
 UPDATE {{schema}}.{{table}} AS live
-SET {{#status}}{{name}} = ?2{{/}}{{#moved_with}}, {{name}} = (SELECT value FROM json_each(?3) WHERE key = {{member_name}}){{/}}
+SET {{#status}}{{name}} = ?2{{/}}{{#moved_with}}, {{name}} = (SELECT value FROM json_each(?3)
+  WHERE key = {{member_name}}){{/}}
 WHERE {{has_given_key}}
 
 -- The status, and whether it is ?2, which is text even if it was given as a number.
 -- name: status_of_row
-SELECT {{#status}}quote(live.{{name}}), live.{{name}} IS ?2 OR CAST(live.{{name}} AS TEXT) = ?2{{/}} FROM {{schema}}.{{live_table}} WHERE {{has_given_key}}
+SELECT {{#status}}quote(live.{{name}}), live.{{name}} IS ?2 OR CAST(live.{{name}} AS TEXT) = ?2{{/}}
+  FROM {{schema}}.{{live_table}} WHERE {{has_given_key}}
 
 -- name: row_revision
-SELECT seq FROM {{schema}}.behalf_log WHERE table_id = ?1 AND row_key = ?2 AND part = 0 ORDER BY seq DESC LIMIT 1
+SELECT seq FROM {{schema}}.behalf_log WHERE table_id = ?1 AND row_key = ?2 AND part = 0
+  ORDER BY seq DESC LIMIT 1
 
 -- name: json_keys
 SELECT key FROM json_each(?1)

@@ -23,7 +23,8 @@ SELECT table_id, row_key, column_name, value, stored_value FROM behalf_held_back
 
 CREATE TRIGGER {{schema}}.behalf_new_kept_insert INSTEAD OF INSERT ON behalf_new_kept
 BEGIN
-  INSERT INTO behalf_held_back SELECT NULL, {{now_text}}, {{last_seq}}, NEW.table_id, NEW.row_key, NEW.column_name,
+  INSERT INTO behalf_held_back SELECT NULL, {{now_text}}, {{last_seq}}, NEW.table_id, NEW.row_key,
+    NEW.column_name,
     NEW.value, NEW.stored_value, actor, cause, session, turn, origin
   FROM behalf_scope;
 END;
@@ -63,7 +64,8 @@ SELECT c.table_name, e.row_key,
   {{typed}} (coalesce(next.unix_ms, {{now}}) - e.unix_ms) / 1000.0 {{as_real}} AS seconds
 FROM behalf_status_columns AS c
 CROSS JOIN behalf_log AS e ON e.table_id = c.table_id AND e.part = c.part AND e.op >= 0
-  AND e.seq > c.since AND e.seq <= coalesce(c.until, e.seq) AND (e.mask >> c.slot & 1 OR e.old_key IS NOT NULL)
+  AND e.seq > c.since AND e.seq <= coalesce(c.until, e.seq)
+    AND (e.mask >> c.slot & 1 OR e.old_key IS NOT NULL)
 LEFT JOIN behalf_log AS next ON next.seq = (
   SELECT seq FROM behalf_log WHERE table_id = e.table_id AND row_key = e.row_key AND seq > e.seq
     AND (op < 0 OR part = c.part AND mask >> c.slot & 1) ORDER BY seq LIMIT 1);

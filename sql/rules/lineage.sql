@@ -8,7 +8,8 @@
 
 -- As in a foreign key, the target's affinity and collation decide.
 -- name: is_parent(parent, child)
-{{#links| AND }}{{parent}}.{{target}} = +{{child}}.{{name}}{{/}}{{#within}} AND {{parent}}.{{name}} IS {{child}}.{{name}}{{/}}
+{{#links| AND }}{{parent}}.{{target}} = +{{child}}.{{name}}{{/}}{{#within}}
+  AND {{parent}}.{{name}} IS {{child}}.{{name}}{{/}}
 
 -- The same the other way round, so that the index on the links finds the children. An untyped link
 -- may hold 7 for '7', or the reverse, so it is sought in two `forms`. (With IN, the planner would
@@ -27,7 +28,8 @@
 ({{#identity_columns| OR }}{{a}}.{{name}} IS NOT {{b}}.{{name}}{{/}})
 
 -- name: has_wrong_relation(row)
-({{has_parent $row}} <> ({{row}}.{{name}} IS NOT NULL) OR coalesce({{row}}.{{name}} NOT IN ({{relations}}), 0))
+({{has_parent $row}} <> ({{row}}.{{name}} IS NOT NULL)
+  OR coalesce({{row}}.{{name}} NOT IN ({{relations}}), 0))
 
 -- name: links_differ
 ({{#links| OR }}{{differs OLD NEW}}{{/}})
@@ -83,10 +85,13 @@ END;
 {{rule_trigger update}} BEFORE UPDATE OF {{#guarded}}{{name}}, {{/}}rowid, oid, _rowid_ ON {{table}}
 BEGIN
   SELECT {{refuse_new_lineage}} WHERE {{links_differ}}
-    AND ({{has_parent NEW}} OR EXISTS (SELECT 1 FROM {{parent_of OLD}} AND {{is_another_row parent OLD}})){{#relation}}
-    OR {{differs OLD NEW}} AND ({{has_wrong_relation NEW}} OR NOT {{has_wrong_relation OLD}} AND NOT {{links_differ}}){{/}};
+    AND ({{has_parent NEW}} OR EXISTS (SELECT 1
+      FROM {{parent_of OLD}} AND {{is_another_row parent OLD}})){{#relation}}
+    OR {{differs OLD NEW}} AND ({{has_wrong_relation NEW}} OR NOT {{has_wrong_relation OLD}}
+      AND NOT {{links_differ}}){{/}};
   SELECT {{refuse_parting}}
-  WHERE {{#within}}{{differs OLD NEW}} AND {{has_parent OLD}} OR {{/}}({{#identity_columns| OR }}{{differs OLD NEW}}{{/}})
+  WHERE {{#within}}{{differs OLD NEW}} AND {{has_parent OLD}}
+    OR {{/}}({{#identity_columns| OR }}{{differs OLD NEW}}{{/}})
     AND {{has_children OLD}};
 {{#checks_settled}}
   SELECT {{refuse_reopening}} WHERE {{is_settled OLD}} AND NOT {{is_settled NEW}};
@@ -95,13 +100,16 @@ END;
 {{note_displaced v1 $lineage_overwritten $lineage_overwritten}}
 {{after_displacing}}
 BEGIN
-  SELECT CASE {{displaced v1}} WHEN 1 THEN {{refuse_new_lineage}} WHEN 2 THEN {{refuse_reopening}} ELSE {{refuse_parting}} END;
+  SELECT CASE {{displaced v1}} WHEN 1 THEN {{refuse_new_lineage}} WHEN 2 THEN {{refuse_reopening}}
+    ELSE {{refuse_parting}} END;
 END;
 
 -- name: lineage_overwritten
 CASE WHEN {{#lineage| OR }}{{will_differ}}{{/}} THEN 1{{#settled}}
-    WHEN live.{{name}} IN ({{settled_values}}) AND NOT coalesce({{intended}} IN ({{settled_values}}), 0) THEN 2{{/}}
-    WHEN {{#within}}{{will_differ}} AND {{has_parent live}} OR {{/}}({{#identity_columns| OR }}{{will_differ}}{{/}}) AND {{has_children live}} THEN 3 END
+    WHEN live.{{name}} IN ({{settled_values}})
+      AND NOT coalesce({{intended}} IN ({{settled_values}}), 0) THEN 2{{/}}
+    WHEN {{#within}}{{will_differ}} AND {{has_parent live}}
+      OR {{/}}({{#identity_columns| OR }}{{will_differ}}{{/}}) AND {{has_children live}} THEN 3 END
 
 -- A walk down from the rows that have no parent reaches all but those in or under a cycle.
 -- name: lineage_violations
@@ -116,6 +124,7 @@ WITH RECURSIVE behalf_walk AS (
 )
 SELECT * FROM (
   SELECT {{key live}}, coalesce({{#report}}{{lineage_fault live}}{{/}},
-    CASE WHEN {{key live}} NOT IN (SELECT behalf_id FROM behalf_walk) THEN 'is in a cycle of parents, or descends from one' END) AS fault
+    CASE WHEN {{key live}} NOT IN (SELECT behalf_id
+      FROM behalf_walk) THEN 'is in a cycle of parents, or descends from one' END) AS fault
   FROM {{schema}}.{{live_table}})
 WHERE fault IS NOT NULL ORDER BY 1

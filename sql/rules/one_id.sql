@@ -35,13 +35,15 @@ END;
 {{rule_trigger sticky}} AFTER UPDATE OF {{#saved|, }}{{name}}{{/}} ON {{table}}
 WHEN {{#sticky| OR }}{{was_cleared}}{{/}}
 BEGIN
-  UPDATE {{table}} SET {{#sticky|, }}{{name}} = coalesce({{name}}, {{survivor OLD}}){{/}} WHERE {{is_written_row}};
+  UPDATE {{table}} SET {{#sticky|, }}{{name}} = coalesce({{name}}, {{survivor OLD}}){{/}}
+    WHERE {{is_written_row}};
 END;
 {{/}}
 
 -- An automatic rowid reads -1, and is no repeat of a row that really has that.
 -- name: id_is_known
-EXISTS (SELECT 1 FROM {{live_table}} WHERE {{#ids| AND }}live.{{name}} = NEW.{{name}}{{#is_rowid}} AND NEW.{{name}} <> -1{{/}}{{/}})
+EXISTS (SELECT 1 FROM {{live_table}}
+  WHERE {{#ids| AND }}live.{{name}} = NEW.{{name}}{{#is_rowid}} AND NEW.{{name}} <> -1{{/}}{{/}})
 
 -- A statement's conflict clause overrides those in its triggers, so a collision reveals it. Under OR
 -- ABORT, FAIL or ROLLBACK this fails with the UNIQUE error that the statement asked for.
@@ -70,7 +72,8 @@ BEGIN
 {{#updates_any}}
   UPDATE {{table}} SET {{#updated|, }}{{name}} = {{repeated_value}}{{/}}
   WHERE changes() > 0 AND {{#ids| AND }}{{name}} = NEW.{{name}}{{/}}
-    AND ({{#updated| OR }}{{name}} IS NOT {{repeated_value}} COLLATE BINARY{{#untyped}} OR typeof({{name}}) <> typeof({{repeated_value}}){{/}}{{/}});
+    AND ({{#updated| OR }}{{name}} IS NOT {{repeated_value}} COLLATE BINARY{{#untyped}}
+      OR typeof({{name}}) <> typeof({{repeated_value}}){{/}}{{/}});
 {{/}}
 {{#replace_updates}}
   {{collide IGNORE}}

@@ -29,5 +29,6 @@ CREATE TABLE {{schema}}.behalf_tasks (
   created_at TIMESTAMP NOT NULL DEFAULT ({{now_text}})
 );
 CREATE INDEX {{schema}}.behalf_tasks_session ON behalf_tasks (session, tenant);
-SELECT behalf_keep({{database}} || '.behalf_tasks', 'status', 'title, body', '{"statuses":"behalf_statuses"}');
+SELECT behalf_keep({{database}} || '.behalf_tasks', 'status', 'title, body',
+  '{"statuses":"behalf_statuses"}');
 SELECT behalf_stamp({{database}} || '.behalf_tasks', 'session', 'session', '{"inherit":"parent"}');

@@ -33,7 +33,8 @@ CREATE TABLE {{schema}}.behalf_known (id BIGINT PRIMARY KEY) WITHOUT ROWID;
 -- name: placed_rules
 (SELECT r.*, coalesce(
     (SELECT name FROM {{schema}}.sqlite_master WHERE type = 'table' AND r.table_name = name),
-    (SELECT tbl_name FROM {{schema}}.sqlite_master WHERE type = 'trigger' AND name GLOB 'behalf_rule_' || r.id || '_*')
+    (SELECT tbl_name FROM {{schema}}.sqlite_master
+      WHERE type = 'trigger' AND name GLOB 'behalf_rule_' || r.id || '_*')
   ) COLLATE NOCASE AS live_name FROM {{schema}}.behalf_rules AS r)
 
 -- name: rules_of_table
@@ -44,7 +45,8 @@ WHERE coalesce(live_name, table_name) = ?1 COLLATE NOCASE ORDER BY id
 SELECT DISTINCT coalesce(live_name, table_name) COLLATE NOCASE FROM {{placed_rules}} ORDER BY 1
 
 -- name: written_columns
-SELECT c.name, c.role = 'filled' FROM {{placed_rules}} AS r JOIN {{schema}}.behalf_rule_columns AS c ON c.rule = r.id
+SELECT c.name, c.role = 'filled' FROM {{placed_rules}} AS r JOIN {{schema}}.behalf_rule_columns AS c
+  ON c.rule = r.id
 WHERE r.live_name = ?1 AND c.role IN ('restored', 'filled')
 
 -- name: store_rule
@@ -83,14 +85,16 @@ SELECT coalesce(json_extract(object, '$.column'), (SELECT key FROM json_each(obj
   coalesce(json_extract(object, '$.values'), (SELECT value FROM json_each(object)))
 FROM (SELECT CASE WHEN json_valid(?1) THEN ?1 END AS object)
 WHERE json_type(object) = 'object' AND (SELECT count(*) FROM json_each(object))
-  = CASE WHEN json_type(object, '$.column') = 'text' AND json_type(object, '$.values') IS NOT NULL THEN 2 ELSE 1 END
+  = CASE WHEN json_type(object, '$.column') = 'text' AND json_type(object, '$.values') IS NOT NULL
+    THEN 2 ELSE 1 END
 
 -- The values of the JSON array ?1 as a column would store them, since OLD and NEW have no affinity.
 -- name: quoted_values
 SELECT group_concat(quote({{converted atom}}), ', ') FROM json_each(?1) WHERE atom IS NOT NULL
 
 -- name: triggers_of_table
-SELECT name, sql FROM {{schema}}.sqlite_master WHERE type = 'trigger' AND tbl_name = ?1 COLLATE NOCASE ORDER BY rowid
+SELECT name, sql FROM {{schema}}.sqlite_master
+  WHERE type = 'trigger' AND tbl_name = ?1 COLLATE NOCASE ORDER BY rowid
 
 -- name: table_definition
 SELECT sql FROM {{schema}}.sqlite_master WHERE type = 'table' AND name = ?1

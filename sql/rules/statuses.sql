@@ -53,14 +53,16 @@ BEGIN
   WHERE c.statuses = OLD.rule AND c.until IS NULL AND e.table_id = c.table_id AND {{tells_cell e}}
     AND CAST({{slot_value e}} AS TEXT) = CAST(OLD.name AS TEXT)
     AND NOT EXISTS (SELECT 1 FROM behalf_log AS later
-      WHERE later.table_id = e.table_id AND later.row_key = e.row_key AND later.seq > e.seq AND {{tells_cell later}});
+      WHERE later.table_id = e.table_id AND later.row_key = e.row_key AND later.seq > e.seq
+        AND {{tells_cell later}});
   {{status_event delete OLD}}
 END;
 
 -- name: status_event(op, row)
 INSERT INTO behalf_status_events (table_name, op, {{definition_names}}, actor, cause, session, turn, origin)
   SELECT (SELECT table_name FROM behalf_rules WHERE id = {{row}}.rule), '{{op}}',
-    {{row}}.name, {{row}}.label, {{row}}.color, {{row}}.position, {{row}}.protected, actor, cause, session, turn, origin
+    {{row}}.name, {{row}}.label, {{row}}.color, {{row}}.position, {{row}}.protected, actor, cause,
+      session, turn, origin
   FROM behalf_scope WHERE coalesce(intent, '') NOT IN ('upkeep', 'reorder');
 
 -- name: definition_names
@@ -96,7 +98,8 @@ rule = {{rule_id}} AND NOT EXISTS (SELECT 1 FROM {{definition_of_copy}})
 
 -- name: is_uncopied
 live.{{status_name}} IS NOT NULL AND NOT EXISTS (
-    SELECT 1 FROM {{db}}behalf_status_definitions AS known WHERE known.rule = {{rule_id}} AND known.name = +live.{{status_name}})
+    SELECT 1 FROM {{db}}behalf_status_definitions AS known
+      WHERE known.rule = {{rule_id}} AND known.name = +live.{{status_name}})
 
 -- name: follow_definitions
 DELETE FROM {{db}}behalf_status_definitions WHERE {{is_undefined}};
@@ -111,14 +114,17 @@ DELETE FROM {{db}}behalf_status_definitions WHERE {{is_undefined}};
 -- missing becomes events with no actor; the first copy makes none.
 -- name: copy_definitions
 INSERT INTO {{schema}}.behalf_status_events (table_name, op, {{definition_names}})
-SELECT '{{table_in_text}}', 'delete', {{definition_names}} FROM {{schema}}.behalf_status_definitions WHERE {{is_undefined}}
+SELECT '{{table_in_text}}', 'delete', {{definition_names}} FROM {{schema}}.behalf_status_definitions
+  WHERE {{is_undefined}}
 UNION ALL
 SELECT '{{table_in_text}}', 'update', live.{{status_name}}{{#attributes}}, {{defined_value}}{{/}}
 FROM {{schema}}.behalf_status_definitions, {{definition_of_copy}}
   AND behalf_status_definitions.rule = {{rule_id}} AND {{is_redefined}}
 UNION ALL
-SELECT '{{table_in_text}}', 'create', live.{{status_name}}{{#attributes}}, {{defined_value}}{{/}} FROM {{schema}}.{{live_table}}
-WHERE {{is_uncopied}} AND EXISTS (SELECT 1 FROM {{schema}}.behalf_status_definitions WHERE rule = {{rule_id}});
+SELECT '{{table_in_text}}', 'create', live.{{status_name}}{{#attributes}}, {{defined_value}}{{/}}
+  FROM {{schema}}.{{live_table}}
+WHERE {{is_uncopied}} AND EXISTS (SELECT 1 FROM {{schema}}.behalf_status_definitions
+  WHERE rule = {{rule_id}});
 {{follow_definitions}}
 
 -- name: forget_definitions
@@ -128,13 +134,15 @@ DELETE FROM {{schema}}.behalf_status_definitions WHERE rule = ?1
 SELECT table_name FROM {{schema}}.behalf_status_columns WHERE statuses = ?1
 
 -- name: statuses_in_order
-SELECT name FROM {{schema}}.behalf_status_definitions WHERE rule = ?1 ORDER BY position IS NULL, position, name
+SELECT name FROM {{schema}}.behalf_status_definitions WHERE rule = ?1
+  ORDER BY position IS NULL, position, name
 
 -- name: past_last_position
 SELECT max(count(*), coalesce(max(position), 0)) + 1 FROM {{schema}}.behalf_status_definitions WHERE rule = ?1
 
 -- name: place_status
-UPDATE {{schema}}.{{table}} SET {{order_column}} = ?2 WHERE CAST({{status_name}} AS TEXT) = ?1 AND {{order_column}} IS NOT ?2
+UPDATE {{schema}}.{{table}} SET {{order_column}} = ?2
+  WHERE CAST({{status_name}} AS TEXT) = ?1 AND {{order_column}} IS NOT ?2
 
 -- name: record_reorder
 INSERT INTO {{schema}}.behalf_status_events (table_name, op, names, actor, cause, session, turn, origin)

@@ -21,7 +21,8 @@ CREATE VIEW {{schema}}.behalf_new_event AS SELECT NULL AS kind, NULL AS subject,
 
 CREATE TRIGGER {{schema}}.behalf_new_event_insert INSTEAD OF INSERT ON behalf_new_event
 BEGIN
-  INSERT INTO behalf_events (created_at, after_seq, kind, subject, detail, actor, cause, session, turn, origin)
+  INSERT INTO behalf_events (created_at, after_seq, kind, subject, detail, actor, cause, session,
+    turn, origin)
   SELECT {{now_text}}, {{last_seq}}, NEW.kind, NEW.subject, NEW.detail, actor, cause, session, turn, origin
   FROM behalf_scope;
 END;

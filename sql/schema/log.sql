@@ -26,11 +26,14 @@ v1, v2, v3, v4, v5, v6, v7, v8, v9, v10, v11, v12, v13, v14, v15, v16
 
 -- The value of column `c` in an entry. A key of one column is not stored twice: its slot is 0.
 -- name: slot_value(entry)
-CASE c.slot WHEN 0 THEN CASE WHEN {{entry}}.op >= 0 AND NOT {{stands_for_null $entry}} THEN {{entry}}.row_key END
+CASE c.slot WHEN 0 THEN CASE WHEN {{entry}}.op >= 0 AND NOT {{stands_for_null $entry}}
+  THEN {{entry}}.row_key END
       WHEN 1 THEN {{entry}}.v1 WHEN 2 THEN {{entry}}.v2 WHEN 3 THEN {{entry}}.v3 WHEN 4 THEN {{entry}}.v4
       WHEN 5 THEN {{entry}}.v5 WHEN 6 THEN {{entry}}.v6 WHEN 7 THEN {{entry}}.v7 WHEN 8 THEN {{entry}}.v8
-      WHEN 9 THEN {{entry}}.v9 WHEN 10 THEN {{entry}}.v10 WHEN 11 THEN {{entry}}.v11 WHEN 12 THEN {{entry}}.v12
-      WHEN 13 THEN {{entry}}.v13 WHEN 14 THEN {{entry}}.v14 WHEN 15 THEN {{entry}}.v15 WHEN 16 THEN {{entry}}.v16 END
+      WHEN 9 THEN {{entry}}.v9 WHEN 10 THEN {{entry}}.v10 WHEN 11 THEN {{entry}}.v11
+        WHEN 12 THEN {{entry}}.v12
+      WHEN 13 THEN {{entry}}.v13 WHEN 14 THEN {{entry}}.v14 WHEN 15 THEN {{entry}}.v15
+        WHEN 16 THEN {{entry}}.v16 END
 
 -- name: null_key_pattern
 '[[]null,{"rowid":*}]'
@@ -44,7 +47,8 @@ CASE c.slot WHEN 0 THEN CASE WHEN {{entry}}.op >= 0 AND NOT {{stands_for_null $e
 
 -- Whether history has a row under that key.
 -- name: is_alive(id, key)
-coalesce((SELECT op > 0 FROM behalf_log WHERE table_id = {{id}} AND row_key = {{key}} AND op <> {{UPDATE}} ORDER BY seq DESC LIMIT 1), 0)
+coalesce((SELECT op > 0 FROM behalf_log
+  WHERE table_id = {{id}} AND row_key = {{key}} AND op <> {{UPDATE}} ORDER BY seq DESC LIMIT 1), 0)
 
 -- name: last_seq
 coalesce((SELECT max(seq) FROM behalf_log), 0)
@@ -100,7 +104,8 @@ CREATE VIEW {{schema}}.behalf_new_scope AS SELECT NULL AS line WHERE 0;
 
 CREATE TRIGGER {{schema}}.behalf_new_scope_insert INSTEAD OF INSERT ON behalf_new_scope
 BEGIN
-  UPDATE behalf_scopes SET line = NULL WHERE first_seq = (SELECT first_seq FROM behalf_scopes ORDER BY first_seq DESC);
+  UPDATE behalf_scopes SET line = NULL
+    WHERE first_seq = (SELECT first_seq FROM behalf_scopes ORDER BY first_seq DESC);
   INSERT OR REPLACE INTO behalf_scopes VALUES ({{last_seq}} + 1,
     {{scope_fields NEW.line}},
     NEW.line);

@@ -48,7 +48,8 @@ SELECT name FROM {{schema}}.behalf_tables WHERE tracked ORDER BY name
 -- name: renames
 SELECT t.id, t.name AS old_name, moved.tbl_name AS new_name
 FROM {{schema}}.behalf_tables AS t
-JOIN {{schema}}.sqlite_master AS moved ON moved.type = 'trigger' AND moved.name = 'behalf_' || t.id || '_insert'
+JOIN {{schema}}.sqlite_master AS moved
+  ON moved.type = 'trigger' AND moved.name = 'behalf_' || t.id || '_insert'
 WHERE t.tracked
   AND NOT EXISTS (SELECT 1 FROM {{schema}}.sqlite_master WHERE type = 'table' AND t.name = name)
   AND NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_tables WHERE name = moved.tbl_name)

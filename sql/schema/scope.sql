@@ -22,7 +22,8 @@ coalesce({{extension_scope}} GLOB '{{tab}}actor={{tab}}*', NOT EXISTS (SELECT 1 
 
 -- `skip` is the length of the field's label, with its tab and its equals sign.
 -- name: scope_field(line, field, skip, next)
-nullif(substr(substr({{line}}, 1, instr({{line}}, '{{tab}}{{next}}') - 1), instr({{line}}, '{{tab}}{{field}}') + {{skip}}), '')
+nullif(substr(substr({{line}}, 1, instr({{line}}, '{{tab}}{{next}}') - 1),
+  instr({{line}}, '{{tab}}{{field}}') + {{skip}}), '')
 
 -- name: scope_fields(line)
 {{scope_field $line actor 7 cause}},
@@ -50,7 +51,8 @@ CREATE TABLE {{schema}}.behalf_acting (
 
 CREATE TRIGGER {{schema}}.behalf_acting_insert AFTER INSERT ON behalf_acting
 {{check_acting}}
-CREATE TRIGGER {{schema}}.behalf_acting_update AFTER UPDATE OF actor, cause, session, turn, origin, intent ON behalf_acting
+CREATE TRIGGER {{schema}}.behalf_acting_update AFTER UPDATE OF actor, cause, session, turn, origin,
+  intent ON behalf_acting
 {{check_acting}}
 
 -- One row: the scope that this connection's next write will carry.

@@ -32,7 +32,8 @@ CREATE TABLE {{schema}}.behalf_deleted_sessions (
 ) WITHOUT ROWID;
 {{append_only behalf_deleted_sessions id}}
 
-CREATE INDEX {{schema}}.behalf_deleted_sessions_parent ON behalf_deleted_sessions (parent) WHERE parent IS NOT NULL;
+CREATE INDEX {{schema}}.behalf_deleted_sessions_parent ON behalf_deleted_sessions (parent)
+  WHERE parent IS NOT NULL;
 
 -- Creating a session that exists, by any form of INSERT, leaves it as it is.
 CREATE TRIGGER {{schema}}.behalf_sessions_insert BEFORE INSERT ON behalf_sessions

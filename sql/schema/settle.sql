@@ -21,7 +21,8 @@ CREATE TABLE {{schema}}.behalf_staged (
 );
 
 -- `left_key` is the key that the row has just left, if it did.
-CREATE VIEW {{schema}}.behalf_settle_row AS SELECT NULL AS table_id, NULL AS row_key, NULL AS left_key WHERE 0;
+CREATE VIEW {{schema}}.behalf_settle_row AS SELECT NULL AS table_id, NULL AS row_key,
+  NULL AS left_key WHERE 0;
 
 CREATE TRIGGER {{schema}}.behalf_settle_row_insert INSTEAD OF INSERT ON behalf_settle_row
 BEGIN

@@ -19,10 +19,12 @@ SELECT
   e.old_key AS old_row_key,
   {{typed}} e.unix_ms / 1000 {{as_bigint}} AS created_unix,
   {{typed}} CASE s.intent WHEN 'undo' THEN (
-    SELECT kind || ' ' || subject FROM behalf_undos WHERE last_seq >= e.seq ORDER BY last_seq) END {{as_text}} AS undoes
+    SELECT kind || ' ' || subject FROM behalf_undos WHERE last_seq >= e.seq
+      ORDER BY last_seq) END {{as_text}} AS undoes
 FROM behalf_log AS e
 JOIN behalf_tables AS t ON t.id = e.table_id
-LEFT JOIN behalf_scopes AS s ON s.first_seq = (SELECT max(first_seq) FROM behalf_scopes WHERE first_seq <= e.seq)
+LEFT JOIN behalf_scopes AS s ON s.first_seq = (SELECT max(first_seq) FROM behalf_scopes
+  WHERE first_seq <= e.seq)
 WHERE +e.part = 0 AND e.op <> {{VACATE}};
 {{read_only_view behalf_changes}}
 
