@@ -23,12 +23,14 @@ remove_database() {
   rm -f "$1" "$1-wal" "$1-shm" "$1-journal"
 }
 
-# Has the shell print each line before it runs it. Results show only after the story's ".output".
+# Has the shell print each line before it runs it. Results show only where the story's ".output" says.
 narrate() {
   results=/dev/null
   sed '1,2d' "$docs/demo.sql" | while IFS= read -r line; do
     if [ "$line" = .output ]; then
       results=stdout
+    elif [ "$line" = '.output /dev/null' ]; then
+      results=/dev/null
     else
       printf '.output stdout\n.print "%s"\n.output %s\n%s\n' "$line" "$results" "$line"
     fi

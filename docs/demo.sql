@@ -43,3 +43,17 @@ SELECT column_name, value AS held_back, stored_value, who FROM behalf_kept;
 
 -- Does the history replay to the live table?
 SELECT count(*) AS problems FROM behalf_check;
+
+-- Why is order 7 refunded? The chain leads from the cell, through the prompt, to the person.
+SELECT kind, summary FROM behalf_why('orders', 7, 'state');
+
+-- Alice will keep the kettle after all. She takes back what the agent did in that turn.
+.output /dev/null
+SELECT behalf_as('alice');
+SELECT behalf_undo('turn', 'turn-1');
+SELECT behalf_end();
+
+-- The refund is gone, Bob's later price is not, and the undo is itself on record.
+.output
+SELECT * FROM orders;
+SELECT op, who, turn, undoes FROM behalf_changes ORDER BY seq;

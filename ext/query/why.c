@@ -14,11 +14,13 @@ typedef struct Step {
 } Step;
 
 typedef struct Why {
+  const char *table;
   Subject *subject;
   Replay *replay; /* NULL, like `live`, if the table is gone */
   sqlite3_stmt *live, *turn, *output;
   Step *steps, **link; /* those not yet returned */
   int number;
+  bool absent; /* no live row has the key */
 } Why;
 
 /* Finds a cycle in a chain of ids, as Brent does. */
@@ -44,7 +46,10 @@ static Step *add_step(Call *call, Why *why, const char *kind, const char *id, co
   return step;
 }
 
-static const char NOT_OURS[] = "An id that the app keeps elsewhere";
+/* What to say of an id that our tables do not have. Only the first of a chain can be the app's. */
+static const char *absence(const Chain *chain) {
+  return chain->length > 1 ? "It is missing from the file" : "An id that the app keeps elsewhere";
+}
 
 /* Adds a turn and its prompt, and then the turns that it retried or edited. A retry has its
  * parent's prompt, so that is told once. Returns the turn's session. */
@@ -56,14 +61,14 @@ static const char *add_turn(Call *call, Why *why, const char *turn, const char *
     chain_visit(call, &chain, "turn", turn);
     query_bind(call, stmt, "tt", turn, session);
     if (!query_row(call, stmt)) {
-      add_step(call, why, "turn", turn,
-               chain.length > 1 ? "It is missing from the file" : NOT_OURS);
+      add_step(call, why, "turn", turn, absence(&chain));
       break;
     }
     add_step(call, why, "turn", turn, query_column(call, stmt, SUMMARY));
     const char *prompt = query_column(call, stmt, PROMPT);
-    if (prompt && !told)
+    if (prompt && !told) {
       add_step(call, why, "message", prompt, query_column(call, stmt, PROMPT_SUMMARY));
+    }
     told = sqlite3_column_int(stmt, IS_RETRY);
     session = query_column(call, stmt, SESSION);
     turn = query_column(call, stmt, PARENT);
@@ -80,7 +85,8 @@ static void add_sessions(Call *call, Why *why, const char *session) {
     chain_visit(call, &chain, "session", session);
     query_bind(call, stmt, "t", session);
     bool ours = query_row(call, stmt);
-    add_step(call, why, "session", session, ours ? query_column(call, stmt, SUMMARY) : NOT_OURS);
+    add_step(call, why, "session", session,
+             ours ? query_column(call, stmt, SUMMARY) : absence(&chain));
     if (!ours) break;
     session = query_column(call, stmt, PARENT);
     add_turn(call, why, query_column(call, stmt, SPAWNING_TURN), session);
@@ -89,7 +95,8 @@ static void add_sessions(Call *call, Why *why, const char *session) {
 
 static void add_chain(Call *call, Why *why, sqlite3_int64 seq, const char *column) {
   enum { SUMMARY, SESSION, TURN, CAUSE };
-  sqlite3_stmt *change = query(call, "why_change", "it", seq, column);
+  sqlite3_stmt *change =
+      query(call, "why_change", "itib", seq, column, why->subject->table_id, why->absent);
   if (!query_row(call, change)) return;
   Step *step = add_step(call, why, "change", NULL, query_column(call, change, SUMMARY));
   if (step) step->seq = seq;
@@ -114,21 +121,44 @@ static int logged_column(Call *call, const Tracking *tracking, const char *name)
   return 0;
 }
 
+static bool is_explained(const Replay *replay, int index) {
+  return !replay->cells[index].differs && replay->tracking->places[index].open;
+}
+
+static bool row_is_explained(const Replay *replay) {
+  for (int i = 0; i < replay->tracking->table->column_count; i++) {
+    if (registry_is_logged(replay->tracking, i) && !is_explained(replay, i)) return false;
+  }
+  return replay->alive;
+}
+
 /* The change that explains a cell, or else the row; 0 if the live row is not as history has it. */
 static sqlite3_int64 find_change(Call *call, Why *why, sqlite3_value *given, const char *column) {
   const Subject *subject = why->subject;
-  int index = column && subject->tracking ? logged_column(call, subject->tracking, column) : -1;
+  if (column && !subject->tracking) {
+    call_fail(call, SQLITE_ERROR,
+              "\"%s\" is gone, so it has no cells; ask about the row, or see behalf_history",
+              why->table);
+    return 0;
+  }
+  int index = column ? logged_column(call, subject->tracking, column) : -1;
   sqlite3_value *key = key_resolve(call, subject->keys, given, KEY_OF_LIVE_ROW);
-  if (why->live) query_bind(call, why->live, "v", key);
-  if (why->live && replay_next(call, why->replay, why->live)) {
-    const Cell *cell = index < 0 ? NULL : &why->replay->cells[index];
-    if (cell) return cell->differs || !subject->tracking->places[index].open ? 0 : cell->changed_at;
-    if (!why->replay->alive) return 0;
+  if (why->live) {
+    query_bind(call, why->live, "v", key);
+    why->absent = !replay_next(call, why->replay, why->live);
+    if (!why->absent) {
+      const Replay *replay = why->replay;
+      if (index >= 0) return is_explained(replay, index) ? replay->cells[index].changed_at : 0;
+      if (!row_is_explained(replay)) return 0;
+    } else {
+      key = key_resolve(call, subject->keys, given, KEY_OF_ANY_ROW);
+      if (query_int(call, "key_is_alive", "iv", subject->table_id, key)) return 0;
+    }
   }
   sqlite3_int64 seq = query_int(call, "last_change_of_key", "iv", subject->table_id, key);
   if (!seq) {
-    call_fail(call, SQLITE_ERROR, "the table has no row %!.200s, and never had; check its key",
-              query_text(call, "quote_value", "v", given));
+    call_fail(call, SQLITE_ERROR, "\"%s\" has no row %!.200s, now or in history; check its key",
+              why->table, query_text(call, "quote_value", "v", given));
   }
   return seq;
 }
@@ -137,6 +167,7 @@ static void *prepare(Call *call, const char *table) {
   Why *why = call_alloc(call, sizeof *why);
   Subject *subject = subject_open(call, table);
   if (!why || !subject) return NULL;
+  why->table = table;
   why->subject = subject;
   why->turn = query(call, "why_turn", "");
   why->output = query(call, "why_step", "");

@@ -22,7 +22,7 @@ WITH RECURSIVE family(session) AS (
   UNION SELECT first_seq FROM {{schema}}.behalf_scopes WHERE ?1 = 'turn' AND session IS NULL AND turn = ?2 AND ?4
 ), stretches(first_seq, last_seq) AS MATERIALIZED (
   SELECT first_seq, {{end_of_run runs}} FROM runs
-  UNION ALL SELECT CAST(?2 AS INTEGER), CAST(?2 AS INTEGER) WHERE ?1 = 'change'
+  UNION ALL SELECT seq, seq FROM {{schema}}.behalf_log WHERE ?1 = 'change' AND seq = ?2
   UNION ALL SELECT first_seq, last_seq FROM {{schema}}.behalf_undos WHERE ?1 = 'undo' AND id = ?2
   ORDER BY 1 LIMIT -1
 )

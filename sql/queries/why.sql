@@ -1,5 +1,5 @@
--- behalf_why. Each template gives the steps for one link of the chain, as a kind, an id and a
--- summary, and then where the chain goes next.
+-- behalf_why. Each template gives the summary of one link of the chain, and then where the chain
+-- goes next.
 
 -- name: why_columns
 step BIGINT, kind TEXT, id, summary TEXT
@@ -14,7 +14,7 @@ SELECT ?1, ?2, ?3, ?4
 
 -- name: shown(value)
 CASE typeof({{value}}) WHEN 'blob' THEN printf('a BLOB of %d bytes', length({{value}}))
-    WHEN 'text' THEN quote({{excerpt $value 40}}) WHEN 'null' THEN 'NULL' ELSE {{value}} END
+    WHEN 'text' THEN quote({{excerpt $value 40}}) ELSE quote({{value}}) END
 
 -- name: name_of(actor_id)
 coalesce((SELECT name FROM {{schema}}.behalf_actors WHERE id = {{actor_id}}), {{actor_id}})
@@ -24,31 +24,44 @@ coalesce((SELECT name FROM {{schema}}.behalf_actors WHERE id = {{actor_id}}), {{
 SELECT (SELECT seq FROM {{schema}}.behalf_log WHERE seq < e.seq + (e.op <> {{VACATE}}) AND +part = 0 ORDER BY seq DESC)
 FROM {{schema}}.behalf_log AS e WHERE table_id = ?1 AND row_key = ?2 AND part = 0 ORDER BY seq DESC LIMIT 1
 
--- Change ?1, told of column ?2 or of the row.
+-- Whether history has a row under key ?2 of table ?1.
+-- name: key_is_alive
+SELECT op > 0 FROM {{schema}}.behalf_log WHERE table_id = ?1 AND row_key = ?2 AND op <> {{UPDATE}} ORDER BY seq DESC LIMIT 1
+
+-- Change ?1 of table ?3, told of column ?2 or of the row; ?4 if the row has left the key asked about.
+-- A column that was ever hidden shows only values from after that: those before may be secrets,
+-- and those meanwhile are unknown.
 -- name: why_change
 SELECT printf('%s at %s%s%s', CASE op
     WHEN 'baseline' THEN 'It was there when tracking began'
     ELSE coalesce(who, 'An unknown actor') || CASE op WHEN 'insert' THEN ' inserted the row' WHEN 'delete' THEN ' deleted the row'
       ELSE coalesce((
-        SELECT CASE WHEN count(*) > 1 THEN ' changed ' || group_concat(column_name, ', ') WHEN masked THEN ' changed ' || column_name
-          ELSE ' changed ' || column_name || ' from ' || {{shown old_value}} || ' to ' || {{shown new_value}} END
-        FROM {{schema}}.behalf_cells WHERE seq = ?1 AND column_name = coalesce(?2, column_name)), ' changed the row''s key') END END,
+        SELECT ' changed ' || group_concat(column_name, ', ') || CASE WHEN count(*) > 1 OR masked OR {{hidden_since}} THEN ''
+          ELSE ' from ' || {{shown old_value}} || ' to ' || {{shown new_value}} END
+        FROM {{schema}}.behalf_cells WHERE seq = ?1 AND column_name = coalesce(?2, column_name) COLLATE NOCASE AND NOT ?4),
+      CASE WHEN old_row_key IS NULL THEN ' replaced the row'
+        ELSE ' changed the row''s key from ' || {{shown old_row_key}} || ' to ' || {{shown row_key}} END) END END,
     substr(created_at, 1, 19), ', from ' || origin, ', undoing ' || undoes),
   session, turn, cause
 FROM {{schema}}.behalf_changes WHERE seq = ?1
+
+-- name: hidden_since
+EXISTS (SELECT 1 FROM {{schema}}.behalf_columns AS hidden
+            WHERE hidden.table_id = ?3 AND hidden.name = column_name COLLATE NOCASE AND hidden.treatment <> 'record'
+              AND coalesce(hidden.until + 1, ?1) >= ?1)
 
 -- Turn ?1 of session ?2, if it is ours.
 -- name: why_turn
 SELECT printf('Turn %d, %s%s', t.number, coalesce(t.outcome, t.phase), ', ' || CASE t.relation WHEN 'retry' THEN 'a retry of ' ELSE 'an edit of ' END || t.parent),
   t.prompt, CASE WHEN m.seq IS NULL THEN 'The prompt was deleted with its session'
-    ELSE coalesce({{name_of m.sender}}, 'Someone') || ': "' || {{excerpt $prompt_text 200}} || '"' END,
+    ELSE coalesce({{name_of m.sender}}, 'Someone') || coalesce(': "' || {{excerpt $prompt_text 200}} || '"', ' sent a prompt with no text') END,
   t.parent, t.relation = 'retry', t.session
 FROM {{schema}}.behalf_turns AS t LEFT JOIN {{schema}}.behalf_feed AS m ON m.seq = t.prompt_seq
 WHERE t.id = ?1 AND t.session = coalesce(?2, t.session)
 
 -- name: prompt_text
-CASE m.format WHEN 'text' THEN m.content ELSE coalesce((
-      SELECT group_concat(atom, ' ') FROM json_tree(m.content) WHERE key IN ('text', 'content') AND type = 'text'), '') END
+CASE m.format WHEN 'text' THEN m.content ELSE (
+      SELECT group_concat(atom, ' ') FROM json_tree(m.content) WHERE key IN ('text', 'content') AND type = 'text') END
 
 -- name: why_session
 SELECT printf('%s%s, run by %s for %s%s', CASE relation WHEN 'spawn' THEN 'A sub-agent of ' WHEN 'fork' THEN 'A fork of '

@@ -17,7 +17,7 @@ CREATE TABLE {{schema}}.behalf_sessions (
   created_at TIMESTAMP DEFAULT ({{now_text}})
 ) WITHOUT ROWID;
 
-CREATE INDEX {{schema}}.behalf_sessions_parent ON behalf_sessions (parent) WHERE parent IS NOT NULL;
+CREATE INDEX {{schema}}.behalf_sessions_parent ON behalf_sessions (parent, turn) WHERE parent IS NOT NULL;
 
 -- What is left of a deleted session: enough to follow its changes back to a person.
 CREATE TABLE {{schema}}.behalf_deleted_sessions (
@@ -32,7 +32,7 @@ CREATE TABLE {{schema}}.behalf_deleted_sessions (
 ) WITHOUT ROWID;
 {{append_only behalf_deleted_sessions id}}
 
-CREATE INDEX {{schema}}.behalf_deleted_sessions_parent ON behalf_deleted_sessions (parent) WHERE parent IS NOT NULL;
+CREATE INDEX {{schema}}.behalf_deleted_sessions_parent ON behalf_deleted_sessions (parent, turn) WHERE parent IS NOT NULL;
 
 -- Creating a session that exists, by any form of INSERT, leaves it as it is.
 CREATE TRIGGER {{schema}}.behalf_sessions_insert BEFORE INSERT ON behalf_sessions

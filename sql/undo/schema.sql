@@ -15,41 +15,82 @@ CREATE TABLE {{schema}}.behalf_undos (
 CREATE INDEX {{schema}}.behalf_undos_seq ON behalf_undos (last_seq);
 
 -- The changes that abandoned turns and their sub-agents made, and that nothing has overwritten.
--- A turn is replaced if its last message has left the live conversation. If it has no message but
--- its prompt, which a retry shares, it is replaced once another turn derives from it.
+-- A turn is replaced if its last message has left its session's live conversation. If it has no
+-- message but its prompt, which retries share, it is replaced once another attempt has taken over.
+--
+-- `live` has each session's own part of its conversation, so a fork adds nothing to walk. In
+-- `writers`, `only_turn` is NULL for a sub-agent, all of whose turns count.
 CREATE VIEW {{schema}}.behalf_leftovers AS
-WITH RECURSIVE abandoned(turn, session, reason) AS (
+WITH RECURSIVE live(id, session, turn, after) AS (
+  SELECT m.id, m.session, m.turn, m.after FROM behalf_heads AS tip CROSS JOIN behalf_feed AS m
+  WHERE m.id = tip.message AND +m.session = tip.session
+  UNION
+  SELECT m.id, m.session, m.turn, m.after FROM live CROSS JOIN behalf_feed AS m
+  WHERE m.id = live.after AND +m.session = live.session
+), abandoned(turn, session, reason) AS (
   SELECT id, session, CASE
-    WHEN last NOT IN (SELECT id FROM behalf_conversations) AND session IN (SELECT id FROM behalf_sessions) THEN 'replaced'
-    WHEN coalesce(last = prompt, 1) AND EXISTS (SELECT 1 FROM behalf_turns WHERE parent = t.id) THEN 'replaced'
+    WHEN last IS NOT NULL AND last NOT IN (SELECT id FROM live) AND session IN (SELECT id FROM behalf_sessions) THEN 'replaced'
+    WHEN last IS prompt AND (EXISTS (SELECT 1 FROM behalf_turns WHERE parent = t.id)
+      OR EXISTS (SELECT 1 FROM behalf_turns WHERE parent = t.parent AND number > t.number)
+      OR prompt IN (SELECT other.prompt FROM live CROSS JOIN behalf_turns AS other
+        WHERE other.id = live.turn AND +other.prompt = live.after)) THEN 'replaced'
     ELSE nullif(outcome, 'completed') END
   FROM (SELECT *, coalesce((SELECT id FROM behalf_feed WHERE session = t.session AND turn = t.id
     ORDER BY position DESC), prompt) AS last FROM behalf_turns AS t WHERE phase = 'settled') AS t
 ), writers(turn, reason, session, only_turn) AS (
   SELECT turn, reason, session, turn FROM abandoned WHERE reason IS NOT NULL
-  UNION
-  SELECT w.turn, w.reason, child.id, NULL FROM writers AS w CROSS JOIN (
-    SELECT id, parent, turn FROM behalf_sessions WHERE relation = 'spawn'
-    UNION ALL SELECT id, parent, turn FROM behalf_deleted_sessions WHERE relation = 'spawn') AS child
-  WHERE child.parent = w.session AND (w.only_turn IS NULL OR child.turn = w.only_turn)
+  {{add_sub_agents behalf_sessions}}
+  {{add_sub_agents behalf_deleted_sessions}}
 )
 SELECT c.*, {{typed}} w.turn {{as_text}} AS left_by, {{typed}} w.reason {{as_text}} AS reason
-FROM (SELECT first_seq, w.turn, w.reason, max(w.only_turn IS NOT NULL)
-  FROM writers AS w CROSS JOIN behalf_scopes AS s
-  WHERE s.session = w.session AND (w.only_turn IS NULL OR s.turn = w.only_turn) GROUP BY first_seq) AS w
+FROM (SELECT first_seq, turn, reason, max(is_own) FROM (
+  SELECT first_seq, w.turn, reason, 1 AS is_own FROM writers AS w CROSS JOIN behalf_scopes AS s
+  WHERE s.session = w.session AND s.turn = w.only_turn
+  UNION ALL SELECT first_seq, w.turn, reason, 1 FROM writers AS w CROSS JOIN behalf_scopes AS s
+  WHERE s.session IS NULL AND s.turn = w.only_turn
+  UNION ALL SELECT first_seq, w.turn, reason, 0 FROM writers AS w CROSS JOIN behalf_scopes AS s
+  WHERE s.session = w.session AND w.only_turn IS NULL) GROUP BY first_seq) AS w
 CROSS JOIN behalf_log AS head ON head.seq BETWEEN w.first_seq AND {{end_of_run w}}
 CROSS JOIN behalf_changes AS c ON c.seq = head.seq
-WHERE CASE WHEN head.op < 0 THEN NOT EXISTS (SELECT 1 FROM {{later_entries head}}) AND (
-    SELECT seq < w.first_seq FROM behalf_log WHERE table_id = head.table_id AND row_key = head.row_key
-      AND op IN ({{INSERT}}, {{BASELINE}}) ORDER BY seq DESC) IS NOT 0
+WHERE CASE
+  WHEN head.op = {{INSERT}} THEN {{survives head 0}}
+  -- A turn that deletes a row of its own making leaves nothing.
+  WHEN head.op = {{DELETE}} THEN NOT EXISTS (SELECT 1 FROM {{entries_after head.row_key head.seq}}) AND NOT EXISTS (
+    SELECT 1 FROM behalf_changes AS made WHERE made.session IS c.session AND made.turn IS c.turn AND made.seq = (
+      SELECT CASE op WHEN {{INSERT}} THEN seq END FROM behalf_log WHERE table_id = head.table_id AND row_key = head.row_key
+        AND +part = 0 AND (op IN ({{INSERT}}, {{BASELINE}}) OR old_key IS NOT NULL) ORDER BY seq DESC))
+  -- This must be a WHEN: in a THEN, SQLite would search the row's history even with no old key.
+  WHEN head.old_key IS NOT NULL AND NOT EXISTS (SELECT 1 FROM {{entries_after head.row_key head.seq}} AND later.op < 0) THEN 1
   ELSE EXISTS (
-    SELECT 1 FROM behalf_log AS e CROSS JOIN behalf_columns AS c
-    WHERE e.seq >= head.seq AND e.seq < {{next_change head}} AND c.table_id = e.table_id AND c.part = e.part
-      AND e.mask >> c.slot & 1 AND c.until IS NULL AND NOT EXISTS (
-        SELECT 1 FROM {{later_entries e}} AND (later.op < 0 OR later.part = c.part AND later.mask >> c.slot & 1))) END;
+      SELECT 1 FROM behalf_log AS e CROSS JOIN behalf_columns AS cell
+      WHERE e.seq >= head.seq AND e.seq < {{next_change head}} AND cell.table_id = e.table_id AND cell.part = e.part
+        AND e.mask >> cell.slot & 1 AND cell.until IS NULL AND {{survives e $changes_cell}}) END;
 
--- name: later_entries(entry)
-behalf_log AS later WHERE later.table_id = {{entry}}.table_id AND later.row_key = {{entry}}.row_key AND later.seq > {{entry}}.seq
+-- Two arms, because an OR would read all of a session's sub-agents for each of its turns.
+-- name: add_sub_agents(table)
+UNION SELECT w.turn, reason, child.id, NULL FROM writers AS w CROSS JOIN {{spawned $table w.session}} AND child.turn = w.only_turn
+  UNION SELECT w.turn, reason, child.id, NULL FROM writers AS w CROSS JOIN {{spawned $table w.session}} AND w.only_turn IS NULL
+
+-- name: entries_after(of_key, after_seq)
+behalf_log AS later WHERE later.table_id = head.table_id AND later.row_key = {{of_key}} AND later.seq > {{after_seq}}
+
+-- name: changes_cell
+later.part = cell.part AND later.mask >> cell.slot & 1
+
+-- Whether the row of an entry is still there, under any key, with no `later` entry that `overwrites`.
+-- `ending` has the first entry under each of its keys that does, or that takes the row away.
+-- name: survives(entry, overwrites)
+EXISTS (WITH RECURSIVE ending(seq) AS (
+          SELECT {{first_ending $entry.row_key $entry.seq}}
+          UNION SELECT {{first_ending moved.row_key moved.seq-1}}
+          FROM ending CROSS JOIN behalf_log AS gone CROSS JOIN behalf_log AS moved
+          WHERE gone.seq = ending.seq AND gone.op = {{VACATE}}
+            AND moved.seq = (SELECT seq FROM behalf_log WHERE seq < gone.seq AND +part = 0 ORDER BY seq DESC))
+        SELECT 1 FROM ending WHERE seq IS NULL)
+
+-- name: first_ending(from_key, from_seq)
+(SELECT seq FROM {{entries_after $from_key $from_seq}}
+            AND (later.op < 0 OR {{overwrites}}) ORDER BY seq)
 
 -- name: record_undo
 INSERT INTO {{schema}}.behalf_undos (kind, subject, session, first_seq, last_seq) VALUES (?, ?, ?, ?, ?)

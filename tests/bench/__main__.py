@@ -20,7 +20,7 @@ SUBJECTS: dict[str, Callable[[Settings], str]] = {
 RAM_DISK = Path("/dev/shm")
 MIN_ROWS = 1000
 # The most that any subject has on disk at once, for each of --rows, with room to spare.
-BYTES_PER_ROW = 10_000
+BYTES_PER_ROW = 25_000
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -31,7 +31,7 @@ def parse_arguments() -> argparse.Namespace:
         "--rows",
         type=int,
         default=100_000,
-        help="rows to write (default %(default)s); lookups and memory go up to ten times as many",
+        help="rows to write (default %(default)s); memory goes to 10 times that, lookups to 100",
     )
     parser.add_argument("--rounds", type=int, default=7, help="repeats (default %(default)s)")
     arguments = parser.parse_args()
