@@ -31,7 +31,8 @@ WITH RECURSIVE live(id, session, turn, after) AS (
   SELECT id, session, CASE
     WHEN last IS NOT NULL AND last NOT IN (SELECT id FROM live) AND session IN (SELECT id FROM behalf_sessions) THEN 'replaced'
     WHEN last IS prompt AND (EXISTS (SELECT 1 FROM behalf_turns WHERE parent = t.id)
-      OR EXISTS (SELECT 1 FROM behalf_turns WHERE parent = t.parent AND number > t.number)
+      OR parent IS NOT NULL AND id NOT IN (
+        SELECT id FROM (SELECT id, max(number) FROM behalf_turns WHERE parent IS NOT NULL GROUP BY parent))
       OR prompt IN (SELECT other.prompt FROM live CROSS JOIN behalf_turns AS other
         WHERE other.id = live.turn AND +other.prompt = live.after)) THEN 'replaced'
     ELSE nullif(outcome, 'completed') END
@@ -58,7 +59,7 @@ WHERE CASE
   WHEN head.op = {{DELETE}} THEN NOT EXISTS (SELECT 1 FROM {{entries_after head.row_key head.seq}}) AND NOT EXISTS (
     SELECT 1 FROM behalf_changes AS made WHERE made.session IS c.session AND made.turn IS c.turn AND made.seq = (
       SELECT CASE op WHEN {{INSERT}} THEN seq END FROM behalf_log WHERE table_id = head.table_id AND row_key = head.row_key
-        AND +part = 0 AND (op IN ({{INSERT}}, {{BASELINE}}) OR old_key IS NOT NULL) ORDER BY seq DESC))
+        AND seq < head.seq AND +part = 0 AND (op IN ({{INSERT}}, {{BASELINE}}) OR old_key IS NOT NULL) ORDER BY seq DESC))
   -- This must be a WHEN: in a THEN, SQLite would search the row's history even with no old key.
   WHEN head.old_key IS NOT NULL AND NOT EXISTS (SELECT 1 FROM {{entries_after head.row_key head.seq}} AND later.op < 0) THEN 1
   ELSE EXISTS (
