@@ -50,3 +50,13 @@ CASE {{format}} WHEN 'text' THEN '{"type":"text","text":' || {{json_string $text
 CASE WHEN was.format = 'text' AND d.format = 'text' THEN was.content || char(10, 10) || NEW.content
       ELSE '[' || trim(coalesce({{block_list was.format was.content}}, '') || ','
         || coalesce({{block_list d.format NEW.content}}, ''), ',') || ']' END
+
+-- Of JSON, the text of the message `m` or of its own blocks, and not that of a tool's input or result.
+-- NULL if it has none.
+-- name: prompt_text
+CASE WHEN m.format = 'json' AND json_valid(m.content) THEN (
+      SELECT group_concat(atom, ' ') FROM json_tree(m.content)
+      WHERE type = 'text' AND (fullkey IN ('$', '$.content', '$.text')
+        OR (fullkey GLOB '$[[]*].text' OR fullkey GLOB '$.content[[]*].text')
+          AND fullkey NOT GLOB '*].*.text')
+    ) ELSE m.content END

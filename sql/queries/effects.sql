@@ -19,16 +19,18 @@ WITH RECURSIVE family(session) AS (
 ), runs(first_seq) AS (
   SELECT first_seq FROM family CROSS JOIN {{schema}}.behalf_scopes AS s WHERE s.session = family.session
   UNION SELECT first_seq FROM {{schema}}.behalf_scopes WHERE ?1 = 'turn' AND session = ?3 AND turn = ?2
-  UNION SELECT first_seq FROM {{schema}}.behalf_scopes WHERE ?1 = 'turn' AND session IS NULL AND turn = ?2 AND ?4
+  UNION SELECT first_seq FROM {{schema}}.behalf_scopes
+    WHERE ?1 = 'turn' AND session IS NULL AND turn = ?2 AND ?4
 ), stretches(first_seq, last_seq) AS MATERIALIZED (
   SELECT first_seq, {{end_of_run runs}} FROM runs
-  UNION ALL SELECT CAST(?2 AS INTEGER), CAST(?2 AS INTEGER) WHERE ?1 = 'change'
+  UNION ALL SELECT seq, seq FROM {{schema}}.behalf_log WHERE ?1 = 'change' AND seq = ?2
   UNION ALL SELECT first_seq, last_seq FROM {{schema}}.behalf_undos WHERE ?1 = 'undo' AND id = ?2
   ORDER BY 1 LIMIT -1
 )
 
 -- name: end_of_run(run)
-coalesce((SELECT min(first_seq) - 1 FROM {{db}}behalf_scopes WHERE first_seq > {{run}}.first_seq), {{no_limit}})
+coalesce((SELECT min(first_seq) - 1 FROM {{db}}behalf_scopes
+  WHERE first_seq > {{run}}.first_seq), {{no_limit}})
 
 -- name: effects
 {{target_stretches}}
@@ -65,6 +67,8 @@ UNION ALL SELECT 1 FROM {{schema}}.behalf_scopes WHERE session = ?2 AND turn = ?
 WITH RECURSIVE each(session) AS (
   SELECT (SELECT min(session) FROM {{schema}}.behalf_scopes WHERE session IS NOT NULL)
   UNION ALL
-  SELECT (SELECT min(session) FROM {{schema}}.behalf_scopes WHERE session > each.session) FROM each WHERE session IS NOT NULL
+  SELECT (SELECT min(session) FROM {{schema}}.behalf_scopes WHERE session > each.session) FROM each
+    WHERE session IS NOT NULL
 )
-SELECT session FROM each WHERE EXISTS (SELECT 1 FROM {{schema}}.behalf_scopes WHERE session = each.session AND turn = ?1) LIMIT 2
+SELECT session FROM each WHERE EXISTS (SELECT 1 FROM {{schema}}.behalf_scopes
+  WHERE session = each.session AND turn = ?1) LIMIT 2

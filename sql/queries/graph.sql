@@ -82,7 +82,8 @@ coalesce(s.{{field}}, d.{{field}}) AS {{field}}
 turn AS MATERIALIZED (
   SELECT p.id, p.session, {{turn_name p.session p.id}} AS name, t.parent, t.relation, t.number,
     coalesce(t.outcome, t.phase) AS state, t.created_at, t.settled_at, s.agent, s.cause,
-    m.id AS message, m.sender, {{graph_name prompt m.seq}} AS prompt, {{prompt_text}} AS words
+    m.id AS message, m.sender, {{graph_name prompt m.seq}} AS prompt, CASE
+      WHEN m.seq IS NOT NULL THEN coalesce({{prompt_text}}, '(no text)') END AS words
   FROM picked_turn AS p
   LEFT JOIN {{schema}}.behalf_turns AS t ON t.id = p.id AND t.session = p.session
   LEFT JOIN session AS s ON s.id = t.session
@@ -185,15 +186,6 @@ SELECT 'wasInformedBy', coalesce({{turn_name parent turn}}, {{graph_name session
 -- name: actor_label(actor_id)
 coalesce((SELECT {{graph_short known.name}} FROM {{schema}}.behalf_actors AS known
   WHERE known.id = {{actor_id}}), {{actor_id}})
-
--- Of JSON, the text of the message `m` or of its own blocks, and not that of a tool's input or result.
--- name: prompt_text
-CASE WHEN m.format = 'json' AND json_valid(m.content) THEN coalesce((
-      SELECT group_concat(atom, ' ') FROM json_tree(m.content)
-      WHERE type = 'text' AND (fullkey IN ('$', '$.content', '$.text')
-        OR (fullkey GLOB '$[[]*].text' OR fullkey GLOB '$.content[[]*].text')
-          AND fullkey NOT GLOB '*].*.text')
-    ), '(no text)') ELSE m.content END
 
 -- The start of a text, on one line, so that it cannot pass for another line of its label. It ends in
 -- an ellipsis if there is more, as there is after a NUL, where substr() stops.
