@@ -125,7 +125,7 @@ static void follow(Call *call, Walk *walk) {
   for (int i = 0; i < walk->count; i++) close_gap(call, &walk->trails[i], true);
 }
 
-static const char *by_whom(Call *call, sqlite3_int64 seq) {
+const char *conflicts_by_whom(Call *call, sqlite3_int64 seq) {
   return call_printf(call, "by %s in change %lld", author(call, seq, NULL), seq);
 }
 
@@ -139,9 +139,9 @@ static bool report_overwrites(Call *call, Walk *walk) {
     bool came_back = walk->turnover && walk->alive && !walk->left_alive;
     plan_conflict(call, walk->plan, walk->row,
                   came_back
-                      ? call_printf(call, "was inserted again %s", by_whom(call, walk->turnover))
+                      ? call_printf(call, "was inserted again %s", conflicts_by_whom(call, walk->turnover))
                       : call_printf(call, "had \"%s\" changed %s", table->columns[i].name,
-                                    by_whom(call, seq)));
+                                    conflicts_by_whom(call, seq)));
     any = true;
     if (came_back) break;
   }
@@ -179,7 +179,7 @@ static void judge(Call *call, Walk *walk) {
   }
   if (!walk->alive && walk->turnover && walk->left_alive) {
     plan_conflict(call, walk->plan, row,
-                  call_printf(call, "was deleted %s", by_whom(call, walk->turnover)));
+                  call_printf(call, "was deleted %s", conflicts_by_whom(call, walk->turnover)));
     row->skipped = true;
     return;
   }

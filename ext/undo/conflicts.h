@@ -8,4 +8,7 @@
  * others have overwritten since is a conflict, and stays unless the plan forces. */
 void conflicts_follow_row(Call *call, Plan *plan, Row *row);
 
+/* "by Ana in change 7", for a message. */
+const char *conflicts_by_whom(Call *call, sqlite3_int64 seq);
+
 #endif

@@ -3,11 +3,20 @@
 #include "base/query.h"
 #include "base/value.h"
 #include "capture/log.h"
+#include "undo/conflicts.h"
 #include "undo/write.h"
 
 /* The app's triggers fire for an undo as for any write, and may change what it has restored. It
  * puts that back this many times, which is not enough for a trigger that always sets updated_at. */
 enum { SETTLING_PASSES = 2 };
+
+typedef struct Run {
+  Plan *plan;
+  JsonList *done;
+  int reversed;
+  bool literal; /* a reborn row goes too, unless others point to it */
+  bool kept;    /* a reborn row has stayed */
+} Run;
 
 /* Whether the step's insert or delete is reversed. */
 static bool turns_over(const Step *step) {
@@ -15,7 +24,7 @@ static bool turns_over(const Step *step) {
 }
 
 /* Between the target's delete of a row and its insert under the same key, the row stays, for the
- * sake of the rows that point to it. */
+ * sake of the rows that point to it. If that blocks another step, the run is made again, literally. */
 static bool is_reborn(const Step *insert) {
   for (const Step *step = insert->earlier; step; step = step->earlier) {
     if (step->op < 0) return turns_over(step);
@@ -82,26 +91,32 @@ static const char *insert_again(Call *call, const Step *step, Values values) {
   return NULL;
 }
 
+/* Says which row has come to depend on the step, or returns NULL. */
+static const char *pointed_to(Call *call, const Step *step) {
+  Referrer referrer = row_referrer(call, step->row, step->seq);
+  if (!referrer.table) return NULL;
+  const char *problem = call_printf(call, "is pointed to by a row of \"%s\"", referrer.table);
+  if (!referrer.seq) return problem;
+  return call_printf(call, "%s written %s", problem, conflicts_by_whom(call, referrer.seq));
+}
+
 /* Returns NULL, or what stands in the way. `cascading` lets a row go that others point to. */
-static const char *reverse(Call *call, const Step *step, Values values, bool cascading) {
+static const char *reverse(Call *call, Run *run, const Step *step, Values values, bool cascading) {
   Row *row = step->row;
   if (step->op == OP_INSERT) {
-    if (!turns_over(step) || is_reborn(step) || row->displaced) return NULL;
-    const char *referrer = cascading ? NULL : row_referrer(call, row);
-    if (referrer) return call_printf(call, "is pointed to by a row of \"%s\" that stays", referrer);
-    return row_delete(call, row);
+    if (!turns_over(step) || row->displaced) return NULL;
+    if (is_reborn(step) && (!run->literal || pointed_to(call, step))) {
+      run->kept = true;
+      return NULL;
+    }
+    const char *problem = cascading ? NULL : pointed_to(call, step);
+    return problem ? problem : row_delete(call, row);
   }
   bool present = !row->displaced && (step->op >= 0 || row_exists(call, row));
   if (!present) return step->op < 0 && turns_over(step) ? insert_again(call, step, values) : NULL;
   add_old_values(call, step, values, false);
   return row_update(call, row, values);
 }
-
-typedef struct Run {
-  Plan *plan;
-  JsonList *done;
-  int reversed;
-} Run;
 
 typedef enum Patience { WAIT, GIVE_UP } Patience;
 
@@ -112,11 +127,11 @@ static bool try_step(Call *call, Run *run, Step *step, Patience patience) {
   Values values = values_new(call, row->table);
   catch_up(call, row);
   sqlite3_int64 before = sqlite3_total_changes64(call->db);
-  const char *problem = values ? reverse(call, step, values, false) : NULL;
-  if (problem && patience == GIVE_UP && step->op == OP_INSERT && row_referrer(call, row)) {
+  const char *problem = values ? reverse(call, run, step, values, false) : NULL;
+  if (problem && patience == GIVE_UP && step->op == OP_INSERT && pointed_to(call, step)) {
     plan_conflict(call, run->plan, row, problem);
     row->skipped = run->plan->on_conflict != FORCE;
-    problem = row->skipped ? NULL : reverse(call, step, values, true);
+    problem = row->skipped ? NULL : reverse(call, run, step, values, true);
   }
   if (problem && patience == GIVE_UP) {
     plan_obstacle(call, run->plan, row, problem);
@@ -130,8 +145,8 @@ static bool try_step(Call *call, Run *run, Step *step, Patience patience) {
 }
 
 /* Within one statement SQLite may have written the rows in an order that cannot be reversed as it
- * is, so a step that is blocked waits for the others. When all that are left wait, they give up. */
-static void reverse_steps(Call *call, Run *run) {
+ * is, so a step that is blocked waits for the others. When all that are left wait, they give up. Returns false if the run must be made again instead. */
+static bool reverse_steps(Call *call, Run *run) {
   const Plan *plan = run->plan;
   Step **waiting = (Step **)call_alloc(call, (size_t)plan->step_count * sizeof(Step *));
   int count = 0;
@@ -149,7 +164,12 @@ static void reverse_steps(Call *call, Run *run) {
     }
     patience = left == count ? GIVE_UP : WAIT;
     count = left;
+    if (patience == GIVE_UP && run->kept && !run->literal) {
+      run->literal = true;
+      return false;
+    }
   }
+  return true;
 }
 
 /* What the row should hold in the end: for each cell, the old value of the first step. */
@@ -203,15 +223,15 @@ int execute_plan(Call *call, Plan *plan, JsonList *done) {
   sqlite3_stmt *cells = query(call, "cells_of_change", "");
   for (UndoTable *table = plan->tables; table; table = table->next) {
     table->cells = cells;
-    writer_open(call, table);
+    writer_open(call, table, plan->enforced);
   }
   Run run = {.plan = plan, .done = done};
   query_run(call, "savepoint_attempt", "");
-  for (bool again = true; again && call_ok(call);) {
-    reverse_steps(call, &run);
-    for (int pass = 0; pass < SETTLING_PASSES && settle_rows(call, plan); pass++) continue;
-    again = find_orphans(call, plan);
-    if (!again) break;
+  while (call_ok(call)) {
+    if (reverse_steps(call, &run)) {
+      for (int pass = 0; pass < SETTLING_PASSES && settle_rows(call, plan); pass++) continue;
+      if (!find_orphans(call, plan)) break;
+    }
     query_run(call, "rollback_attempt", "");
     plan_rewind(call, plan);
     run.reversed = 0;

@@ -51,13 +51,26 @@ static void free_keys(void *resource) {
 }
 
 bool plan_next_change(Call *call, Row *row, Change *change) {
-  enum { SEQ, OP, KEY, ENTRY_SEQ, ARRIVES, FADES };
+  enum { SEQ, OP, KEY, ENTRY_SEQ, ARRIVES, LEAVES, FADES };
   Cleanup *mark = call->cleanups;
   sqlite3_stmt *next =
       query(call, "next_change_of_key", "ivi", row->table->id, row->key, row->key_seq);
-  bool any = query_row(call, next);
-  row->displaced = any && (sqlite3_column_int(next, ARRIVES) || sqlite3_column_int(next, FADES));
-  bool found = any && !row->displaced;
+  /* While the row is gone, others may move onto its key. Until they have all left again, what
+   * happens under the key happens to them. */
+  int guests = 0;
+  bool found = false;
+  while (!found && query_row(call, next)) {
+    if (sqlite3_column_int(next, ARRIVES)) {
+      guests++;
+    } else if (guests > 0) {
+      guests -= sqlite3_column_int(next, LEAVES);
+    } else {
+      found = true;
+    }
+  }
+  bool fades = found && sqlite3_column_int(next, FADES);
+  row->displaced = guests > 0 || fades;
+  found &= !fades;
   if (found) {
     *change = (Change){sqlite3_column_int64(next, SEQ), sqlite3_column_int(next, OP)};
     row->key_seq = sqlite3_column_int64(next, ENTRY_SEQ);

@@ -27,7 +27,7 @@ typedef struct Row {
   struct Step *first, *last;
   sqlite3_value *key; /* as of the log entry `key_seq` */
   sqlite3_int64 key_seq;
-  bool displaced;             /* it is gone, and its key has been another row's since */
+  bool displaced;             /* it is gone, and another row has moved onto its key */
   sqlite3_value *planned_key; /* `key` and `key_seq` before anything was undone */
   sqlite3_int64 planned_seq;
   sqlite3_int64 *floors; /* for each column: only changes after that seq are reversed */
@@ -47,6 +47,7 @@ typedef struct Step {
 
 typedef struct Plan {
   OnConflict on_conflict;
+  bool enforced; /* foreign keys are on */
   Step *steps; /* oldest first */
   int step_count;
   Row *rows;
@@ -54,7 +55,7 @@ typedef struct Plan {
   JsonList *conflicts;
 } Plan;
 
-/* Fills a plan whose `on_conflict` and `conflicts` are set. */
+/* Fills a plan whose `on_conflict`, `enforced` and `conflicts` are set. */
 void plan_make(Call *call, Plan *plan, const Target *target);
 
 /* Forgets where the undo's own writes took the rows, after those are rolled back. */
@@ -76,7 +77,7 @@ typedef struct Change {
 } Change;
 
 /* Finds the next change to the row after its `key_seq`, and moves its key along. Returns false if
- * there is none, or if another row has come to take its key. */
+ * there is none. An insert under the key of a row that is gone brings that row back. */
 bool plan_next_change(Call *call, Row *row, Change *change);
 
 #endif

@@ -12,8 +12,17 @@ static bool has_broken_foreign_keys(sqlite3 *db) {
   return broken != 0;
 }
 
+/* This pragma takes effect when it is prepared. Running it would also expire the host's statement,
+ * which would then fail at the next table that it opens, with the undo done. */
+static int set_deferring(sqlite3 *db, bool on) {
+  sqlite3_stmt *stmt = NULL;
+  int rc = sqlite3_prepare_v2(db, on ? "PRAGMA defer_foreign_keys = ON" : "PRAGMA defer_foreign_keys = OFF", -1, &stmt, NULL);
+  sqlite3_finalize(stmt);
+  return rc;
+}
+
 static void stop_deferring(void *db) {
-  sqlite3_exec(db, "PRAGMA defer_foreign_keys = OFF", NULL, NULL, NULL);
+  set_deferring(db, false);
 }
 
 static bool pragma_is_on(Call *call, const char *sql) {
@@ -28,10 +37,10 @@ static bool pragma_is_on(Call *call, const char *sql) {
  * when the undo is done. Switching that off again forgets what is broken, so the caller must look.
  * It cannot if the host's transaction has broken some already, and then nothing is deferred. */
 static bool defer_foreign_keys(Call *call) {
-  if (!pragma_is_on(call, "PRAGMA foreign_keys") || has_broken_foreign_keys(call->db)) return false;
+  if (has_broken_foreign_keys(call->db)) return false;
   if (!pragma_is_on(call, "PRAGMA defer_foreign_keys")) {
     call_defer(call, stop_deferring, call->db);
-    query_script(call, "PRAGMA defer_foreign_keys = ON");
+    if (call_ok(call)) call_check(call, set_deferring(call->db, true));
   }
   return true;
 }
@@ -50,6 +59,7 @@ static sqlite3_int64 record(Call *call, const Target *target, sqlite3_int64 befo
 
 const char *undo(Call *call, const Target *target, OnConflict on_conflict, bool dry_run) {
   Plan plan = {.on_conflict = dry_run && on_conflict == REFUSE ? SKIP : on_conflict,
+               .enforced = pragma_is_on(call, "PRAGMA foreign_keys"),
                .conflicts = json_list_new(call)};
   JsonList *steps = dry_run ? json_list_new(call) : NULL;
   Cleanup *mark = call->cleanups;
@@ -58,7 +68,7 @@ const char *undo(Call *call, const Target *target, OnConflict on_conflict, bool 
 
   /* The intent lets the writes through keep-status and stamps, and marks them in history. */
   scopes_begin_intent(call, "undo");
-  bool deferring = defer_foreign_keys(call);
+  bool deferring = plan.enforced && defer_foreign_keys(call);
   int reversed = call_ok(call) ? execute_plan(call, &plan, steps) : 0;
   if (deferring && call_ok(call) && has_broken_foreign_keys(call->db)) {
     call_fail(call, SQLITE_CONSTRAINT,

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/names.h"
 #include "base/query.h"
 #include "capture/describe.h"
 #include "table/expression.h"
@@ -15,14 +16,13 @@ typedef struct Prepared {
 
 typedef struct ForeignKey {
   const char *other;                      /* the table at its other end */
-  int first_column;                       /* ours, where we are the child */
+  Names columns; /* the child's */
   sqlite3_stmt *has_child, *lacks_parent; /* NULL unless we are at that end */
   struct ForeignKey *next;
 } ForeignKey;
 
 typedef struct Writer {
-  bool overrides_conflicts; /* the table's own ON CONFLICT clause could evict a row or drop a write
-                             */
+  bool overrides_conflicts; /* the table's ON CONFLICT clause could evict a row or drop a write */
   Prepared *prepared;
   ForeignKey *foreign_keys;
 } Writer;
@@ -37,9 +37,36 @@ static void free_prepared(void *resource) {
   }
 }
 
+/* Describes how history names the rows of the table at a foreign key's other end. Returns its shape,
+ * or NULL if it is not tracked. */
+static const Table *describe_other(Call *call, Record *record, const char *name, bool enforced) {
+  bool tracked = false;
+  sqlite3_int64 id = registry_find(call, name, &tracked);
+  const Tracking *other = tracked ? registry_load(call, table_load(call, name), true) : NULL;
+  record_identifier(call, record, "other", name);
+  record_flag(call, record, "other_tracked", other != NULL);
+  record_flag(call, record, "spares_orphans", other && !enforced);
+  if (!other) return NULL;
+  const Record *description = describe(call, other);
+  record_int(call, record, "other_id", id);
+  record_text(call, record, "child_key", template_render(call, "key_of_child", description));
+  record_text(call, record, "parent_key", template_render(call, "key_of_parent", description));
+  return other->table;
+}
+
+static bool is_primary_key(const Table *table, Names columns) {
+  int count = 0;
+  for (const Name *name = columns.first; name; name = name->next) count++;
+  for (int i = 0; i < table->column_count; i++) {
+    const Column *column = &table->columns[i];
+    if (column->key_position && !names_have(columns, column->name)) return false;
+  }
+  return count == table->key.term_count;
+}
+
 /* Describes one foreign key, from the rows of the template foreign_keys. Returns whether `stmt`
  * then stands on the first row of another. */
-static bool add_foreign_key(Call *call, UndoTable *table, sqlite3_stmt *stmt) {
+static bool add_foreign_key(Call *call, UndoTable *table, sqlite3_stmt *stmt, bool enforced) {
   enum { CHILD, ID, PARENT, FROM, TO };
   const char *name = table->tracking->table->name;
   const char *child = query_column(call, stmt, CHILD), *parent = query_column(call, stmt, PARENT);
@@ -48,36 +75,41 @@ static bool add_foreign_key(Call *call, UndoTable *table, sqlite3_stmt *stmt) {
   ForeignKey *key = call_alloc(call, sizeof *key);
   if (!key) return false;
   *key = (ForeignKey){.other = is_child ? parent : child,
-                      .first_column = plan_column(table, query_column(call, stmt, FROM)),
                       .next = table->writer->foreign_keys};
 
   Record *record = describe(call, table->tracking);
-  record_identifier(call, record, "other", key->other);
+  const Table *other = describe_other(call, record, key->other, enforced);
+  Names targets = {0};
   record_flag(call, record, "to_self", is_child && is_parent);
   bool more = true, sound = true;
   for (; more && id == sqlite3_column_int(stmt, ID) &&
          sqlite3_stricmp(child, query_column(call, stmt, CHILD)) == 0;
        more = query_row(call, stmt)) {
     Record *pair = record_add(call, record, "pairs");
-    record_identifier(call, pair, "from", query_column(call, stmt, FROM));
-    record_identifier(call, pair, "to", query_column(call, stmt, TO));
-    sound &= sqlite3_column_type(stmt, TO) != SQLITE_NULL;
+    const char *from = query_column(call, stmt, FROM), *to = query_column(call, stmt, TO);
+    record_identifier(call, pair, "from", from);
+    record_text(call, pair, "from_text", call_printf(call, "%Q", from));
+    record_identifier(call, pair, "to", to);
+    names_add(call, &targets, to);
+    names_add(call, &key->columns, from);
+    sound &= to != NULL;
   }
-  if (!sound) return more;
+  if (!sound || !call_ok(call)) return more;
+  record_flag(call, record, "to_key", other && is_primary_key(other, targets));
   if (is_parent) key->has_child = query_for(call, "has_child", record);
   if (is_child) key->lacks_parent = query_for(call, "lacks_parent", record);
   table->writer->foreign_keys = key;
   return more;
 }
 
-void writer_open(Call *call, UndoTable *table) {
+void writer_open(Call *call, UndoTable *table, bool enforced) {
   const char *name = table->tracking->table->name;
   table->writer = call_alloc(call, sizeof(Writer));
   if (!table->writer || !call_defer(call, free_prepared, table->writer)) return;
   table->writer->overrides_conflicts =
       expression_mentions(query_text(call, "table_definition", "t", name), "CONFLICT");
   sqlite3_stmt *keys = query(call, "foreign_keys", "tt", call->schema, name);
-  for (bool more = query_row(call, keys); more;) more = add_foreign_key(call, table, keys);
+  for (bool more = query_row(call, keys); more;) more = add_foreign_key(call, table, keys, enforced);
 }
 
 Values values_new(Call *call, const UndoTable *table) {
@@ -188,17 +220,37 @@ const char *row_delete(Call *call, const Row *row) {
   return row_exists(call, row) ? IGNORED : NULL;
 }
 
-const char *row_referrer(Call *call, const Row *row) {
-  for (const ForeignKey *key = row->table->writer->foreign_keys; key; key = key->next) {
-    if (key->has_child && step_for(call, key->has_child, row, NULL)) return key->other;
+/* Starts has_child or lacks_parent, and returns whether it stands on a row. */
+static bool finds(Call *call, sqlite3_stmt *stmt, const Row *row, sqlite3_int64 since) {
+  query_bind(call, stmt, sqlite3_bind_parameter_count(stmt) > 1 ? "vi" : "v", row->key, since);
+  return query_row(call, stmt);
+}
+
+Referrer row_referrer(Call *call, const Row *row, sqlite3_int64 since) {
+  Referrer found = {0};
+  for (const ForeignKey *key = row->table->writer->foreign_keys; key && !found.table; key = key->next) {
+    if (key->has_child && finds(call, key->has_child, row, since)) {
+      found = (Referrer){key->other, sqlite3_column_int64(key->has_child, 0)};
+    }
+    sqlite3_reset(key->has_child);
   }
-  return NULL;
+  return found;
+}
+
+static bool has_any_of(const Row *row, Values values, Names columns) {
+  for (const Name *name = columns.first; name; name = name->next) {
+    int index = plan_column(row->table, name->text);
+    if (index >= 0 && values[index]) return true;
+  }
+  return false;
 }
 
 const char *row_missing_parent(Call *call, const Row *row, Values values) {
   for (const ForeignKey *key = row->table->writer->foreign_keys; key; key = key->next) {
-    bool restored = key->lacks_parent && key->first_column >= 0 && values[key->first_column];
-    if (restored && step_for(call, key->lacks_parent, row, NULL)) return key->other;
+    if (!key->lacks_parent || !has_any_of(row, values, key->columns)) continue;
+    bool missing = finds(call, key->lacks_parent, row, row->first->seq);
+    sqlite3_reset(key->lacks_parent);
+    if (missing) return key->other;
   }
   return NULL;
 }

@@ -7,8 +7,8 @@
 /* The values to give a row: one for each column and then one for the rowid, NULL to leave it. */
 typedef sqlite3_value **Values;
 
-/* Prepares a table for the functions below. What it allocates lasts as long as the plan. */
-void writer_open(Call *call, UndoTable *table);
+/* Prepares a table for the functions below. What it allocates lasts as long as the plan. `enforced` says whether foreign keys are on. */
+void writer_open(Call *call, UndoTable *table, bool enforced);
 
 /* Empty values that belong to the call. */
 Values values_new(Call *call, const UndoTable *table);
@@ -23,8 +23,13 @@ const char *row_delete(Call *call, const Row *row);
 /* Whether the row is there, with a value other than those given. */
 bool row_differs(Call *call, const Row *row, Values values);
 
-/* A table with a row that points to this one, or NULL. */
-const char *row_referrer(Call *call, const Row *row);
+typedef struct Referrer {
+  const char *table; /* NULL if there is none */
+  sqlite3_int64 seq; /* its last change; 0 if history has none */
+} Referrer;
+
+/* A row that points to this one. Where foreign keys are off, one that pointed to its key before the change `since` does not count. */
+Referrer row_referrer(Call *call, const Row *row, sqlite3_int64 since);
 
 /* A table in which this row's parent is missing, or NULL. Only the foreign keys on columns that
  * have a value in `values` count. */

@@ -3,15 +3,16 @@
 -- name: entry_key
 SELECT coalesce(old_key, row_key) FROM {{schema}}.behalf_log WHERE seq = ?1
 
--- The next change under key ?2 of table ?1 after seq ?3. Where the row left that key, it is the
+-- The changes under key ?2 of table ?1 after seq ?3. Where the row left that key, it is the
 -- change that took it to another.
 -- name: next_change_of_key
-SELECT h.seq, h.op, h.row_key, e.seq, e.op <> {{VACATE}} AND h.old_key IS NOT NULL, e.op = {{VACATE}} AND h.old_key IS NOT e.row_key
+SELECT h.seq, h.op, h.row_key, e.seq, e.op <> {{VACATE}} AND h.old_key IS NOT NULL,
+  e.op = {{VACATE}}, e.op = {{VACATE}} AND h.old_key IS NOT e.row_key
 FROM {{schema}}.behalf_log AS e CROSS JOIN {{schema}}.behalf_log AS h
 WHERE e.table_id = ?1 AND e.row_key = ?2 AND e.seq > ?3 AND e.part = 0
   AND h.seq = CASE e.op WHEN {{VACATE}} THEN (
     SELECT seq FROM {{schema}}.behalf_log WHERE seq < e.seq AND +part = 0 ORDER BY seq DESC) ELSE e.seq END
-ORDER BY e.seq LIMIT 1
+ORDER BY e.seq
 
 -- name: cells_of_change
 SELECT column_name, old_value, new_value, masked FROM {{schema}}.behalf_cells WHERE seq = ?1
@@ -48,15 +49,39 @@ WHERE t.type = 'table' AND t.sql LIKE '%REFERENCES%' AND (t.name = ?2 OR fk."tab
   AND EXISTS (SELECT 1 FROM {{schema}}.sqlite_master WHERE type = 'table' AND name = fk."table" COLLATE NOCASE)
 ORDER BY t.name, fk.id, fk.seq
 
--- A row gives a result if another points to it by the present foreign key.
+-- A row gives a result if another points to it by the present foreign key: that row's last change,
+-- if history has one. Where foreign keys are not enforced, a row that pointed here before seq ?2
+-- was an orphan already, and does not count.
 -- name: has_child
-{{row_exists}} AND EXISTS (
-  SELECT 1 FROM {{schema}}.{{other}} AS child
-  WHERE {{#pairs| AND }}live.{{to}} = child.{{from}}{{/}}{{#to_self}} AND NOT ({{same_key live child}}){{/}})
+SELECT {{#other_tracked}}(SELECT max(seq) FROM {{schema}}.behalf_log
+  WHERE table_id = {{other_id}} AND row_key = {{child_key}} AND +part = 0){{/}}{{^other_tracked}}NULL{{/}}
+FROM {{schema}}.{{live_table}} CROSS JOIN {{schema}}.{{other}} AS child
+WHERE {{has_given_key}}{{#pairs}} AND live.{{to}} = child.{{from}}{{/}}{{#to_self}} AND NOT ({{same_key live child}}){{/}}
+{{#spares_orphans}}
+  AND NOT ({{#pairs| AND }}+child.{{from}} IS (
+    SELECT {{slot_value e}} FROM {{schema}}.behalf_log AS e CROSS JOIN {{schema}}.behalf_columns AS c
+    WHERE e.table_id = {{other_id}} AND e.row_key = {{child_key}} AND e.seq < ?2
+      AND c.table_id = {{other_id}} AND c.name = {{from_text}} COLLATE NOCASE AND c.until IS NULL AND {{tells_cell e}}
+    ORDER BY e.seq DESC LIMIT 1){{/}})
+{{/}}
 
+-- Likewise, a row that had no parent before seq ?2 has lost none.
 -- name: lacks_parent
 {{row_exists}}{{#pairs}} AND live.{{from}} IS NOT NULL{{/}} AND NOT EXISTS (
   SELECT 1 FROM {{schema}}.{{other}} AS parent WHERE {{#pairs| AND }}parent.{{to}} = +live.{{from}}{{/}})
+{{#spares_orphans}}{{#to_key}}
+  AND (SELECT op >= 0 FROM {{schema}}.behalf_log WHERE table_id = {{other_id}} AND seq < ?2
+    AND row_key = (SELECT {{parent_key}} FROM (SELECT {{#pairs|, }}+live.{{from}} AS {{to}}{{/}}) AS named)
+    ORDER BY seq DESC LIMIT 1)
+{{/}}{{/}}
+
+-- These two are filled from the table at the other end.
+-- name: key_of_child
+{{key child}}
+
+-- name: key_of_parent
+(SELECT {{key given}} FROM (
+  SELECT {{#keys|, }}{{converted named.$name}} AS {{name}}{{/}}{{#rowid_apart}}, NULL AS {{rowid}}{{/}}) AS given)
 
 -- name: plan_step_json
 SELECT json_object('seq', ?1, 'table', ?2, 'key', {{json_key ?3}}, 'action', ?4, 'columns', json(?5))
