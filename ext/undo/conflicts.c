@@ -138,10 +138,10 @@ static bool report_overwrites(Call *call, Walk *walk) {
     if (!seq) continue;
     bool came_back = walk->turnover && walk->alive && !walk->left_alive;
     plan_conflict(call, walk->plan, walk->row,
-                  came_back
-                      ? call_printf(call, "was inserted again %s", conflicts_by_whom(call, walk->turnover))
-                      : call_printf(call, "had \"%s\" changed %s", table->columns[i].name,
-                                    conflicts_by_whom(call, seq)));
+                  came_back ? call_printf(call, "was inserted again %s",
+                                          conflicts_by_whom(call, walk->turnover))
+                            : call_printf(call, "had \"%s\" changed %s", table->columns[i].name,
+                                          conflicts_by_whom(call, seq)));
     any = true;
     if (came_back) break;
   }

@@ -24,7 +24,8 @@ static bool turns_over(const Step *step) {
 }
 
 /* Between the target's delete of a row and its insert under the same key, the row stays, for the
- * sake of the rows that point to it. If that blocks another step, the run is made again, literally. */
+ * sake of the rows that point to it. If that blocks another step, the run is made again, literally.
+ */
 static bool is_reborn(const Step *insert) {
   for (const Step *step = insert->earlier; step; step = step->earlier) {
     if (step->op < 0) return turns_over(step);
@@ -91,34 +92,60 @@ static const char *insert_again(Call *call, const Step *step, Values values) {
   return NULL;
 }
 
-/* Says which row has come to depend on the step, or returns NULL. */
-static const char *pointed_to(Call *call, const Step *step) {
-  Referrer referrer = row_referrer(call, step->row, step->seq);
+/* Whether deleting that row is the next thing that the plan does to it. */
+static bool is_doomed(Call *call, const Plan *plan, sqlite3_int64 table_id, sqlite3_value *key) {
+  for (const Row *row = plan->rows; row; row = row->next) {
+    if (row->table->id != table_id || row->skipped || !value_same(call, row->key, key)) continue;
+    const Step *step = row->last;
+    while (step && step->done) step = step->earlier;
+    if (step && step->op == OP_INSERT && turns_over(step)) return true;
+  }
+  return false;
+}
+
+/* Which of the rows that point to a row stop it from going, or from changing its key. */
+typedef enum Regard { ALL_ROWS, LASTING_ROWS, NO_ROWS } Regard;
+
+/* Says which row depends on the step, or returns NULL. A row that pointed here before the step does
+ * not, unless foreign keys are on and deleting its parent would reach it. */
+static const char *pointed_to(Call *call, const Plan *plan, const Step *step, Values values,
+                              Regard regard) {
+  if (regard == NO_ROWS || step->op < 0) return NULL;
+  bool deleting = step->op == OP_INSERT;
+  Search search = {.since = deleting && plan->enforced ? 0 : step->seq,
+                   .values = deleting ? NULL : values,
+                   .spares = regard == LASTING_ROWS ? is_doomed : NULL,
+                   .plan = plan};
+  Referrer referrer = row_referrer(call, step->row, &search);
   if (!referrer.table) return NULL;
   const char *problem = call_printf(call, "is pointed to by a row of \"%s\"", referrer.table);
   if (!referrer.seq) return problem;
   return call_printf(call, "%s written %s", problem, conflicts_by_whom(call, referrer.seq));
 }
 
-/* Returns NULL, or what stands in the way. `cascading` lets a row go that others point to. */
-static const char *reverse(Call *call, Run *run, const Step *step, Values values, bool cascading) {
+/* Returns NULL, or what stands in the way. */
+static const char *reverse(Call *call, Run *run, const Step *step, Values values, Regard regard) {
   Row *row = step->row;
   if (step->op == OP_INSERT) {
     if (!turns_over(step) || row->displaced) return NULL;
-    if (is_reborn(step) && (!run->literal || pointed_to(call, step))) {
+    const char *problem = pointed_to(call, run->plan, step, values, regard);
+    if (is_reborn(step) && (!run->literal || problem)) {
       run->kept = true;
       return NULL;
     }
-    const char *problem = cascading ? NULL : pointed_to(call, step);
     return problem ? problem : row_delete(call, row);
   }
   bool present = !row->displaced && (step->op >= 0 || row_exists(call, row));
   if (!present) return step->op < 0 && turns_over(step) ? insert_again(call, step, values) : NULL;
   add_old_values(call, step, values, false);
-  return row_update(call, row, values);
+  const char *problem = pointed_to(call, run->plan, step, values, regard);
+  if (!problem) return row_update(call, row, values);
+  return row_differs(call, row, values) ? problem : NULL;
 }
 
-typedef enum Patience { WAIT, GIVE_UP } Patience;
+/* A step that only doomed rows point to does not give up. If no others are left, they form cycles.
+ */
+typedef enum Patience { WAIT, GIVE_UP, BREAK_CYCLES } Patience;
 
 /* Tries a step, and returns whether it is now out of the way. */
 static bool try_step(Call *call, Run *run, Step *step, Patience patience) {
@@ -127,13 +154,19 @@ static bool try_step(Call *call, Run *run, Step *step, Patience patience) {
   Values values = values_new(call, row->table);
   catch_up(call, row);
   sqlite3_int64 before = sqlite3_total_changes64(call->db);
-  const char *problem = values ? reverse(call, run, step, values, false) : NULL;
-  if (problem && patience == GIVE_UP && step->op == OP_INSERT && pointed_to(call, step)) {
-    plan_conflict(call, run->plan, row, problem);
-    row->skipped = run->plan->on_conflict != FORCE;
-    problem = row->skipped ? NULL : reverse(call, run, step, values, true);
+  Regard regard = patience == BREAK_CYCLES ? LASTING_ROWS : ALL_ROWS;
+  const char *problem = values ? reverse(call, run, step, values, regard) : NULL;
+  if (problem && patience != WAIT) {
+    const char *conflict = pointed_to(call, run->plan, step, values, LASTING_ROWS);
+    if (conflict) {
+      plan_conflict(call, run->plan, row, conflict);
+      row->skipped = run->plan->on_conflict != FORCE;
+      problem = row->skipped ? NULL : reverse(call, run, step, values, NO_ROWS);
+    } else if (patience == GIVE_UP && pointed_to(call, run->plan, step, values, ALL_ROWS)) {
+      patience = WAIT;
+    }
   }
-  if (problem && patience == GIVE_UP) {
+  if (problem && patience != WAIT) {
     plan_obstacle(call, run->plan, row, problem);
     row->skipped = true;
   } else if (!problem && call_ok(call) && sqlite3_total_changes64(call->db) != before) {
@@ -145,7 +178,8 @@ static bool try_step(Call *call, Run *run, Step *step, Patience patience) {
 }
 
 /* Within one statement SQLite may have written the rows in an order that cannot be reversed as it
- * is, so a step that is blocked waits for the others. When all that are left wait, they give up. Returns false if the run must be made again instead. */
+ * is, so a step that is blocked waits for the others. When all that are left wait, they give up.
+ * Returns false if the run must be made again instead. */
 static bool reverse_steps(Call *call, Run *run) {
   const Plan *plan = run->plan;
   Step **waiting = (Step **)call_alloc(call, (size_t)plan->step_count * sizeof(Step *));
@@ -162,7 +196,7 @@ static bool reverse_steps(Call *call, Run *run) {
       step->done = step->row->skipped || (ready && try_step(call, run, step, patience));
       if (!step->done) waiting[left++] = step;
     }
-    patience = left == count ? GIVE_UP : WAIT;
+    patience = left < count ? WAIT : patience == WAIT ? GIVE_UP : BREAK_CYCLES;
     count = left;
     if (patience == GIVE_UP && run->kept && !run->literal) {
       run->literal = true;
@@ -182,6 +216,16 @@ static Values final_values(Call *call, const Row *row) {
   return values;
 }
 
+/* Naming a column that is right already would fire its UPDATE OF triggers once more. */
+static void leave_out_equal(Call *call, const Row *row, Values values) {
+  Values one = values_new(call, row->table);
+  for (int i = 0; one && i <= row->table->tracking->table->column_count; i++) {
+    one[i] = values[i];
+    if (!row_differs(call, row, one)) values[i] = NULL;
+    one[i] = NULL;
+  }
+}
+
 /* Puts back what triggers changed. Returns whether anything needed it. */
 static bool settle_rows(Call *call, const Plan *plan) {
   bool any = false;
@@ -192,6 +236,7 @@ static bool settle_rows(Call *call, const Plan *plan) {
     Values values = final_values(call, row);
     if (values && row_differs(call, row, values)) {
       any = true;
+      leave_out_equal(call, row, values);
       row_update(call, row, values);
     }
     call_unwind(call, mark);

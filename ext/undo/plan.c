@@ -20,8 +20,8 @@ static void list_conflict(Call *call, Plan *plan, const Row *row, const char *pr
 void plan_conflict(Call *call, Plan *plan, const Row *row, const char *problem) {
   if (plan->on_conflict == REFUSE) {
     call_fail(call, SQLITE_CONSTRAINT,
-              "%s %s, so nothing was undone; give the option \"skip_conflicts\" or \"force\"",
-              row_name(call, row), problem);
+              "%s %s, so nothing was undone; %s the option \"skip_conflicts\" or \"force\"",
+              row_name(call, row), problem, plan->remedy);
   }
   list_conflict(call, plan, row, problem);
 }
@@ -29,8 +29,8 @@ void plan_conflict(Call *call, Plan *plan, const Row *row, const char *problem) 
 void plan_obstacle(Call *call, Plan *plan, const Row *row, const char *problem) {
   if (plan->on_conflict != SKIP) {
     call_fail(call, SQLITE_CONSTRAINT,
-              "%s %s, so nothing was undone; give the option \"skip_conflicts\" to undo the rest",
-              row_name(call, row), problem);
+              "%s %s, so nothing was undone; %s the option \"skip_conflicts\" to undo the rest",
+              row_name(call, row), problem, plan->remedy);
   }
   list_conflict(call, plan, row, problem);
 }

@@ -47,15 +47,16 @@ typedef struct Step {
 
 typedef struct Plan {
   OnConflict on_conflict;
-  bool enforced; /* foreign keys are on */
-  Step *steps; /* oldest first */
+  const char *remedy; /* what goes before the option that a message suggests */
+  bool enforced;      /* foreign keys are on */
+  Step *steps;        /* oldest first */
   int step_count;
   Row *rows;
   UndoTable *tables;
   JsonList *conflicts;
 } Plan;
 
-/* Fills a plan whose `on_conflict`, `enforced` and `conflicts` are set. */
+/* Fills a plan that has no steps, rows or tables yet. */
 void plan_make(Call *call, Plan *plan, const Target *target);
 
 /* Forgets where the undo's own writes took the rows, after those are rolled back. */

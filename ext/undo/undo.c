@@ -16,7 +16,9 @@ static bool has_broken_foreign_keys(sqlite3 *db) {
  * which would then fail at the next table that it opens, with the undo done. */
 static int set_deferring(sqlite3 *db, bool on) {
   sqlite3_stmt *stmt = NULL;
-  int rc = sqlite3_prepare_v2(db, on ? "PRAGMA defer_foreign_keys = ON" : "PRAGMA defer_foreign_keys = OFF", -1, &stmt, NULL);
+  int rc = sqlite3_prepare_v2(
+      db, on ? "PRAGMA defer_foreign_keys = ON" : "PRAGMA defer_foreign_keys = OFF", -1, &stmt,
+      NULL);
   sqlite3_finalize(stmt);
   return rc;
 }
@@ -57,8 +59,10 @@ static sqlite3_int64 record(Call *call, const Target *target, sqlite3_int64 befo
   return id;
 }
 
-const char *undo(Call *call, const Target *target, OnConflict on_conflict, bool dry_run) {
+static const char *take_back(Call *call, const Target *target, OnConflict on_conflict, bool dry_run,
+                             const char *remedy) {
   Plan plan = {.on_conflict = dry_run && on_conflict == REFUSE ? SKIP : on_conflict,
+               .remedy = remedy,
                .enforced = pragma_is_on(call, "PRAGMA foreign_keys"),
                .conflicts = json_list_new(call)};
   JsonList *steps = dry_run ? json_list_new(call) : NULL;
@@ -90,6 +94,10 @@ const char *undo(Call *call, const Target *target, OnConflict on_conflict, bool 
                      id ? call_printf(call, "%lld", id) : "null", reversed, conflicts);
 }
 
+const char *undo(Call *call, const Target *target, OnConflict on_conflict, bool dry_run) {
+  return take_back(call, target, on_conflict, dry_run, "call behalf_undo() with");
+}
+
 static void undo_function(Call *call, const Args *args) {
   enum { DRY_RUN, SKIP_CONFLICTS, FORCED, SESSION };
   Option options[] = {[DRY_RUN] = {.key = "dry_run", .kind = OPTION_FLAG},
@@ -111,7 +119,7 @@ static void undo_function(Call *call, const Args *args) {
   OnConflict on_conflict = options[FORCED].flag           ? FORCE
                            : options[SKIP_CONFLICTS].flag ? SKIP
                                                           : REFUSE;
-  return_text(args, undo(call, &target, on_conflict, options[DRY_RUN].flag));
+  return_text(args, take_back(call, &target, on_conflict, options[DRY_RUN].flag, "give"));
 }
 
 const Function undo_functions[] = {

@@ -16,7 +16,9 @@ typedef struct Prepared {
 
 typedef struct ForeignKey {
   const char *other;                      /* the table at its other end */
-  Names columns; /* the child's */
+  sqlite3_int64 other_id;                 /* 0 if it is not tracked */
+  Names from, to;                         /* the child's columns, and the parent's */
+  bool follows;                           /* a child follows a change of its parent's key */
   sqlite3_stmt *has_child, *lacks_parent; /* NULL unless we are at that end */
   struct ForeignKey *next;
 } ForeignKey;
@@ -37,9 +39,10 @@ static void free_prepared(void *resource) {
   }
 }
 
-/* Describes how history names the rows of the table at a foreign key's other end. Returns its shape,
- * or NULL if it is not tracked. */
-static const Table *describe_other(Call *call, Record *record, const char *name, bool enforced) {
+/* Describes how history names the rows of the table at a foreign key's other end. Returns its
+ * shape, or NULL if it is not tracked. */
+static const Table *describe_other(Call *call, Record *record, ForeignKey *key, bool enforced) {
+  const char *name = key->other;
   bool tracked = false;
   sqlite3_int64 id = registry_find(call, name, &tracked);
   const Tracking *other = tracked ? registry_load(call, table_load(call, name), true) : NULL;
@@ -48,6 +51,7 @@ static const Table *describe_other(Call *call, Record *record, const char *name,
   record_flag(call, record, "spares_orphans", other && !enforced);
   if (!other) return NULL;
   const Record *description = describe(call, other);
+  key->other_id = id;
   record_int(call, record, "other_id", id);
   record_text(call, record, "child_key", template_render(call, "key_of_child", description));
   record_text(call, record, "parent_key", template_render(call, "key_of_parent", description));
@@ -67,7 +71,7 @@ static bool is_primary_key(const Table *table, Names columns) {
 /* Describes one foreign key, from the rows of the template foreign_keys. Returns whether `stmt`
  * then stands on the first row of another. */
 static bool add_foreign_key(Call *call, UndoTable *table, sqlite3_stmt *stmt, bool enforced) {
-  enum { CHILD, ID, PARENT, FROM, TO };
+  enum { CHILD, ID, PARENT, FROM, TO, CASCADES };
   const char *name = table->tracking->table->name;
   const char *child = query_column(call, stmt, CHILD), *parent = query_column(call, stmt, PARENT);
   int id = sqlite3_column_int(stmt, ID);
@@ -75,11 +79,11 @@ static bool add_foreign_key(Call *call, UndoTable *table, sqlite3_stmt *stmt, bo
   ForeignKey *key = call_alloc(call, sizeof *key);
   if (!key) return false;
   *key = (ForeignKey){.other = is_child ? parent : child,
+                      .follows = enforced && sqlite3_column_int(stmt, CASCADES),
                       .next = table->writer->foreign_keys};
 
   Record *record = describe(call, table->tracking);
-  const Table *other = describe_other(call, record, key->other, enforced);
-  Names targets = {0};
+  const Table *other = describe_other(call, record, key, enforced);
   record_flag(call, record, "to_self", is_child && is_parent);
   bool more = true, sound = true;
   for (; more && id == sqlite3_column_int(stmt, ID) &&
@@ -90,12 +94,12 @@ static bool add_foreign_key(Call *call, UndoTable *table, sqlite3_stmt *stmt, bo
     record_identifier(call, pair, "from", from);
     record_text(call, pair, "from_text", call_printf(call, "%Q", from));
     record_identifier(call, pair, "to", to);
-    names_add(call, &targets, to);
-    names_add(call, &key->columns, from);
+    names_add(call, &key->to, to);
+    names_add(call, &key->from, from);
     sound &= to != NULL;
   }
   if (!sound || !call_ok(call)) return more;
-  record_flag(call, record, "to_key", other && is_primary_key(other, targets));
+  record_flag(call, record, "to_key", other && is_primary_key(other, key->to));
   if (is_parent) key->has_child = query_for(call, "has_child", record);
   if (is_child) key->lacks_parent = query_for(call, "lacks_parent", record);
   table->writer->foreign_keys = key;
@@ -109,7 +113,8 @@ void writer_open(Call *call, UndoTable *table, bool enforced) {
   table->writer->overrides_conflicts =
       expression_mentions(query_text(call, "table_definition", "t", name), "CONFLICT");
   sqlite3_stmt *keys = query(call, "foreign_keys", "tt", call->schema, name);
-  for (bool more = query_row(call, keys); more;) more = add_foreign_key(call, table, keys, enforced);
+  for (bool more = query_row(call, keys); more;)
+    more = add_foreign_key(call, table, keys, enforced);
 }
 
 Values values_new(Call *call, const UndoTable *table) {
@@ -211,6 +216,10 @@ const char *row_update(Call *call, const Row *row, Values values) {
 
 const char *row_insert(Call *call, const Row *row, Values values) {
   const char *problem = attempt(call, row, "undo_insert", values);
+  if (problem && row->table->tracking->table->rowid_is_apart &&
+      !attempt(call, row, "free_rowid", NULL) && sqlite3_changes(call->db) > 0) {
+    problem = attempt(call, row, "undo_insert", values);
+  }
   return problem || sqlite3_changes(call->db) > 0 ? problem : IGNORED;
 }
 
@@ -226,17 +235,6 @@ static bool finds(Call *call, sqlite3_stmt *stmt, const Row *row, sqlite3_int64 
   return query_row(call, stmt);
 }
 
-Referrer row_referrer(Call *call, const Row *row, sqlite3_int64 since) {
-  Referrer found = {0};
-  for (const ForeignKey *key = row->table->writer->foreign_keys; key && !found.table; key = key->next) {
-    if (key->has_child && finds(call, key->has_child, row, since)) {
-      found = (Referrer){key->other, sqlite3_column_int64(key->has_child, 0)};
-    }
-    sqlite3_reset(key->has_child);
-  }
-  return found;
-}
-
 static bool has_any_of(const Row *row, Values values, Names columns) {
   for (const Name *name = columns.first; name; name = name->next) {
     int index = plan_column(row->table, name->text);
@@ -245,9 +243,28 @@ static bool has_any_of(const Row *row, Values values, Names columns) {
   return false;
 }
 
+Referrer row_referrer(Call *call, const Row *row, const Search *search) {
+  enum { KEY, SEQ };
+  Referrer found = {0};
+  for (const ForeignKey *key = row->table->writer->foreign_keys; key && !found.table;
+       key = key->next) {
+    if (!key->has_child) continue;
+    if (search->values && (key->follows || !has_any_of(row, search->values, key->to))) continue;
+    bool more = finds(call, key->has_child, row, search->since);
+    while (more && search->spares &&
+           search->spares(call, search->plan, key->other_id,
+                          sqlite3_column_value(key->has_child, KEY))) {
+      more = query_row(call, key->has_child);
+    }
+    if (more) found = (Referrer){key->other, sqlite3_column_int64(key->has_child, SEQ)};
+    sqlite3_reset(key->has_child);
+  }
+  return found;
+}
+
 const char *row_missing_parent(Call *call, const Row *row, Values values) {
   for (const ForeignKey *key = row->table->writer->foreign_keys; key; key = key->next) {
-    if (!key->lacks_parent || !has_any_of(row, values, key->columns)) continue;
+    if (!key->lacks_parent || !has_any_of(row, values, key->from)) continue;
     bool missing = finds(call, key->lacks_parent, row, row->first->seq);
     sqlite3_reset(key->lacks_parent);
     if (missing) return key->other;

@@ -7,7 +7,8 @@
 /* The values to give a row: one for each column and then one for the rowid, NULL to leave it. */
 typedef sqlite3_value **Values;
 
-/* Prepares a table for the functions below. What it allocates lasts as long as the plan. `enforced` says whether foreign keys are on. */
+/* Prepares a table for the functions below. What it allocates lasts as long as the plan. `enforced`
+ * says whether foreign keys are on. */
 void writer_open(Call *call, UndoTable *table, bool enforced);
 
 /* Empty values that belong to the call. */
@@ -28,8 +29,15 @@ typedef struct Referrer {
   sqlite3_int64 seq; /* its last change; 0 if history has none */
 } Referrer;
 
-/* A row that points to this one. Where foreign keys are off, one that pointed to its key before the change `since` does not count. */
-Referrer row_referrer(Call *call, const Row *row, sqlite3_int64 since);
+/* Which rows count as pointing to a row. */
+typedef struct Search {
+  sqlite3_int64 since; /* not those that pointed to its key before this change */
+  Values values;       /* if given, only those that these values would leave behind */
+  bool (*spares)(Call *call, const Plan *plan, sqlite3_int64 table_id, sqlite3_value *key);
+  const Plan *plan; /* for `spares`, which may be NULL */
+} Search;
+
+Referrer row_referrer(Call *call, const Row *row, const Search *search);
 
 /* A table in which this row's parent is missing, or NULL. Only the foreign keys on columns that
  * have a value in `values` count. */

@@ -23,13 +23,20 @@ SELECT coalesce(who, 'an unknown actor'), undoes IS NOT NULL FROM {{schema}}.beh
 -- ?1 is the row's key; the values follow.
 -- name: undo_update
 UPDATE {{#overrides_conflicts}}OR ABORT {{/}}{{schema}}.{{table}} AS live SET {{#assigned|, }}{{name}} = ?{{parameter}}{{/}}
-WHERE {{has_given_key}} AND ({{#assigned| OR }}live.{{name}} IS NOT ?{{parameter}} COLLATE BINARY OR typeof(live.{{name}}) <> typeof(?{{parameter}}){{/}})
+WHERE {{has_given_key}} AND {{has_other_values}}
 
--- A key that holds NULL ends with the rowid.
 -- name: undo_insert
 INSERT {{#overrides_conflicts}}OR ABORT {{/}}INTO {{schema}}.{{table}} ({{#assigned|, }}{{name}}{{/}}{{#nullable_key}}, {{rowid}}{{/}})
-VALUES ({{#assigned|, }}?{{parameter}}{{/}}{{#nullable_key}},
-  CASE WHEN typeof(?1) = 'text' AND ?1 GLOB '[[]*{"rowid":*}]' AND json_valid(?1) THEN json_extract(?1, '$[#-1].rowid') END{{/}})
+VALUES ({{#assigned|, }}?{{parameter}}{{/}}{{#nullable_key}}, {{given_rowid}}{{/}})
+
+-- A key that holds NULL ends with the rowid.
+-- name: given_rowid
+CASE WHEN typeof(?1) = 'text' AND ?1 GLOB '[[]*{"rowid":*}]' AND json_valid(?1) THEN json_extract(?1, '$[#-1].rowid') END
+
+-- A row with a whole key may have been given that rowid since. Any other serves it as well.
+-- name: free_rowid
+UPDATE {{schema}}.{{live_table}} SET {{rowid}} = (SELECT max({{rowid}}) + 1 FROM {{schema}}.{{table}})
+WHERE live.{{rowid}} = {{given_rowid}} AND NOT {{has_null_key live}}
 
 -- name: undo_delete
 DELETE FROM {{schema}}.{{table}} AS live WHERE {{has_given_key}}
@@ -38,26 +45,29 @@ DELETE FROM {{schema}}.{{table}} AS live WHERE {{has_given_key}}
 SELECT 1 FROM {{schema}}.{{live_table}} WHERE {{has_given_key}}
 
 -- name: row_differs
-{{row_exists}} AND ({{#assigned| OR }}live.{{name}} IS NOT ?{{parameter}} COLLATE BINARY{{/}})
+{{row_exists}} AND {{has_other_values}}
+
+-- name: has_other_values
+({{#assigned| OR }}live.{{name}} IS NOT ?{{parameter}} COLLATE BINARY OR typeof(live.{{name}}) <> typeof(?{{parameter}}){{/}})
 
 -- The foreign keys that start or end at table ?2. A missing "to" is the parent's primary key.
 -- name: foreign_keys
 SELECT t.name, fk.id, fk."table", fk."from",
-  coalesce(fk."to", (SELECT name FROM pragma_table_info(fk."table", ?1) WHERE pk = fk.seq + 1))
+  coalesce(fk."to", (SELECT name FROM pragma_table_info(fk."table", ?1) WHERE pk = fk.seq + 1)),
+  fk.on_update = 'CASCADE'
 FROM {{schema}}.sqlite_master AS t, pragma_foreign_key_list(t.name, ?1) AS fk
 WHERE t.type = 'table' AND t.sql LIKE '%REFERENCES%' AND (t.name = ?2 OR fk."table" = ?2 COLLATE NOCASE)
   AND EXISTS (SELECT 1 FROM {{schema}}.sqlite_master WHERE type = 'table' AND name = fk."table" COLLATE NOCASE)
 ORDER BY t.name, fk.id, fk.seq
 
--- A row gives a result if another points to it by the present foreign key: that row's last change,
--- if history has one. Where foreign keys are not enforced, a row that pointed here before seq ?2
--- was an orphan already, and does not count.
+-- A row gives a result if another points to it by the present foreign key: that row's key and last
+-- change, if history has them. One that pointed here before seq ?2 does not count.
 -- name: has_child
-SELECT {{#other_tracked}}(SELECT max(seq) FROM {{schema}}.behalf_log
-  WHERE table_id = {{other_id}} AND row_key = {{child_key}} AND +part = 0){{/}}{{^other_tracked}}NULL{{/}}
+SELECT {{#other_tracked}}{{child_key}}, (SELECT max(seq) FROM {{schema}}.behalf_log
+  WHERE table_id = {{other_id}} AND row_key = {{child_key}} AND +part = 0){{/}}{{^other_tracked}}NULL, NULL{{/}}
 FROM {{schema}}.{{live_table}} CROSS JOIN {{schema}}.{{other}} AS child
 WHERE {{has_given_key}}{{#pairs}} AND live.{{to}} = child.{{from}}{{/}}{{#to_self}} AND NOT ({{same_key live child}}){{/}}
-{{#spares_orphans}}
+{{#other_tracked}}
   AND NOT ({{#pairs| AND }}+child.{{from}} IS (
     SELECT {{slot_value e}} FROM {{schema}}.behalf_log AS e CROSS JOIN {{schema}}.behalf_columns AS c
     WHERE e.table_id = {{other_id}} AND e.row_key = {{child_key}} AND e.seq < ?2
@@ -65,7 +75,7 @@ WHERE {{has_given_key}}{{#pairs}} AND live.{{to}} = child.{{from}}{{/}}{{#to_sel
     ORDER BY e.seq DESC LIMIT 1){{/}})
 {{/}}
 
--- Likewise, a row that had no parent before seq ?2 has lost none.
+-- Where foreign keys are off, a row that had no parent before seq ?2 has lost none.
 -- name: lacks_parent
 {{row_exists}}{{#pairs}} AND live.{{from}} IS NOT NULL{{/}} AND NOT EXISTS (
   SELECT 1 FROM {{schema}}.{{other}} AS parent WHERE {{#pairs| AND }}parent.{{to}} = +live.{{from}}{{/}})
