@@ -11,6 +11,8 @@ typedef struct Trail {
   sqlite3_value *before; /* the target's first change; NULL while it has made none */
   sqlite3_value *left;   /* after its last one */
   sqlite3_value *now;
+  sqlite3_value *parked; /* `now` and `gap` when another writer deleted or inserted the row */
+  sqlite3_int64 parked_gap;
   bool masked;
   sqlite3_int64 updated_at; /* the target's last update of it */
   sqlite3_int64 gap;        /* the last change of the open gap, or 0 */
@@ -24,6 +26,8 @@ typedef struct Walk {
   Trail *trails;
   int count;
   bool existed, left_alive, alive; /* before the target's first change, after its last, and now */
+  bool parked;                     /* the trails' `parked` fields are set */
+  bool moved;                      /* the target changed its key */
   sqlite3_int64 turnover;     /* others' last insert or delete, since the target's last change */
   sqlite3_value *lost_column; /* one that the target changed and the table no longer has */
 } Walk;
@@ -35,6 +39,7 @@ static void free_trails(void *resource) {
     sqlite3_value_free(walk->trails[i].before);
     sqlite3_value_free(walk->trails[i].left);
     sqlite3_value_free(walk->trails[i].now);
+    sqlite3_value_free(walk->trails[i].parked);
   }
 }
 
@@ -95,6 +100,24 @@ static void read_cells(Call *call, Walk *walk, Change change, bool own) {
   }
 }
 
+/* Another writer's delete and insert together change only the cells that then differ, as a REPLACE
+ * does; their insert and delete change none. The first of the pair parks the trails. */
+static void park(Call *call, Walk *walk) {
+  for (int i = 0; i < walk->count; i++) {
+    Trail *trail = &walk->trails[i];
+    if (trail->before) value_keep(call, &trail->parked, trail->gap ? trail->now : trail->left);
+    trail->parked_gap = trail->gap;
+  }
+}
+
+static void unpark(Call *call, Walk *walk) {
+  for (int i = 0; i < walk->count && call_ok(call); i++) {
+    Trail *trail = &walk->trails[i];
+    if (!trail->gap || !trail->parked || (trail->masked && walk->alive)) continue;
+    if (value_same(call, trail->now, trail->parked)) trail->gap = trail->parked_gap;
+  }
+}
+
 static void add_step(Walk *walk, Step *step) {
   Row *row = walk->row;
   if (!row->first) walk->existed = step->op != OP_INSERT;
@@ -115,11 +138,17 @@ static void follow(Call *call, Walk *walk) {
     if (step) {
       walk->left_alive = walk->alive;
       walk->turnover = 0;
+      walk->parked = false;
+      walk->moved |= change.moves;
     } else if (turns_over) {
       walk->turnover = change.seq;
     }
+    bool departs = !step && turns_over && walk->alive != walk->left_alive;
+    if (departs) walk->parked = !is_undo(call, change.seq);
+    if (departs) park(call, walk);
     Cleanup *mark = call->cleanups;
     read_cells(call, walk, change, step != NULL);
+    if (turns_over && !departs && walk->parked) unpark(call, walk);
     call_unwind(call, mark);
   }
   for (int i = 0; i < walk->count; i++) close_gap(call, &walk->trails[i], true);
@@ -173,8 +202,10 @@ static void report_hidden(Call *call, Walk *walk) {
 static void judge(Call *call, Walk *walk) {
   Row *row = walk->row;
   if (!row->first || !call_ok(call)) return;
+  /* It came and went. If it ended on another key, it is retraced all the same: the row that it
+   * evicted is found again only once it has left. */
   if (!walk->alive && !walk->existed) {
-    row->skipped = true; /* it came and went */
+    row->skipped = !walk->moved || walk->turnover;
     return;
   }
   if (!walk->alive && walk->turnover && walk->left_alive) {

@@ -252,7 +252,7 @@ static bool find_orphans(Call *call, Plan *plan) {
     Cleanup *mark = call->cleanups;
     catch_up(call, row);
     Values values = final_values(call, row);
-    const char *parent = values ? row_missing_parent(call, row, values) : NULL;
+    const char *parent = values ? row_missing_parent(call, row, values, plan->steps[0].seq) : NULL;
     if (parent) {
       plan_conflict(call, plan, row,
                     call_printf(call, "would point to a row of \"%s\" that is gone", parent));

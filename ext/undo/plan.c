@@ -72,7 +72,8 @@ bool plan_next_change(Call *call, Row *row, Change *change) {
   row->displaced = guests > 0 || fades;
   found &= !fades;
   if (found) {
-    *change = (Change){sqlite3_column_int64(next, SEQ), sqlite3_column_int(next, OP)};
+    *change = (Change){sqlite3_column_int64(next, SEQ), sqlite3_column_int(next, OP),
+                       sqlite3_column_int(next, LEAVES)};
     row->key_seq = sqlite3_column_int64(next, ENTRY_SEQ);
     value_keep(call, &row->key, sqlite3_column_value(next, KEY));
   }

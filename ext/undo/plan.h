@@ -75,6 +75,7 @@ int plan_column(const UndoTable *table, const char *name);
 typedef struct Change {
   sqlite3_int64 seq;
   int op;
+  bool moves; /* to another key */
 } Change;
 
 /* Finds the next change to the row after its `key_seq`, and moves its key along. Returns false if

@@ -262,10 +262,10 @@ Referrer row_referrer(Call *call, const Row *row, const Search *search) {
   return found;
 }
 
-const char *row_missing_parent(Call *call, const Row *row, Values values) {
+const char *row_missing_parent(Call *call, const Row *row, Values values, sqlite3_int64 since) {
   for (const ForeignKey *key = row->table->writer->foreign_keys; key; key = key->next) {
     if (!key->lacks_parent || !has_any_of(row, values, key->from)) continue;
-    bool missing = finds(call, key->lacks_parent, row, row->first->seq);
+    bool missing = finds(call, key->lacks_parent, row, since);
     sqlite3_reset(key->lacks_parent);
     if (missing) return key->other;
   }

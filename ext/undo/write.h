@@ -40,7 +40,8 @@ typedef struct Search {
 Referrer row_referrer(Call *call, const Row *row, const Search *search);
 
 /* A table in which this row's parent is missing, or NULL. Only the foreign keys on columns that
- * have a value in `values` count. */
-const char *row_missing_parent(Call *call, const Row *row, Values values);
+ * have a value in `values` count. Where they are off, the parent must have been there before the
+ * change `since`. */
+const char *row_missing_parent(Call *call, const Row *row, Values values, sqlite3_int64 since);
 
 #endif
