@@ -152,10 +152,11 @@ static bool try_step(Call *call, Run *run, Step *step, Patience patience) {
   Row *row = step->row;
   Cleanup *mark = call->cleanups;
   Values values = values_new(call, row->table);
+  if (!values) return false;
   catch_up(call, row);
   sqlite3_int64 before = sqlite3_total_changes64(call->db);
   Regard regard = patience == BREAK_CYCLES ? LASTING_ROWS : ALL_ROWS;
-  const char *problem = values ? reverse(call, run, step, values, regard) : NULL;
+  const char *problem = reverse(call, run, step, values, regard);
   if (problem && patience != WAIT) {
     const char *conflict = pointed_to(call, run->plan, step, values, LASTING_ROWS);
     if (conflict) {
