@@ -20,8 +20,8 @@ static void list_conflict(Call *call, Plan *plan, const Row *row, const char *pr
 void plan_conflict(Call *call, Plan *plan, const Row *row, const char *problem) {
   if (plan->on_conflict == REFUSE) {
     call_fail(call, SQLITE_CONSTRAINT,
-              "%s %s, so nothing was undone; give the option \"skip_conflicts\" or \"force\"",
-              row_name(call, row), problem);
+              "%s %s, so nothing was undone; %s the option \"skip_conflicts\" or \"force\"",
+              row_name(call, row), problem, plan->remedy);
   }
   list_conflict(call, plan, row, problem);
 }
@@ -29,8 +29,8 @@ void plan_conflict(Call *call, Plan *plan, const Row *row, const char *problem) 
 void plan_obstacle(Call *call, Plan *plan, const Row *row, const char *problem) {
   if (plan->on_conflict != SKIP) {
     call_fail(call, SQLITE_CONSTRAINT,
-              "%s %s, so nothing was undone; give the option \"skip_conflicts\" to undo the rest",
-              row_name(call, row), problem);
+              "%s %s, so nothing was undone; %s the option \"skip_conflicts\" to undo the rest",
+              row_name(call, row), problem, plan->remedy);
   }
   list_conflict(call, plan, row, problem);
 }
@@ -51,15 +51,29 @@ static void free_keys(void *resource) {
 }
 
 bool plan_next_change(Call *call, Row *row, Change *change) {
-  enum { SEQ, OP, KEY, ENTRY_SEQ, ARRIVES, FADES };
+  enum { SEQ, OP, KEY, ENTRY_SEQ, ARRIVES, LEAVES, FADES };
   Cleanup *mark = call->cleanups;
   sqlite3_stmt *next =
       query(call, "next_change_of_key", "ivi", row->table->id, row->key, row->key_seq);
-  bool any = query_row(call, next);
-  row->displaced = any && (sqlite3_column_int(next, ARRIVES) || sqlite3_column_int(next, FADES));
-  bool found = any && !row->displaced;
+  /* While the row is gone, others may move onto its key. Until they have all left again, what
+   * happens under the key happens to them. */
+  int guests = 0;
+  bool found = false;
+  while (!found && query_row(call, next)) {
+    if (sqlite3_column_int(next, ARRIVES)) {
+      guests++;
+    } else if (guests > 0) {
+      guests -= sqlite3_column_int(next, LEAVES);
+    } else {
+      found = true;
+    }
+  }
+  bool fades = found && sqlite3_column_int(next, FADES);
+  row->displaced = guests > 0 || fades;
+  found &= !fades;
   if (found) {
-    *change = (Change){sqlite3_column_int64(next, SEQ), sqlite3_column_int(next, OP)};
+    *change = (Change){sqlite3_column_int64(next, SEQ), sqlite3_column_int(next, OP),
+                       sqlite3_column_int(next, LEAVES)};
     row->key_seq = sqlite3_column_int64(next, ENTRY_SEQ);
     value_keep(call, &row->key, sqlite3_column_value(next, KEY));
   }

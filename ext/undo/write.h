@@ -7,8 +7,9 @@
 /* The values to give a row: one for each column and then one for the rowid, NULL to leave it. */
 typedef sqlite3_value **Values;
 
-/* Prepares a table for the functions below. What it allocates lasts as long as the plan. */
-void writer_open(Call *call, UndoTable *table);
+/* Prepares a table for the functions below. What it allocates lasts as long as the plan. `enforced`
+ * says whether foreign keys are on. */
+void writer_open(Call *call, UndoTable *table, bool enforced);
 
 /* Empty values that belong to the call. */
 Values values_new(Call *call, const UndoTable *table);
@@ -23,11 +24,24 @@ const char *row_delete(Call *call, const Row *row);
 /* Whether the row is there, with a value other than those given. */
 bool row_differs(Call *call, const Row *row, Values values);
 
-/* A table with a row that points to this one, or NULL. */
-const char *row_referrer(Call *call, const Row *row);
+typedef struct Referrer {
+  const char *table; /* NULL if there is none */
+  sqlite3_int64 seq; /* its last change; 0 if history has none */
+} Referrer;
+
+/* Which rows count as pointing to a row. */
+typedef struct Search {
+  sqlite3_int64 since; /* not those that pointed to its key before this change */
+  Values values;       /* if given, only those that these values would leave behind */
+  bool (*spares)(Call *call, const Plan *plan, sqlite3_int64 table_id, sqlite3_value *key);
+  const Plan *plan; /* for `spares`, which may be NULL */
+} Search;
+
+Referrer row_referrer(Call *call, const Row *row, const Search *search);
 
 /* A table in which this row's parent is missing, or NULL. Only the foreign keys on columns that
- * have a value in `values` count. */
-const char *row_missing_parent(Call *call, const Row *row, Values values);
+ * have a value in `values` count. Where they are off, the parent must have been there before the
+ * change `since`. */
+const char *row_missing_parent(Call *call, const Row *row, Values values, sqlite3_int64 since);
 
 #endif
