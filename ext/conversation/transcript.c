@@ -50,17 +50,17 @@ static bool is_instruction(const unsigned char *role) {
 }
 
 static void context(Call *call, const Args *args) {
-  enum { LAST, SYSTEM };
+  enum { LAST, OMIT_SYSTEM };
   enum { ROLE, ELEMENT };
   Option options[] = {[LAST] = {.key = "last", .kind = OPTION_NUMBER},
-                      [SYSTEM] = {.key = "system", .kind = OPTION_FLAG, .flag = true}};
+                      [OMIT_SYSTEM] = {.key = "omit_system", .kind = OPTION_FLAG}};
   options_read(call, arg_value(args, 1), options, COUNT(options));
 
   sqlite3_stmt *messages = read_window(call, "context", arg_value(args, 0), options[LAST].number);
   sqlite3_str *out = sqlite3_str_new(call->db);
   sqlite3_str_appendall(out, "[");
   for (const char *comma = ""; query_sound_row(call, messages);) {
-    if (!options[SYSTEM].flag && is_instruction(sqlite3_column_text(messages, ROLE))) continue;
+    if (options[OMIT_SYSTEM].flag && is_instruction(sqlite3_column_text(messages, ROLE))) continue;
     const unsigned char *element = sqlite3_column_text(messages, ELEMENT);
     if (!element) call_fail(call, SQLITE_NOMEM, "out of memory");
     sqlite3_str_appendf(out, "%s%s", comma, element);

@@ -44,7 +44,7 @@ static void retry(Call *call, const Args *args) {
   read_turn_options(call, arg_value(args, 1), options, COUNT(options));
   const char *session = begin_write_in_turn(call, parent);
   if (start(call, args, session, parent, "retry", options, &id) && options[UNDO].flag) {
-    undo(call, &(Target){"turn", parent, session, .sessionless = true}, REFUSE, false);
+    undo_turn(call, parent, session);
   }
 }
 

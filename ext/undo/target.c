@@ -46,6 +46,7 @@ void target_locate(Call *call, Target *target) {
   const char *lookup = lookup_for(call, target);
   const Name *database = database_names(call).first;
   for (; database; database = database->next) {
+    if (target->schema && sqlite3_stricmp(target->schema, database->text) != 0) continue;
     Cleanup *mark = call->cleanups;
     call->schema = database->text;
     bool known = schema_present(call) &&
@@ -62,4 +63,25 @@ void target_locate(Call *call, Target *target) {
 
 sqlite3_stmt *target_query(Call *call, const Target *target, const char *name) {
   return query(call, name, "tttb", target->kind, target->id, target->session, target->sessionless);
+}
+
+void target_choose_log(Call *call, const Target *target) {
+  if (target->schema || (strcmp(target->kind, "turn") != 0 && strcmp(target->kind, "session") != 0))
+    return;
+  const char *located = call->schema, *chosen = NULL;
+  for (const Name *database = database_names(call).first; database; database = database->next) {
+    Cleanup *mark = call->cleanups;
+    call->schema = database->text;
+    bool has_changes =
+        schema_present(call) && query_row(call, target_query(call, target, "target_entries"));
+    call_unwind(call, mark);
+    if (has_changes && chosen) {
+      call_fail(call, SQLITE_ERROR,
+                "%s \"%s\" changed both \"%s\" and \"%s\"; call behalf_undo() for each, with the "
+                "option \"schema\"",
+                target->kind, target->id, chosen, database->text);
+    }
+    if (has_changes) chosen = database->text;
+  }
+  call->schema = chosen ? chosen : located;
 }

@@ -94,20 +94,28 @@ static const char *take_back(Call *call, const Target *target, OnConflict on_con
                      id ? call_printf(call, "%lld", id) : "null", reversed, conflicts);
 }
 
-const char *undo(Call *call, const Target *target, OnConflict on_conflict, bool dry_run) {
-  return take_back(call, target, on_conflict, dry_run, "call behalf_undo() with");
+void undo_turn(Call *call, const char *turn, const char *session) {
+  const char *schema = call->schema;
+  const Target target = {.kind = "turn", .id = turn, .session = session, .sessionless = true};
+  target_choose_log(call, &target);
+  schema_begin_write_if_present(call);
+  take_back(call, &target, REFUSE, false, "call behalf_undo() with");
+  call->schema = schema;
 }
 
 static void undo_function(Call *call, const Args *args) {
-  enum { DRY_RUN, SKIP_CONFLICTS, FORCED, SESSION };
+  enum { DRY_RUN, SKIP_CONFLICTS, FORCED, SESSION, SCHEMA };
   Option options[] = {[DRY_RUN] = {.key = "dry_run", .kind = OPTION_FLAG},
                       [SKIP_CONFLICTS] = {.key = "skip_conflicts", .kind = OPTION_FLAG},
                       [FORCED] = {.key = "force", .kind = OPTION_FLAG},
-                      [SESSION] = {.key = "session"}};
+                      [SESSION] = {.key = "session"},
+                      [SCHEMA] = {.key = "schema"}};
   Target target = {.kind = required_text(call, arg_value(args, 0), "the kind"),
                    .id = required_text(call, arg_value(args, 1), "the id")};
   options_read(call, arg_value(args, 2), options, COUNT(options));
+  options_use_schema(call, &options[SCHEMA]);
   target.session = options[SESSION].text;
+  target.schema = options[SCHEMA].text;
   if (options[SKIP_CONFLICTS].flag && options[FORCED].flag) {
     call_fail(call, SQLITE_ERROR,
               "options \"skip_conflicts\" and \"force\" contradict; choose one");
@@ -115,6 +123,7 @@ static void undo_function(Call *call, const Args *args) {
 
   schema_begin_write_if_alone(call);
   target_locate(call, &target);
+  target_choose_log(call, &target);
   schema_begin_write_if_present(call);
   OnConflict on_conflict = options[FORCED].flag           ? FORCE
                            : options[SKIP_CONFLICTS].flag ? SKIP

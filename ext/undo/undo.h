@@ -3,12 +3,10 @@
 #define BEHALF_UNDO_UNDO_H
 
 #include "base/function.h"
-#include "undo/plan.h"
 
 extern const Function undo_functions[];
 
-/* Undoes a target for another function, in the call's database, where the call has begun to write.
- * Returns the summary as JSON; "" on failure. */
-const char *undo(Call *call, const Target *target, OnConflict on_conflict, bool dry_run);
+/* Undoes one of our turns, as behalf_undo() does with no options. */
+void undo_turn(Call *call, const char *turn, const char *session);
 
 #endif

@@ -94,7 +94,7 @@ DELETE FROM behalf_notes WHERE table_id = {{table_id}} AND id < last_insert_rowi
 -- The row itself is no rival, but an automatic rowid reads -1 here, and a real row can have that.
 -- name: rivals(self)
 FROM {{live_table}} WHERE {{#terms| AND }}{{collides}}{{/}}{{#where}} AND ({{where}}){{/}}
-    AND (({{same_key live $self}}) IS NOT 1{{#rowid}} OR live.{{rowid}} = -1{{/}})
+    AND (({{same_key live $self}}) IS NOT 1{{#rowid}}{{^updating}} OR live.{{rowid}} = -1{{/}}{{/}})
 
 -- name: collides
 {{#expression}}

@@ -19,9 +19,9 @@ SELECT 'entries were removed: ' || entries || ' are left of ' || newest, 'behalf
 FROM (SELECT count(*) AS entries, max(seq) AS newest FROM {{schema}}.behalf_log)
 WHERE entries <> newest
 UNION ALL
-SELECT 'the attribution of the oldest changes was removed', 'behalf_scopes', {{restore_backup}}
+SELECT 'the attribution of the oldest changes was removed', 'behalf_log_scopes', {{restore_backup}}
 WHERE (SELECT min(seq) FROM {{schema}}.behalf_log)
-  < coalesce((SELECT min(first_seq) FROM {{schema}}.behalf_scopes), 9223372036854775807)
+  < coalesce((SELECT min(first_seq) FROM {{schema}}.behalf_log_scopes), 9223372036854775807)
 
 -- name: restore_backup
 'restore the file from a backup'

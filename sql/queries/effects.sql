@@ -17,9 +17,9 @@ WITH RECURSIVE family(session) AS (
   UNION SELECT id FROM family CROSS JOIN {{spawned behalf_sessions family.session}}
   UNION SELECT id FROM family CROSS JOIN {{spawned behalf_deleted_sessions family.session}}
 ), runs(first_seq) AS (
-  SELECT first_seq FROM family CROSS JOIN {{schema}}.behalf_scopes AS s WHERE s.session = family.session
-  UNION SELECT first_seq FROM {{schema}}.behalf_scopes WHERE ?1 = 'turn' AND session = ?3 AND turn = ?2
-  UNION SELECT first_seq FROM {{schema}}.behalf_scopes
+  SELECT first_seq FROM family CROSS JOIN {{schema}}.behalf_log_scopes AS s WHERE s.session = family.session
+  UNION SELECT first_seq FROM {{schema}}.behalf_log_scopes WHERE ?1 = 'turn' AND session = ?3 AND turn = ?2
+  UNION SELECT first_seq FROM {{schema}}.behalf_log_scopes
     WHERE ?1 = 'turn' AND session IS NULL AND turn = ?2 AND ?4
 ), stretches(first_seq, last_seq) AS MATERIALIZED (
   SELECT first_seq, {{end_of_run runs}} FROM runs
@@ -29,7 +29,7 @@ WITH RECURSIVE family(session) AS (
 )
 
 -- name: end_of_run(run)
-coalesce((SELECT min(first_seq) - 1 FROM {{db}}behalf_scopes
+coalesce((SELECT min(first_seq) - 1 FROM {{db}}behalf_log_scopes
   WHERE first_seq > {{run}}.first_seq), {{no_limit}})
 
 -- name: effects
@@ -50,25 +50,25 @@ SELECT 1 FROM {{schema}}.behalf_changes WHERE seq = ?1
 SELECT 1 FROM {{schema}}.behalf_undos WHERE id = ?1
 
 -- name: knows_session
-SELECT 1 FROM ({{find_any_session}}) UNION ALL SELECT 1 FROM {{schema}}.behalf_scopes WHERE session = ?1
+SELECT 1 FROM ({{find_any_session}}) UNION ALL SELECT 1 FROM {{schema}}.behalf_log_scopes WHERE session = ?1
 
 -- name: knows_turn
 SELECT 1 FROM {{schema}}.behalf_turns WHERE id = ?1
-UNION ALL SELECT 1 FROM {{schema}}.behalf_scopes WHERE session IS NULL AND turn = ?1
+UNION ALL SELECT 1 FROM {{schema}}.behalf_log_scopes WHERE session IS NULL AND turn = ?1
 UNION ALL SELECT 1 FROM ({{sessions_with_turn}})
 
 -- name: knows_turn_in_session
 SELECT 1 FROM {{schema}}.behalf_turns WHERE id = ?1 AND session = ?2
-UNION ALL SELECT 1 FROM {{schema}}.behalf_scopes WHERE session = ?2 AND turn = ?1
+UNION ALL SELECT 1 FROM {{schema}}.behalf_log_scopes WHERE session = ?2 AND turn = ?1
 
 -- For an id of the app's own. This skips through the index from session to session: an index on the
 -- turn would be one more page to write for each new scope.
 -- name: sessions_with_turn
 WITH RECURSIVE each(session) AS (
-  SELECT (SELECT min(session) FROM {{schema}}.behalf_scopes WHERE session IS NOT NULL)
+  SELECT (SELECT min(session) FROM {{schema}}.behalf_log_scopes WHERE session IS NOT NULL)
   UNION ALL
-  SELECT (SELECT min(session) FROM {{schema}}.behalf_scopes WHERE session > each.session) FROM each
+  SELECT (SELECT min(session) FROM {{schema}}.behalf_log_scopes WHERE session > each.session) FROM each
     WHERE session IS NOT NULL
 )
-SELECT session FROM each WHERE EXISTS (SELECT 1 FROM {{schema}}.behalf_scopes
+SELECT session FROM each WHERE EXISTS (SELECT 1 FROM {{schema}}.behalf_log_scopes
   WHERE session = each.session AND turn = ?1) LIMIT 2

@@ -39,7 +39,7 @@ END;
 RAISE(ABORT, 'behalf: this actor is registered with another kind, which cannot change; use another id')
 
 -- name: actor_is_named
-(EXISTS (SELECT 1 FROM behalf_scopes WHERE OLD.id IN (actor, cause))
+(EXISTS (SELECT 1 FROM behalf_log_scopes WHERE OLD.id IN (actor, cause))
     OR EXISTS (SELECT 1 FROM behalf_scope WHERE OLD.id IN (actor, cause))
     OR EXISTS (SELECT 1 FROM behalf_acting WHERE OLD.id IN (actor, cause))
     OR EXISTS (SELECT 1 FROM behalf_events WHERE OLD.id IN (actor, cause))

@@ -70,7 +70,7 @@ CREATE INDEX {{schema}}.behalf_log_row ON behalf_log (table_id, row_key);
 
 -- Attribution is stored once for each run of entries: from `first_seq` until the next row here.
 -- The newest row also has the scope as its `line`, which is quicker to compare than six fields.
-CREATE TABLE {{schema}}.behalf_scopes (
+CREATE TABLE {{schema}}.behalf_log_scopes (
   first_seq INTEGER PRIMARY KEY,
   actor TEXT,
   cause TEXT,
@@ -81,7 +81,7 @@ CREATE TABLE {{schema}}.behalf_scopes (
   line TEXT
 );
 
-CREATE INDEX {{schema}}.behalf_scopes_turn ON behalf_scopes (session, turn)
+CREATE INDEX {{schema}}.behalf_log_scopes_turn ON behalf_log_scopes (session, turn)
 WHERE session IS NOT NULL OR turn IS NOT NULL;
 
 -- Every entry passes here, and here alone is attributed. An automatic seq reads -1.
@@ -90,7 +90,7 @@ WHERE session IS NOT NULL OR turn IS NOT NULL;
 -- SELECT ... WHERE, but into this table that form builds a temporary table for every row.
 CREATE TRIGGER {{schema}}.behalf_log_append BEFORE INSERT ON behalf_log
 WHEN NEW.seq <> -1 OR {{says_nothing}} OR {{current_scope_line}}
-  IS NOT (SELECT line FROM behalf_scopes ORDER BY first_seq DESC)
+  IS NOT (SELECT line FROM behalf_log_scopes ORDER BY first_seq DESC)
 BEGIN
   SELECT RAISE(ABORT, 'behalf: behalf_log is history and cannot be edited; make a new change instead')
   WHERE NEW.seq <> -1;
@@ -104,21 +104,21 @@ CREATE VIEW {{schema}}.behalf_new_scope AS SELECT NULL AS line WHERE 0;
 
 CREATE TRIGGER {{schema}}.behalf_new_scope_insert INSTEAD OF INSERT ON behalf_new_scope
 BEGIN
-  UPDATE behalf_scopes SET line = NULL
-    WHERE first_seq = (SELECT first_seq FROM behalf_scopes ORDER BY first_seq DESC);
-  INSERT OR REPLACE INTO behalf_scopes VALUES ({{last_seq}} + 1,
+  UPDATE behalf_log_scopes SET line = NULL
+    WHERE first_seq = (SELECT first_seq FROM behalf_log_scopes ORDER BY first_seq DESC);
+  INSERT OR REPLACE INTO behalf_log_scopes VALUES ({{last_seq}} + 1,
     {{scope_fields NEW.line}},
     NEW.line);
 END;
 
-CREATE TRIGGER {{schema}}.behalf_scopes_no_insert BEFORE INSERT ON behalf_scopes
+CREATE TRIGGER {{schema}}.behalf_log_scopes_no_insert BEFORE INSERT ON behalf_log_scopes
 WHEN NEW.first_seq <> {{last_seq}} + 1
-{{refuse_edit behalf_scopes}}
-CREATE TRIGGER {{schema}}.behalf_scopes_no_update
-BEFORE UPDATE OF first_seq, actor, cause, session, turn, origin, intent, rowid, oid, _rowid_ ON behalf_scopes
-{{refuse_edit behalf_scopes}}
-CREATE TRIGGER {{schema}}.behalf_scopes_no_delete BEFORE DELETE ON behalf_scopes
-{{refuse_edit behalf_scopes}}
+{{refuse_edit behalf_log_scopes}}
+CREATE TRIGGER {{schema}}.behalf_log_scopes_no_update
+BEFORE UPDATE OF first_seq, actor, cause, session, turn, origin, intent, rowid, oid, _rowid_ ON behalf_log_scopes
+{{refuse_edit behalf_log_scopes}}
+CREATE TRIGGER {{schema}}.behalf_log_scopes_no_delete BEFORE DELETE ON behalf_log_scopes
+{{refuse_edit behalf_log_scopes}}
 
 -- name: says_nothing
 (NEW.op IS NULL OR NEW.part > 0 AND NEW.op = {{UPDATE}} AND NEW.mask = 0)

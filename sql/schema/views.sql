@@ -23,7 +23,7 @@ SELECT
       ORDER BY last_seq) END {{as_text}} AS undoes
 FROM behalf_log AS e
 JOIN behalf_tables AS t ON t.id = e.table_id
-LEFT JOIN behalf_scopes AS s ON s.first_seq = (SELECT max(first_seq) FROM behalf_scopes
+LEFT JOIN behalf_log_scopes AS s ON s.first_seq = (SELECT max(first_seq) FROM behalf_log_scopes
   WHERE first_seq <= e.seq)
 WHERE +e.part = 0 AND e.op <> {{VACATE}};
 {{read_only_view behalf_changes}}

@@ -22,7 +22,8 @@ SELECT coalesce(who, 'an unknown actor'), undoes IS NOT NULL FROM {{schema}}.beh
 
 -- ?1 is the row's key; the values follow.
 -- name: undo_update
-UPDATE {{#overrides_conflicts}}OR ABORT {{/}}{{schema}}.{{table}} AS live SET {{#assigned|, }}{{name}} = ?{{parameter}}{{/}}
+UPDATE {{#overrides_conflicts}}OR ABORT {{/}}{{schema}}.{{table}} AS live
+  SET {{#assigned|, }}{{name}} = ?{{parameter}}{{/}}
 WHERE {{has_given_key}} AND {{has_other_values}}
 
 -- name: undo_insert
@@ -31,7 +32,8 @@ VALUES ({{#assigned|, }}?{{parameter}}{{/}}{{#nullable_key}}, {{given_rowid}}{{/
 
 -- A key that holds NULL ends with the rowid.
 -- name: given_rowid
-CASE WHEN typeof(?1) = 'text' AND ?1 GLOB '[[]*{"rowid":*}]' AND json_valid(?1) THEN json_extract(?1, '$[#-1].rowid') END
+CASE WHEN typeof(?1) = 'text' AND ?1 GLOB '[[]*{"rowid":*}]' AND json_valid(?1)
+  THEN json_extract(?1, '$[#-1].rowid') END
 
 -- A row with a whole key may have been given that rowid since. Any other serves it as well.
 -- name: free_rowid
@@ -48,7 +50,8 @@ SELECT 1 FROM {{schema}}.{{live_table}} WHERE {{has_given_key}}
 {{row_exists}} AND {{has_other_values}}
 
 -- name: has_other_values
-({{#assigned| OR }}live.{{name}} IS NOT ?{{parameter}} COLLATE BINARY OR typeof(live.{{name}}) <> typeof(?{{parameter}}){{/}})
+({{#assigned| OR }}live.{{name}} IS NOT ?{{parameter}} COLLATE BINARY
+  OR typeof(live.{{name}}) <> typeof(?{{parameter}}){{/}})
 
 -- The foreign keys that start or end at table ?2. A missing "to" is the parent's primary key.
 -- name: foreign_keys
@@ -57,21 +60,25 @@ SELECT t.name, fk.id, fk."table", fk."from",
   fk.on_update = 'CASCADE'
 FROM {{schema}}.sqlite_master AS t, pragma_foreign_key_list(t.name, ?1) AS fk
 WHERE t.type = 'table' AND t.sql LIKE '%REFERENCES%' AND (t.name = ?2 OR fk."table" = ?2 COLLATE NOCASE)
-  AND EXISTS (SELECT 1 FROM {{schema}}.sqlite_master WHERE type = 'table' AND name = fk."table" COLLATE NOCASE)
+  AND EXISTS (SELECT 1 FROM {{schema}}.sqlite_master
+    WHERE type = 'table' AND name = fk."table" COLLATE NOCASE)
 ORDER BY t.name, fk.id, fk.seq
 
 -- A row gives a result if another points to it by the present foreign key: that row's key and last
 -- change, if history has them. One that pointed here before seq ?2 does not count.
 -- name: has_child
 SELECT {{#other_tracked}}{{child_key}}, (SELECT max(seq) FROM {{schema}}.behalf_log
-  WHERE table_id = {{other_id}} AND row_key = {{child_key}} AND +part = 0){{/}}{{^other_tracked}}NULL, NULL{{/}}
+  WHERE table_id = {{other_id}} AND row_key = {{child_key}}
+    AND +part = 0){{/}}{{^other_tracked}}NULL, NULL{{/}}
 FROM {{schema}}.{{live_table}} CROSS JOIN {{schema}}.{{other}} AS child
-WHERE {{has_given_key}}{{#pairs}} AND live.{{to}} = child.{{from}}{{/}}{{#to_self}} AND NOT ({{same_key live child}}){{/}}
+WHERE {{has_given_key}}{{#pairs}} AND live.{{to}} = child.{{from}}{{/}}{{#to_self}}
+  AND NOT ({{same_key live child}}){{/}}
 {{#other_tracked}}
   AND NOT ({{#pairs| AND }}+child.{{from}} IS (
     SELECT {{slot_value e}} FROM {{schema}}.behalf_log AS e CROSS JOIN {{schema}}.behalf_columns AS c
     WHERE e.table_id = {{other_id}} AND e.row_key = {{child_key}} AND e.seq < ?2
-      AND c.table_id = {{other_id}} AND c.name = {{from_text}} COLLATE NOCASE AND c.until IS NULL AND {{tells_cell e}}
+      AND c.table_id = {{other_id}} AND c.name = {{from_text}} COLLATE NOCASE AND c.until IS NULL
+        AND {{tells_cell e}}
     ORDER BY e.seq DESC LIMIT 1){{/}})
 {{/}}
 
@@ -91,7 +98,8 @@ WHERE {{has_given_key}}{{#pairs}} AND live.{{to}} = child.{{from}}{{/}}{{#to_sel
 
 -- name: key_of_parent
 (SELECT {{key given}} FROM (
-  SELECT {{#keys|, }}{{converted named.$name}} AS {{name}}{{/}}{{#rowid_apart}}, NULL AS {{rowid}}{{/}}) AS given)
+  SELECT {{#keys|, }}{{converted named.$name}} AS {{name}}{{/}}{{#rowid_apart}},
+    NULL AS {{rowid}}{{/}}) AS given)
 
 -- name: plan_step_json
 SELECT json_object('seq', ?1, 'table', ?2, 'key', {{json_key ?3}}, 'action', ?4, 'columns', json(?5))

@@ -46,11 +46,11 @@ WITH RECURSIVE live(id, session, turn, after) AS (
 )
 SELECT c.*, {{typed}} w.turn {{as_text}} AS left_by, {{typed}} w.reason {{as_text}} AS reason
 FROM (SELECT first_seq, turn, reason, max(is_own) FROM (
-  SELECT first_seq, w.turn, reason, 1 AS is_own FROM writers AS w CROSS JOIN behalf_scopes AS s
+  SELECT first_seq, w.turn, reason, 1 AS is_own FROM writers AS w CROSS JOIN behalf_log_scopes AS s
   WHERE s.session = w.session AND s.turn = w.only_turn
-  UNION ALL SELECT first_seq, w.turn, reason, 1 FROM writers AS w CROSS JOIN behalf_scopes AS s
+  UNION ALL SELECT first_seq, w.turn, reason, 1 FROM writers AS w CROSS JOIN behalf_log_scopes AS s
   WHERE s.session IS NULL AND s.turn = w.only_turn
-  UNION ALL SELECT first_seq, w.turn, reason, 0 FROM writers AS w CROSS JOIN behalf_scopes AS s
+  UNION ALL SELECT first_seq, w.turn, reason, 0 FROM writers AS w CROSS JOIN behalf_log_scopes AS s
   WHERE s.session = w.session AND w.only_turn IS NULL) GROUP BY first_seq) AS w
 CROSS JOIN behalf_log AS head ON head.seq BETWEEN w.first_seq AND {{end_of_run w}}
 CROSS JOIN behalf_changes AS c ON c.seq = head.seq
