@@ -10,8 +10,12 @@
  * its parent. A second session of that id in main would hide the first. */
 static void choose_database(Call *call, const Option *schema, const char *id, const char *parent) {
   options_use_schema(call, schema);
-  if (schema->text || directory_locate(call, "find_any_session", id) || !parent) return;
-  directory_locate(call, "find_any_session", parent);
+  if (schema->text || !call_ok(call)) return;
+  if (!directory_locate(call, "find_any_session", id) && parent) {
+    directory_locate(call, "find_any_session", parent);
+  }
+  /* An attached file of a newer format does not stop the work in main. */
+  if (call->rc == SQLITE_ERROR) call_forgive(call);
 }
 
 static void session(Call *call, const Args *args) {
