@@ -62,10 +62,12 @@ SANITIZE_CFLAGS = -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined \
 
 # tclsh is not built with ASan, so the runtime is preloaded. That runtime is GCC's. No leak is
 # suppressed: Tcl and SQLite are in the stack of each of ours, so naming either would hide them all.
+# The small quarantine and the fewer seeds keep the run short enough for CI.
 sanitize:
 	$(MAKE) --no-print-directory CC=gcc BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZE_CFLAGS)' all
 	SANITIZE=1 BEHALF=$(BUILD)/sanitize/behalf LD_PRELOAD="$$(gcc -print-file-name=libasan.so)" \
-	  ASAN_OPTIONS=detect_leaks=1:detect_stack_use_after_return=1 UBSAN_OPTIONS=print_stacktrace=1 \
+	  ASAN_OPTIONS=detect_leaks=1:detect_stack_use_after_return=1:quarantine_size_mb=16 \
+	  UBSAN_OPTIONS=print_stacktrace=1 SEEDS=$${SEEDS:-25} \
 	  tclsh tests/all.tcl $(TESTS)
 
 LINTED_C = $(SOURCES) $(sort $(wildcard tests/*.c tests/*/*.c))

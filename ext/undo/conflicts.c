@@ -13,6 +13,7 @@ typedef struct Trail {
   sqlite3_value *now;
   sqlite3_value *parked; /* `now` and `gap` when another writer deleted or inserted the row */
   sqlite3_int64 parked_gap;
+  sqlite3_int64 restored_by; /* the undo that put `left` back, while only it has written since */
   bool masked;
   sqlite3_int64 updated_at; /* the target's last update of it */
   sqlite3_int64 gap;        /* the last change of the open gap, or 0 */
@@ -29,6 +30,7 @@ typedef struct Walk {
   bool parked;                     /* the trails' `parked` fields are set */
   bool moved;                      /* the target changed its key */
   sqlite3_int64 turnover;     /* others' last insert or delete, since the target's last change */
+  sqlite3_int64 supplanted;   /* their delete, where they then gave its key to a different row */
   sqlite3_value *lost_column; /* one that the target changed and the table no longer has */
 } Walk;
 
@@ -48,31 +50,20 @@ static int compare_seq(const void *seq, const void *step) {
   return (a > b) - (a < b);
 }
 
-/* Who made a change, and whether as part of an undo. */
-static const char *author(Call *call, sqlite3_int64 seq, bool *undoing) {
-  sqlite3_stmt *stmt = query(call, "change_author", "i", seq);
-  bool found = query_row(call, stmt);
-  if (undoing) *undoing = found && sqlite3_column_int(stmt, 1);
-  const char *who = found ? query_column(call, stmt, 0) : "";
-  sqlite3_reset(stmt);
-  return who;
+/* The id of the undo that made a change, or 0. */
+static sqlite3_int64 undo_of(Call *call, sqlite3_int64 seq) {
+  return query_int(call, "undo_of_change", "i", seq);
 }
 
-static bool is_undo(Call *call, sqlite3_int64 seq) {
-  Cleanup *mark = call->cleanups;
-  bool undoing = false;
-  author(call, seq, &undoing);
-  call_unwind(call, mark);
-  return undoing;
-}
-
-/* A gap is harmless if an undo has put back what the target left. If it ends the cell's history on
- * the value from before the target, there is nothing to undo. Any other is a conflict. */
+/* A gap is harmless if an undo has put back what the target left, even if a trigger then touched
+ * it. If it ends the cell's history on the value from before the target, there is nothing to undo.
+ * Any other is a conflict. */
 static void close_gap(Call *call, Trail *trail, bool is_last) {
   sqlite3_int64 gap = trail->gap;
   trail->gap = 0;
   if (!gap || !call_ok(call)) return;
-  if (value_same(call, trail->now, trail->left) && is_undo(call, gap)) return;
+  sqlite3_int64 undo = undo_of(call, gap);
+  if (undo && (undo == trail->restored_by || value_same(call, trail->now, trail->left))) return;
   trail->floor = gap;
   bool restored = is_last && !trail->masked && value_same(call, trail->now, trail->before);
   trail->overwrite = restored ? 0 : gap;
@@ -82,12 +73,15 @@ static void read_cells(Call *call, Walk *walk, Change change, bool own) {
   enum { NAME, OLD, NEW, MASKED };
   sqlite3_stmt *cells = query(call, "cells_of_change", "i", change.seq);
   while (query_row(call, cells)) {
-    int index = plan_column(walk->row->table, query_column(call, cells, NAME));
+    const char *name = query_column(call, cells, NAME);
+    if (names_have(walk->plan->ignored, name)) continue;
+    int index = plan_column(walk->row->table, name);
     if (index < 0 && own && change.op != OP_INSERT)
       value_keep(call, &walk->lost_column, sqlite3_column_value(cells, NAME));
     if (index < 0) continue;
     Trail *trail = &walk->trails[index];
     if (own) {
+      walk->row->theirs[index] = false;
       close_gap(call, trail, false);
       if (!trail->before) value_keep(call, &trail->before, sqlite3_column_value(cells, OLD));
       value_keep(call, &trail->left, sqlite3_column_value(cells, NEW));
@@ -96,6 +90,10 @@ static void read_cells(Call *call, Walk *walk, Change change, bool own) {
     } else if (trail->before) {
       value_keep(call, &trail->now, sqlite3_column_value(cells, NEW));
       trail->gap = change.seq;
+      bool put_back = call_ok(call) && change.op >= 0 && value_same(call, trail->now, trail->left);
+      if (put_back) trail->restored_by = undo_of(call, change.seq);
+    } else if (change.op >= 0) {
+      walk->row->theirs[index] = !undo_of(call, change.seq);
     }
   }
 }
@@ -127,6 +125,18 @@ static void add_step(Walk *walk, Step *step) {
   row->last = step;
 }
 
+/* SQLite gives the last rowid out again, so another writer's insert after a delete may be another
+ * row altogether. It is the same if it has the same values, or once an undo has given it those. */
+static void watch_identity(Call *call, Walk *walk, Change change) {
+  bool undoing = undo_of(call, change.seq);
+  sqlite3_int64 deleted = walk->supplanted;
+  if (!deleted && change.op == OP_INSERT && !undoing) deleted = walk->turnover;
+  if (!deleted || (walk->supplanted && !undoing)) return;
+  bool other =
+      query_int(call, "key_has_another_row", "iii", deleted, change.seq, walk->row->table->id);
+  walk->supplanted = other ? deleted : 0;
+}
+
 static void follow(Call *call, Walk *walk) {
   const Plan *plan = walk->plan;
   for (Change change; plan_next_change(call, walk->row, &change);) {
@@ -134,17 +144,18 @@ static void follow(Call *call, Walk *walk) {
         bsearch(&change.seq, plan->steps, (size_t)plan->step_count, sizeof *step, compare_seq);
     bool turns_over = change.op < 0 || change.op == OP_INSERT || change.op == OP_BASELINE;
     if (step) add_step(walk, step);
+    if (!step && change.op >= 0 && walk->left_alive) watch_identity(call, walk, change);
     if (turns_over || (step && !step->earlier)) walk->alive = change.op >= 0;
     if (step) {
       walk->left_alive = walk->alive;
-      walk->turnover = 0;
+      walk->turnover = walk->supplanted = 0;
       walk->parked = false;
       walk->moved |= change.moves;
     } else if (turns_over) {
       walk->turnover = change.seq;
     }
     bool departs = !step && turns_over && walk->alive != walk->left_alive;
-    if (departs) walk->parked = !is_undo(call, change.seq);
+    if (departs) walk->parked = !undo_of(call, change.seq);
     if (departs) park(call, walk);
     Cleanup *mark = call->cleanups;
     read_cells(call, walk, change, step != NULL);
@@ -155,7 +166,8 @@ static void follow(Call *call, Walk *walk) {
 }
 
 const char *conflicts_by_whom(Call *call, sqlite3_int64 seq) {
-  return call_printf(call, "by %s in change %lld", author(call, seq, NULL), seq);
+  return call_printf(call, "by %s in change %lld", query_text(call, "change_author", "i", seq),
+                     seq);
 }
 
 /* Lists the cells that others overwrote. Returns whether there are any. */
@@ -208,9 +220,10 @@ static void judge(Call *call, Walk *walk) {
     row->skipped = !walk->moved || walk->turnover;
     return;
   }
-  if (!walk->alive && walk->turnover && walk->left_alive) {
+  sqlite3_int64 deleted = walk->alive ? walk->supplanted : walk->turnover;
+  if (deleted && walk->left_alive) {
     plan_conflict(call, walk->plan, row,
-                  call_printf(call, "was deleted %s", conflicts_by_whom(call, walk->turnover)));
+                  call_printf(call, "was deleted %s", conflicts_by_whom(call, deleted)));
     row->skipped = true;
     return;
   }
@@ -229,6 +242,7 @@ static void judge(Call *call, Walk *walk) {
 void conflicts_follow_row(Call *call, Plan *plan, Row *row) {
   int count = row->table->tracking->table->column_count;
   row->floors = call_alloc(call, (size_t)count * sizeof *row->floors);
+  row->theirs = call_alloc(call, (size_t)count * sizeof *row->theirs);
   Cleanup *mark = call->cleanups;
   Walk walk = {.plan = plan,
                .row = row,
@@ -237,6 +251,7 @@ void conflicts_follow_row(Call *call, Plan *plan, Row *row) {
   if (walk.trails && call_defer(call, free_trails, &walk)) {
     follow(call, &walk);
     judge(call, &walk);
+    row->alive = walk.alive;
   }
   call_unwind(call, mark);
 }

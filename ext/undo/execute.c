@@ -55,7 +55,8 @@ static void add_old_values(Call *call, const Step *step, Values values, bool who
   while (query_row(call, cells)) {
     int index = plan_column(row->table, query_column(call, cells, NAME));
     if (index < 0 || values[index] || sqlite3_column_int(cells, MASKED)) continue;
-    if (whole || step->seq > row->floors[index]) {
+    bool ignored = names_have(row->table->ignored, table->columns[index].name);
+    if (whole || (!ignored && step->seq > row->floors[index])) {
       values[index] = call_copy_value(call, sqlite3_column_value(cells, OLD));
     }
   }
@@ -269,6 +270,7 @@ int execute_plan(Call *call, Plan *plan, JsonList *done) {
   sqlite3_stmt *cells = query(call, "cells_of_change", "");
   for (UndoTable *table = plan->tables; table; table = table->next) {
     table->cells = cells;
+    table->ignored = plan->ignored;
     writer_open(call, table, plan->enforced);
   }
   Run run = {.plan = plan, .done = done};

@@ -8,6 +8,7 @@
 #define BEHALF_UNDO_PLAN_H
 
 #include "base/json_list.h"
+#include "base/names.h"
 #include "capture/registry.h"
 #include "undo/target.h"
 
@@ -18,6 +19,7 @@ typedef struct UndoTable {
   Tracking *tracking;
   struct Record *description;
   sqlite3_stmt *cells;   /* of the template cells_of_change, while the plan is carried out */
+  Names ignored;         /* the plan's */
   struct Writer *writer; /* see write.h */
   struct UndoTable *next;
 } UndoTable;
@@ -32,6 +34,8 @@ typedef struct Row {
   sqlite3_int64 planned_seq;
   sqlite3_int64 *floors; /* for each column: only changes after that seq are reversed */
   sqlite3_int64 floor;   /* the same for the row's inserts and deletes */
+  bool *theirs; /* for each column: another writer has set it since, and the target never did */
+  bool alive;   /* in history, before the undo */
   bool skipped;
   struct Row *next;
 } Row;
@@ -49,6 +53,7 @@ typedef struct Plan {
   OnConflict on_conflict;
   const char *remedy; /* what goes before the option that a message suggests */
   bool enforced;      /* foreign keys are on */
+  Names ignored;      /* columns whose updates are neither undone nor in conflict */
   Step *steps;        /* oldest first */
   int step_count;
   Row *rows;

@@ -5,6 +5,7 @@
 #include "schema/install.h"
 #include "scope/stack.h"
 #include "undo/execute.h"
+#include "undo/verify.h"
 
 static bool has_broken_foreign_keys(sqlite3 *db) {
   int broken = 0, unused = 0;
@@ -60,20 +61,23 @@ static sqlite3_int64 record(Call *call, const Target *target, sqlite3_int64 befo
 }
 
 static const char *take_back(Call *call, const Target *target, OnConflict on_conflict, bool dry_run,
-                             const char *remedy) {
+                             Names ignored, const char *remedy) {
   Plan plan = {.on_conflict = dry_run && on_conflict == REFUSE ? SKIP : on_conflict,
                .remedy = remedy,
+               .ignored = ignored,
                .enforced = pragma_is_on(call, "PRAGMA foreign_keys"),
                .conflicts = json_list_new(call)};
   JsonList *steps = dry_run ? json_list_new(call) : NULL;
   Cleanup *mark = call->cleanups;
   sqlite3_int64 before = query_int(call, "newest_seq", "");
   plan_make(call, &plan, target);
+  verify_rows(call, &plan);
 
   /* The intent lets the writes through keep-status and stamps, and marks them in history. */
   scopes_begin_intent(call, "undo");
   bool deferring = plan.enforced && defer_foreign_keys(call);
   int reversed = call_ok(call) ? execute_plan(call, &plan, steps) : 0;
+  if (on_conflict != FORCE) verify_side_effects(call, &plan, before, dry_run);
   if (deferring && call_ok(call) && has_broken_foreign_keys(call->db)) {
     call_fail(call, SQLITE_CONSTRAINT,
               "undoing %s \"%s\" would break a foreign key, so nothing was undone; first undo what "
@@ -99,16 +103,17 @@ void undo_turn(Call *call, const char *turn, const char *session) {
   const Target target = {.kind = "turn", .id = turn, .session = session, .sessionless = true};
   target_choose_log(call, &target);
   schema_begin_write_if_present(call);
-  take_back(call, &target, REFUSE, false, "call behalf_undo() with");
+  take_back(call, &target, REFUSE, false, (Names){0}, "call behalf_undo() with");
   call->schema = schema;
 }
 
 static void undo_function(Call *call, const Args *args) {
-  enum { DRY_RUN, SKIP_CONFLICTS, FORCED, SESSION, SCHEMA };
+  enum { DRY_RUN, SKIP_CONFLICTS, FORCED, SESSION, IGNORE, SCHEMA };
   Option options[] = {[DRY_RUN] = {.key = "dry_run", .kind = OPTION_FLAG},
                       [SKIP_CONFLICTS] = {.key = "skip_conflicts", .kind = OPTION_FLAG},
                       [FORCED] = {.key = "force", .kind = OPTION_FLAG},
                       [SESSION] = {.key = "session"},
+                      [IGNORE] = {.key = "ignore", .kind = OPTION_LIST},
                       [SCHEMA] = {.key = "schema"}};
   Target target = {.kind = required_text(call, arg_value(args, 0), "the kind"),
                    .id = required_text(call, arg_value(args, 1), "the id")};
@@ -128,7 +133,8 @@ static void undo_function(Call *call, const Args *args) {
   OnConflict on_conflict = options[FORCED].flag           ? FORCE
                            : options[SKIP_CONFLICTS].flag ? SKIP
                                                           : REFUSE;
-  return_text(args, take_back(call, &target, on_conflict, options[DRY_RUN].flag, "give"));
+  return_text(args, take_back(call, &target, on_conflict, options[DRY_RUN].flag,
+                              options[IGNORE].list, "give"));
 }
 
 const Function undo_functions[] = {

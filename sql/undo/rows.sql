@@ -18,7 +18,27 @@ ORDER BY e.seq
 SELECT column_name, old_value, new_value, masked FROM {{schema}}.behalf_cells WHERE seq = ?1
 
 -- name: change_author
-SELECT coalesce(who, 'an unknown actor'), undoes IS NOT NULL FROM {{schema}}.behalf_changes WHERE seq = ?1
+SELECT coalesce(who, 'an unknown actor') FROM {{schema}}.behalf_changes WHERE seq = ?1
+
+-- name: undo_of_change
+SELECT CASE WHEN first_seq <= ?1 THEN id END FROM {{schema}}.behalf_undos
+WHERE last_seq >= ?1 ORDER BY last_seq LIMIT 1
+
+-- Whether, after change ?2, the key of the delete ?1 has other values than that took away.
+-- name: key_has_another_row
+SELECT 1 FROM {{schema}}.behalf_cells AS gone WHERE gone.seq = ?1 AND gone.old_value IS NOT (
+  SELECT c.new_value FROM {{schema}}.behalf_log AS e CROSS JOIN {{schema}}.behalf_cells AS c
+  WHERE e.table_id = ?3 AND e.row_key = gone.row_key AND e.seq <= ?2
+    AND c.seq = e.seq AND c.column_name = gone.column_name
+  ORDER BY e.seq DESC)
+
+-- The updates and deletes after seq ?1, of rows that were there by then.
+-- name: changes_to_older_rows
+SELECT e.seq, e.op, t.name, e.row_key FROM {{schema}}.behalf_log AS e
+CROSS JOIN {{schema}}.behalf_tables AS t ON t.id = e.table_id
+WHERE e.seq > ?1 AND +e.part = 0 AND e.op IN ({{UPDATE}}, {{REWRITE}}, {{DELETE}}) AND NOT EXISTS (
+  SELECT 1 FROM {{schema}}.behalf_log
+  WHERE table_id = e.table_id AND row_key = e.row_key AND seq > ?1 AND op = {{INSERT}})
 
 -- ?1 is the row's key; the values follow.
 -- name: undo_update

@@ -1,0 +1,83 @@
+#include "undo/verify.h"
+
+#include "base/query.h"
+#include "capture/describe.h"
+#include "capture/replay.h"
+
+static bool is_as_recorded(const Replay *replay) {
+  for (int i = 0; i < replay->tracking->table->column_count; i++) {
+    if (replay->cells[i].differs) return false;
+  }
+  return replay->alive;
+}
+
+void verify_rows(Call *call, const Plan *plan) {
+  for (const UndoTable *table = plan->tables; table; table = table->next) {
+    Cleanup *mark = call->cleanups;
+    Record *description = describe(call, table->tracking);
+    Replay *replay = replay_new(call, table->tracking, description);
+    sqlite3_stmt *live = query_for(call, "live_row", description);
+    for (const Row *row = plan->rows; row && call_ok(call); row = row->next) {
+      if (row->table != table || row->skipped || row->displaced) continue;
+      query_bind(call, live, "v", row->key);
+      if (replay_next(call, replay, live) ? is_as_recorded(replay) : !row->alive) continue;
+      call_fail(
+          call, SQLITE_ERROR,
+          "row %!.200s of \"%s\" is not as history has it, so nothing was undone; see behalf_check",
+          query_text(call, "quote_value", "v", row->key), table->tracking->table->name);
+    }
+    call_unwind(call, mark);
+  }
+}
+
+/* Whether an update changed a cell that counts: for a row of the plan, one that another writer set.
+ */
+static bool does_harm(Call *call, const Plan *plan, const Row *row, sqlite3_int64 seq) {
+  Cleanup *mark = call->cleanups;
+  bool harm = false;
+  sqlite3_stmt *cells = query(call, "cells_of_change", "i", seq);
+  while (!harm && query_row(call, cells)) {
+    const char *name = query_column(call, cells, 0);
+    int index = row ? plan_column(row->table, name) : 0;
+    harm = !names_have(plan->ignored, name) && (!row || (index >= 0 && row->theirs[index]));
+  }
+  call_unwind(call, mark);
+  return harm;
+}
+
+void verify_side_effects(Call *call, Plan *plan, sqlite3_int64 before, bool dry_run) {
+  enum { SEQ, OP, TABLE, KEY };
+  sqlite3_int64 count = query_int(call, "newest_seq", "") - before;
+  const Row **owners =
+      (const Row **)call_alloc(call, (size_t)(count > 0 ? count : 0) * sizeof(Row *));
+  plan_rewind(call, plan);
+  for (Row *row = plan->rows; owners && row; row = row->next) {
+    for (Change change; plan_next_change(call, row, &change);) {
+      if (change.seq > before && change.seq <= before + count)
+        owners[change.seq - before - 1] = row;
+    }
+  }
+
+  sqlite3_stmt *changes = query(call, "changes_to_older_rows", "i", before);
+  while (owners && query_row(call, changes)) {
+    sqlite3_int64 seq = sqlite3_column_int64(changes, SEQ);
+    const Row *row = owners[seq - before - 1];
+    bool deleted = sqlite3_column_int(changes, OP) < 0;
+    if (deleted ? row != NULL : !does_harm(call, plan, row, seq)) continue;
+
+    const char *table = query_column(call, changes, TABLE);
+    sqlite3_value *key = sqlite3_column_value(changes, KEY);
+    const char *problem = call_printf(call, "would be %s by a trigger that the undo fires",
+                                      deleted ? "deleted" : "changed");
+    if (dry_run) {
+      json_list_add_json(call, plan->conflicts,
+                         query_text(call, "conflict_json", "tvt", table, key, problem));
+    } else {
+      call_fail(
+          call, SQLITE_CONSTRAINT,
+          "row %!.200s of \"%s\" %s, so nothing was undone; %s the option \"force\" or \"ignore\"",
+          query_text(call, "quote_value", "v", key), table, problem, plan->remedy);
+    }
+  }
+  sqlite3_reset(changes);
+}
