@@ -90,6 +90,12 @@ proc run_tool {args} {
   exec env -u LD_PRELOAD {*}$args
 }
 
+# Whether to define a test for one of several kinds of client. They differ in what the stored SQL
+# does and not in which C runs, so the sanitizers, which are slow, see only the `usual` ones.
+proc runs_variant {variant usual} {
+  expr {![info exists ::env(SANITIZE)] || $variant in $usual}
+}
+
 # Ends a .test file.
 proc finish {} {
   reset

@@ -38,7 +38,9 @@ proc conversation {{way functions}} {
 
 # A test for each way. The body states what it expects with `want`, `want_rows` and `refused`.
 proc scenario {name promise body {ways *}} {
-  foreach way [dict keys $::WAYS $ways] {
+  set ways [dict keys $::WAYS $ways]
+  foreach way $ways {
+    if {![runs_variant $way [lrange $ways 0 0]]} continue
     test $name-$way $promise -setup [list conversation $way] -body {
       apply [list {} $body]
       db eval {

@@ -59,6 +59,7 @@ proc test_rule {name promise sql script result} {
     if {[dict exists $::MESSAGES $line]} {dict get $::MESSAGES $line} else {set line}
   }] \n]
   foreach {suffix client history} $::CLIENTS {
+    if {![runs_variant $suffix loaded-tracked]} continue
     test $name-$suffix $promise -setup [list open_client $sql $client $history] \
       -body [list play_and_check $script] -match lines -result $result
   }

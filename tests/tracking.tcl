@@ -65,6 +65,7 @@ proc found_problems {{name db}} {
 proc test_each_client {name promise schema body result {options {{}}}} {
   foreach {client opener} {loaded connect plain connect_plain} {
     foreach {suffix recursive} {"" OFF -recursive ON} {
+      if {![runs_variant $client$suffix loaded]} continue
       set setup [lines [list tracked $schema $options] [list $opener app] \
         [list app eval "PRAGMA recursive_triggers = $recursive"]]
       uplevel 1 [list test $name-$client$suffix $promise -setup $setup -body $body \
