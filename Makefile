@@ -13,8 +13,9 @@ CFLAGS ?= -O2 -g
 WARNINGS = -Wall -Wextra -Wshadow -Wvla
 EXT_CFLAGS = -std=c11 $(WARNINGS) -fPIC -fvisibility=hidden -Iext
 
-SOURCES = $(sort $(wildcard ext/*.c ext/*/*.c))
-HEADERS = $(sort $(wildcard ext/*/*.h))
+CLIENT_FILES = ext/go/% ext/node/% ext/python/%
+SOURCES = $(sort $(filter-out $(CLIENT_FILES),$(wildcard ext/*.c ext/*/*.c)))
+HEADERS = $(sort $(filter-out $(CLIENT_FILES),$(wildcard ext/*/*.h)))
 SQL = $(sort $(wildcard sql/*.sql sql/*/*.sql))
 OBJECTS = $(SOURCES:ext/%.c=$(BUILD)/obj/%.o) $(BUILD)/obj/templates.o
 
@@ -89,6 +90,9 @@ lint-python: $(BUILD)/venv/lint/installed
 
 bench: all $(BUILD)/venv/bench/installed
 	@PYTHONPATH=tests $(BUILD)/venv/bench/bin/python -m bench --library $(BUILD)/behalf $(BENCH)
+
+# Each kind of client, and each long run, has its targets beside its tests.
+include $(sort $(wildcard tests/*/*.mk tests/*/*/*.mk))
 
 clean:
 	rm -rf $(BUILD)

@@ -8,7 +8,10 @@ SQLITE_EXTENSION_INIT1
 #include "conversation/request.h"
 #include "conversation/transcript.h"
 #include "conversation/turn.h"
+#include "forget/functions.h"
 #include "graph/graph.h"
+#include "import/functions.h"
+#include "migrate/functions.h"
 #include "query/blame.h"
 #include "query/check.h"
 #include "query/effects.h"
@@ -20,6 +23,7 @@ SQLITE_EXTENSION_INIT1
 #include "scope/functions.h"
 #include "scope/stack.h"
 #include "scope/watch.h"
+#include "seal/functions.h"
 #include "session/session.h"
 #include "status/functions.h"
 #include "track/functions.h"
@@ -32,7 +36,8 @@ static int register_all(Connection *conn) {
   static const Function *const function_lists[] = {
       setup_functions,   scope_functions,   session_functions, track_functions,  turn_functions,
       message_functions, request_functions, context_functions, repair_functions, rule_functions,
-      status_functions,  undo_functions,    graph_functions};
+      status_functions,  undo_functions,    graph_functions,   import_functions, migrate_functions,
+      seal_functions,    forget_functions};
   static const RowSource *const row_sources[] = {
       &history_source,   &blame_source,       &check_source,   &transcript_source, &carried_source,
       &ancestors_source, &descendants_source, &effects_source, &why_source};

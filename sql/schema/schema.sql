@@ -31,6 +31,10 @@ CREATE TABLE {{schema}}.behalf_nothing (
 {{kept_schema}}
 {{statuses_schema}}
 {{undo_schema}}
+{{imports_schema}}
+{{seals_schema}}
+{{erasures_schema}}
+{{reports_schema}}
 
 -- The file's format version is here, because PRAGMA user_version belongs to the app. No later
 -- format may change this table.
@@ -58,3 +62,7 @@ SELECT name, sql FROM {{schema}}.sqlite_master WHERE name GLOB 'behalf_*'
 
 -- name: has_table
 SELECT 1 FROM {{schema}}.sqlite_master WHERE type = 'table' AND name = ?1 COLLATE NOCASE
+
+-- name: triggers_on_tables
+SELECT name FROM {{schema}}.sqlite_master
+WHERE type = 'trigger' AND tbl_name IN (SELECT value FROM json_each(?1))

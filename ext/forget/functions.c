@@ -1,0 +1,5 @@
+#include "forget/functions.h"
+
+const Function forget_functions[] = {
+    {0},
+};

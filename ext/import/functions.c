@@ -1,0 +1,5 @@
+#include "import/functions.h"
+
+const Function import_functions[] = {
+    {0},
+};

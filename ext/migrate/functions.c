@@ -1,0 +1,5 @@
+#include "migrate/functions.h"
+
+const Function migrate_functions[] = {
+    {0},
+};

@@ -1,0 +1,22 @@
+#include "schema/guards.h"
+
+#include "base/query.h"
+
+Object *guards_lift(Call *call, const char *tables) {
+  Names names = names_from_rows(call, query(call, "triggers_on_tables", "t", tables));
+  Object *lifted = objects_inspect(call, "core_schema", NULL);
+  for (Object **link = &lifted; *link;) {
+    Object *object = *link;
+    if (names_have(names, object->name)) {
+      object_drop(call, "trigger", object->name);
+      link = &object->next;
+    } else {
+      *link = object->next;
+    }
+  }
+  return lifted;
+}
+
+void guards_restore(Call *call, const Object *lifted) {
+  for (; lifted; lifted = lifted->next) object_create(call, lifted);
+}

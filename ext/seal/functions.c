@@ -1,0 +1,5 @@
+#include "seal/functions.h"
+
+const Function seal_functions[] = {
+    {0},
+};

@@ -1,0 +1,1 @@
+-- name: erasures_schema

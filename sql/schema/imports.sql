@@ -1,0 +1,1 @@
+-- name: imports_schema

@@ -1,0 +1,1 @@
+-- name: reports_schema
