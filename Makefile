@@ -1,7 +1,7 @@
 # make          build/behalf.so
 # make demo     the story, in the sqlite3 shell; with DB=file, the shell on a tracked copy of yours
-# make test     the Tcl tests and the real clients; TESTS='scope clients' runs some
-# make test-tcl the Tcl tests alone, which need no Python
+# make test     the Tcl tests; TESTS='scope undo' runs some
+# make test-clients  the packages, and real clients of every kind
 # make sanitize the Tcl tests under ASan and UBSan
 # make lint     clang-format, clang-tidy, ruff and mypy
 # make bench    speed, size and memory beside the peers; BENCH='writes --rows 10000' runs less
@@ -19,7 +19,7 @@ HEADERS = $(sort $(filter-out $(CLIENT_FILES),$(wildcard ext/*/*.h)))
 SQL = $(sort $(wildcard sql/*.sql sql/*/*.sql))
 OBJECTS = $(SOURCES:ext/%.c=$(BUILD)/obj/%.o) $(BUILD)/obj/templates.o
 
-.PHONY: all demo test test-tcl sanitize lint lint-c lint-python bench clean
+.PHONY: all demo test test-tcl test-clients sanitize lint lint-c lint-python bench clean
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/behalf.so
@@ -40,10 +40,11 @@ $(BUILD)/templates.c: sql/embed.awk $(SQL)
 	@mkdir -p $(@D)
 	awk -f sql/embed.awk $(SQL) > $@
 
-# A venv for each tests/*/requirements.txt.
+# A venv for each requirements.txt, however deep in tests/. One venv may lie inside another.
 $(BUILD)/venv/%/installed: tests/%/requirements.txt
-	$(PYTHON) -m venv --clear $(@D)
-	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check -r $<
+	rm -rf $(@D)/bin $(@D)/lib
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check --no-compile -r $<
 	@touch $@
 
 # The path goes unexpanded through the environment, so that it may hold any character.
@@ -52,11 +53,13 @@ demo: export DEMO_DB := $(value DB)
 demo: all
 	@sh docs/demo.sh $(BUILD) "$$DEMO_DB"
 
-test: all $(if $(filter clients,$(or $(TESTS),clients)),$(BUILD)/venv/clients/installed)
-	BEHALF=$(BUILD)/behalf CLIENTS_PYTHON=$(BUILD)/venv/clients/bin/python tclsh tests/all.tcl $(TESTS)
-
-test-tcl: all
+test test-tcl: all
 	BEHALF=$(BUILD)/behalf tclsh tests/all.tcl $(TESTS)
+
+# Those of the kinds $1 whose folder in tests/clients has a makefile.
+clients = $(foreach kind,$1,$(if $(wildcard tests/clients/$(kind)/*.mk),$(kind)))
+
+test-clients: $(addprefix test-,$(call clients,python go node replication bi migrations))
 
 SANITIZE_CFLAGS = -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined \
   -fno-sanitize-recover=all
@@ -74,7 +77,8 @@ sanitize:
 LINTED_C = $(SOURCES) $(sort $(wildcard tests/*.c tests/*/*.c))
 LINT_BIN = $(BUILD)/venv/lint/bin
 
-lint: lint-c lint-python
+lint: lint-c lint-python $(addprefix lint-,$(call clients,go node)) \
+  $(if $(call clients,python),lint-python-package)
 
 lint-c:
 	clang-format --dry-run -Werror $(LINTED_C) $(HEADERS) $(wildcard tests/*.h tests/*/*.h)

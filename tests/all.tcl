@@ -1,10 +1,8 @@
-# Runs the .test files, or those named, each in a process of its own and two at a time. The name
-# `clients` stands for the pytest tests in that folder; CLIENTS_PYTHON names their Python, and
-# without it they are left out. The last line is "N passed, N failed, N skipped".
+# Runs the .test files, or those named, each in a process of its own and two at a time. The last
+# line is "N passed, N failed, N skipped".
 
 set here [file dirname [file normalize [info script]]]
 set known [lmap path [lsort [glob -directory $here -tails *.test]] {file rootname $path}]
-if {[info exists env(CLIENTS_PYTHON)]} {lappend known clients}
 
 set queue [expr {$argv eq {} ? $known : $argv}]
 foreach name $queue {
@@ -15,30 +13,18 @@ foreach name $queue {
 
 set totals {passed 0 failed 0 skipped 0}
 
-proc command_for {name} {
-  if {$name ne "clients"} {return [list [info nameofexecutable] $::here/$name.test]}
-  list $::env(CLIENTS_PYTHON) -m pytest -q --color=no -p no:cacheprovider $::here/clients
-}
-
-# The counts in tcltest's or pytest's closing line; empty if there is none.
+# The counts in tcltest's closing line; empty if there is none.
 proc counts_in {output} {
   if {[regexp {Total\s+[1-9]\d*\s+Passed\s+(\d+)\s+Skipped\s+(\d+)\s+Failed\s+(\d+)} \
       $output -> passed skipped failed]} {
     return [list passed $passed skipped $skipped failed $failed]
   }
-  set counts {}
-  if {[regexp -line {^\d+ \w+.* in [\d.]+s} $output line]} {
-    foreach {-> number kind} [regexp -all -inline {(\d+) (passed|failed|skipped|error)} $line] {
-      dict incr counts [string map {error failed} $kind] $number
-    }
-  }
-  return $counts
 }
 
 proc start_next {} {
   if {$::queue eq {}} return
   set ::queue [lassign $::queue name]
-  set pipe [open |[list {*}[command_for $name] 2>@1]]
+  set pipe [open |[list [info nameofexecutable] $::here/$name.test 2>@1]]
   fconfigure $pipe -blocking 0
   fileevent $pipe readable [list collect $pipe $name]
   incr ::running
