@@ -1,0 +1,160 @@
+"""Every stored table and view arrives whole, by each driver, in a file with awkward values."""
+
+import re
+import sqlite3
+from collections import Counter
+from contextlib import closing
+from datetime import datetime
+
+import pytest
+from readers import Jdbc, Odbc, Pandas, Site, SqlAlchemy
+from sample import connect, make_shop, without_triggers
+
+BIG = 2**53 + 1  # Neither 32 bits nor a float holds it.
+TIME = r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\.\d{3}"
+# The time is one that New York's clocks skip.
+FILLERS = {"BIGINT": BIG, "INTEGER": BIG, "REAL": 0.5, "TIMESTAMP": "2026-03-08 02:30:00.007"}
+
+# These hold the app's own keys and values, each with the type that it had.
+ANY_VALUE = r"(old_)?(row_)?key|(old_|new_|stored_)?value|v\d+"
+UNTYPED = {"behalf_notes": "writer", "behalf_status_definitions": "name", "behalf_scope": ".*"}
+ROWID = r"id|(first_)?seq|part|position"
+
+
+def stored_objects():
+    """Each table and view, with its columns' declared types."""
+    objects = {}
+    with closing(connect(":memory:")) as db:
+        db.execute("""SELECT behalf_init('{"tasks":true}')""")
+        for name, column, declared in db.execute("""
+            SELECT m.name, c.name, c.type FROM sqlite_master AS m, pragma_table_info(m.name) AS c
+            WHERE m.type IN ('table', 'view') ORDER BY m.name, c.cid"""):
+            objects.setdefault(name, {})[column] = declared
+    return objects
+
+
+OBJECTS = stored_objects()
+
+
+def is_untyped(declared):
+    return declared == "" or "BLOB" in declared
+
+
+def select(path, sql):
+    with closing(sqlite3.connect(path)) as db:
+        db.row_factory = sqlite3.Row
+        return [dict(row) for row in db.execute(sql)]
+
+
+@pytest.fixture(scope="module")
+def path(tmp_path_factory):
+    """The shop, with big numbers beside NULLs, and with a row in every table that can have one."""
+    path = make_shop(tmp_path_factory.mktemp("drivers") / "full.db")
+    with closing(connect(path)) as db:
+        with without_triggers(db):
+            db.execute(
+                "UPDATE behalf_log SET seq = ? WHERE seq = (SELECT max(seq) FROM behalf_log)",
+                [2**32],
+            )
+        db.executescript(f"""
+            INSERT INTO orders VALUES ({BIG}, 'café 😀', 0.5, 'paid');
+            UPDATE orders SET item = 'cup', state = 'paid' WHERE id = 9;
+            SELECT behalf_session('big', '{{"cause":"bob"}}'), behalf_turn('big', '{{"id":"lost"}}');
+            SELECT behalf_message('big', 'user', printf('%.100000c', 'x'));
+            SELECT behalf_request('big', '{{"input_tokens":{BIG},"cache_read_tokens":{BIG}}}');
+            SELECT behalf_message('big', 'assistant',
+              '[{{"type":"tool_use","id":"c1","name":"refund","input":{{}}}}]');
+            SELECT behalf_in('big', 'lost');
+            DELETE FROM orders WHERE id = 8;
+            SELECT behalf_end(), behalf_settle('lost', 'failed');
+        """)
+        db.execute("PRAGMA ignore_check_constraints = ON")
+        tables = db.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
+        with without_triggers(db):
+            for name in {name for (name,) in tables} & set(OBJECTS) - {"behalf_nothing"}:
+                row = [FILLERS.get(declared, "filler") for declared in OBJECTS[name].values()]
+                marks = ", ".join("?" * len(row))
+                db.execute(
+                    f"INSERT INTO {name} SELECT {marks} WHERE NOT EXISTS (SELECT * FROM {name})",
+                    row,
+                )
+    return path
+
+
+@pytest.fixture(scope="module", params=[Odbc, Jdbc, SqlAlchemy, Pandas, Site])
+def reader(request, path):
+    return request.param(path)
+
+
+def comparable(rows, columns):
+    """Rows in any order, in which 1, 1.0 and '1' all differ."""
+    # A present stay in a status grows between two readings.
+    return Counter(
+        tuple(
+            (column, type(row[column]) if column == "seconds" else repr(row[column]))
+            for column in columns
+        )
+        for row in rows
+    )
+
+
+def test_catalogue_lists_everything(reader):
+    assert {"behalf_log", "behalf_changes", "behalf_activity"} < set(OBJECTS)
+    assert set(OBJECTS) - reader.names() == set()
+
+
+@pytest.mark.parametrize("name", OBJECTS)
+def test_rows_arrive_whole(reader, path, name):
+    types = OBJECTS[name]
+    expected = select(path, f"SELECT * FROM {name}")
+    # Datasette's JSON has no type for times.
+    times = [] if isinstance(reader, Site) else [c for c in types if types[c] == "TIMESTAMP"]
+    for row in expected:
+        row.update({column: datetime.fromisoformat(row[column]) for column in times if row[column]})
+    # These two give a column a single type. The next test has the way round that.
+    guesses = isinstance(reader, Odbc | Pandas)
+    columns = [column for column in types if not (guesses and is_untyped(types[column]))]
+
+    got = reader.read(name)
+
+    assert all(list(row) == list(types) for row in got)
+    assert comparable(got, columns) == comparable(expected, columns)
+
+
+@pytest.mark.parametrize("kind", [Odbc, Pandas])
+def test_app_values_arrive_whole_as_text(kind, path):
+    rows = kind(path).query(f"""
+        SELECT CAST(row_key AS TEXT) AS row_key, CAST(new_value AS TEXT) AS new_value
+        FROM behalf_cells WHERE row_key = {BIG} ORDER BY column_name""")
+    assert rows == [
+        {"row_key": str(BIG), "new_value": value} for value in (str(BIG), "café 😀", "0.5", "paid")
+    ]
+
+
+def test_odbc_needs_no_option_for_the_totals(path):
+    rows = Odbc(path, options="").query("SELECT * FROM behalf_usage_by_cause WHERE cause = 'bob'")
+    assert [row["input_tokens"] for row in rows] == [BIG]
+
+
+@pytest.mark.parametrize("name", OBJECTS)
+def test_declared_types_fit(path, name):
+    """A driver can only be as right as the declared type that it goes by."""
+    (stored,) = select(path, f"SELECT sql FROM sqlite_master WHERE name = '{name}'")
+    rows = select(path, f"SELECT * FROM {name}")
+    if name == "behalf_nothing" or stored["sql"].endswith("WHERE 0"):
+        assert rows == []
+        return
+    assert rows, "add to the fixture, so that this has a row"
+
+    for column, declared in OBJECTS[name].items():
+        values = [row[column] for row in rows if row[column] is not None]
+        if is_untyped(declared):
+            assert re.fullmatch(f"{ANY_VALUE}|{UNTYPED.get(name, '')}", column), column
+            continue
+        kind = {"TEXT": str, "TIMESTAMP": str, "REAL": float, "BIGINT": int, "INTEGER": int}
+        assert {type(value) for value in values} <= {kind[declared]}, column
+        for value in values:
+            assert bool(re.fullmatch(TIME, str(value))) == (declared == "TIMESTAMP"), column
+        assert declared == "TIMESTAMP" or not column.endswith("_at"), column
+        # Only a rowid has to be INTEGER, which ODBC cuts by default.
+        assert declared != "INTEGER" or re.fullmatch(ROWID, column), column
