@@ -75,7 +75,8 @@ ANSWERS = {
         2026-01-31 09:30:00.120|user|Alice|Refund 7 and 8, please|None|None|None|chat-1""",
     "session?session=chat-1": """
         turn-1|2026-01-31 09:30:00.120|Alice|Refund 7 and 8, please|failed|None|None|0|chat-1
-        turn-2|2026-01-31 09:30:41.305|Alice|Refund 7 and 8, please|completed|retry|turn-1|3|chat-1""",
+        turn-2|2026-01-31 09:30:41.305|Alice|Refund 7 and 8, please|completed|retry|turn-1|3|chat-1
+        """,
 }
 
 

@@ -59,7 +59,8 @@ def path(tmp_path_factory):
         db.executescript(f"""
             INSERT INTO orders VALUES ({BIG}, 'café 😀', 0.5, 'paid');
             UPDATE orders SET item = 'cup', state = 'paid' WHERE id = 9;
-            SELECT behalf_session('big', '{{"cause":"bob"}}'), behalf_turn('big', '{{"id":"lost"}}');
+            SELECT behalf_session('big', '{{"cause":"bob"}}');
+            SELECT behalf_turn('big', '{{"id":"lost"}}');
             SELECT behalf_message('big', 'user', printf('%.100000c', 'x'));
             SELECT behalf_request('big', '{{"input_tokens":{BIG},"cache_read_tokens":{BIG}}}');
             SELECT behalf_message('big', 'assistant',

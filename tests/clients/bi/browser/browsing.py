@@ -1,4 +1,4 @@
-"""Datasette in headless Chromium. As a program, it saves the manual's screenshot to its argument."""
+"""Datasette in headless Chromium. Run with a path, it saves the manual's screenshot there."""
 
 import re
 import shutil
