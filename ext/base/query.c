@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <stdarg.h>
 
+#include "base/arena.h"
 #include "base/cache.h"
 
 static void finalize(void *stmt) {
@@ -26,6 +27,11 @@ static int bind_one(sqlite3_stmt *stmt, int index, char type, va_list *args) {
   if (type == 't') {
     return sqlite3_bind_text(stmt, index, va_arg(*args, const char *), -1, SQLITE_TRANSIENT);
   }
+  if (type == 's') {
+    Text text = va_arg(*args, Text);
+    return sqlite3_bind_text64(stmt, index, text.start, text.length, SQLITE_STATIC, SQLITE_UTF8);
+  }
+  if (type == 'k') return sqlite3_bind_text(stmt, index, va_arg(*args, const char *), -1, NULL);
   if (type == 'i') return sqlite3_bind_int64(stmt, index, va_arg(*args, sqlite3_int64));
   if (type == 'b') return sqlite3_bind_int(stmt, index, va_arg(*args, int));
   assert(type == 'v');

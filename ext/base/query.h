@@ -1,7 +1,8 @@
 /* Running the templates of sql/ as statements. A statement lives until its call unwinds.
  *
  * `types` has a letter for each parameter, ?1 first: t for text (a NULL pointer is NULL), i for
- * sqlite3_int64, b for bool or int, v for sqlite3_value * (a NULL pointer is NULL). */
+ * sqlite3_int64, b for bool or int, v for sqlite3_value * (a NULL pointer is NULL). k is text
+ * that the caller keeps while the statement runs, so it is not copied; s is the same as a Text. */
 #ifndef BEHALF_BASE_QUERY_H
 #define BEHALF_BASE_QUERY_H
 

@@ -111,6 +111,29 @@ static sqlite3_int64 to_unix_ms(const Moment *moment) {
   return (minutes * 60 + moment->second) * 1000 + moment->millisecond;
 }
 
+TimeText time_format(sqlite3_int64 unix_ms) {
+  enum { DAY = 86400000 };
+  /* No later than the true year, and seldom earlier. */
+  Moment moment = {.year = 1970 + (int)(unix_ms / DAY / 366), .month = 1, .day = 1};
+  while (to_unix_ms(&(Moment){.year = moment.year + 1, .month = 1, .day = 1}) <= unix_ms)
+    moment.year++;
+  int days = (int)((unix_ms - to_unix_ms(&moment)) / DAY), rest = (int)(unix_ms % DAY);
+  while (days >= days_in_month(moment.year, moment.month)) {
+    days -= days_in_month(moment.year, moment.month++);
+  }
+
+  const int fields[] = {moment.year,       moment.month,     days + 1,   rest / 3600000,
+                        rest / 60000 % 60, rest / 1000 % 60, rest % 1000};
+  TimeText time = {"0000-00-00 00:00:00.000"};
+  char *end = time.text;
+  for (size_t i = 0; i < COUNT(fields); i++, end++) {
+    while (*end == '0') end++;
+    char *digit = end;
+    for (int value = fields[i]; value > 0; value /= 10) *--digit = (char)('0' + value % 10);
+  }
+  return time;
+}
+
 static sqlite3_int64 refuse(Call *call, const char *text, const char *fault, const char *remedy) {
   call_fail(call, SQLITE_ERROR, "the time \"%!.100s\" %s; %s", text, fault, remedy);
   return 0;

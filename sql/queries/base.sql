@@ -18,3 +18,6 @@ SELECT json_type(?1, '$.' || ?2), json_extract(?1, '$.' || ?2), json_remove(?1, 
 
 -- name: json_quote
 SELECT json_quote(?1)
+
+-- name: echo
+SELECT ?1

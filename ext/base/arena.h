@@ -1,0 +1,40 @@
+/* Memory for many small things that are released together. */
+#ifndef BEHALF_BASE_ARENA_H
+#define BEHALF_BASE_ARENA_H
+
+#include "base/call.h"
+
+/* Bytes that need not end in a NUL, and may hold one. */
+typedef struct Text {
+  const char *start;
+  size_t length;
+} Text;
+
+/* Start one as {.call = call}. Running out of memory fails that call. */
+typedef struct Arena {
+  Call *call;
+  struct Chunk *chunks;
+  char *next;
+  size_t left;
+} Arena;
+
+/* Frees all that it holds, and leaves it ready for more. Takes `void *` to serve call_defer(). */
+void arena_clear(void *arena);
+
+/* Zero-filled memory; NULL on failure. */
+void *arena_alloc(Arena *arena, size_t size);
+
+/* The same, but not filled. */
+char *arena_bytes(Arena *arena, size_t size);
+
+/* A copy, with a NUL after it; "" on failure. */
+Text arena_copy(Arena *arena, Text text);
+
+/* Formatted text, as by sqlite3_mprintf(); "" on failure. */
+const char *arena_printf(Arena *arena, const char *format, ...);
+
+Text text_of(const char *string);
+bool text_equal(Text a, Text b);
+bool text_starts(Text text, const char *prefix);
+
+#endif
