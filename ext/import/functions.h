@@ -1,3 +1,4 @@
+/* behalf_import(). */
 #ifndef BEHALF_IMPORT_FUNCTIONS_H
 #define BEHALF_IMPORT_FUNCTIONS_H
 

@@ -1,0 +1,38 @@
+/* Deciding whose each id of a session is, where the database has it already.
+ *
+ * Forks and resumes copy history, often with no word of which file is the original. The history is
+ * stored once, under the session with the best claim, and the others inherit it. When a better
+ * claim comes later, it takes the rows over; so the result does not depend on the order of the
+ * files. An id that only happens to be the same gets the session's id as a prefix. */
+#ifndef BEHALF_IMPORT_CLAIMS_H
+#define BEHALF_IMPORT_CLAIMS_H
+
+#include "formats/transcript.h"
+
+typedef enum Standing {
+  OWN,    /* the session in hand has it */
+  SHARED, /* another has it, and keeps it */
+  TAKEN   /* another has it, and must give it up */
+} Standing;
+
+/* A stored session that has some of the ids. A claim with no owner is new. */
+typedef struct Owner {
+  const char *session;
+  Standing standing;
+  bool above, below, kin, movable;
+
+  const Claim *first;     /* of the claims that it truly has in common; NULL if there are none */
+  const char *first_time; /* as it has that one */
+  const Message *last;    /* of such messages */
+  sqlite3_int64 messages; /* how many */
+  struct Owner *next;
+} Owner;
+
+/* Sets the owner of every claim of a session, whose row exists. Returns the owners. */
+Owner *claims_settle(Arena *arena, Session *session);
+
+static inline bool claim_is(const Claim *claim, Standing standing) {
+  return claim->owner && claim->owner->standing == standing;
+}
+
+#endif

@@ -1,0 +1,34 @@
+/* One call of behalf_import(). */
+#ifndef BEHALF_IMPORT_IMPORTER_H
+#define BEHALF_IMPORT_IMPORTER_H
+
+#include "formats/format.h"
+#include "import/progress.h"
+#include "schema/objects.h"
+
+/* What the call has added, and what it has passed over. */
+typedef struct Tally {
+  sqlite3_int64 files, unchanged_files, skipped_files, skipped_lines;
+  sqlite3_int64 sessions, turns, messages, responses;
+} Tally;
+
+typedef struct Importer {
+  Call *call;
+  const char *cause;
+  const Format *only; /* the format that was asked for, if any */
+  Tally tally;
+  Progress progress;
+  JsonReader json;
+
+  /* The file in hand. */
+  const char *path;
+  const Format *format;
+
+  /* See batch.h. */
+  bool commits, writing;
+  sqlite3_int64 batch_start, clock;
+  const Object *lifted;
+  Cleanup *batch_mark;
+} Importer;
+
+#endif

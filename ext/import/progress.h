@@ -1,0 +1,19 @@
+/* A line on standard error that shows how far a long import is, if that is a terminal. */
+#ifndef BEHALF_IMPORT_PROGRESS_H
+#define BEHALF_IMPORT_PROGRESS_H
+
+#include "base/api.h"
+
+typedef struct Progress {
+  sqlite3_int64 bytes; /* read so far */
+  bool wanted, shown;
+  sqlite3_int64 next_bytes, next_ms;
+} Progress;
+
+Progress progress_start(void);
+void progress_advance(Progress *progress, sqlite3_int64 bytes, sqlite3_int64 files);
+
+/* Clears the line. Takes `void *` to serve call_defer(). */
+void progress_end(void *progress);
+
+#endif

@@ -1,0 +1,52 @@
+#include "import/relink.h"
+
+#include "base/json_list.h"
+#include "base/query.h"
+
+static void relink_session(Importer *importer, const char *session) {
+  static const char *const steps[] = {
+      "unlink_messages",      "unlink_tip",         "unlink_turns",       "messages_leave_turns",
+      "requests_leave_turns", "spawns_leave_turns", "turns_leave_parents"};
+  Call *call = importer->call;
+  if (query_int(call, "session_is_movable", "t", session)) {
+    for (size_t i = 0; i < COUNT(steps); i++) query_run(call, steps[i], "t", session);
+    importer->tally.turns -= query_run(call, "drop_emptied_turns", "t", session);
+    query_run(call, "renumber_turns", "t", session);
+    query_run(call, "find_fork_point", "t", session);
+  }
+  query_run(call, "settle_overtaken_turns", "t", session);
+  query_run(call, "forget_inherited", "t", session);
+  query_run(call, "inherit", "ti", session, importer->clock);
+}
+
+/* A message is stored after the one that it follows, so one pass in that order is enough. */
+static void reposition(Call *call, const char *sessions) {
+  for (const Name *message =
+           names_from_rows(call, query(call, "messages_of_sessions", "t", sessions)).first;
+       message; message = message->next) {
+    query_run(call, "reposition_message", "k", message->text);
+  }
+}
+
+void relink(Importer *importer, const char *session, const Owner *owners) {
+  Call *call = importer->call;
+  Cleanup *mark = call->cleanups;
+  JsonList *self = json_list_new(call), *losers = json_list_new(call);
+  bool shares = false;
+  for (const Owner *owner = owners; owner; owner = owner->next) {
+    if (owner->standing == TAKEN) json_list_add(call, losers, owner->session);
+    shares |= owner->standing == SHARED;
+  }
+  relink_session(importer, session);
+  json_list_add(call, self, session);
+  if (shares) reposition(call, call_printf(call, "[%s]", json_list_items(call, self)));
+
+  const char *others =
+      query_text(call, "with_heirs", "t", call_printf(call, "[%s]", json_list_items(call, losers)));
+  for (const Name *other = names_from_rows(call, query(call, "array_values", "t", others)).first;
+       other; other = other->next) {
+    relink_session(importer, other->text);
+  }
+  reposition(call, others);
+  call_unwind(call, mark);
+}

@@ -1,0 +1,214 @@
+#include "import/store.h"
+
+#include "base/query.h"
+#include "base/time.h"
+#include "import/relink.h"
+
+typedef struct Sender {
+  const char *id, *kind;
+} Sender;
+
+typedef struct Store {
+  Importer *importer;
+  Call *call;
+  const char *session;
+  Sender senders[BY_CLIENT + 1];
+
+  /* The file has all that the session has, and no seal covers it. So where a longer file shows that
+   * a row belongs elsewhere, it is moved. */
+  bool rewrites;
+} Store;
+
+/* NULL for an unknown time. It lasts for the expression that it is in. */
+#define STAMP(unix_ms) ((unix_ms) ? time_format(unix_ms).text : NULL)
+
+static const char *message_id(const Message *message) {
+  return message ? message->claim.id : NULL;
+}
+
+static const char *turn_id(const Turn *turn) {
+  return turn ? turn->claim.id : NULL;
+}
+
+static const char *format_of(const Message *message) {
+  return message->content.is_json ? "json" : "text";
+}
+
+/* Whether the stored row is to be put where this session has it. */
+static bool is_placed(const Store *store, const Claim *claim) {
+  return claim_is(claim, TAKEN) || (claim_is(claim, OWN) && store->rewrites);
+}
+
+static void store_tool_blocks(const Store *store, const Message *message, const char *session) {
+  for (const ToolBlock *tool = message->content.tools; tool; tool = tool->next) {
+    char path[sizeof "$[2147483647]"];
+    sqlite3_snprintf(sizeof path, path, tool->index < 0 ? "$" : "$[%d]", tool->index);
+    query_run(store->call, "import_tool_block", "ibkkbkkbk", message->seq, tool->index + 1, session,
+              tool->call_id, tool->is_result, tool->shape, tool->name, tool->is_error, path);
+  }
+  if (!message->tool_call_id) return;
+  query_run(store->call, "import_tool_block", "ibkkbkkbk", message->seq, -1, session,
+            message->tool_call_id, true, NULL, NULL, -1, NULL);
+}
+
+static void store_message(const Store *store, Message *message) {
+  const Claim *claim = &message->claim;
+  const Sender *sender = &store->senders[message->author];
+  if (!claim->owner || is_placed(store, claim)) {
+    message->position = message->after ? message->after->position + 1 : 1;
+  }
+  if (!claim->owner) {
+    message->seq = ++store->importer->clock;
+    store->importer->tally.messages++;
+    query_run(store->call, "import_message", "kkkkkikkkkkkiks", claim->id, store->session,
+              turn_id(message->turn), sender->id, sender->kind, message->position,
+              message_id(message->after), STAMP(claim->time), message->status,
+              message->tool_call_id, message->role, message->provider_id, message->seq,
+              format_of(message), message->content.text);
+    store_tool_blocks(store, message, store->session);
+    return;
+  }
+
+  if (is_placed(store, claim)) {
+    query_run(store->call, "place_message", "kkkkkikk", claim->id, store->session,
+              turn_id(message->turn), sender->id, sender->kind, message->position,
+              message_id(message->after), STAMP(claim->time));
+  }
+  if (claim_is(claim, TAKEN))
+    query_run(store->call, "move_tool_blocks", "kk", claim->id, store->session);
+  if (!message->outgrown) return;
+  sqlite3_int64 old_seq = message->seq;
+  message->seq = ++store->importer->clock;
+  query_run(store->call, "extend_message", "iiksk", old_seq, message->seq, format_of(message),
+            message->content.text, message->status);
+  store_tool_blocks(store, message,
+                    claim_is(claim, SHARED) ? claim->owner->session : store->session);
+}
+
+static void store_turns(const Store *store, const Session *session) {
+  sqlite3_int64 number =
+      store->rewrites ? 0 : query_int(store->call, "last_turn_number", "k", store->session);
+  for (const Turn *turn = session->turns; turn; turn = turn->next) {
+    const Claim *claim = &turn->claim;
+    const char *outcome = turn_outcome(session, turn);
+    store->importer->tally.turns += !claim->owner;
+    if (!claim->owner || is_placed(store, claim)) {
+      query_run(store->call, "import_turn", "kkkkkkkiikk", claim->id, store->session,
+                turn_id(turn->parent), turn->relation, outcome, message_id(turn->after),
+                message_id(turn->prompt), turn->prompt ? turn->prompt->seq : 0, ++number,
+                STAMP(claim->time), STAMP(turn->end_time));
+    } else if (claim_is(claim, OWN)) {
+      query_run(store->call, "settle_imported_turn", "kkk", claim->id, outcome,
+                STAMP(turn->end_time));
+    }
+  }
+}
+
+static void store_response(const Store *store, const Response *response) {
+  const Claim *claim = &response->claim;
+  const Message *message = response->message;
+  const char *turn = turn_id(message ? message->turn : response->turn);
+  const char *cause = store->senders[BY_PERSON].id;
+  const sqlite3_int64 *tokens = response->tokens;
+  store->importer->tally.responses += !claim->owner;
+  query_run(store->call, "import_response", "kkkkkkiiiikkib", claim->id, store->session, turn,
+            cause, STAMP(claim->time), response->model, tokens[INPUT], tokens[OUTPUT],
+            tokens[CACHE_READ], tokens[CACHE_WRITE], response->cost, message_id(message),
+            store->importer->clock, message && message->claim.owner);
+  if (!is_placed(store, claim)) return;
+  query_run(store->call, "place_response", "kkkkkk", claim->id, store->session, turn, cause,
+            STAMP(claim->time), response->model);
+}
+
+static void store_spawns(const Store *store, const Session *session) {
+  for (const Spawn *spawn = session->spawns; spawn; spawn = spawn->next) {
+    query_run(store->call, "note_spawn", "kkkk", spawn->child, store->session, turn_id(spawn->turn),
+              spawn->tool_call);
+    query_run(store->call, "link_spawn", "k", spawn->child);
+  }
+  if (session->parent) query_run(store->call, "link_spawn", "k", store->session);
+}
+
+/* Returns whether it is new. */
+static bool create_session(Importer *importer, const char *id, sqlite3_int64 time) {
+  Call *call = importer->call;
+  if (!query_run(call, "import_session", "kkkk", id, importer->cause, importer->format->name,
+                 STAMP(time))) {
+    return false;
+  }
+  importer->tally.sessions++;
+  query_run(call, "import_head", "k", id);
+  query_run(call, "note_new_session", "k", id);
+  return true;
+}
+
+/* A parent whose own file has not come yet is made empty. */
+static void describe_session(const Store *store, const Session *session, bool is_new) {
+  Call *call = store->call;
+  const char *id = session->id;
+  bool was_read = !is_new && query_int(call, "session_was_read", "k", id);
+  query_run(call, "note_read_session", "kkk", id, store->importer->path, session->parent);
+  if (session->title) query_run(call, "title_session", "kk", id, session->title);
+  if (!store->rewrites) return;
+  if (!is_new && session->time)
+    query_run(call, "date_session", "kkb", id, STAMP(session->time), was_read);
+  if (!session->parent) return;
+  if (!create_session(store->importer, session->parent, session->time)) {
+    query_run(call, "date_unread_session", "kk", session->parent, STAMP(session->time));
+  }
+  query_run(call, "adopt_session", "kkk", id, session->parent, session->relation);
+}
+
+/* Returns false if there is no such session. */
+static bool read_senders(Store *store) {
+  sqlite3_stmt *row = query(store->call, "session_senders", "k", store->session);
+  if (!query_row(store->call, row)) return false;
+  for (int author = 0; author < (int)COUNT(store->senders); author++) {
+    store->senders[author].id = query_column(store->call, row, 2 * author);
+    store->senders[author].kind = query_column(store->call, row, 2 * author + 1);
+  }
+  sqlite3_reset(row);
+  return true;
+}
+
+static void store_contents(Store *store, Arena *arena, Session *session, bool is_new) {
+  Call *call = store->call;
+  const Owner *owners = claims_settle(arena, session);
+  sqlite3_int64 known = 0, clock = store->importer->clock;
+  for (const Owner *owner = owners; owner; owner = owner->next) {
+    if (owner->standing == OWN) known = owner->messages;
+  }
+  if (!is_new && known < query_int(call, "count_messages", "k", session->id))
+    store->rewrites = false;
+  if (!call_ok(call)) return;
+
+  for (Message *message = session->messages; message; message = message->next) {
+    store_message(store, message);
+  }
+  store_turns(store, session);
+  for (const Response *response = session->responses; response; response = response->next) {
+    store_response(store, response);
+  }
+  if (store->rewrites || store->importer->clock > clock) {
+    query_run(call, "import_tip", "kkkb", session->id, message_id(session->tip),
+              STAMP(session->tip ? session->tip->claim.time : 0), store->rewrites);
+    query_run(call, "hold_imported", "ki", session->id, store->importer->clock);
+  }
+  if (owners || !is_new) relink(store->importer, session->id, owners);
+  store_spawns(store, session);
+}
+
+bool store_session(Importer *importer, Arena *arena, Session *session) {
+  Call *call = importer->call;
+  Cleanup *mark = call->cleanups;
+  Store store = {importer, call, session->id, .rewrites = false};
+  bool is_new = create_session(importer, session->id, session->time);
+  bool exists = read_senders(&store);
+  if (exists) {
+    store.rewrites = is_new || query_int(call, "session_is_movable", "k", session->id);
+    describe_session(&store, session, is_new);
+    store_contents(&store, arena, session, is_new);
+  }
+  call_unwind(call, mark);
+  return exists;
+}

@@ -1,0 +1,58 @@
+-- Who has an id already, and how that session is related to the one in hand.
+
+-- Each starts with the session and the time. A message that the app has announced again since has two
+-- times, and is left as the app has it.
+-- name: message_claimed
+SELECT session, created_at, seq, position, role, format = 'text', content,
+  created_at = updated_at AND status IS NOT 'erased'
+FROM {{schema}}.behalf_feed WHERE id = ?1 ORDER BY seq DESC LIMIT 1
+
+-- name: turn_claimed
+SELECT session, created_at FROM {{schema}}.behalf_turns WHERE id = ?1
+
+-- name: response_claimed
+SELECT session, created_at FROM {{schema}}.behalf_requests WHERE id = ?1
+
+-- name: line_of_sessions(start)
+WITH RECURSIVE line(id) AS (
+  SELECT {{start}} UNION
+  SELECT parent FROM line JOIN {{schema}}.behalf_sessions USING (id) WHERE parent IS NOT NULL)
+
+-- name: is_ancestor(elder, session_id)
+({{elder}} IN ({{line_of_sessions $session_id}} SELECT id FROM line))
+
+-- name: eldest_of(session_id)
+({{line_of_sessions $session_id}}
+  SELECT id FROM line JOIN {{schema}}.behalf_sessions USING (id) WHERE parent IS NULL)
+
+-- name: eldest_session
+SELECT {{eldest_of ?1}}
+
+-- name: seal_count
+0
+
+-- Whether an import may still change the session's rows.
+-- name: is_movable(session_id)
+EXISTS (SELECT 1 FROM {{schema}}.behalf_imported_sessions JOIN {{schema}}.behalf_sessions USING (id)
+  WHERE id = {{session_id}} AND seals = {{seal_count}})
+
+-- name: session_is_movable
+SELECT {{is_movable ?1}}
+
+-- name: session_was_read
+SELECT path IS NOT NULL FROM {{schema}}.behalf_imported_sessions WHERE id = ?1
+
+-- Of session ?2, as session ?1 sees it: whether it is above, below or beside it, and can be changed.
+-- Forks can have history in common that is not their parent's only while that parent is unread.
+-- name: kinship
+SELECT {{is_ancestor ?2 ?1}}, {{is_ancestor ?1 ?2}},
+  {{eldest_of ?1}} = {{eldest_of ?2}} AND EXISTS (
+    SELECT 1 FROM {{schema}}.behalf_imported_sessions
+    WHERE id = (SELECT origin FROM {{schema}}.behalf_imported_sessions WHERE id = ?1) AND path IS NULL),
+  {{is_movable ?1}} AND {{is_movable ?2}}
+
+-- name: time_of_next_message
+SELECT min(created_at) FROM {{schema}}.behalf_feed WHERE session = ?1 AND after = ?2
+
+-- name: count_messages
+SELECT count(*) FROM {{schema}}.behalf_feed WHERE session = ?1 AND seq = first_seq

@@ -1,0 +1,31 @@
+-- behalf_import's record of files, and its actors.
+
+-- name: imported_tables
+SELECT '["behalf_sessions", "behalf_turns", "behalf_feed", "behalf_requests"]'
+
+-- NULL if the file is new or has changed; or else whether it was a transcript, or empty.
+-- name: unchanged_file
+SELECT format IS NOT NULL OR size = 0 FROM {{schema}}.behalf_imported_files
+WHERE path = ?1 AND size = ?2 AND modified_ns = ?3
+
+-- name: record_file
+INSERT OR REPLACE INTO {{schema}}.behalf_imported_files VALUES (?, ?, ?, ?, {{now_text}})
+
+-- name: forget_skipped
+DELETE FROM {{schema}}.behalf_skipped WHERE path = ?1
+
+-- name: record_skipped
+INSERT INTO {{schema}}.behalf_skipped VALUES (?1, nullif(?2, 0), ?3)
+
+-- name: add_missing_actor
+INSERT INTO {{schema}}.behalf_actors (id, kind, name)
+SELECT ?1, ?2, ?3 WHERE NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_actors WHERE id = ?1)
+
+-- The sender of each kind of author in session ?1, in the order of ext/formats/transcript.h.
+-- name: session_senders
+SELECT NULL, NULL, s.cause, person.kind, s.agent, agent.kind, client.id, client.kind
+FROM {{schema}}.behalf_sessions AS s
+LEFT JOIN {{schema}}.behalf_actors AS person ON person.id = s.cause
+LEFT JOIN {{schema}}.behalf_actors AS agent ON agent.id = s.agent
+LEFT JOIN {{schema}}.behalf_actors AS client ON client.kind = 'system'
+WHERE s.id = ?1

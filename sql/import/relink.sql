@@ -1,0 +1,103 @@
+-- Bringing session ?1 back under the model's rules, once it shares messages with another, has lost
+-- some to another, or has been read again.
+
+-- name: is_foreign(table, row_id)
+(SELECT session <> ?1 FROM {{schema}}.{{table}} AS other WHERE other.id = {{row_id}})
+
+-- name: is_spawned
+(SELECT relation = 'spawn' FROM {{schema}}.behalf_sessions WHERE id = ?1)
+
+-- A sub-agent inherits no message.
+-- name: unlink_messages
+UPDATE {{schema}}.behalf_feed AS m SET after = NULL
+WHERE session = ?1 AND {{is_spawned}} AND {{is_foreign behalf_feed m.after}}
+
+-- name: unlink_tip
+UPDATE {{schema}}.behalf_heads SET message = NULL
+WHERE session = ?1 AND {{is_spawned}} AND {{is_foreign behalf_feed message}}
+
+-- name: unlink_turns
+UPDATE {{schema}}.behalf_turns AS t SET after = NULL
+WHERE session = ?1 AND {{is_spawned}} AND {{is_foreign behalf_feed t.after}}
+
+-- A turn is one session's. What a fork adds to an inherited turn is in none.
+-- name: leave_turns(table)
+UPDATE {{schema}}.{{table}} AS r SET turn = NULL WHERE session = ?1 AND {{is_foreign behalf_turns r.turn}}
+
+-- name: messages_leave_turns
+{{leave_turns behalf_feed}}
+
+-- name: requests_leave_turns
+{{leave_turns behalf_requests}}
+
+-- name: spawns_leave_turns
+UPDATE {{schema}}.behalf_sessions AS s SET turn = NULL WHERE parent = ?1 AND {{is_foreign behalf_turns s.turn}}
+
+-- name: turns_leave_parents
+UPDATE {{schema}}.behalf_turns AS t SET parent = NULL, relation = NULL
+WHERE session = ?1 AND {{is_foreign behalf_turns t.parent}}
+
+-- name: drop_emptied_turns
+DELETE FROM {{schema}}.behalf_turns AS t WHERE session = ?1 AND prompt IS NOT NULL AND relation IS NULL
+  AND NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_feed WHERE session = ?1 AND turn = t.id)
+  AND NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_requests WHERE session = ?1 AND turn = t.id)
+  AND NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_turns WHERE parent = t.id)
+
+-- name: renumber_turns
+UPDATE {{schema}}.behalf_turns AS t SET number = ranked.place
+FROM (SELECT id, row_number() OVER (ORDER BY number) AS place FROM {{schema}}.behalf_turns
+  WHERE session = ?1) AS ranked
+WHERE t.id = ranked.id AND t.number <> ranked.place
+
+-- name: settle_overtaken_turns
+UPDATE {{schema}}.behalf_turns SET phase = 'settled', outcome = 'interrupted', settled_at = created_at
+WHERE session = ?1 AND phase <> 'settled' AND number < ({{last_turn_number}})
+
+-- The fork point is the last message of the live conversation that is another session's. Unless its
+-- file names a parent, that is the parent; and it is resumed if it has nothing further of its own.
+-- name: find_fork_point
+WITH RECURSIVE back(id, session, after) AS (
+  SELECT m.id, m.session, m.after FROM {{schema}}.behalf_heads AS h CROSS JOIN {{schema}}.behalf_feed AS m
+  WHERE h.session = ?1 AND m.id = h.message
+  UNION
+  SELECT m.id, m.session, m.after FROM back CROSS JOIN {{schema}}.behalf_feed AS m
+  WHERE back.session = ?1 AND m.id = back.after)
+UPDATE {{schema}}.behalf_sessions AS s SET at = back.id,
+  parent = iif(named.origin IS NULL, back.session, s.parent),
+  relation = iif(named.origin IS NULL AND origin_head.message = back.id, 'resume', 'fork')
+FROM back, {{schema}}.behalf_imported_sessions AS named
+LEFT JOIN {{schema}}.behalf_heads AS origin_head ON origin_head.session = back.session
+WHERE s.id = ?1 AND named.id = ?1 AND back.session <> ?1 AND NOT {{is_ancestor ?1 back.session}}
+
+-- name: forget_inherited
+DELETE FROM {{schema}}.behalf_inherits WHERE session = ?1
+
+-- ?2 is the feed's clock.
+-- name: inherit
+WITH RECURSIVE up(id) AS (
+  SELECT message FROM {{schema}}.behalf_heads WHERE session = ?1
+  UNION SELECT after FROM {{schema}}.behalf_feed WHERE session = ?1
+  UNION SELECT m.after FROM up CROSS JOIN {{schema}}.behalf_feed AS m WHERE m.id = up.id)
+INSERT INTO {{schema}}.behalf_inherits
+SELECT DISTINCT ?1, m.session, ?2 FROM up CROSS JOIN {{schema}}.behalf_feed AS m
+WHERE m.id = up.id AND m.session <> ?1
+
+-- The sessions that must be relinked when those of the array ?1 lose messages.
+-- name: with_heirs
+SELECT json_group_array(id) FROM (
+  SELECT value AS id FROM json_each(?1)
+  UNION SELECT session FROM {{schema}}.behalf_inherits WHERE origin IN (SELECT value FROM json_each(?1)))
+
+-- name: messages_of_sessions
+SELECT id FROM {{schema}}.behalf_feed
+WHERE session IN (SELECT value FROM json_each(?1)) AND seq = first_seq ORDER BY seq
+
+-- name: reposition_message
+UPDATE {{schema}}.behalf_feed AS m SET position = {{position_after}}
+WHERE id = ?1 AND position <> {{position_after}}
+
+-- name: position_after
+coalesce((SELECT position + 1 FROM {{schema}}.behalf_feed WHERE id = m.after), 1)
+
+-- name: array_values
+SELECT value FROM json_each(?1)

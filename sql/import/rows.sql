@@ -1,0 +1,129 @@
+-- Storing a transcript. The tables' triggers are lifted, so these write the rows as the triggers of
+-- sql/conversation would leave them. A time that the file does not give is that of the import.
+
+-- name: import_clock
+SELECT max(coalesce((SELECT max(seq) FROM {{schema}}.behalf_feed), 0),
+  coalesce((SELECT value FROM {{schema}}.behalf_meta WHERE key = 'feed_clock'), 0))
+
+-- name: import_session
+INSERT INTO {{schema}}.behalf_sessions (id, cause, agent, at, turn, created_at)
+SELECT ?1, ?2, ?3, NULL, NULL, coalesce(?4, {{now_text}})
+WHERE NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_deleted_sessions WHERE id = ?1)
+ON CONFLICT DO NOTHING
+
+-- name: import_head
+INSERT INTO {{schema}}.behalf_heads (session) VALUES (?1)
+
+-- name: note_new_session
+INSERT INTO {{schema}}.behalf_imported_sessions (id, seals) VALUES (?1, {{seal_count}})
+ON CONFLICT DO UPDATE SET seals = excluded.seals
+
+-- name: note_read_session
+INSERT INTO {{schema}}.behalf_imported_sessions (id, path, origin) VALUES (?1, ?2, ?3)
+ON CONFLICT DO UPDATE SET path = ?2, origin = coalesce(origin, ?3)
+
+-- An unread session is as old as the oldest that names it.
+-- name: date_unread_session
+UPDATE {{schema}}.behalf_sessions SET created_at = ?2
+WHERE id = ?1 AND created_at > ?2 AND {{is_movable ?1}}
+  AND (SELECT path IS NULL FROM {{schema}}.behalf_imported_sessions WHERE id = ?1)
+
+-- name: title_session
+UPDATE {{schema}}.behalf_sessions SET title = ?2 WHERE id = ?1 AND title IS NOT ?2
+
+-- A thread can have several files, so a session that was read before keeps the earlier time.
+-- name: date_session
+UPDATE {{schema}}.behalf_sessions SET created_at = ?2 WHERE id = ?1 AND (created_at > ?2 OR NOT ?3)
+
+-- name: adopt_session
+UPDATE {{schema}}.behalf_sessions SET parent = ?2, relation = ?3
+WHERE id = ?1 AND NOT {{is_ancestor ?1 ?2}}
+
+-- name: note_spawn
+INSERT INTO {{schema}}.behalf_imported_sessions (id, spawner, turn, tool_call) VALUES (?1, ?2, ?3, ?4)
+ON CONFLICT DO UPDATE SET spawner = ?2, turn = ?3, tool_call = ?4 WHERE spawner IS NULL
+
+-- name: link_spawn
+UPDATE {{schema}}.behalf_sessions AS s SET parent = link.spawner, tool_call = link.tool_call,
+  turn = (SELECT id FROM {{schema}}.behalf_turns WHERE id = link.turn AND session = link.spawner)
+FROM {{schema}}.behalf_imported_sessions AS link
+WHERE s.id = ?1 AND link.id = ?1 AND s.relation = 'spawn' AND link.spawner IS NOT NULL
+  AND {{is_movable ?1}} AND NOT {{is_ancestor ?1 link.spawner}}
+
+-- name: import_message
+INSERT INTO {{schema}}.behalf_feed (id, session, turn, sender, sender_kind, position, after, created_at,
+  updated_at, status, tool_call_id, role, provider_id, seq, first_seq, format, content)
+VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, coalesce(?8, {{now_text}}), coalesce(?8, {{now_text}}),
+  ?9, ?10, ?11, ?12, ?13, ?13, ?14, ?15)
+
+-- name: place_message
+UPDATE {{schema}}.behalf_feed SET session = ?2, turn = ?3, position = ?6, after = ?7,
+  sender = iif(status = 'erased', sender, ?4), sender_kind = iif(status = 'erased', sender_kind, ?5),
+  created_at = coalesce(?8, created_at),
+  updated_at = iif(updated_at = created_at, coalesce(?8, created_at), updated_at)
+WHERE id = ?1 AND (session, turn, sender, position, after, created_at)
+  IS NOT (?2, ?3, ?4, ?6, ?7, coalesce(?8, created_at))
+
+-- name: move_tool_blocks
+UPDATE {{schema}}.behalf_tool_blocks SET session = ?2
+WHERE seq IN (SELECT seq FROM {{schema}}.behalf_feed WHERE id = ?1)
+
+-- A new announcement, of the message at seq ?1. The old one stays, for whatever holds on to it.
+-- name: extend_message
+INSERT INTO {{schema}}.behalf_feed (seq, format, content, status, {{unextended}})
+SELECT ?2, ?3, ?4, ?5, {{unextended}} FROM {{schema}}.behalf_feed WHERE seq = ?1
+
+-- name: unextended
+id, session, turn, role, sender, sender_kind, provider_id, tool_call_id, position, after, after_pin,
+  first_seq, created_at, updated_at
+
+-- name: import_tool_block
+INSERT INTO {{schema}}.behalf_tool_blocks (seq, ordinal, session, call_id, is_result, shape, name,
+  is_error, path)
+VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, nullif(?8, -1), ?9)
+
+-- name: import_turn
+INSERT INTO {{schema}}.behalf_turns (id, session, parent, relation, phase, outcome, after, prompt,
+  prompt_seq, number, created_at, settled_at)
+VALUES (?1, ?2, ?3, ?4, iif(?5 IS NULL, 'running', 'settled'), ?5, ?6, ?7, nullif(?8, 0), ?9,
+  coalesce(?10, {{now_text}}), iif(?5 IS NULL, NULL, coalesce(?11, {{now_text}})))
+ON CONFLICT DO UPDATE SET session = ?2, parent = ?3, relation = ?4, phase = excluded.phase, outcome = ?5,
+  after = ?6, prompt = ?7, prompt_seq = excluded.prompt_seq, number = ?9,
+  created_at = coalesce(?10, created_at), settled_at = excluded.settled_at
+
+-- name: settle_imported_turn
+UPDATE {{schema}}.behalf_turns SET phase = 'settled', outcome = ?2, settled_at = coalesce(?3, {{now_text}})
+WHERE id = ?1 AND phase <> 'settled' AND ?2 IS NOT NULL
+
+-- name: last_turn_number
+SELECT coalesce(max(number), 0) FROM {{schema}}.behalf_turns WHERE session = ?1
+
+-- A transcript does not say what a request carried, so it has no runs. ?14 says that the response
+-- was stored before, when the app may have reported it too.
+-- name: import_response
+INSERT INTO {{schema}}.behalf_requests (id, session, turn, cause, created_at, model, input_tokens,
+  output_tokens, cache_read_tokens, cache_write_tokens, cost, response, as_of, report)
+VALUES (?1, ?2, ?3, ?4, coalesce(?5, {{now_text}}), ?6, nullif(?7, -1), nullif(?8, -1), nullif(?9, -1),
+  nullif(?10, -1), ?11, ?12, ?13, CASE
+    WHEN ?14 THEN (SELECT count(*) + 1 FROM {{schema}}.behalf_requests WHERE response = ?12)
+    WHEN ?12 IS NOT NULL THEN 1 END)
+ON CONFLICT DO UPDATE SET model = coalesce(model, ?6),
+  {{raised input_tokens}}, {{raised output_tokens}},
+  {{raised cache_read_tokens}}, {{raised cache_write_tokens}}, {{raised cost}}
+
+-- name: raised(field)
+{{field}} = coalesce(max({{field}}, excluded.{{field}}), {{field}}, excluded.{{field}})
+
+-- name: place_response
+UPDATE {{schema}}.behalf_requests SET session = ?2, turn = ?3, cause = ?4,
+  created_at = coalesce(?5, created_at), model = coalesce(?6, model)
+WHERE id = ?1
+
+-- Without ?4, the tip stays where it is if that is later.
+-- name: import_tip
+UPDATE {{schema}}.behalf_heads SET message = ?2, pin = NULL
+WHERE session = ?1 AND (?4 OR coalesce(
+  (SELECT created_at FROM {{schema}}.behalf_feed WHERE id = message) <= ?3, 1))
+
+-- name: hold_imported
+UPDATE {{schema}}.behalf_heads SET held = ?2 WHERE session = ?1
