@@ -48,17 +48,37 @@ proc reset {} {
 }
 set connections {}
 
+# A new `db` on a copy of the file that `script` leaves, and that script's result. Copying is much
+# faster than installing, so the script runs once; it must leave nothing in the connection alone.
+proc prepared_by {script} {
+  if {![dict exists $::preparations $script]} {
+    set result [uplevel #0 $script]
+    dict set ::preparations $script [list $result [file_bytes]]
+  }
+  lassign [dict get $::preparations $script] result bytes
+  reset
+  set channel [open $::FILE wb]
+  try {puts -nonewline $channel $bytes} finally {close $channel}
+  connect db
+  return $result
+}
+set preparations {}
+
 # `db` on a new file, with the extension and the people Ana and Ben.
 proc people {} {
-  reset
-  connect db
-  db eval {SELECT behalf_actor('ana', 'human', 'Ana'), behalf_actor('ben', 'human', 'Ben')}
+  prepared_by {
+    reset
+    connect db
+    db eval {SELECT behalf_actor('ana', 'human', 'Ana'), behalf_actor('ben', 'human', 'Ben')}
+  }
 }
 
 # The same, with a tracked table.
 proc tracked_notes {} {
-  people
-  db eval {CREATE TABLE notes (id INTEGER PRIMARY KEY, body TEXT); SELECT behalf_track('notes')}
+  prepared_by {
+    people
+    db eval {CREATE TABLE notes (id INTEGER PRIMARY KEY, body TEXT); SELECT behalf_track('notes')}
+  }
 }
 
 # The message with which `sql` fails. It is an error if it succeeds.

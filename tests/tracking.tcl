@@ -24,9 +24,9 @@ proc track {table {options {{}}} {name db}} {
 
 # `db` on a new file that has `schema`, with every table tracked.
 proc tracked {schema {options {{}}}} {
-  people
-  db eval $schema
-  track * $options
+  set script [lines people [list db eval $schema] [list track * $options]]
+  set stays_in_connection [regexp -nocase {\m(PRAGMA|TEMP|ATTACH|behalf_as|behalf_in)\M} $schema]
+  if {$stays_in_connection} {eval $script} else {prepared_by $script}
 }
 
 # Runs `sql` on `db` in an actor's scope.
