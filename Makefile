@@ -1,17 +1,38 @@
-# make          build/behalf.so
-# make demo     the story, in the sqlite3 shell; with DB=file, the shell on a tracked copy of yours
-# make test     the Tcl tests; TESTS='scope undo' runs some
+# make               build/behalf.so, or .dylib or .dll
+# make demo          the story, in the sqlite3 shell; with DB=file, on a tracked copy of yours
+# make install       the library, into DESTDIR and PREFIX; `make uninstall` removes it
+# make amalgamation  build/dist/behalf.c and behalf.h
+# make dist          those, and a library for each platform
+# make test          the Tcl tests; TESTS='scope undo' runs some, and TESTS=-errors the others
 # make test-clients  the packages, and real clients of every kind
-# make sanitize the Tcl tests under ASan and UBSan
-# make lint     clang-format, clang-tidy, ruff and mypy
-# make bench    speed, size and memory beside the peers; BENCH='writes --rows 10000' runs less
+# make sanitize      the Tcl tests under ASan and UBSan
+# make lint          every language's formatter and linter
+# make bench         speed, size and memory beside the peers; BENCH='writes --rows 10000' runs less
 
 BUILD ?= build
+PREFIX ?= /usr/local
+LIBDIR ?= $(PREFIX)/lib
 # The system's Python: many other builds cannot load SQLite extensions.
 PYTHON ?= /usr/bin/python3
 CFLAGS ?= -O2 -g
-WARNINGS = -Wall -Wextra -Wshadow -Wvla
+WARNINGS = -Wall -Wextra -Wshadow -Wvla $(if $(WERROR),-Werror)
 EXT_CFLAGS = -std=c11 $(WARNINGS) -fPIC -fvisibility=hidden -Iext
+
+# The compiler says which platform it builds for.
+MACHINE := $(shell $(CC) -dumpmachine)
+ifneq ($(findstring darwin,$(MACHINE))$(findstring macos,$(MACHINE)),)
+  EXT_NAME = behalf.dylib
+  EXT_LDFLAGS = -dynamiclib -Wl,-install_name,@rpath/$(EXT_NAME)
+  # Apple's SQLite is built without extensions, and so are its headers.
+  EXT_CFLAGS += $(addprefix -I,$(wildcard /opt/homebrew/opt/sqlite/include /usr/local/opt/sqlite/include))
+else ifneq ($(findstring mingw,$(MACHINE))$(findstring windows,$(MACHINE)),)
+  EXT_NAME = behalf.dll
+  EXT_LDFLAGS = -shared -static-libgcc
+else
+  EXT_NAME = behalf.so
+  # SQLite unloads a library whose entry point fails, though it may have registered functions.
+  EXT_LDFLAGS = -shared -Wl,-z,nodelete
+endif
 
 CLIENT_FILES = ext/go/% ext/node/% ext/python/%
 SOURCES = $(sort $(filter-out $(CLIENT_FILES),$(wildcard ext/*.c ext/*/*.c)))
@@ -19,14 +40,14 @@ HEADERS = $(sort $(filter-out $(CLIENT_FILES),$(wildcard ext/*/*.h)))
 SQL = $(sort $(wildcard sql/*.sql sql/*/*.sql))
 OBJECTS = $(SOURCES:ext/%.c=$(BUILD)/obj/%.o) $(BUILD)/obj/templates.o
 
-.PHONY: all demo test test-tcl test-clients sanitize lint lint-c lint-python bench clean
+.PHONY: all demo install uninstall test test-tcl test-clients sanitize sanitize-quick \
+  sanitized-library lint lint-c lint-python bench bench-quick clean
 .DELETE_ON_ERROR:
 
-all: $(BUILD)/behalf.so
+all: $(BUILD)/$(EXT_NAME)
 
-# nodelete: SQLite unloads a library whose entry point fails, though it may have registered functions.
-$(BUILD)/behalf.so: $(OBJECTS)
-	$(CC) -shared -Wl,-z,nodelete $(CFLAGS) $(LDFLAGS) -o $@ $^
+$(BUILD)/$(EXT_NAME): $(OBJECTS)
+	$(CC) $(EXT_LDFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $^
 
 $(BUILD)/obj/%.o: ext/%.c $(HEADERS)
 	@mkdir -p $(@D)
@@ -39,6 +60,15 @@ $(BUILD)/obj/templates.o: $(BUILD)/templates.c $(HEADERS)
 $(BUILD)/templates.c: sql/embed.awk $(SQL)
 	@mkdir -p $(@D)
 	awk -f sql/embed.awk $(SQL) > $@
+
+install: all
+	install -d "$(DESTDIR)$(LIBDIR)"
+	install -m 755 $(BUILD)/$(EXT_NAME) "$(DESTDIR)$(LIBDIR)"
+
+uninstall:
+	rm -f "$(DESTDIR)$(LIBDIR)/$(EXT_NAME)"
+
+include ext/dist/dist.mk
 
 # A venv for each requirements.txt, however deep in tests/. One venv may lie inside another.
 $(BUILD)/venv/%/installed: tests/%/requirements.txt
@@ -61,20 +91,30 @@ clients = $(foreach kind,$1,$(if $(wildcard tests/clients/$(kind)/*.mk),$(kind))
 
 test-clients: $(addprefix test-,$(call clients,python go node replication bi migrations))
 
+# For the runs that CI repeats under the sanitizers and on other versions of SQLite.
+QUICK_TESTS = -errors
+
 SANITIZE_CFLAGS = -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined \
   -fno-sanitize-recover=all
 
+sanitized-library:
+	$(MAKE) --no-print-directory CC=gcc BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZE_CFLAGS)' all
+
+sanitize-quick: TESTS = $(QUICK_TESTS)
+sanitize-quick: export SEEDS = 5
+
 # tclsh is not built with ASan, so the runtime is preloaded. That runtime is GCC's. No leak is
 # suppressed: Tcl and SQLite are in the stack of each of ours, so naming either would hide them all.
-# The small quarantine and the fewer seeds keep the run short enough for CI.
-sanitize:
-	$(MAKE) --no-print-directory CC=gcc BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZE_CFLAGS)' all
+sanitize sanitize-quick: sanitized-library
 	SANITIZE=1 BEHALF=$(BUILD)/sanitize/behalf LD_PRELOAD="$$(gcc -print-file-name=libasan.so)" \
 	  ASAN_OPTIONS=detect_leaks=1:detect_stack_use_after_return=1:quarantine_size_mb=16 \
 	  UBSAN_OPTIONS=print_stacktrace=1 SEEDS=$${SEEDS:-25} \
 	  tclsh tests/all.tcl $(TESTS)
 
 LINTED_C = $(SOURCES) $(sort $(wildcard tests/*.c tests/*/*.c))
+# How many states the static analyzer explores in each function. Its own default is 225000, which
+# takes several times as long.
+TIDY_NODES ?= 40000
 LINT_BIN = $(BUILD)/venv/lint/bin
 
 lint: lint-c lint-python $(addprefix lint-,$(call clients,go node)) \
@@ -83,7 +123,8 @@ lint: lint-c lint-python $(addprefix lint-,$(call clients,go node)) \
 lint-c:
 	clang-format --dry-run -Werror $(LINTED_C) $(HEADERS) $(wildcard tests/*.h tests/*/*.h)
 	printf '%s\n' $(LINTED_C) | xargs -P "$$(nproc)" -I {} clang-tidy --quiet {} -- \
-	  $(EXT_CFLAGS) $(CPPFLAGS) -fno-caret-diagnostics
+	  $(EXT_CFLAGS) $(CPPFLAGS) -fno-caret-diagnostics \
+	  -Xclang -analyzer-config -Xclang max-nodes=$(TIDY_NODES)
 
 $(BUILD)/venv/lint/installed: tests/bench/requirements.txt
 
@@ -92,7 +133,10 @@ lint-python: $(BUILD)/venv/lint/installed
 	$(LINT_BIN)/ruff format --no-cache --check .
 	$(LINT_BIN)/mypy --strict --cache-dir $(BUILD)/mypy tests/bench
 
-bench: all $(BUILD)/venv/bench/installed
+# Only to see that the benchmark still runs.
+bench-quick: BENCH = --rows 1000 --rounds 1
+
+bench bench-quick: all $(BUILD)/venv/bench/installed
 	@PYTHONPATH=tests $(BUILD)/venv/bench/bin/python -m bench --library $(BUILD)/behalf $(BENCH)
 
 # Each kind of client, and each long run, has its targets beside its tests.

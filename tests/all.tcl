@@ -1,13 +1,37 @@
-# Runs the .test files, or those named, each in a process of its own and two at a time. The last
-# line is "N passed, N failed, N skipped".
+# Runs the .test files, each in a process of its own, JOBS at a time or else two. The arguments name
+# the files to run, or with a minus in front, those to leave out. A file in a folder, such as
+# dist/install, runs only if it is named. If SQLITE_VERSION is set, the SQLite in use must be that
+# one. The last line is "N passed, N failed, N skipped".
 
 set here [file dirname [file normalize [info script]]]
 set known [lmap path [lsort [glob -directory $here -tails *.test]] {file rootname $path}]
 
-set queue [expr {$argv eq {} ? $known : $argv}]
-foreach name $queue {
-  if {$name in $known} continue
-  puts stderr "no tests are named \"$name\"; choose from: $known"
+# These start first, so that no core waits at the end.
+set LONGEST {errors property undo_property model}
+
+lassign {} wanted unwanted
+foreach argument $argv {
+  set name [string trimleft $argument -]
+  if {![file exists $here/$name.test]} {
+    puts stderr "no tests are named \"$name\"; choose from: $known"
+    exit 2
+  }
+  lappend [expr {$name eq $argument ? "wanted" : "unwanted"}] $name
+}
+set queue {}
+foreach name [concat $LONGEST $known $wanted] {
+  if {$name in $queue || $name in $unwanted} continue
+  if {$wanted eq {} || $name in $wanted} {lappend queue $name}
+}
+if {$queue eq {}} {
+  puts stderr "every test that is named is also left out"
+  exit 2
+}
+
+package require sqlite3
+puts "SQLite [sqlite3 -version]"
+if {[info exists env(SQLITE_VERSION)] && $env(SQLITE_VERSION) ne [sqlite3 -version]} {
+  puts stderr "that is not SQLite $env(SQLITE_VERSION), which SQLITE_VERSION asks for"
   exit 2
 }
 
@@ -53,8 +77,7 @@ proc collect {pipe name} {
 }
 
 set running 0
-start_next
-start_next
+for {set jobs [expr {[info exists env(JOBS)] ? $env(JOBS) : 2}]} {$jobs > 0} {incr jobs -1} start_next
 while {$running > 0} {vwait running}
 
 dict with totals {
