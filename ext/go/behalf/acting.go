@@ -1,0 +1,133 @@
+package behalf
+
+import (
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// The row takes the last rowid for its id, so that inserting it leaves last_insert_rowid() as the
+// app had it. The highest id is the row that counts, so it must be the only one.
+const (
+	clearActing = "DELETE FROM behalf_acting"
+	intoActing  = "INSERT INTO behalf_acting (id, session, turn, origin, intent, actor, cause) "
+	actAs       = intoActing + "VALUES (last_insert_rowid(), ?1, ?2, ?3, ?4, ?5, ?6)"
+	actIn       = intoActing + "SELECT last_insert_rowid(), ?1, ?2, ?3, ?4, agent, cause " +
+		"FROM behalf_sessions WHERE id = ?1"
+)
+
+var errMixedScript = errors.New("behalf: a script with a scope cannot both write and use " +
+	"BEGIN, COMMIT, a savepoint, PRAGMA, ATTACH or VACUUM without the extension; " +
+	"run those in calls of their own, or use BeginTx")
+
+// acting is the scoper of a connection without the extension. It puts a row in behalf_acting for
+// the length of each write, in a savepoint, so that the row is never committed. Reads get no row,
+// and so take no write lock.
+type acting struct{ conn *conn }
+
+func (a acting) exec(s *scope, text string, run execFunc) (result driver.Result, err error) {
+	needed, err := needsRow(s, text)
+	if err != nil {
+		return nil, err
+	}
+	if !needed {
+		return run()
+	}
+	err = a.around(s, func() error {
+		result, err = run()
+		return err
+	})
+	return result, err
+}
+
+// query reads all the rows of a write at once, since the savepoint cannot end before that.
+func (a acting) query(s *scope, text string, run queryFunc) (rows driver.Rows, err error) {
+	needed, err := needsRow(s, text)
+	if err != nil {
+		return nil, err
+	}
+	if !needed {
+		return run()
+	}
+	err = a.around(s, func() error {
+		if rows, err = run(); err == nil {
+			rows, err = readAll(rows)
+		}
+		return err
+	})
+	return rows, err
+}
+
+func (acting) reset() error { return nil }
+
+func needsRow(s *scope, text string) (bool, error) {
+	if s == nil {
+		return false, nil
+	}
+	writes, controls := classify(text)
+	if writes && controls {
+		return false, errMixedScript
+	}
+	return writes, nil
+}
+
+// around runs write with the row in place. The savepoint is released even if write fails, so that
+// a failure keeps and loses what it would without a scope.
+func (a acting) around(s *scope, write func() error) (err error) {
+	if err := a.conn.own.run("SAVEPOINT behalf_scope"); err != nil {
+		return err
+	}
+	inserted := false
+	defer func() { err = firstError(err, a.release(inserted)) }()
+	if err := a.insert(s); err != nil {
+		return err
+	}
+	inserted = true
+	return write()
+}
+
+func (a acting) insert(s *scope) error {
+	if err := a.conn.own.run(clearActing); err != nil {
+		if strings.Contains(err.Error(), "no such table") {
+			return fmt.Errorf("behalf: this database is not set up; "+
+				"call behalf_track once, from a client that has the extension: %w", err)
+		}
+		return err
+	}
+	fields := []driver.Value{orNull(s.session), orNull(s.turn), orNull(s.origin), orNull(s.intent)}
+	if !s.ofSession {
+		_, err := a.conn.own.exec(actAs, append(fields, s.actor, orNull(s.cause))...)
+		return err
+	}
+	result, err := a.conn.own.exec(actIn, fields...)
+	if err != nil {
+		return err
+	}
+	count, err := result.RowsAffected()
+	if err == nil && count == 0 {
+		err = fmt.Errorf("behalf: session %q does not exist; insert it into behalf_sessions, "+
+			"or give an id of your own to behalf.Session", s.session)
+	}
+	return err
+}
+
+// release deletes the row and ends the savepoint. If it cannot, as when the commit is refused, it
+// rolls the transaction back.
+func (a acting) release(inserted bool) (err error) {
+	if inserted {
+		err = a.conn.own.run(clearActing)
+	}
+	if err == nil {
+		err = a.conn.own.run("RELEASE behalf_scope")
+	}
+	if err == nil {
+		return nil
+	}
+	if failure := a.conn.own.run("ROLLBACK"); failure == nil {
+		a.conn.spoiled = a.conn.inTx // or the transaction's next statements would each commit
+	} else {
+		a.conn.spoiled = !strings.Contains(failure.Error(), "no transaction is active")
+	}
+	return err
+}

@@ -1,0 +1,131 @@
+package clients
+
+import (
+	"database/sql"
+	"fmt"
+	"testing"
+
+	sqlite3 "github.com/mattn/go-sqlite3"
+
+	"example.com/sqlite-behalf/ext/go/behalf"
+	"example.com/sqlite-behalf/ext/go/mattn"
+)
+
+func TestFunctionsRunInTheScope(t *testing.T) {
+	with(t, "mattn", func(f fixture) {
+		f.note(behalf.In(nobody, "s1", "t1"), f.db, "a")
+		f.rows(bob, f.db, "SELECT behalf_undo('session', 's1')")
+		f.expect(f.db, "SELECT op, actor FROM behalf_changes ORDER BY seq", "insert|bot", "delete|bob")
+	})
+}
+
+func TestInterleavedQueriesKeepTheirScopes(t *testing.T) {
+	with(t, "mattn", func(f fixture) {
+		tx := f.begin(nobody)
+		const ask = "SELECT behalf_current('actor') FROM json_each('[1,2]')"
+		first, err := tx.QueryContext(alice, ask)
+		f.must(err)
+		second, err := tx.QueryContext(bob, ask)
+		f.must(err)
+		var actors []string
+		for _, rows := range []*sql.Rows{first, second, first, second} {
+			var actor string
+			rows.Next()
+			f.must(rows.Scan(&actor))
+			actors = append(actors, actor)
+		}
+		f.must(tx.Commit())
+		f.same(actors, "alice", "bob", "alice", "bob")
+	})
+}
+
+func TestPoolEndsScopesOpenedInSQL(t *testing.T) {
+	with(t, "mattn", func(f fixture) {
+		f.exec(nobody, f.db, "SELECT behalf_as('alice'), behalf_as('bob')")
+		f.note(nobody, f.db, "a")
+		f.credited("a|NULL")
+	})
+}
+
+func TestOtherConnectionsAreLeftAlone(t *testing.T) {
+	with(t, "mattn", func(f fixture) {
+		other, err := behalf.Open("sqlite3", f.path)
+		f.must(err)
+		defer other.Close()
+		f.refused(nobody, other, "SELECT behalf_version()", "no such function")
+		f.note(alice, other, "a")
+		f.credited("a|alice")
+	})
+}
+
+func TestDriverOfOnesOwn(t *testing.T) {
+	with(t, "mattn", func(f fixture) {
+		db := sql.OpenDB(mattn.Connector(&sqlite3.SQLiteDriver{
+			ConnectHook: func(conn *sqlite3.SQLiteConn) error {
+				return conn.RegisterFunc("twice", func(s string) string { return s + s }, true)
+			},
+		}, f.path))
+		defer db.Close()
+		f.same(f.rows(bob, db, "SELECT twice(behalf_current('actor'))"), "bobbob")
+
+		conn, err := db.Conn(nobody)
+		f.must(err)
+		defer conn.Close()
+		f.must(conn.Raw(func(raw any) error {
+			f.same([]string{fmt.Sprintf("%T", behalf.Unwrap(raw))}, "*sqlite3.SQLiteConn")
+			return nil
+		}))
+
+		_, err = db.ExecContext(alice, "INSERT INTO notes (body) VALUES ('a'), ('a')")
+		if own, ok := err.(sqlite3.Error); !ok || own.Code != sqlite3.ErrConstraint {
+			f.Errorf("got %#v, want the driver's own error", err)
+		}
+
+		missing := mattn.Open(f.path + "/missing")
+		defer missing.Close()
+		f.refused(nobody, missing, "SELECT 1", "unable to open database file")
+	})
+}
+
+func TestScriptThatWouldCommitTheActingRow(t *testing.T) {
+	with(t, "modernc", func(f fixture) {
+		const script = "BEGIN; INSERT INTO notes (body) VALUES ('a'); COMMIT"
+		f.refused(alice, f.db, script, "run those in calls of their own, or use BeginTx")
+		f.exec(nobody, f.db, script)
+		f.credited("a|NULL")
+	})
+}
+
+func TestForgottenActingRowIsNotCredited(t *testing.T) {
+	with(t, "modernc", func(f fixture) {
+		f.exec(nobody, f.db, "INSERT INTO behalf_acting (id, actor) VALUES (99, 'bob')")
+		f.note(alice, f.db, "a")
+		f.credited("a|alice")
+	})
+}
+
+func TestActingRowThatCannotBeDeleted(t *testing.T) {
+	with(t, "modernc", func(f fixture) {
+		f.exec(nobody, f.db, `CREATE TEMP TRIGGER stuck BEFORE DELETE ON behalf_acting
+			BEGIN SELECT RAISE(ABORT, 'stuck'); END`)
+		f.refused(alice, f.db, "INSERT INTO notes (body) VALUES ('lost')", "stuck")
+		tx := f.begin(alice)
+		f.refused(nobody, tx, "INSERT INTO notes (body) VALUES ('lost')", "stuck")
+		f.refused(behalf.Unscoped(nobody), tx, "INSERT INTO notes (body) VALUES ('lost')", "bad conn")
+		if tx.Commit() == nil {
+			f.Error("the transaction committed")
+		}
+		f.note(nobody, f.db, "a")
+		f.credited("a|NULL")
+	})
+}
+
+func TestFileThatIsNotSetUp(t *testing.T) {
+	f := fixture{T: t}
+	db, err := behalf.Open("sqlite", ":memory:")
+	f.must(err)
+	defer db.Close()
+	f.exec(alice, db, "CREATE TABLE notes (body)")
+	f.refused(alice, db, "INSERT INTO notes VALUES ('a')", "not set up; call behalf_track once")
+	f.expect(db, "SELECT count(*) FROM notes", "0")
+}
