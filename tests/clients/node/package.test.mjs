@@ -1,0 +1,164 @@
+// Installs the package into apps outside the checkout, and uses it from them.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
+import { createRequire } from "node:module";
+import os from "node:os";
+import path from "node:path";
+import { after, before, describe, test } from "node:test";
+import { fileURLToPath } from "node:url";
+
+const root = fileURLToPath(new URL("../../..", import.meta.url));
+const tools = path.join(process.env.NODE_TOOLS, "node_modules");
+const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "behalf node "));
+const clone = path.join(scratch, "clone");
+const env = { ...process.env, CFLAGS: "-O0", MAKEFLAGS: "" };
+
+function run(cwd, command, ...args) {
+  return execFileSync(command, args, { cwd, env, encoding: "utf8", stdio: "pipe" });
+}
+
+function blockOfManual(language) {
+  const page = fs.readFileSync(path.join(root, "docs/node.md"), "utf8");
+  return page.match(new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\``, "ms"))[1];
+}
+
+// Every app shares the one build of the driver.
+function install(app, ...what) {
+  fs.mkdirSync(app);
+  fs.writeFileSync(path.join(app, "package.json"), "{}");
+  run(app, "npm", "install", "--offline", `--cache=${scratch}/cache`, ...what);
+  for (const name of ["better-sqlite3", "@types"]) {
+    fs.symlinkSync(path.join(tools, name), path.join(app, "node_modules", name));
+  }
+}
+
+function runsTheManualsExample(app) {
+  fs.writeFileSync(path.join(app, "app.mjs"), blockOfManual("js"));
+  assert.equal(run(app, "node", "app.mjs"), blockOfManual("text"));
+}
+
+before(() => run(root, "sh", "tests/clients/snapshot.sh", clone));
+after(() => fs.rmSync(scratch, { recursive: true }));
+
+test("installed from a git URL, it runs the manual's example", () => {
+  const app = path.join(scratch, "from-git");
+  install(app, `git+file://${clone}`);
+  runsTheManualsExample(app);
+});
+
+describe("installed from a tarball, with no scripts", () => {
+  const app = path.join(scratch, "from-tarball");
+  const require = createRequire(path.join(app, "app.js"));
+  let packed, behalf, Database;
+
+  before(() => {
+    [packed] = JSON.parse(run(clone, "npm", "pack", "--json", "--pack-destination", scratch));
+    install(app, "--ignore-scripts", path.join(scratch, packed.filename));
+    fs.rmSync(path.join(clone, "build"), { recursive: true });
+    behalf = require("sqlite-behalf");
+    Database = require("better-sqlite3");
+  });
+
+  function tracked(file = ":memory:") {
+    const db = new Database(file);
+    behalf.load(db);
+    db.exec(`CREATE TABLE notes (body);
+      SELECT behalf_track('notes'), behalf_actor('alice', 'human')`);
+    return db;
+  }
+
+  const credits = (db) =>
+    db.prepare("SELECT new_value, actor FROM behalf_cells ORDER BY seq").raw().all();
+
+  test("it runs the manual's example", () => runsTheManualsExample(app));
+
+  test("it holds the library, and no sources", () => {
+    const files = packed.files.map((file) => file.path).filter((name) => !/^ext.node./.test(name));
+    const library = path.relative(`${app}/node_modules/sqlite-behalf`, behalf.getLoadablePath());
+    assert.deepEqual(files.sort(), ["LICENSE", "README.md", library, "package.json"]);
+  });
+
+  test("the path loads a library of the package's version", () => {
+    const db = new Database(":memory:").loadExtension(behalf.getLoadablePath());
+    assert.equal(db.prepare("SELECT behalf_version()").pluck().get(), packed.version);
+  });
+
+  test("a second load keeps the open scope", () => {
+    const db = tracked();
+    db.exec("SELECT behalf_as('alice')");
+    behalf.load(db);
+    db.exec("INSERT INTO notes VALUES ('a')");
+    assert.deepEqual(credits(db), [["a", "alice"]]);
+  });
+
+  test("a statement prepared before the load is credited", () => {
+    const file = path.join(scratch, "early.db");
+    tracked(file).close();
+    const db = new Database(file);
+    const insert = db.prepare("INSERT INTO notes VALUES ('a')");
+    behalf.load(db);
+    db.exec("SELECT behalf_as('alice')");
+    insert.run();
+    assert.deepEqual(credits(db), [["a", "alice"]]);
+    db.close();
+  });
+
+  test("a transaction that throws takes its scope with it", () => {
+    const db = tracked();
+    const fails = db.transaction(() => {
+      db.exec("SELECT behalf_as('alice'); INSERT INTO notes VALUES ('lost')");
+      throw new Error("no");
+    });
+    assert.throws(fails, /^Error: no$/);
+    db.exec("INSERT INTO notes VALUES ('a')");
+    assert.deepEqual(credits(db), [["a", null]]);
+  });
+
+  test("a nested transaction's scope lasts until it is ended", () => {
+    const db = tracked();
+    db.transaction(() => {
+      const token = db.transaction(() => db.prepare("SELECT behalf_as('alice')").pluck().get())();
+      db.exec("INSERT INTO notes VALUES ('a')");
+      db.prepare("SELECT behalf_end(?)").get(BigInt(token));
+      db.exec("INSERT INTO notes VALUES ('b')");
+    })();
+    assert.deepEqual(credits(db), [
+      ["a", "alice"],
+      ["b", null],
+    ]);
+  });
+
+  test("a broken rule is a constraint error", () => {
+    assert.throws(() => tracked().exec("SELECT behalf_as('zoe')"), {
+      code: "SQLITE_CONSTRAINT",
+      message: /^behalf_as: actor "zoe" is not a registered actor/,
+    });
+  });
+
+  test("what is not a database is refused", () => {
+    for (const wrong of [undefined, null, "app.db", {}]) {
+      assert.throws(() => behalf.load(wrong), /^TypeError: .*give an open database$/);
+    }
+  });
+
+  test("another kind of machine is told what to do", () => {
+    const script = `Object.defineProperty(process, "arch", { value: "other" });
+      require("sqlite-behalf").getLoadablePath()`;
+    assert.throws(() => run(app, "node", "-e", script), {
+      stderr: /no library for \w+-other .*; install it from git/,
+    });
+  });
+
+  test("its types take a database, and nothing else", () => {
+    const source = `import Database from "better-sqlite3";
+      import { getLoadablePath, load } from "sqlite-behalf";
+      load(new Database(":memory:"));
+      export const file: string = getLoadablePath();
+      // @ts-expect-error
+      load("app.db");`;
+    fs.writeFileSync(path.join(app, "typed.mts"), source);
+    const options = ["--noEmit", "--strict", "--skipLibCheck", "--module", "nodenext"];
+    assert.equal(run(app, path.join(tools, ".bin/tsc"), ...options, "typed.mts"), "");
+  });
+});
