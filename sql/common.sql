@@ -54,15 +54,21 @@ BEGIN
 END;
 
 -- Keeps a table's rows as they were written. `id_column` is its only key.
--- REPLACE fires no DELETE trigger, so it has to be stopped as an insert.
 -- name: append_only(table, id_column)
+{{no_replace $table $id_column}}
+{{no_update_or_delete $table}}
+
+-- REPLACE fires no DELETE trigger, so it has to be stopped as an insert.
+-- name: no_replace(table, id_column)
 CREATE TRIGGER {{schema}}.{{table}}_no_replace BEFORE INSERT ON {{table}}
 WHEN EXISTS (SELECT 1 FROM {{table}} WHERE {{id_column}} = NEW.{{id_column}})
 {{refuse_edit $table}}
-{{no_update_or_delete $table}}
 
 -- name: no_update_or_delete(table)
 CREATE TRIGGER {{schema}}.{{table}}_no_update BEFORE UPDATE ON {{table}}
 {{refuse_edit $table}}
+{{no_delete $table}}
+
+-- name: no_delete(table)
 CREATE TRIGGER {{schema}}.{{table}}_no_delete BEFORE DELETE ON {{table}}
 {{refuse_edit $table}}

@@ -1,5 +1,6 @@
 #include "asof/point.h"
 
+#include <stdint.h>
 #include <string.h>
 
 #include "base/function.h"
@@ -65,6 +66,22 @@ static void require_tracked(Call *call, const Timeline *timeline, const Switch *
   }
 }
 
+/* Returns the seq up to which history is pruned, and fails if the point is before that. The point
+ * is given as a time or as a seq, with INT64_MAX for the other. */
+static sqlite3_int64 require_unpruned(Call *call, sqlite3_int64 unix_ms, sqlite3_int64 seq,
+                                      const char *what) {
+  enum { LAST_SEQ, REMAINDER, BEFORE, BEFORE_MS };
+  Cleanup *mark = call->cleanups;
+  sqlite3_stmt *prune = query(call, "last_prune", "");
+  sqlite3_int64 horizon = query_row(call, prune) ? sqlite3_column_int64(prune, LAST_SEQ) : 0;
+  if (horizon && (seq < horizon || unix_ms < sqlite3_column_int64(prune, BEFORE_MS))) {
+    call_fail(call, SQLITE_ERROR, "%s is in history that is pruned; it now starts at seq %lld, %s",
+              what, horizon, query_column(call, prune, BEFORE));
+  }
+  call_unwind(call, mark);
+  return horizon;
+}
+
 /* The rows of a baseline were all there before its first entry, so it is taken whole. */
 static sqlite3_int64 round_up(Call *call, const Timeline *timeline, sqlite3_int64 seq) {
   if (timeline->first && seq < timeline->first->seq) seq = timeline->first->seq;
@@ -77,6 +94,7 @@ static sqlite3_int64 at_seq(Call *call, const Timeline *timeline, sqlite3_int64 
   if (seq > end) {
     call_fail(call, SQLITE_ERROR, "%s is yet to come; the log ends at seq %lld", what, end);
   }
+  require_unpruned(call, INT64_MAX, seq, what);
   const Switch *last = NULL;
   for (const Switch *next = timeline->switches; next; next = next->next) {
     if (next->on ? next->seq <= seq : next->seq < seq) last = next;
@@ -102,6 +120,8 @@ static sqlite3_int64 search_log(Call *call, sqlite3_int64 unix_ms) {
 static sqlite3_int64 at_time(Call *call, const Timeline *timeline, const char *time,
                              const char *what) {
   sqlite3_int64 unix_ms = time_parse(call, time), seq = search_log(call, unix_ms);
+  sqlite3_int64 horizon = require_unpruned(call, unix_ms, INT64_MAX, what);
+  if (seq < horizon) seq = horizon;
   const Switch *last = NULL;
   for (const Switch *next = timeline->switches; next; next = next->next) {
     if (next->unix_ms <= unix_ms) last = next;
@@ -136,6 +156,7 @@ static sqlite3_int64 before_turn(Call *call, const Timeline *timeline, const cha
   bool elsewhere = call_ok(call) && strcmp(call->schema, own_schema) != 0;
   call->schema = own_schema;
 
+  target_require_unpruned(call, &target);
   sqlite3_stmt *effect = target_query(call, &target, "asof_first_effect");
   sqlite3_int64 first = query_row(call, effect) ? sqlite3_column_int64(effect, 0) : 0;
   if (created_at && (!first || elsewhere)) {

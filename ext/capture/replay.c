@@ -22,6 +22,7 @@ Replay *replay_new(Call *call, const Tracking *tracking, Record *description) {
   if (!replay || !call_defer(call, free_spilled, replay)) return NULL;
   replay->tracking = tracking;
   replay->entries = query(call, "entries_of_row", "");
+  replay->has_lost_cells = query_int(call, "has_lost_cells", "");
   replay->cells = call_alloc(call, (size_t)tracking->table->column_count * sizeof(Cell));
   if (!replay->cells) return NULL;
   int room = sqlite3_limit(call->db, SQLITE_LIMIT_COLUMN, -1) - 1;
@@ -46,6 +47,17 @@ sqlite3_value *replay_value(const Replay *replay, sqlite3_stmt *live, int index)
   return column == UNREAD ? NULL : sqlite3_column_value(live, column);
 }
 
+/* An erased cell reads as NULL, but does not explain a live NULL. */
+static bool is_lost(Call *call, const Replay *replay, int slot) {
+  sqlite3_stmt *entry = replay->entries;
+  if (!replay->has_lost_cells || sqlite3_column_type(entry, SLOT_0 + slot) != SQLITE_NULL)
+    return false;
+  return (sqlite3_uint64)query_int(call, "read_lost_cells", "i",
+                                   sqlite3_column_int64(entry, SEQ)) >>
+             slot &
+         1;
+}
+
 /* Takes from the present entry what it tells of each cell. Entries come newest first, so the first
  * word on a cell stands, and a change's parts come before the entry that has its seq. Returns
  * whether any cell's last change is still to be found. */
@@ -64,7 +76,8 @@ static bool read_entry(Call *call, Replay *replay, sqlite3_stmt *live) {
     if (cell->live_column && !cell->valued && (changed || (place->part == part && whole))) {
       cell->valued = true;
       cell->differs = !value_same(call, sqlite3_column_value(entry, SLOT_0 + place->slot),
-                                  replay_value(replay, live, i));
+                                  replay_value(replay, live, i)) ||
+                      is_lost(call, replay, place->slot);
     }
     cell->pending |= changed;
     if (cell->pending && part == 0) cell->changed_at = sqlite3_column_int64(entry, SEQ);

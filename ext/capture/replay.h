@@ -17,7 +17,7 @@ typedef struct Replay {
   const Tracking *tracking;
   sqlite3_stmt *entries;
   sqlite3_value *spilled; /* see the template live_rows */
-  bool spills;
+  bool spills, has_lost_cells;
   bool alive;  /* history has the row */
   Cell *cells; /* one for each column of the table; use those that are logged */
 } Replay;

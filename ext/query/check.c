@@ -7,6 +7,7 @@
 #include "capture/describe.h"
 #include "capture/replay.h"
 #include "query/check_rules.h"
+#include "query/check_seals.h"
 #include "schema/install.h"
 
 /* Returns whether our tables are sound enough to be queried. */
@@ -131,7 +132,7 @@ static void check_table(Check *check, const char *registered_name) {
   check_rows(check, tracking, description);
 }
 
-static void check_database(Check *check) {
+static void check_database(Check *check, Claim *claims) {
   Call *call = check->call;
   check->repair = "run SELECT behalf_repair()";
   if (strcmp(call->schema, "main") != 0) {
@@ -139,6 +140,7 @@ static void check_database(Check *check) {
         call_printf(call, "run SELECT behalf_repair(json_object('schema', %Q))", call->schema);
   }
   if (!schema_present(call) || !check_core(check)) return;
+  check_seals(check, claims);
   Names tables = names_from_rows(call, query(call, "tracked_tables", ""));
   for (const Name *table = tables.first; table && call_ok(call); table = table->next) {
     Cleanup *mark = call->cleanups;
@@ -158,17 +160,20 @@ static void check_database(Check *check) {
 }
 
 static sqlite3_stmt *start(Call *call, void *state, sqlite3_value **args) {
-  (void)state, (void)args;
+  (void)state;
+  Claim *claims = claims_read(call, args[0]);
   Check check = {.call = call, .values = sqlite3_str_new(call->db)};
   Cleanup *mark = call->cleanups;
   for (const Name *database = database_names(call).first; database; database = database->next) {
     call->schema = database->text;
-    check_database(&check);
+    check_database(&check, claims);
   }
   call->schema = "main";
+  check_claims(&check, claims);
   call_unwind(call, mark);
   const char *values = call_take(call, check.values);
   return *values ? query_sql(call, values) : NULL;
 }
 
-const RowSource check_source = {.name = "behalf_check", .columns = "check_columns", .start = start};
+const RowSource check_source = {
+    .name = "behalf_check", .columns = "check_columns", .args = {"digest"}, .start = start};

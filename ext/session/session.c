@@ -3,6 +3,7 @@
 #include "base/options.h"
 #include "base/query.h"
 #include "base/uuid.h"
+#include "forget/erase.h"
 #include "schema/install.h"
 #include "scope/directory.h"
 
@@ -43,11 +44,14 @@ static void session(Call *call, const Args *args) {
 
 static void delete_session(Call *call, const Args *args) {
   const char *id = required_text(call, arg_value(args, 0), "the session");
-  Option schema = {.key = "schema"};
-  options_read(call, arg_value(args, 1), &schema, 1);
-  choose_database(call, &schema, id, NULL);
+  enum { ERASE, SCHEMA };
+  Option options[] = {
+      [ERASE] = {.key = "erase", .kind = OPTION_FLAG}, [SCHEMA] = {.key = "schema"}};
+  options_read(call, arg_value(args, 1), options, COUNT(options));
+  choose_database(call, &options[SCHEMA], id, NULL);
 
   schema_begin_write(call);
+  if (options[ERASE].flag) erase_session(call, id);
   int deleted = query_run(call, "delete_session", "t", id);
   if (!deleted && !query_int(call, "session_was_deleted", "t", id)) {
     call_fail(call, SQLITE_ERROR, "session \"%!.300s\" does not exist; see behalf_sessions", id);

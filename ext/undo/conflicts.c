@@ -239,6 +239,13 @@ static void judge(Call *call, Walk *walk) {
   }
 }
 
+static bool needs_erased_values(Call *call, const Row *row) {
+  if (!query_int(call, "has_lost_cells", "")) return false;
+  const Step *step = row->first;
+  while (step && !query_int(call, "change_is_erased", "i", step->seq)) step = step->later;
+  return step != NULL;
+}
+
 void conflicts_follow_row(Call *call, Plan *plan, Row *row) {
   int count = row->table->tracking->table->column_count;
   row->floors = call_alloc(call, (size_t)count * sizeof *row->floors);
@@ -250,7 +257,13 @@ void conflicts_follow_row(Call *call, Plan *plan, Row *row) {
                .trails = call_alloc(call, (size_t)count * sizeof(Trail))};
   if (walk.trails && call_defer(call, free_trails, &walk)) {
     follow(call, &walk);
-    judge(call, &walk);
+    /* A row that the target both made and removed needs nothing. */
+    if ((walk.alive || walk.existed) && needs_erased_values(call, row)) {
+      plan_obstacle(call, plan, row, "has history that was erased");
+      row->skipped = true;
+    } else {
+      judge(call, &walk);
+    }
     row->alive = walk.alive;
   }
   call_unwind(call, mark);

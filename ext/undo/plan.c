@@ -143,6 +143,7 @@ static Row *start_row(Call *call, Plan *plan, const Step *step) {
 }
 
 void plan_make(Call *call, Plan *plan, const Target *target) {
+  target_require_unpruned(call, target);
   load_steps(call, plan, target);
   for (int i = 0; i < plan->step_count && call_ok(call); i++) {
     Step *step = &plan->steps[i];

@@ -65,6 +65,18 @@ sqlite3_stmt *target_query(Call *call, const Target *target, const char *name) {
   return query(call, name, "tttb", target->kind, target->id, target->session, target->sessionless);
 }
 
+void target_require_unpruned(Call *call, const Target *target) {
+  Cleanup *mark = call->cleanups;
+  sqlite3_int64 horizon = query_int(call, "read_horizon", "");
+  if (horizon && query_row(call, target_query(call, target, "target_is_pruned"))) {
+    call_fail(
+        call, SQLITE_ERROR,
+        "%s \"%s\" reaches back into history that is pruned, up to seq %lld; choose a later one",
+        target->kind, target->id, horizon);
+  }
+  call_unwind(call, mark);
+}
+
 void target_choose_log(Call *call, const Target *target) {
   if (target->schema || (strcmp(target->kind, "turn") != 0 && strcmp(target->kind, "session") != 0))
     return;

@@ -22,4 +22,7 @@ void target_choose_log(Call *call, const Target *target);
 /* Starts a template of sql/queries/effects.sql on it. */
 sqlite3_stmt *target_query(Call *call, const Target *target, const char *name);
 
+/* Fails if a prune has folded any of the target's changes. */
+void target_require_unpruned(Call *call, const Target *target);
+
 #endif

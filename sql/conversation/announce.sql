@@ -57,6 +57,8 @@ SELECT RAISE(ABORT, 'behalf: a message''s id {{id_rule}}') WHERE {{is_bad_id NEW
   FROM (SELECT nullif(NEW.sender, '') AS label UNION ALL SELECT NEW.sender_kind
     UNION ALL SELECT NEW.status UNION ALL SELECT NEW.tool_call_id)
   WHERE label IS NOT NULL AND {{is_bad_id label}};
+  SELECT RAISE(ABORT, 'behalf: only an erasure gives the status "erased"; call behalf_erase')
+  WHERE NEW.status = 'erased';
   SELECT RAISE(ABORT, 'behalf: the sender is registered with another kind; leave sender_kind out')
   FROM behalf_actors WHERE id = NEW.sender AND kind <> NEW.sender_kind;
   {{require_turn_in_session}}
@@ -65,6 +67,7 @@ SELECT RAISE(ABORT, 'behalf: a message''s id {{id_rule}}') WHERE {{is_bad_id NEW
   SELECT CASE
     WHEN session <> NEW.session THEN {{refuse_other_session}}
     WHEN role <> NEW.role THEN {{refuse_other_role}}
+    WHEN status = 'erased' THEN RAISE(ABORT, 'behalf: this message was erased, and stays so; use a new id')
     -- A streaming update that arrives after the end.
     WHEN status IN {{outcomes}} AND {{canonical_outcome NEW.status}} NOT IN {{outcomes}}
       THEN RAISE(IGNORE) END
@@ -121,6 +124,7 @@ INSERT INTO behalf_draft (seq, base, format, status, turn)
     AND EXISTS (
     SELECT 1 FROM behalf_feed AS tip
     WHERE tip.seq = {{tip_seq NEW.session}} AND tip.session = NEW.session AND tip.role = 'user'
+      AND tip.status IS NOT 'erased'
       AND {{can_merge tip tip.content}} AND coalesce(tip.sender = behalf_draft.sender, 1));
 
   UPDATE behalf_draft SET status = (

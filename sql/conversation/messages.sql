@@ -1,9 +1,10 @@
 -- How messages are stored. announce.sql has the one way to write them, and path.sql the way from a
 -- session to its conversation.
 --
--- behalf_feed has a row for each announcement, and no row is ever updated. A message is its latest
--- row. The row before that is deleted, unless something holds on to the message as it then stood:
--- a request, a fork, a settled turn or a merge. So streaming a message costs its size, once.
+-- behalf_feed has a row for each announcement, and only an erasure updates one. A message is its
+-- latest row. The row before that is deleted, unless something holds on to the message as it then
+-- stood: a request, a fork, a settled turn, a merge or a seal. So streaming a message costs its size,
+-- once.
 
 -- name: messages_schema
 -- Messages form a tree: `after` is the message before this one, and `position` its depth from 1.
@@ -35,7 +36,7 @@ CREATE INDEX {{schema}}.behalf_feed_session ON behalf_feed (session, turn);
 CREATE TRIGGER {{schema}}.behalf_feed_no_insert BEFORE INSERT ON behalf_feed
 WHEN NOT EXISTS (SELECT 1 FROM behalf_draft WHERE seq = NEW.seq)
 {{refuse_feed_edit}}
-CREATE TRIGGER {{schema}}.behalf_feed_no_update BEFORE UPDATE ON behalf_feed
+CREATE TRIGGER {{schema}}.behalf_feed_no_update BEFORE UPDATE ON behalf_feed WHEN {{outside_erasure}}
 {{refuse_feed_edit}}
 CREATE TRIGGER {{schema}}.behalf_feed_no_delete BEFORE DELETE ON behalf_feed
 WHEN NOT EXISTS (SELECT 1 FROM behalf_draft) AND NOT EXISTS (SELECT 1 FROM behalf_sweeping)
@@ -44,6 +45,7 @@ WHEN NOT EXISTS (SELECT 1 FROM behalf_draft) AND NOT EXISTS (SELECT 1 FROM behal
 CREATE TRIGGER {{schema}}.behalf_feed_delete AFTER DELETE ON behalf_feed
 BEGIN
   DELETE FROM behalf_tool_blocks WHERE seq = OLD.seq;
+  UPDATE behalf_sealed SET salt = NULL WHERE kind = 'message' AND subject = (SELECT OLD.seq FROM behalf_sweeping);
 END;
 
 -- The pieces that merged messages were made of, so that sending one again adds nothing. `seq` is

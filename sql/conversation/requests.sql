@@ -130,6 +130,11 @@ BEGIN
     WHERE response = NEW.response) WHERE id = NEW.id;
 END;
 
+CREATE TRIGGER {{schema}}.behalf_requests_note AFTER UPDATE OF as_of, {{usage_fields}} ON behalf_requests
+BEGIN
+  {{note_unsealed request}}
+END;
+
 CREATE TRIGGER {{schema}}.behalf_requests_no_delete BEFORE DELETE ON behalf_requests
 {{refuse_edit behalf_requests}}
 
@@ -159,6 +164,10 @@ WHERE m.seq IN ({{walk_from last.seq r.session r.as_of last.position-run.length+
 {{db}}behalf_requests AS r
 CROSS JOIN {{db}}behalf_request_runs AS run ON run.request = r.id
 LEFT JOIN {{db}}behalf_feed AS last ON last.seq = {{seen run.message coalesce(run.pin,r.as_of) r.session}}
+
+-- What a later report can add to.
+-- name: usage_fields
+model, response, input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, cost
 
 -- name: check_usage
 SELECT RAISE(ABORT, 'behalf: a count of tokens must be a whole number and a cost a number, neither below zero; give NULL if it is unknown')

@@ -78,6 +78,7 @@ BEGIN
     number = coalesce((SELECT max(number) FROM behalf_turns WHERE session = NEW.session), 0) + 1,
     created_at = {{given_time}}
   WHERE id = NEW.id;
+  {{note_unsealed turn}}
 END;
 
 CREATE TRIGGER {{schema}}.behalf_turns_update BEFORE UPDATE ON behalf_turns
@@ -113,6 +114,7 @@ CREATE TRIGGER {{schema}}.behalf_turns_hold AFTER UPDATE ON behalf_turns
 WHEN {{is_final NEW}}
 BEGIN
   {{hold_messages NEW.session}}
+  {{note_unsealed turn}}
 END;
 
 CREATE TRIGGER {{schema}}.behalf_turns_no_delete BEFORE DELETE ON behalf_turns

@@ -16,8 +16,23 @@ SELECT 'its one row is missing', 'behalf_probe', ?1
 WHERE NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_probe)
 UNION ALL
 SELECT 'entries were removed: ' || entries || ' are left of ' || newest, 'behalf_log', {{restore_backup}}
-FROM (SELECT count(*) AS entries, max(seq) AS newest FROM {{schema}}.behalf_log)
+FROM (SELECT count(*) AS entries, max(coalesce(max(seq), 0) - {{horizon}}, 0) AS newest
+  FROM {{schema}}.behalf_log WHERE seq NOT BETWEEN 1 AND {{horizon}})
 WHERE entries <> newest
+UNION ALL
+SELECT 'erasure record ' || id || ' belongs to no erasure', 'behalf_erased', {{restore_backup}}
+FROM (SELECT min(id) AS id FROM {{schema}}.behalf_erased AS erased WHERE NOT EXISTS (
+  SELECT 1 FROM {{schema}}.behalf_events WHERE id = erased.event AND (kind GLOB 'erase_*' OR kind = 'prune')))
+WHERE id IS NOT NULL
+UNION ALL
+SELECT 'prune ' || id || ' has no event', 'behalf_prunes', {{restore_backup}} FROM {{schema}}.behalf_prunes AS prune
+WHERE NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_events WHERE id = prune.id AND kind = 'prune')
+UNION ALL
+SELECT 'it lists cells that no prune took', 'behalf_pruned', {{restore_backup}}
+WHERE EXISTS (SELECT 1 FROM {{schema}}.behalf_pruned WHERE seq > {{horizon}})
+UNION ALL
+SELECT 'it has a row, so history is open to edits', 'behalf_erasing', 'DELETE FROM behalf_erasing'
+WHERE EXISTS (SELECT 1 FROM {{schema}}.behalf_erasing)
 UNION ALL
 SELECT 'the attribution of the oldest changes was removed', 'behalf_log_scopes', {{restore_backup}}
 WHERE (SELECT min(seq) FROM {{schema}}.behalf_log)

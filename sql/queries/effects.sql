@@ -42,6 +42,10 @@ WHERE e.seq BETWEEN first_seq AND last_seq AND c.seq = e.seq
 SELECT seq, table_id, op FROM stretches CROSS JOIN {{schema}}.behalf_log
 WHERE seq BETWEEN first_seq AND last_seq AND +part = 0 AND op <> {{VACATE}}
 
+-- name: target_is_pruned
+{{target_stretches}}
+SELECT 1 FROM stretches WHERE first_seq <= {{horizon}}
+
 -- Whether the database knows of a target. Each takes the id.
 -- name: knows_change
 SELECT 1 FROM {{schema}}.behalf_changes WHERE seq = ?1

@@ -27,6 +27,8 @@ WITH RECURSIVE history AS MATERIALIZED (
       SELECT name FROM {{schema}}.behalf_columns
         WHERE table_id = ?1 AND until IS NULL AND treatment <> 'record')
     THEN '(masked)'
+    WHEN erased THEN CASE WHEN new_value IS NULL THEN '(erased)'
+      ELSE '(erased) ' || char(8594) || ' ' || {{graph_value new_value}} END
     WHEN op = 'update' THEN {{graph_value old_value}} || ' ' || char(8594) || ' ' || {{graph_value new_value}}
     ELSE {{graph_value new_value}} END AS line
   FROM history WHERE op <> 'delete'
@@ -83,6 +85,7 @@ turn AS MATERIALIZED (
   SELECT p.id, p.session, {{turn_name p.session p.id}} AS name, t.parent, t.relation, t.number,
     coalesce(t.outcome, t.phase) AS state, t.created_at, t.settled_at, s.agent, s.cause,
     m.id AS message, m.sender, {{graph_name prompt m.seq}} AS prompt, CASE
+      WHEN m.status = 'erased' THEN '(erased)'
       WHEN m.seq IS NOT NULL THEN coalesce({{prompt_text}}, '(no text)') END AS words
   FROM picked_turn AS p
   LEFT JOIN {{schema}}.behalf_turns AS t ON t.id = p.id AND t.session = p.session

@@ -2,7 +2,7 @@
 
 -- name: history_columns
 seq BIGINT, created_at TIMESTAMP, row_key, op TEXT, column_name TEXT COLLATE NOCASE, old_value, new_value,
-{{attribution_columns}}, old_row_key
+{{attribution_columns}}, old_row_key, erased BIGINT
 
 -- name: blame_columns
 row_key, column_name TEXT COLLATE NOCASE, value, seq BIGINT, created_at TIMESTAMP, {{attribution_columns}}
@@ -13,7 +13,7 @@ actor TEXT, cause TEXT, session TEXT, turn TEXT, who TEXT, origin TEXT, masked B
 -- Reads the changes of the table `wanted`, in its order.
 -- name: cells_of_wanted
 SELECT c.seq, created_at, row_key, op, column_name, old_value, new_value,
-  actor, cause, session, turn, who, origin, masked, old_row_key
+  actor, cause, session, turn, who, origin, masked, old_row_key, erased
 FROM wanted CROSS JOIN {{schema}}.behalf_cells AS c ON c.seq = wanted.seq
 
 -- name: table_history

@@ -52,7 +52,8 @@ SELECT m.role, CASE
       WHEN m.tool_call_id IS NOT NULL THEN json_object('tool_call_id', m.tool_call_id) ELSE '{}' END)
     ELSE '{"role":"' || m.role || '"'
       || coalesce(',"tool_call_id":' || nullif(json_quote(m.tool_call_id), 'null'), '')
-      || ',"content":' || CASE WHEN m.format = 'json' AND json_type(m.content) IN ('array', 'text', 'null')
+      || ',"content":' || CASE WHEN m.status = 'erased' THEN '"(erased)"'
+        WHEN m.format = 'json' AND json_type(m.content) IN ('array', 'text', 'null')
         THEN json(m.content) ELSE json_quote(m.content) END || '}' END,
   {{from_ordered}}
 

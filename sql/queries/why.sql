@@ -35,13 +35,15 @@ SELECT op > 0 FROM {{schema}}.behalf_log WHERE table_id = ?1 AND row_key = ?2 AN
 -- A column that was ever hidden shows only values from after that: those before may be secrets,
 -- and those meanwhile are unknown.
 -- name: why_change
-SELECT printf('%s at %s%s%s', CASE op
-    WHEN 'baseline' THEN 'It was there when tracking began'
+SELECT printf('%s at %s%s%s', CASE
+    WHEN op = 'baseline' THEN coalesce((
+      SELECT coalesce(who, 'An unknown actor') || ' wrote it, in history that is now pruned,'
+      FROM {{schema}}.behalf_log AS e WHERE e.seq = ?1 AND e.op <> {{BASELINE}}), 'It was there when tracking began')
     ELSE coalesce(who, 'An unknown actor') || CASE op WHEN 'insert' THEN ' inserted the row'
       WHEN 'delete' THEN ' deleted the row'
       ELSE coalesce((
         SELECT ' changed ' || group_concat(column_name, ', ') || CASE
-          WHEN count(*) > 1 OR masked OR {{hidden_since}} THEN ''
+          WHEN count(*) > 1 OR masked OR erased OR {{hidden_since}} THEN ''
           ELSE ' from ' || {{shown old_value}} || ' to ' || {{shown new_value}} END
         FROM {{schema}}.behalf_cells
           WHERE seq = ?1 AND column_name = coalesce(?2, column_name) COLLATE NOCASE AND NOT ?4),
@@ -63,6 +65,7 @@ EXISTS (SELECT 1 FROM {{schema}}.behalf_columns AS hidden
 SELECT printf('Turn %d, %s%s', t.number, coalesce(t.outcome, t.phase), ', ' || CASE t.relation
   WHEN 'retry' THEN 'a retry of ' ELSE 'an edit of ' END || t.parent),
   t.prompt, CASE WHEN m.seq IS NULL THEN 'The prompt was deleted with its session'
+    WHEN m.status = 'erased' THEN 'The prompt was erased'
     ELSE coalesce({{name_of m.sender}}, 'Someone')
       || coalesce(': "' || {{excerpt $prompt_text 200}} || '"', ' sent a prompt with no text') END,
   t.parent, t.relation = 'retry', t.session

@@ -16,7 +16,7 @@ CREATE TABLE {{schema}}.behalf_held_back (
   turn TEXT,
   origin TEXT
 );
-{{append_only behalf_held_back id}}
+{{erasable behalf_held_back id}}
 
 CREATE VIEW {{schema}}.behalf_new_kept AS
 SELECT table_id, row_key, column_name, value, stored_value FROM behalf_held_back WHERE 0;

@@ -15,7 +15,7 @@ CREATE TABLE {{schema}}.behalf_events (
   turn TEXT,
   origin TEXT
 );
-{{append_only behalf_events id}}
+{{erasable behalf_events id}}
 
 CREATE VIEW {{schema}}.behalf_new_event AS SELECT NULL AS kind, NULL AS subject, NULL AS detail WHERE 0;
 

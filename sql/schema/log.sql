@@ -38,8 +38,10 @@ CASE c.slot WHEN 0 THEN CASE WHEN {{entry}}.op >= 0 AND NOT {{stands_for_null $e
 -- name: null_key_pattern
 '[[]null,{"rowid":*}]'
 
+-- Whether the key is NULL, or was erased.
 -- name: stands_for_null(entry)
-(typeof({{entry}}.row_key) = 'text' AND {{entry}}.row_key GLOB {{null_key_pattern}})
+(typeof({{entry}}.row_key) = 'text'
+  AND ({{entry}}.row_key GLOB {{null_key_pattern}} OR {{entry}}.row_key GLOB {{alias_pattern}}))
 
 -- Whether an entry says what column `c` held after it.
 -- name: tells_cell(entry)
@@ -97,7 +99,7 @@ BEGIN
   SELECT RAISE(IGNORE) WHERE {{says_nothing}};
   INSERT INTO behalf_new_scope VALUES ({{current_scope_line}});
 END;
-{{no_update_or_delete behalf_log}}
+{{only_erased behalf_log}}
 
 -- A trigger of its own, because a trigger's registers are set up even when its WHEN is false.
 CREATE VIEW {{schema}}.behalf_new_scope AS SELECT NULL AS line WHERE 0;

@@ -71,6 +71,7 @@ BEGIN
     created_at = {{given_time}}
   WHERE id = NEW.id;
   {{start_conversation}}
+  {{note_unsealed session}}
 END;
 
 CREATE TRIGGER {{schema}}.behalf_sessions_update BEFORE UPDATE ON behalf_sessions

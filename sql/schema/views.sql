@@ -2,14 +2,15 @@
 
 -- name: history_views
 -- One row for each change. The + keeps a join from building an index on `part` over the whole log.
+-- What pruning has left is a baseline, each cell of it under the change that wrote it.
 CREATE VIEW {{schema}}.behalf_changes AS
 SELECT
   e.seq,
   {{time_of e}} AS created_at,
   t.name AS table_name,
   e.row_key,
-  {{typed}} CASE e.op WHEN {{INSERT}} THEN 'insert' WHEN {{BASELINE}} THEN 'baseline'
-    WHEN {{DELETE}} THEN 'delete' ELSE 'update' END {{as_text}} AS op,
+  {{typed}} CASE WHEN e.op = {{BASELINE}} OR e.seq <= {{horizon}} THEN 'baseline'
+    WHEN e.op = {{INSERT}} THEN 'insert' WHEN e.op = {{DELETE}} THEN 'delete' ELSE 'update' END {{as_text}} AS op,
   s.actor,
   s.cause,
   s.session,
@@ -25,7 +26,7 @@ FROM behalf_log AS e
 JOIN behalf_tables AS t ON t.id = e.table_id
 LEFT JOIN behalf_log_scopes AS s ON s.first_seq = (SELECT max(first_seq) FROM behalf_log_scopes
   WHERE first_seq <= e.seq)
-WHERE +e.part = 0 AND e.op <> {{VACATE}};
+WHERE +e.part = 0 AND e.op <> {{VACATE}} AND (e.op >= 0 OR e.seq > {{horizon}});
 {{read_only_view behalf_changes}}
 
 -- One row for each cell of each change. A delete has one entry, however wide the row.
@@ -37,12 +38,7 @@ SELECT
   h.row_key,
   h.op,
   c.name AS column_name,
-  CASE WHEN e.op NOT IN ({{INSERT}}, {{BASELINE}}) AND c.treatment = 'record' THEN (
-    SELECT {{slot_value earlier}}
-    FROM behalf_log AS earlier
-    WHERE earlier.table_id = e.table_id AND earlier.row_key = coalesce(e.old_key, e.row_key)
-      AND earlier.seq < h.seq AND {{tells_cell earlier}}
-    ORDER BY earlier.seq DESC LIMIT 1) END AS old_value,
+  CASE WHEN {{has_old_value}} THEN (SELECT {{slot_value earlier}} FROM {{earlier_entry}}) END AS old_value,
   {{slot_value e}} AS new_value,
   h.actor,
   h.cause,
@@ -52,13 +48,26 @@ SELECT
   h.origin,
   {{typed}} c.treatment = 'mask' {{as_bigint}} AS masked,
   h.old_row_key,
-  h.created_unix
+  h.created_unix,
+  {{typed}} CASE WHEN EXISTS (SELECT 1 FROM behalf_erased) THEN ({{erased_cells e.seq}} | coalesce((
+    SELECT {{erased_cells earlier.seq}} FROM {{earlier_entry}}), 0) * ({{has_old_value}})) >> c.slot & 1
+    ELSE 0 END {{as_bigint}} AS erased
 FROM behalf_changes AS h
 CROSS JOIN behalf_log AS e ON e.seq >= h.seq AND e.seq < {{next_change h}}
 CROSS JOIN behalf_columns AS c ON c.table_id = e.table_id
   AND c.part BETWEEN e.part AND CASE e.op WHEN {{DELETE}} THEN 2147483647 ELSE e.part END
-WHERE e.mask >> c.slot & 1  AND e.seq > c.since AND e.seq <= coalesce(c.until, e.seq);
+WHERE e.mask >> c.slot & 1  AND e.seq > c.since AND e.seq <= coalesce(c.until, e.seq)
+  AND (e.seq > {{horizon}} OR NOT {{pruned_cells e.seq}} >> c.slot & 1);
 {{read_only_view behalf_cells}}
+
+-- name: has_old_value
+e.op NOT IN ({{INSERT}}, {{BASELINE}}) AND c.treatment = 'record' AND e.seq > {{horizon}}
+
+-- name: earlier_entry
+behalf_log AS earlier
+    WHERE earlier.table_id = e.table_id AND earlier.row_key = coalesce(e.old_key, e.row_key)
+      AND earlier.seq < h.seq AND {{tells_cell earlier}}
+    ORDER BY earlier.seq DESC LIMIT 1
 
 -- name: next_change(head)
 coalesce((SELECT seq FROM behalf_log WHERE seq > {{head}}.seq AND +part = 0 ORDER BY seq), {{no_limit}})

@@ -17,6 +17,9 @@ ORDER BY e.seq
 -- name: cells_of_change
 SELECT column_name, old_value, new_value, masked FROM {{schema}}.behalf_cells WHERE seq = ?1
 
+-- name: change_is_erased
+SELECT 1 FROM {{schema}}.behalf_cells WHERE seq = ?1 AND erased
+
 -- name: change_author
 SELECT coalesce(who, 'an unknown actor') FROM {{schema}}.behalf_changes WHERE seq = ?1
 

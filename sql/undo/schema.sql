@@ -55,6 +55,7 @@ FROM (SELECT first_seq, turn, reason, max(is_own) FROM (
 CROSS JOIN behalf_log AS head ON head.seq BETWEEN w.first_seq AND {{end_of_run w}}
 CROSS JOIN behalf_changes AS c ON c.seq = head.seq
 WHERE CASE
+  WHEN head.seq <= {{horizon}} THEN 0
   WHEN head.op = {{INSERT}} THEN {{survives head 0}}
   -- A turn that deletes a row of its own making leaves nothing.
   WHEN head.op = {{DELETE}} THEN NOT EXISTS (SELECT 1

@@ -1,0 +1,184 @@
+#include "forget/erase.h"
+
+#include <string.h>
+
+#include "base/options.h"
+#include "base/query.h"
+#include "capture/replay.h"
+#include "forget/plan.h"
+#include "query/subject.h"
+#include "schema/install.h"
+#include "scope/directory.h"
+
+enum { REASON, SCHEMA, TABLE, KEY, SESSIONS, OPTION_COUNT };
+
+/* What the event will say, and whether anything went that the plan does not list. */
+typedef struct Erasure {
+  const char *kind, *subject, *detail;
+  bool changed;
+} Erasure;
+
+static const char *finish(Call *call, const Erasure *erasure) {
+  const char *counts = query_text(call, "plan_summary", "");
+  if (!erasure->changed && query_int(call, "plan_is_empty", "")) {
+    return call_printf(call, "{\"event\":null,%s}", counts);
+  }
+  erasure_prepare(call);
+  query_run(call, "erase_quoting_titles", "");
+  sqlite3_int64 event = erasure_record(call, call_printf(call, "erase_%s", erasure->kind),
+                                       erasure->subject, erasure->detail);
+  erasure_apply(call);
+  return call_printf(call, "{\"event\":%lld,%s}", event, counts);
+}
+
+/* Returns whether the row is in the table. Its history must be able to explain it afterwards, and
+ * must not lose the proof that it was changed behind history's back. */
+static bool require_recorded(Call *call, const Subject *subject, sqlite3_value *key) {
+  if (!subject->tracked || !subject->tracking) return false;
+  Cleanup *mark = call->cleanups;
+  Replay *replay = replay_new(call, subject->tracking, subject->description);
+  sqlite3_stmt *live = query_for(call, "live_row", subject->description);
+  query_bind(call, live, "v", key);
+  bool present = replay_next(call, replay, live);
+  bool differs =
+      present ? !replay->alive : query_int(call, "key_is_alive", "iv", subject->table_id, key);
+  for (int i = 0; present && i < subject->tracking->table->column_count; i++) {
+    differs |= replay->cells[i].differs;
+  }
+  if (differs) {
+    call_fail(call, SQLITE_CONSTRAINT,
+              "row %!.200s of \"%s\" was written without being recorded, and erasing its history "
+              "would hide that; run SELECT behalf_repair() first",
+              query_text(call, "quote_value", "v", key), subject->tracking->table->name);
+  }
+  call_unwind(call, mark);
+  return present;
+}
+
+static void plan_row(Call *call, Erasure *erasure, sqlite3_value *given, const Option *options) {
+  const char *table = options[TABLE].text;
+  if (!table) {
+    call_fail(call, SQLITE_ERROR, "a row needs its table; give the option \"table\"");
+  } else if (sqlite3_value_type(given) == SQLITE_NULL) {
+    call_fail(call, SQLITE_ERROR, "the row's key is NULL; give one");
+  } else if (options[SCHEMA].text) {
+    table = call_printf(call, "%s.%s", options[SCHEMA].text, table);
+  }
+  schema_begin_write_if_alone(call);
+  const Subject *subject = call_ok(call) ? subject_open(call, table) : NULL;
+  if (!subject) return;
+  erasure_begin(call);
+  sqlite3_value *key = key_resolve(call, subject->keys, given, KEY_OF_ANY_ROW);
+  if (!query_int(call, "key_has_past", "iv", subject->table_id, key)) {
+    call_fail(call, SQLITE_ERROR,
+              "history has no row %!.200s of \"%s\"; check its key, unless it was erased or pruned "
+              "already",
+              query_text(call, "quote_value", "v", given), table);
+  }
+  bool live = require_recorded(call, subject, key);
+  const char *key_too = options[KEY].flag ? "1" : "0";
+  query_run(call, "plan_given_row", "ivbt", subject->table_id, key, live,
+            options[KEY].given ? key_too : NULL);
+  query_run(call, "forget_notes", "i", subject->table_id);
+  erasure->subject = query_text(call, "name_of_table", "i", subject->table_id);
+}
+
+static void plan_message(Call *call, Erasure *erasure, const Option *options) {
+  (void)options;
+  query_run(call, "plan_message", "t", erasure->subject);
+}
+
+static void plan_event(Call *call, Erasure *erasure, const Option *options) {
+  (void)options;
+  query_run(call, "plan_event", "t", erasure->subject);
+}
+
+/* The first erasure of a session or an actor is recorded even if it finds nothing, for an import.
+ */
+static bool is_first(Call *call, const Erasure *erasure) {
+  return !query_int(call, "was_erased", "tt", erasure->kind, erasure->subject);
+}
+
+static bool add_session(Call *call, const char *id) {
+  query_run(call, "plan_session", "t", id);
+  return query_run(call, "erase_family_titles", "t", id) > 0;
+}
+
+static void plan_session(Call *call, Erasure *erasure, const Option *options) {
+  (void)options;
+  erasure->changed = add_session(call, erasure->subject) || is_first(call, erasure);
+}
+
+static void plan_actor(Call *call, Erasure *erasure, const Option *options) {
+  const char *id = erasure->subject;
+  query_run(call, "plan_actor", "t", id);
+  erasure->changed = is_first(call, erasure);
+  erasure->changed |= query_run(call, "erase_name", "t", id) > 0;
+  erasure->changed |= query_run(call, "erase_titles_for_cause", "t", id) > 0;
+  if (!options[SESSIONS].flag) return;
+  Names sessions = names_from_rows(call, query(call, "sessions_for_cause", "t", id));
+  for (const Name *session = sessions.first; session; session = session->next) {
+    erasure->changed |= add_session(call, session->text);
+  }
+}
+
+static void plan_by_id(Call *call, Erasure *erasure, sqlite3_value *id, const Option *options) {
+  static const struct {
+    const char *kind, *exists, *table;
+    void (*plan)(Call *, Erasure *, const Option *);
+  } kinds[] = {{"message", "message_exists", "behalf_messages", plan_message},
+               {"session", "session_exists", "behalf_sessions", plan_session},
+               {"actor", "actor_exists", "behalf_actors", plan_actor},
+               {"event", "event_exists", "behalf_events", plan_event}};
+  size_t i = 0;
+  while (i < COUNT(kinds) && strcmp(kinds[i].kind, erasure->kind) != 0) i++;
+  if (i == COUNT(kinds)) {
+    call_fail(call, SQLITE_ERROR,
+              "kind \"%!.80s\" is unknown; give row, message, session, actor or event",
+              erasure->kind);
+    return;
+  }
+  erasure->subject = required_text(call, id, "the id");
+  options_use_schema(call, &options[SCHEMA]);
+  if (!options[SCHEMA].text) directory_locate(call, kinds[i].exists, erasure->subject);
+  erasure_begin(call);
+  if (!query_int(call, kinds[i].exists, "t", erasure->subject)) {
+    call_fail(call, SQLITE_ERROR, "%s \"%!.300s\" does not exist; see %s", erasure->kind,
+              erasure->subject, kinds[i].table);
+  }
+  kinds[i].plan(call, erasure, options);
+}
+
+static void require_kind(Call *call, const Erasure *erasure, const Option *option,
+                         const char *kind) {
+  if (!option->given || strcmp(erasure->kind, kind) == 0) return;
+  call_fail(call, SQLITE_ERROR, "option \"%s\" is for the kind '%s'; leave it out", option->key,
+            kind);
+}
+
+void erase_function(Call *call, const Args *args) {
+  Option options[OPTION_COUNT] = {[REASON] = {.key = "reason"},
+                                  [SCHEMA] = {.key = "schema"},
+                                  [TABLE] = {.key = "table"},
+                                  [KEY] = {.key = "key", .kind = OPTION_FLAG},
+                                  [SESSIONS] = {.key = "sessions", .kind = OPTION_FLAG}};
+  Erasure erasure = {.kind = required_text(call, arg_value(args, 0), "the kind")};
+  options_read(call, arg_value(args, 2), options, COUNT(options));
+  erasure.detail = options[REASON].text;
+  require_kind(call, &erasure, &options[TABLE], "row");
+  require_kind(call, &erasure, &options[KEY], "row");
+  require_kind(call, &erasure, &options[SESSIONS], "actor");
+  if (strcmp(erasure.kind, "row") == 0) {
+    plan_row(call, &erasure, arg_value(args, 1), options);
+  } else {
+    plan_by_id(call, &erasure, arg_value(args, 1), options);
+  }
+  return_text(args, finish(call, &erasure));
+}
+
+void erase_session(Call *call, const char *id) {
+  Erasure erasure = {.kind = "session", .subject = id};
+  erasure_begin(call);
+  plan_session(call, &erasure, NULL);
+  finish(call, &erasure);
+}

@@ -1,0 +1,86 @@
+#include "forget/plan.h"
+
+#include "base/query.h"
+#include "schema/install.h"
+#include "seal/record.h"
+#include "seal/stretch.h"
+
+typedef struct Setting {
+  sqlite3 *db;
+  const char *restore;
+} Setting;
+
+/* The pragma takes effect when it is prepared, so this works after an interrupt too. */
+static void restore_setting(void *resource) {
+  const Setting *setting = resource;
+  sqlite3_stmt *stmt = NULL;
+  sqlite3_prepare_v2(setting->db, setting->restore, -1, &stmt, NULL);
+  sqlite3_finalize(stmt);
+}
+
+static void zero_freed_space(Call *call) {
+  enum { OFF, ON };
+  const char *pragma = call_printf(call, "PRAGMA \"%w\".secure_delete", call->schema);
+  Cleanup *mark = call->cleanups;
+  sqlite3_stmt *stmt = query_sql(call, pragma);
+  int was = query_row(call, stmt) ? sqlite3_column_int(stmt, 0) : ON;
+  call_unwind(call, mark);
+  Setting *setting = was == ON ? NULL : call_alloc(call, sizeof *setting);
+  if (!setting) return;
+  *setting = (Setting){call->db, call_printf(call, "%s = %s", pragma, was == OFF ? "OFF" : "FAST")};
+  if (call_defer(call, restore_setting, setting))
+    query_sql(call, call_printf(call, "%s = ON", pragma));
+}
+
+void erasure_begin(Call *call) {
+  schema_begin_write(call);
+  zero_freed_space(call);
+  query_run(call, "clear_plan", "");
+}
+
+static void refuse(Call *call, const char *what) {
+  call_fail(call, SQLITE_CONSTRAINT,
+            "%s since it was sealed, and removing it would hide that; see behalf_check", what);
+}
+
+static void verify_records(Call *call) {
+  Sha256 sha = sha256_new();
+  sqlite3_stmt *items = query(call, "planned_records", "");
+  while (query_row(call, items)) {
+    const char *fault = record_fault(call, &sha, items);
+    if (fault) refuse(call, call_printf(call, "%s %s", record_name(call, items), fault));
+  }
+}
+
+static void redact_stretches(Call *call) {
+  sqlite3_int64 seq = query_int(call, "next_planned_seq", "i", (sqlite3_int64)0);
+  Stretcher *stretcher = seq ? stretcher_new(call) : NULL;
+  while (stretcher && seq && call_ok(call)) {
+    Cleanup *mark = call->cleanups;
+    sqlite3_stmt *item = query(call, "stretch_at", "i", seq);
+    sqlite3_int64 last = query_row(call, item) ? sqlite3_column_int64(item, ITEM_A) : 0;
+    if (last < seq || !stretch_redact(stretcher, item)) {
+      refuse(call, call_printf(call, "history around seq %lld was altered", seq));
+    }
+    call_unwind(call, mark);
+    seq = query_int(call, "next_planned_seq", "i", last);
+  }
+}
+
+void erasure_prepare(Call *call) {
+  Cleanup *mark = call->cleanups;
+  verify_records(call);
+  redact_stretches(call);
+  call_unwind(call, mark);
+}
+
+sqlite3_int64 erasure_record(Call *call, const char *kind, const char *subject,
+                             const char *detail) {
+  query_run(call, "record_event", "ttt", kind, subject, detail);
+  return query_int(call, "newest_event", "");
+}
+
+void erasure_apply(Call *call) {
+  query_script(call, template_render(call, "erase_planned_texts", NULL));
+  query_script(call, template_render(call, "erase_planned_values", NULL));
+}

@@ -1,0 +1,21 @@
+/* The plan of an erasure or a prune, which is the rows of behalf_erasing. */
+#ifndef BEHALF_FORGET_PLAN_H
+#define BEHALF_FORGET_PLAN_H
+
+#include "base/call.h"
+
+/* Begins to write, with an empty plan. Until the call unwinds, SQLite zeroes the space that it
+ * frees. */
+void erasure_begin(Call *call);
+
+/* Fails if anything in the plan is sealed and was altered, since erasing it would destroy the
+ * evidence. Otherwise destroys the seeds from which the planned cells' salts follow. */
+void erasure_prepare(Call *call);
+
+/* Records an event, and returns its id. */
+sqlite3_int64 erasure_record(Call *call, const char *kind, const char *subject, const char *detail);
+
+/* Blanks what the plan lists, in the name of that event. */
+void erasure_apply(Call *call);
+
+#endif

@@ -1,0 +1,154 @@
+#include "query/check_seals.h"
+
+#include <string.h>
+
+#include "base/function.h"
+#include "base/options.h"
+#include "base/query.h"
+#include "seal/chain.h"
+#include "seal/record.h"
+#include "seal/remainder.h"
+#include "seal/stretch.h"
+
+static const char restore[] = "restore the file from a backup";
+
+Claim *claims_read(Call *call, sqlite3_value *digests) {
+  if (!digests) return NULL;
+  const char *text = required_text(call, digests, "the digest");
+  Names names = options_list(call, text, "the digest");
+  if (!names.first) digest_number(call, text);
+  Claim *first = NULL, **link = &first;
+  for (const Name *name = names.first; name; name = name->next) {
+    *link = call_alloc(call, sizeof **link);
+    if (!*link) break;
+    **link = (Claim){.digest = name->text, .seal = digest_number(call, name->text)};
+    link = &(*link)->next;
+  }
+  return first;
+}
+
+static void report_limited(Check *check, const char *object, const char *problem) {
+  if (++check->bad_rows <= MAX_ROWS_NAMED) report(check, object, problem, restore);
+}
+
+static void check_item(Check *check, Sha256 *sha, Stretcher *stretcher, sqlite3_stmt *item) {
+  Call *call = check->call;
+  Cleanup *mark = call->cleanups;
+  sqlite3_int64 seal = sqlite3_column_int64(item, ITEM_SEAL);
+  const char *fault = record_fault(call, sha, item), *kind = query_column(call, item, ITEM_KIND);
+  if (fault) {
+    report_limited(
+        check, record_table(call, item),
+        call_printf(call, "%s %s after seal %lld", record_name(call, item), fault, seal));
+  } else if (kind && strcmp(kind, "changes") == 0 && !stretch_verify(stretcher, item)) {
+    report_limited(
+        check, "behalf_log",
+        call_printf(call, "the changes from seq %lld to %lld were altered after seal %lld",
+                    sqlite3_column_int64(item, ITEM_SUBJECT), sqlite3_column_int64(item, ITEM_A),
+                    seal));
+  }
+  call_unwind(call, mark);
+}
+
+/* Whether a seal goes on from the one before, whose numbers `marks` has and is given. The checks in
+ * SQL rely on that, and anyone can add a seal. */
+static bool follows(sqlite3_stmt *seal, sqlite3_int64 marks[SEAL_DIGEST]) {
+  bool sound = sqlite3_column_int64(seal, SEAL_ID) > 0 &&
+               sqlite3_column_int64(seal, SEAL_ID) - 1 == marks[SEAL_ID];
+  for (int i = SEAL_ID; i < SEAL_DIGEST; i++) {
+    if (i == SEAL_TIME) continue;
+    sound &=
+        sqlite3_column_type(seal, i) == SQLITE_INTEGER && sqlite3_column_int64(seal, i) >= marks[i];
+    marks[i] = sqlite3_column_int64(seal, i);
+  }
+  return sound;
+}
+
+/* Each seal is chained to the stored digest before it, so that one fault is reported once. */
+static void check_chain(Check *check, Claim *claims) {
+  Call *call = check->call;
+  Sha256 chain = sha256_new(), sha = chain;
+  Stretcher *stretcher = stretcher_new(call);
+  sqlite3_stmt *seals = query(call, "all_seals", ""), *items = query(call, "all_items", "");
+  Digest previous = {0};
+  sqlite3_int64 marks[SEAL_DIGEST] = {0};
+  bool has_item = query_row(call, items);
+  while (query_row(call, seals)) {
+    Cleanup *mark = call->cleanups;
+    sqlite3_int64 id = sqlite3_column_int64(seals, SEAL_ID);
+    bool sound = follows(seals, marks);
+    chain_start(&chain, previous.text);
+    for (; has_item && sqlite3_column_int64(items, ITEM_SEAL) <= id;
+         has_item = query_row(call, items)) {
+      sound &= sqlite3_column_type(items, ITEM_SEAL) == SQLITE_INTEGER &&
+               sqlite3_column_int64(items, ITEM_SEAL) == id;
+      chain_add_item(call, &chain, items);
+      check_item(check, &sha, stretcher, items);
+    }
+    Digest found = chain_finish(call, &chain, seals);
+    sqlite3_snprintf(sizeof previous.text, previous.text, "%s",
+                     query_column(call, seals, SEAL_DIGEST));
+    if (!sound || strcmp(found.text, previous.text) != 0) {
+      report_limited(
+          check, "behalf_seals",
+          call_printf(
+              call,
+              "seal %lld, which ends at seq %lld, was altered, or a seal before it was removed", id,
+              sqlite3_column_int64(seals, SEAL_LAST_SEQ)));
+    }
+    for (Claim *claim = claims; claim; claim = claim->next) {
+      claim->numbered |= claim->seal == id;
+      claim->matched |= strcmp(claim->digest, previous.text) == 0;
+    }
+    call_unwind(call, mark);
+  }
+  if (has_item) {
+    report_limited(
+        check, "behalf_seals",
+        call_printf(call, "seal %lld was removed", sqlite3_column_int64(items, ITEM_SEAL)));
+  }
+}
+
+void check_seals(Check *check, Claim *claims) {
+  enum { OBJECT, PROBLEM };
+  Call *call = check->call;
+  Cleanup *mark = call->cleanups;
+  check->bad_rows = 0;
+  if (!remainder_is_intact(call)) {
+    report_limited(check, "behalf_log", "what the last prune left was altered");
+  }
+  check_chain(check, claims);
+  sqlite3_stmt *found = query_int(call, "has_seal", "") ? query(call, "seal_problems", "") : NULL;
+  while (found && query_row(call, found)) {
+    Cleanup *row_mark = call->cleanups;
+    const char *object = query_column(call, found, OBJECT);
+    report_limited(check, object, query_column(call, found, PROBLEM));
+    call_unwind(call, row_mark);
+  }
+  if (check->bad_rows > MAX_ROWS_NAMED) {
+    report(
+        check, "behalf_seals",
+        call_printf(call, "%lld more sealed things were altered", check->bad_rows - MAX_ROWS_NAMED),
+        restore);
+  }
+  call_unwind(call, mark);
+}
+
+void check_claims(Check *check, const Claim *claims) {
+  for (const Claim *claim = claims; claim; claim = claim->next) {
+    if (claim->matched) continue;
+    sqlite3_int64 good = 0;
+    for (const Claim *other = claims; other; other = other->next) {
+      if (other->matched && other->seal < claim->seal && other->seal > good) good = other->seal;
+    }
+    const char *problem =
+        claim->numbered
+            ? call_printf(check->call,
+                          "seal %lld has another digest: history was rewritten and sealed again, "
+                          "in seals %lld to %lld",
+                          claim->seal, good + 1, claim->seal)
+            : call_printf(check->call, "there is no seal %lld: history was cut short", claim->seal);
+    report(check, "behalf_seals", problem,
+           "check that the digest is this file's; if so, restore the file from a backup");
+  }
+}

@@ -1,0 +1,124 @@
+#include "seal/record.h"
+
+#include <string.h>
+
+#include "base/query.h"
+#include "seal/stretch.h"
+
+typedef struct Kind {
+  const char *kind, *table, *noun;
+  const char *fields; /* the template; see sql/seal/records.sql */
+  int erasable;       /* how many of its fields */
+  bool goes_with_session;
+} Kind;
+
+static const Kind kinds[] = {
+    {"message", "behalf_feed", "the message with seq", "fields_of_message", 3, true},
+    {"event", "behalf_events", "event", "fields_of_event", 1, false},
+    {"kept", "behalf_kept", "kept value", "fields_of_kept", 3, false},
+    {"turn", "behalf_turns", "turn", "fields_of_turn", 0, false},
+    {"outcome", "behalf_turns", "the end of turn", "fields_of_outcome", 0, false},
+    {"request", "behalf_requests", "request", "fields_of_request", 0, false},
+    {"session", "behalf_sessions", "session", "fields_of_session", 0, false},
+    {"fork", "behalf_sessions", "the start of session", "fields_of_fork", 0, true},
+    {"undo", "behalf_undos", "undo", "fields_of_undo", 0, false},
+    {"erased", "behalf_erased", "erasure record", "fields_of_erased", 0, false},
+    {"prune", "behalf_prunes", "prune", "fields_of_prune", 0, false},
+};
+
+static const Kind *kind_of(Call *call, sqlite3_stmt *item) {
+  if (!call_ok(call) || sqlite3_column_type(item, ITEM_KIND) != SQLITE_TEXT) return NULL;
+  const char *name = (const char *)sqlite3_column_text(item, ITEM_KIND);
+  if (!name) call_fail(call, SQLITE_NOMEM, "out of memory");
+  for (size_t i = 0; name && i < COUNT(kinds); i++) {
+    if (strcmp(kinds[i].kind, name) == 0) return &kinds[i];
+  }
+  return NULL;
+}
+
+/* Stands on the record's first row, or is NULL if the record is gone. */
+static sqlite3_stmt *find_fields(Call *call, const Kind *kind, sqlite3_stmt *item) {
+  sqlite3_stmt *fields = query(call, kind->fields, "v", sqlite3_column_value(item, ITEM_SUBJECT));
+  return query_row(call, fields) ? fields : NULL;
+}
+
+static Hash commit(Call *call, Sha256 *sha, const Kind *kind, sqlite3_stmt *fields,
+                   const Salt *salt) {
+  sha256_add(sha, salt, sizeof *salt);
+  encode_columns(call, sha, fields, 0, kind->erasable);
+  return sha256_finish(sha);
+}
+
+static Hash hash_rows(Call *call, Sha256 *sha, const Kind *kind, sqlite3_stmt *fields,
+                      const Hash *commitment) {
+  sha256_add(sha, "R", 1);
+  if (kind->erasable) sha256_add(sha, commitment, sizeof *commitment);
+  do {
+    encode_columns(call, sha, fields, kind->erasable, sqlite3_column_count(fields));
+  } while (query_row(call, fields));
+  return sha256_finish(sha);
+}
+
+void record_seal(Call *call, Sha256 *sha, sqlite3_stmt *item) {
+  const Kind *kind = kind_of(call, item);
+  Cleanup *mark = call->cleanups;
+  sqlite3_stmt *fields = kind ? find_fields(call, kind, item) : NULL;
+  if (fields) {
+    sqlite3_stmt *update = query(call, "store_hash", "i", sqlite3_column_int64(item, ITEM_ID));
+    Hash commitment = {0};
+    if (kind->erasable) {
+      Salt salt = salt_new();
+      commitment = commit(call, sha, kind, fields, &salt);
+      bind_blob(call, update, 3, &commitment, sizeof commitment);
+      bind_blob(call, update, 4, &salt, sizeof salt);
+    }
+    Hash hash = hash_rows(call, sha, kind, fields, &commitment);
+    bind_blob(call, update, 2, &hash, sizeof hash);
+    query_row(call, update);
+  }
+  call_unwind(call, mark);
+}
+
+static bool is_intact(Call *call, Sha256 *sha, const Kind *kind, sqlite3_stmt *item,
+                      sqlite3_stmt *fields) {
+  Hash commitment = {0};
+  if (kind->erasable) {
+    if (!column_read_blob(call, item, ITEM_COMMITMENT, &commitment, sizeof commitment))
+      return false;
+    Salt salt;
+    if (column_read_blob(call, item, ITEM_SALT, &salt, sizeof salt)) {
+      Hash found = commit(call, sha, kind, fields, &salt);
+      if (!hash_same(&found, &commitment)) return false;
+    } else if (!query_int(call, "is_erased", "tv", kind->kind,
+                          sqlite3_column_value(item, ITEM_SUBJECT))) {
+      return false;
+    }
+  }
+  Hash hash = hash_rows(call, sha, kind, fields, &commitment);
+  return column_is_hash(call, item, ITEM_HASH, &hash);
+}
+
+const char *record_fault(Call *call, Sha256 *sha, sqlite3_stmt *item) {
+  const Kind *kind = kind_of(call, item);
+  if (!kind) return NULL;
+  Cleanup *mark = call->cleanups;
+  sqlite3_stmt *fields = find_fields(call, kind, item);
+  bool sound = fields ? is_intact(call, sha, kind, item, fields)
+                      : kind->goes_with_session && query_int(call, "session_is_gone", "v",
+                                                             sqlite3_column_value(item, ITEM_A));
+  call_unwind(call, mark);
+  if (sound) return NULL;
+  return fields ? "was altered" : "was removed";
+}
+
+const char *record_name(Call *call, sqlite3_stmt *item) {
+  const Kind *kind = kind_of(call, item);
+  return call_printf(
+      call, "%s %!.300s", kind ? kind->noun : "item",
+      query_text(call, "quote_value", "v", sqlite3_column_value(item, ITEM_SUBJECT)));
+}
+
+const char *record_table(Call *call, sqlite3_stmt *item) {
+  const Kind *kind = kind_of(call, item);
+  return kind ? kind->table : "behalf_sealed";
+}

@@ -1,0 +1,251 @@
+#include "seal/stretch.h"
+
+#include <string.h>
+
+#include "base/query.h"
+#include "seal/entry.h"
+
+/* A witness is these nodes, each before its halves. */
+enum { SEED_NODE = 'S', HASH_NODE = 'H', SPLIT_NODE = 'N', ENTRY_NODE = 'E' };
+
+enum {
+  ENTRY_NODE_SIZE = 1 + 2 * 4 + ENTRY_CELLS * SHA256_SIZE,
+  WITNESS_SIZE = STRETCH_LENGTH * (1 + ENTRY_NODE_SIZE), /* at most */
+  WHOLE_ENTRY = -1,                                      /* in behalf_erasing.cells */
+};
+
+typedef enum Job { SEAL, VERIFY, REDACT } Job;
+
+typedef enum State { WHOLE, GONE, PARTIAL } State;
+
+typedef struct Node {
+  State state;
+  Hash hash;
+} Node;
+
+struct Stretcher {
+  Call *call;
+  Sha256 sha;
+  sqlite3_int64 horizon;
+  sqlite3_stmt *entries, *scopes;
+
+  Job job;
+  bool faulty;
+  bool has_entry, has_scope; /* the two statements stand on rows that are yet to be used */
+  Hash scope;                /* of the last one used */
+  const uint8_t *unread;     /* of the stored witness */
+  size_t unread_size;
+  size_t written;
+  uint8_t witness[WITNESS_SIZE];
+};
+
+Stretcher *stretcher_new(Call *call) {
+  Stretcher *s = call_alloc(call, sizeof *s);
+  if (!s) return NULL;
+  s->call = call;
+  s->sha = sha256_new();
+  s->horizon = query_int(call, "read_horizon", "");
+  s->entries = query(call, "sealed_entries", "");
+  s->scopes = query(call, "sealed_scopes", "");
+  return call_ok(call) ? s : NULL;
+}
+
+static void take(Stretcher *s, void *to, size_t size) {
+  s->faulty |= size > s->unread_size;
+  if (s->faulty) {
+    memset(to, 0, size);
+    return;
+  }
+  memcpy(to, s->unread, size);
+  s->unread += size, s->unread_size -= size;
+}
+
+static uint32_t take_cells(Stretcher *s) {
+  uint8_t bytes[4];
+  take(s, bytes, sizeof bytes);
+  s->faulty |= bytes[0] || bytes[1] >> (ENTRY_CELLS - 16);
+  return (uint32_t)bytes[1] << 16 | (uint32_t)bytes[2] << 8 | bytes[3];
+}
+
+static void take_opening(Stretcher *s, Opening *opening) {
+  opening->salted = take_cells(s);
+  opening->committed = take_cells(s);
+  s->faulty |= (opening->salted & opening->committed) != 0;
+  for (int cell = 0; cell < ENTRY_CELLS; cell++) {
+    if (opening->salted >> cell & 1) take(s, &opening->salts[cell], sizeof(Salt));
+    if (opening->committed >> cell & 1) take(s, &opening->commitments[cell], sizeof(Hash));
+  }
+}
+
+static void put(Stretcher *s, const void *data, size_t size) {
+  memcpy(s->witness + s->written, data, size);
+  s->written += size;
+}
+
+static void put_opening(Stretcher *s, const Opening *opening) {
+  uint8_t head[9] = {ENTRY_NODE};
+  sha256_put32(head + 1, opening->salted);
+  sha256_put32(head + 5, opening->committed);
+  put(s, head, sizeof head);
+  for (int cell = 0; cell < ENTRY_CELLS; cell++) {
+    if (opening->salted >> cell & 1) put(s, &opening->salts[cell], sizeof(Salt));
+    if (opening->committed >> cell & 1) put(s, &opening->commitments[cell], sizeof(Hash));
+  }
+}
+
+static bool has_entry_up_to(const Stretcher *s, sqlite3_int64 seq) {
+  return s->has_entry && sqlite3_column_int64(s->entries, ENTRY_SEQ) <= seq;
+}
+
+static const Hash *scope_at(Stretcher *s, sqlite3_int64 seq) {
+  while (s->has_scope && sqlite3_column_int64(s->scopes, 0) <= seq) {
+    encode_columns(s->call, &s->sha, s->scopes, 1, sqlite3_column_count(s->scopes));
+    s->scope = sha256_finish(&s->sha);
+    s->has_scope = query_row(s->call, s->scopes);
+  }
+  return &s->scope;
+}
+
+/* An entry with no `seed` has its opening next in the stored witness. */
+static Node visit_entry(Stretcher *s, sqlite3_int64 seq, const Salt *seed) {
+  Call *call = s->call;
+  Node node = {.state = GONE};
+  if (!has_entry_up_to(s, seq)) {
+    s->faulty |= s->job != SEAL || seq > s->horizon;
+    return node;
+  }
+  Opening opening;
+  if (seed) {
+    entry_open(call, &s->sha, s->entries, seed, &opening);
+  } else {
+    take_opening(s, &opening);
+    s->faulty = s->faulty || !entry_reopen(call, &s->sha, s->entries, &opening);
+    if (s->faulty) return node;
+  }
+  node.hash = entry_hash(call, &s->sha, s->entries, scope_at(s, seq), &opening);
+
+  sqlite3_int64 doomed = s->job == REDACT ? query_int(call, "doomed_cells", "i", seq) : 0;
+  if (doomed != WHOLE_ENTRY) {
+    opening.committed |= opening.salted & (uint32_t)doomed;
+    opening.salted &= ~opening.committed;
+    if (s->job != VERIFY && sqlite3_column_int(s->entries, ENTRY_DETACHES)) {
+      entry_detach_salts(call, seq, &opening);
+    }
+    node.state = seed && !opening.committed ? WHOLE : PARTIAL;
+    if (node.state == PARTIAL) put_opening(s, &opening);
+  }
+  s->has_entry = query_row(call, s->entries);
+  return node;
+}
+
+static Node visit(Stretcher *s, sqlite3_int64 first, sqlite3_int64 last, const Salt *seed);
+
+/* NOLINTNEXTLINE(misc-no-recursion): each level halves a stretch */
+static Node visit_halves(Stretcher *s, sqlite3_int64 first, sqlite3_int64 last, const Salt *seed) {
+  Salt seeds[2];
+  if (seed) salts_derive(&s->sha, seed, 0, seeds);
+  sqlite3_int64 middle = first + (last - first) / 2;
+  const uint8_t tag = SPLIT_NODE;
+  put(s, &tag, 1);
+  Node left = visit(s, first, middle, seed ? &seeds[0] : NULL);
+  Node right = visit(s, middle + 1, last, seed ? &seeds[1] : NULL);
+  sha256_add(&s->sha, &tag, 1);
+  sha256_add(&s->sha, &left.hash, sizeof(Hash));
+  sha256_add(&s->sha, &right.hash, sizeof(Hash));
+  bool alike = left.state == right.state && (seed || left.state == GONE);
+  return (Node){alike ? left.state : PARTIAL, sha256_finish(&s->sha)};
+}
+
+/* Hashes the entries from `first` to `last`, and writes their shortest witness. With no `seed` from
+ * above, the stored witness says what there is. */
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static Node visit(Stretcher *s, sqlite3_int64 first, sqlite3_int64 last, const Salt *seed) {
+  uint8_t tag = first == last ? ENTRY_NODE : SPLIT_NODE, stored = tag;
+  Salt own_seed;
+  if (!seed) take(s, &stored, 1);
+  if (stored == SEED_NODE) {
+    take(s, &own_seed, sizeof own_seed);
+    seed = &own_seed;
+  }
+
+  size_t start = s->written;
+  Node node = {.state = GONE};
+  if (stored == HASH_NODE) {
+    take(s, &node.hash, sizeof node.hash);
+    s->faulty |= last > s->horizon || has_entry_up_to(s, last);
+  } else if (s->faulty || (stored != tag && !seed)) {
+    s->faulty = true;
+  } else {
+    node = first == last ? visit_entry(s, first, seed) : visit_halves(s, first, last, seed);
+  }
+
+  if (node.state == PARTIAL) return node;
+  s->written = start;
+  bool whole = seed && node.state == WHOLE;
+  put(s, &(uint8_t){whole ? SEED_NODE : HASH_NODE}, 1);
+  put(s, whole ? (const void *)seed : &node.hash, whole ? sizeof *seed : sizeof node.hash);
+  return node;
+}
+
+static Hash find_root(Stretcher *s, Job job, sqlite3_int64 first, sqlite3_int64 last,
+                      const Salt *seed) {
+  s->job = job;
+  s->faulty = false;
+  s->written = 0;
+  s->scope = (Hash){0};
+  query_bind(s->call, s->entries, "ii", first, last);
+  query_bind(s->call, s->scopes, "ii", first, last);
+  s->has_entry = query_row(s->call, s->entries);
+  s->has_scope = query_row(s->call, s->scopes);
+  Hash root = visit(s, first, last, seed).hash;
+  sqlite3_reset(s->entries);
+  sqlite3_reset(s->scopes);
+  return root;
+}
+
+void stretch_seal(Stretcher *s, sqlite3_int64 seal, sqlite3_int64 first, sqlite3_int64 last) {
+  Call *call = s->call;
+  Salt seed = salt_new();
+  Hash root = find_root(s, SEAL, first, last, &seed);
+  if (s->faulty) {
+    call_fail(call, SQLITE_ERROR,
+              "entries of behalf_log between seq %lld and %lld were removed; restore the file from "
+              "a backup",
+              first, last);
+  }
+  Cleanup *mark = call->cleanups;
+  sqlite3_stmt *insert = query(call, "add_stretch", "iii", seal, first, last);
+  bind_blob(call, insert, 4, &root, sizeof root);
+  bind_blob(call, insert, 5, s->witness, s->written);
+  query_row(call, insert);
+  call_unwind(call, mark);
+}
+
+static bool agrees(Stretcher *s, Job job, sqlite3_stmt *item) {
+  sqlite3_int64 first = sqlite3_column_int64(item, ITEM_SUBJECT),
+                last = sqlite3_column_int64(item, ITEM_A);
+  if (first < 1 || last < first || last - first >= STRETCH_LENGTH) return false;
+  s->unread = sqlite3_column_blob(item, ITEM_SALT);
+  s->unread_size = (size_t)sqlite3_column_bytes(item, ITEM_SALT);
+  if (!s->unread) {
+    if (sqlite3_errcode(s->call->db) == SQLITE_NOMEM)
+      call_fail(s->call, SQLITE_NOMEM, "out of memory");
+    return false;
+  }
+  Hash root = find_root(s, job, first, last, NULL);
+  return !s->faulty && s->unread_size == 0 && column_is_hash(s->call, item, ITEM_HASH, &root);
+}
+
+bool stretch_verify(Stretcher *s, sqlite3_stmt *item) {
+  return agrees(s, VERIFY, item);
+}
+
+bool stretch_redact(Stretcher *s, sqlite3_stmt *item) {
+  if (!agrees(s, REDACT, item)) return false;
+  Cleanup *mark = s->call->cleanups;
+  sqlite3_stmt *update = query(s->call, "store_witness", "i", sqlite3_column_int64(item, ITEM_ID));
+  bind_blob(s->call, update, 2, s->witness, s->written);
+  query_row(s->call, update);
+  call_unwind(s->call, mark);
+  return true;
+}

@@ -1,0 +1,42 @@
+/* The hash of a stretch of the log, from which any cell or entry can later be taken.
+ *
+ * The entries are the leaves of a binary tree. Seeds flow down it, each giving those of its two
+ * halves, and hashes flow up. A stretch's witness is what must be stored to find the root again:
+ * the seed of each part that is whole, and the hash of each part that is gone. So it starts as one
+ * seed, grows with what is taken, and ends as one hash. Taking something destroys every seed above
+ * it, and without those its salt cannot be found. */
+#ifndef BEHALF_SEAL_STRETCH_H
+#define BEHALF_SEAL_STRETCH_H
+
+#include "seal/encode.h"
+
+enum { STRETCH_LENGTH = 256 };
+
+/* The columns of behalf_sealed, as the template item_columns has them. */
+enum {
+  ITEM_ID,
+  ITEM_SEAL,
+  ITEM_KIND,
+  ITEM_SUBJECT,
+  ITEM_A,
+  ITEM_HASH = ITEM_A + 7,
+  ITEM_COMMITMENT,
+  ITEM_SALT
+};
+
+typedef struct Stretcher Stretcher;
+
+/* Returns NULL on failure. */
+Stretcher *stretcher_new(Call *call);
+
+/* Adds an item to the seal for the entries from `first` to `last`. */
+void stretch_seal(Stretcher *stretcher, sqlite3_int64 seal, sqlite3_int64 first,
+                  sqlite3_int64 last);
+
+/* Whether the log still agrees with the statement's present item. */
+bool stretch_verify(Stretcher *stretcher, sqlite3_stmt *item);
+
+/* The same, and if so, stores a witness that does without what behalf_erasing lists. */
+bool stretch_redact(Stretcher *stretcher, sqlite3_stmt *item);
+
+#endif

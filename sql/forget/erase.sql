@@ -1,0 +1,117 @@
+-- Erasing messages, sessions, people and the details of events. Each `plan_` template lists what is
+-- to go in behalf_erasing; ext/forget/plan.c then checks it against the seals and carries it out.
+
+-- name: clear_plan
+DELETE FROM {{schema}}.behalf_erasing
+
+-- name: plan_messages(condition)
+INSERT OR IGNORE INTO {{schema}}.behalf_erasing (kind, subject)
+SELECT 'message', seq FROM {{schema}}.behalf_feed WHERE status IS NOT 'erased' AND {{condition}}
+
+-- An id that was merged into another message stands for that one.
+-- name: plan_message
+{{plan_messages $is_given_message}}
+
+-- name: is_given_message
+id = coalesce(({{merged_into}}), ?1)
+
+-- Every announcement of each message that the actor ever sent one of.
+-- name: plan_actor
+{{plan_messages $is_from_actor}}
+
+-- name: is_from_actor
+id IN (SELECT id FROM {{schema}}.behalf_feed WHERE sender = ?1)
+
+-- name: plan_session
+{{plan_messages $is_in_family}}
+UNION ALL SELECT 'kept', id FROM {{schema}}.behalf_held_back WHERE {{is_in_family}} AND row_key IS NOT NULL
+
+-- The session ?1 and its sub-agents, who were told what it was told.
+-- name: family
+(WITH RECURSIVE family(id) AS (
+  SELECT ?1
+  UNION SELECT child.id FROM family CROSS JOIN {{spawned behalf_sessions family.id}}
+  UNION SELECT child.id FROM family CROSS JOIN {{spawned behalf_deleted_sessions family.id}})
+  SELECT id FROM family)
+
+-- name: is_in_family
+session IN {{family}}
+
+-- name: plan_event
+INSERT INTO {{schema}}.behalf_erasing (kind, subject)
+SELECT 'event', id FROM {{schema}}.behalf_events WHERE id = ?1 AND detail IS NOT NULL
+
+-- name: event_exists
+SELECT 1 FROM {{schema}}.behalf_events WHERE id = ?1
+
+-- name: actor_exists
+SELECT 1 FROM {{schema}}.behalf_actors WHERE id = ?1
+UNION ALL SELECT 1 FROM {{schema}}.behalf_feed WHERE sender = ?1
+
+-- name: session_exists
+SELECT 1 FROM ({{find_any_session}})
+
+-- name: sessions_for_cause
+SELECT id FROM {{schema}}.behalf_sessions WHERE cause = ?1
+UNION ALL SELECT id FROM {{schema}}.behalf_deleted_sessions WHERE cause = ?1
+
+-- name: erase_name
+UPDATE {{schema}}.behalf_actors SET name = NULL WHERE id = ?1 AND name IS NOT NULL
+
+-- name: erase_titles(condition)
+UPDATE {{schema}}.behalf_sessions AS s SET title = NULL WHERE title IS NOT NULL AND {{condition}}
+
+-- name: erase_family_titles
+{{erase_titles $id_in_family}}
+
+-- name: id_in_family
+id IN {{family}}
+
+-- name: erase_titles_for_cause
+{{erase_titles cause=?1}}
+
+-- A title is often the start of a message, and a fork's is often its parent's.
+-- name: erase_quoting_titles
+{{erase_titles $quotes_planned_message}}
+
+-- name: quotes_planned_message
+s.id IN (
+  SELECT quoting.id FROM {{schema}}.behalf_feed AS m CROSS JOIN {{schema}}.behalf_sessions AS quoting
+  WHERE m.seq IN {{planned message}} AND quoting.id IN (
+      SELECT m.session UNION ALL SELECT session FROM {{schema}}.behalf_inherits WHERE origin = m.session)
+    AND (instr(m.content, nullif(rtrim(quoting.title, '. ' || char(8230)), ''))
+      OR instr(quoting.title, nullif(m.content, ''))))
+
+-- The block of a result that the option tool_call_id named was never part of the content.
+-- name: erase_planned_texts
+DELETE FROM {{schema}}.behalf_tool_blocks WHERE seq IN {{planned message}} AND ordinal >= 0;
+UPDATE {{schema}}.behalf_merges SET content = ''
+WHERE message IN (SELECT id FROM {{schema}}.behalf_feed WHERE seq IN {{planned message}});
+UPDATE {{schema}}.behalf_feed SET content = '', format = 'text', status = 'erased' WHERE seq IN {{planned message}};
+UPDATE {{schema}}.behalf_events SET detail = NULL WHERE id IN {{planned event}};
+
+-- name: plan_is_empty
+SELECT NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_erasing)
+
+-- name: plan_summary
+SELECT printf('"changes":%d,"messages":%d,"kept":%d',
+  (SELECT count(DISTINCT (SELECT seq FROM {{schema}}.behalf_log WHERE seq <= planned.subject AND +part = 0
+      AND op <> {{VACATE}} ORDER BY seq DESC)) FROM {{planned change}} AS planned),
+  (SELECT count(DISTINCT id) FROM {{schema}}.behalf_feed WHERE seq IN {{planned message}}),
+  (SELECT count(*) FROM {{planned kept}}))
+
+-- name: newest_event
+SELECT max(id) FROM {{schema}}.behalf_events
+
+-- name: planned_records
+SELECT {{item_columns}} FROM {{schema}}.behalf_sealed
+WHERE (kind, subject) IN (SELECT kind, +subject FROM {{schema}}.behalf_erasing WHERE kind <> 'change')
+
+-- The first planned entry after seq ?1, if it is sealed.
+-- name: next_planned_seq
+SELECT min(subject) FROM {{schema}}.behalf_erasing
+WHERE kind = 'change' AND subject > ?1 AND subject <= {{sealed_up_to last_seq}}
+
+-- name: stretch_at
+SELECT {{item_columns}} FROM {{schema}}.behalf_sealed
+WHERE kind = 'changes' AND subject <= ?1 ORDER BY subject DESC LIMIT 1

@@ -1,0 +1,89 @@
+-- Pruning. Every entry up to the horizon is first planned to go whole, as cells = -1, and then
+-- ext/forget/survivors.c spares those that explain a row that was live there.
+
+-- Just before the first change that is no older than ?1, in Unix milliseconds.
+-- name: find_horizon
+SELECT max({{horizon}}, coalesce(
+  (SELECT seq - 1 FROM {{schema}}.behalf_log
+    WHERE seq > {{horizon}} AND unix_ms >= ?1 AND +part = 0 AND op <> {{VACATE}} ORDER BY seq LIMIT 1),
+  ({{newest_seq}})))
+
+-- No later than now, since what is yet to be written will not be pruned, and no earlier than before.
+-- name: prune_time
+SELECT strftime({{time_format}}, max(min(?1, {{now}}), coalesce((
+  SELECT {{unix_ms_of pruned_before}} FROM {{schema}}.behalf_prunes ORDER BY id DESC), ?1)) / 1000.0, 'unixepoch')
+
+-- name: log_has_gaps
+SELECT count(*) <> coalesce(max(seq) - {{horizon}}, 0) FROM {{schema}}.behalf_log WHERE seq > {{horizon}}
+
+-- name: plan_prune
+INSERT INTO {{schema}}.behalf_erasing (kind, subject, cells)
+SELECT 'change', seq, -1 FROM {{schema}}.behalf_log WHERE seq <= ?1
+UNION ALL
+SELECT 'kept', id, NULL FROM {{schema}}.behalf_held_back
+WHERE row_key IS NOT NULL AND after_seq <= ?1 AND created_at <= ?2
+
+-- All but those that were untracked by then, and have had no entry since.
+-- name: tables_to_spare
+SELECT id FROM {{schema}}.behalf_tables AS t
+WHERE tracked OR EXISTS (SELECT 1 FROM {{schema}}.behalf_log WHERE table_id = t.id AND +seq > ?1)
+  OR coalesce((SELECT max(created_at) FROM {{schema}}.behalf_events
+    WHERE kind = 'untrack' AND subject = t.name COLLATE NOCASE) > ?2, 1)
+
+-- For each part of table ?1, last first: the slots with values, and those in use after seq ?2.
+-- name: slots_of_parts
+SELECT part, sum(DISTINCT CASE WHEN slot > 0 AND treatment = 'record' THEN 1 << slot END),
+  sum(DISTINCT CASE WHEN until IS NULL OR until > ?2 THEN 1 << slot END)
+FROM {{schema}}.behalf_columns WHERE table_id = ?1 AND part BETWEEN 0 AND 32767 AND slot BETWEEN 0 AND 16
+GROUP BY part ORDER BY part DESC
+
+-- The keys of table ?1 that had a row at seq ?2.
+-- name: keys_alive_at
+SELECT row_key FROM (
+  SELECT row_key, op, max(seq) FROM {{schema}}.behalf_log
+  WHERE table_id = ?1 AND +seq <= ?2 AND op <> {{UPDATE}} GROUP BY row_key)
+WHERE op > 0
+
+-- name: spare_entry
+DELETE FROM {{schema}}.behalf_erasing WHERE kind = 'change' AND subject = ?1
+
+-- name: spare_entry_but
+UPDATE {{schema}}.behalf_erasing SET cells = ?2 WHERE kind = 'change' AND subject = ?1
+
+-- The VACATE with which the row left key ?2 of table ?1, in the change ?3.
+-- name: find_vacate
+SELECT min(seq) FROM {{schema}}.behalf_log WHERE table_id = ?1 AND row_key = ?2 AND seq > ?3
+
+-- The newest entry stays, if only as a husk, or its seq would be given out again.
+-- name: spare_newest_entry
+UPDATE {{schema}}.behalf_erasing SET cells = (1 << {{OLD_KEY_CELL}} + 1) - 1, (alias, old_alias) = (
+  SELECT '[null,{"erased":' || seq || '}]', CASE WHEN old_key IS NOT NULL THEN '[null,{"erased":0}]' END
+  FROM {{schema}}.behalf_log WHERE seq = subject)
+WHERE kind = 'change' AND subject = ({{newest_seq}}) AND cells = -1
+
+-- name: spare_what_is_pruned
+DELETE FROM {{schema}}.behalf_erasing WHERE kind = 'change' AND cells = {{pruned_cells subject}}
+
+-- name: prune_summary
+SELECT printf('"removed":%d,"trimmed":%d', total(cells = -1), total(cells <> -1))
+FROM {{schema}}.behalf_erasing WHERE kind = 'change'
+
+-- name: record_prune
+INSERT INTO {{schema}}.behalf_prunes VALUES (?1, ?2, ?3, '')
+
+-- name: store_remainder
+UPDATE {{schema}}.behalf_prunes SET remainder = ?2 WHERE id = ?1
+
+-- A scope with a session or a turn stays, so that an undo knows that it is too late.
+-- name: remove_planned_entries
+DELETE FROM {{schema}}.behalf_log WHERE seq IN {{doomed_entries}};
+DELETE FROM {{schema}}.behalf_salts WHERE seq IN {{doomed_entries}};
+DELETE FROM {{schema}}.behalf_pruned WHERE seq IN {{doomed_entries}};
+DELETE FROM {{schema}}.behalf_erasing WHERE kind = 'change' AND cells = -1;
+INSERT OR REPLACE INTO {{schema}}.behalf_pruned
+SELECT subject, cells FROM {{schema}}.behalf_erasing WHERE kind = 'change';
+DELETE FROM {{schema}}.behalf_log_scopes AS s WHERE first_seq <= {{horizon}} AND session IS NULL AND turn IS NULL
+  AND (SELECT min(seq) FROM {{schema}}.behalf_log WHERE seq >= s.first_seq) > {{end_of_run s}};
+
+-- name: doomed_entries
+(SELECT subject FROM {{schema}}.behalf_erasing WHERE kind = 'change' AND cells = -1)

@@ -1,0 +1,71 @@
+-- What behalf_check asks of the seals beyond their hashes: that nothing was slipped in behind a
+-- seal, and that what has changed since one changed in a way that it rightly can.
+
+-- name: all_seals
+SELECT id, created_at, last_seq, last_feed_seq, last_event, digest FROM {{schema}}.behalf_seals ORDER BY id
+
+-- name: all_items
+SELECT {{item_columns}} FROM {{schema}}.behalf_sealed ORDER BY id
+
+-- name: seal_problems
+{{added_behind_seals}}
+UNION ALL {{usage_problems}}
+UNION ALL {{registry_problems}}
+UNION ALL
+SELECT 'behalf_log', 'entries were removed: it ends at seq ' || ({{newest_seq}}) || ', and was sealed up to ' || last_seq
+FROM (SELECT {{sealed_up_to last_seq}} AS last_seq) WHERE last_seq > ({{newest_seq}})
+
+-- A later seal that takes in an older place does not excuse it.
+-- name: added_behind_seals
+SELECT 'behalf_feed', 'the message with seq ' || seq || {{was_added}} FROM {{schema}}.behalf_feed AS m
+WHERE seq <= {{sealed_up_to last_feed_seq}} AND NOT EXISTS (
+  SELECT 1 FROM {{schema}}.behalf_sealed AS item WHERE kind = 'message' AND subject = +m.seq
+    AND m.seq > {{of_seal last_feed_seq item.seal-1}})
+UNION ALL
+SELECT 'behalf_log', 'the entry with seq ' || seq || {{was_added}} FROM {{schema}}.behalf_log AS e
+WHERE seq <= min({{horizon}}, {{sealed_up_to last_seq}}) AND NOT coalesce((
+  SELECT a >= e.seq AND subject > {{of_seal last_seq item.seal-1}} FROM {{schema}}.behalf_sealed AS item
+  WHERE kind = 'changes' AND subject <= +e.seq ORDER BY subject DESC LIMIT 1), 0)
+UNION ALL
+SELECT 'behalf_' || kind || 's', kind || ' ' || quote(id) || {{was_added}} FROM ({{all_named_records}}) AS r
+WHERE NOT {{has_item r.kind r.id}} AND kind || id NOT IN (SELECT kind || id FROM {{schema}}.behalf_unsealed)
+UNION ALL
+SELECT 'behalf_turns', 'the end of turn ' || quote(id) || {{was_added}} FROM {{schema}}.behalf_turns AS r
+WHERE phase = 'settled' AND {{has_item 'turn' r.id}} AND NOT {{has_item 'outcome' r.id}} AND id NOT IN {{noted turn}}
+
+-- name: was_added
+' was added behind a seal'
+
+-- name: of_seal(column, seal_id)
+coalesce((SELECT {{column}} FROM {{schema}}.behalf_seals WHERE id = {{seal_id}}), 0)
+
+-- name: usage_problems
+SELECT 'behalf_requests', 'the usage of request ' || quote(id) || ' was altered' FROM {{schema}}.behalf_requests AS r
+WHERE {{has_item 'request' r.id}} AND {{usage_has_changed}} AND id NOT IN {{noted request}} OR EXISTS (
+  SELECT 1 FROM {{schema}}.behalf_sealed WHERE kind = 'usage' AND subject = +r.id AND (
+    a IS NOT NULL AND model IS NULL OR response IS NOT coalesce(b, response)
+    OR {{fell input_tokens c}} OR {{fell output_tokens d}} OR {{fell cache_read_tokens e}}
+    OR {{fell cache_write_tokens f}} OR {{fell cost g}}))
+
+-- name: fell(field, copy)
+coalesce({{field}}, -1) < {{copy}}
+
+-- A name changes only with an event, and a column closes only after all that was sealed.
+-- name: registry_problems
+SELECT DISTINCT 'behalf_' || item.kind || 's', item.kind || ' ' || quote(item.a)
+  || CASE WHEN live.kind IS NULL THEN ' was removed' ELSE ' was altered' END
+FROM {{schema}}.behalf_sealed AS item
+LEFT JOIN (SELECT * FROM ({{registry_copies}}) LIMIT -1) AS live ON live.kind = item.kind AND live.subject = item.subject
+WHERE item.kind IN ('table', 'column') AND (live.kind IS NULL OR live.treatment IS NOT item.b
+  OR live.until IS NOT item.d AND (item.d IS NOT NULL OR live.until < {{of_seal last_seq item.seal}})
+  OR live.name IS NOT item.a AND NOT EXISTS (
+    SELECT 1 FROM {{schema}}.behalf_events AS event
+    WHERE event.id > {{of_seal last_event item.seal}} AND {{may_rename}}))
+UNION ALL
+SELECT 'behalf_columns', 'column ' || quote(name) || {{was_added}} FROM ({{registry_copies}}) AS r
+WHERE kind = 'column' AND since < coalesce((
+  SELECT {{of_seal last_seq item.seal-1}} FROM {{schema}}.behalf_sealed AS item
+  WHERE item.kind = 'column' AND item.subject = +r.subject ORDER BY item.id LIMIT 1), {{sealed_up_to last_seq}})
+
+-- name: may_rename
+(event.kind IN ('track', 'repair', 'add_rule', 'alter') OR event.kind GLOB 'rename*')

@@ -1,0 +1,46 @@
+-- Reading the log for ext/seal/stretch.c. A stretch is an item of the kind 'changes', whose subject
+-- is its first seq and whose `a` is its last.
+
+-- name: sealed_entries
+SELECT seq, unix_ms, table_id, op, part, mask, row_key, {{slots}}, old_key, 0
+FROM {{schema}}.behalf_log WHERE seq BETWEEN ?1 AND ?2 ORDER BY seq
+
+-- name: sealed_scopes
+SELECT first_seq, actor, cause, session, turn, origin, intent FROM {{schema}}.behalf_log_scopes
+WHERE first_seq BETWEEN coalesce((SELECT max(first_seq) FROM {{schema}}.behalf_log_scopes WHERE first_seq <= ?1), ?1) AND ?2
+ORDER BY first_seq
+
+-- name: sealed_seq
+SELECT {{sealed_up_to last_seq}}
+
+-- From seq ?1, past the entries that were pruned, but not past ?2.
+-- name: skip_pruned
+SELECT max(?1, min(?2, {{horizon}}, coalesce((SELECT min(seq) - 1 FROM {{schema}}.behalf_log WHERE seq > ?1), ?2)))
+
+-- name: add_stretch
+INSERT INTO {{schema}}.behalf_sealed (seal, kind, subject, a, hash, salt) VALUES (?1, 'changes', ?2, ?3, ?4, ?5)
+
+-- name: store_witness
+UPDATE {{schema}}.behalf_sealed SET salt = ?2 WHERE id = ?1
+
+-- name: detach_salt
+INSERT OR REPLACE INTO {{schema}}.behalf_salts VALUES (?, ?, ?)
+
+-- name: detached_salt
+SELECT salt FROM {{schema}}.behalf_salts WHERE seq = ?1 AND cell = ?2
+
+-- name: doomed_cells
+SELECT cells FROM {{schema}}.behalf_erasing WHERE kind = 'change' AND subject = ?1
+
+-- name: is_alias
+SELECT typeof(?1) = 'text' AND ?1 GLOB {{alias_pattern}}
+
+-- name: remaining_entries
+SELECT seq, {{pruned_cells e.seq}} FROM {{schema}}.behalf_log AS e WHERE seq <= ?1 ORDER BY seq
+
+-- name: last_prune
+SELECT last_seq, remainder, pruned_before, {{unix_ms_of pruned_before}} FROM {{schema}}.behalf_prunes
+ORDER BY id DESC LIMIT 1
+
+-- name: unix_ms_of(time)
+CAST(julianday({{time}}) * 86400000 - 210866759999999.5 AS INTEGER)

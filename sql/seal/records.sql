@@ -1,0 +1,58 @@
+-- The fields that a seal hashes for each kind of record, whose id or seq is ?1. None ever changes,
+-- except that the first few of a message, an event and a kept value can be erased.
+
+-- name: fields_of_message
+SELECT content, format, status, id, session, turn, role, sender, sender_kind, provider_id, tool_call_id,
+  position, after, after_pin, first_seq, created_at, updated_at
+FROM {{schema}}.behalf_feed WHERE seq = ?1
+
+-- name: fields_of_event
+SELECT detail, created_at, after_seq, kind, subject, actor, cause, session, turn, origin
+FROM {{schema}}.behalf_events WHERE id = ?1
+
+-- name: fields_of_kept
+SELECT row_key, value, stored_value, created_at, after_seq, table_id, actor, cause, session, turn, origin
+FROM {{schema}}.behalf_held_back WHERE id = ?1
+
+-- name: fields_of_turn
+SELECT session, parent, relation, submit, after, number, created_at FROM {{schema}}.behalf_turns WHERE id = ?1
+
+-- name: fields_of_outcome
+SELECT phase, outcome, prompt, prompt_seq, settled_at FROM {{schema}}.behalf_turns WHERE id = ?1
+
+-- A row for each run of messages that it carried.
+-- name: fields_of_request
+SELECT session, turn, cause, as_of, created_at, position, length, message, pin
+FROM {{schema}}.behalf_requests LEFT JOIN {{schema}}.behalf_request_runs ON request = id
+WHERE id = ?1 ORDER BY position
+
+-- name: fields_of_session
+SELECT cause, agent, parent, relation, turn, tool_call, created_at FROM {{schema}}.behalf_sessions WHERE id = ?1
+UNION ALL
+SELECT cause, agent, parent, relation, turn, tool_call, created_at FROM {{schema}}.behalf_deleted_sessions WHERE id = ?1
+
+-- name: fields_of_fork
+SELECT at FROM {{schema}}.behalf_sessions WHERE id = ?1
+
+-- name: fields_of_undo
+SELECT kind, subject, session, first_seq, last_seq FROM {{schema}}.behalf_undos WHERE id = ?1
+
+-- name: fields_of_erased
+SELECT event, kind, subject, cells FROM {{schema}}.behalf_erased WHERE id = ?1
+
+-- name: fields_of_prune
+SELECT pruned_before, last_seq, remainder FROM {{schema}}.behalf_prunes WHERE id = ?1
+
+-- name: store_hash
+UPDATE {{schema}}.behalf_sealed SET hash = ?2, commitment = ?3, salt = ?4 WHERE id = ?1
+
+-- Whether the record of kind ?1 and subject ?2 is listed as erased, and is blank.
+-- name: is_erased
+SELECT 1 FROM {{schema}}.behalf_erased WHERE kind = ?1 AND subject = ?2 AND CASE ?1
+  WHEN 'message' THEN (SELECT content = '' AND format = 'text' AND status = 'erased'
+    FROM {{schema}}.behalf_feed WHERE seq = ?2)
+  WHEN 'event' THEN (SELECT detail IS NULL FROM {{schema}}.behalf_events WHERE id = ?2)
+  ELSE (SELECT coalesce(row_key, value, stored_value) IS NULL FROM {{schema}}.behalf_held_back WHERE id = ?2) END
+
+-- name: session_is_gone
+{{session_was_deleted}} AND NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_sessions WHERE id = ?1)
