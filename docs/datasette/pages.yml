@@ -113,10 +113,11 @@ queries:
             FROM behalf_cells WHERE seq = c.seq
               AND (op = 'update' OR op <> 'delete' AND (masked OR new_value IS NOT NULL))),
           c.table_name, c.row_key, c.seq, c.session, NULL
-        FROM behalf_log_scopes AS s
-        CROSS JOIN behalf_changes AS c ON c.seq >= s.first_seq AND c.seq < coalesce(
-          (SELECT min(first_seq) FROM behalf_log_scopes WHERE first_seq > s.first_seq), 1 << 62)
-        WHERE s.turn = :turn AND :session IN ('', s.session))
+        FROM behalf_changes AS c WHERE c.seq IN (
+          SELECT e.seq FROM behalf_log_scopes AS s
+          CROSS JOIN behalf_log AS e ON e.seq >= s.first_seq AND e.seq < coalesce(
+            (SELECT min(first_seq) FROM behalf_log_scopes WHERE first_seq > s.first_seq), 1 << 62)
+          WHERE s.turn = :turn AND :session IN ('', s.session)))
       ORDER BY created_at, seq, position
 
   session:
@@ -125,11 +126,13 @@ queries:
     hide_sql: true
     sql: |-
       WITH changed AS (
-        SELECT s.turn, min(c.created_at) AS created_at, count(*) AS changes
-        FROM behalf_log_scopes AS s
-        CROSS JOIN behalf_changes AS c ON c.seq >= s.first_seq AND c.seq < coalesce(
-          (SELECT min(first_seq) FROM behalf_log_scopes WHERE first_seq > s.first_seq), 1 << 62)
-        WHERE s.session = :session GROUP BY s.turn),
+        SELECT c.turn, min(c.created_at) AS created_at, count(*) AS changes
+        FROM behalf_changes AS c WHERE c.seq IN (
+          SELECT e.seq FROM behalf_log_scopes AS s
+          CROSS JOIN behalf_log AS e ON e.seq >= s.first_seq AND e.seq < coalesce(
+            (SELECT min(first_seq) FROM behalf_log_scopes WHERE first_seq > s.first_seq), 1 << 62)
+          WHERE s.session = :session)
+        GROUP BY c.turn),
       turns AS (SELECT * FROM behalf_turns WHERE session = :session),
       known AS (
         SELECT cause FROM behalf_sessions WHERE id = :session
