@@ -16,6 +16,8 @@ tables:
   behalf_requests: {description: "Calls to a model's API.", sort_desc: created_at}
   behalf_events: {description: "Acts other than changes to a row.", sort_desc: id}
   behalf_undos: {description: "What was taken back."}
+  behalf_imported_files: {description: "The transcripts that were imported."}
+  behalf_skipped: {description: "What an import could not read."}
   behalf_rules: {description: "The rules on the app's tables."}
   behalf_statuses: {description: "Status definitions."}
   behalf_status_events: {description: "Edits of status definitions."}

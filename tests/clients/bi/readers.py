@@ -5,6 +5,7 @@ dict of what a user of that driver would get, as Python values.
 """
 
 import asyncio
+import base64
 import os
 from datetime import datetime, timedelta
 
@@ -66,7 +67,9 @@ class Jdbc:
             utc = self.java.util.Calendar.getInstance(self.java.util.TimeZone.getTimeZone("UTC"))
             milliseconds = int(rows.getTimestamp(number, utc).getTime())
             return datetime(1970, 1, 1) + timedelta(milliseconds=milliseconds)
-        return next((kind(value) for kind in (int, float, str) if isinstance(value, kind)), None)
+        if isinstance(value, jpype.JArray):
+            return bytes(value)
+        return next((kind(value) for kind in (int, float, str) if isinstance(value, kind)), value)
 
 
 class SqlAlchemy:
@@ -121,4 +124,9 @@ class Site:
 
     def read(self, name):
         rows = self.get(f"{self.home}/{name}.json", _shape="array", _size="max").json()
-        return [{column: row[column] for column in row if column != "rowid"} for row in rows]
+        return [
+            {column: self.cell(row[column]) for column in row if column != "rowid"} for row in rows
+        ]
+
+    def cell(self, value):
+        return base64.b64decode(value["encoded"]) if isinstance(value, dict) else value

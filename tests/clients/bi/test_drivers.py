@@ -12,8 +12,14 @@ from sample import connect, make_shop, without_triggers
 
 BIG = 2**53 + 1  # Neither 32 bits nor a float holds it.
 TIME = r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\.\d{3}"
-# The time is one that New York's clocks skip.
-FILLERS = {"BIGINT": BIG, "INTEGER": BIG, "REAL": 0.5, "TIMESTAMP": "2026-03-08 02:30:00.007"}
+FILLERS = {
+    "BIGINT": BIG,
+    "BLOB": b"\x00\xff",
+    "INTEGER": BIG,
+    "REAL": 0.5,
+    "TEXT": "filler",
+    "TIMESTAMP": "2026-03-08 02:30:00.007",  # New York's clocks skip it.
+}
 
 # These hold the app's own keys and values, each with the type that it had.
 ANY_VALUE = r"(old_)?(row_)?key|(old_|new_|stored_)?value|v\d+"
@@ -36,8 +42,10 @@ def stored_objects():
 OBJECTS = stored_objects()
 
 
-def is_untyped(declared):
-    return declared == "" or "BLOB" in declared
+def is_untyped(name, column):
+    # Newer versions of SQLite call an untyped column of a view a BLOB.
+    expected = re.fullmatch(f"{ANY_VALUE}|{UNTYPED.get(name, '')}", column)
+    return expected and OBJECTS[name][column] in ("", "BLOB")
 
 
 def select(path, sql):
@@ -114,7 +122,7 @@ def test_rows_arrive_whole(reader, path, name):
         row.update({column: datetime.fromisoformat(row[column]) for column in times if row[column]})
     # These two give a column a single type. The next test has the way round that.
     guesses = isinstance(reader, Odbc | Pandas)
-    columns = [column for column in types if not (guesses and is_untyped(types[column]))]
+    columns = [column for column in types if not (guesses and is_untyped(name, column))]
 
     got = reader.read(name)
 
@@ -149,11 +157,10 @@ def test_declared_types_fit(path, name):
 
     for column, declared in OBJECTS[name].items():
         values = [row[column] for row in rows if row[column] is not None]
-        if is_untyped(declared):
-            assert re.fullmatch(f"{ANY_VALUE}|{UNTYPED.get(name, '')}", column), column
+        if is_untyped(name, column):
             continue
-        kind = {"TEXT": str, "TIMESTAMP": str, "REAL": float, "BIGINT": int, "INTEGER": int}
-        assert {type(value) for value in values} <= {kind[declared]}, column
+        assert declared in FILLERS, f"{column} needs a declared type that the drivers know"
+        assert {type(value) for value in values} <= {type(FILLERS[declared])}, column
         for value in values:
             assert bool(re.fullmatch(TIME, str(value))) == (declared == "TIMESTAMP"), column
         assert declared == "TIMESTAMP" or not column.endswith("_at"), column
