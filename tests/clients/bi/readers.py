@@ -37,11 +37,9 @@ class Jdbc:
     """The driver runs in a JVM whose zone is not UTC, as on most desktops."""
 
     def __init__(self, path):
-        jpype.startJVM(
-            "-Duser.timezone=America/New_York",
-            classpath=[os.environ["JDBC_JAR"]],
-            convertStrings=True,
-        )
+        if not jpype.isJVMStarted():
+            zone = "-Duser.timezone=America/New_York"
+            jpype.startJVM(zone, classpath=[os.environ["JDBC_JAR"]], convertStrings=True)
         self.java = jpype.JPackage("java")
         self.db = self.java.sql.DriverManager.getConnection(f"jdbc:sqlite:{path}?open_mode=1")
 
@@ -88,7 +86,14 @@ class SqlAlchemy:
 
 class Pandas(SqlAlchemy):
     def read(self, name):
-        return self.rows(pd.read_sql_table(name, self.engine, dtype_backend="numpy_nullable"))
+        # The nullable backend takes BLOBs for text, so they are read apart.
+        columns = self.metadata.tables[name].columns
+        blobs = [column.name for column in columns if isinstance(column.type, sqlalchemy.BLOB)]
+        rest = [column.name for column in columns if column.name not in blobs]
+        frame = pd.read_sql_table(name, self.engine, columns=rest, dtype_backend="numpy_nullable")
+        if blobs:
+            frame[blobs] = pd.read_sql_table(name, self.engine)[blobs]
+        return self.rows(frame[columns.keys()])
 
     def query(self, sql):
         return self.rows(pd.read_sql_query(sql, self.engine))

@@ -1,6 +1,7 @@
 """Every stored table and view arrives whole, by each driver, in a file with awkward values."""
 
 import re
+import shutil
 import sqlite3
 from collections import Counter
 from contextlib import closing
@@ -21,14 +22,13 @@ FILLERS = {
     "TIMESTAMP": "2026-03-08 02:30:00.007",  # New York's clocks skip it.
 }
 
-# These hold the app's own keys and values, each with the type that it had.
-ANY_VALUE = r"(old_)?(row_)?key|(old_|new_|stored_)?value|v\d+"
-UNTYPED = {"behalf_notes": "writer", "behalf_status_definitions": "name", "behalf_scope": ".*"}
+# A view's columns all have types, but for the app's own keys and values.
+ANY_VALUE = r"(old_)?row_key|(old_|new_|stored_)?value"
 ROWID = r"id|(first_)?seq|part|position"
 
 
 def stored_objects():
-    """Each table and view, with its columns' declared types."""
+    """The declared types of each table's and view's columns, and the SQL of each view."""
     objects = {}
     with closing(connect(":memory:")) as db:
         db.execute("""SELECT behalf_init('{"tasks":true}')""")
@@ -36,16 +36,15 @@ def stored_objects():
             SELECT m.name, c.name, c.type FROM sqlite_master AS m, pragma_table_info(m.name) AS c
             WHERE m.type IN ('table', 'view') ORDER BY m.name, c.cid"""):
             objects.setdefault(name, {})[column] = declared
-    return objects
+        return objects, dict(db.execute("SELECT name, sql FROM sqlite_master WHERE type = 'view'"))
 
 
-OBJECTS = stored_objects()
+OBJECTS, VIEWS = stored_objects()
 
 
 def is_untyped(name, column):
     # Newer versions of SQLite call an untyped column of a view a BLOB.
-    expected = re.fullmatch(f"{ANY_VALUE}|{UNTYPED.get(name, '')}", column)
-    return expected and OBJECTS[name][column] in ("", "BLOB")
+    return OBJECTS[name][column] in (("", "BLOB") if name in VIEWS else ("",))
 
 
 def select(path, sql):
@@ -56,7 +55,7 @@ def select(path, sql):
 
 @pytest.fixture(scope="module")
 def path(tmp_path_factory):
-    """The shop, with big numbers beside NULLs, and with a row in every table that can have one."""
+    """The shop, with big numbers beside NULLs, and with a row in every view that can have one."""
     path = make_shop(tmp_path_factory.mktemp("drivers") / "full.db")
     with closing(connect(path)) as db:
         with without_triggers(db):
@@ -77,22 +76,29 @@ def path(tmp_path_factory):
             DELETE FROM orders WHERE id = 8;
             SELECT behalf_end(), behalf_settle('lost', 'failed');
         """)
+    return path
+
+
+@pytest.fixture(scope="module")
+def files(path):
+    """The file to read each object from. Tables come from a copy in which none is empty."""
+    filled = shutil.copy(path, path.with_name("filled.db"))
+    with closing(connect(filled)) as db:
         db.execute("PRAGMA ignore_check_constraints = ON")
-        tables = db.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
         with without_triggers(db):
-            for name in {name for (name,) in tables} & set(OBJECTS) - {"behalf_nothing"}:
+            for name in OBJECTS.keys() - VIEWS.keys():
                 row = [FILLERS.get(declared, "filler") for declared in OBJECTS[name].values()]
                 marks = ", ".join("?" * len(row))
                 db.execute(
                     f"INSERT INTO {name} SELECT {marks} WHERE NOT EXISTS (SELECT * FROM {name})",
                     row,
                 )
-    return path
+    return {name: path if name in VIEWS else filled for name in OBJECTS}
 
 
 @pytest.fixture(scope="module", params=[Odbc, Jdbc, SqlAlchemy, Pandas, Site])
-def reader(request, path):
-    return request.param(path)
+def readers(request, files):
+    return {path: request.param(path) for path in set(files.values())}
 
 
 def comparable(rows, columns):
@@ -107,15 +113,15 @@ def comparable(rows, columns):
     )
 
 
-def test_catalogue_lists_everything(reader):
+def test_catalogue_lists_everything(readers, path):
     assert {"behalf_log", "behalf_changes", "behalf_activity"} < set(OBJECTS)
-    assert set(OBJECTS) - reader.names() == set()
+    assert set(OBJECTS) - readers[path].names() == set()
 
 
 @pytest.mark.parametrize("name", OBJECTS)
-def test_rows_arrive_whole(reader, path, name):
-    types = OBJECTS[name]
-    expected = select(path, f"SELECT * FROM {name}")
+def test_rows_arrive_whole(readers, files, name):
+    reader, types = readers[files[name]], OBJECTS[name]
+    expected = select(files[name], f"SELECT * FROM {name}")
     # Datasette's JSON has no type for times.
     times = [] if isinstance(reader, Site) else [c for c in types if types[c] == "TIMESTAMP"]
     for row in expected:
@@ -146,23 +152,25 @@ def test_odbc_needs_no_option_for_the_totals(path):
 
 
 @pytest.mark.parametrize("name", OBJECTS)
-def test_declared_types_fit(path, name):
+def test_declared_types_fit(files, name):
     """A driver can only be as right as the declared type that it goes by."""
-    (stored,) = select(path, f"SELECT sql FROM sqlite_master WHERE name = '{name}'")
-    rows = select(path, f"SELECT * FROM {name}")
-    if name == "behalf_nothing" or stored["sql"].endswith("WHERE 0"):
+    rows = select(files[name], f"SELECT * FROM {name}")
+    if VIEWS.get(name, "").endswith("WHERE 0"):
         assert rows == []
         return
     assert rows, "add to the fixture, so that this has a row"
 
     for column, declared in OBJECTS[name].items():
         values = [row[column] for row in rows if row[column] is not None]
+        assert declared == "TIMESTAMP" or not column.endswith("_at"), column
         if is_untyped(name, column):
+            # behalf_scope is the reader's own scope, and so empty of meaning to a BI tool.
+            if name in VIEWS and name != "behalf_scope":
+                assert re.fullmatch(ANY_VALUE, column), f"{column} needs a declared type"
             continue
         assert declared in FILLERS, f"{column} needs a declared type that the drivers know"
         assert {type(value) for value in values} <= {type(FILLERS[declared])}, column
         for value in values:
             assert bool(re.fullmatch(TIME, str(value))) == (declared == "TIMESTAMP"), column
-        assert declared == "TIMESTAMP" or not column.endswith("_at"), column
         # Only a rowid has to be INTEGER, which ODBC cuts by default.
         assert declared != "INTEGER" or re.fullmatch(ROWID, column), column
