@@ -38,9 +38,7 @@ def browse(address):
         raise RuntimeError("chromium is not on the PATH; install the package of that name")
     with (
         sync_playwright() as playwright,
-        playwright.chromium.launch(
-            executable_path=chromium, args=["--disable-lcd-text"]
-        ) as browser,
+        playwright.chromium.launch(executable_path=chromium) as browser,
     ):
         yield browser.new_page(base_url=address, viewport={"width": 1100, "height": 500})
 
