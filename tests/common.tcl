@@ -60,6 +60,7 @@ proc prepared_by {script} {
   set channel [open $::FILE wb]
   try {puts -nonewline $channel $bytes} finally {close $channel}
   connect db
+  db eval {SELECT * FROM behalf_meta} ;# reads the schema, as installing it would have
   return $result
 }
 set preparations {}
