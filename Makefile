@@ -91,8 +91,9 @@ clients = $(foreach kind,$1,$(if $(wildcard tests/clients/$(kind)/*.mk),$(kind))
 
 test-clients: $(addprefix test-,$(call clients,python go node replication bi migrations))
 
-# For the runs that CI repeats under the sanitizers and on other versions of SQLite.
-QUICK_TESTS = -errors
+# What CI leaves out when it repeats the suite: files that are slow and reach little C of their own.
+QUICK_TESTS = -attached -attribution -demo -effects -growth -history -keep_random -keys -lineage \
+  -one_id -replace -shapes -writes
 
 SANITIZE_CFLAGS = -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined \
   -fno-sanitize-recover=all
@@ -102,11 +103,13 @@ sanitized-library:
 
 sanitize-quick: TESTS = $(QUICK_TESTS)
 sanitize-quick: export SEEDS = 5
+sanitize-quick: export TCLTEST_OPTIONS = -skip {errors-interrupt-*_track-* \
+  errors-interrupt-*_lineage-* errors-interrupt-query-only}
 
 # tclsh is not built with ASan, so the runtime is preloaded. That runtime is GCC's. No leak is
 # suppressed: Tcl and SQLite are in the stack of each of ours, so naming either would hide them all.
 sanitize sanitize-quick: sanitized-library
-	SANITIZE=1 BEHALF=$(BUILD)/sanitize/behalf LD_PRELOAD="$$(gcc -print-file-name=libasan.so)" \
+	SANITIZE=1 FEW_VARIANTS=1 BEHALF=$(BUILD)/sanitize/behalf LD_PRELOAD="$$(gcc -print-file-name=libasan.so)" \
 	  ASAN_OPTIONS=detect_leaks=1:detect_stack_use_after_return=1:quarantine_size_mb=16 \
 	  UBSAN_OPTIONS=print_stacktrace=1 SEEDS=$${SEEDS:-25} \
 	  tclsh tests/all.tcl $(TESTS)

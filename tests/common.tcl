@@ -112,9 +112,9 @@ proc run_tool {args} {
 }
 
 # Whether to define a test for one of several kinds of client. They differ in what the stored SQL
-# does and not in which C runs, so the sanitizers, which are slow, see only the `usual` ones.
+# does and not in which C runs, so a run that sets FEW_VARIANTS has only the `usual` ones.
 proc runs_variant {variant usual} {
-  expr {![info exists ::env(SANITIZE)] || $variant in $usual}
+  expr {![info exists ::env(FEW_VARIANTS)] || $variant in $usual}
 }
 
 # Ends a .test file.

@@ -1,4 +1,4 @@
-/* SQLite's interface, as a loadable extension reaches it. */
+/* SQLite's interface, as a loadable extension reaches it, and the little that all files need. */
 #ifndef BEHALF_BASE_API_H
 #define BEHALF_BASE_API_H
 
@@ -7,6 +7,19 @@
 #include <stddef.h>
 
 SQLITE_EXTENSION_INIT3
+
+/* MinGW's older C runtime lacks this much of C11. */
+#if defined(__MINGW32__) && !defined(_UCRT)
+#include <sys/time.h>
+#include <time.h>
+#define TIME_UTC 1
+static inline int timespec_get(struct timespec *now, int base) {
+  struct timeval time;
+  if (gettimeofday(&time, NULL) != 0) return 0;
+  *now = (struct timespec){.tv_sec = time.tv_sec, .tv_nsec = time.tv_usec * 1000};
+  return base;
+}
+#endif
 
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
