@@ -72,7 +72,9 @@ proc choose_spellings {} {
     foreach name [external_names $file] {dict set spelling $name $name}
     foreach name [concat [dict get $file names] [dict get $file macros]] {
       if {[dict exists $spelling $name]} continue
-      set new $name
+      # The system's headers declare many a word in capitals, such as INPUT and DIR.
+      set is_constant [expr {$name in [dict get $file names] && [regexp {^[A-Z\d_]+$} $name]}]
+      set new [expr {$is_constant ? "BEHALF_$name" : $name}]
       while {[info exists taken($new)] || (!$is_header && [info exists opaque($new)])} {
         set new ${prefix}_$new
       }
