@@ -2,17 +2,14 @@
 
 from contextlib import contextmanager
 
-import django
 import pytest
-from django.conf import settings
 from django.core.management import call_command
 from django.db import IntegrityError, connection, models, transaction
 
-settings.configure(
-    DATABASES={"default": {"ENGINE": "django.db.backends.sqlite3"}},
-    INSTALLED_APPS=["django.contrib.contenttypes", "django.contrib.auth"],
-)
-django.setup()
+import django_project
+import sqlite_behalf
+
+django_project.set_up()
 
 BENS_MOVE = ("pending", "done", "ben")
 
@@ -42,11 +39,11 @@ def tasks_table(path):
 
 
 @pytest.fixture(params=["with the extension", "without it"])
-def as_ana(request, board, load_behalf):
+def as_ana(request, board):
     """A context manager: a transaction whose writes are Ana's."""
     has_extension = request.param == "with the extension"
     if has_extension:
-        load_behalf(connection.connection)
+        sqlite_behalf.load(connection.connection)
 
     @contextmanager
     def scope(intent=None, session=None, turn=None):

@@ -6,6 +6,8 @@ from sqlalchemy.dialects.sqlite import insert
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import DeclarativeBase, Mapped, Session, mapped_column
 
+import sqlite_behalf
+
 BENS_MOVE = ("pending", "done", "ben")
 
 
@@ -36,14 +38,14 @@ def tasks_table(engine):
 
 
 @pytest.fixture(params=["ana", None], ids=["with the extension", "without it"])
-def saver(request, board, engine, load_behalf):
+def saver(request, board, engine):
     """The actor of the engine's writes: Ana, or unknown where the app knows nothing of behalf."""
     if request.param:
         engine.dispose()
 
         @event.listens_for(engine, "connect")
         def act_as_ana(db, _):
-            load_behalf(db)
+            sqlite_behalf.load(db)
             db.execute("SELECT behalf_as('ana')").fetchall()
 
     return request.param

@@ -1,0 +1,25 @@
+"""Record who changed each cell of a SQLite database, for whom, and in which agent turn.
+
+db = sqlite_behalf.connect("app.db")
+with sqlite_behalf.acting("alice"), db:
+    db.execute("UPDATE orders SET state = 'refunded' WHERE id = 7")
+"""
+
+from ._blocks import acting, in_session, unscoped
+from ._library import ExtensionUnavailable, loadable_path
+from ._load import load
+from ._scope import Scope, current_scope
+from ._sqlite3 import Connection, connect
+
+__all__ = [
+    "Connection",
+    "ExtensionUnavailable",
+    "Scope",
+    "acting",
+    "connect",
+    "current_scope",
+    "in_session",
+    "load",
+    "loadable_path",
+    "unscoped",
+]

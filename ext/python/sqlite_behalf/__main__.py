@@ -1,0 +1,3 @@
+from .command.main import main
+
+raise SystemExit(main())

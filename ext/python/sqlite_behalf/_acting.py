@@ -1,0 +1,94 @@
+"""Scopes without the extension: a row in behalf_acting, for the length of one statement.
+
+The row is inserted and deleted inside the statement's transaction, and no commit can come between,
+so no other connection ever sees it, and a crash leaves none.
+"""
+
+import sqlite3
+from collections.abc import Callable
+
+from ._library import REMEDY, ExtensionUnavailable
+from ._scope import Scope
+
+# The row takes the last inserted rowid as its own, so that the app's statement still reads that.
+SAME_ROWID = """(SELECT last_insert_rowid()
+  WHERE NOT EXISTS (SELECT 1 FROM behalf_acting WHERE id >= last_insert_rowid()))"""
+INSERT = "INSERT INTO behalf_acting (id, actor, cause, session, turn, origin, intent)"
+AS_ACTOR = f"{INSERT} VALUES ({SAME_ROWID}, :actor, :cause, :session, :turn, :origin, :intent)"
+IN_SESSION = f"""{INSERT} SELECT {SAME_ROWID}, agent, cause, id, :turn, :origin, :intent
+  FROM behalf_sessions WHERE id = :session"""
+
+
+class ActingRow:
+    """One connection's state. The caller holds the connection's lock."""
+
+    def __init__(self) -> None:
+        self._stranded = False
+
+    def run(
+        self, db: sqlite3.Connection, scope: Scope, step: Callable[[], None], autocommit: bool
+    ) -> None:
+        """Calls `step` in `scope`; with `autocommit`, in a transaction of its own."""
+        cursor = sqlite3.Cursor(db)
+        try:
+            if autocommit:
+                cursor.execute("BEGIN IMMEDIATE")
+            self._with_row(cursor, scope, step)
+        finally:
+            # After an error too: SQLite has undone as much of the statement as it would have.
+            if autocommit and db.in_transaction and not self._stranded:
+                try:
+                    cursor.execute("COMMIT")
+                except BaseException:
+                    self._abandon(db)
+                    raise
+
+    def recover(self, db: sqlite3.Connection) -> None:
+        """Comes before all else on the connection, in case even the rollback was interrupted."""
+        if self._stranded:
+            if db.in_transaction:
+                sqlite3.Cursor(db).execute("ROLLBACK")
+                if getattr(db, "autocommit", None) is False:
+                    sqlite3.Cursor(db).execute("BEGIN")
+            self._stranded = False
+
+    def _abandon(self, db: sqlite3.Connection) -> None:
+        self._stranded = True
+        self.recover(db)
+
+    def _with_row(self, cursor: sqlite3.Cursor, scope: Scope, step: Callable[[], None]) -> None:
+        db = cursor.connection
+        may_be_there, row = True, None
+        try:
+            try:
+                row = insert(cursor, scope)
+            except sqlite3.Error as error:
+                # A progress handler can fail a statement that has done its work.
+                may_be_there = str(error) == "interrupted"
+                raise
+            try:
+                step()
+            finally:
+                if db.in_transaction:
+                    cursor.execute("DELETE FROM behalf_acting WHERE id = ?", (row,))
+                may_be_there = False
+        finally:
+            if may_be_there:
+                self._abandon(db)
+
+
+def insert(cursor: sqlite3.Cursor, scope: Scope) -> int | None:
+    try:
+        cursor.execute(IN_SESSION if scope.actor is None else AS_ACTOR, vars(scope))
+    except sqlite3.OperationalError as error:
+        if str(error) != "no such table: behalf_acting":
+            raise
+        raise ExtensionUnavailable(
+            f"behalf: the file is not set up, which takes the extension once, and {REMEDY}"
+        ) from error
+    if cursor.rowcount == 0:
+        raise sqlite3.OperationalError(
+            f'behalf: session "{scope.session}" does not exist; insert it into behalf_sessions,'
+            " or give an id of your own to acting()"
+        )
+    return cursor.lastrowid

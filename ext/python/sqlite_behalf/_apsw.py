@@ -1,0 +1,91 @@
+"""APSW cursors whose statements carry the scope of the task or thread that runs them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeVar
+
+import apsw
+
+from ._follower import Follower, combined
+from ._scope import CURRENT, Scope
+from ._statements import is_control, split, verb
+
+T = TypeVar("T")
+
+
+def ask(db: apsw.Connection, sql: str, parameters: tuple[Any, ...]) -> int:
+    cursor = apsw.Cursor(db)
+    cursor.exec_trace = lambda *_: True
+    cursor.row_trace = lambda _, row: row
+    return int(cursor.execute(sql, parameters).get or 0)
+
+
+def before_statement(cursor: Any, sql: str, bindings: Any) -> bool:
+    """One call can run many statements, with commits between."""
+    db = cursor.connection
+    if db.exec_trace and not db.exec_trace(cursor, sql, bindings):
+        return False
+    if is_control(sql):
+        cursor.follower.doubt()
+    else:
+        cursor.follower.hold(db, cursor.scope)
+    return True
+
+
+class Cursor(apsw.Cursor):
+    """Statements keep the scope in which they were given, however late they run."""
+
+    follower: Follower
+    scope: Scope | None = None
+
+    def execute(self, statements: str, *args: Any, **kwargs: Any) -> Any:
+        return self._start(partial(super().execute, statements, *args, **kwargs), statements)
+
+    def executemany(self, statements: str, *args: Any, **kwargs: Any) -> Any:
+        return self._start(partial(super().executemany, statements, *args, **kwargs), statements)
+
+    def fetchone(self) -> Any:
+        return self._step(super().fetchone)
+
+    def fetchall(self) -> Any:
+        return self._step(super().fetchall)
+
+    def __next__(self) -> Any:
+        return self._step(super().__next__)
+
+    @property
+    def get(self) -> Any:
+        return self._step(lambda: super(Cursor, self).get)
+
+    def _start(self, execute: Callable[[], T], statements: str) -> T:
+        self.follower.get_ready(self.connection, statements)
+        if is_control(statements) and all(map(is_control, filter(verb, split(statements)))):
+            self.scope = None
+            return self.follower.run_control(self.connection, execute)
+        self.scope = CURRENT.get()
+        with self.follower.lock:
+            self.follower.doubt()  # `with db:` commits without a cursor.
+            return self._step(execute)
+
+    def _step(self, step: Callable[[], T]) -> T:
+        return self.follower.run(self.connection, self.scope, step)
+
+
+class CursorFactory:
+    def __init__(self, theirs: Any) -> None:
+        self._class = combined(theirs, Cursor)
+        self._follower = Follower(ask)
+
+    def __call__(self, db: apsw.Connection) -> Any:
+        cursor = self._class(db)
+        cursor.follower = self._follower
+        if cursor.exec_trace is None:
+            cursor.exec_trace = before_statement
+        return cursor
+
+
+def follow(db: apsw.Connection) -> None:
+    if not isinstance(db.cursor_factory, CursorFactory):
+        db.cursor_factory = CursorFactory(db.cursor_factory)

@@ -1,0 +1,122 @@
+"""The context managers that open a scope."""
+
+import sqlite3
+import warnings
+from contextlib import ExitStack
+from types import EllipsisType
+from typing import Any, Literal
+
+from . import _sqlite3
+from ._follower import Follower
+from ._library import ExtensionUnavailable, can_load
+from ._scope import CURRENT, Scope, opening
+
+
+class Block:
+    """A `with` block in a scope. It is no decorator, which would miss the body of a coroutine."""
+
+    # Whether load() was given a plain sqlite3 connection, which only `on` can reach.
+    plain_was_loaded = False
+
+    def __init__(self, scope: Scope | None, on: sqlite3.Connection | None = None) -> None:
+        if on is not None and not hasattr(on, "executescript"):
+            raise TypeError(
+                f"behalf: `on` takes a sqlite3 connection, not {type(on).__name__}; leave it out"
+            )
+        self._scope = scope
+        self._plain = None if isinstance(on, _sqlite3.Connection) else on
+        self._exits: ExitStack | None = None
+
+    def __enter__(self) -> None:
+        if self._exits:
+            raise RuntimeError("behalf: this block is open already; make one for each `with`")
+        with ExitStack() as exits:
+            if self._scope and self._plain:
+                token = open_on_plain(self._plain, self._scope)
+                exits.callback(end_on_plain, self._plain, token)
+            exits.callback(CURRENT.reset, CURRENT.set(self._scope))
+            self._exits = exits.pop_all()
+
+    def __exit__(self, *_: object) -> None:
+        exits, self._exits = self._exits, None
+        assert exits
+        exits.close()
+        if self._scope and not self._plain and self.plain_was_loaded and not Follower.any_exists:
+            warnings.warn(
+                "behalf: this scope reached no connection; open the database with"
+                " sqlite_behalf.connect(), or name a plain sqlite3 connection with on=",
+                RuntimeWarning,
+                stacklevel=2,
+            )
+
+
+def ask(db: sqlite3.Connection, sql: str, parameters: tuple[Any, ...] = ()) -> int:
+    cursor = db.cursor()
+    cursor.row_factory = None
+    return int(cursor.execute(sql, parameters).fetchall()[0][0])
+
+
+def open_on_plain(db: sqlite3.Connection, scope: Scope) -> int:
+    """We cannot see such a connection's commits, so what one could get wrong is refused."""
+    if not can_load(db):
+        raise ExtensionUnavailable(
+            "behalf: `on` needs the extension, which this Python cannot load; open the database"
+            " with sqlite_behalf.connect(), whose scopes work without it"
+        )
+    if db.in_transaction and ask(db, "SELECT behalf_current('actor') IS NOT NULL"):
+        raise sqlite3.ProgrammingError(
+            "behalf: a commit would end this scope and credit the rest of its block to the outer"
+            " one; commit first, or open the database with sqlite_behalf.connect()"
+        )
+    return ask(db, *opening(scope))
+
+
+def end_on_plain(db: sqlite3.Connection, token: int) -> None:
+    try:
+        db.cursor()
+    except sqlite3.ProgrammingError:
+        return  # The block closed the connection, and its scopes went with it.
+    ask(db, "SELECT behalf_end(?)", (token,))
+
+
+def checked(scope: Scope, required: str) -> Scope:
+    """The file judges the values. Their types are judged here, where the traceback helps."""
+    for field, value in vars(scope).items():
+        if not isinstance(value, str) and (value is not None or field == required):
+            raise TypeError(f"behalf: the {field} is {value!r}; give a str")
+    return scope
+
+
+def acting(
+    actor: str,
+    cause: str | EllipsisType | None = ...,
+    *,
+    session: str | None = None,
+    turn: str | None = None,
+    origin: str | None = None,
+    intent: Literal["move"] | None = None,
+    on: sqlite3.Connection | None = None,
+) -> Block:
+    """The block's writes are `actor`'s, for `cause`: by default the actor, and unknown if None.
+
+    `on` names a plain sqlite3 connection, which cannot follow the scope by itself.
+    """
+    cause = actor if isinstance(cause, EllipsisType) else cause
+    return Block(checked(Scope(actor, cause, session, turn, origin, intent), "actor"), on)
+
+
+def in_session(
+    session: str,
+    turn: str | None = None,
+    *,
+    origin: str | None = None,
+    intent: Literal["move"] | None = None,
+    on: sqlite3.Connection | None = None,
+) -> Block:
+    """The block's writes are those of the session's agent, for the session's cause."""
+    return Block(checked(Scope(None, None, session, turn, origin, intent), "session"), on)
+
+
+def unscoped() -> Block:
+    """The block's writes are nobody's, and so are those of the tasks that it starts."""
+    return Block(None)

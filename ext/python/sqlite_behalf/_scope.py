@@ -1,0 +1,37 @@
+"""The scope of the running task or thread. It reaches a connection only with a statement."""
+
+import json
+from contextvars import ContextVar
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Who is writing. Without an `actor` it is agent work: the session has the actor and cause."""
+
+    actor: str | None = None
+    cause: str | None = None
+    session: str | None = None
+    turn: str | None = None
+    origin: str | None = None
+    intent: str | None = None
+
+
+CURRENT: ContextVar[Scope | None] = ContextVar("sqlite_behalf.scope", default=None)
+
+
+def current_scope() -> Scope | None:
+    """The innermost scope of this task or thread, if it has one."""
+    return CURRENT.get()
+
+
+def opening(scope: Scope) -> tuple[str, tuple[str | None, ...]]:
+    """The statement that opens a scope with the extension and returns its token."""
+    options = {"origin": scope.origin, "intent": scope.intent}
+    if scope.actor is None:
+        sql, arguments = "SELECT behalf_in(?, ?, ?)", (scope.session, scope.turn)
+    else:
+        sql, arguments = "SELECT behalf_as(?, ?, ?)", (scope.actor, scope.cause)
+        options |= {"session": scope.session, "turn": scope.turn}
+    given = {key: value for key, value in options.items() if value is not None}
+    return sql, (*arguments, json.dumps(given, ensure_ascii=False) if given else None)

@@ -1,0 +1,224 @@
+"""A session for the OpenAI Agents SDK, kept in behalf's own tables.
+
+It writes plain SQL, so it works on a file that is set up even where the extension cannot be loaded.
+"""
+
+import asyncio
+import json
+import os
+from collections.abc import AsyncIterator, Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager
+from contextvars import copy_context
+from typing import Any, TypeVar
+
+from agents import Agent, ModelResponse, RunContextWrapper, RunHooks, TResponseInputItem
+from agents.memory import SessionABC, SessionSettings
+
+from ._blocks import Block, in_session
+from ._scope import Scope, current_scope
+from ._sqlite3 import connect
+
+__all__ = ["BehalfSession", "UsageHooks"]
+
+T = TypeVar("T")
+
+LAST_MESSAGES = """SELECT id, role, format, content FROM behalf_conversations
+  WHERE session = ? ORDER BY position DESC LIMIT ?"""
+ADD_MESSAGE = """INSERT INTO behalf_announce (session, role, content, provider_id, format)
+  VALUES (?, ?, ?, ?, 'json')"""
+REWIND = "UPDATE behalf_tips SET message = ? WHERE session = ?"
+
+
+class BehalfSession(SessionABC):
+    """Gets or creates the session. A new one works for `cause`, or else for the scope's cause."""
+
+    def __init__(
+        self,
+        session_id: str,
+        database: str | os.PathLike[str],
+        *,
+        cause: str | None = None,
+        agent: str | None = None,
+        title: str | None = None,
+        session_settings: SessionSettings | None = None,
+    ) -> None:
+        self.session_id = session_id
+        self.session_settings = session_settings
+        self._opened_by: dict[Scope | None, Scope | None] = {}  # by the open turn's scope
+        self._db = connect(database, isolation_level=None, check_same_thread=False)
+        try:
+            if self._db.has_extension:
+                self._db.execute("SELECT behalf_init()").fetchall()
+            self._db.execute(
+                "INSERT INTO behalf_sessions (id, cause, agent, title) VALUES (?, ?, ?, ?)",
+                (session_id, "" if cause is None else cause, agent, title),
+            )
+        except BaseException:
+            self._db.close()
+            raise
+        self._thread = ThreadPoolExecutor(1, "behalf-session")
+
+    def close(self) -> None:
+        self._thread.shutdown()
+        self._db.close()
+
+    @asynccontextmanager
+    async def turn(self, id: str | None = None) -> AsyncIterator[str]:
+        """A turn to run the agent in; gives its id. What the tools write is that turn's.
+
+        It is settled as completed, or as failed or canceled if the block ends so.
+        """
+        started: list[str] = []
+        outcome = "failed"
+        try:
+            await self._call(self._start_turn, id, started)
+            outer = current_scope()
+            with in_session(self.session_id, started[0]):
+                self._opened_by = {current_scope(): outer}
+                yield started[0]
+            outcome = "completed"
+        except (asyncio.CancelledError, KeyboardInterrupt):
+            outcome = "canceled"
+            raise
+        finally:
+            await asyncio.shield(self._call(self._settle, started, outcome))
+
+    async def get_items(self, limit: int | None = None) -> list[TResponseInputItem]:
+        if limit is None and self.session_settings:
+            limit = self.session_settings.limit
+        last = await self._call(self._last_items, -1 if limit is None else max(limit, 0))
+        return [item for _, item in reversed(last)]
+
+    async def add_items(self, items: list[TResponseInputItem]) -> None:
+        rows = [(self.session_id, *_message(item)) for item in items]
+        scope = current_scope()
+        # The runner adds the prompt inside the turn, but it is from whoever opened the turn.
+        with Block(self._opened_by.get(scope, scope)):
+            await self._call(self._atomically, self._db.executemany, ADD_MESSAGE, rows)
+
+    async def pop_item(self) -> TResponseInputItem | None:
+        """Moves the tip back by one. The message stays in the file, on a branch."""
+        return await self._call(self._atomically, self._pop)
+
+    async def clear_session(self) -> None:
+        """Empties the live conversation. Its messages stay in the file."""
+        await self._call(self._db.execute, REWIND, (None, self.session_id))
+
+    def _call(self, job: Callable[..., T], *arguments: Any) -> asyncio.Future[T]:
+        """Jobs run whole and in order, so a cancelled start is still followed by its settling."""
+        context = copy_context()
+        return asyncio.wrap_future(self._thread.submit(lambda: context.run(job, *arguments)))
+
+    def _atomically(self, job: Callable[..., T], *arguments: Any) -> T:
+        with self._db:
+            self._db.execute("BEGIN IMMEDIATE")
+            return job(*arguments)
+
+    def _start_turn(self, id: str | None, started: list[str]) -> None:
+        def start() -> str:
+            if id is None:
+                self._db.execute(
+                    "INSERT INTO behalf_turns (session) VALUES (?)", (self.session_id,)
+                )
+            else:
+                self._db.execute(
+                    "INSERT INTO behalf_turns (id, session) VALUES (?, ?)", (id, self.session_id)
+                )
+            running = self._db.execute(
+                "UPDATE behalf_turns SET phase = 'running'"
+                " WHERE session = ? AND phase = 'submitted' AND id = coalesce(?, id) RETURNING id",
+                (self.session_id, id),
+            ).fetchall()
+            if not running:
+                raise ValueError(f'behalf: turn "{id}" has been run already; give a new id')
+            return str(running[0][0])
+
+        started.append(self._atomically(start))
+
+    def _settle(self, started: list[str], outcome: str) -> None:
+        for turn in started:
+            self._db.execute(
+                "UPDATE behalf_turns SET outcome = ? WHERE id = ? AND phase <> 'settled'",
+                (outcome, turn),
+            )
+
+    def _last_items(self, limit: int) -> list[tuple[str, Any]]:
+        """Ids and items, newest first."""
+        rows = self._db.execute(LAST_MESSAGES, (self.session_id, limit)).fetchall()
+        return [(id, _item(*message)) for id, *message in rows]
+
+    def _pop(self) -> Any:
+        last = self._last_items(2)
+        if not last:
+            return None
+        self._db.execute(REWIND, (last[1][0] if last[1:] else None, self.session_id))
+        return last[0][1]
+
+    def _add_request(self, carried: list[Any], model: str | None, response: ModelResponse) -> None:
+        """An item that is not in the conversation, as after an input filter, is not listed."""
+        ids: dict[str, list[str]] = {}
+        for id, item in reversed(self._last_items(-1)):
+            ids.setdefault(_fingerprint(item), []).append(id)
+        newest_first = [
+            same.pop() for item in carried[::-1] if (same := ids.get(_fingerprint(item)))
+        ]
+        usage = response.usage
+        self._db.execute(
+            "INSERT INTO behalf_requests (session, messages, model, input_tokens, output_tokens,"
+            " cache_read_tokens, cache_write_tokens) VALUES (?, ?, ?, ?, ?, ?, ?)",
+            (
+                self.session_id,
+                json.dumps(newest_first[::-1]),
+                model,
+                usage.input_tokens,
+                usage.output_tokens,
+                usage.input_tokens_details.cached_tokens,
+                getattr(usage.input_tokens_details, "cache_write_tokens", None),
+            ),
+        )
+
+
+class UsageHooks(RunHooks[Any]):
+    """Give it to the runner as `hooks`, to record each call of the model as a request."""
+
+    def __init__(self, session: BehalfSession) -> None:
+        self._session = session
+        self._carried: dict[int, list[TResponseInputItem]] = {}
+
+    async def on_llm_start(
+        self,
+        context: RunContextWrapper[Any],
+        agent: Agent[Any],
+        system_prompt: str | None,
+        input_items: list[TResponseInputItem],
+    ) -> None:
+        self._carried[id(agent)] = list(input_items)
+
+    async def on_llm_end(
+        self, context: RunContextWrapper[Any], agent: Agent[Any], response: ModelResponse
+    ) -> None:
+        model = getattr(agent.model, "model", agent.model)
+        await self._session._call(
+            self._session._add_request,
+            self._carried.pop(id(agent), []),
+            model if isinstance(model, str) else None,
+            response,
+        )
+
+
+def _message(item: Any) -> tuple[str, str, str | None]:
+    """An item's role, content and provider's id. Calls, results and reasoning have no role."""
+    is_result = str(item.get("type")).endswith(("_output", "_response"))
+    role = item.get("role") or ("tool" if is_result else "assistant")
+    return role, json.dumps(item), item.get("id")
+
+
+def _item(role: str, format: str, content: str) -> Any:
+    """A message that another writer recorded may be bare text, or bare blocks."""
+    value = json.loads(content) if format == "json" else content
+    return value if isinstance(value, dict) else {"role": role, "content": value}
+
+
+def _fingerprint(item: Any) -> str:
+    return json.dumps(item, sort_keys=True, default=str)

@@ -1,0 +1,1 @@
+"""The `behalf` command. Each subcommand is a thin call of the SQL."""

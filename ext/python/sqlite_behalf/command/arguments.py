@@ -1,0 +1,123 @@
+"""The command line."""
+
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction
+from collections.abc import Callable
+from importlib.metadata import version
+from typing import Any
+
+from . import queries
+
+KEY = "the row's primary key; a JSON array if it has several columns"
+FLAG: dict[str, Any] = {"action": "store_true", "default": None}
+
+
+def count(text: str) -> int:
+    if not text.isdecimal() or int(text) >= 2**63:
+        raise ArgumentTypeError(f"{text!r} is not a count; give a whole number, or 0 for all")
+    return int(text)
+
+
+def build_parser() -> ArgumentParser:
+    parser = ArgumentParser(
+        prog="behalf",
+        description="Who changed each cell of a SQLite file, for whom, and in which agent turn.",
+    )
+    parser.add_argument("--version", action="version", version=version("sqlite-behalf"))
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+
+    def command(
+        name: str, query: Callable[..., object], summary: str, if_empty: str = ""
+    ) -> ArgumentParser:
+        description = f"{summary[0].upper()}{summary[1:]}."
+        sub = commands.add_parser(name, help=summary, description=description)
+        sub.add_argument("database", help="the SQLite file")
+        sub.add_argument("--json", action="store_true", help="print JSON, with every value whole")
+        sub.set_defaults(query=query, if_empty=if_empty, acting=None)
+        return sub
+
+    add_track(command("track", queries.track, "start recording the changes to tables"))
+    add_actor(command("actor", queries.actor, "register or rename a person or an agent"))
+    add_log(command("log", queries.log, "list the latest changes", "No changes."))
+    add_blame(command("blame", queries.blame, "show who last changed each cell", "No such row."))
+    add_why(command("why", queries.why, "follow a cell back to a prompt and a person"))
+    add_undo(command("undo", queries.undo, "take back a change, a turn or a session"))
+    add_import(command("import", queries.import_, "import agents' transcripts"))
+    add_usage(command("usage", queries.usage, "sum tokens and cost", "No usage."))
+    add_check(command("check", queries.check, "verify history and rules", "No problems."))
+    return parser
+
+
+def add_acting(sub: ArgumentParser) -> None:
+    sub.add_argument("--as", dest="acting", metavar="ACTOR", help="the actor who is doing this")
+
+
+def add_track(sub: ArgumentParser) -> None:
+    sub.add_argument("table", nargs="?", default="*", help="by default, every table")
+    sub.add_argument("--mask", metavar="COLUMNS", help="record their changes but not their values")
+    sub.add_argument("--exclude", metavar="COLUMNS", help="leave them out of history")
+    sub.add_argument("--skip", metavar="TABLES", help="of every table, leave these alone")
+    sub.add_argument(
+        "--require-actor", action=BooleanOptionalAction, help="refuse writes that have no actor"
+    )
+    sub.add_argument("--dry-run", **FLAG, help="report, and change nothing")
+    add_acting(sub)
+
+
+def add_actor(sub: ArgumentParser) -> None:
+    sub.add_argument("id", help="what history will know them by")
+    sub.add_argument("kind", help="human, agent, or a word of your own")
+    sub.add_argument("name", nargs="?", help="for display")
+
+
+def add_log(sub: ArgumentParser) -> None:
+    sub.add_argument("table", nargs="?", help="list this table's changes, cell by cell")
+    sub.add_argument("key", nargs="?", help=KEY)
+    sub.add_argument(
+        "-n", "--limit", type=count, default=50, help="how many changes (default 50; 0 for all)"
+    )
+    for column in ("actor", "cause", "session", "turn"):
+        sub.add_argument(f"--{column}", metavar="ID", help=f"only changes with this {column}")
+
+
+def add_blame(sub: ArgumentParser) -> None:
+    sub.add_argument("table", help="a tracked table")
+    sub.add_argument("key", nargs="?", help=KEY)
+
+
+def add_why(sub: ArgumentParser) -> None:
+    sub.add_argument("table", help="a tracked table")
+    sub.add_argument("key", help=KEY)
+    sub.add_argument("column", nargs="?", help="by default, the row's last change is explained")
+
+
+def add_undo(sub: ArgumentParser) -> None:
+    sub.add_argument("kind", help="change, turn, session or undo")
+    sub.add_argument("id", help="its id; for a change, its seq")
+    sub.add_argument(
+        "--dry-run", **FLAG, help="show the plan and the conflicts, and change nothing"
+    )
+    sub.add_argument("--skip-conflicts", **FLAG, help="leave what has changed since")
+    sub.add_argument("--force", **FLAG, help="overwrite what has changed since")
+    sub.add_argument("--session", metavar="ID", help="the turn's session, if turn ids repeat")
+    sub.add_argument("--ignore", metavar="COLUMNS", help="neither undone nor a conflict")
+    add_acting(sub)
+
+
+def add_import(sub: ArgumentParser) -> None:
+    sub.add_argument("path", help="a transcript, or a folder of them")
+    sub.add_argument("--cause", metavar="ACTOR", help="whom the sessions worked for")
+    sub.add_argument("--format", help="the transcripts' format; by default it is detected")
+    add_acting(sub)
+
+
+def add_usage(sub: ArgumentParser) -> None:
+    sub.add_argument(
+        "--by",
+        action="append",
+        choices=queries.USAGE_GROUPS,
+        help="what to group by; may be repeated (default: cause and model)",
+    )
+
+
+def add_check(sub: ArgumentParser) -> None:
+    sub.add_argument("digest", nargs="?", help="from behalf_seal(); history must still match it")

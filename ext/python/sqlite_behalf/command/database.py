@@ -1,0 +1,116 @@
+"""The command's connection: sqlite3's if it can load the extension, or else APSW's."""
+
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from .. import _library
+
+BUSY_TIMEOUT_MS = 5000
+
+
+class Failure(Exception):
+    """Its message is all that the user needs."""
+
+
+@dataclass
+class Table:
+    columns: list[str]
+    rows: list[tuple[Any, ...]]
+
+    def records(self) -> list[dict[str, Any]]:
+        return [dict(zip(self.columns, row, strict=True)) for row in self.rows]
+
+
+def open_driver(uri: str) -> tuple[Any, type[Exception]]:
+    """A connection in autocommit mode, and the class of its errors."""
+    with closing(sqlite3.connect(":memory:")) as probe:
+        suits = _library.can_load(probe) and sqlite3.sqlite_version_info >= (3, 37)
+    if not suits:
+        try:
+            import apsw
+        except ImportError:
+            pass  # Loading will say what is missing.
+        else:
+            flags = apsw.SQLITE_OPEN_READWRITE | apsw.SQLITE_OPEN_CREATE | apsw.SQLITE_OPEN_URI
+            try:
+                return apsw.Connection(uri, flags), apsw.Error
+            except apsw.Error as error:
+                raise sqlite3.OperationalError(error) from error
+    db = sqlite3.connect(uri, uri=True, isolation_level=None, check_same_thread=False)
+    db.text_factory = lambda data: data.decode(errors="replace")
+    return db, sqlite3.Error
+
+
+class Database:
+    def __init__(self, path: str, create: bool) -> None:
+        self._path = path
+        if not create and not Path(path).exists():
+            raise Failure(f'behalf: "{path}" does not exist; give the path of a SQLite file')
+        try:
+            self._db, self._error = open_driver(
+                f"{Path(path).absolute().as_uri()}?mode={'rwc' if create else 'rw'}"
+            )
+        except sqlite3.Error as error:
+            raise self._failure(error) from error
+        try:
+            _library.load_library(self._db)
+        except (sqlite3.Error, self._error) as error:
+            self._db.close()
+            raise self._failure(error) from error
+        self._thread = ThreadPoolExecutor(1)
+        self.table(f"PRAGMA busy_timeout = {BUSY_TIMEOUT_MS}")
+        # So that an undo runs the cascades, and breaks no key, as the app's own writes would.
+        self.table("PRAGMA foreign_keys = ON")
+
+    def close(self) -> None:
+        self._thread.shutdown()
+        self._db.close()
+
+    def table(self, sql: str, *parameters: Any) -> Table:
+        """Runs the statement on another thread: Python sees no Ctrl-C while it is inside SQLite."""
+        job = self._thread.submit(self._run, sql, parameters)
+        try:
+            while not wait([job], timeout=0.1).done:
+                pass
+        except KeyboardInterrupt:
+            while not job.done():  # SQLite forgets an interrupt that comes before the statement.
+                self._db.interrupt()
+                wait([job], timeout=0.05)
+            raise
+        try:
+            return job.result()
+        except (self._error, UnicodeError) as error:
+            raise self._failure(error) from error
+
+    def value(self, sql: str, *parameters: Any) -> Any:
+        return self.table(sql, *parameters).rows[0][0]
+
+    def require_schema(self) -> None:
+        if not self.value("SELECT count(*) FROM sqlite_master WHERE name = 'behalf_log'"):
+            raise Failure(
+                f'behalf: "{self._path}" has no history; run behalf track or behalf import'
+            )
+
+    def _run(self, sql: str, parameters: tuple[Any, ...]) -> Table:
+        cursor = self._db.cursor()
+        columns: list[str] = []
+        if isinstance(cursor, sqlite3.Cursor):
+            cursor.execute(sql, parameters)
+            columns += [column[0] for column in cursor.description or ()]
+        else:  # APSW has no description once a statement is done, as one without rows is at once.
+
+            def describe(*_: Any) -> bool:
+                columns.extend(column[0] for column in cursor.get_description())
+                return True
+
+            cursor.exec_trace = describe
+            cursor.execute(sql, parameters)
+        return Table(columns, cursor.fetchall())
+
+    def _failure(self, error: Exception) -> Failure:
+        text = str(error)
+        return Failure(text if text.startswith("behalf") else f'behalf: "{self._path}": {text}')

@@ -1,0 +1,41 @@
+"""Runs a subcommand. The exit status is 1 for a failure, 2 for bad usage and 130 for Ctrl-C."""
+
+import io
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Sequence
+from contextlib import closing
+
+from .._scope import Scope, opening
+from .arguments import build_parser
+from .database import Database, Failure
+from .output import as_json, as_text, printable
+
+
+def run(args: Namespace) -> int:
+    with closing(Database(args.database, create=args.command in ("import", "actor"))) as db:
+        if args.acting is not None:
+            sql, parameters = opening(Scope(args.acting, args.acting, origin="command"))
+            db.value(sql, *parameters)
+        result = args.query(db, args)
+    print(as_json(result) if args.json else as_text(result, args.if_empty), flush=True)
+    return 1 if args.command == "check" and result.rows else 0
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    args = build_parser().parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        return run(args)
+    except Failure as failure:
+        print(printable(str(failure)), file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("behalf: interrupted", file=sys.stderr)
+        return 130
+    except BrokenPipeError:
+        # As with `behalf log | head`. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1

@@ -1,0 +1,104 @@
+"""Results as tables for people, and as JSON for programs."""
+
+import json
+import math
+import unicodedata
+from collections.abc import Iterable
+from typing import Any
+
+from .database import Table
+
+CELL_WIDTH = 60
+
+# These are there to be read whole. Any other long cell is cut; --json has it all.
+UNCUT = {"summary", "problem", "remedy", "reason", "path", "id", "row_key", "session", "turn"}
+
+
+def printable(text: str) -> str:
+    """Stored text must not move the cursor, or pass for another row."""
+    return "".join(
+        c.encode("unicode_escape").decode()
+        if unicodedata.category(c) in ("Cc", "Cf", "Cs", "Zl", "Zp")
+        else c
+        for c in text
+    )
+
+
+def width(text: str) -> int:
+    return sum(
+        0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1
+        for c in text
+    )
+
+
+def cell(value: Any, column: str) -> str:
+    if value is None:
+        return "-"
+    if isinstance(value, bytes):
+        text = f"x'{value.hex()}'"
+    elif isinstance(value, list):
+        text = ", ".join(map(str, value))
+    else:
+        text = f"{value:.15g}" if column == "cost" else str(value)
+    if column not in UNCUT and len(text) > CELL_WIDTH:
+        text = text[: CELL_WIDTH - 3] + "..."
+    return printable(text)
+
+
+def table_lines(table: Table) -> list[str]:
+    cells = [list(map(cell, row, table.columns)) for row in table.rows]
+    widths = [max(map(width, column)) for column in zip(table.columns, *cells, strict=True)]
+    numeric = [
+        all(isinstance(row[i], int | float | None) for row in table.rows)
+        and any(row[i] is not None for row in table.rows)
+        for i in range(len(widths))
+    ]
+
+    def line(texts: Iterable[str]) -> str:
+        padded = []
+        for text, room, to_right in zip(texts, widths, numeric, strict=True):
+            gap = " " * (room - width(text))
+            padded.append(gap + text if to_right else text + gap)
+        return "  ".join(padded).rstrip()
+
+    return [line(table.columns), line("-" * room for room in widths), *map(line, cells)]
+
+
+def summary_lines(summary: dict[str, Any]) -> list[str]:
+    """A line for each member that says something, and a table for each list of objects."""
+    lines, tables = [], []
+    for name, value in summary.items():
+        label = name.replace("_", " ")
+        if isinstance(value, list) and value and isinstance(value[0], dict):
+            columns = list(dict.fromkeys(key for record in value for key in record))
+            rows = [tuple(map(record.get, columns)) for record in value]
+            tables += ["", f"{label}:", *table_lines(Table(columns, rows))]
+        elif value is not None and value != []:
+            shown = "yes" if value is True else cell(value, "summary")
+            lines.append(f"{label}: {shown}")
+    return lines + tables
+
+
+def as_text(result: Table | dict[str, Any], if_empty: str) -> str:
+    if isinstance(result, Table):
+        return "\n".join(table_lines(result)) if result.rows else if_empty
+    return "\n".join(summary_lines(result))
+
+
+def json_value(value: Any) -> Any:
+    """JSON has neither BLOBs nor infinity."""
+    if isinstance(value, dict):
+        return {key: json_value(member) for key, member in value.items()}
+    if isinstance(value, list):
+        return list(map(json_value, value))
+    if isinstance(value, bytes):
+        return {"blob": value.hex()}
+    if isinstance(value, float) and math.isinf(value):
+        return {"real": str(value)}
+    return value
+
+
+def as_json(result: Table | dict[str, Any]) -> str:
+    return json.dumps(
+        json_value(result.records() if isinstance(result, Table) else result), indent=2
+    )

@@ -1,0 +1,115 @@
+"""What each subcommand asks of the file."""
+
+import json
+from argparse import Namespace
+from typing import Any
+
+from .database import Database, Table
+
+Summary = dict[str, Any]
+
+USAGE_GROUPS = {
+    "cause": "cause",
+    "model": "model",
+    "session": "session",
+    "turn": "turn",
+    "day": "substr(created_at, 1, 10)",
+}
+USAGE_SUMS = ["input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens", "cost"]
+
+
+def options(args: Namespace, *names: str) -> str:
+    """Only those that were given, since one that is left out may keep an earlier setting."""
+    given = {name: getattr(args, name) for name in names if getattr(args, name) is not None}
+    return json.dumps(given, ensure_ascii=False)
+
+
+def call(db: Database, function: str, *arguments: Any) -> Summary:
+    marks = ", ".join("?" * len(arguments))
+    summary: Summary = json.loads(db.value(f"SELECT {function}({marks})", *arguments))
+    return summary
+
+
+def source(function: str, *arguments: str | None) -> tuple[str, list[str]]:
+    """A table-valued function, called with those of its arguments that were given."""
+    given = [argument for argument in arguments if argument is not None]
+    return f"{function}({', '.join('?' * len(given))})", given
+
+
+def actor(db: Database, args: Namespace) -> Table:
+    function, given = source("behalf_actor", args.id, args.kind, args.name)
+    db.value(f"SELECT {function}", *given)
+    return db.table("SELECT id, kind, name FROM behalf_actors WHERE id = ?", args.id)
+
+
+def track(db: Database, args: Namespace) -> Summary:
+    given = options(args, "mask", "exclude", "skip", "require_actor", "dry_run")
+    return call(db, "behalf_track", args.table, given)
+
+
+def log(db: Database, args: Namespace) -> Table:
+    if args.table is None:
+        db.require_schema()
+        rows, parameters = "behalf_changes", list[str]()
+        shown = "seq, created_at, table_name, row_key, op, who, session, turn"
+    else:
+        rows, parameters = source("behalf_history", args.table, args.key)
+        shown = "seq, created_at, row_key, op, column_name, old_value, new_value, who, turn"
+    conditions = ["1"]
+    for column in ("actor", "cause", "session", "turn"):
+        if (wanted := getattr(args, column)) is not None:
+            conditions.append(f"{column} = ?")
+            parameters.append(wanted)
+    where = " AND ".join(conditions)
+    # The limit counts changes, so that a change's cells are never parted.
+    return db.table(
+        f"SELECT {'*' if args.json else shown} FROM {rows} WHERE {where} AND seq >= ("
+        f"SELECT min(seq) FROM (SELECT DISTINCT seq FROM {rows} WHERE {where}"
+        " ORDER BY seq DESC LIMIT ?)) ORDER BY seq",
+        *parameters,
+        *parameters,
+        args.limit or -1,
+    )
+
+
+def blame(db: Database, args: Namespace) -> Table:
+    rows, parameters = source("behalf_blame", args.table, args.key)
+    shown = "row_key, column_name, value, seq, created_at, who, turn"
+    return db.table(f"SELECT {'*' if args.json else shown} FROM {rows}", *parameters)
+
+
+def why(db: Database, args: Namespace) -> Table:
+    rows, parameters = source("behalf_why", args.table, args.key, args.column)
+    return db.table(f"SELECT step, kind, id, summary FROM {rows}", *parameters)
+
+
+def undo(db: Database, args: Namespace) -> Summary:
+    given = options(args, "dry_run", "skip_conflicts", "force", "session", "ignore")
+    return call(db, "behalf_undo", args.kind, args.id, given)
+
+
+def import_(db: Database, args: Namespace) -> Summary:
+    summary = call(db, "behalf_import", args.path, options(args, "cause", "format"))
+    if summary["skipped_lines"] or summary["skipped_files"]:
+        summary["skipped"] = db.table(
+            "SELECT path, line, reason FROM behalf_skipped ORDER BY path, line LIMIT ?",
+            -1 if args.json else 20,
+        ).records()
+    return summary
+
+
+def usage(db: Database, args: Namespace) -> Table:
+    db.require_schema()
+    names = list(dict.fromkeys(args.by or ["cause", "model"]))
+    groups = ", ".join(USAGE_GROUPS[name] for name in names)
+    columns = [f"{USAGE_GROUPS[name]} AS {name}" for name in names]
+    columns += ["count(*) AS responses", *(f"sum({name}) AS {name}" for name in USAGE_SUMS)]
+    return db.table(
+        f"SELECT {', '.join(columns)} FROM behalf_usage GROUP BY {groups} ORDER BY {groups}"
+    )
+
+
+def check(db: Database, args: Namespace) -> Table:
+    db.require_schema()
+    rows, parameters = source("behalf_check", args.digest)
+    return db.table(f"SELECT object, problem, remedy FROM {rows}", *parameters)

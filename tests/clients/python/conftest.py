@@ -1,0 +1,140 @@
+"""What the Python tests share. They use the installed package, and the library in it."""
+
+import json
+import sqlite3
+from contextlib import closing
+
+import apsw
+import pytest
+
+import sqlite_behalf
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "client.db"
+
+
+@pytest.fixture
+def owner(path):
+    """The connection of the file's owner. A client has the extension only if its test loads it."""
+    with closing(sqlite3.connect(path, isolation_level=None)) as db:
+        sqlite_behalf.load(db)
+        db.execute("PRAGMA synchronous = OFF")
+        yield db
+
+
+class Notes:
+    """The owner's side of a tracked table `notes`. Ana's session s1 is run by Bot."""
+
+    def __init__(self, db):
+        self.db = db
+
+    def rows(self, sql, *parameters):
+        return self.db.execute(sql, parameters).fetchall()
+
+    def script(self, sql):
+        getattr(self.db, "executescript", self.db.execute)(sql).fetchall()
+
+    def use_apsw(self, path):
+        """Two copies of SQLite in one process do not see each other's locks on a file."""
+        self.db.close()
+        self.db = apsw.Connection(str(path))
+        sqlite_behalf.load(self.db)
+
+    def credits(self, column="actor"):
+        """For each body that was written, what its change is credited to."""
+        sql = f"SELECT new_value, {column} FROM behalf_history('notes') WHERE column_name = 'body'"
+        return dict(self.rows(sql))
+
+
+@pytest.fixture(scope="session")
+def notes_template():
+    with closing(sqlite_behalf.connect(":memory:")) as db:
+        db.executescript("""
+            CREATE TABLE notes (id INTEGER PRIMARY KEY, body TEXT UNIQUE);
+            SELECT behalf_track('notes'), behalf_actor('bot', 'agent', 'Bot');
+            SELECT behalf_actor('ana', 'human', 'Ana'), behalf_actor('ben', 'human', 'Ben');
+            SELECT behalf_session('s1', '{"cause":"ana","agent":"bot"}');
+        """)
+        yield db
+
+
+@pytest.fixture
+def notes(owner, notes_template):
+    """Checks the file afterwards, which finds a row left in behalf_acting too."""
+    notes_template.backup(owner)
+    owner.execute("PRAGMA journal_mode = WAL")
+    notes = Notes(owner)
+    yield notes
+    assert notes.rows("SELECT object, problem FROM behalf_check") == []
+    notes.db.close()
+
+
+@pytest.fixture
+def no_extension(owner, notes_template, monkeypatch):
+    """Connections made from now on are as in a Python that cannot load extensions."""
+    monkeypatch.setattr(
+        "sqlite_behalf._library.can_load", lambda db: not isinstance(db, sqlite3.Connection)
+    )
+
+
+@pytest.fixture(params=["extension", "no_extension"])
+def either_way(request):
+    if request.param == "no_extension":
+        request.getfixturevalue("no_extension")
+
+
+class Board:
+    """The owner's side of an ORM's table `tasks`, in which Ana and Ben both work on task 1."""
+
+    def __init__(self, db):
+        self.db = db
+        db.executescript("""
+            SELECT behalf_actor('ana', 'human'), behalf_actor('ben', 'human');
+            SELECT behalf_track('tasks');
+        """)
+
+    def rows(self, sql, *parameters):
+        return self.db.execute(sql, parameters).fetchall()
+
+    def keep(self, on_conflict="keep"):
+        options = json.dumps({"on_conflict": on_conflict})
+        self.rows("SELECT behalf_keep('tasks', 'status', 'title', ?)", options)
+
+    def ben_finishes(self):
+        self.db.executescript("""
+            SELECT behalf_as('ben');
+            UPDATE tasks SET status = 'done' WHERE id = 1;
+            SELECT behalf_end();
+        """)
+
+    def task(self):
+        [task] = self.rows("SELECT title, status FROM tasks WHERE id = 1")
+        return task
+
+    def status_history(self):
+        """As `moves`, for a table that is tracked but not kept."""
+        return self.rows("""
+            SELECT old_value, new_value, actor FROM behalf_history('tasks', 1)
+            WHERE column_name = 'status' AND op = 'update' ORDER BY seq
+        """)
+
+    def moves(self):
+        """The transitions after a task's creation: (from, to, actor)."""
+        return self.rows("""
+            SELECT from_status, to_status, actor FROM behalf_transitions
+            WHERE table_name = 'tasks' AND from_status IS NOT NULL ORDER BY seq
+        """)
+
+    def held_back(self):
+        """(the value that a save tried to write, the one that stayed, the saver)."""
+        return self.rows("SELECT value, stored_value, actor FROM behalf_kept ORDER BY id")
+
+
+@pytest.fixture
+def board(owner, tasks_table):
+    """Tracks the table that the module's fixture `tasks_table` made, and checks the file after."""
+    board = Board(owner)
+    yield board
+    assert board.rows("SELECT object, problem FROM behalf_check") == []

@@ -1,0 +1,24 @@
+# make test-python          builds the wheel from the sdist, and tests it; PYTEST='-k django' runs some
+# make lint-python-package  mypy on the package
+
+.PHONY: test-python lint-python-package
+
+PYTHON_VENV = $(BUILD)/venv/clients/python
+PYTHON_DIST = $(BUILD)/python
+PYTHON_PACKAGE = pyproject.toml docs/python.md ext/python/build_library.py \
+  $(wildcard ext/python/sqlite_behalf/*.py ext/python/sqlite_behalf/*/*.py)
+
+$(PYTHON_DIST)/installed: $(PYTHON_VENV)/installed $(PYTHON_PACKAGE) $(SOURCES) $(HEADERS) $(SQL)
+	rm -rf $(@D)
+	$(PYTHON_VENV)/bin/python -m build --no-isolation --outdir $(@D) .
+	$(PYTHON_VENV)/bin/python -m pip install --quiet --disable-pip-version-check --force-reinstall \
+	  $(@D)/*.whl
+	@touch $@
+
+test-python: $(PYTHON_DIST)/installed
+	BEHALF_DIST=$(abspath $(PYTHON_DIST)) $(PYTHON_VENV)/bin/python -m pytest -q --color=no \
+	  -p no:cacheprovider tests/clients/python $(PYTEST)
+
+lint-python-package: $(PYTHON_VENV)/installed
+	$(PYTHON_VENV)/bin/python -m mypy --config-file tests/clients/python/mypy.ini \
+	  --cache-dir $(BUILD)/mypy-package ext/python/sqlite_behalf ext/python/build_library.py

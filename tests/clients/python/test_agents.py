@@ -1,0 +1,180 @@
+"""BehalfSession, under the OpenAI Agents SDK's own runner and scripted model."""
+
+import asyncio
+import sqlite3
+from contextlib import closing
+
+import pytest
+from agents import (
+    Agent,
+    Runner,
+    Session,
+    SessionSettings,
+    Usage,
+    function_tool,
+    set_tracing_disabled,
+)
+from agents.testing import ModelStep, ScriptedModel, assistant_message, function_call
+
+import sqlite_behalf
+from sqlite_behalf import acting
+from sqlite_behalf.agents import BehalfSession, UsageHooks
+
+set_tracing_disabled(True)
+
+ITEMS = [
+    {"role": "user", "content": "S'il vous plaît 🙏\0"},
+    {"type": "reasoning", "id": "same", "summary": []},
+    {"type": "function_call", "id": "same", "call_id": "c1", "name": "f", "arguments": "{}"},
+    {"type": "function_call_output", "call_id": "c1", "output": "done"},
+    {"role": "assistant", "content": "Voilà"},
+]
+
+
+@pytest.fixture
+def session(path, notes, either_way):
+    with acting("ben"):
+        session = BehalfSession("chat", path, agent="bot", title="Notes")
+    with closing(session):
+        yield session
+
+
+@pytest.fixture(params=["sync tool", "async tool"])
+def agent(request, path, session):
+    def add_note(body: str) -> str:
+        with closing(sqlite_behalf.connect(path)) as db, db:
+            db.execute("INSERT INTO notes (body) VALUES (?)", (body,))
+        return "added"
+
+    async def add_note_async(body: str) -> str:
+        return add_note(body)
+
+    function = add_note if request.param == "sync tool" else add_note_async
+    model = ScriptedModel(
+        [
+            ModelStep(
+                [function_call("add_note", {"body": "milk"}, call_id="c1")],
+                Usage(requests=1, input_tokens=10, output_tokens=3),
+            ),
+            ModelStep([assistant_message("Noted")], Usage(1, input_tokens=20, output_tokens=2)),
+            [assistant_message("Milk")],
+        ]
+    )
+    return Agent("Clerk", model=model, tools=[function_tool(function, name_override="add_note")])
+
+
+async def ask(agent, session, prompt, turn, streamed=False):
+    with acting("ben"):
+        async with session.turn(turn):
+            arguments = {"session": session, "hooks": UsageHooks(session)}
+            if not streamed:
+                return (await Runner.run(agent, prompt, **arguments)).final_output
+            result = Runner.run_streamed(agent, prompt, **arguments)
+            async for _ in result.stream_events():
+                pass
+            return result.final_output
+
+
+@pytest.mark.parametrize("streamed", [False, True])
+def test_a_tools_write_leads_back_to_the_prompt_and_can_be_undone(agent, session, notes, streamed):
+    assert asyncio.run(ask(agent, session, "Note milk", "t1", streamed)) == "Noted"
+    assert notes.credits("who") == {"milk": "Bot for Ben"}
+    assert notes.rows("SELECT kind, summary FROM behalf_why('notes', 1) WHERE step > 1") == [
+        ("turn", "Turn 1, completed"),
+        ("message", 'Ben: "Note milk"'),
+        ("session", 'A session titled "Notes", run by Bot for Ben'),
+        ("actor", "Ben (human)"),
+    ]
+    assert notes.rows("SELECT turn, name, result, status FROM behalf_tool_calls") == [
+        ("t1", "add_note", "added", "completed")
+    ]
+    assert notes.rows("""
+        SELECT turn, cause, input_tokens, output_tokens, (SELECT count(*) FROM behalf_carried(u.id))
+        FROM behalf_usage AS u ORDER BY input_tokens
+    """) == [("t1", "ben", 10, 3, 1), ("t1", "ben", 20, 2, 3)]
+    notes.rows("SELECT behalf_undo('turn', 't1')")
+    assert notes.rows("SELECT * FROM notes") == []
+
+
+def test_a_later_run_is_given_the_conversation(agent, session, path, notes):
+    asyncio.run(ask(agent, session, "Note milk", "t1"))
+    with closing(BehalfSession("chat", path, cause="ana")) as reopened:
+        assert asyncio.run(ask(agent, reopened, "What did I say?", None)) == "Milk"
+    given = [item.get("role") or item["type"] for item in agent.model.last_call.input]
+    assert given == ["user", "function_call", "function_call_output", "assistant", "user"]
+    assert notes.rows("SELECT cause FROM behalf_sessions WHERE id = 'chat'") == [("ben",)]
+    assert notes.rows("SELECT outcome FROM behalf_turns") == [("completed",)] * 2
+
+
+def test_a_failed_run_settles_its_turn(session, notes):
+    agent = Agent("Clerk", model=ScriptedModel([ModelStep.raise_error(KeyError())]))
+    with pytest.raises(KeyError):
+        asyncio.run(ask(agent, session, "Hello", "t1"))
+    assert notes.rows("SELECT outcome FROM behalf_turns") == [("failed",)]
+
+
+@pytest.mark.parametrize("delay", [0, 0.2], ids=["as it starts", "later"])
+def test_a_cancelled_run_leaves_no_live_turn(session, notes, delay):
+    async def wait_for_ever():
+        async with session.turn():
+            await asyncio.Event().wait()
+
+    async def main():
+        task = asyncio.create_task(wait_for_ever())
+        await asyncio.sleep(delay)
+        task.cancel()
+        await asyncio.wait([task])
+        async with session.turn("next"):
+            pass
+
+    asyncio.run(main())
+    outcomes = notes.rows("SELECT outcome FROM behalf_turns ORDER BY number")
+    assert outcomes in ([("canceled",), ("completed",)], [("completed",)])
+
+
+def test_a_second_live_turn_is_refused_and_so_is_a_used_id(session, notes):
+    async def main():
+        async with session.turn("t1"):
+            with pytest.raises(sqlite3.IntegrityError, match="live turn already"):
+                await ask(None, session, "", "t2")
+        with pytest.raises(ValueError, match='turn "t1" has been run already'):
+            await ask(None, session, "", "t1")
+
+    asyncio.run(main())
+    assert notes.rows("SELECT id, outcome FROM behalf_turns") == [("t1", "completed")]
+
+
+def test_the_session_protocol(session, notes):
+    async def main():
+        await session.add_items(ITEMS)
+        assert await session.get_items() == ITEMS
+        assert await session.get_items(2) == ITEMS[-2:]
+        assert await session.get_items(0) == []
+        session.session_settings = SessionSettings(limit=1)
+        assert await session.get_items() == ITEMS[-1:]
+        assert [await session.pop_item() for _ in range(6)] == [*ITEMS[::-1], None]
+        await session.add_items(ITEMS[:1])
+        await session.clear_session()
+        assert await session.get_items() == []
+
+    assert isinstance(session, Session)
+    asyncio.run(main())
+    roles = [role for (role,) in notes.rows("SELECT role FROM behalf_messages ORDER BY seq")]
+    assert roles == ["user", "assistant", "assistant", "tool", "assistant", "user"]
+
+
+def test_a_batch_with_a_bad_item_adds_nothing(session):
+    with pytest.raises(sqlite3.IntegrityError, match="the role is unknown"):
+        asyncio.run(session.add_items([ITEMS[0], {"role": "narrator", "content": ""}]))
+    assert asyncio.run(session.get_items()) == []
+
+
+def test_a_message_recorded_in_sql_is_an_item(session, notes):
+    notes.rows("SELECT behalf_message('chat', 'user', '{not json')")
+    assert asyncio.run(session.get_items()) == [{"role": "user", "content": "{not json"}]
+
+
+def test_a_session_sets_up_a_new_file(tmp_path):
+    with closing(BehalfSession("chat", tmp_path / "new.db")) as session:
+        asyncio.run(session.add_items(ITEMS))
+        assert asyncio.run(session.get_items()) == ITEMS

@@ -1,0 +1,205 @@
+"""The `behalf` command."""
+
+import json
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from sqlite_behalf.command.main import main
+
+PROGRAM = Path(sys.executable).with_name("behalf")
+COMMANDS = ["track", "actor", "log", "blame", "why", "undo", "import", "usage", "check"]
+
+
+@pytest.fixture
+def behalf(path, notes, capsys):
+    """Runs a subcommand on a file where Ben wrote note 1, and Bot changed it for Ana in t1."""
+    notes.script("""
+        SELECT behalf_as('ben'); INSERT INTO notes VALUES (1, 'draft'); SELECT behalf_end();
+        SELECT behalf_as('ana'), behalf_turn('s1', '{"id":"t1"}');
+        SELECT behalf_message('s1', 'user', 'Finish it'), behalf_end();
+        SELECT behalf_in('s1', 't1'); UPDATE notes SET body = 'final'; SELECT behalf_end();
+        SELECT behalf_request('s1', '{"model":"small","input_tokens":5,"cost":0.1}');
+        SELECT behalf_request('s1', '{"model":"small","input_tokens":5000000000,"cost":0.2}');
+    """)
+
+    def run(command, *arguments, status=0, file=path):
+        assert main([command, str(file), *map(str, arguments)]) == status
+        out, error = capsys.readouterr()
+        assert not (out and error)
+        return json.loads(out) if "--json" in arguments and out else out or error
+
+    return run
+
+
+def pick(records, *names):
+    return [tuple(record[name] for name in names) for record in records]
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_each_has_help_and_needs_a_file(command, capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main([command, "--help"])
+    assert f"usage: behalf {command} [-h] [--json]" in capsys.readouterr().out
+    with pytest.raises(SystemExit, match="2"):
+        main([command])
+
+
+def test_track_passes_on_only_the_options_that_it_is_given(behalf, notes):
+    notes.script("CREATE TABLE users (name, password); INSERT INTO users VALUES ('al', 'secret')")
+    assert behalf("track", "users", "--dry-run") == (
+        "tracked: users\nsecrets: users.password\ndry run: yes\n"
+    )
+    assert "is not tracked" in behalf("blame", "users", status=1)
+    behalf("track", "users", "--mask", "password", "--require-actor", "--as", "ana")
+    assert behalf("track", "--json")["tracked"] == ["notes", "users"]
+    assert pick(behalf("blame", "users", "--json"), "value", "masked") == [("al", 0), (None, 1)]
+    assert notes.rows("SELECT actor FROM behalf_events WHERE subject = 'users'")[0] == ("ana",)
+
+
+def test_actor_registers_and_keeps_a_name_that_is_left_out(behalf):
+    behalf("actor", "cy", "human", "Cy")
+    assert behalf("actor", "cy", "human") == "id  kind   name\n--  -----  ----\ncy  human  Cy\n"
+
+
+def test_log_lists_changes_or_cells_and_filters_them(behalf):
+    assert pick(behalf("log", "--json"), "op", "who") == [
+        ("insert", "Ben"),
+        ("update", "Bot for Ana"),
+    ]
+    assert pick(behalf("log", "-n", 1, "--json"), "seq") == [(2,)]
+    assert pick(behalf("log", "notes", 1, "--actor", "ben", "-n", 1, "--json"), "new_value") == [
+        (1,),
+        ("draft",),
+    ]
+    assert pick(behalf("log", "--cause", "ana", "--turn", "t1", "-n", 0, "--json"), "seq") == [(2,)]
+    assert behalf("log", "--session", "' OR 1 --") == "No changes.\n"
+
+
+def test_blame_and_why(behalf):
+    assert pick(behalf("blame", "notes", 1, "--json"), "value", "who") == [
+        (1, "Ben"),
+        ("final", "Bot for Ana"),
+    ]
+    assert "Ben inserted" in behalf("why", "notes", 1, "id")
+    chain = pick(behalf("why", "notes", 1, "--json"), "kind", "summary")
+    assert chain[2] == ("message", 'Ana: "Finish it"')
+
+
+def test_odd_values_stay_on_one_line_and_are_whole_in_json(behalf, notes):
+    notes.script("CREATE TABLE odd (a, b, c, d, e, f); SELECT behalf_track('odd')")
+    values = ["two\nlines\x1b[2J", b"\0\xff", float("inf"), 2**63 - 1, "x" * 70]
+    notes.rows("INSERT INTO odd VALUES (?, ?, ?, ?, ?, '日本')", *values)
+    assert [row["value"] for row in behalf("blame", "odd", "--json")] == [
+        values[0],
+        {"blob": "00ff"},
+        {"real": "inf"},
+        *values[3:],
+        "日本",
+    ]
+    lines = behalf("blame", "odd").splitlines()[2:]
+    assert [line.split()[2] for line in lines] == [
+        r"two\nlines\x1b[2J",
+        "x'00ff'",
+        "inf",
+        "9223372036854775807",
+        "x" * 57 + "...",
+        "日本",
+    ]
+    assert len(lines[-1]) == len(lines[0]) - 2  # each of the two characters is two columns wide
+
+
+def test_undo_plans_refuses_and_does(behalf, notes):
+    assert behalf("undo", "turn", "t1", "--dry-run").splitlines()[-3:] == [
+        "seq  table  key  action  columns",
+        "---  -----  ---  ------  -------",
+        "  2  notes    1  update  body",
+    ]
+    assert "nothing was undone" in behalf("undo", "change", 1, status=1)
+    assert "not a registered actor" in behalf("undo", "turn", "t1", "--as", "zoe", status=1)
+    assert behalf("undo", "turn", "t1", "--as", "ben") == "undo: 1\nchanges: 1\n"
+    assert notes.rows("SELECT who, origin, undoes FROM behalf_changes WHERE seq = 3") == [
+        ("Ben", "command", "turn t1")
+    ]
+    assert notes.rows("SELECT body FROM notes") == [("draft",)]
+
+
+def test_usage_sums_by_what_is_asked(behalf):
+    words = [line.split() for line in behalf("usage").splitlines()]
+    assert words[2:] == [["ana", "small", "2", "5000000005", "-", "-", "-", "0.3"]]
+    [day] = behalf("usage", "--by", "day", "--by", "session", "--json")
+    assert (len(day["day"]), day["session"], day["input_tokens"]) == (10, "s1", 5000000005)
+
+
+def test_check_fails_on_a_problem(behalf, notes):
+    assert behalf("check") == "No problems.\n"
+    assert behalf("check", "--json") == []
+    notes.script("ALTER TABLE notes ADD COLUMN tag")
+    assert pick(behalf("check", "--json", status=1), "object", "remedy") == [
+        ("notes", "run SELECT behalf_repair()")
+    ]
+    notes.script("SELECT behalf_repair()")
+
+
+@pytest.mark.parametrize("command", ["log", "check", "usage"])
+def test_a_wrong_file_is_named_and_left_as_it_is(behalf, tmp_path, command):
+    missing, empty, text = (tmp_path / name for name in ("missing", "a?b#c%41 é", "text"))
+    empty.touch()
+    text.write_text("not a database, " * 20)
+    assert f'"{missing}" does not exist' in behalf(command, file=missing, status=1)
+    assert f'"{empty}" has no history' in behalf(command, file=empty, status=1)
+    assert f'"{text}": file is not a database' in behalf(command, file=text, status=1)
+    assert "unable to open" in behalf(command, file=tmp_path, status=1)
+    assert (missing.exists(), empty.stat().st_size) == (False, 0)
+
+
+def test_it_uses_apsw_where_sqlite3_cannot_load_and_else_says_so(behalf, notes, path, request):
+    expected = behalf("blame", "notes")
+    notes.use_apsw(path)
+    request.getfixturevalue("no_extension")
+    assert behalf("blame", "notes") == expected
+    assert behalf("check") == "No problems.\n"
+    assert behalf("blame", "nothing", status=1).startswith("behalf_blame: ")
+    request.getfixturevalue("monkeypatch").setitem(sys.modules, "apsw", None)
+    assert "pip install apsw" in behalf("check", status=1)
+
+
+def test_a_closed_pipe_is_no_traceback(behalf, path):
+    with subprocess.Popen(
+        [PROGRAM, "log", path], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as process:
+        process.stdout.close()
+        assert process.stderr.read() == b""
+
+
+def interrupt_when(is_working, *arguments):
+    def heed_ctrl_c():  # A job in the background would inherit the signal as ignored.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    with subprocess.Popen(
+        [PROGRAM, *arguments], stderr=subprocess.PIPE, text=True, preexec_fn=heed_ctrl_c
+    ) as process:
+        try:
+            while not is_working():
+                assert process.poll() is None
+                time.sleep(0.01)
+            process.send_signal(signal.SIGINT)
+            assert (process.wait(30), process.stderr.read()) == (130, "behalf: interrupted\n")
+        finally:
+            process.kill()
+
+
+def test_ctrl_c_stops_a_statement_that_would_never_end(behalf, notes, path):
+    notes.script("""
+        PRAGMA journal_mode = DELETE;
+        CREATE TRIGGER endless AFTER UPDATE ON notes BEGIN
+          SELECT (WITH n AS (SELECT 1 UNION ALL SELECT 1 FROM n) SELECT count(*) FROM n);
+        END;
+        SELECT behalf_track('notes');
+    """)
+    interrupt_when(Path(f"{path}-journal").exists, "undo", path, "turn", "t1")
+    assert notes.rows("SELECT body FROM notes") == [("final",)]
