@@ -164,6 +164,9 @@ class BehalfSession(SessionABC):
             same.pop() for item in carried[::-1] if (same := ids.get(_fingerprint(item)))
         ]
         usage = response.usage
+        read = usage.input_tokens_details.cached_tokens
+        written = getattr(usage.input_tokens_details, "cache_write_tokens", None)
+        uncached = max(usage.input_tokens - read - (written or 0), 0)  # as the importer counts
         self._db.execute(
             "INSERT INTO behalf_requests (session, messages, model, input_tokens, output_tokens,"
             " cache_read_tokens, cache_write_tokens) VALUES (?, ?, ?, ?, ?, ?, ?)",
@@ -171,10 +174,10 @@ class BehalfSession(SessionABC):
                 self.session_id,
                 json.dumps(newest_first[::-1]),
                 model,
-                usage.input_tokens,
+                uncached,
                 usage.output_tokens,
-                usage.input_tokens_details.cached_tokens,
-                getattr(usage.input_tokens_details, "cache_write_tokens", None),
+                read,
+                written,
             ),
         )
 

@@ -15,6 +15,7 @@ from agents import (
     set_tracing_disabled,
 )
 from agents.testing import ModelStep, ScriptedModel, assistant_message, function_call
+from openai.types.responses.response_usage import InputTokensDetails
 
 import sqlite_behalf
 from sqlite_behalf import acting
@@ -22,6 +23,7 @@ from sqlite_behalf.agents import BehalfSession, UsageHooks
 
 set_tracing_disabled(True)
 
+CACHED = InputTokensDetails(cached_tokens=4, cache_write_tokens=0)
 ITEMS = [
     {"role": "user", "content": "S'il vous plaît 🙏\0"},
     {"type": "reasoning", "id": "same", "summary": []},
@@ -56,7 +58,7 @@ def agent(request, path, session):
                 [function_call("add_note", {"body": "milk"}, call_id="c1")],
                 Usage(requests=1, input_tokens=10, output_tokens=3),
             ),
-            ModelStep([assistant_message("Noted")], Usage(1, input_tokens=20, output_tokens=2)),
+            ModelStep([assistant_message("Noted")], Usage(1, 24, CACHED, output_tokens=2)),
             [assistant_message("Milk")],
         ]
     )
@@ -89,9 +91,10 @@ def test_a_tools_write_leads_back_to_the_prompt_and_can_be_undone(agent, session
         ("t1", "add_note", "added", "completed")
     ]
     assert notes.rows("""
-        SELECT turn, cause, input_tokens, output_tokens, (SELECT count(*) FROM behalf_carried(u.id))
+        SELECT turn, cause, input_tokens, cache_read_tokens, output_tokens,
+          (SELECT count(*) FROM behalf_carried(u.id))
         FROM behalf_usage AS u ORDER BY input_tokens
-    """) == [("t1", "ben", 10, 3, 1), ("t1", "ben", 20, 2, 3)]
+    """) == [("t1", "ben", 10, 0, 3, 1), ("t1", "ben", 20, 4, 2, 3)]
     notes.rows("SELECT behalf_undo('turn', 't1')")
     assert notes.rows("SELECT * FROM notes") == []
 

@@ -203,3 +203,41 @@ def test_ctrl_c_stops_a_statement_that_would_never_end(behalf, notes, path):
     """)
     interrupt_when(Path(f"{path}-journal").exists, "undo", path, "turn", "t1")
     assert notes.rows("SELECT body FROM notes") == [("final",)]
+
+
+def write_transcript(file, session, turns=1):
+    """In the form of Claude Code's."""
+    lines, last = [], None
+    for turn in range(turns):
+        for role in ("user", "assistant"):
+            id = f"{session}-{turn}-{role}"
+            message = {"role": role, "content": [{"type": "text", "text": "Hello"}]}
+            if role == "assistant":
+                message |= {"id": id, "model": "large", "usage": {"input_tokens": 7}}
+            place = {"sessionId": session, "uuid": id, "parentUuid": last}
+            line = {**place, "type": role, "timestamp": "2026-01-31T09:30:00Z", "message": message}
+            lines.append(json.dumps(line) + "\n")
+            last = id
+    file.write_text("".join(lines))
+
+
+def test_import_makes_the_file_and_lists_what_it_skipped(behalf, tmp_path):
+    transcript, file = tmp_path / "chat.jsonl", tmp_path / "new.db"
+    write_transcript(transcript, "chat")
+    with transcript.open("a") as lines:
+        lines.write("{broken\n")
+    summary = behalf("import", transcript, "--cause", "cy", "--json", file=file)
+    assert pick([summary], "sessions", "messages", "skipped_lines") == [(1, 2, 1)]
+    assert pick(summary["skipped"], "path", "line") == [(str(transcript), 3)]
+    usage = behalf("usage", "--json", file=file)
+    assert pick(usage, "cause", "model", "input_tokens") == [("cy", "large", 7)]
+    assert "unchanged files: 1\n" in behalf("import", transcript, file=file)
+    assert "does not exist" in behalf("import", tmp_path / "nothing", file=file, status=1)
+    assert '"other"' in behalf("import", transcript, "--format", "other", file=file, status=1)
+
+
+def test_ctrl_c_stops_an_import(behalf, notes, path, tmp_path):
+    notes.script("PRAGMA journal_mode = DELETE")
+    write_transcript(tmp_path / "long.jsonl", "long", turns=10_000)
+    interrupt_when(Path(f"{path}-journal").exists, "import", path, tmp_path / "long.jsonl")
+    assert notes.rows("SELECT count(*) FROM behalf_turns")[0][0] < 10_000

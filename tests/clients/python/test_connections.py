@@ -3,7 +3,7 @@
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import closing, suppress
 from importlib.metadata import version
 
 import aiosqlite
@@ -123,6 +123,25 @@ def test_counts_ids_and_implicit_transactions_are_the_drivers(db, notes):
         assert (db.in_transaction, db.isolation_level) == (True, "")
         db.rollback()
     assert notes.credits() == {}
+
+
+def test_an_interrupt_while_a_scope_opens_leaves_it_to_nobody(path, notes):
+    steps = stop = 0
+
+    def interrupts():
+        nonlocal steps
+        steps += 1
+        return steps == stop
+
+    with closing(sqlite_behalf.connect(path)) as db:
+        while steps >= stop:
+            steps, stop = 0, stop + 1
+            db.set_progress_handler(interrupts, 1)
+            with acting("ana"), suppress(sqlite3.OperationalError):
+                db.execute("SELECT 1").fetchall()
+            db.set_progress_handler(None, 0)
+            assert db.execute("SELECT behalf_current('actor')").fetchall() == [(None,)]
+    assert stop > 10
 
 
 @pytest.mark.skipif(sys.version_info < (3, 12), reason="autocommit came with Python 3.12")
