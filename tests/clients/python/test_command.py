@@ -145,6 +145,13 @@ def test_check_fails_on_a_problem(behalf, notes):
     notes.script("SELECT behalf_repair()")
 
 
+def test_check_holds_history_to_a_digest(behalf, notes):
+    [(digest,)] = notes.rows("SELECT behalf_seal()")
+    assert behalf("check", digest) == "No problems.\n"
+    other = digest[:-1] + ("1" if digest.endswith("0") else "0")
+    assert len(behalf("check", other, "--json", status=1)) == 1
+
+
 @pytest.mark.parametrize("command", ["log", "check", "usage"])
 def test_a_wrong_file_is_named_and_left_as_it_is(behalf, tmp_path, command):
     missing, empty, text = (tmp_path / name for name in ("missing", "a?b#c%41 é", "text"))

@@ -86,7 +86,8 @@ def test_from_the_wheel_that_was_built_from_the_sdist(wheel, tmp_path):
 def test_from_a_git_url(tmp_path):
     """The repository is a copy of the checkout, so that uncommitted work is tested too."""
     repository = tmp_path / "repository"
-    shutil.copytree(ROOT, repository, ignore=shutil.ignore_patterns(".git", "build"))
+    ignored = shutil.ignore_patterns(".git", "build", "node_modules", "__pycache__")
+    shutil.copytree(ROOT, repository, ignore=ignored)
     git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
     for arguments in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "Copy"]):
         run(*git, *arguments, cwd=repository)
