@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "capture/log.h"
+#include "capture/witness.h"
 
 /* See sql/capture/replace.sql. */
 enum {
@@ -223,6 +224,8 @@ Record *describe(Call *call, const Tracking *tracking) {
   record_flag(call, record, "require_actor", tracking->require_actor);
   for (int i = 0; i < table->column_count; i++) {
     describe_column(call, record, "columns", tracking, &table->columns[i]);
+    if (!table->columns[i].generated)
+      witness_add(call, record, "stored_columns", table->columns[i].name);
   }
   describe_key(call, record, tracking);
   describe_parts(call, record, tracking);

@@ -40,6 +40,14 @@ bool registry_has_values(const Tracking *tracking, const char *column) {
   return false;
 }
 
+Treatment registry_treatment_named(const char *name) {
+  Treatment treatment = RECORD;
+  while (treatment < TREATMENTS && sqlite3_stricmp(name, treatment_names[treatment]) != 0) {
+    treatment++;
+  }
+  return treatment;
+}
+
 static bool is_sound(const Place *place) {
   if (!place->name || place->treatment == TREATMENTS || place->slot < 0) return false;
   if (place->treatment == EXCLUDE) return place->part == EXCLUDED_PART && place->slot < MAX_PART;
@@ -55,13 +63,10 @@ static void load_places(Call *call, Tracking *tracking) {
     const char *treatment = query_column(call, stmt, TREATMENT);
     if (!place) return;
     *place = (Place){.name = query_column(call, stmt, NAME),
+                     .treatment = registry_treatment_named(treatment),
                      .part = sqlite3_column_int(stmt, PART),
                      .slot = sqlite3_column_int(stmt, SLOT),
                      .open = sqlite3_column_int(stmt, OPEN)};
-    while (place->treatment < TREATMENTS &&
-           sqlite3_stricmp(treatment, treatment_names[place->treatment]) != 0) {
-      place->treatment++;
-    }
     if (!is_sound(place)) {
       call_fail(call, SQLITE_CORRUPT,
                 "behalf_columns is damaged for table \"%s\"; restore the file from a backup",
@@ -85,11 +90,9 @@ void registry_load_rules(Call *call, Tracking *tracking) {
   for (int i = 0; i < table->column_count; i++) tracking->places[i].rewritten = false;
   sqlite3_stmt *stmt = query(call, "written_columns", "t", table->name);
   while (query_row(call, stmt)) {
-    const char *name = query_column(call, stmt, NAME);
+    const Column *column = table_column(table, query_column(call, stmt, NAME));
     tracking->filled |= sqlite3_column_int(stmt, FILLED) != 0;
-    for (int i = 0; i < table->column_count; i++) {
-      tracking->places[i].rewritten |= sqlite3_stricmp(table->columns[i].name, name) == 0;
-    }
+    if (column) tracking->places[column - table->columns].rewritten = true;
   }
 }
 
@@ -141,25 +144,17 @@ const Column *registry_unplaced_column(const Tracking *tracking) {
   return NULL;
 }
 
-/* The index of the column that a place names, or -1. */
-static int column_of(const Tracking *tracking, const Place *place) {
-  for (int i = 0; i < tracking->table->column_count; i++) {
-    if (sqlite3_stricmp(tracking->table->columns[i].name, place->name) == 0) return i;
-  }
-  return -1;
-}
-
 static bool is_lost(const Tracking *tracking, const Place *place) {
   if (!place->open) return false;
-  int index = column_of(tracking, place);
-  return index < 0 || !is_placed(tracking, index);
+  const Column *column = table_column(tracking->table, place->name);
+  return !column || !is_placed(tracking, (int)(column - tracking->table->columns));
 }
 
 const Place *registry_lost_place(const Tracking *tracking, Treatment treatment) {
   for (const Place *place = tracking->registered; place; place = place->next) {
     if (!is_lost(tracking, place)) continue;
     if (treatment == TREATMENTS) return place;
-    if (place->treatment == treatment && column_of(tracking, place) < 0) return place;
+    if (place->treatment == treatment && !table_column(tracking->table, place->name)) return place;
   }
   return NULL;
 }

@@ -8,6 +8,9 @@ typedef enum Treatment { RECORD, MASK, EXCLUDE, TREATMENTS } Treatment;
 
 extern const char *const treatment_names[TREATMENTS];
 
+/* TREATMENTS if there is none of that name, which may be NULL. */
+Treatment registry_treatment_named(const char *name);
+
 /* Where the log keeps a column. */
 typedef struct Place {
   const char *name;

@@ -26,6 +26,16 @@ static bool restates(const Settings *settings, Treatment treatment) {
          settings->lists[treatment]->given;
 }
 
+/* A new column that takes a hidden one's former name is most likely its successor. */
+static void inherit_treatment(Call *call, Tracking *tracking, int index) {
+  Place *place = &tracking->places[index];
+  const Column *column = &tracking->table->columns[index];
+  if (!tracking->id || place->open || column->generated || column->key_position) return;
+  Treatment treatment = registry_treatment_named(
+      query_text(call, "treatment_of_former_name", "it", tracking->id, column->name));
+  if (treatment != TREATMENTS) place->treatment = treatment;
+}
+
 static void choose_treatment(Call *call, const Settings *settings, Tracking *tracking, int index) {
   const Table *table = tracking->table;
   const Column *column = &table->columns[index];
@@ -59,13 +69,17 @@ static bool is_newly_recorded(const Tracking *tracking, int index) {
   return !place->open && place->treatment == RECORD && !tracking->table->columns[index].generated;
 }
 
-static void refuse_exposure(Call *call, const Tracking *tracking, const Place *hidden,
-                            const char *fate, const Column *added) {
+static void refuse_exposure(Call *call, const Settings *settings, const Tracking *tracking,
+                            const Place *hidden, const char *fate, const Column *added) {
   const char *table = tracking->table->name, *option = treatment_names[hidden->treatment];
-  call_fail(call, SQLITE_ERROR,
-            "column \"%s\" of \"%s\" was in %s and %s, and \"%s\" is new; call behalf_track(%Q) "
-            "with the option \"%s\" to say what stays hidden",
-            hidden->name, table, option, fate, added->name, table, option);
+  const char *remedy =
+      settings && settings->remedy
+          ? settings->remedy
+          : call_printf(call,
+                        "call behalf_track(%Q) with the option \"%s\" to say what stays hidden",
+                        table, option);
+  call_fail(call, SQLITE_ERROR, "column \"%s\" of \"%s\" was in %s and %s, and \"%s\" is new; %s",
+            hidden->name, table, option, fate, added->name, remedy);
 }
 
 /* A hidden column that is gone, beside one that is new, may be the same secret under a new name. */
@@ -77,7 +91,7 @@ static void refuse_renamed_secret(Call *call, const Settings *settings, const Tr
   for (Treatment treatment = MASK; added && treatment < TREATMENTS; treatment++) {
     const Place *lost = registry_lost_place(tracking, treatment);
     if (lost && !restates(settings, treatment)) {
-      refuse_exposure(call, tracking, lost, "is gone", added);
+      refuse_exposure(call, settings, tracking, lost, "is gone", added);
     }
   }
 }
@@ -108,17 +122,18 @@ static void refuse_displaced_secret(Call *call, const Settings *settings,
       suspect = added;
     }
   }
-  if (hidden) refuse_exposure(call, tracking, hidden, "may have been renamed", suspect);
+  if (hidden) refuse_exposure(call, settings, tracking, hidden, "may have been renamed", suspect);
 }
 
 void settings_apply(Call *call, const Settings *settings, Tracking *tracking) {
   if (!call_ok(call)) return;
   for (int i = 0; i < tracking->table->column_count; i++) {
+    inherit_treatment(call, tracking, i);
     choose_treatment(call, settings, tracking, i);
   }
   refuse_renamed_secret(call, settings, tracking);
   refuse_displaced_secret(call, settings, tracking);
-  if (settings && settings->require_actor->given) {
+  if (settings && settings->require_actor && settings->require_actor->given) {
     tracking->require_actor = settings->require_actor->flag;
   }
 }

@@ -1,6 +1,7 @@
 #include "query/check_rules.h"
 
 #include "base/query.h"
+#include "capture/witness.h"
 #include "rules/apply.h"
 #include "rules/order.h"
 #include "rules/store.h"
@@ -41,6 +42,7 @@ void check_rules(Check *check, const char *table) {
   Rule *rules = rules_load(call, table);
   Tracking *tracking =
       table_exists(call, table) ? registry_load(call, table_load(call, table), true) : NULL;
+  bool renamed = witness_renames(call, table) != NULL;
   for (Rule *rule = rules; rule && call_ok(call); rule = rule->next) {
     const char *remedy =
         call_printf(call, "run SELECT behalf_drop_rule('%q.%q', %Q, %Q)%s", call->schema, table,
@@ -49,7 +51,7 @@ void check_rules(Check *check, const char *table) {
         call_printf(call, "behalf_%s on (%s) cannot hold", rule->kind->name, rule->subject);
     if (!tracking) table_fail_missing(call, table);
     rule_plan(call, rule, tracking);
-    if (report_failure(check, table, fault, remedy)) continue;
+    if (report_failure(check, table, fault, renamed ? check->repair : remedy)) continue;
     check_objects(check, rule, "index");
     check_objects(check, rule, "trigger");
     check_rows(check, rule);

@@ -19,10 +19,27 @@ static Names stored_names(Call *call, const Rule *rule, const char *type) {
   return names_from_rows(call, query(call, "rule_object_names", "it", rule->id, type));
 }
 
-void rule_drop_objects(Call *call, const Rule *rule, const char *type) {
+static void drop_objects(Call *call, const Rule *rule, const char *type) {
   for (const Name *name = stored_names(call, rule, type).first; name; name = name->next) {
     object_drop(call, type, name->text);
   }
+}
+
+void rule_remove(Call *call, const Rule *rule, const char *table) {
+  const char *user = query_text(call, "user_of_statuses", "i", rule->id);
+  if (user) {
+    call_fail(call, SQLITE_ERROR, "\"%s\" takes its statuses from \"%s\"; drop its keep rule first",
+              user, table);
+  }
+  drop_objects(call, rule, "trigger");
+  drop_objects(call, rule, "index");
+  rule_delete(call, rule);
+  rule_record_event(call, "drop_rule", rule, table);
+}
+
+void rule_record_event(Call *call, const char *kind, const Rule *rule, const char *table) {
+  query_run(call, "record_event", "ttt", kind, table,
+            call_printf(call, "%s (%s)", rule->kind->name, rule->subject));
 }
 
 sqlite3_stmt *rule_violations(Call *call, const Rule *rule) {
@@ -37,7 +54,7 @@ static bool is_in_place(Call *call, const Rule *rule, const char *type) {
 }
 
 static void create_objects(Call *call, const Rule *rule, const char *type) {
-  rule_drop_objects(call, rule, type);
+  drop_objects(call, rule, type);
   for (const Object *object = rule_objects(call, rule, type); object; object = object->next) {
     object_create(call, object);
   }
@@ -87,28 +104,48 @@ static void explain_misfit(Call *call, const Rule *rule, const char *table) {
   sqlite3_free(cause);
 }
 
-/* Stores the rules as they now apply, and makes their indexes. Both shape the table's recording. */
-static bool prepare_table(Call *call, Tracking *tracking, Rule *rules) {
+bool rules_skip_fault(Call *call, JsonList *skipped, const char *table) {
+  bool skippable = call->rc == SQLITE_ERROR || (call->rc & 0xff) == SQLITE_CONSTRAINT;
+  char *reason = skipped && skippable ? sqlite3_mprintf("%s", call->error) : NULL;
+  if (!reason) return false;
+  call_forgive(call);
+  json_list_add_skipped(call, skipped, table, reason);
+  sqlite3_free(reason);
+  return true;
+}
+
+/* Stores a rule as it now applies, and makes its index. Returns whether either changed. */
+static bool prepare_rule(Call *call, Tracking *tracking, Rule *rule) {
+  rule_plan(call, rule, tracking);
+  explain_misfit(call, rule, tracking->table->name);
+  bool changed = rule_save(call, rule);
+  if (is_in_place(call, rule, "index")) return changed;
+  create_objects(call, rule, "index");
+  explain_duplicates(call, rule);
+  return call_ok(call);
+}
+
+/* Both shape the table's recording. A rule that is skipped is taken out of the list. */
+static bool prepare_table(Call *call, Tracking *tracking, Rule **rules, JsonList *skipped) {
   bool changed = false;
-  for (Rule *rule = rules; rule && call_ok(call); rule = rule->next) {
-    rule_plan(call, rule, tracking);
-    explain_misfit(call, rule, tracking->table->name);
-    changed |= rule_save(call, rule);
-    if (is_in_place(call, rule, "index")) continue;
-    create_objects(call, rule, "index");
-    explain_duplicates(call, rule);
-    changed = true;
+  for (Rule **link = rules; *link && call_ok(call);) {
+    changed |= prepare_rule(call, tracking, *link);
+    if (rules_skip_fault(call, skipped, tracking->table->name)) {
+      *link = (*link)->next;
+    } else {
+      link = &(*link)->next;
+    }
   }
   index_load_all(call, tracking->table);
   registry_load_rules(call, tracking);
   return changed;
 }
 
-Outcome rules_apply(Call *call, Tracking *tracking, Recording recording) {
+Outcome rules_apply(Call *call, Tracking *tracking, Recording recording, JsonList *skipped) {
   Outcome outcome = {0};
   if (!call_ok(call)) return outcome;
   Rule *rules = rules_load(call, tracking->table->name);
-  bool changed = rules && prepare_table(call, tracking, rules);
+  bool changed = rules && prepare_table(call, tracking, &rules, skipped);
 
   bool track = tracking->tracked || recording == START_RECORDING;
   for (const Rule *rule = rules; rule; rule = rule->next) track |= rule->kind->tracks;
@@ -131,7 +168,7 @@ Outcome rules_refresh(Call *call, const char *table, Recording recording) {
   Cleanup *mark = call->cleanups;
   Tracking *tracking = registry_load(call, table_load(call, table), true);
   settings_apply(call, NULL, tracking);
-  Outcome outcome = rules_apply(call, tracking, recording);
+  Outcome outcome = rules_apply(call, tracking, recording, NULL);
   call_unwind(call, mark);
   return outcome;
 }

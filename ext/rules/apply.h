@@ -3,6 +3,7 @@
 #ifndef BEHALF_RULES_APPLY_H
 #define BEHALF_RULES_APPLY_H
 
+#include "base/json_list.h"
 #include "capture/capture.h"
 #include "rules/rule.h"
 #include "schema/objects.h"
@@ -14,8 +15,12 @@ typedef enum Recording {
 } Recording;
 
 /* Brings the table's rules and its recording in line with `tracking`, and puts its triggers in
- * order. */
-Outcome rules_apply(Call *call, Tracking *tracking, Recording recording);
+ * order. A rule that cannot hold is an error, unless there is a list of `skipped` to put it in. */
+Outcome rules_apply(Call *call, Tracking *tracking, Recording recording, JsonList *skipped);
+
+/* If the call has failed for a reason that lies in the table, and `skipped` is not NULL, moves the
+ * error there and returns true. */
+bool rules_skip_fault(Call *call, JsonList *skipped, const char *table);
 
 /* The same for a table as it stands, with the settings that it has. */
 Outcome rules_refresh(Call *call, const char *table, Recording recording);
@@ -23,8 +28,10 @@ Outcome rules_refresh(Call *call, const char *table, Recording recording);
 /* The objects that a planned rule should have. `type` is "index" or "trigger". */
 Object *rule_objects(Call *call, const Rule *rule, const char *type);
 
-/* Drops those that it has. */
-void rule_drop_objects(Call *call, const Rule *rule, const char *type);
+/* Drops a rule with its objects, and records that. Statuses that are in use are refused. */
+void rule_remove(Call *call, const Rule *rule, const char *table);
+
+void rule_record_event(Call *call, const char *kind, const Rule *rule, const char *table);
 
 /* A statement of the rows that break a planned rule: the key, and how. NULL if none can. */
 sqlite3_stmt *rule_violations(Call *call, const Rule *rule);

@@ -4,6 +4,7 @@
 #include "base/query.h"
 #include "rules/apply.h"
 #include "rules/kinds.h"
+#include "rules/renames.h"
 #include "rules/store.h"
 #include "schema/install.h"
 #include "schema/ready.h"
@@ -14,11 +15,6 @@ enum { MAX_ROWS_LISTED = 100 };
 static bool is_same_rule(const Rule *stored, const RuleKind *kind, const char *subject) {
   return stored->kind == kind &&
          (kind->one_per_table || sqlite3_stricmp(stored->subject, subject) == 0);
-}
-
-static void record_event(Call *call, const char *act, const Rule *rule, const char *table) {
-  query_run(call, "record_event", "ttt", act, table,
-            call_printf(call, "%s (%s)", rule->kind->name, rule->subject));
 }
 
 /* Stores the rule, in place of the one that it restates, and applies the table's rules. */
@@ -33,7 +29,7 @@ static void declare(Call *call, const char *name, Rule *rule) {
   }
   bool changed = rule_save(call, rule);
   changed |= rules_refresh(call, name, KEEP_RECORDING).changed;
-  if (changed) record_event(call, "add_rule", rule, rule->tracking->table->name);
+  if (changed) rule_record_event(call, "add_rule", rule, rule->tracking->table->name);
 }
 
 /* A keep rule's table of statuses is made, if it is ours, and defined, if it is not yet. */
@@ -74,6 +70,7 @@ static void run(Call *call, const Args *args, const RuleKind *kind, int parts) {
 
   schema_begin_write(call);
   if (!name || !call_ok(call)) return;
+  renames_follow(call, name);
   if (kind == &keep_kind) provide_statuses(call, keep_statuses_table(call, rule.options));
   declare(call, name, &rule);
   return_text(args, violations_json(call, &rule));
@@ -110,28 +107,6 @@ static bool has_table_or_rules(Call *call, const char *name) {
   return found;
 }
 
-/* The columns as a subject spells them. They need not exist, since the table may have changed. */
-static const char *as_subject(Call *call, const char *columns) {
-  const char *subject = "";
-  for (const Name *name = options_list(call, columns, "the list of columns").first; name;
-       name = name->next) {
-    subject = call_printf(call, "%s%s%s", subject, *subject ? ", " : "", name->text);
-  }
-  return subject;
-}
-
-static void drop_one(Call *call, const Rule *rule, const char *table) {
-  const char *user = query_text(call, "user_of_statuses", "i", rule->id);
-  if (user) {
-    call_fail(call, SQLITE_ERROR, "\"%s\" takes its statuses from \"%s\"; drop its keep rule first",
-              user, table);
-  }
-  rule_drop_objects(call, rule, "trigger");
-  rule_drop_objects(call, rule, "index");
-  rule_delete(call, rule);
-  record_event(call, "drop_rule", rule, table);
-}
-
 /* Whether the table's rules all fit its present shape. Those that do not can still be dropped. */
 static bool rules_fit(Call *call, const char *table) {
   Tracking *tracking = registry_load(call, table_load(call, table), true);
@@ -159,13 +134,14 @@ static void drop_rule(Call *call, const Args *args) {
   if (!name) table_fail_missing(call, given);
 
   int dropped = 0;
-  const char *subject = columns ? as_subject(call, columns) : NULL;
+  const char *subject = columns ? rule_subject_of(call, columns) : NULL;
   Rule *rules = schema_begin_write_if_present(call) ? rules_load(call, name) : NULL;
   for (const Rule *rule = rules; rule; rule = rule->next) {
     if (rule->kind != kind || (subject && sqlite3_stricmp(rule->subject, subject) != 0)) continue;
-    drop_one(call, rule, name);
+    rule_remove(call, rule, name);
     dropped++;
   }
+  if (dropped > 0) renames_follow(call, name);
   if (dropped > 0 && table_exists(call, name) && rules_fit(call, name)) {
     rules_refresh(call, name, KEEP_RECORDING);
   }

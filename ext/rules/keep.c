@@ -111,7 +111,7 @@ static void plan_checks(Call *call, Rule *rule, Columns kept) {
                 columns_have(kept, column));
   }
   for (size_t i = 0; table->rowid && i < COUNT(rowid_names); i++) {
-    if (rule_find_column(rule, rowid_names[i])) continue;
+    if (table_column(table, rowid_names[i])) continue;
     record_text(call, record_add(call, rule->record, "restored_row"), "name", rowid_names[i]);
   }
 }
@@ -200,4 +200,5 @@ const RuleKind keep_kind = {.name = "keep",
                             .violations = "keep_violations",
                             .tracks = true,
                             .one_per_table = true,
+                            .argument_is_list = true,
                             .plan = plan};

@@ -164,8 +164,15 @@ static void plan(Call *call, Rule *rule) {
   plan_index(call, rule, joined(call, rule, links, within), parents, targets);
 }
 
+static const Mention mentions[] = {{"relation", MENTION_NAME, NULL},
+                                   {"within", MENTION_LIST, NULL},
+                                   {"id", MENTION_LIST, NULL},
+                                   {"settled", MENTION_VALUES, NULL},
+                                   {0}};
+
 const RuleKind lineage_kind = {.name = "lineage",
                                .triggers = "lineage_triggers",
                                .violations = "lineage_violations",
                                .one_per_table = true,
+                               .mentions = mentions,
                                .plan = plan};

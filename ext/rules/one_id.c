@@ -81,7 +81,13 @@ static void plan(Call *call, Rule *rule) {
   rule->fires_first = repeat == IGNORE;
 }
 
+static const Mention mentions[] = {{"sticky", MENTION_LIST, NULL},
+                                   {"preserve", MENTION_LIST, NULL},
+                                   {"terminal", MENTION_VALUES, "status"},
+                                   {0}};
+
 const RuleKind one_id_kind = {.name = "one_id",
                               .triggers = "one_id_triggers",
                               .violations = "one_id_violations",
+                              .mentions = mentions,
                               .plan = plan};

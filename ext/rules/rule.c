@@ -6,6 +6,7 @@
 #include "base/json_list.h"
 #include "base/query.h"
 #include "capture/describe.h"
+#include "capture/witness.h"
 
 void rule_plan(Call *call, Rule *rule, Tracking *tracking) {
   rule->tracking = tracking;
@@ -22,16 +23,8 @@ void rule_plan(Call *call, Rule *rule, Tracking *tracking) {
   if (call_ok(call)) rule->kind->plan(call, rule);
 }
 
-const Column *rule_find_column(const Rule *rule, const char *name) {
-  const Table *table = rule->tracking->table;
-  for (int i = 0; name && i < table->column_count; i++) {
-    if (sqlite3_stricmp(table->columns[i].name, name) == 0) return &table->columns[i];
-  }
-  return NULL;
-}
-
 const Column *rule_column(Call *call, const Rule *rule, const char *name, const char *what) {
-  const Column *column = rule_find_column(rule, name);
+  const Column *column = table_column(rule->tracking->table, name);
   const char *table = rule->tracking->table->name;
   if (!column) {
     call_fail(call, SQLITE_ERROR,
@@ -40,6 +33,8 @@ const Column *rule_column(Call *call, const Rule *rule, const char *name, const 
   } else if (column->generated) {
     call_fail(call, SQLITE_ERROR, "column \"%s\" of \"%s\" is generated; name what it is made from",
               column->name, table);
+  } else {
+    witness_add(call, rule->record, "named_columns", column->name);
   }
   return call_ok(call) ? column : NULL;
 }
@@ -90,6 +85,15 @@ Columns rule_subject(Call *call, Rule *rule) {
   rule->subject = columns_text(call, columns);
   record_text(call, rule->record, "subject_in_text", call_printf(call, "%q", rule->subject));
   return columns;
+}
+
+const char *rule_subject_of(Call *call, const char *columns) {
+  const char *subject = "";
+  for (const Name *name = options_list(call, columns, "the list of columns").first; name;
+       name = name->next) {
+    subject = call_printf(call, "%s%s%s", subject, *subject ? ", " : "", name->text);
+  }
+  return subject;
 }
 
 Record *rule_add(Call *call, Rule *rule, const char *list, const Column *column) {

@@ -18,6 +18,19 @@ typedef struct Role {
   struct Role *next;
 } Role;
 
+typedef enum MentionForm {
+  MENTION_NAME,
+  MENTION_LIST,
+  MENTION_VALUES, /* as rule_read_values() takes it */
+} MentionForm;
+
+/* An option that names columns, and so must be reworded when one is renamed. */
+typedef struct Mention {
+  const char *key;
+  MentionForm form;
+  const char *usual; /* a list of the columns that it may stand for without naming one, or NULL */
+} Mention;
+
 typedef struct Rule Rule;
 
 typedef struct RuleKind {
@@ -26,6 +39,8 @@ typedef struct RuleKind {
   const char *violations; /* gives the key of each row that breaks the rule, and how it does */
   bool tracks;            /* the rule needs the table's history */
   bool one_per_table;
+  bool argument_is_list;   /* of columns */
+  const Mention *mentions; /* up to the first that has no key; may be NULL */
 
   /* Checks the declaration against the table, and fills the rule's record and what follows it. */
   void (*plan)(Call *call, Rule *rule);
@@ -48,9 +63,6 @@ struct Rule {
 /* Plans the rule for the table's present shape. */
 void rule_plan(Call *call, Rule *rule, Tracking *tracking);
 
-/* The table's column of that name, or NULL. */
-const Column *rule_find_column(const Rule *rule, const char *name);
-
 /* The named columns. One that is unknown, generated or repeated is an error about `what`. */
 Columns rule_columns(Call *call, const Rule *rule, Names names, const char *what);
 
@@ -59,6 +71,9 @@ const Column *rule_column(Call *call, const Rule *rule, const char *name, const 
 
 /* The columns that the rule was declared on; at least one. Sets its subject. */
 Columns rule_subject(Call *call, Rule *rule);
+
+/* A list of columns as a subject spells it. They need not exist. */
+const char *rule_subject_of(Call *call, const char *columns);
 
 /* An empty list with room for every column of the table. */
 Columns columns_new(Call *call, const Rule *rule);

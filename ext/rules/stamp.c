@@ -88,4 +88,7 @@ static void plan(Call *call, Rule *rule) {
   rule_want_index(call, rule, stamped, false);
 }
 
-const RuleKind stamp_kind = {.name = "stamp", .triggers = "stamp_triggers", .plan = plan};
+static const Mention mentions[] = {{"inherit", MENTION_LIST, NULL}, {0}};
+
+const RuleKind stamp_kind = {
+    .name = "stamp", .triggers = "stamp_triggers", .mentions = mentions, .plan = plan};

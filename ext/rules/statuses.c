@@ -1,4 +1,14 @@
+#include "capture/witness.h"
 #include "rules/kinds.h"
+
+enum { NAME, LABEL, COLOR, POSITION, PROTECTED, OPTIONS };
+
+static const Mention mentions[OPTIONS + 1] = {
+    [NAME] = {"name", MENTION_NAME, "name"},
+    [LABEL] = {"label", MENTION_NAME, "label, display_name, title"},
+    [COLOR] = {"color", MENTION_NAME, "color, colour"},
+    [POSITION] = {"position", MENTION_NAME, "position, sort_order, display_order, ordinal, order"},
+    [PROTECTED] = {"protected", MENTION_NAME, "protected, is_protected"}};
 
 /* The column that an option names. If it is left out, the first of the usual names that the table
  * has; NULL if there is none. */
@@ -6,8 +16,10 @@ static const Column *choose(Call *call, const Rule *rule, const Option *option, 
   if (option->given)
     return option->text ? rule_column(call, rule, option->text, option->key) : NULL;
   for (const Name *name = options_list(call, usual, "").first; name; name = name->next) {
-    const Column *column = rule_find_column(rule, name->text);
-    if (column) return column;
+    const Column *column = table_column(rule->tracking->table, name->text);
+    if (!column) continue;
+    witness_add(call, rule->record, "named_columns", column->name);
+    return column;
   }
   return NULL;
 }
@@ -21,23 +33,15 @@ static bool is_unique(const Table *table, const Column *column) {
 }
 
 static void plan(Call *call, Rule *rule) {
-  enum { NAME, LABEL, COLOR, POSITION, PROTECTED };
-  Option options[] = {[NAME] = {.key = "name"},
-                      [LABEL] = {.key = "label"},
-                      [COLOR] = {.key = "color"},
-                      [POSITION] = {.key = "position"},
-                      [PROTECTED] = {.key = "protected"}};
-  static const char *const usual[] = {
-      [LABEL] = "label, display_name, title",
-      [COLOR] = "color, colour",
-      [POSITION] = "position, sort_order, display_order, ordinal, order",
-      [PROTECTED] = "protected, is_protected"};
+  Option options[OPTIONS] = {0};
+  for (int i = 0; i < OPTIONS; i++) options[i].key = mentions[i].key;
   options_parse(call, rule->options, options, COUNT(options));
   const Table *table = rule->tracking->table;
 
-  const Column *name = choose(call, rule, &options[NAME], "name");
+  const Column *name = choose(call, rule, &options[NAME], mentions[NAME].usual);
   if (!options[NAME].text && !(name && is_unique(table, name)) && table->key.term_count == 1) {
     name = table->key.terms[0].column;
+    witness_add(call, rule->record, "named_columns", name->name);
   }
   if (!name || !is_unique(table, name)) {
     call_fail(call, SQLITE_ERROR,
@@ -51,7 +55,7 @@ static void plan(Call *call, Rule *rule) {
   rule_give_role(call, rule, name, "copied", true);
 
   for (int i = LABEL; i <= PROTECTED; i++) {
-    const Column *column = choose(call, rule, &options[i], usual[i]);
+    const Column *column = choose(call, rule, &options[i], mentions[i].usual);
     Record *attribute = record_add(call, rule->record, "attributes");
     record_text(call, attribute, "attribute", options[i].key);
     if (!column) continue;
@@ -65,4 +69,5 @@ const RuleKind statuses_kind = {.name = "define_statuses",
                                 .triggers = "statuses_triggers",
                                 .tracks = true,
                                 .one_per_table = true,
+                                .mentions = mentions,
                                 .plan = plan};

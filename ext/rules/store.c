@@ -14,10 +14,10 @@ const RuleKind *rule_kind_named(const char *name) {
   return NULL;
 }
 
-Rule *rules_load(Call *call, const char *table) {
+static Rule *load(Call *call, const char *template_name, const char *table) {
   enum { ID, KIND, SUBJECT, COLUMNS, ARGUMENT, OPTIONS };
   Rule *first = NULL, **link = &first;
-  sqlite3_stmt *stmt = query(call, "rules_of_table", "t", table);
+  sqlite3_stmt *stmt = query(call, template_name, "t", table);
   while (query_row(call, stmt)) {
     Rule *rule = *link = call_alloc(call, sizeof *rule);
     if (!rule) break;
@@ -34,6 +34,14 @@ Rule *rules_load(Call *call, const char *table) {
     link = &rule->next;
   }
   return call_ok(call) ? first : NULL;
+}
+
+Rule *rules_load(Call *call, const char *table) {
+  return load(call, "rules_of_table", table);
+}
+
+Rule *rules_declared_on(Call *call, const char *table) {
+  return load(call, "rules_declared_on", table);
 }
 
 Rule *rules_find(Rule *rules, const RuleKind *kind) {

@@ -10,6 +10,9 @@ const RuleKind *rule_kind_named(const char *name);
 /* The rules on a table of the call's database, oldest first and not yet planned. */
 Rule *rules_load(Call *call, const char *table);
 
+/* The same by the name that behalf_rules has, whatever the table is called now. */
+Rule *rules_declared_on(Call *call, const char *table);
+
 /* The first of that kind, or NULL. */
 Rule *rules_find(Rule *rules, const RuleKind *kind);
 

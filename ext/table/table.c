@@ -61,14 +61,7 @@ static const char *default_expression(Call *call, const char *text) {
   bool is_string = token_is_name(token) && token_next(token).length == 0;
   for (size_t i = 0; i < COUNT(keywords); i++) is_string &= !token_is(token, keywords[i]);
   if (!is_string) return call_printf(call, "(%s\n)", text); /* it may end in a comment */
-
-  bool quoted = strchr("\"`[", token.start[0]) != NULL;
-  sqlite3_str *name = sqlite3_str_new(call->db);
-  for (int i = quoted; i < token.length - quoted; i++) {
-    sqlite3_str_appendchar(name, 1, token.start[i]);
-    if (quoted && token.start[0] != '[' && token.start[i] == token.start[0]) i++;
-  }
-  return call_printf(call, "%Q", call_take(call, name));
+  return call_printf(call, "%Q", expression_unquote(call, token));
 }
 
 static void load_columns(Call *call, Table *table, bool strict) {
@@ -101,13 +94,18 @@ static void load_columns(Call *call, Table *table, bool strict) {
   sqlite3_reset(stmt);
 }
 
+const Column *table_column(const Table *table, const char *name) {
+  for (int i = 0; name && i < table->column_count; i++) {
+    if (sqlite3_stricmp(table->columns[i].name, name) == 0) return &table->columns[i];
+  }
+  return NULL;
+}
+
 /* The first name of the rowid that no column has taken, or NULL. */
 static const char *free_rowid_name(const Table *table) {
   static const char *const names[] = {"rowid", "_rowid_", "oid"};
   for (size_t n = 0; n < COUNT(names); n++) {
-    int i = 0;
-    while (i < table->column_count && sqlite3_stricmp(table->columns[i].name, names[n]) != 0) i++;
-    if (i == table->column_count) return names[n];
+    if (!table_column(table, names[n])) return names[n];
   }
   return NULL;
 }

@@ -57,6 +57,9 @@ void table_fail_missing(Call *call, const char *name);
 /* Reads an ordinary table of the call's database. Anything else is an error, and gives NULL. */
 Table *table_load(Call *call, const char *name);
 
+/* The column of that name, which may be NULL, in any letter case; NULL if there is none. */
+const Column *table_column(const Table *table, const char *name);
+
 /* Whether a UNIQUE index other than the primary key depends on the column. */
 bool table_has_unique_on(const Table *table, const Column *column);
 

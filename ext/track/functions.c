@@ -7,6 +7,7 @@
 #include "capture/describe.h"
 #include "capture/settings.h"
 #include "rules/apply.h"
+#include "rules/renames.h"
 #include "schema/install.h"
 #include "track/secrets.h"
 
@@ -81,6 +82,7 @@ static void note_secrets(Call *call, const Tracking *tracking, Summary *summary)
 static void track_table(Call *call, const char *name, const Settings *settings, bool dry_run,
                         Summary *summary) {
   Cleanup *mark = call->cleanups;
+  if (!dry_run) renames_follow(call, name);
   Table *table = table_load(call, name);
   Tracking *tracking = registry_load(call, table, !dry_run || schema_present(call));
   settings_apply(call, settings, tracking);
@@ -88,7 +90,7 @@ static void track_table(Call *call, const char *name, const Settings *settings, 
     json_list_add(call, summary->tracked, table->name);
     note_secrets(call, tracking, summary);
     if (dry_run) describe(call, tracking); /* for what it refuses */
-    Outcome outcome = dry_run ? (Outcome){0} : rules_apply(call, tracking, START_RECORDING);
+    Outcome outcome = dry_run ? (Outcome){0} : rules_apply(call, tracking, START_RECORDING, NULL);
     if (outcome.changed) query_run(call, "record_event", "tt", "track", table->name);
     summary->rows += outcome.rows;
   }
@@ -145,6 +147,7 @@ static void untrack(Call *call, const Args *args) {
   int stopped = 0;
   Names tables = {0};
   if (schema_begin_write_if_present(call)) {
+    renames_follow_all(call); /* while the triggers that show them are there */
     if (is_star(name)) {
       tables = names_from_rows(call, query(call, "tracked_tables", ""));
     } else {

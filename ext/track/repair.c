@@ -2,43 +2,66 @@
 
 #include "base/json_list.h"
 #include "base/query.h"
+#include "capture/describe.h"
+#include "capture/settings.h"
 #include "rules/apply.h"
+#include "rules/renames.h"
 #include "schema/install.h"
+#include "scope/stack.h"
+#include "track/renamed.h"
 
-/* The tables that are tracked or have rules, under their present names. */
-static Names tables_in_care(Call *call, JsonList *skipped) {
-  Names tables = {0};
-  Names known = names_from_rows(call, query(call, "tracked_tables", ""));
-  for (const Name *name = names_from_rows(call, query(call, "ruled_tables", "")).first; name;
-       name = name->next) {
-    if (!names_have(known, name->text)) names_add(call, &known, name->text);
+/* What stops a table from being mended goes into `skipped`, or is an error if that is NULL. All
+ * such is found before anything is written. */
+static Outcome mend(Call *call, const char *name, JsonList *skipped) {
+  Cleanup *mark = call->cleanups;
+  Outcome outcome = {0};
+  Tracking *tracking = registry_load(call, table_load(call, name), true);
+  settings_apply(call, NULL, tracking);
+  describe(call, tracking); /* for what it refuses */
+  if (!rules_skip_fault(call, skipped, name)) {
+    outcome = rules_apply(call, tracking, COMPARE_ROWS, skipped);
   }
-  for (const Name *name = known.first; name; name = name->next) {
-    const char *live_name = registry_live_name(call, name->text);
-    if (!live_name) {
-      json_list_add_skipped(call, skipped, name->text, "the table is gone");
-    } else if (!names_have(tables, live_name)) {
-      names_add(call, &tables, live_name);
-    }
-  }
-  return tables;
+  call_unwind(call, mark);
+  return outcome;
+}
+
+/* Returns the tables in which ALTER TABLE has renamed anything. */
+static Names follow_renames(Call *call, const Option *tables, const Option *columns) {
+  Names renamed = renames_follow_all(call);
+  Cleanup *mark = call->cleanups;
+  scopes_begin_upkeep(call);
+  renamed_apply(call, tables, columns);
+  call_unwind(call, mark);
+  return renamed;
 }
 
 static void repair(Call *call, const Args *args) {
-  Option schema = {.key = "schema"};
-  options_read(call, arg_value(args, 0), &schema, 1);
-  options_use_schema(call, &schema);
+  enum { SCHEMA, STRICT, RENAMED_TABLES, RENAMED_COLUMNS };
+  Option options[] = {[SCHEMA] = {.key = "schema"},
+                      [STRICT] = {.key = "strict", .kind = OPTION_FLAG},
+                      [RENAMED_TABLES] = {.key = "renamed_tables", .kind = OPTION_JSON},
+                      [RENAMED_COLUMNS] = {.key = "renamed_columns", .kind = OPTION_JSON}};
+  options_read(call, arg_value(args, 0), options, COUNT(options));
+  options_use_schema(call, &options[SCHEMA]);
 
   schema_begin_write(call);
   int restored = schema_restore(call);
   if (restored > 0) query_run(call, "record_event", "tt", "repair", NULL);
+  Names renamed = follow_renames(call, &options[RENAMED_TABLES], &options[RENAMED_COLUMNS]);
+
   JsonList *repaired = json_list_new(call), *skipped = json_list_new(call);
   sqlite3_int64 rows = 0;
-  for (const Name *table = tables_in_care(call, skipped).first; table; table = table->next) {
-    Outcome outcome = rules_refresh(call, table->text, COMPARE_ROWS);
-    if (!outcome.changed && outcome.rows == 0) continue;
-    json_list_add(call, repaired, table->text);
-    query_run(call, "record_event", "tt", "repair", table->text);
+  Names tables = names_from_rows(call, query(call, "tables_in_care", ""));
+  for (const Name *table = tables.first; table && call_ok(call); table = table->next) {
+    const char *name = registry_live_name(call, table->text);
+    if (!name) {
+      json_list_add_skipped(call, skipped, table->text, "the table is gone");
+      continue;
+    }
+    Outcome outcome = mend(call, name, options[STRICT].flag ? NULL : skipped);
+    if (!outcome.changed && outcome.rows == 0 && !names_have(renamed, name)) continue;
+    json_list_add(call, repaired, name);
+    query_run(call, "record_event", "tt", "repair", name);
     rows += outcome.rows;
   }
   return_text(

@@ -3,6 +3,14 @@
 -- name: rule_trigger(job)
 CREATE TRIGGER {{schema}}.behalf_rule_{{rule_id}}_{{job}}
 
+-- See sql/capture/witness.sql.
+-- name: rule_witness
+{{rule_trigger names}} {{witness_head}}
+{{#named_columns}}
+  {{witness_line}}
+{{/}}
+END;
+
 -- name: rule_index
 {{#indexed}}
 CREATE {{#unique_index}}UNIQUE {{/}}INDEX {{schema}}.behalf_rule_{{rule_id}}_index

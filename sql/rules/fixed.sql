@@ -1,6 +1,7 @@
 -- behalf_fixed: once set, a column never changes.
 
 -- name: fixed_triggers
+{{rule_witness}}
 {{rule_trigger update}} BEFORE UPDATE OF {{#fixed|, }}{{name}}{{/}}{{rowid_names}} ON {{table}}
 BEGIN
 {{#fixed}}

@@ -6,6 +6,7 @@
 
 -- The check of a status comes first, and so fires last: after a stale one has been put back.
 -- name: keep_triggers
+{{rule_witness}}
 {{#statuses}}
 {{check_status insert INSERT}}
 {{#over_update}}

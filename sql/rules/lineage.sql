@@ -76,6 +76,7 @@ RAISE(ABORT, 'behalf: this would part a row of "{{table_in_text}}" from its pare
 RAISE(ABORT, 'behalf: a settled row of "{{table_in_text}}" cannot be reopened; insert a new row')
 
 -- name: lineage_triggers
+{{rule_witness}}
 {{rule_trigger insert}} AFTER INSERT ON {{table}}
 BEGIN
   SELECT {{lineage_fault NEW}};

@@ -1,6 +1,7 @@
 -- behalf_one_id: an id names one row for life. A row with NULL in its id is exempt, since = is used.
 
 -- name: one_id_triggers
+{{rule_witness}}
 {{rule_trigger id}} BEFORE UPDATE OF {{#ids|, }}{{name}}{{/}}{{rowid_names}} ON {{table}}
 WHEN {{#ids| OR }}{{differs OLD NEW}}{{/}}
 BEGIN

@@ -41,6 +41,10 @@ CREATE TABLE {{schema}}.behalf_known (id BIGINT PRIMARY KEY) WITHOUT ROWID;
 SELECT id, kind, subject, columns, argument, options FROM {{placed_rules}}
 WHERE coalesce(live_name, table_name) = ?1 COLLATE NOCASE ORDER BY id
 
+-- name: rules_declared_on
+SELECT id, kind, subject, columns, argument, options FROM {{schema}}.behalf_rules
+WHERE table_name = ?1 ORDER BY id
+
 -- name: ruled_tables
 SELECT DISTINCT coalesce(live_name, table_name) COLLATE NOCASE FROM {{placed_rules}} ORDER BY 1
 
@@ -51,8 +55,9 @@ WHERE r.live_name = ?1 AND c.role IN ('restored', 'filled')
 
 -- name: store_rule
 INSERT INTO {{schema}}.behalf_rules VALUES (nullif(?1, 0), ?2, ?3, ?4, ?5, ?6, ?7)
-ON CONFLICT (id) DO UPDATE SET table_name = ?2, columns = ?5, argument = ?6, options = ?7
-WHERE table_name <> ?2 COLLATE BINARY OR columns IS NOT ?5 OR argument IS NOT ?6 OR options IS NOT ?7
+ON CONFLICT (id) DO UPDATE SET table_name = ?2, subject = ?4, columns = ?5, argument = ?6, options = ?7
+WHERE table_name <> ?2 COLLATE BINARY OR subject <> ?4 COLLATE BINARY
+  OR columns IS NOT ?5 OR argument IS NOT ?6 OR options IS NOT ?7
 
 -- name: store_rule_column
 INSERT OR IGNORE INTO {{schema}}.behalf_rule_columns VALUES (?1, ?2, ?3, nullif(?4, 0))

@@ -3,6 +3,7 @@
 -- An ORM that did not read the stamp back saves the row with NULL in it, so a save that clears the
 -- stamp is put right. The guard comes first, and so fires after that; it refuses what is left.
 -- name: stamp_triggers
+{{rule_witness}}
 {{#stamp}}
 {{rule_trigger guard}} AFTER UPDATE OF {{name}} ON {{table}}
 WHEN {{has_stamp OLD}} AND {{differs OLD NEW}} AND {{outside_undo}}

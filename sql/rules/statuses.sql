@@ -70,6 +70,7 @@ name, label, color, position, protected
 
 -- With recursive_triggers, a REPLACE deletes before it inserts; see behalf_probe.
 -- name: statuses_triggers
+{{rule_witness}}
 {{rule_trigger insert}} AFTER INSERT ON {{table}}
 BEGIN
   {{follow_definitions}}

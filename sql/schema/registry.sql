@@ -49,7 +49,7 @@ SELECT name FROM {{schema}}.behalf_tables WHERE tracked ORDER BY name
 SELECT t.id, t.name AS old_name, moved.tbl_name AS new_name
 FROM {{schema}}.behalf_tables AS t
 JOIN {{schema}}.sqlite_master AS moved
-  ON moved.type = 'trigger' AND moved.name = 'behalf_' || t.id || '_insert'
+  ON moved.type = 'trigger' AND moved.name = 'behalf_' || t.id || '_names'
 WHERE t.tracked
   AND NOT EXISTS (SELECT 1 FROM {{schema}}.sqlite_master WHERE type = 'table' AND t.name = name)
   AND NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_tables WHERE name = moved.tbl_name)

@@ -1,0 +1,94 @@
+#include "capture/witness.h"
+
+#include <string.h>
+
+#include "base/query.h"
+#include "schema/objects.h"
+#include "table/expression.h"
+
+enum { NAME, SQL, TABLE }; /* of the template witnesses_on */
+
+void rename_add(Call *call, Rename **list, const char *from, const char *to) {
+  while (*list && sqlite3_stricmp((*list)->from, from) != 0) list = &(*list)->next;
+  Rename *rename = *list ? NULL : call_alloc(call, sizeof *rename);
+  if (!rename) return;
+  *rename = (Rename){from, to, NULL};
+  *list = rename;
+}
+
+void witness_add(Call *call, Record *record, const char *list, const char *column) {
+  Record *line = record_add(call, record, list);
+  record_identifier(call, line, "name", column);
+  record_text(call, line, "name_in_text", call_printf(call, "%q", column));
+}
+
+/* Reads the next `'from', NEW.to` at or after `*token`. Returns whether there is one. */
+static bool read_line(Call *call, Token *token, Rename *line) {
+  for (; token->length > 0 && call_ok(call); *token = token_next(*token)) {
+    Token comma = token_next(*token);
+    if (token->start[0] != '\'' || !token_is(comma, ",")) continue;
+    line->from = expression_unquote(call, *token);
+    *token = token_next(token_next(token_next(comma)));
+    line->to = expression_unquote(call, *token);
+    return call_ok(call);
+  }
+  return false;
+}
+
+static Token first_token(Call *call, sqlite3_stmt *witness) {
+  const char *sql = query_column(call, witness, SQL);
+  return token_first(sql ? sql : "");
+}
+
+Rename *witness_renames(Call *call, const char *table) {
+  Rename *renames = NULL, line;
+  sqlite3_stmt *witnesses = query(call, "witnesses_on", "t", table);
+  while (query_row(call, witnesses)) {
+    for (Token token = first_token(call, witnesses); read_line(call, &token, &line);) {
+      if (strcmp(line.from, line.to) != 0) rename_add(call, &renames, line.from, line.to);
+    }
+  }
+  return call_ok(call) ? renames : NULL;
+}
+
+static Record *describe_witness(Call *call, const char *name, const char *table) {
+  Record *record = record_new(call);
+  record_identifier(call, record, "witness", name);
+  record_identifier(call, record, "table", table);
+  return record;
+}
+
+static Object *restated(Call *call, sqlite3_stmt *witness, const char *except) {
+  const char *name = query_column(call, witness, NAME);
+  Record *record = describe_witness(call, name, query_column(call, witness, TABLE));
+  Rename line;
+  for (Token token = first_token(call, witness); read_line(call, &token, &line);) {
+    if (sqlite3_stricmp(line.to, except) != 0) witness_add(call, record, "named_columns", line.to);
+  }
+  const char *sql = template_render_stored(call, "restated_witness", record);
+  Object *object = call_alloc(call, sizeof *object);
+  if (object) *object = (Object){.type = "trigger", .name = name, .sql = sql};
+  return object;
+}
+
+void witness_restate(Call *call, const char *table, const char *except) {
+  Cleanup *mark = call->cleanups;
+  Object *first = NULL, **link = &first;
+  sqlite3_stmt *witnesses = query(call, "witnesses_on", "t", table);
+  while (query_row(call, witnesses)) {
+    *link = restated(call, witnesses, except);
+    if (*link) link = &(*link)->next;
+  }
+  for (const Object *witness = first; witness; witness = witness->next) {
+    object_drop(call, witness->type, witness->name);
+    object_create(call, witness);
+  }
+  call_unwind(call, mark);
+}
+
+void witness_replace(Call *call, const char *table) {
+  const char *name = query_text(call, "missing_witness", "t", table);
+  if (!name || query_text(call, "known_name", "t", table)) return;
+  const Record *record = describe_witness(call, name, table);
+  object_create(call, &(Object){.sql = template_render_stored(call, "restated_witness", record)});
+}

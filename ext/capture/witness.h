@@ -1,0 +1,28 @@
+/* The triggers that show what ALTER TABLE has renamed; sql/capture/witness.sql says how. */
+#ifndef BEHALF_CAPTURE_WITNESS_H
+#define BEHALF_CAPTURE_WITNESS_H
+
+#include "base/template.h"
+
+typedef struct Rename {
+  const char *from, *to;
+  struct Rename *next;
+} Rename;
+
+/* Appends to a list, unless it renames `from` already. The names are borrowed. */
+void rename_add(Call *call, Rename **list, const char *from, const char *to);
+
+/* Appends a column to the list of a record from which a witness is rendered. */
+void witness_add(Call *call, Record *record, const char *list, const char *column);
+
+/* The columns of a table that were renamed since its witnesses were made. */
+Rename *witness_renames(Call *call, const char *table);
+
+/* Makes the table's witnesses again, so that they show no rename. They leave out the column
+ * `except`, which may be NULL. */
+void witness_restate(Call *call, const char *table, const char *except);
+
+/* Gives a table whose witness went in a rebuild one that lists no column, to follow its name by. */
+void witness_replace(Call *call, const char *table);
+
+#endif

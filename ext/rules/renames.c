@@ -1,0 +1,137 @@
+#include "rules/renames.h"
+
+#include "base/query.h"
+#include "rules/reword.h"
+#include "scope/stack.h"
+
+/* In this file, `table` is NULL where the names are those of tables. */
+
+static bool is_known(Call *call, const char *table, const char *name) {
+  return table ? query_int(call, "is_known_column", "tt", table, name)
+               : query_int(call, "is_known_table", "t", name);
+}
+
+static const char *spare_name(Call *call, const char *table, const char *name) {
+  const char *spare = call_printf(call, "%s (former)", name);
+  for (int n = 2; is_known(call, table, spare); n++) {
+    spare = call_printf(call, "%s (former %d)", name, n);
+  }
+  return spare;
+}
+
+/* Writes one rename, in the rules too if they are to follow, and records it if it changed anything.
+ */
+static void store(Call *call, const char *table, const Rename *rename, bool in_rules) {
+  Cleanup *mark = call->cleanups;
+  const char *from = rename->from, *to = rename->to;
+  scopes_begin_upkeep(call);
+  int changed = table ? query_run(call, "rename_registered_column", "ttt", table, from, to)
+                      : query_run(call, "rename_registered_table", "tt", from, to);
+  if (!table) changed += query_run(call, "rename_ruled_table", "tt", from, to);
+  if (in_rules) {
+    changed += table ? rules_reword(call, table, rename)
+                     : query_run(call, "rename_table_of_statuses", "tt", from, to);
+  }
+  call_unwind(call, mark);
+  if (!changed) return;
+  query_run(call, "record_rename", "tttt", table ? "rename_column" : "rename_table",
+            table ? table : to, from, to);
+}
+
+/* Moves aside the history of something that is gone, whose name the rename takes. Rules that named
+ * it go on naming what has that name. A column that is closed already does not displace one: the
+ * rename is being told late, and joins the two halves of one history. */
+static void make_way(Call *call, const char *table, const Rename *rename) {
+  if (sqlite3_stricmp(rename->from, rename->to) == 0 || !is_known(call, table, rename->to)) return;
+  if (table && !query_int(call, "is_open_column", "tt", table, rename->from)) return;
+  if (table) {
+    Cleanup *mark = call->cleanups;
+    scopes_begin_upkeep(call);
+    query_run(call, "close_named_column", "tt", table, rename->to);
+    call_unwind(call, mark);
+  }
+  store(call, table, &(Rename){rename->to, spare_name(call, table, rename->to), NULL}, false);
+}
+
+/* Whether another of the renames has yet to give up the name that this one takes. */
+static bool must_wait(const Rename *renames, const Rename *rename) {
+  for (const Rename *other = renames; other; other = other->next) {
+    if (other != rename && sqlite3_stricmp(other->from, rename->to) == 0) return true;
+  }
+  return false;
+}
+
+/* One at a time, so that the events can be replayed in order. A cycle goes by way of a spare name.
+ */
+static void apply(Call *call, const char *table, Rename *renames) {
+  while (renames && call_ok(call)) {
+    Rename **link = &renames;
+    while (*link && must_wait(renames, *link)) link = &(*link)->next;
+    if (*link) {
+      make_way(call, table, *link);
+      store(call, table, *link, true);
+      *link = (*link)->next;
+    } else {
+      Rename aside = {renames->from, spare_name(call, table, renames->from), NULL};
+      store(call, table, &aside, true);
+      renames->from = aside.to;
+    }
+  }
+}
+
+void renames_of_tables(Call *call, Rename *renames) {
+  apply(call, NULL, renames);
+}
+
+void renames_of_columns(Call *call, const char *table, Rename *renames) {
+  apply(call, table, renames);
+}
+
+Rename *renames_find_tables(Call *call) {
+  enum { KNOWN, PRESENT };
+  Rename *renames = NULL;
+  sqlite3_stmt *moved = query(call, "moved_tables", "");
+  while (query_row(call, moved)) {
+    const char *known = query_column(call, moved, KNOWN);
+    rename_add(call, &renames, known, query_column(call, moved, PRESENT));
+  }
+  return call_ok(call) ? renames : NULL;
+}
+
+static void apply_as_nobody(Call *call, const char *table, Rename *renames) {
+  Cleanup *mark = call->cleanups;
+  scopes_begin_upkeep(call);
+  apply(call, table, renames);
+  call_unwind(call, mark);
+}
+
+static bool follow_columns(Call *call, const char *table) {
+  Cleanup *mark = call->cleanups;
+  Rename *renames = witness_renames(call, table);
+  bool found = renames != NULL;
+  if (found) {
+    apply_as_nobody(call, query_text(call, "spelling_of_table", "t", table), renames);
+    witness_restate(call, table, NULL);
+  }
+  call_unwind(call, mark);
+  return found;
+}
+
+void renames_follow(Call *call, const char *table) {
+  apply_as_nobody(call, NULL, renames_find_tables(call));
+  follow_columns(call, table);
+}
+
+Names renames_follow_all(Call *call) {
+  Names found = {0};
+  Rename *moved = renames_find_tables(call);
+  for (const Rename *rename = moved; rename; rename = rename->next) {
+    names_add(call, &found, rename->to);
+  }
+  apply_as_nobody(call, NULL, moved);
+  Names tables = names_from_rows(call, query(call, "tables_in_care", ""));
+  for (const Name *table = tables.first; table; table = table->next) {
+    if (follow_columns(call, table->text)) names_add(call, &found, table->text);
+  }
+  return found;
+}

@@ -1,0 +1,26 @@
+/* Carrying history, settings and rules over to a new name. Each rename is an event in the call's
+ * present scope. The call has begun to write, and the triggers are left for rules_apply(). */
+#ifndef BEHALF_RULES_RENAMES_H
+#define BEHALF_RULES_RENAMES_H
+
+#include "base/names.h"
+#include "capture/witness.h"
+
+/* The renames of a list happened at once, so names may have been swapped. The list is used up.
+ * History that had one of the new names is kept under that name and " (former)". */
+void renames_of_tables(Call *call, Rename *renames);
+
+/* `table` is the name that the registry and the rules have. */
+void renames_of_columns(Call *call, const char *table, Rename *renames);
+
+/* The tables that ALTER TABLE has renamed, and that we still know by their old names. */
+Rename *renames_find_tables(Call *call);
+
+/* Follows those, and the renamed columns of one table. Who renamed them is unknown, so the events
+ * have no actor. */
+void renames_follow(Call *call, const char *table);
+
+/* The same for every table's columns. Returns the tables in which it found anything. */
+Names renames_follow_all(Call *call);
+
+#endif

@@ -1,0 +1,87 @@
+#include "track/renamed.h"
+
+#include "base/query.h"
+#include "rules/renames.h"
+#include "table/table.h"
+
+/* The members of a JSON object, each as a rename from its key to its value, which has that type. */
+static Rename *members(Call *call, const Option *option, const char *json, const char *type,
+                       const char *example) {
+  enum { KEY, VALUE, TYPE };
+  Rename *list = NULL;
+  bool sound = sqlite3_stricmp(query_text(call, "json_kind", "t", json), "object") == 0;
+  sqlite3_stmt *stmt = sound ? query(call, "json_members", "t", json) : NULL;
+  while (stmt && query_row(call, stmt)) {
+    sound &= sqlite3_stricmp(query_column(call, stmt, TYPE), type) == 0;
+    const char *key = query_column(call, stmt, KEY);
+    rename_add(call, &list, key, query_column(call, stmt, VALUE));
+  }
+  if (!sound) {
+    call_fail(call, SQLITE_ERROR, "option \"%s\" is malformed; give it as %s", option->key,
+              example);
+  }
+  return call_ok(call) ? list : NULL;
+}
+
+/* How many of the renames give that name. */
+static int count_givers(const Rename *renames, const char *name) {
+  int count = 0;
+  for (; renames; renames = renames->next) count += sqlite3_stricmp(renames->to, name) == 0;
+  return count;
+}
+
+/* What there is to know of one of a rename's names. */
+typedef struct Standing {
+  bool exists, known;
+} Standing;
+
+/* `table` is NULL for the name of a table. A table that has only rules knows no column apart. */
+static Standing standing(Call *call, const Table *table, const char *name) {
+  if (!table)
+    return (Standing){table_exists(call, name), query_int(call, "is_known_table", "t", name)};
+  return (Standing){table_column(table, name) != NULL,
+                    !query_int(call, "registered_table", "t", table->name) ||
+                        query_int(call, "is_known_column", "tt", table->name, name)};
+}
+
+/* Returns the renames that are still to be made. */
+static Rename *check(Call *call, const Option *option, const Table *table, const Rename *renames) {
+  Rename *pending = NULL;
+  for (const Rename *rename = renames; rename; rename = rename->next) {
+    Standing from = standing(call, table, rename->from), to = standing(call, table, rename->to);
+    const char *fault = NULL;
+    if (!to.exists) {
+      fault = "nothing has the new name";
+    } else if (count_givers(renames, rename->to) > 1) {
+      fault = "the new name is given twice";
+    } else if (from.exists && count_givers(renames, rename->from) == 0) {
+      fault = "the old name is still in use";
+    } else if (!from.known && !to.known) {
+      fault = "history does not have the old name";
+    }
+    if (fault) {
+      call_fail(call, SQLITE_ERROR, "%s has \"%!.300s\" as \"%!.300s\"%s, but %s; check the names",
+                option->key, rename->from, rename->to,
+                table ? call_printf(call, " in \"%s\"", table->name) : "", fault);
+    }
+    if (from.known) rename_add(call, &pending, rename->from, rename->to);
+  }
+  return pending;
+}
+
+void renamed_apply(Call *call, const Option *tables, const Option *columns) {
+  static const char column_example[] = "{\"table\":{\"old\":\"new\"}}";
+  Cleanup *mark = call->cleanups;
+  if (tables->text) {
+    const Rename *renames = members(call, tables, tables->text, "text", "{\"old\":\"new\"}");
+    renames_of_tables(call, check(call, tables, NULL, renames));
+  }
+  const Rename *group =
+      columns->text ? members(call, columns, columns->text, "object", column_example) : NULL;
+  for (; group; group = group->next) {
+    const Table *table = table_load(call, group->from);
+    const Rename *renames = members(call, columns, group->to, "text", column_example);
+    if (table) renames_of_columns(call, table->name, check(call, columns, table, renames));
+  }
+  call_unwind(call, mark);
+}

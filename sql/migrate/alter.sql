@@ -1,0 +1,46 @@
+-- behalf_alter and behalf_uninstall.
+
+-- The table that an object belongs to, or is. A trigger may share its name with another object.
+-- name: table_of_object
+SELECT tbl_name FROM {{schema}}.sqlite_master
+WHERE name = ?1 COLLATE NOCASE AND (type = 'trigger') = ?2
+
+-- What we put on the app's tables.
+-- name: is_attachment
+type IN ('trigger', 'index') AND (name GLOB 'behalf_[0-9]*' OR name GLOB 'behalf_rule_[0-9]*')
+
+-- name: is_attachment_named
+SELECT 1 FROM {{schema}}.sqlite_master WHERE {{is_attachment}} AND name = ?1 COLLATE NOCASE
+
+-- Those of one type that would keep a column of table ?1 from being dropped.
+-- name: attachments_in_the_way
+SELECT name FROM {{schema}}.sqlite_master
+WHERE {{is_attachment}} AND NOT ({{is_witness}}) AND tbl_name = ?1 COLLATE NOCASE AND type = ?2
+
+-- name: all_attachments
+SELECT name FROM {{schema}}.sqlite_master WHERE {{is_attachment}} AND type = ?1
+
+-- All that a table's triggers are made from, to be compared before and after; NULL if it is gone.
+-- name: table_fingerprint
+SELECT group_concat(sql, ';') || coalesce(
+  (SELECT group_concat(options) FROM {{schema}}.behalf_rules WHERE table_name = ?1), '')
+FROM {{schema}}.sqlite_master
+WHERE tbl_name = ?1 COLLATE NOCASE AND EXISTS (
+  SELECT 1 FROM {{schema}}.sqlite_master WHERE type = 'table' AND name = ?1 COLLATE NOCASE)
+
+-- How many rows of database ?1 point to no row of its table ?2, and one of their tables.
+-- name: orphans_of
+WITH child AS MATERIALIZED (
+  SELECT name FROM {{schema}}.sqlite_master AS t WHERE type = 'table' AND EXISTS (
+    SELECT 1 FROM pragma_foreign_key_list(t.name, ?1) WHERE "table" = ?2 COLLATE NOCASE))
+SELECT count(*), min(child.name) FROM child CROSS JOIN pragma_foreign_key_check(child.name, ?1) AS orphan
+WHERE orphan.parent = ?2 COLLATE NOCASE
+
+-- The app's objects that may name one of ours, and some of ours with them.
+-- name: possible_dependents
+SELECT type, name, sql FROM {{schema}}.sqlite_master
+WHERE sql LIKE '%behalf\_%' ESCAPE '\' AND NOT ({{is_attachment}})
+
+-- name: ready_tables_present
+SELECT name FROM {{schema}}.sqlite_master
+WHERE type = 'table' AND name IN ('behalf_statuses', 'behalf_tasks') ORDER BY name
