@@ -1,0 +1,28 @@
+"""`sqlite-utils transform`, and the manual's repair after it."""
+
+
+def test_the_manuals_commands(tasks):
+    tasks.run(tasks.step("sqlite-utils"))
+    assert tasks.rows("SELECT new_value FROM behalf_cells WHERE column_name = 'notes'") == [("n",)]
+    tasks.assert_intact(status="state")
+
+
+def test_what_changed_before_the_repair_is_recorded_with_no_actor(tasks):
+    tasks.run("""
+        sqlite-utils transform app.db tasks --not-null title -o notes -o id
+        sqlite-utils query app.db "UPDATE tasks SET notes = 'later'"
+    """)
+    assert tasks.rows("SELECT DISTINCT object FROM behalf_check") == [("tasks",)]
+    tasks.rows("SELECT behalf_repair()")
+    assert tasks.rows("SELECT new_value, actor FROM behalf_cells WHERE column_name = 'notes'") == [
+        ("n", "ana"),
+        ("later", None),
+    ]
+    tasks.assert_intact()
+
+
+def test_a_renamed_secret_is_not_recorded_before_the_rename_is_told(tasks):
+    tasks.run("sqlite-utils transform app.db tasks --rename token pin")
+    assert tasks.rows("SELECT json_extract(behalf_repair(), '$.skipped[0].table')") == [("tasks",)]
+    tasks.rows("""SELECT behalf_repair('{"renamed_columns": {"tasks": {"token": "pin"}}}')""")
+    tasks.assert_intact(token="pin")
