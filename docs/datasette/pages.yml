@@ -18,6 +18,7 @@ tables:
   behalf_undos: {description: "What was taken back."}
   behalf_imported_files: {description: "The transcripts that were imported."}
   behalf_skipped: {description: "What an import could not read."}
+  behalf_seals: {description: "Digests of the history."}
   behalf_rules: {description: "The rules on the app's tables."}
   behalf_statuses: {description: "Status definitions."}
   behalf_status_events: {description: "Edits of status definitions."}
@@ -111,9 +112,10 @@ queries:
         WHERE t.id = :turn AND :session IN ('', t.session)
         UNION ALL
         SELECT c.created_at, c.op, c.who,
-          (SELECT group_concat(column_name || ' = ' || iif(masked, '(masked)', quote(new_value)), ', ')
+          (SELECT group_concat(column_name || ' = ' || CASE WHEN masked THEN '(masked)'
+              WHEN erased AND new_value IS NULL THEN '(erased)' ELSE quote(new_value) END, ', ')
             FROM behalf_cells WHERE seq = c.seq
-              AND (op = 'update' OR op <> 'delete' AND (masked OR new_value IS NOT NULL))),
+              AND (op = 'update' OR op <> 'delete' AND (masked OR erased OR new_value IS NOT NULL))),
           c.table_name, c.row_key, c.seq, c.session, NULL
         FROM behalf_changes AS c WHERE c.seq IN (
           SELECT e.seq FROM behalf_log_scopes AS s

@@ -139,6 +139,19 @@ def test_turn_ids_of_the_app_stay_in_their_sessions(tmp_path):
     assert page(site, f"{home}/notes").select("td.col-session a") == []
 
 
+def test_an_erased_value_is_not_shown_as_null(tmp_path):
+    with closing(connect(tmp_path / "app.db")) as db:
+        db.executescript("""
+            CREATE TABLE notes (id INTEGER PRIMARY KEY, body);
+            SELECT behalf_track('notes'), behalf_as('system', NULL, '{"session":"a","turn":"1"}');
+            INSERT INTO notes VALUES (1, 'private');
+            DELETE FROM notes;
+            SELECT behalf_end(), behalf_erase('row', 1, '{"table":"notes"}');
+        """)
+    turn = page(Site(tmp_path / "app.db"), "/app/turn", turn="1")
+    assert cells(turn, "content") == ["id = 1, body = (erased)", ""]
+
+
 def test_a_message_is_not_linked_as_a_change(site):
     messages = page(site, "/shop/behalf_messages")
     assert cells(messages, "seq") == ["1", "2"]
