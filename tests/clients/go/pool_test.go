@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"sync"
 	"testing"
+	"time"
 
 	"example.com/sqlite-behalf/ext/go/behalf"
 )
@@ -84,5 +85,25 @@ func TestSixtyFourGoroutinesOverEightConnections(t *testing.T) {
 		}
 		f.expect(f.db, `SELECT count(*), sum(new_value GLOB printf('%s/%s/%s *', actor, cause, session))
 			FROM behalf_cells WHERE column_name = 'body'`, fmt.Sprintf("%d|%[1]d", goroutines*len(ways)))
+	})
+}
+
+// A deadline can fall before, inside or after any of the steps around a write.
+func TestDeadlinesNeverShiftAScope(t *testing.T) {
+	withEach(t, func(f fixture) {
+		f.note(alice, f.db, "alice first")
+		started := time.Now()
+		f.note(alice, f.db, "alice timed")
+		usual := time.Since(started)
+
+		const steps = 20
+		for step := range steps {
+			ctx, cancel := context.WithTimeout(alice, 2*usual*time.Duration(step)/steps)
+			_ = ways[step%3](ctx, f.db, fmt.Sprint("alice ", step)) // it may or may not be written
+			cancel()
+			f.note(nobody, f.db, fmt.Sprint("nobody ", step))
+		}
+		f.expect(f.db, `SELECT DISTINCT substr(new_value, 1, 5), actor FROM behalf_cells
+			WHERE column_name = 'body' ORDER BY 1`, "alice|alice", "nobod|NULL")
 	})
 }
