@@ -38,11 +38,11 @@ type fixture struct {
 
 var openers = map[string]func(path string) (*sql.DB, error){
 	"mattn": func(path string) (*sql.DB, error) {
-		return mattn.Open(path + "?_busy_timeout=60000&_foreign_keys=on&_synchronous=off"), nil
+		return mattn.Open(path + "?_busy_timeout=300000&_foreign_keys=on&_synchronous=off"), nil
 	},
 	"modernc": func(path string) (*sql.DB, error) {
 		// Foreign keys are off, so nothing but our own care keeps a row of behalf_acting from lasting.
-		return behalf.Open("sqlite", path+"?_pragma=busy_timeout(60000)&_pragma=synchronous(off)")
+		return behalf.Open("sqlite", path+"?_pragma=busy_timeout(300000)&_pragma=synchronous(off)")
 	},
 }
 

@@ -97,4 +97,11 @@ func TestInstallFromModuleZip(t *testing.T) {
 	app.Run("go", "get", modulePath+"/ext/go/mattn@"+version)
 	app.Run("go", "mod", "vendor")
 	runExample(app, 0, "-mod=vendor", "-tags=libsqlite3")
+
+	t.Run("the build cache notices a change to the C", func(t *testing.T) {
+		app.Write("vendor/"+modulePath+"/ext/base/api.h", "#error changed\n")
+		if output := app.Run("sh", "-c", "go build -tags=libsqlite3 2>&1 || true"); !strings.Contains(output, "#error changed") {
+			t.Error("the build printed:", output)
+		}
+	})
 }

@@ -16,6 +16,7 @@ import (
 	"sync"
 	"unsafe"
 
+	_ "example.com/sqlite-behalf" // so that a change to the C rebuilds this package
 	"example.com/sqlite-behalf/ext/go/internal/templates"
 )
 
