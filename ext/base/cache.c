@@ -63,12 +63,16 @@ static sqlite3_stmt *lend(Call *call, CachedStatement *entry) {
   return call_defer(call, give_back, entry) ? entry->stmt : NULL;
 }
 
+/* The statement moves to the front, so that a loop finds its own few first. */
 sqlite3_stmt *cache_borrow(Call *call, const char *name) {
-  for (CachedStatement *entry = call->conn ? call->conn->cache : NULL; entry; entry = entry->next) {
-    if (!entry->lent && strcmp(entry->name, name) == 0 &&
-        strcmp(entry->schema, call->schema) == 0) {
-      return lend(call, entry);
-    }
+  if (!call->conn) return NULL;
+  for (CachedStatement **link = &call->conn->cache, *entry; (entry = *link); link = &entry->next) {
+    bool named = entry->name == name || (*entry->name == *name && strcmp(entry->name, name) == 0);
+    if (entry->lent || !named || strcmp(entry->schema, call->schema) != 0) continue;
+    *link = entry->next;
+    entry->next = call->conn->cache;
+    call->conn->cache = entry;
+    return lend(call, entry);
   }
   return NULL;
 }

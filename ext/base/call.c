@@ -14,6 +14,8 @@ Call call_start(Connection *conn) {
 
 void call_finish(Call *call) {
   call_unwind(call, NULL);
+  sqlite3_free(call->spare);
+  call->spare = NULL;
   call_forgive(call);
 }
 
@@ -56,7 +58,8 @@ void call_forgive(Call *call) {
 }
 
 bool call_defer(Call *call, void (*release)(void *), void *resource) {
-  Cleanup *cleanup = call_ok(call) ? sqlite3_malloc(sizeof *cleanup) : NULL;
+  if (!call->spare && call_ok(call)) call->spare = sqlite3_malloc(sizeof(Cleanup));
+  Cleanup *cleanup = call_ok(call) ? call->spare : NULL;
   if (!cleanup) {
     out_of_memory(call);
     release(resource);
@@ -64,6 +67,7 @@ bool call_defer(Call *call, void (*release)(void *), void *resource) {
   }
   *cleanup = (Cleanup){release, resource, call->cleanups};
   call->cleanups = cleanup;
+  call->spare = NULL;
   return true;
 }
 
@@ -72,7 +76,8 @@ void call_unwind(Call *call, Cleanup *mark) {
     Cleanup *cleanup = call->cleanups;
     call->cleanups = cleanup->older;
     cleanup->release(cleanup->resource);
-    sqlite3_free(cleanup);
+    sqlite3_free(call->spare);
+    call->spare = cleanup;
   }
 }
 

@@ -17,6 +17,7 @@ typedef struct Call {
   int rc;
   char *error;
   Cleanup *cleanups;
+  Cleanup *spare;              /* so that a loop which defers and unwinds need not allocate */
   struct Savepoint *savepoint; /* see savepoint.h */
 } Call;
 
