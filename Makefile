@@ -86,10 +86,7 @@ demo: all
 test test-tcl: all
 	BEHALF=$(BUILD)/behalf tclsh tests/all.tcl $(TESTS)
 
-# Those of the kinds $1 whose folder in tests/clients has a makefile.
-clients = $(foreach kind,$1,$(if $(wildcard tests/clients/$(kind)/*.mk),$(kind)))
-
-test-clients: $(addprefix test-,$(call clients,python go node replication bi migrations))
+test-clients: test-go test-python test-bi test-replication test-node test-migrations
 
 # What CI leaves out when it repeats the suite: files that are slow and reach little C of their own.
 QUICK_TESTS = -attached -attribution -demo -effects -growth -history -keep_random -keys -lineage \
@@ -120,8 +117,7 @@ LINTED_C = $(SOURCES) $(sort $(wildcard tests/*.c tests/*/*.c))
 TIDY_NODES ?= 40000
 LINT_BIN = $(BUILD)/venv/lint/bin
 
-lint: lint-c lint-python $(addprefix lint-,$(call clients,go node)) \
-  $(if $(call clients,python),lint-python-package)
+lint: lint-c lint-python lint-python-package lint-go lint-node
 
 lint-c:
 	clang-format --dry-run -Werror $(LINTED_C) $(HEADERS) $(wildcard tests/*.h tests/*/*.h)
