@@ -60,7 +60,10 @@ func TestLitestreamRestoresHistoryWithTheRows(t *testing.T) {
 
 	kill()
 	ask(shell, "app.db", "SELECT behalf_as('bob'); DELETE FROM cards")
+	digest := ask(shell, "app.db", "SELECT behalf_seal()")
 	same(t, "changes after a commit was lost", restore("restored.db"), fmt.Sprint(2*rounds))
+	same(t, "a later seal shows the loss", ask(shell, "restored.db",
+		"SELECT count(*) FROM behalf_check('"+digest+"')"), "1")
 	same(t, "the prompt", ask(shell, "restored.db",
 		"SELECT summary FROM behalf_why('cards', 2, 'status') WHERE kind = 'message'"), `Bob: "Close card 2"`)
 
