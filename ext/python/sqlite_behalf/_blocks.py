@@ -19,9 +19,10 @@ class Block:
     plain_was_loaded = False
 
     def __init__(self, scope: Scope | None, on: sqlite3.Connection | None = None) -> None:
-        if on is not None and not hasattr(on, "executescript"):
+        if on is not None and not hasattr(on, "create_aggregate"):  # sqlite3's, or a fork's
             raise TypeError(
-                f"behalf: `on` takes a sqlite3 connection, not {type(on).__name__}; leave it out"
+                "behalf: `on` takes a plain sqlite3 connection, not"
+                f" {type(on).__module__}.{type(on).__name__}; give one, or leave it out"
             )
         self._scope = scope
         self._plain = None if isinstance(on, _sqlite3.Connection) else on

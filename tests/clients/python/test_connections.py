@@ -59,6 +59,12 @@ def test_load_says_where_other_things_go():
                 sqlite_behalf.load(thing)
 
 
+def test_on_takes_nothing_else():
+    for thing in ("app.db", apsw.Connection(":memory:"), aiosqlite.connect(":memory:")):
+        with pytest.raises(TypeError, match="takes a plain sqlite3 connection"):
+            acting("ana", on=thing)
+
+
 def test_on_opens_the_scope_on_a_plain_connection(plain, notes):
     plain.row_factory = lambda cursor, row: {"row": row}
     with acting("ana", on=plain):

@@ -57,12 +57,13 @@ class Database:
         except sqlite3.Error as error:
             raise self._failure(error) from error
         try:
+            self._db.execute(f"PRAGMA busy_timeout = {BUSY_TIMEOUT_MS}").fetchall()
+            self._db.execute("PRAGMA schema_version").fetchall()  # fails plainly on a wrong file
             _library.load_library(self._db)
         except (sqlite3.Error, self._error) as error:
             self._db.close()
             raise self._failure(error) from error
         self._thread = ThreadPoolExecutor(1)
-        self.table(f"PRAGMA busy_timeout = {BUSY_TIMEOUT_MS}")
         # So that an undo runs the cascades, and breaks no key, as the app's own writes would.
         self.table("PRAGMA foreign_keys = ON")
 
