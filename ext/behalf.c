@@ -62,6 +62,14 @@ __declspec(dllexport)
 __attribute__((visibility("default")))
 #endif
     int sqlite3_behalf_init(sqlite3 *db, char **error, const sqlite3_api_routines *api) {
+#ifndef SQLITE_CORE
+  /* The table of routines is one for the whole library, and open connections are using it. */
+  if (sqlite3_api && sqlite3_api != api) {
+    *error = api->mprintf(
+        "behalf is loaded by another copy of SQLite in this process; load a copy of its file");
+    return SQLITE_ERROR;
+  }
+#endif
   SQLITE_EXTENSION_INIT2(api);
   if (sqlite3_libversion_number() < OLDEST_SQLITE) {
     *error = sqlite3_mprintf("behalf needs SQLite 3.37.0 or later, and this is %s; upgrade SQLite",

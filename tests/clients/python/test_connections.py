@@ -179,3 +179,12 @@ def test_apsw_keeps_its_tracers_and_scopes_the_statements_that_it_runs_late(path
             db.execute("COMMIT")
     assert notes.credits() == {"late": "ana"}
     assert len(seen) == 7
+
+
+def test_one_library_refuses_a_second_copy_of_sqlite():
+    with closing(sqlite_behalf.connect(":memory:")) as first:
+        second = apsw.Connection(":memory:")
+        second.enable_load_extension(True)
+        with pytest.raises(apsw.ExtensionLoadingError, match="another copy of SQLite"):
+            second.load_extension(sqlite_behalf.loadable_path())
+        assert first.execute("SELECT behalf_actor('ana', 'human')").fetchall() == [("ana",)]
