@@ -11,7 +11,8 @@ static sqlite3_stmt *read_window(Call *call, const char *name, sqlite3_value *se
   const char *session = required_text(call, session_value, "the session");
   /* Not sqlite3_value_numeric_type(): on a copied text value, it crashes SQLite 3.53. */
   const char *digits = optional_text(call, last, "\"last\"");
-  if (digits && (!*digits || digits[strspn(digits, "0123456789")])) {
+  size_t whole = digits ? strspn(digits, "0123456789") : 0;
+  if (digits && (whole == 0 || (digits[whole] && strcmp(digits + whole, ".0") != 0))) {
     call_fail(call, SQLITE_ERROR, "\"last\" is %!.80Q; give a number of messages", digits);
   }
   begin_read(call, "find_session", "session", session);

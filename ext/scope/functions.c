@@ -29,8 +29,20 @@ static int read_number(Call *call, const char *sql) {
   return number;
 }
 
+/* Recent versions of SQLite read the file to prepare any SELECT, and it may be locked, or
+ * encrypted. So that is left for a build that has no PRAGMA function_list. */
 bool scope_is_published(Call *call) {
-  return read_number(call, template_render(call, "has_extension", NULL));
+  enum { NAME, BUILT_IN, ARITY = 4 };
+  Cleanup *mark = call->cleanups;
+  sqlite3_stmt *functions = query_sql(call, "PRAGMA function_list");
+  bool listed = false, found = false;
+  while (!found && query_row(call, functions)) {
+    listed = true;
+    found = !sqlite3_column_int(functions, BUILT_IN) && sqlite3_column_int(functions, ARITY) == 0 &&
+            sqlite3_stricmp((const char *)sqlite3_column_text(functions, NAME), "printf") == 0;
+  }
+  call_unwind(call, mark);
+  return listed ? found : read_number(call, template_render(call, "has_extension", NULL));
 }
 
 /* Setting a flag pragma expires every statement, even if its value stays the same. */
@@ -113,8 +125,11 @@ static void in(Call *call, const Args *args) {
 static void end(Call *call, const Args *args) {
   Scopes *scopes = call->conn->scopes;
   sqlite3_value *value = arg_value(args, 0);
-  bool numeric = value && sqlite3_value_numeric_type(value) == SQLITE_INTEGER;
-  sqlite3_int64 token = numeric ? sqlite3_value_int64(value) : 0;
+  /* JavaScript's drivers bind every number as a float. */
+  int type = value ? sqlite3_value_numeric_type(value) : SQLITE_NULL;
+  sqlite3_int64 token =
+      type == SQLITE_INTEGER || type == SQLITE_FLOAT ? sqlite3_value_int64(value) : 0;
+  if (token && (double)token != sqlite3_value_double(value)) token = 0;
   if (value && (token < 1 || token > scopes->last_token)) {
     call_fail(
         call, SQLITE_ERROR,
