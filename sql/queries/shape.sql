@@ -27,7 +27,8 @@ SELECT t.name, CASE
       AND NOT EXISTS (
         SELECT 1 FROM pragma_module_list AS m
         WHERE (m.name GLOB 'fts*' OR m.name GLOB 'rtree*') AND v.sql LIKE '%USING%' || m.name || '%'))
-  THEN 'shadow table' END
+  THEN 'shadow table'
+  WHEN t.name GLOB '_litestream_*' THEN 'table of Litestream''s' END
 FROM pragma_table_list AS t
 WHERE t.schema = ?1 COLLATE NOCASE AND t.type <> 'view' AND t.name NOT LIKE 'sqlite\_%' ESCAPE '\'
 ORDER BY t.name

@@ -39,7 +39,7 @@ func TestLitestreamRestoresHistoryWithTheRows(t *testing.T) {
 	waitFor(t, "the first copy", func() bool { return restore("empty.db") == "0" })
 
 	same(t, "tables tracked", ask(shell, "app.db", `SELECT json_extract(behalf_track('*',
-		'{"skip":"_litestream_seq, _litestream_lock","require_actor":true}'), '$.tracked')`), `["cards"]`)
+		'{"require_actor":true}'), '$.tracked')`), `["cards"]`)
 
 	// Enough is written for checkpoints to happen, and each restore on the way must be sound.
 	const rounds = 6
