@@ -79,7 +79,6 @@ static void plan_row(Call *call, Erasure *erasure, sqlite3_value *given, const O
   const char *key_too = options[KEY].flag ? "1" : "0";
   query_run(call, "plan_given_row", "ivbt", subject->table_id, key, live,
             options[KEY].given ? key_too : NULL);
-  query_run(call, "forget_notes", "i", subject->table_id);
   erasure->subject = query_text(call, "name_of_table", "i", subject->table_id);
 }
 

@@ -19,6 +19,7 @@ static const Kind kinds[] = {
     {"turn", "behalf_turns", "turn", "fields_of_turn", 0, false},
     {"outcome", "behalf_turns", "the end of turn", "fields_of_outcome", 0, false},
     {"request", "behalf_requests", "request", "fields_of_request", 0, false},
+    {"response", "behalf_requests", "the response to request", "fields_of_response", 0, false},
     {"session", "behalf_sessions", "session", "fields_of_session", 0, false},
     {"fork", "behalf_sessions", "the start of session", "fields_of_fork", 0, true},
     {"undo", "behalf_undos", "undo", "fields_of_undo", 0, false},

@@ -82,8 +82,10 @@ s.id IN (
     AND (instr(m.content, nullif(rtrim(quoting.title, '. ' || char(8230)), ''))
       OR instr(quoting.title, nullif(m.content, ''))))
 
--- The block of a result that the option tool_call_id named was never part of the content.
+-- The block of a result that the option tool_call_id named was never part of the content. Between
+-- statements, notes are only what ignored writes have left behind.
 -- name: erase_planned_texts
+DELETE FROM {{schema}}.behalf_notes;
 DELETE FROM {{schema}}.behalf_tool_blocks WHERE seq IN {{planned message}} AND ordinal >= 0;
 UPDATE {{schema}}.behalf_merges SET content = ''
 WHERE message IN (SELECT id FROM {{schema}}.behalf_feed WHERE seq IN {{planned message}});

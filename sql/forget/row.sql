@@ -43,11 +43,10 @@ INSERT INTO {{db}}behalf_erasing
 stay CROSS JOIN {{db}}behalf_log AS e
     WHERE e.table_id = stay.table_id AND e.row_key = +stay.row_key AND e.seq BETWEEN first_seq AND last_seq
 
--- The entry with which the row that had a key before that seq came to it.
+-- Just after the key was last left, and not at the insert: an app's trigger can log an update first.
 -- name: start_of_stay(id, key, before)
-coalesce((SELECT seq FROM {{db}}behalf_log
-      WHERE table_id = {{id}} AND row_key = {{key}} AND seq < {{before}} AND +part = 0
-        AND (op IN ({{INSERT}}, {{BASELINE}}) OR old_key IS NOT NULL) ORDER BY seq DESC), 0)
+coalesce((SELECT seq + 1 FROM {{db}}behalf_log
+      WHERE table_id = {{id}} AND row_key = {{key}} AND seq < {{before}} AND op < 0 ORDER BY seq DESC), 0)
 
 -- It must say nothing of the key, and be the same for all of the key's entries.
 -- name: alias_of(key)

@@ -66,6 +66,7 @@ FROM behalf_status_columns AS c
 CROSS JOIN behalf_log AS e ON e.table_id = c.table_id AND e.part = c.part AND e.op >= 0
   AND e.seq > c.since AND e.seq <= coalesce(c.until, e.seq)
     AND (e.mask >> c.slot & 1 OR e.old_key IS NOT NULL)
+  AND (e.seq > {{horizon}} OR NOT {{pruned_cells e.seq}} >> c.slot & 1)
 LEFT JOIN behalf_log AS next ON next.seq = (
   SELECT seq FROM behalf_log WHERE table_id = e.table_id AND row_key = e.row_key AND seq > e.seq
     AND (op < 0 OR part = c.part AND mask >> c.slot & 1) ORDER BY seq LIMIT 1);

@@ -41,7 +41,8 @@ coalesce((SELECT {{column}} FROM {{schema}}.behalf_seals WHERE id = {{seal_id}})
 
 -- name: usage_problems
 SELECT 'behalf_requests', 'the usage of request ' || quote(id) || ' was altered' FROM {{schema}}.behalf_requests AS r
-WHERE {{has_item 'request' r.id}} AND {{usage_has_changed}} AND id NOT IN {{noted request}} OR EXISTS (
+WHERE {{has_item 'request' r.id}} AND {{usage_has_changed}} AND id NOT IN {{noted request}}
+  OR response IS NULL AND report IS NOT NULL OR EXISTS (
   SELECT 1 FROM {{schema}}.behalf_sealed WHERE kind = 'usage' AND subject = +r.id AND (
     a IS NOT NULL AND model IS NULL OR response IS NOT coalesce(b, response)
     OR {{fell input_tokens c}} OR {{fell output_tokens d}} OR {{fell cache_read_tokens e}}
@@ -68,4 +69,6 @@ WHERE kind = 'column' AND since < coalesce((
   WHERE item.kind = 'column' AND item.subject = +r.subject ORDER BY item.id LIMIT 1), {{sealed_up_to last_seq}})
 
 -- name: may_rename
-(event.kind IN ('track', 'repair', 'add_rule', 'alter') OR event.kind GLOB 'rename*')
+CASE WHEN event.kind = 'rename_' || item.kind
+      THEN event.detail IS NULL OR instr(event.detail, '"to":' || json_quote(live.name))
+      ELSE event.kind IN ('track', 'repair', 'add_rule') AND event.subject = live.name AND item.kind = 'table' END

@@ -51,8 +51,9 @@ SELECT 'session' AS kind, id FROM {{schema}}.behalf_sessions
   UNION ALL SELECT 'turn', id FROM {{schema}}.behalf_turns
   UNION ALL SELECT 'request', id FROM {{schema}}.behalf_requests
 
+-- Without a WHERE, this would write a page even when the table is empty.
 -- name: clear_unsealed
-DELETE FROM {{schema}}.behalf_unsealed
+DELETE FROM {{schema}}.behalf_unsealed WHERE true
 
 -- name: noted(kind)
 (SELECT id FROM {{schema}}.behalf_unsealed WHERE kind = '{{kind}}')
@@ -79,6 +80,7 @@ UNION ALL SELECT ?1, 'outcome', id FROM {{first_noted outcome behalf_turns turn}
 -- name: add_request_items
 INSERT INTO {{schema}}.behalf_sealed (seal, kind, subject)
 SELECT ?1, 'request', id FROM {{first_noted request behalf_requests request}}
+UNION ALL SELECT ?1, 'response', id FROM {{first_noted response behalf_requests request}} AND response IS NOT NULL
 
 -- The kinds that can rightly change are copied, and copied again each time that they have.
 -- name: add_usage_items

@@ -11,7 +11,8 @@ SELECT detail, created_at, after_seq, kind, subject, actor, cause, session, turn
 FROM {{schema}}.behalf_events WHERE id = ?1
 
 -- name: fields_of_kept
-SELECT row_key, value, stored_value, created_at, after_seq, table_id, actor, cause, session, turn, origin
+SELECT row_key, value, stored_value, created_at, after_seq, table_id, column_name,
+  actor, cause, session, turn, origin
 FROM {{schema}}.behalf_held_back WHERE id = ?1
 
 -- name: fields_of_turn
@@ -25,6 +26,9 @@ SELECT phase, outcome, prompt, prompt_seq, settled_at FROM {{schema}}.behalf_tur
 SELECT session, turn, cause, as_of, created_at, position, length, message, pin
 FROM {{schema}}.behalf_requests LEFT JOIN {{schema}}.behalf_request_runs ON request = id
 WHERE id = ?1 ORDER BY position
+
+-- name: fields_of_response
+SELECT response, report FROM {{schema}}.behalf_requests WHERE id = ?1
 
 -- name: fields_of_session
 SELECT cause, agent, parent, relation, turn, tool_call, created_at FROM {{schema}}.behalf_sessions WHERE id = ?1

@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from bench import conversation, lookups, memory, overheads, status, writes
+from bench import conversation, lookups, memory, overheads, seals, status, writes
 from bench.report import describe_machine
 from bench.settings import Settings
 
@@ -17,6 +17,7 @@ SUBJECTS: dict[str, Callable[[Settings], str]] = {
     "memory": memory.run,
     "status": status.run,
     "conversation": conversation.run,
+    "seals": seals.run,
 }
 RAM_DISK = Path("/dev/shm")
 MIN_ROWS = 1000
