@@ -5,6 +5,7 @@
 #include "base/query.h"
 #include "capture/describe.h"
 #include "capture/reconcile.h"
+#include "forget/deleted.h"
 #include "schema/objects.h"
 #include "scope/stack.h"
 
@@ -45,6 +46,7 @@ Outcome capture_start(Call *call, Tracking *tracking, bool thorough) {
   bool compare = outcome.changed || thorough;
 
   scopes_begin_upkeep(call);
+  sqlite3_int64 before = query_int(call, "newest_seq", "");
   if (compare && tracking->id) outcome.rows = reconcile_vanished(call, description);
   if (outcome.changed) {
     registry_save(call, tracking);
@@ -55,6 +57,9 @@ Outcome capture_start(Call *call, Tracking *tracking, bool thorough) {
          trigger = trigger->next) {
       object_create(call, trigger);
     }
+  }
+  if (tracking->erase_deleted) {
+    outcome.changed |= deleted_rows_ready(call, tracking->id, before, outcome.changed);
   }
   if (compare) outcome.rows += reconcile_live(call, tracking, description);
   call_unwind(call, mark);

@@ -222,6 +222,7 @@ Record *describe(Call *call, const Tracking *tracking) {
   record_int(call, record, "table_id", tracking->id);
   record_flag(call, record, "filled", tracking->filled);
   record_flag(call, record, "require_actor", tracking->require_actor);
+  record_flag(call, record, "erase_deleted", tracking->erase_deleted);
   for (int i = 0; i < table->column_count; i++) {
     describe_column(call, record, "columns", tracking, &table->columns[i]);
     if (!table->columns[i].generated)

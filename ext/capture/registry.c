@@ -10,7 +10,7 @@ enum { MAX_PART = 100000 };
 
 const char *const treatment_names[TREATMENTS] = {"record", "mask", "exclude"};
 
-enum { TABLE_ID, TABLE_TRACKED, TABLE_REQUIRES_ACTOR, TABLE_NAME };
+enum { TABLE_ID, TABLE_TRACKED, TABLE_REQUIRES_ACTOR, TABLE_ERASES_DELETED, TABLE_NAME };
 
 /* The table's row in behalf_tables, under its present name or the one that it had before. */
 static sqlite3_stmt *find_entry(Call *call, const char *name) {
@@ -105,6 +105,7 @@ Tracking *registry_load(Call *call, Table *table, bool installed) {
     tracking->id = sqlite3_column_int64(entry, TABLE_ID);
     tracking->tracked = sqlite3_column_int(entry, TABLE_TRACKED);
     tracking->require_actor = sqlite3_column_int(entry, TABLE_REQUIRES_ACTOR);
+    tracking->erase_deleted = sqlite3_column_int(entry, TABLE_ERASES_DELETED);
     tracking->registered_name = query_column(call, entry, TABLE_NAME);
     sqlite3_reset(entry);
     load_places(call, tracking);
@@ -200,7 +201,8 @@ static void give_slot(Call *call, Tracking *tracking, int index, SlotsUsed *used
 
 void registry_save(Call *call, Tracking *tracking) {
   const Table *table = tracking->table;
-  query_run(call, "register_table", "itb", tracking->id, table->name, tracking->require_actor);
+  query_run(call, "register_table", "itbb", tracking->id, table->name, tracking->require_actor,
+            tracking->erase_deleted);
   if (!tracking->id) tracking->id = sqlite3_last_insert_rowid(call->db);
 
   for (const Place *place = tracking->registered; place; place = place->next) {

@@ -26,7 +26,7 @@ typedef struct Tracking {
   sqlite3_int64 id; /* 0 if the table was never tracked */
   const char *registered_name;
   bool tracked;
-  bool require_actor;
+  bool require_actor, erase_deleted;
   bool filled;       /* a rule writes to each new row */
   Place *places;     /* one for each column of the table, in its order */
   Place *registered; /* all that the registry has, closed ones included */

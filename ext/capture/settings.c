@@ -136,6 +136,9 @@ void settings_apply(Call *call, const Settings *settings, Tracking *tracking) {
   if (settings && settings->require_actor && settings->require_actor->given) {
     tracking->require_actor = settings->require_actor->flag;
   }
+  if (settings && settings->erase_deleted && settings->erase_deleted->given) {
+    tracking->erase_deleted = settings->erase_deleted->flag;
+  }
 }
 
 static bool is_column_of(Call *call, const char *listed, const char *table) {

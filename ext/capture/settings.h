@@ -6,13 +6,13 @@
 #include "capture/registry.h"
 
 typedef struct Settings {
-  const Option *lists[TREATMENTS]; /* for MASK and EXCLUDE */
-  const Option *require_actor;     /* may be NULL */
-  bool all_tables;                 /* the lists speak of every table, and only add */
+  const Option *lists[TREATMENTS];             /* for MASK and EXCLUDE */
+  const Option *require_actor, *erase_deleted; /* may be NULL */
+  bool all_tables;                             /* the lists speak of every table, and only add */
   const char *remedy; /* for a secret that may have a new name; NULL for behalf_track's own */
 } Settings;
 
-/* Sets each column's treatment, and require_actor. What no option speaks of stays as it was; so
+/* Sets each column's treatment, and the two flags. What no option speaks of stays as it was; so
  * does everything if `settings` is NULL. */
 void settings_apply(Call *call, const Settings *settings, Tracking *tracking);
 

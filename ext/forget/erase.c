@@ -89,6 +89,11 @@ static void plan_message(Call *call, Erasure *erasure, const Option *options) {
 
 static void plan_event(Call *call, Erasure *erasure, const Option *options) {
   (void)options;
+  if (query_int(call, "event_is_rename", "t", erasure->subject)) {
+    call_fail(call, SQLITE_ERROR,
+              "event %s is a rename, whose detail gives history its meaning; it holds only names",
+              erasure->subject);
+  }
   query_run(call, "plan_event", "t", erasure->subject);
 }
 

@@ -52,8 +52,10 @@ static void verify_records(Call *call) {
   }
 }
 
-static void redact_stretches(Call *call) {
-  sqlite3_int64 seq = query_int(call, "next_planned_seq", "i", (sqlite3_int64)0);
+/* `next` is a template that finds the next seq whose stretch needs it, given a seq and a table. */
+static void redact_stretches(Call *call, const char *next, sqlite3_int64 table_id) {
+  const char *types = table_id ? "ii" : "i";
+  sqlite3_int64 seq = query_int(call, next, types, (sqlite3_int64)0, table_id);
   Stretcher *stretcher = seq ? stretcher_new(call) : NULL;
   while (stretcher && seq && call_ok(call)) {
     Cleanup *mark = call->cleanups;
@@ -63,14 +65,22 @@ static void redact_stretches(Call *call) {
       refuse(call, call_printf(call, "history around seq %lld was altered", seq));
     }
     call_unwind(call, mark);
-    seq = query_int(call, "next_planned_seq", "i", last);
+    seq = query_int(call, next, types, last, table_id);
   }
 }
 
 void erasure_prepare(Call *call) {
   Cleanup *mark = call->cleanups;
   verify_records(call);
-  redact_stretches(call);
+  redact_stretches(call, "next_planned_seq", 0);
+  call_unwind(call, mark);
+}
+
+void erasure_detach_salts(Call *call, sqlite3_int64 table_id) {
+  Cleanup *mark = call->cleanups;
+  zero_freed_space(call);
+  query_run(call, "clear_plan", "");
+  redact_stretches(call, "next_sealed_seq_of_table", table_id);
   call_unwind(call, mark);
 }
 

@@ -12,6 +12,9 @@ void erasure_begin(Call *call);
  * evidence. Otherwise destroys the seeds from which the planned cells' salts follow. */
 void erasure_prepare(Call *call);
 
+/* Moves the salts of a table's sealed entries to where its triggers can destroy them. */
+void erasure_detach_salts(Call *call, sqlite3_int64 table_id);
+
 /* Records an event, and returns its id. */
 sqlite3_int64 erasure_record(Call *call, const char *kind, const char *subject, const char *detail);
 

@@ -63,6 +63,9 @@ static void check_triggers(Check *check, const Tracking *tracking, const Record 
     if (trigger->state != OBJECT_INTACT)
       report(check, table, report_fault(check, trigger), check->repair);
   }
+  const Object *eraser =
+      tracking->erase_deleted ? objects_inspect(call, "erase_deleted_schema", NULL) : NULL;
+  if (!objects_intact(eraser)) report(check, table, report_fault(check, eraser), check->repair);
   for (const Name *name = stored.first; name; name = name->next) {
     if (objects_find(triggers, name->text)) continue;
     report(check, table, call_printf(call, "trigger %s is left over", name->text), check->repair);

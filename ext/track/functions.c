@@ -108,16 +108,18 @@ static const char *summary_json(Call *call, const Summary *summary, bool dry_run
 }
 
 static void track(Call *call, const Args *args) {
-  enum { EXCLUDED, MASKED, REQUIRE_ACTOR, SKIP, DRY_RUN };
+  enum { EXCLUDED, MASKED, REQUIRE_ACTOR, ERASE_DELETED, SKIP, DRY_RUN };
   Option options[] = {[EXCLUDED] = {.key = "exclude", .kind = OPTION_LIST},
                       [MASKED] = {.key = "mask", .kind = OPTION_LIST},
                       [REQUIRE_ACTOR] = {.key = "require_actor", .kind = OPTION_FLAG},
+                      [ERASE_DELETED] = {.key = "erase_deleted", .kind = OPTION_FLAG},
                       [SKIP] = {.key = "skip", .kind = OPTION_LIST},
                       [DRY_RUN] = {.key = "dry_run", .kind = OPTION_FLAG}};
   options_read(call, arg_value(args, 1), options, COUNT(options));
   const char *name = locate_argument(call, args, can_be_tracked);
   const Settings settings = {.lists = {[MASK] = &options[MASKED], [EXCLUDE] = &options[EXCLUDED]},
                              .require_actor = &options[REQUIRE_ACTOR],
+                             .erase_deleted = &options[ERASE_DELETED],
                              .all_tables = is_star(name)};
   if (options[SKIP].given && !settings.all_tables) {
     call_fail(call, SQLITE_ERROR, "option \"skip\" is for behalf_track('*'); leave it out");

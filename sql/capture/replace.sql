@@ -154,6 +154,9 @@ BEGIN
   INSERT INTO behalf_log (table_id, row_key, op)
   SELECT DISTINCT {{table_id}}, row_key, {{DELETE}} FROM {{rival_notes $whose}}
     AND unix_ms = {{now}} AND {{rival_is_gone}} AND NOT {{just_closed behalf_notes.row_key}};
+{{#erase_deleted}}
+  {{erase_if_deleted $keys_of_rivals}}
+{{/}}
   DELETE FROM {{rival_notes $whose}} AND (unix_ms <> {{now}}
     OR id <= (SELECT max(id) FROM behalf_notes) - {{notes_awaited}} OR {{rival_is_gone}});
 END;

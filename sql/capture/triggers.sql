@@ -25,10 +25,16 @@ END;
 -- name: trigger(job)
 CREATE TRIGGER {{schema}}.behalf_{{table_id}}_{{job}}
 
--- Whether NEW's key is free in history, and nothing has touched it in this statement.
+-- Whether NEW's key is free in history, and nothing has touched it in this statement. Where an
+-- erasure may have just taken the key out of history, there is no telling.
 -- name: key_is_fresh
+{{#erase_deleted}}
+0
+{{/}}
+{{^erase_deleted}}
 coalesce((SELECT op < 0 AND unix_ms <> {{now}} FROM behalf_log
   WHERE table_id = {{table_id}} AND row_key = {{key NEW}} ORDER BY seq DESC), 1)
+{{/}}
 
 -- A fresh key is a plain insert. Any other is settled (sql/schema/settle.sql). The first trigger
 -- makes the condition of the second true, so in that order the second finds nothing to log.
@@ -115,6 +121,9 @@ BEGIN
   FROM {{live_table}} WHERE {{has_key_of NEW}};
 {{/}}
   INSERT INTO behalf_settle_row VALUES ({{table_id}}, {{key NEW}}, CASE WHEN NOT {{is_live OLD}} THEN {{key OLD}} END);
+{{#erase_deleted}}
+  {{erase_if_deleted $old_and_new_key}}
+{{/}}
 END;
 
 -- A delete on the way to a REPLACE is left for the triggers of the write that follows, so that
@@ -128,6 +137,10 @@ BEGIN
 {{/}}
   INSERT INTO behalf_log (table_id, row_key, op)
   VALUES ({{table_id}}, {{key OLD}}, CASE WHEN changes() = 0 AND NOT {{is_live OLD}} THEN {{DELETE}} END);
+{{#erase_deleted}}
+  {{erase_notes}}
+  {{erase_if_deleted $old_key_only}}
+{{/}}
 END;
 
 -- name: actor_trigger(event)

@@ -41,6 +41,9 @@ session IN {{family}}
 INSERT INTO {{schema}}.behalf_erasing (kind, subject)
 SELECT 'event', id FROM {{schema}}.behalf_events WHERE id = ?1 AND detail IS NOT NULL
 
+-- name: event_is_rename
+SELECT kind GLOB 'rename_*' FROM {{schema}}.behalf_events WHERE id = ?1
+
 -- name: event_exists
 SELECT 1 FROM {{schema}}.behalf_events WHERE id = ?1
 

@@ -5,7 +5,8 @@ CREATE TABLE {{schema}}.behalf_tables (
   id INTEGER PRIMARY KEY,
   name TEXT NOT NULL UNIQUE COLLATE NOCASE,
   tracked BIGINT NOT NULL,
-  require_actor BIGINT NOT NULL
+  require_actor BIGINT NOT NULL,
+  erase_deleted BIGINT NOT NULL
 );
 {{written_only_in_upkeep behalf_tables}}
 
@@ -36,7 +37,7 @@ BEGIN
 END;
 
 -- name: registered_table
-SELECT id, tracked, require_actor, name FROM {{schema}}.behalf_tables WHERE name = ?1
+SELECT id, tracked, require_actor, erase_deleted, name FROM {{schema}}.behalf_tables WHERE name = ?1
 
 -- name: name_of_table
 SELECT name FROM {{schema}}.behalf_tables WHERE id = ?1
@@ -69,8 +70,9 @@ UNION ALL
 SELECT new_name FROM ({{renames}}) WHERE old_name = ?1
 
 -- name: register_table
-INSERT INTO {{schema}}.behalf_tables (id, name, tracked, require_actor) VALUES (nullif(?1, 0), ?2, 1, ?3)
-ON CONFLICT (id) DO UPDATE SET name = ?2, tracked = 1, require_actor = ?3
+INSERT INTO {{schema}}.behalf_tables (id, name, tracked, require_actor, erase_deleted)
+VALUES (nullif(?1, 0), ?2, 1, ?3, ?4)
+ON CONFLICT (id) DO UPDATE SET name = ?2, tracked = 1, require_actor = ?3, erase_deleted = ?4
 
 -- name: mark_untracked
 UPDATE {{schema}}.behalf_tables SET tracked = 0 WHERE id = ?1

@@ -70,5 +70,5 @@ WHERE kind = 'column' AND since < coalesce((
 
 -- name: may_rename
 CASE WHEN event.kind = 'rename_' || item.kind
-      THEN event.detail IS NULL OR instr(event.detail, '"to":' || json_quote(live.name))
+      THEN instr(event.detail, '"to":' || json_quote(live.name))
       ELSE event.kind IN ('track', 'repair', 'add_rule') AND event.subject = live.name AND item.kind = 'table' END

@@ -2,7 +2,8 @@
 -- is its first seq and whose `a` is its last.
 
 -- name: sealed_entries
-SELECT seq, unix_ms, table_id, op, part, mask, row_key, {{slots}}, old_key, 0
+SELECT seq, unix_ms, table_id, op, part, mask, row_key, {{slots}}, old_key,
+  table_id IN (SELECT id FROM {{schema}}.behalf_tables WHERE erase_deleted)
 FROM {{schema}}.behalf_log WHERE seq BETWEEN ?1 AND ?2 ORDER BY seq
 
 -- name: sealed_scopes

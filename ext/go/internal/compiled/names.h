@@ -73,6 +73,7 @@
 #define content_read_words behalf_go_content_read_words
 #define context_functions behalf_go_context_functions
 #define database_names behalf_go_database_names
+#define deleted_rows_ready behalf_go_deleted_rows_ready
 #define descendants_source behalf_go_descendants_source
 #define describe behalf_go_describe
 #define describe_column behalf_go_describe_column
@@ -110,6 +111,7 @@
 #define erase_session behalf_go_erase_session
 #define erasure_apply behalf_go_erasure_apply
 #define erasure_begin behalf_go_erasure_begin
+#define erasure_detach_salts behalf_go_erasure_detach_salts
 #define erasure_prepare behalf_go_erasure_prepare
 #define erasure_record behalf_go_erasure_record
 #define execute_plan behalf_go_execute_plan
