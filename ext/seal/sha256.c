@@ -104,14 +104,20 @@ void sha256_add(Sha256 *sha, const void *data, size_t size) {
 }
 
 Hash sha256_finish(Sha256 *sha) {
-  static const uint8_t padding[SHA256_BLOCK] = {0x80};
-  uint8_t bits[8];
-  sha256_put32(bits, (uint32_t)(sha->length >> 29));
-  sha256_put32(bits + 4, (uint32_t)(sha->length << 3));
-  sha256_add(sha, padding, SHA256_BLOCK - (sha->length + sizeof bits) % SHA256_BLOCK);
-  sha256_add(sha, bits, sizeof bits);
+  enum { LENGTH_AT = SHA256_BLOCK - 8 };
+  size_t used = sha->length % SHA256_BLOCK;
+  sha->block[used++] = 0x80;
+  memset(sha->block + used, 0, SHA256_BLOCK - used);
+  if (used > LENGTH_AT) {
+    sha->compress(sha->state, sha->block);
+    memset(sha->block, 0, SHA256_BLOCK);
+  }
+  sha256_put32(sha->block + LENGTH_AT, (uint32_t)(sha->length >> 29));
+  sha256_put32(sha->block + LENGTH_AT + 4, (uint32_t)(sha->length << 3));
+  sha->compress(sha->state, sha->block);
 
   Hash hash;
+#pragma GCC unroll 8
   for (size_t i = 0; i < 8; i++) sha256_put32(hash.bytes + 4 * i, sha->state[i]);
   memcpy(sha->state, initial_state, sizeof sha->state);
   sha->length = 0;

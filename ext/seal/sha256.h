@@ -4,6 +4,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 enum { SHA256_SIZE = 32, SHA256_BLOCK = 64 };
 
@@ -29,8 +30,9 @@ Hash sha256_finish(Sha256 *sha);
 
 /* Writes a word as SHA-256 does, with its highest byte first. */
 static inline void sha256_put32(uint8_t *to, uint32_t word) {
-  to[0] = (uint8_t)(word >> 24), to[1] = (uint8_t)(word >> 16);
-  to[2] = (uint8_t)(word >> 8), to[3] = (uint8_t)word;
+  const uint8_t bytes[] = {(uint8_t)(word >> 24), (uint8_t)(word >> 16), (uint8_t)(word >> 8),
+                           (uint8_t)word};
+  memcpy(to, bytes, sizeof bytes);
 }
 
 #endif

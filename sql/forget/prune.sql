@@ -14,7 +14,7 @@ SELECT strftime({{time_format}}, max(min(?1, {{now}}), coalesce((
   SELECT {{unix_ms_of pruned_before}} FROM {{schema}}.behalf_prunes ORDER BY id DESC), ?1)) / 1000.0, 'unixepoch')
 
 -- name: log_has_gaps
-SELECT count(*) <> coalesce(max(seq) - {{horizon}}, 0) FROM {{schema}}.behalf_log WHERE seq > {{horizon}}
+SELECT {{unpruned_entries}} <> ({{newest_seq}}) - {{horizon}}
 
 -- name: plan_prune
 INSERT INTO {{schema}}.behalf_erasing (kind, subject, cells)

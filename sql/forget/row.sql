@@ -2,7 +2,7 @@
 -- it reads the one row of `wanted`, whose columns are
 --   table_id, row_key, first_seq, last_seq   the entries to start from
 --   live      the row is in the table, so its key and present values stay
---   key_too   whether keys go; if NULL, all but integers do
+--   key_too   whether keys go; if NULL, all but numbers do
 
 -- A `stay` is the time that the row spent under one key, up to the VACATE that ends it. In `cell`,
 -- an entry has a row for each cell that it carries. A key that goes also goes from the `old_key` of
@@ -19,7 +19,7 @@ INSERT INTO {{db}}behalf_erasing
   ), entry(seq, live) AS (SELECT e.seq, max(live) FROM {{entries_in_stay}} GROUP BY e.seq
   ), keyed(seq, op, row_key) AS (
     SELECT e.seq, op, e.row_key FROM wanted, entry CROSS JOIN {{db}}behalf_log AS e
-    WHERE e.seq = entry.seq AND NOT entry.live AND coalesce(key_too, typeof(e.row_key) <> 'integer')
+    WHERE e.seq = entry.seq AND NOT entry.live AND coalesce(key_too, typeof(e.row_key) IN ('text', 'blob'))
   ), cell(seq, bit) AS (
     SELECT seq, 0 FROM keyed
     UNION SELECT e.seq, {{OLD_KEY_CELL}} FROM keyed CROSS JOIN {{db}}behalf_log AS e

@@ -16,8 +16,7 @@ SELECT 'its one row is missing', 'behalf_probe', ?1
 WHERE NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_probe)
 UNION ALL
 SELECT 'entries were removed: ' || entries || ' are left of ' || newest, 'behalf_log', {{restore_backup}}
-FROM (SELECT count(*) AS entries, max(coalesce(max(seq), 0) - {{horizon}}, 0) AS newest
-  FROM {{schema}}.behalf_log WHERE seq NOT BETWEEN 1 AND {{horizon}})
+FROM (SELECT {{unpruned_entries}} AS entries, ({{newest_seq}}) - {{horizon}} AS newest LIMIT 1)
 WHERE entries <> newest
 UNION ALL
 SELECT 'erasure record ' || id || ' belongs to no erasure', 'behalf_erased', {{restore_backup}}
@@ -37,6 +36,11 @@ UNION ALL
 SELECT 'the attribution of the oldest changes was removed', 'behalf_log_scopes', {{restore_backup}}
 WHERE (SELECT min(seq) FROM {{schema}}.behalf_log)
   < coalesce((SELECT min(first_seq) FROM {{schema}}.behalf_log_scopes), 9223372036854775807)
+
+-- A count with no WHERE reads no rows.
+-- name: unpruned_entries
+(SELECT count(*) FROM {{schema}}.behalf_log)
+  - (SELECT count(*) FROM {{schema}}.behalf_log WHERE seq BETWEEN 1 AND {{horizon}})
 
 -- name: restore_backup
 'restore the file from a backup'

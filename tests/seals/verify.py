@@ -93,7 +93,9 @@ def enc_one(value):
         return struct.pack(">Bq", 1, value)
     if isinstance(value, float):
         return struct.pack(">Bd", 2, value)
-    tag, data = (3, value.encode(errors="surrogateescape")) if isinstance(value, str) else (4, value)
+    tag, data = (
+        (3, value.encode(errors="surrogateescape")) if isinstance(value, str) else (4, value)
+    )
     return struct.pack(">BI", tag, len(data)) + data
 
 
