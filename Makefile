@@ -100,6 +100,8 @@ sanitized-library:
 
 sanitize-quick: TESTS = $(QUICK_TESTS)
 sanitize-quick: export SEEDS = 5
+# ASan's checks of these two take most of the time where a long script is split into tokens.
+sanitize-quick: ASAN_SKIPPED = :intercept_strspn=0:intercept_strstr=0
 sanitize-quick: export TCLTEST_OPTIONS = -skip {errors-interrupt-*_track-* \
   errors-interrupt-*_lineage-* errors-interrupt-query-only}
 
@@ -107,7 +109,7 @@ sanitize-quick: export TCLTEST_OPTIONS = -skip {errors-interrupt-*_track-* \
 # suppressed: Tcl and SQLite are in the stack of each of ours, so naming either would hide them all.
 sanitize sanitize-quick: sanitized-library
 	SANITIZE=1 FEW_VARIANTS=1 BEHALF=$(BUILD)/sanitize/behalf LD_PRELOAD="$$(gcc -print-file-name=libasan.so)" \
-	  ASAN_OPTIONS=detect_leaks=1:detect_stack_use_after_return=1:quarantine_size_mb=16 \
+	  ASAN_OPTIONS=detect_leaks=1:detect_stack_use_after_return=1:quarantine_size_mb=16$(ASAN_SKIPPED) \
 	  UBSAN_OPTIONS=print_stacktrace=1 SEEDS=$${SEEDS:-25} \
 	  tclsh tests/all.tcl $(TESTS)
 
