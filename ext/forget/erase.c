@@ -103,14 +103,18 @@ static bool is_first(Call *call, const Erasure *erasure) {
   return !query_int(call, "was_erased", "tt", erasure->kind, erasure->subject);
 }
 
-static bool add_session(Call *call, const char *id) {
+/* Each session that goes with the subject gets an event of its own. */
+static void add_session(Call *call, Erasure *erasure, const char *id) {
   query_run(call, "plan_session", "t", id);
-  return query_run(call, "erase_family_titles", "t", id) > 0;
+  erasure->changed |= query_run(call, "erase_family_titles", "t", id) > 0;
+  query_run(call, "record_family_erased", "tbt", id, strcmp(erasure->kind, "actor") == 0,
+            erasure->detail);
 }
 
 static void plan_session(Call *call, Erasure *erasure, const Option *options) {
   (void)options;
-  erasure->changed = add_session(call, erasure->subject) || is_first(call, erasure);
+  erasure->changed = is_first(call, erasure);
+  add_session(call, erasure, erasure->subject);
 }
 
 static void plan_actor(Call *call, Erasure *erasure, const Option *options) {
@@ -122,7 +126,7 @@ static void plan_actor(Call *call, Erasure *erasure, const Option *options) {
   if (!options[SESSIONS].flag) return;
   Names sessions = names_from_rows(call, query(call, "sessions_for_cause", "t", id));
   for (const Name *session = sessions.first; session; session = session->next) {
-    erasure->changed |= add_session(call, session->text);
+    add_session(call, erasure, session->text);
   }
 }
 

@@ -37,6 +37,11 @@ UNION ALL SELECT 'kept', id FROM {{schema}}.behalf_held_back WHERE {{is_in_famil
 -- name: is_in_family
 session IN {{family}}
 
+-- ?2 says whether to include the session ?1 itself.
+-- name: record_family_erased
+INSERT INTO {{schema}}.behalf_new_event SELECT 'erase_session', id, ?3 FROM {{family}}
+WHERE (id <> ?1 OR ?2) AND id NOT IN (SELECT subject FROM {{schema}}.behalf_events WHERE kind = 'erase_session')
+
 -- name: plan_event
 INSERT INTO {{schema}}.behalf_erasing (kind, subject)
 SELECT 'event', id FROM {{schema}}.behalf_events WHERE id = ?1 AND detail IS NOT NULL

@@ -9,6 +9,7 @@ SELECT {{item_columns}} FROM {{schema}}.behalf_sealed ORDER BY id
 
 -- name: seal_problems
 {{added_behind_seals}}
+UNION ALL {{taken_from_forks}}
 UNION ALL {{usage_problems}}
 UNION ALL {{registry_problems}}
 UNION ALL
@@ -38,6 +39,16 @@ WHERE phase = 'settled' AND {{has_item 'turn' r.id}} AND NOT {{has_item 'outcome
 
 -- name: of_seal(column, seal_id)
 coalesce((SELECT {{column}} FROM {{schema}}.behalf_seals WHERE id = {{seal_id}}), 0)
+
+-- Deleting a session excuses the loss of its messages, but not of those that a fork goes on from.
+-- name: taken_from_forks
+SELECT 'behalf_feed', 'the message with seq ' || subject || ' was removed, though a fork has it'
+FROM {{schema}}.behalf_sealed AS item
+WHERE kind = 'message' AND a IN (SELECT id FROM {{schema}}.behalf_deleted_sessions)
+  AND subject <= (SELECT max(as_of) FROM {{schema}}.behalf_inherits WHERE origin = item.a)
+  AND NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_feed WHERE seq = item.subject)
+  AND coalesce((SELECT session = item.a FROM {{schema}}.behalf_feed WHERE id = item.b),
+    b IN (SELECT after FROM {{schema}}.behalf_feed UNION ALL SELECT at FROM {{schema}}.behalf_sessions))
 
 -- name: usage_problems
 SELECT 'behalf_requests', 'the usage of request ' || quote(id) || ' was altered' FROM {{schema}}.behalf_requests AS r

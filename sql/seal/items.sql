@@ -23,8 +23,8 @@ SELECT coalesce(max(id), 0) FROM {{schema}}.behalf_sealed
 SELECT {{item_columns}} FROM {{schema}}.behalf_sealed WHERE id > ?1 ORDER BY id
 
 -- name: add_numbered_items
-INSERT INTO {{schema}}.behalf_sealed (seal, kind, subject, a)
-SELECT ?1, 'message', seq, session FROM {{schema}}.behalf_feed WHERE seq > {{sealed_up_to last_feed_seq}}
+INSERT INTO {{schema}}.behalf_sealed (seal, kind, subject, a, b)
+SELECT ?1, 'message', seq, session, id FROM {{schema}}.behalf_feed WHERE seq > {{sealed_up_to last_feed_seq}}
 UNION ALL {{newer_rows event behalf_events}}
 UNION ALL {{newer_rows kept behalf_held_back}}
 UNION ALL {{newer_rows undo behalf_undos}}
@@ -32,7 +32,7 @@ UNION ALL {{newer_rows erased behalf_erased}}
 UNION ALL {{newer_rows prune behalf_prunes}}
 
 -- name: newer_rows(kind, table)
-SELECT ?1, '{{kind}}', id, NULL FROM {{schema}}.{{table}} WHERE id > {{last_sealed $kind}}
+SELECT ?1, '{{kind}}', id, NULL, NULL FROM {{schema}}.{{table}} WHERE id > {{last_sealed $kind}}
 
 -- name: last_sealed(kind)
 coalesce((SELECT max(subject) FROM {{schema}}.behalf_sealed WHERE kind = '{{kind}}'), 0)

@@ -24,8 +24,8 @@ USAGE = "model, response, input_tokens, output_tokens, cache_read_tokens, cache_
 RECORDS: dict[str, tuple[tuple[Value, ...], str]] = {
     "message": (
         ("", "text", "erased"),
-        """SELECT content, format, status, id, session, turn, role, sender, sender_kind, provider_id,
-           tool_call_id, position, after, after_pin, first_seq, created_at, updated_at
+        """SELECT content, format, status, id, session, turn, role, sender, sender_kind,
+           provider_id, tool_call_id, position, after, after_pin, first_seq, created_at, updated_at
            FROM behalf_feed WHERE seq = :id""",
     ),
     "event": (
@@ -265,8 +265,8 @@ class Verifier:
     def verify(self, claimed):
         if self.prune:
             left = self.rows(
-                """SELECT seq, coalesce(cells, 0) FROM behalf_log LEFT JOIN behalf_pruned USING (seq)
-                   WHERE seq <= ? ORDER BY seq""",
+                """SELECT seq, coalesce(cells, 0) FROM behalf_log LEFT JOIN behalf_pruned
+                   USING (seq) WHERE seq <= ? ORDER BY seq""",
                 self.horizon,
             )
             require(sha(*(enc(*row) for row in left)) == self.prune[1], "remainder")
