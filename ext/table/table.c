@@ -28,6 +28,7 @@ bool table_exists(Call *call, const char *name) {
 }
 
 void table_fail_missing(Call *call, const char *name) {
+  if (!call_ok(call)) return;
   const char *bare = sqlite3_strlike("temp.%", name, 0) == 0 ? name + strlen("temp.") : name;
   if (query_text(call, "table_kind", "tt", "temp", bare)) {
     call_fail(call, SQLITE_ERROR, "\"%s\" is temporary, and has no history; use a table in a file",

@@ -46,10 +46,11 @@ static Names choose_tables(Call *call, Names skip, Summary *summary) {
               name->text);
   }
   Names tables = {0};
+  const Object *ours = objects_inspect(call, "core_schema", NULL);
   sqlite3_stmt *all = query(call, "all_tables", "t", call->schema);
   while (query_row(call, all)) {
     const char *name = query_column(call, all, NAME), *reason = query_column(call, all, REASON);
-    if (!name || schema_owns_table(call, name)) continue;
+    if (!name || objects_find(ours, name)) continue;
     if (!reason && names_have(skip, name)) {
       bool tracked = false;
       registry_find(call, name, &tracked);

@@ -9,7 +9,7 @@ SQLITE_VERSIONS = 3.37.0 3.53.4
 
 test-versions test-versions-quick: $(SQLITE_VERSIONS:%=test-sqlite-%)
 
-test-versions-quick: TESTS = $(QUICK_TESTS) -asof -errors -graph -keep -rules -schema -undo_conflicts
+test-versions-quick: TESTS = $(QUICK_TESTS) -asof -errors -graph -keep -rules
 test-versions-quick: export FEW_VARIANTS = 1
 test-versions-quick: export SEEDS = 10
 
