@@ -67,7 +67,9 @@ def run(db: sqlite3.Connection, folder: Path) -> None:
             lines = [json.loads(line) for line in file]
         messages: Rows = {}
         usage: Rows = {}
-        (read_codex if lines and "payload" in lines[0] else read_claude_code)(lines, messages, usage)
+        (read_codex if lines and "payload" in lines[0] else read_claude_code)(
+            lines, messages, usage
+        )
         for row in messages.values():
             if not isinstance(row[-1], str):
                 row[-1] = json.dumps(row[-1])
