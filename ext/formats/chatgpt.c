@@ -180,6 +180,7 @@ static const char *read_conversation(Transcript *transcript, void *state, const 
   const Json *title = json_get(record, "title");
   if (json_is_string(title)) session->title = json_text(arena, title).start;
   session->time = time_read(arena, json_get(record, "create_time"));
+  session->edition.revision = time_read(arena, json_get(record, "update_time"));
 
   Tree tree = {0};
   read_nodes(transcript, &tree, mapping);
@@ -193,6 +194,7 @@ static const char *read_conversation(Transcript *transcript, void *state, const 
     if (origin && strcmp(origin, id) != 0) {
       session->parent = origin;
       session->relation = "fork";
+      session->says_copied = true;
     }
   }
   const ChatNode *current = map_get(&tree.by_id, id_read(arena, json_get(record, "current_node")));

@@ -51,12 +51,13 @@ static bool is_notification(const Json *origin, const Json *text) {
 /* Whether the editor's note of what is open or selected is all that there is. */
 static bool is_editor_note(const Json *content) {
   static const char *const tags[] = {"<ide_selection>", "<ide_opened_file>", NULL};
-  const Json *block = json_element(content, NULL);
-  for (; block; block = json_element(content, block)) {
-    if (!opens_with(json_get(block, "text"), tags)) return false;
+  const Json *text = content;
+  for (const Json *block = NULL; (block = json_element(content, block));) {
+    text = json_get(block, "text");
+    if (!opens_with(text, tags)) return false;
   }
-  const Json *text = first_text(content);
-  return opens_with(text, tags) && text->start[text->length - 2] == '>';
+  return opens_with(text, tags) &&
+         (closes_with(text, "</ide_selection>") || closes_with(text, "</ide_opened_file>"));
 }
 
 /* Most user lines are not the user's. */

@@ -257,5 +257,6 @@ void claude_code_finish(Transcript *transcript, void *state) {
   if (file->forked_from && strcmp(file->forked_from, builder.id) != 0) {
     session->parent = file->forked_from;
     session->relation = "fork";
+    session->says_copied = true;
   }
 }

@@ -42,6 +42,7 @@ static const char *origin(Arena *arena, const Json *line) {
 static void read_meta(Arena *arena, CodexFile *file, const Json *meta, sqlite3_int64 time) {
   const char *id = id_read(arena, json_get(meta, "id")), *parent = parent_of(arena, meta);
   if (!id) return;
+  file->says_copied |= file->id || json_is_string(json_get(meta, "forked_from_id"));
   if (!file->id) {
     const Json *base = json_get(meta, "history_base"), *name = json_get(meta, "agent_nickname");
     file->id = file->eldest = id;

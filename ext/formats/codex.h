@@ -40,7 +40,7 @@ typedef struct CodexFile {
   sqlite3_int64 lines, first_own_line, continues_from;
   const char *model;
   sqlite3_uint64 last_total;
-  bool marks_typed;
+  bool marks_typed, says_copied;
   CodexEntry *entries, *last_entry;
 } CodexFile;
 

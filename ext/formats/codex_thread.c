@@ -1,7 +1,7 @@
 /* Few items have an id, and no count does. A fork copies them under new times, and may leave some
- * out. So an id is derived from what a copy keeps: the thread's eldest ancestor, the content, and
- * how often the same has come before. A thread and its forks then name their common history alike,
- * whichever is imported first. */
+ * out. So an id is derived from what a copy keeps: the thread's eldest ancestor, the content,
+ * its turn's id, and how often the same has come before. A thread and its forks then name their
+ * common history alike, whichever is imported first. */
 #include <string.h>
 
 #include "base/query.h"
@@ -23,7 +23,8 @@ typedef struct Thread {
   LiveTurn *live;
   Turn *superseded;    /* what the next turn takes the place of */
   const char *turn_id; /* while a turn that an event started is going on */
-  bool turn_is_open, has_records;
+  bool turn_is_open;
+  enum { BY_COUNTS, AWAITING_RECORD, BY_RECORDS } usage;
 } Thread;
 
 static const char *derive_id(Thread *thread, sqlite3_uint64 hash) {
@@ -106,7 +107,8 @@ static void play_item(Thread *thread, const CodexEntry *entry) {
     if (known && text_equal(known->content.text, message->content.text)) return;
     if (known) claim->id = derive_id(thread, hash_text(0, text_of(claim->id)));
   } else {
-    claim->id = derive_id(thread, entry->hash);
+    const char *turn = thread->turn_is_open && thread->turn_id ? thread->turn_id : "";
+    claim->id = derive_id(thread, hash_text(entry->hash, text_of(turn)));
   }
   claim->weak = true;
   map_put(thread->arena, &thread->messages, claim->id, message);
@@ -132,7 +134,8 @@ static void play_item(Thread *thread, const CodexEntry *entry) {
 /* Equal counts prove nothing by themselves. A count is known by its turn's id, or else by all the
  * counts before it. */
 static void play_usage(Thread *thread, const CodexEntry *entry) {
-  if (entry->kind == ENTRY_COUNT && thread->has_records) return;
+  if (entry->kind == ENTRY_RECORD) thread->usage = BY_RECORDS;
+  if (entry->kind == ENTRY_COUNT && thread->usage == BY_RECORDS) return;
   thread->usage_chain = hash_number(thread->usage_chain, entry->hash);
   const char *id = entry->id;
   if (!id) {
@@ -144,6 +147,7 @@ static void play_usage(Thread *thread, const CodexEntry *entry) {
   if (!response) return;
   map_put(thread->arena, &thread->responses, id, response);
   response->claim.weak = !entry->id;
+  response->withdrawn = thread->usage == AWAITING_RECORD;
   response->model = entry->model;
   response->turn = thread->live ? thread->live->turn : NULL;
   memcpy(response->tokens, entry->tokens, sizeof response->tokens);
@@ -191,6 +195,7 @@ void codex_finish(Transcript *transcript, void *state) {
   if (file->parent && strcmp(file->parent, id) != 0) {
     session->parent = file->parent;
     session->relation = file->relation;
+    session->says_copied = file->says_copied;
   }
 
   Thread thread = {
@@ -199,7 +204,7 @@ void codex_finish(Transcript *transcript, void *state) {
   confirm_typed(file->entries);
   for (const CodexEntry *entry = file->entries; entry && call_ok(arena->call);
        entry = entry->next) {
-    thread.has_records |= entry == recorded;
+    if (entry == recorded) thread.usage = AWAITING_RECORD;
     play(&thread, entry);
   }
 }

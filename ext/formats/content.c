@@ -4,7 +4,7 @@
 
 #include "formats/fields.h"
 
-static bool ends_with(const Json *string, const char *suffix) {
+bool closes_with(const Json *string, const char *suffix) {
   size_t length = strlen(suffix);
   return json_is_string(string) && string->length >= length + 2 &&
          memcmp(string->start + string->length - 1 - length, suffix, length) == 0;
@@ -13,7 +13,7 @@ static bool ends_with(const Json *string, const char *suffix) {
 static ToolBlock *read_tool_block(Arena *arena, const Json *block, int index) {
   const Json *type = json_get(block, "type"), *call_id = json_get(block, "call_id");
   const Json *answers = json_get(block, "tool_use_id");
-  bool is_use = ends_with(type, "tool_use"), is_item = json_is_string(call_id);
+  bool is_use = closes_with(type, "tool_use"), is_item = json_is_string(call_id);
   const Json *id = json_is_string(answers) ? answers
                    : is_item               ? call_id
                    : is_use                ? json_get(block, "id")
@@ -23,7 +23,7 @@ static ToolBlock *read_tool_block(Arena *arena, const Json *block, int index) {
 
   const Json *name = json_get(block, "name"), *is_error = json_get(block, "is_error");
   tool->call_id = json_text(arena, id).start;
-  tool->is_result = id == answers || ends_with(type, "_output");
+  tool->is_result = id == answers || closes_with(type, "_output");
   tool->shape = is_item ? json_text(arena, type).start : is_use ? "tool_use" : "tool_calls";
   tool->name = json_is_string(name) ? json_text(arena, name).start : is_item ? tool->shape : NULL;
   tool->is_error = is_error && !json_is_null(is_error) ? json_is_true(is_error) : -1;

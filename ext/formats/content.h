@@ -53,4 +53,6 @@ const Json *first_text(const Json *content);
 /* Whether a string opens with one of the prefixes, which have no escape and end in NULL. */
 bool opens_with(const Json *string, const char *const *prefixes);
 
+bool closes_with(const Json *string, const char *suffix);
+
 #endif

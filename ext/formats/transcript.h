@@ -61,7 +61,8 @@ typedef struct Response {
   const char *model, *cost;
   sqlite3_int64 tokens[TOKEN_KINDS]; /* -1 where unknown */
   Message *message;
-  Turn *turn; /* where it has no message */
+  Turn *turn;     /* where it has no message */
+  bool withdrawn; /* a shorter file showed it, and this one has it under another id */
   struct Response *next;
 } Response;
 
@@ -72,10 +73,17 @@ typedef struct Spawn {
   struct Spawn *next;
 } Spawn;
 
+/* Tells an older copy of a session's source: it has the same opening, and a lower revision. */
+typedef struct Edition {
+  sqlite3_int64 opening, revision;
+} Edition;
+
 typedef struct Session {
   const char *id, *title;
   const char *parent, *relation; /* only where the file says so */
+  bool says_copied;              /* that its history starts with its parent's */
   sqlite3_int64 time;
+  Edition edition; /* set for a reader that takes a file as a whole */
   Message *messages, *last_message, *tip;
   Turn *turns, *last_turn;
   Response *responses, *last_response;

@@ -35,7 +35,8 @@ static Owner *owner_named(Court *court, const char *session) {
   if (!query_row(court->call, kinship)) return NULL;
   owner->above = sqlite3_column_int(kinship, ABOVE);
   owner->below = sqlite3_column_int(kinship, BELOW);
-  owner->kin = owner->above || owner->below || sqlite3_column_int(kinship, BESIDE);
+  owner->kin = owner->above || owner->below ||
+               (court->session->says_copied && sqlite3_column_int(kinship, BESIDE));
   owner->movable = sqlite3_column_int(kinship, MOVABLE);
   return owner;
 }
@@ -73,18 +74,49 @@ static void uphold(Court *court, const Claim *claim, const char *stored_time) {
   owner->first_time = arena_copy(court->arena, text_of(stored_time)).start;
 }
 
-/* Finds the claim's owner, and renames it until that is none or the right one. */
-static void settle(Court *court, const char *lookup, Claim *claim, Message *message,
+/* The templates for one kind of row: that finds it, and that give it another id. */
+typedef struct Kind {
+  const char *lookup, *renames[6];
+} Kind;
+
+static const Kind MESSAGES = {"message_claimed",
+                              {"rename_message", "rename_message_in_turns", "rename_tip",
+                               "rename_message_in_requests", NULL}};
+static const Kind TURNS = {"turn_claimed",
+                           {"rename_turn", "rename_turn_in_feed", "rename_turn_in_requests",
+                            "rename_turn_in_sessions", "rename_turn_in_spawns", NULL}};
+static const Kind RESPONSES = {"response_claimed", {"rename_response", NULL}};
+
+/* Frees an id that its owner has by coincidence, if the session in hand sorts first. */
+static bool displace(Court *court, const Kind *kind, Claim *claim) {
+  const Owner *owner = claim->owner;
+  if (!owner->movable || strcmp(court->session->id, owner->session) >= 0) return false;
+  const char *new_id = id_within(court->arena, owner->session, claim->id);
+  if (query_int(court->call, "has_heirs", "k", owner->session) ||
+      query_text(court->call, kind->lookup, "k", new_id)) {
+    return false;
+  }
+  for (const char *const *rename = kind->renames; *rename; rename++) {
+    query_run(court->call, *rename, "kkk", owner->session, claim->id, new_id);
+  }
+  claim->owner = NULL;
+  return true;
+}
+
+/* Finds the claim's owner, and renames one of the two until that is none or the right one. */
+static void settle(Court *court, const Kind *kind, Claim *claim, Message *message,
                    bool follows_shared) {
   enum { SESSION, TIME };
   for (bool settled = false, renamed = false; !settled; renamed = true) {
     Cleanup *mark = court->call->cleanups;
-    sqlite3_stmt *row = query(court->call, lookup, "k", claim->id);
+    sqlite3_stmt *row = query(court->call, kind->lookup, "k", claim->id);
     bool found = query_row(court->call, row);
     claim->owner = found ? owner_named(court, column_text(court, row, SESSION)) : NULL;
     settled = !claim->owner || ((!message || compare_message(court, message, row)) &&
                                 (renamed ? claim_is(claim, OWN) : is_same(claim, follows_shared)));
     if (settled && claim->owner) uphold(court, claim, column_text(court, row, TIME));
+    call_unwind(court->call, mark);
+    if (!settled && !renamed) settled = displace(court, kind, claim);
     call_unwind(court->call, mark);
     if (settled) break;
     if (message && !renamed) message->provider_id = claim->id;
@@ -109,8 +141,7 @@ static void settle_messages(Court *court) {
   for (Message *message = court->session->messages; message; message = message->next) {
     const Message *after = message->after;
     message->misnamed = after && after->misnamed;
-    settle(court, "message_claimed", &message->claim, message,
-           !after || claim_is(&after->claim, SHARED));
+    settle(court, &MESSAGES, &message->claim, message, !after || claim_is(&after->claim, SHARED));
     if (!message->claim.owner) continue;
     message->claim.owner->last = message;
     message->claim.owner->messages++;
@@ -119,13 +150,13 @@ static void settle_messages(Court *court) {
 
 static void settle_turns_and_responses(Court *court) {
   for (Turn *turn = court->session->turns; turn; turn = turn->next) {
-    settle(court, "turn_claimed", &turn->claim, NULL,
+    settle(court, &TURNS, &turn->claim, NULL,
            !turn->prompt || claim_is(&turn->prompt->claim, SHARED));
   }
   for (Response *response = court->session->responses; response; response = response->next) {
     const Message *message = response->message;
     if (message) response->claim.id = message->claim.id;
-    settle(court, "response_claimed", &response->claim, NULL, true);
+    settle(court, &RESPONSES, &response->claim, NULL, true);
   }
 }
 

@@ -3,7 +3,8 @@
  * Forks and resumes copy history, often with no word of which file is the original. The history is
  * stored once, under the session with the best claim, and the others inherit it. When a better
  * claim comes later, it takes the rows over; so the result does not depend on the order of the
- * files. An id that only happens to be the same gets the session's id as a prefix. */
+ * files. An id that only happens to be the same stays with the session that sorts first, and the
+ * others put their own id before it. */
 #ifndef BEHALF_IMPORT_CLAIMS_H
 #define BEHALF_IMPORT_CLAIMS_H
 

@@ -23,7 +23,7 @@ typedef struct Reading {
   Call *call;
   const Input *input;
   Source *source;
-  sqlite3_int64 offset;
+  sqlite3_int64 offset, records;
   Transcript transcript;
   void *state;
 
@@ -37,6 +37,12 @@ static void skip_line(Importer *importer, sqlite3_int64 line, const char *reason
   importer->tally.skipped_lines += line > 0;
 }
 
+/* The end of the input can also fall inside a character. */
+static bool is_cut_short(const RawRecord *raw, const char *fault) {
+  return raw->unfinished &&
+         (fault == JSON_MALFORMED || (unsigned char)raw->text[raw->length - 1] >= 0x80);
+}
+
 static bool next_record(Reading *reading) {
   Importer *importer = reading->importer;
   RawRecord *raw = &reading->raw;
@@ -47,9 +53,10 @@ static bool next_record(Reading *reading) {
 
   const Json *value = raw->text ? json_read(&importer->json, raw->text, raw->length) : NULL;
   reading->record = json_is_object(value) ? value : NULL;
+  reading->records += reading->record != NULL;
   reading->fault = !raw->text ? "is longer than 128 MiB"
                    : value    ? "is not a JSON object"
-                   : raw->unfinished && importer->json.fault == JSON_MALFORMED
+                   : is_cut_short(raw, importer->json.fault)
                        ? "is cut short; import the file again once it is complete"
                        : importer->json.fault;
   return call_ok(reading->call);
@@ -90,6 +97,7 @@ static void read_records(Reading *reading) {
   query_run(reading->call, "add_missing_actor", "kkk", format->name, "agent", format->agent);
   reading->state = call_alloc(reading->call, format->state_size);
   if (!reading->state) return;
+  sqlite3_uint64 opening = format->finish ? hash_text(0, json_source(reading->record)) : 0;
   do {
     const char *fault = reading->record
                             ? format->read(&reading->transcript, reading->state, reading->record)
@@ -99,6 +107,9 @@ static void read_records(Reading *reading) {
   } while (next_record(reading));
   if (!format->finish || !call_ok(reading->call)) return;
   format->finish(&reading->transcript, reading->state);
+  for (Session *session = reading->transcript.sessions; session; session = session->next) {
+    session->edition = (Edition){(sqlite3_int64)opening, reading->records};
+  }
   store_transcript(reading, 0);
 }
 
@@ -122,18 +133,26 @@ static bool is_database(Call *call, const char *path) {
   return false;
 }
 
+static const char *why_unreadable(Call *call, int error) {
+  return call_printf(call, "cannot be read: %s", strerror(error));
+}
+
+/* NULL, or why the file is not even opened. */
+static const char *why_unopened(Call *call, const Input *input) {
+  if (input->blob.start) return NULL;
+  if (input->file.error) return why_unreadable(call, input->file.error);
+  if (input->file.kind == FILE_SPECIAL) return "is neither a file nor a folder";
+  if (!is_database(call, input->file.path)) return NULL;
+  return input->is_named ? "is a database; give a transcript, or a folder" : "is a database";
+}
+
 /* Returns NULL, or why it cannot be read. */
 static const char *open_source(Reading *reading) {
   const Input *input = reading->input;
-  int error = input->file.error;
-  FILE *file = NULL;
-  if (input->file.kind == FILE_SPECIAL) return "is neither a file nor a folder";
-  if (!input->blob.start && !error) {
-    if (is_database(reading->call, input->file.path)) return "is a database";
-    file = file_open(&reading->transcript.arena, input->file.path);
-    if (!file) error = errno;
-  }
-  if (error) return call_printf(reading->call, "cannot be read: %s", strerror(error));
+  const char *refusal = why_unopened(reading->call, input);
+  if (refusal) return refusal;
+  FILE *file = input->blob.start ? NULL : file_open(&reading->transcript.arena, input->file.path);
+  if (!file && !input->blob.start) return why_unreadable(reading->call, errno);
   reading->source = source_open(reading->call, file, input->blob);
   return reading->source ? source_packing(reading->source) : "";
 }
@@ -168,6 +187,10 @@ static bool must_wait(Reading *reading) {
   return origin && !query_int(reading->call, "session_was_read", "k", origin);
 }
 
+static const char *name_of(const Format *format) {
+  return format ? format->name : NULL;
+}
+
 static bool read_input(Reading *reading) {
   Importer *importer = reading->importer;
   Call *call = reading->call;
@@ -191,10 +214,8 @@ static bool read_input(Reading *reading) {
     skip_line(importer, 0, refusal ? refusal : "is empty");
     importer->tally.skipped_files++;
   }
-  /* What was not really looked at has no size, so that it is tried again. */
-  bool judged = importer->format || (reading->source && !importer->only);
-  query_run(call, "record_file", "kkii", importer->path,
-            importer->format ? importer->format->name : NULL, judged ? input->file.size : -1,
+  query_run(call, "record_file", "kkkii", importer->path, name_of(importer->format),
+            name_of(importer->only), reading->source ? input->file.size : -1,
             input->file.modified_ns);
   return true;
 }
@@ -203,10 +224,13 @@ static bool is_unchanged(Importer *importer, const Input *input) {
   Call *call = importer->call;
   const FileInfo *file = &input->file;
   Cleanup *mark = call->cleanups;
-  sqlite3_stmt *row =
-      query(call, "unchanged_file", "kii", file->path, file->size, file->modified_ns);
-  bool known = file->size >= 0 && query_row(call, row);
-  bool unchanged = known && (sqlite3_column_int(row, 0) || !input->is_named);
+  enum { IS_SAME, WAS_UNOPENED, WAS_TRANSCRIPT };
+  sqlite3_stmt *row = query(call, "known_file", "kkii", file->path, name_of(importer->only),
+                            file->size, file->modified_ns);
+  bool unchanged = query_row(call, row) &&
+                   (!input->is_named || sqlite3_column_int(row, WAS_TRANSCRIPT)) &&
+                   (sqlite3_column_int(row, WAS_UNOPENED) ? why_unopened(call, input) != NULL
+                                                          : sqlite3_column_int(row, IS_SAME));
   call_unwind(call, mark);
   importer->tally.unchanged_files += unchanged;
   return unchanged;

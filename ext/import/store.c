@@ -17,6 +17,9 @@ typedef struct Store {
   /* The file has all that the session has, and no seal covers it. So where a longer file shows that
    * a row belongs elsewhere, it is moved. */
   bool rewrites;
+
+  bool is_older;  /* than a copy of the file that was read before */
+  bool continued; /* by the app, whose tip and live turn stay */
 } Store;
 
 /* NULL for an unknown time. It lasts for the expression that it is in. */
@@ -91,6 +94,7 @@ static void store_turns(const Store *store, const Session *session) {
   for (const Turn *turn = session->turns; turn; turn = turn->next) {
     const Claim *claim = &turn->claim;
     const char *outcome = turn_outcome(session, turn);
+    if (!outcome && !claim->owner && store->continued) outcome = "interrupted";
     store->importer->tally.turns += !claim->owner;
     if (!claim->owner || is_placed(store, claim)) {
       query_run(store->call, "import_turn", "kkkkkkkiikk", claim->id, store->session,
@@ -110,6 +114,10 @@ static void store_response(const Store *store, const Response *response) {
   const char *turn = turn_id(message ? message->turn : response->turn);
   const char *cause = store->senders[BY_PERSON].id;
   const sqlite3_int64 *tokens = response->tokens;
+  if (response->withdrawn) {
+    if (is_placed(store, claim)) query_run(store->call, "withdraw_response", "k", claim->id);
+    return;
+  }
   store->importer->tally.responses += !claim->owner;
   query_run(store->call, "import_response", "kkkkkkiiiikkib", claim->id, store->session, turn,
             cause, STAMP(claim->time), response->model, tokens[INPUT], tokens[OUTPUT],
@@ -148,6 +156,9 @@ static void describe_session(const Store *store, const Session *session, bool is
   const char *id = session->id;
   bool was_read = !is_new && query_int(call, "session_was_read", "k", id);
   query_run(call, "note_read_session", "kkk", id, store->importer->path, session->parent);
+  if (store->is_older) return;
+  query_run(call, "note_edition", "kkii", id, store->importer->path, session->edition.opening,
+            session->edition.revision);
   if (session->title) query_run(call, "title_session", "kk", id, session->title);
   if (!store->rewrites) return;
   if (!is_new && session->time)
@@ -171,6 +182,12 @@ static bool read_senders(Store *store) {
   return true;
 }
 
+static bool has_new_message(const Session *session) {
+  const Message *message = session->messages;
+  while (message && message->claim.owner) message = message->next;
+  return message != NULL;
+}
+
 static void store_contents(Store *store, Arena *arena, Session *session, bool is_new) {
   Call *call = store->call;
   const Owner *owners = claims_settle(arena, session);
@@ -180,7 +197,7 @@ static void store_contents(Store *store, Arena *arena, Session *session, bool is
   }
   if (!is_new && known < query_int(call, "count_messages", "k", session->id))
     store->rewrites = false;
-  if (!call_ok(call)) return;
+  if (!call_ok(call) || (store->is_older && !has_new_message(session))) return;
 
   for (Message *message = session->messages; message; message = message->next) {
     store_message(store, message);
@@ -190,22 +207,32 @@ static void store_contents(Store *store, Arena *arena, Session *session, bool is
     store_response(store, response);
   }
   if (store->rewrites || store->importer->clock > clock) {
-    query_run(call, "import_tip", "kkkb", session->id, message_id(session->tip),
-              STAMP(session->tip ? session->tip->claim.time : 0), store->rewrites);
+    if (!store->continued) {
+      query_run(call, "import_tip", "kkkb", session->id, message_id(session->tip),
+                STAMP(session->tip ? session->tip->claim.time : 0), store->rewrites);
+    }
     query_run(call, "hold_imported", "ki", session->id, store->importer->clock);
   }
   if (owners || !is_new) relink(store->importer, session->id, owners);
   store_spawns(store, session);
 }
 
+static void read_standing(Store *store, const Session *session) {
+  Call *call = store->call;
+  store->is_older = query_int(call, "is_older_edition", "kii", session->id,
+                              session->edition.opening, session->edition.revision);
+  store->continued = query_int(call, "session_was_continued", "k", session->id);
+  store->rewrites = !store->is_older && query_int(call, "session_is_movable", "k", session->id);
+}
+
 bool store_session(Importer *importer, Arena *arena, Session *session) {
   Call *call = importer->call;
   Cleanup *mark = call->cleanups;
-  Store store = {importer, call, session->id, .rewrites = false};
+  Store store = {importer, call, session->id, .rewrites = true};
   bool is_new = create_session(importer, session->id, session->time);
   bool exists = read_senders(&store);
   if (exists) {
-    store.rewrites = is_new || query_int(call, "session_is_movable", "k", session->id);
+    if (!is_new) read_standing(&store, session);
     describe_session(&store, session, is_new);
     store_contents(&store, arena, session, is_new);
   }

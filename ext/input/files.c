@@ -29,6 +29,7 @@ static FileInfo unreadable(Arena *arena, const char *path, int error) {
 FileInfo file_inspect(Arena *arena, const char *path, bool settled) {
   struct stat status;
   if (lstat(path, &status) != 0) return unreadable(arena, path, errno);
+  if (access(path, R_OK) != 0) return unreadable(arena, path, errno);
   char *real = NULL;
   if (!settled || S_ISLNK(status.st_mode)) {
     if (stat(path, &status) != 0 || !(real = realpath(path, NULL))) {

@@ -171,10 +171,51 @@ static const char *after(const char *at, const char *word) {
   return strncmp(at, word, strlen(word)) == 0 ? at + strlen(word) : NULL;
 }
 
+/* Where the search for a value's end stands, between blocks. */
+typedef struct Nesting {
+  sqlite3_int64 depth;
+  bool in_string, escaped;
+} Nesting;
+
+/* Just past the end of the value, if that is in `text`. A bare word ends at the next comma. */
+static const char *value_end(Nesting *nesting, Text text) {
+  for (const char *at = text.start, *end = at + text.length; at < end; at++) {
+    if (nesting->escaped) {
+      nesting->escaped = false;
+    } else if (nesting->in_string) {
+      at += strcspn(at, "\"\\");
+      nesting->escaped = *at == '\\';
+      nesting->in_string = *at != '"';
+    } else if (*at == '"') {
+      nesting->in_string = true;
+    } else if (*at == '{' || *at == '[') {
+      nesting->depth++;
+    } else if (*at == '}' || *at == ']') {
+      if (--nesting->depth <= 0) return at + 1;
+    } else if (*at == ',' && nesting->depth == 0) {
+      return at + 1;
+    }
+  }
+  return NULL;
+}
+
+/* Just inside the array "conversations", if `head` opens an object that has it as a member. */
+static const char *wrapped_array(Text head) {
+  const char *member = after(head.start, "{"), *end = head.start + head.length;
+  while (member) {
+    const char *inside = after(after(after(member, "\"conversations\""), ":"), "[");
+    if (inside) return inside;
+    Nesting nesting = {0};
+    const char *next = value_end(&nesting, (Text){member, (size_t)(end - member)});
+    member = nesting.depth == 0 ? next : NULL;
+  }
+  return NULL;
+}
+
 static void find_framing(Source *source) {
   if (!skip(source, SPACE)) return;
   const char *head = unread(source).start, *inside = after(head, "[");
-  if (!inside) inside = after(after(after(after(head, "{"), "\"conversations\""), ":"), "[");
+  if (!inside) inside = wrapped_array(unread(source));
   if (after(inside, "{") || after(inside, "]")) {
     source->framing = ELEMENTS;
     consume(source, (size_t)(inside - head));
@@ -215,34 +256,6 @@ const char *source_packing(const Source *source) {
 
 sqlite3_int64 source_offset(const Source *source) {
   return source->offset;
-}
-
-/* Where the search for a value's end stands, between blocks. */
-typedef struct Nesting {
-  sqlite3_int64 depth;
-  bool in_string, escaped;
-} Nesting;
-
-/* Just past the end of the value, if that is in `text`. A bare word ends at the next comma. */
-static const char *value_end(Nesting *nesting, Text text) {
-  for (const char *at = text.start, *end = at + text.length; at < end; at++) {
-    if (nesting->escaped) {
-      nesting->escaped = false;
-    } else if (nesting->in_string) {
-      at += strcspn(at, "\"\\");
-      nesting->escaped = *at == '\\';
-      nesting->in_string = *at != '"';
-    } else if (*at == '"') {
-      nesting->in_string = true;
-    } else if (*at == '{' || *at == '[') {
-      nesting->depth++;
-    } else if (*at == '}' || *at == ']') {
-      if (--nesting->depth <= 0) return at + 1;
-    } else if (*at == ',' && nesting->depth == 0) {
-      return at + 1;
-    }
-  }
-  return NULL;
 }
 
 /* Passes what lies between records. After the array of a wrapper there is none, but a second array

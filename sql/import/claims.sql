@@ -34,10 +34,19 @@ SELECT {{eldest_of ?1}}
 -- Whether an import may still change the session's rows.
 -- name: is_movable(session_id)
 EXISTS (SELECT 1 FROM {{schema}}.behalf_imported_sessions JOIN {{schema}}.behalf_sessions USING (id)
-  WHERE id = {{session_id}} AND seals = {{seal_count}})
+  WHERE id = {{session_id}} AND seals = {{seal_count}} AND NOT continued)
 
 -- name: session_is_movable
 SELECT {{is_movable ?1}}
+
+-- name: session_was_continued
+SELECT continued FROM {{schema}}.behalf_imported_sessions WHERE id = ?1
+
+-- name: is_older_edition
+SELECT opening = ?2 AND revision > ?3 FROM {{schema}}.behalf_imported_sessions WHERE id = ?1
+
+-- name: has_heirs
+SELECT 1 FROM {{schema}}.behalf_inherits WHERE origin = ?1
 
 -- name: session_was_read
 SELECT path IS NOT NULL FROM {{schema}}.behalf_imported_sessions WHERE id = ?1

@@ -3,13 +3,16 @@
 -- name: imported_tables
 SELECT '["behalf_sessions", "behalf_turns", "behalf_feed", "behalf_requests"]'
 
--- NULL if the file is new or has changed; or else whether it was a transcript, or empty.
--- name: unchanged_file
-SELECT format IS NOT NULL OR size = 0 FROM {{schema}}.behalf_imported_files
-WHERE path = ?1 AND size = ?2 AND modified_ns = ?3
+-- Whether looking for format ?2 would find what the last import found; whether that left the file
+-- unopened; and whether it was a transcript, or empty.
+-- name: known_file
+SELECT size = ?3 AND modified_ns = ?4 AND coalesce(sought, ?2) IS ?2, size IS NULL,
+  format IS NOT NULL OR size = 0
+FROM {{schema}}.behalf_imported_files WHERE path = ?1
 
 -- name: record_file
-INSERT OR REPLACE INTO {{schema}}.behalf_imported_files VALUES (?, ?, ?, ?, {{now_text}})
+INSERT OR REPLACE INTO {{schema}}.behalf_imported_files
+VALUES (?1, ?2, iif(?2 IS NULL, ?3, NULL), nullif(?4, -1), ?5, {{now_text}})
 
 -- name: forget_skipped
 DELETE FROM {{schema}}.behalf_skipped WHERE path = ?1

@@ -38,7 +38,7 @@ UPDATE {{schema}}.behalf_turns AS t SET parent = NULL, relation = NULL
 WHERE session = ?1 AND {{is_foreign behalf_turns t.parent}}
 
 -- name: drop_emptied_turns
-DELETE FROM {{schema}}.behalf_turns AS t WHERE session = ?1 AND prompt IS NOT NULL AND relation IS NULL
+DELETE FROM {{schema}}.behalf_turns AS t WHERE session = ?1 AND prompt IS NOT NULL
   AND NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_feed WHERE session = ?1 AND turn = t.id)
   AND NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_requests WHERE session = ?1 AND turn = t.id)
   AND NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_turns WHERE parent = t.id)
@@ -52,22 +52,25 @@ WHERE t.id = ranked.id AND t.number <> ranked.place
 -- name: settle_overtaken_turns
 UPDATE {{schema}}.behalf_turns SET phase = 'settled', outcome = 'interrupted', settled_at = created_at
 WHERE session = ?1 AND phase <> 'settled' AND number < ({{last_turn_number}})
+  AND ({{session_was_continued}}) = 0
 
--- The fork point is the last message of the live conversation that is another session's. Unless its
+-- The ids at which the session's branches go on, or stand.
+-- name: branch_ends
+SELECT message FROM {{schema}}.behalf_heads WHERE session = ?1
+  UNION SELECT after FROM {{schema}}.behalf_feed WHERE session = ?1
+
+-- The fork point is the furthest message of another session that a branch goes on from. Unless its
 -- file names a parent, that is the parent; and it is resumed if it has nothing further of its own.
 -- name: find_fork_point
-WITH RECURSIVE back(id, session, after) AS (
-  SELECT m.id, m.session, m.after FROM {{schema}}.behalf_heads AS h CROSS JOIN {{schema}}.behalf_feed AS m
-  WHERE h.session = ?1 AND m.id = h.message
-  UNION
-  SELECT m.id, m.session, m.after FROM back CROSS JOIN {{schema}}.behalf_feed AS m
-  WHERE back.session = ?1 AND m.id = back.after)
+WITH back AS (
+  SELECT id, session FROM {{schema}}.behalf_feed WHERE id IN ({{branch_ends}}) AND session <> ?1
+  ORDER BY position DESC, created_at DESC, id LIMIT 1)
 UPDATE {{schema}}.behalf_sessions AS s SET at = back.id,
   parent = iif(named.origin IS NULL, back.session, s.parent),
   relation = iif(named.origin IS NULL AND origin_head.message = back.id, 'resume', 'fork')
 FROM back, {{schema}}.behalf_imported_sessions AS named
 LEFT JOIN {{schema}}.behalf_heads AS origin_head ON origin_head.session = back.session
-WHERE s.id = ?1 AND named.id = ?1 AND back.session <> ?1 AND NOT {{is_ancestor ?1 back.session}}
+WHERE s.id = ?1 AND named.id = ?1 AND NOT {{is_ancestor ?1 back.session}}
 
 -- name: forget_inherited
 DELETE FROM {{schema}}.behalf_inherits WHERE session = ?1
@@ -75,8 +78,7 @@ DELETE FROM {{schema}}.behalf_inherits WHERE session = ?1
 -- ?2 is the feed's clock.
 -- name: inherit
 WITH RECURSIVE up(id) AS (
-  SELECT message FROM {{schema}}.behalf_heads WHERE session = ?1
-  UNION SELECT after FROM {{schema}}.behalf_feed WHERE session = ?1
+  {{branch_ends}}
   UNION SELECT m.after FROM up CROSS JOIN {{schema}}.behalf_feed AS m WHERE m.id = up.id)
 INSERT INTO {{schema}}.behalf_inherits
 SELECT DISTINCT ?1, m.session, ?2 FROM up CROSS JOIN {{schema}}.behalf_feed AS m

@@ -20,13 +20,16 @@ ON CONFLICT DO UPDATE SET seals = excluded.seals
 
 -- name: note_read_session
 INSERT INTO {{schema}}.behalf_imported_sessions (id, path, origin) VALUES (?1, ?2, ?3)
-ON CONFLICT DO UPDATE SET path = ?2, origin = coalesce(origin, ?3)
+ON CONFLICT DO UPDATE SET path = coalesce(path, ?2), origin = coalesce(origin, ?3)
 
 -- An unread session is as old as the oldest that names it.
 -- name: date_unread_session
 UPDATE {{schema}}.behalf_sessions SET created_at = ?2
 WHERE id = ?1 AND created_at > ?2 AND {{is_movable ?1}}
   AND (SELECT path IS NULL FROM {{schema}}.behalf_imported_sessions WHERE id = ?1)
+
+-- name: note_edition
+UPDATE {{schema}}.behalf_imported_sessions SET path = ?2, opening = ?3, revision = ?4 WHERE id = ?1
 
 -- name: title_session
 UPDATE {{schema}}.behalf_sessions SET title = ?2 WHERE id = ?1 AND title IS NOT ?2
@@ -113,6 +116,9 @@ ON CONFLICT DO UPDATE SET model = coalesce(model, ?6),
 
 -- name: raised(field)
 {{field}} = coalesce(max({{field}}, excluded.{{field}}), {{field}}, excluded.{{field}})
+
+-- name: withdraw_response
+DELETE FROM {{schema}}.behalf_requests WHERE id = ?1
 
 -- name: place_response
 UPDATE {{schema}}.behalf_requests SET session = ?2, turn = ?3, cause = ?4,

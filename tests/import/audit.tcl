@@ -16,7 +16,7 @@ namespace eval audit {
   }
 
   proc sample {} {
-    list [user 1 "Is the caf\u00e9 open?" id u1 queryId q1] [reply 1 m1 [tool_use c1] queryId q1] \
-      [user 2 [arr [tool_result c1]] id u2 queryId q1] [reply 2 m2 [text "Until six."] queryId q1]
+    list [user 1 "Is the caf\u00e9 open?" id p1 queryId q1] [reply 1 n1 [tool_use c1] queryId q1] \
+      [user 2 [arr [tool_result c1]] id p2 queryId q1] [reply 2 n2 [text "Until six."] queryId q1]
   }
 }

@@ -20,7 +20,7 @@ namespace eval chatgpt {
   }
 
   proc sample {} {
-    list "\[" [conversation one a1 {} [exchange 1 root 1 "Is the caf\u00e9 open?"]], \
-      [conversation two a2 {} [exchange 2 root 5]] "\]"
+    list "\[" [conversation one a7 {} [exchange 7 root 1 "Is the caf\u00e9 open?"]], \
+      [conversation two a8 {} [exchange 8 root 5]] "\]"
   }
 }

@@ -53,8 +53,8 @@ namespace eval history {
     return $lines
   }
 
-  # A session, and forks that copy another up to the end of a turn. Some say which.
-  proc claude {} {
+  # A session, and forks that copy another up to the end of a turn. `marked` in 100 say which.
+  proc claude {{marked 100}} {
     set files {}
     set made [dict create]
     foreach session [lrange [shuffle {s t v w}] 0 [below 4]] {
@@ -64,13 +64,17 @@ namespace eval history {
         set lines [dict get $made $origin]
         set ends [lsearch -all -regexp $lines {"Done"|Request interrupted}]
         set lines [lrange $lines 0 [pick $ends]]
-        regsub -all {"sessionId":"\w+"(,"forkedFrom":\{[^\}]*\})?} $lines \
-          "\"sessionId\":\"$session\"[pick [list {} ",\"forkedFrom\":[obj sessionId $origin]"]]" lines
+        set marks [obj sessionId $session forkedFrom [expr {[chance $marked] ? [obj sessionId $origin] : "-"}]]
+        set lines [lmap line $lines {regsub {"sessionId".*} $line [string range $marks 1 end]}]
       }
       dict set made $session [claude_turns $session $lines]
       dict set files $session.jsonl [dict get $made $session]
     }
     return $files
+  }
+
+  proc unmarked {} {
+    claude 30
   }
 
   proc codex_turns {lines} {
