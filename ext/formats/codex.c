@@ -41,20 +41,27 @@ static const char *origin(Arena *arena, const Json *line) {
 /* Only the first of these is the file's own. A fork repeats its parent's. */
 static void read_meta(Arena *arena, CodexFile *file, const Json *meta, sqlite3_int64 time) {
   const char *id = id_read(arena, json_get(meta, "id")), *parent = parent_of(arena, meta);
+  const char *relation = spawner_of(arena, meta) ? "spawn" : "fork";
   if (!id) return;
   file->says_copied |= file->id || json_is_string(json_get(meta, "forked_from_id"));
   if (!file->id) {
     const Json *base = json_get(meta, "history_base"), *name = json_get(meta, "agent_nickname");
     file->id = file->eldest = id;
     file->parent = parent;
-    file->relation = spawner_of(arena, meta) ? "spawn" : "fork";
+    file->relation = relation;
     file->time = time_read(arena, json_get(meta, "timestamp"));
     if (!file->time) file->time = time ? time : time_of_uuid(id);
     file->first_own_line = json_count(json_get(meta, "subagent_history_start_ordinal"));
     file->continues_from = json_count(json_get(base, "end_ordinal_exclusive"));
     if (json_is_string(name)) file->title = json_text(arena, name).start;
   }
-  if (parent && text_equal(text_of(id), text_of(file->eldest))) file->eldest = parent;
+  if (!parent || !text_equal(text_of(id), text_of(file->eldest))) return;
+  file->eldest = parent;
+  Elder *elder = id == file->id ? NULL : arena_alloc(arena, sizeof *elder);
+  if (!elder) return;
+  *elder = (Elder){id, parent, relation, NULL};
+  *(file->elders ? &file->last_elder->next : &file->elders) = elder;
+  file->last_elder = elder;
 }
 
 static CodexEntry *add_entry(Arena *arena, CodexFile *file, EntryKind kind, sqlite3_int64 time) {

@@ -36,6 +36,7 @@ typedef struct CodexEntry {
 typedef struct CodexFile {
   const char *id, *parent, *relation, *title;
   const char *eldest; /* the furthest ancestor that the file names */
+  Elder *elders, *last_elder;
   sqlite3_int64 time;
   sqlite3_int64 lines, first_own_line, continues_from;
   const char *model;

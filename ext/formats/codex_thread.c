@@ -22,7 +22,7 @@ typedef struct Thread {
   Map repeats, messages, turns, responses;
   LiveTurn *live;
   Turn *superseded;    /* what the next turn takes the place of */
-  const char *turn_id; /* while a turn that an event started is going on */
+  const char *turn_id; /* of the latest turn, if an event gave it */
   bool turn_is_open;
   enum { BY_COUNTS, AWAITING_RECORD, BY_RECORDS } usage;
 } Thread;
@@ -107,7 +107,7 @@ static void play_item(Thread *thread, const CodexEntry *entry) {
     if (known && text_equal(known->content.text, message->content.text)) return;
     if (known) claim->id = derive_id(thread, hash_text(0, text_of(claim->id)));
   } else {
-    const char *turn = thread->turn_is_open && thread->turn_id ? thread->turn_id : "";
+    const char *turn = thread->turn_id ? thread->turn_id : "";
     claim->id = derive_id(thread, hash_text(entry->hash, text_of(turn)));
   }
   claim->weak = true;
@@ -196,6 +196,7 @@ void codex_finish(Transcript *transcript, void *state) {
     session->parent = file->parent;
     session->relation = file->relation;
     session->says_copied = file->says_copied;
+    session->elders = file->elders;
   }
 
   Thread thread = {

@@ -78,6 +78,12 @@ typedef struct Edition {
   sqlite3_int64 opening, revision;
 } Edition;
 
+/* An ancestor of a session, whose own parent the file names too. */
+typedef struct Elder {
+  const char *id, *parent, *relation;
+  struct Elder *next;
+} Elder;
+
 typedef struct Session {
   const char *id, *title;
   const char *parent, *relation; /* only where the file says so */
@@ -88,6 +94,7 @@ typedef struct Session {
   Turn *turns, *last_turn;
   Response *responses, *last_response;
   Spawn *spawns;
+  Elder *elders;
   struct Session *next;
 } Session;
 

@@ -6,6 +6,9 @@
 #include "base/time.h"
 #include "formats/fields.h"
 
+/* The first columns of a stored row that is claimed. */
+enum { SESSION, TIME, BASIS };
+
 typedef struct Court {
   Arena *arena;
   Call *call;
@@ -21,7 +24,7 @@ static const char *column_text(Court *court, sqlite3_stmt *row, int column) {
 }
 
 static Owner *owner_named(Court *court, const char *session) {
-  enum { ABOVE, BELOW, BESIDE, MOVABLE };
+  enum { ABOVE, BELOW, BESIDE, MOVABLE, SENIORITY };
   Owner *owner = map_get(&court->by_session, session);
   if (owner || !(owner = arena_alloc(court->arena, sizeof *owner))) return owner;
   owner->session = arena_copy(court->arena, text_of(session)).start;
@@ -38,12 +41,13 @@ static Owner *owner_named(Court *court, const char *session) {
   owner->kin = owner->above || owner->below ||
                (court->session->says_copied && sqlite3_column_int(kinship, BESIDE));
   owner->movable = sqlite3_column_int(kinship, MOVABLE);
+  owner->seniority = sqlite3_column_int(kinship, SENIORITY);
   return owner;
 }
 
 /* Compares a message with the stored one of its id. Returns whether they can be the same. */
 static bool compare_message(Court *court, Message *message, sqlite3_stmt *row) {
-  enum { SEQ = 2, POSITION, ROLE, IS_TEXT, CONTENT, AS_IMPORTED };
+  enum { SEQ = BASIS + 1, POSITION, ROLE, IS_TEXT, CONTENT, AS_IMPORTED };
   Text stored = {column_text(court, row, CONTENT), 0};
   stored.length = (size_t)sqlite3_column_bytes(row, CONTENT);
   bool as_imported = sqlite3_column_int(row, AS_IMPORTED);
@@ -61,9 +65,12 @@ static bool compare_message(Court *court, Message *message, sqlite3_stmt *row) {
 }
 
 /* Whether a claim is the very thing that its owner has. A weak one must be in a related session,
- * and in the history that the two have in common. */
-static bool is_same(const Claim *claim, bool follows_shared) {
-  return claim_is(claim, OWN) || !claim->weak || (claim->owner->kin && follows_shared);
+ * and in the history that the two have in common. `basis` is the message that it follows from. */
+static bool is_same(const Claim *claim, const Message *basis, sqlite3_stmt *row) {
+  if (claim_is(claim, OWN) || !claim->weak) return true;
+  const char *stored_basis = (const char *)sqlite3_column_text(row, BASIS);
+  return claim->owner->kin && (!basis || !stored_basis || claim_is(&basis->claim, SHARED) ||
+                               strcmp(stored_basis, basis->claim.id) == 0);
 }
 
 static void uphold(Court *court, const Claim *claim, const char *stored_time) {
@@ -105,15 +112,14 @@ static bool displace(Court *court, const Kind *kind, Claim *claim) {
 
 /* Finds the claim's owner, and renames one of the two until that is none or the right one. */
 static void settle(Court *court, const Kind *kind, Claim *claim, Message *message,
-                   bool follows_shared) {
-  enum { SESSION, TIME };
+                   const Message *basis) {
   for (bool settled = false, renamed = false; !settled; renamed = true) {
     Cleanup *mark = court->call->cleanups;
     sqlite3_stmt *row = query(court->call, kind->lookup, "k", claim->id);
     bool found = query_row(court->call, row);
     claim->owner = found ? owner_named(court, column_text(court, row, SESSION)) : NULL;
     settled = !claim->owner || ((!message || compare_message(court, message, row)) &&
-                                (renamed ? claim_is(claim, OWN) : is_same(claim, follows_shared)));
+                                (renamed ? claim_is(claim, OWN) : is_same(claim, basis, row)));
     if (settled && claim->owner) uphold(court, claim, column_text(court, row, TIME));
     call_unwind(court->call, mark);
     if (!settled && !renamed) settled = displace(court, kind, claim);
@@ -141,7 +147,7 @@ static void settle_messages(Court *court) {
   for (Message *message = court->session->messages; message; message = message->next) {
     const Message *after = message->after;
     message->misnamed = after && after->misnamed;
-    settle(court, &MESSAGES, &message->claim, message, !after || claim_is(&after->claim, SHARED));
+    settle(court, &MESSAGES, &message->claim, message, after);
     if (!message->claim.owner) continue;
     message->claim.owner->last = message;
     message->claim.owner->messages++;
@@ -150,13 +156,12 @@ static void settle_messages(Court *court) {
 
 static void settle_turns_and_responses(Court *court) {
   for (Turn *turn = court->session->turns; turn; turn = turn->next) {
-    settle(court, &TURNS, &turn->claim, NULL,
-           !turn->prompt || claim_is(&turn->prompt->claim, SHARED));
+    settle(court, &TURNS, &turn->claim, NULL, turn->prompt);
   }
   for (Response *response = court->session->responses; response; response = response->next) {
     const Message *message = response->message;
     if (message) response->claim.id = message->claim.id;
-    settle(court, &RESPONSES, &response->claim, NULL, true);
+    settle(court, &RESPONSES, &response->claim, NULL, NULL);
   }
 }
 
@@ -165,10 +170,12 @@ static int compare_times(sqlite3_int64 ours, const char *theirs) {
   return strcmp(ours ? time_format(ours).text : "", theirs ? theirs : "");
 }
 
-/* Where nothing says which is the original: a copy may have later times; and where the two part,
- * the original has ended, or goes on first. */
+/* Where nothing says which is the original: a copy may name some parent, or have later times; and
+ * where the two part, the original has ended, or goes on first. */
 static bool has_better_claim(Court *court, const Owner *owner) {
-  int order = owner->first->time ? compare_times(owner->first->time, owner->first_time) : 0;
+  int order = owner->seniority;
+  if (order == 0 && owner->first->time)
+    order = compare_times(owner->first->time, owner->first_time);
   if (order == 0 && owner->last) {
     const Message *next = owner->last;
     while (next && next->after != owner->last) next = next->next;

@@ -21,6 +21,8 @@ typedef struct Owner {
   const char *session;
   Standing standing;
   bool above, below, kin, movable;
+  int seniority; /* above zero if only the session in hand names a parent; below, if only this does
+                  */
 
   const Claim *first;     /* of the claims that it truly has in common; NULL if there are none */
   const char *first_time; /* as it has that one */

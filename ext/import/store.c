@@ -151,6 +151,13 @@ static bool create_session(Importer *importer, const char *id, sqlite3_int64 tim
 }
 
 /* A parent whose own file has not come yet is made empty. */
+static void adopt(const Store *store, const Elder *child, sqlite3_int64 time) {
+  if (!create_session(store->importer, child->parent, time)) {
+    query_run(store->call, "date_unread_session", "kk", child->parent, STAMP(time));
+  }
+  query_run(store->call, "adopt_session", "kkk", child->id, child->parent, child->relation);
+}
+
 static void describe_session(const Store *store, const Session *session, bool is_new) {
   Call *call = store->call;
   const char *id = session->id;
@@ -164,10 +171,10 @@ static void describe_session(const Store *store, const Session *session, bool is
   if (!is_new && session->time)
     query_run(call, "date_session", "kkb", id, STAMP(session->time), was_read);
   if (!session->parent) return;
-  if (!create_session(store->importer, session->parent, session->time)) {
-    query_run(call, "date_unread_session", "kk", session->parent, STAMP(session->time));
+  adopt(store, &(Elder){id, session->parent, session->relation, NULL}, session->time);
+  for (const Elder *elder = session->elders; elder; elder = elder->next) {
+    if (!query_int(call, "session_was_read", "k", elder->id)) adopt(store, elder, session->time);
   }
-  query_run(call, "adopt_session", "kkk", id, session->parent, session->relation);
 }
 
 /* Returns false if there is no such session. */

@@ -1,17 +1,17 @@
 -- Who has an id already, and how that session is related to the one in hand.
 
--- Each starts with the session and the time. A message that the app has announced again since has two
--- times, and is left as the app has it.
+-- Each starts with the session, the time, and the message that the row follows from. A message that
+-- the app has announced again since has two times, and is left as the app has it.
 -- name: message_claimed
-SELECT session, created_at, seq, position, role, format = 'text', content,
+SELECT session, created_at, after, seq, position, role, format = 'text', content,
   created_at = updated_at AND status IS NOT 'erased'
 FROM {{schema}}.behalf_feed WHERE id = ?1 ORDER BY seq DESC LIMIT 1
 
 -- name: turn_claimed
-SELECT session, created_at FROM {{schema}}.behalf_turns WHERE id = ?1
+SELECT session, created_at, prompt FROM {{schema}}.behalf_turns WHERE id = ?1
 
 -- name: response_claimed
-SELECT session, created_at FROM {{schema}}.behalf_requests WHERE id = ?1
+SELECT session, created_at, NULL FROM {{schema}}.behalf_requests WHERE id = ?1
 
 -- name: line_of_sessions(start)
 WITH RECURSIVE line(id) AS (
@@ -51,14 +51,20 @@ SELECT 1 FROM {{schema}}.behalf_inherits WHERE origin = ?1
 -- name: session_was_read
 SELECT path IS NOT NULL FROM {{schema}}.behalf_imported_sessions WHERE id = ?1
 
--- Of session ?2, as session ?1 sees it: whether it is above, below or beside it, and can be changed.
--- Forks can have history in common that is not their parent's only while that parent is unread.
+-- Of session ?2, as session ?1 sees it: whether it is above, below or beside it, and can be changed;
+-- and 1 if only ?1 names a parent, or -1 if only ?2 does.
+-- Forks can have history in common that is no ancestor's only while an ancestor is unread.
 -- name: kinship
 SELECT {{is_ancestor ?2 ?1}}, {{is_ancestor ?1 ?2}},
-  {{eldest_of ?1}} = {{eldest_of ?2}} AND EXISTS (
-    SELECT 1 FROM {{schema}}.behalf_imported_sessions
-    WHERE id = (SELECT origin FROM {{schema}}.behalf_imported_sessions WHERE id = ?1) AND path IS NULL),
-  {{is_movable ?1}} AND {{is_movable ?2}}
+  {{eldest_of ?1}} = {{eldest_of ?2}} AND ({{has_unread_elder ?1}} OR {{has_unread_elder ?2}}),
+  {{is_movable ?1}} AND {{is_movable ?2}}, {{names_origin ?1}} - {{names_origin ?2}}
+
+-- name: has_unread_elder(session_id)
+EXISTS ({{line_of_sessions $session_id}}
+  SELECT 1 FROM line JOIN {{schema}}.behalf_imported_sessions USING (id) WHERE path IS NULL)
+
+-- name: names_origin(session_id)
+(SELECT count(origin) FROM {{schema}}.behalf_imported_sessions WHERE id = {{session_id}})
 
 -- name: time_of_next_message
 SELECT min(created_at) FROM {{schema}}.behalf_feed WHERE session = ?1 AND after = ?2

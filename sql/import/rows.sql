@@ -40,7 +40,7 @@ UPDATE {{schema}}.behalf_sessions SET created_at = ?2 WHERE id = ?1 AND (created
 
 -- name: adopt_session
 UPDATE {{schema}}.behalf_sessions SET parent = ?2, relation = ?3
-WHERE id = ?1 AND NOT {{is_ancestor ?1 ?2}}
+WHERE id = ?1 AND {{is_movable ?1}} AND NOT {{is_ancestor ?1 ?2}}
 
 -- name: note_spawn
 INSERT INTO {{schema}}.behalf_imported_sessions (id, spawner, turn, tool_call) VALUES (?1, ?2, ?3, ?4)

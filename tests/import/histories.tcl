@@ -64,8 +64,9 @@ namespace eval history {
         set lines [dict get $made $origin]
         set ends [lsearch -all -regexp $lines {"Done"|Request interrupted}]
         set lines [lrange $lines 0 [pick $ends]]
-        set marks [obj sessionId $session forkedFrom [expr {[chance $marked] ? [obj sessionId $origin] : "-"}]]
-        set lines [lmap line $lines {regsub {"sessionId".*} $line [string range $marks 1 end]}]
+        set lines [string map [list \"$origin\" \"$session\"] $lines]
+        set marks [string range [obj sessionId $session forkedFrom [obj sessionId $origin]] 1 end]
+        if {[chance $marked]} {set lines [lmap line $lines {regsub {"sessionId".*} $line $marks}]}
       }
       dict set made $session [claude_turns $session $lines]
       dict set files $session.jsonl [dict get $made $session]
