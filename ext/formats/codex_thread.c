@@ -102,6 +102,7 @@ static void play_rollback(Thread *thread, sqlite3_int64 turns) {
 static void play_item(Thread *thread, const CodexEntry *entry) {
   Message *message = entry->message;
   Claim *claim = &message->claim;
+  claim->weak = claim->id || !thread->turn_is_open || !thread->turn_id;
   if (claim->id) {
     const Message *known = map_get(&thread->messages, claim->id);
     if (known && text_equal(known->content.text, message->content.text)) return;
@@ -110,7 +111,6 @@ static void play_item(Thread *thread, const CodexEntry *entry) {
     const char *turn = thread->turn_id ? thread->turn_id : "";
     claim->id = derive_id(thread, hash_text(entry->hash, text_of(turn)));
   }
-  claim->weak = true;
   map_put(thread->arena, &thread->messages, claim->id, message);
 
   if (entry->confirmed || (entry->words && !thread->file->marks_typed)) {
@@ -146,7 +146,7 @@ static void play_usage(Thread *thread, const CodexEntry *entry) {
   Response *response = response_add(thread->transcript, thread->branch.session, id, entry->time);
   if (!response) return;
   map_put(thread->arena, &thread->responses, id, response);
-  response->claim.weak = !entry->id;
+  response->claim.weak = !entry->id && !thread->turn_id;
   response->withdrawn = thread->usage == AWAITING_RECORD;
   response->model = entry->model;
   response->turn = thread->live ? thread->live->turn : NULL;

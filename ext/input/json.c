@@ -80,9 +80,10 @@ sqlite3_int64 json_count(const Json *number) {
   enum { MOST_DIGITS = 15 }; /* so that no sum of them overflows */
   if (!number) return -1;
   sqlite3_int64 count = 0;
-  const char *at = number->start, *end = at + number->length;
+  bool quoted = json_is_string(number) && number->length > 2;
+  const char *at = number->start + quoted, *end = number->start + number->length - quoted;
   for (; at < end && *at != '.'; at++) {
-    if (*at < '0' || *at > '9' || at - number->start == MOST_DIGITS) return -1;
+    if (*at < '0' || *at > '9' || at - number->start - quoted == MOST_DIGITS) return -1;
     count = count * 10 + (*at - '0');
   }
   /* Some writers spell 5 as 5.0. */

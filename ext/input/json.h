@@ -78,7 +78,7 @@ const Json *json_name(const Json *object, const Json *previous);
 /* A string's characters, with a NUL after them; "" if it is none. */
 Text json_text(Arena *arena, const Json *string);
 
-/* A whole number that is not below zero; -1 if it is none. */
+/* A whole number that is not below zero, in quotes or not; -1 if it is none. */
 sqlite3_int64 json_count(const Json *number);
 
 /* A number as it is written, in the arena; NULL if it is none. */
