@@ -33,8 +33,15 @@ UNION ALL SELECT a_text FROM behalf_nothing)
 UNION ALL SELECT a_bigint FROM behalf_nothing)
 -- name: as_timestamp
 UNION ALL SELECT a_timestamp FROM behalf_nothing)
+-- name: as_any
+UNION ALL SELECT a_value FROM behalf_nothing)
 -- name: as_real
 UNION ALL SELECT a_real FROM behalf_nothing)
+
+-- The type of an app's own keys and values. To SQLite, BLOB in a type means "store it as given". ODBC
+-- reads a type that it does not know as text, where with no type it would go by the first row.
+-- name: any_type
+ANY_BLOB
 
 -- name: has_control_character(value)
 ({{value}} GLOB '*[' || char(1) || '-' || char(31) || ']*' OR instr({{value}}, char(0)))

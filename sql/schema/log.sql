@@ -60,11 +60,11 @@ CREATE TABLE {{schema}}.behalf_log (
   seq INTEGER PRIMARY KEY,
   unix_ms BIGINT DEFAULT ({{now}}),
   table_id BIGINT,
-  row_key,
+  row_key {{any_type}},
   op BIGINT,
   part BIGINT DEFAULT 0,
   mask BIGINT DEFAULT -1,
-  old_key,
+  old_key {{any_type}},
   {{slots}}
 );
 

@@ -8,6 +8,7 @@
 CREATE TABLE {{schema}}.behalf_nothing (
   a_bigint BIGINT PRIMARY KEY CHECK (0),
   a_real REAL,
+  a_value {{any_type}},
   a_text TEXT,
   a_timestamp TIMESTAMP
 ) WITHOUT ROWID;

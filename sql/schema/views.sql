@@ -38,8 +38,9 @@ SELECT
   h.row_key,
   h.op,
   c.name AS column_name,
-  CASE WHEN {{has_old_value}} THEN (SELECT {{slot_value earlier}} FROM {{earlier_entry}}) END AS old_value,
-  {{slot_value e}} AS new_value,
+  {{typed}} CASE WHEN {{has_old_value}} THEN (SELECT {{slot_value earlier}} FROM {{earlier_entry}}) END
+    {{as_any}} AS old_value,
+  {{typed}} {{slot_value e}} {{as_any}} AS new_value,
   h.actor,
   h.cause,
   h.session,

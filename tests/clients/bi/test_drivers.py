@@ -44,7 +44,7 @@ OBJECTS, VIEWS = stored_objects()
 
 def is_untyped(name, column):
     # Newer versions of SQLite call an untyped column of a view a BLOB.
-    return OBJECTS[name][column] in (("", "BLOB") if name in VIEWS else ("",))
+    return OBJECTS[name][column] in ("", "ANY_BLOB", "BLOB" if name in VIEWS else "")
 
 
 def select(path, sql):
@@ -141,6 +141,15 @@ def test_app_values_arrive_whole_as_text(kind, path):
     rows = kind(path).query(f"""
         SELECT CAST(row_key AS TEXT) AS row_key, CAST(new_value AS TEXT) AS new_value
         FROM behalf_cells WHERE row_key = {BIG} ORDER BY column_name""")
+    assert rows == [
+        {"row_key": str(BIG), "new_value": value} for value in (str(BIG), "café 😀", "0.5", "paid")
+    ]
+
+
+def test_odbc_reads_app_values_as_text(path):
+    rows = Odbc(path, options="").query(
+        f"SELECT row_key, new_value FROM behalf_cells WHERE row_key = {BIG} ORDER BY column_name"
+    )
     assert rows == [
         {"row_key": str(BIG), "new_value": value} for value in (str(BIG), "café 😀", "0.5", "paid")
     ]
