@@ -7,7 +7,7 @@ set here [file dirname [file normalize [info script]]]
 set known [lmap path [lsort [glob -directory $here -tails *.test]] {file rootname $path}]
 
 # These start first, so that no core waits at the end.
-set LONGEST {errors property undo_property model}
+set LONGEST {import_property errors property undo_property model}
 
 lassign {} wanted unwanted
 foreach argument $argv {

@@ -37,17 +37,16 @@ static const char *derive_id(Thread *thread, sqlite3_uint64 hash) {
   return id_of_hash(thread->arena, hash_number(hash, seen ? (*seen)++ : 0));
 }
 
-/* An event comes just before or just after the item that it repeats, not always word for word. */
+/* An event comes just before or just after the item that it repeats, which may add to its words. */
 static void confirm_typed(CodexEntry *entries) {
   CodexEntry *item = NULL, *event = NULL, *previous = NULL;
   for (CodexEntry *entry = entries; entry; previous = entry, entry = entry->next) {
     if (!entry->words) continue;
     *(entry->kind == ENTRY_TYPED ? &event : &item) = entry;
     if (!item || !event) continue;
-    bool same = strcmp(item->words, event->words) == 0;
-    const CodexEntry *next = entry->next;
-    bool better_follows = next && next->words && strcmp(next->words, event->words) == 0;
-    if (same || ((previous == item || previous == event) && !better_follows)) {
+    bool adjacent = previous == item || previous == event;
+    if (adjacent ? strstr(item->words, event->words) != NULL
+                 : strcmp(item->words, event->words) == 0) {
       item->confirmed = true;
       item = event = NULL;
     }

@@ -71,7 +71,8 @@ Response *response_add(Transcript *transcript, Session *session, const char *id,
                        sqlite3_int64 time) {
   Response *response = arena_alloc(&transcript->arena, sizeof *response);
   if (!response) return NULL;
-  *response = (Response){.claim = {id, time ? time : session->time}, .tokens = {-1, -1, -1, -1}};
+  *response = (Response){.claim = {.id = id, .time = time ? time : session->time},
+                         .tokens = {-1, -1, -1, -1}};
   *(session->responses ? &session->last_response->next : &session->responses) = response;
   return session->last_response = response;
 }

@@ -40,6 +40,7 @@ void batch_join(Importer *importer) {
   importer->batch_start = importer->progress.bytes;
   enlarge_cache(call);
   importer->lifted = guards_lift(call, query_text(call, "imported_tables", ""));
+  importer->sealed = query_int(call, "has_seal", "");
   importer->clock = query_int(call, "import_clock", "");
 }
 

@@ -23,9 +23,10 @@ typedef struct Importer {
   /* The file in hand. */
   const char *path;
   const Format *format;
+  const Format *registered; /* the last whose agent was made an actor */
 
   /* See batch.h. */
-  bool commits, writing;
+  bool commits, writing, sealed;
   sqlite3_int64 batch_start, clock;
   const Object *lifted;
   Cleanup *batch_mark;

@@ -94,7 +94,10 @@ static void store_transcript(Reading *reading, sqlite3_int64 line) {
 
 static void read_records(Reading *reading) {
   const Format *format = reading->importer->format;
-  query_run(reading->call, "add_missing_actor", "kkk", format->name, "agent", format->agent);
+  if (reading->importer->registered != format) {
+    query_run(reading->call, "add_missing_actor", "kkk", format->name, "agent", format->agent);
+    reading->importer->registered = format;
+  }
   reading->state = call_alloc(reading->call, format->state_size);
   if (!reading->state) return;
   sqlite3_uint64 opening = format->finish ? hash_text(0, json_source(reading->record)) : 0;
@@ -243,7 +246,7 @@ bool input_import(Importer *importer, const Input *input) {
 
   Cleanup *mark = call->cleanups;
   Reading reading = {importer, call, input,
-                     .transcript = {{.call = call}, stem_of(call, input->name)}};
+                     .transcript = {.arena.call = call, .stem = stem_of(call, input->name)}};
   importer->path = input->file.path;
   importer->format = NULL;
   bool done = !call_defer(call, arena_clear, &reading.transcript.arena) || read_input(&reading);

@@ -137,6 +137,11 @@ static void store_spawns(const Store *store, const Session *session) {
   if (session->parent) query_run(store->call, "link_spawn", "k", store->session);
 }
 
+/* The triggers that are lifted would have told the next seal to look at it. */
+static void note_unsealed(const Importer *importer, const char *session) {
+  if (importer->sealed) query_run(importer->call, "note_unsealed_session", "k", session);
+}
+
 /* Returns whether it is new. */
 static bool create_session(Importer *importer, const char *id, sqlite3_int64 time) {
   Call *call = importer->call;
@@ -147,6 +152,7 @@ static bool create_session(Importer *importer, const char *id, sqlite3_int64 tim
   importer->tally.sessions++;
   query_run(call, "import_head", "k", id);
   query_run(call, "note_new_session", "k", id);
+  note_unsealed(importer, id);
   return true;
 }
 
@@ -166,7 +172,7 @@ static void describe_session(const Store *store, const Session *session, bool is
   if (store->is_older) return;
   query_run(call, "note_edition", "kkii", id, store->importer->path, session->edition.opening,
             session->edition.revision);
-  if (session->title) query_run(call, "title_session", "kk", id, session->title);
+  if (session->title) query_run(call, "title_session", "kkb", id, session->title, is_new);
   if (!store->rewrites) return;
   if (!is_new && session->time)
     query_run(call, "date_session", "kkb", id, STAMP(session->time), was_read);
@@ -199,8 +205,10 @@ static void store_contents(Store *store, Arena *arena, Session *session, bool is
   Call *call = store->call;
   const Owner *owners = claims_settle(arena, session);
   sqlite3_int64 known = 0, clock = store->importer->clock;
+  bool has_past = false;
   for (const Owner *owner = owners; owner; owner = owner->next) {
     if (owner->standing == OWN) known = owner->messages;
+    has_past |= owner->first != NULL;
   }
   if (!is_new && known < query_int(call, "count_messages", "k", session->id))
     store->rewrites = false;
@@ -220,8 +228,12 @@ static void store_contents(Store *store, Arena *arena, Session *session, bool is
     }
     query_run(call, "hold_imported", "ki", session->id, store->importer->clock);
   }
-  if (owners || !is_new) relink(store->importer, session->id, owners);
+  if (has_past || !store->rewrites) relink(store->importer, session->id, owners);
   store_spawns(store, session);
+  note_unsealed(store->importer, session->id);
+  for (const Owner *owner = owners; owner; owner = owner->next) {
+    if (owner->standing != OWN) note_unsealed(store->importer, owner->session);
+  }
 }
 
 static void read_standing(Store *store, const Session *session) {

@@ -29,7 +29,7 @@ WITH RECURSIVE line(id) AS (
 SELECT {{eldest_of ?1}}
 
 -- name: seal_count
-0
+{{sealed_up_to id}}
 
 -- Whether an import may still change the session's rows.
 -- name: is_movable(session_id)

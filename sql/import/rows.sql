@@ -31,8 +31,12 @@ WHERE id = ?1 AND created_at > ?2 AND {{is_movable ?1}}
 -- name: note_edition
 UPDATE {{schema}}.behalf_imported_sessions SET path = ?2, opening = ?3, revision = ?4 WHERE id = ?1
 
+-- An erasure takes the title, which may quote what was erased.
 -- name: title_session
-UPDATE {{schema}}.behalf_sessions SET title = ?2 WHERE id = ?1 AND title IS NOT ?2
+UPDATE {{schema}}.behalf_sessions AS s SET title = ?2 WHERE id = ?1 AND title IS NOT ?2 AND (?3
+  OR NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_feed WHERE session = ?1 AND status = 'erased')
+  AND NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_events
+    WHERE (kind, subject) IN (VALUES ('erase_session', ?1), ('erase_actor', s.cause))))
 
 -- A thread can have several files, so a session that was read before keeps the earlier time.
 -- name: date_session

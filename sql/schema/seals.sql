@@ -50,12 +50,5 @@ WHERE ({{has_seal}})
 -- name: has_seal
 SELECT EXISTS (SELECT 1 FROM {{schema}}.behalf_seals)
 
--- name: sealed_feed_seq
-SELECT {{sealed_up_to last_feed_seq}}
-
--- Whether a seal covers the 'session', 'turn' or 'request' (?1) with the id ?2.
--- name: is_sealed
-SELECT EXISTS (SELECT 1 FROM {{schema}}.behalf_sealed WHERE kind = ?1 AND subject = ?2)
-
 -- name: sealed_up_to(column)
 coalesce((SELECT {{column}} FROM {{schema}}.behalf_seals ORDER BY id DESC LIMIT 1), 0)

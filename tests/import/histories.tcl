@@ -82,8 +82,10 @@ namespace eval history {
     for {set left [below 3]} {$left >= 0} {incr left -1} {
       set n [tick]
       set started [codex::event $n task_started turn_id t$n]
-      set prompt [shuffle [codex::prompt $n [pick {Again More Stop}]]]
-      lappend lines {*}[pick [list [list $started {*}$prompt] [list {*}$prompt $started]]]
+      # Before its turn's id, only its words tell a prompt from a relative's.
+      set within [shuffle [codex::prompt $n [pick {Again More Stop}]]]
+      set before [shuffle [codex::prompt $n "Go on $n"]]
+      lappend lines {*}[pick [list [list $started {*}$within] [list {*}$before $started]]]
       if {[chance 50]} {
         lappend lines [codex::item $n function_call name shell call_id c$n arguments ls] \
           [codex::item $n function_call_output call_id c$n output Listed]
