@@ -28,6 +28,16 @@ static void reposition(Call *call, const char *sessions) {
   }
 }
 
+static void relink_losers(Importer *importer, const char *losers) {
+  Call *call = importer->call;
+  const char *all = query_text(call, "with_heirs", "t", losers);
+  Names sessions = names_from_rows(call, query(call, "array_values", "t", all));
+  for (const Name *session = sessions.first; session; session = session->next) {
+    relink_session(importer, session->text);
+  }
+  reposition(call, all);
+}
+
 void relink(Importer *importer, const char *session, const Owner *owners) {
   Call *call = importer->call;
   Cleanup *mark = call->cleanups;
@@ -35,18 +45,13 @@ void relink(Importer *importer, const char *session, const Owner *owners) {
   bool shares = false;
   for (const Owner *owner = owners; owner; owner = owner->next) {
     if (owner->standing == TAKEN) json_list_add(call, losers, owner->session);
-    shares |= owner->standing == SHARED;
+    shares |= owner->standing == SHARED && owner->last;
   }
   relink_session(importer, session);
   json_list_add(call, self, session);
   if (shares) reposition(call, call_printf(call, "[%s]", json_list_items(call, self)));
 
-  const char *others =
-      query_text(call, "with_heirs", "t", call_printf(call, "[%s]", json_list_items(call, losers)));
-  for (const Name *other = names_from_rows(call, query(call, "array_values", "t", others)).first;
-       other; other = other->next) {
-    relink_session(importer, other->text);
-  }
-  reposition(call, others);
+  const char *taken_from = json_list_items(call, losers);
+  if (*taken_from) relink_losers(importer, call_printf(call, "[%s]", taken_from));
   call_unwind(call, mark);
 }

@@ -18,12 +18,19 @@ WITH RECURSIVE line(id) AS (
   SELECT {{start}} UNION
   SELECT parent FROM line JOIN {{schema}}.behalf_sessions USING (id) WHERE parent IS NOT NULL)
 
+-- name: session_above(session_id)
+(SELECT parent FROM {{schema}}.behalf_sessions WHERE id = {{session_id}})
+
+-- A recursive query makes two temporary tables, so the usual cases come first.
 -- name: is_ancestor(elder, session_id)
-({{elder}} IN ({{line_of_sessions $session_id}} SELECT id FROM line))
+CASE WHEN {{elder}} IN ({{session_id}}, {{session_above $session_id}}) THEN 1
+  WHEN {{session_above $session_id}} IS NULL
+    OR NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_sessions WHERE parent = {{elder}}) THEN 0
+  ELSE {{elder}} IN ({{line_of_sessions $session_id}} SELECT id FROM line) END
 
 -- name: eldest_of(session_id)
-({{line_of_sessions $session_id}}
-  SELECT id FROM line JOIN {{schema}}.behalf_sessions USING (id) WHERE parent IS NULL)
+CASE WHEN {{session_above $session_id}} IS NULL THEN {{session_id}} ELSE ({{line_of_sessions $session_id}}
+  SELECT id FROM line JOIN {{schema}}.behalf_sessions USING (id) WHERE parent IS NULL) END
 
 -- name: eldest_session
 SELECT {{eldest_of ?1}}
@@ -56,7 +63,8 @@ SELECT path IS NOT NULL FROM {{schema}}.behalf_imported_sessions WHERE id = ?1
 -- Forks can have history in common that is no ancestor's only while an ancestor is unread.
 -- name: kinship
 SELECT {{is_ancestor ?2 ?1}}, {{is_ancestor ?1 ?2}},
-  {{eldest_of ?1}} = {{eldest_of ?2}} AND ({{has_unread_elder ?1}} OR {{has_unread_elder ?2}}),
+  CASE WHEN {{session_above ?1}} IS NOT ?2 AND {{eldest_of ?1}} = {{eldest_of ?2}}
+    THEN {{has_unread_elder ?1}} OR {{has_unread_elder ?2}} END,
   {{is_movable ?1}} AND {{is_movable ?2}}, {{names_origin ?1}} - {{names_origin ?2}}
 
 -- name: has_unread_elder(session_id)

@@ -51,11 +51,13 @@ INSERT INTO {{schema}}.behalf_imported_sessions (id, spawner, turn, tool_call) V
 ON CONFLICT DO UPDATE SET spawner = ?2, turn = ?3, tool_call = ?4 WHERE spawner IS NULL
 
 -- name: link_spawn
-UPDATE {{schema}}.behalf_sessions AS s SET parent = link.spawner, tool_call = link.tool_call,
-  turn = (SELECT id FROM {{schema}}.behalf_turns WHERE id = link.turn AND session = link.spawner)
-FROM {{schema}}.behalf_imported_sessions AS link
-WHERE s.id = ?1 AND link.id = ?1 AND s.relation = 'spawn' AND link.spawner IS NOT NULL
-  AND {{is_movable ?1}} AND NOT {{is_ancestor ?1 link.spawner}}
+UPDATE {{schema}}.behalf_sessions SET (parent, tool_call, turn) = (
+  SELECT spawner, tool_call,
+    (SELECT id FROM {{schema}}.behalf_turns WHERE id = link.turn AND session = link.spawner)
+  FROM {{schema}}.behalf_imported_sessions AS link WHERE id = ?1)
+WHERE id = ?1 AND relation = 'spawn' AND {{is_movable ?1}} AND EXISTS (
+  SELECT 1 FROM {{schema}}.behalf_imported_sessions AS link
+  WHERE id = ?1 AND spawner IS NOT NULL AND NOT {{is_ancestor ?1 link.spawner}})
 
 -- name: import_message
 INSERT INTO {{schema}}.behalf_feed (id, session, turn, sender, sender_kind, position, after, created_at,
