@@ -4,8 +4,8 @@
 
 #include "base/query.h"
 #include "capture/describe.h"
+#include "capture/erase_deleted.h"
 #include "capture/reconcile.h"
-#include "forget/deleted.h"
 #include "schema/objects.h"
 #include "scope/stack.h"
 

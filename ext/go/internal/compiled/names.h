@@ -54,6 +54,7 @@
 #define claude_cli_format behalf_go_claude_cli_format
 #define claude_code_finish behalf_go_claude_code_finish
 #define claude_code_format behalf_go_claude_code_format
+#define closes_with behalf_go_closes_with
 #define codex_finish behalf_go_codex_finish
 #define codex_format behalf_go_codex_format
 #define column_is_hash behalf_go_column_is_hash

@@ -1,6 +1,6 @@
 /* behalf_version(), behalf_init() and behalf_actor(). */
-#ifndef BEHALF_SCHEMA_SETUP_H
-#define BEHALF_SCHEMA_SETUP_H
+#ifndef BEHALF_SETUP_FUNCTIONS_H
+#define BEHALF_SETUP_FUNCTIONS_H
 
 #include "base/function.h"
 

@@ -1,4 +1,4 @@
-#include "schema/setup.h"
+#include "setup/functions.h"
 
 #include "base/options.h"
 #include "base/query.h"

@@ -1,4 +1,4 @@
-#include "forget/deleted.h"
+#include "capture/erase_deleted.h"
 
 #include "base/query.h"
 #include "forget/plan.h"
