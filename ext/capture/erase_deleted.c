@@ -1,8 +1,8 @@
 #include "capture/erase_deleted.h"
 
 #include "base/query.h"
-#include "forget/plan.h"
 #include "schema/objects.h"
+#include "seal/erasure.h"
 
 bool deleted_rows_ready(Call *call, sqlite3_int64 table_id, sqlite3_int64 since, bool is_new) {
   Cleanup *mark = call->cleanups;

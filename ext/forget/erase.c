@@ -5,10 +5,10 @@
 #include "base/options.h"
 #include "base/query.h"
 #include "capture/replay.h"
-#include "forget/plan.h"
 #include "query/subject.h"
 #include "schema/install.h"
 #include "scope/directory.h"
+#include "seal/erasure.h"
 
 enum { REASON, SCHEMA, TABLE, KEY, SESSIONS, OPTION_COUNT };
 

@@ -3,9 +3,9 @@
 #include "base/options.h"
 #include "base/query.h"
 #include "base/time.h"
-#include "forget/plan.h"
 #include "forget/survivors.h"
 #include "schema/guards.h"
+#include "seal/erasure.h"
 #include "seal/remainder.h"
 
 static void plan(Call *call, sqlite3_int64 horizon, const char *before) {

@@ -1,5 +1,6 @@
 #include "import/batch.h"
 
+#include "base/pragma.h"
 #include "base/query.h"
 #include "base/savepoint.h"
 #include "schema/guards.h"
@@ -7,29 +8,12 @@
 
 enum { BATCH_BYTES = 64 * 1000 * 1000, CACHE_KIB = 32 * 1024 };
 
-typedef struct CacheSize {
-  sqlite3 *db;
-  const char *restore;
-} CacheSize;
-
-/* The pragma acts as it is parsed, and with no space in it, even after sqlite3_interrupt(). */
-static void restore_cache(void *resource) {
-  const CacheSize *cache = resource;
-  sqlite3_exec(cache->db, cache->restore, NULL, NULL, NULL);
-}
-
 /* Ids are random, so their indexes are written all over, and must stay in memory meanwhile. */
 static void enlarge_cache(Call *call) {
-  const char *pragma = call_printf(call, "PRAGMA\"%w\".cache_size", call->schema);
-  sqlite3_stmt *stmt = query_sql(call, pragma);
-  int size = query_row(call, stmt) ? sqlite3_column_int(stmt, 0) : 0;
-  sqlite3_reset(stmt);
-  CacheSize *cache = call_alloc(call, sizeof *cache);
-  if (!cache || size < -CACHE_KIB || size > CACHE_KIB / 4) return;
-  *cache = (CacheSize){call->db, call_printf(call, "%s=%d;", pragma, size)};
-  if (call_defer(call, restore_cache, cache)) {
-    query_script(call, call_printf(call, "%s=%d;", pragma, -CACHE_KIB));
-  }
+  int was = pragma_read(call, "cache_size"); /* in KiB if it is negative, and else in pages */
+  if (was < -CACHE_KIB || was > CACHE_KIB / 4) return;
+  pragma_override(call, "cache_size", call_printf(call, "%d", -CACHE_KIB),
+                  call_printf(call, "%d", was));
 }
 
 void batch_join(Importer *importer) {

@@ -1,6 +1,6 @@
 /* An import writes in batches of whole files. During one, the conversation's triggers are lifted
  * (schema/guards.h): a transcript is a finished tree, which the triggers, made for a live
- * conversation, would take some twenty times as long to check and could not always express.
+ * conversation, would be slow to check and could not always express.
  *
  * Outside a transaction each batch is committed, so an interrupt keeps the files before it, and
  * other writers get their turn. */

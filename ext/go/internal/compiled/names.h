@@ -216,6 +216,8 @@
 #define plan_rewind behalf_go_plan_rewind
 #define point_of_arguments behalf_go_point_of_arguments
 #define point_of_value behalf_go_point_of_value
+#define pragma_override behalf_go_pragma_override
+#define pragma_read behalf_go_pragma_read
 #define progress_advance behalf_go_progress_advance
 #define progress_end behalf_go_progress_end
 #define progress_start behalf_go_progress_start

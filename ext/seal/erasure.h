@@ -1,6 +1,6 @@
 /* The plan of an erasure or a prune, which is the rows of behalf_erasing. */
-#ifndef BEHALF_FORGET_PLAN_H
-#define BEHALF_FORGET_PLAN_H
+#ifndef BEHALF_SEAL_ERASURE_H
+#define BEHALF_SEAL_ERASURE_H
 
 #include "base/call.h"
 

@@ -1,35 +1,15 @@
-#include "forget/plan.h"
+#include "seal/erasure.h"
 
+#include "base/pragma.h"
 #include "base/query.h"
 #include "schema/install.h"
 #include "seal/record.h"
 #include "seal/stretch.h"
 
-typedef struct Setting {
-  sqlite3 *db;
-  const char *restore;
-} Setting;
-
-/* The pragma takes effect when it is prepared, so this works after an interrupt too. */
-static void restore_setting(void *resource) {
-  const Setting *setting = resource;
-  sqlite3_stmt *stmt = NULL;
-  sqlite3_prepare_v2(setting->db, setting->restore, -1, &stmt, NULL);
-  sqlite3_finalize(stmt);
-}
-
 static void zero_freed_space(Call *call) {
   enum { OFF, ON };
-  const char *pragma = call_printf(call, "PRAGMA \"%w\".secure_delete", call->schema);
-  Cleanup *mark = call->cleanups;
-  sqlite3_stmt *stmt = query_sql(call, pragma);
-  int was = query_row(call, stmt) ? sqlite3_column_int(stmt, 0) : ON;
-  call_unwind(call, mark);
-  Setting *setting = was == ON ? NULL : call_alloc(call, sizeof *setting);
-  if (!setting) return;
-  *setting = (Setting){call->db, call_printf(call, "%s = %s", pragma, was == OFF ? "OFF" : "FAST")};
-  if (call_defer(call, restore_setting, setting))
-    query_sql(call, call_printf(call, "%s = ON", pragma));
+  int was = pragma_read(call, "secure_delete");
+  if (was != ON) pragma_override(call, "secure_delete", "ON", was == OFF ? "OFF" : "FAST");
 }
 
 void erasure_begin(Call *call) {

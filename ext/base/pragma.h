@@ -1,0 +1,13 @@
+/* Changing a setting of the call's database for as long as the call needs it. */
+#ifndef BEHALF_BASE_PRAGMA_H
+#define BEHALF_BASE_PRAGMA_H
+
+#include "base/call.h"
+
+int pragma_read(Call *call, const char *name);
+
+/* Sets the pragma to `value`, and to `was` when the call unwinds, even after an interrupt. It must
+ * be one that acts as it is parsed. */
+void pragma_override(Call *call, const char *name, const char *value, const char *was);
+
+#endif
