@@ -10,6 +10,7 @@ SELECT {{item_columns}} FROM {{schema}}.behalf_sealed ORDER BY id
 -- name: seal_problems
 {{added_behind_seals}}
 UNION ALL {{taken_from_forks}}
+UNION ALL {{false_deletions}}
 UNION ALL {{usage_problems}}
 UNION ALL {{registry_problems}}
 UNION ALL
@@ -49,6 +50,16 @@ WHERE kind = 'message' AND a IN (SELECT id FROM {{schema}}.behalf_deleted_sessio
   AND NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_feed WHERE seq = item.subject)
   AND coalesce((SELECT session = item.a FROM {{schema}}.behalf_feed WHERE id = item.b),
     b IN (SELECT after FROM {{schema}}.behalf_feed UNION ALL SELECT at FROM {{schema}}.behalf_sessions))
+
+-- A deletion has an event, and leaves only what a fork goes on from.
+-- name: false_deletions
+SELECT 'behalf_deleted_sessions', 'session ' || quote(id) || ' was removed with no event' FROM {{schema}}.behalf_deleted_sessions
+WHERE id NOT IN (SELECT subject FROM {{schema}}.behalf_events WHERE kind = 'delete_session' AND subject IS NOT NULL)
+UNION ALL
+SELECT 'behalf_feed', 'session ' || quote(id) || ' is deleted, but has messages that no fork shares'
+FROM {{schema}}.behalf_deleted_sessions AS s
+WHERE EXISTS (SELECT 1 FROM {{schema}}.behalf_feed WHERE session = s.id
+  AND seq > coalesce((SELECT max(as_of) FROM {{schema}}.behalf_inherits WHERE origin = s.id), 0))
 
 -- name: usage_problems
 SELECT 'behalf_requests', 'the usage of request ' || quote(id) || ' was altered' FROM {{schema}}.behalf_requests AS r
