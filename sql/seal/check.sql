@@ -11,6 +11,7 @@ SELECT {{item_columns}} FROM {{schema}}.behalf_sealed ORDER BY id
 {{added_behind_seals}}
 UNION ALL {{taken_from_forks}}
 UNION ALL {{false_deletions}}
+UNION ALL {{backdated_erasures}}
 UNION ALL {{usage_problems}}
 UNION ALL {{registry_problems}}
 UNION ALL
@@ -60,6 +61,15 @@ SELECT 'behalf_feed', 'session ' || quote(id) || ' is deleted, but has messages 
 FROM {{schema}}.behalf_deleted_sessions AS s
 WHERE EXISTS (SELECT 1 FROM {{schema}}.behalf_feed WHERE session = s.id
   AND seq > coalesce((SELECT max(as_of) FROM {{schema}}.behalf_inherits WHERE origin = s.id), 0))
+
+-- An erasure's records are written with its event, so no seal comes between them.
+-- name: backdated_erasures
+SELECT 'behalf_erased', 'erasure record ' || min(id) || ' was added to event ' || event || ' after that was sealed'
+FROM {{schema}}.behalf_erased AS erased
+WHERE event <= coalesce((
+  SELECT {{of_seal last_event item.seal-1}} FROM {{schema}}.behalf_sealed AS item
+  WHERE kind = 'erased' AND subject = +erased.id ORDER BY id LIMIT 1), {{sealed_up_to last_event}})
+GROUP BY event
 
 -- name: usage_problems
 SELECT 'behalf_requests', 'the usage of request ' || quote(id) || ' was altered' FROM {{schema}}.behalf_requests AS r
