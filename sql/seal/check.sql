@@ -91,16 +91,34 @@ FROM {{schema}}.behalf_sealed AS item
 LEFT JOIN (SELECT * FROM ({{registry_copies}}) LIMIT -1) AS live ON live.kind = item.kind AND live.subject = item.subject
 WHERE item.kind IN ('table', 'column') AND (live.kind IS NULL OR live.treatment IS NOT item.b
   OR live.until IS NOT item.d AND (item.d IS NOT NULL OR live.until < {{of_seal last_seq item.seal}})
-  OR live.name IS NOT item.a AND NOT EXISTS (
-    SELECT 1 FROM {{schema}}.behalf_events AS event
-    WHERE event.id > {{of_seal last_event item.seal}} AND {{may_rename}}))
+  OR CASE WHEN live.name IS NOT item.a THEN NOT {{was_renamed}} END)
 UNION ALL
 SELECT 'behalf_columns', 'column ' || quote(name) || {{was_added}} FROM ({{registry_copies}}) AS r
 WHERE kind = 'column' AND since < coalesce((
   SELECT {{of_seal last_seq item.seal-1}} FROM {{schema}}.behalf_sealed AS item
   WHERE item.kind = 'column' AND item.subject = +r.subject ORDER BY item.id LIMIT 1), {{sealed_up_to last_seq}})
 
--- name: may_rename
-CASE WHEN event.kind = 'rename_' || item.kind
-      THEN instr(event.detail, '"to":' || json_quote(live.name))
-      ELSE event.kind IN ('track', 'repair', 'add_rule') AND event.subject = live.name AND item.kind = 'table' END
+-- Whether the renames since the item's seal, replayed in order, lead to the live name. Rebuilding or
+-- tracking a table takes up a new spelling of its name.
+-- name: was_renamed
+(WITH RECURSIVE known(event, table_name, column_name) AS (
+    SELECT {{of_seal last_event item.seal}}, (
+      SELECT a FROM {{schema}}.behalf_sealed
+      WHERE kind = 'table' AND subject = CAST(item.subject AS INTEGER) + 0 AND seal <= item.seal ORDER BY id DESC),
+      iif(item.kind = 'column', item.a, NULL)
+    UNION ALL
+    SELECT next.id, iif(next.kind = 'rename_table', {{rename_side next to}}, table_name),
+      iif(next.kind = 'rename_column', {{rename_side next to}}, column_name)
+    FROM known CROSS JOIN {{schema}}.behalf_events AS next WHERE next.id = (
+      SELECT id FROM {{schema}}.behalf_events AS e WHERE id > known.event AND CASE kind
+        WHEN 'rename_table' THEN {{rename_side e from}} = table_name COLLATE NOCASE
+        WHEN 'rename_column' THEN subject = table_name COLLATE NOCASE
+          AND {{rename_side e from}} = column_name COLLATE NOCASE END ORDER BY id))
+  SELECT coalesce(coalesce(column_name, table_name) = live.name, 0) OR EXISTS (
+    SELECT 1 FROM {{schema}}.behalf_events WHERE id > {{of_seal last_event item.seal}} AND item.kind = 'table'
+      AND kind IN ('track', 'repair', 'add_rule', 'alter') AND subject = table_name COLLATE NOCASE
+      AND subject = live.name COLLATE NOCASE)
+  FROM known ORDER BY event DESC LIMIT 1)
+
+-- name: rename_side(event, side)
+CASE WHEN json_valid({{event}}.detail) THEN json_extract({{event}}.detail, '$.{{side}}') END
