@@ -14,6 +14,7 @@ UNION ALL {{false_deletions}}
 UNION ALL {{backdated_erasures}}
 UNION ALL {{usage_problems}}
 UNION ALL {{registry_problems}}
+UNION ALL {{silently_untracked}}
 UNION ALL
 SELECT 'behalf_log', 'entries were removed: it ends at seq ' || ({{newest_seq}}) || ', and was sealed up to ' || last_seq
 FROM (SELECT {{sealed_up_to last_seq}} AS last_seq) WHERE last_seq > ({{newest_seq}})
@@ -82,6 +83,15 @@ WHERE {{has_item 'request' r.id}} AND {{usage_has_changed}} AND id NOT IN {{note
 
 -- name: fell(field, copy)
 coalesce({{field}}, -1) < {{copy}}
+
+-- An untracked table is compared with nothing, so that needs an event after all that it logged.
+-- name: silently_untracked
+SELECT 'behalf_tables', 'table ' || quote(name) || ' was untracked with no event' FROM {{schema}}.behalf_tables AS t
+WHERE NOT tracked AND NOT EXISTS (
+  SELECT 1 FROM {{schema}}.behalf_events AS e
+  WHERE kind = 'untrack' AND after_seq >= (SELECT coalesce(max(+seq), 0) FROM {{schema}}.behalf_log WHERE table_id = t.id)
+    AND (t.name = subject OR EXISTS (
+      SELECT 1 FROM {{schema}}.behalf_events WHERE id > e.id AND kind = 'rename_table' AND t.name = subject)))
 
 -- A name changes only with an event, and a column closes only after all that was sealed.
 -- name: registry_problems
