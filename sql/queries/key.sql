@@ -12,7 +12,7 @@ SELECT CASE WHEN typeof(?1) = 'text' AND json_valid(?1) THEN json(?1) ELSE ?1 EN
 SELECT CASE WHEN typeof(?1) = 'text' AND json_valid(?1) THEN json_array_length(?1) END
 
 -- name: given_element
-{{#composite_key}}json_extract(?1, '$[{{key_index}}]'){{/}}{{^composite_key}}?1{{/}}
+{{#composite_key}}CASE WHEN typeof(?1) = 'text' AND json_valid(?1) THEN json_extract(?1, '$[{{key_index}}]') END{{/}}{{^composite_key}}?1{{/}}
 
 -- The live row answers first, since it knows 'BOB' to be 'Bob' under NOCASE. Failing that, each
 -- value is converted as its column would convert it.
