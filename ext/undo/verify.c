@@ -1,6 +1,7 @@
 #include "undo/verify.h"
 
 #include "base/query.h"
+#include "base/value.h"
 #include "capture/describe.h"
 #include "capture/replay.h"
 
@@ -45,6 +46,15 @@ static bool does_harm(Call *call, const Plan *plan, const Row *row, sqlite3_int6
   return harm;
 }
 
+/* Where the undo has deleted a row whose table erases it, its changes are now under an alias. */
+static void follow_erased_key(Call *call, Row *row) {
+  if (!row->table->tracking->erase_deleted) return;
+  Cleanup *mark = call->cleanups;
+  sqlite3_stmt *alias = query(call, "alias_at_entry", "i", row->key_seq);
+  if (query_row(call, alias)) value_keep(call, &row->key, sqlite3_column_value(alias, 0));
+  call_unwind(call, mark);
+}
+
 void verify_side_effects(Call *call, Plan *plan, sqlite3_int64 before, bool dry_run) {
   enum { SEQ, OP, TABLE, KEY };
   sqlite3_int64 count = query_int(call, "newest_seq", "") - before;
@@ -52,6 +62,7 @@ void verify_side_effects(Call *call, Plan *plan, sqlite3_int64 before, bool dry_
       (const Row **)call_alloc(call, (size_t)(count > 0 ? count : 0) * sizeof(Row *));
   plan_rewind(call, plan);
   for (Row *row = plan->rows; owners && row; row = row->next) {
+    follow_erased_key(call, row);
     for (Change change; plan_next_change(call, row, &change);) {
       if (change.seq > before && change.seq <= before + count)
         owners[change.seq - before - 1] = row;

@@ -3,6 +3,12 @@
 -- name: entry_key
 SELECT coalesce(old_key, row_key) FROM {{schema}}.behalf_log WHERE seq = ?1
 
+-- The alias that an erasure gave to the key of the row whose entry is ?1, if it did.
+-- name: alias_at_entry
+SELECT row_key FROM (
+  SELECT row_key FROM {{schema}}.behalf_log WHERE seq <= ?1 AND op <> {{VACATE}} ORDER BY seq DESC LIMIT 1)
+WHERE typeof(row_key) = 'text' AND row_key GLOB {{alias_pattern}}
+
 -- The changes under key ?2 of table ?1 after seq ?3. Where the row left that key, it is the
 -- change that took it to another.
 -- name: next_change_of_key
