@@ -22,6 +22,7 @@ static const Kind kinds[] = {
     {"response", "behalf_requests", "the response to request", "fields_of_response", 0, false},
     {"session", "behalf_sessions", "session", "fields_of_session", 0, false},
     {"fork", "behalf_sessions", "the start of session", "fields_of_fork", 0, true},
+    {"status", "behalf_status_events", "status event", "fields_of_status", 0, false},
     {"undo", "behalf_undos", "undo", "fields_of_undo", 0, false},
     {"erased", "behalf_erased", "erasure record", "fields_of_erased", 0, false},
     {"prune", "behalf_prunes", "prune", "fields_of_prune", 0, false},

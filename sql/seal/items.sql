@@ -27,6 +27,7 @@ INSERT INTO {{schema}}.behalf_sealed (seal, kind, subject, a, b)
 SELECT ?1, 'message', seq, session, id FROM {{schema}}.behalf_feed WHERE seq > {{sealed_up_to last_feed_seq}}
 UNION ALL {{newer_rows event behalf_events}}
 UNION ALL {{newer_rows kept behalf_held_back}}
+UNION ALL {{newer_rows status behalf_status_events}}
 UNION ALL {{newer_rows undo behalf_undos}}
 UNION ALL {{newer_rows erased behalf_erased}}
 UNION ALL {{newer_rows prune behalf_prunes}}

@@ -38,6 +38,11 @@ SELECT cause, agent, parent, relation, turn, tool_call, created_at FROM {{schema
 -- name: fields_of_fork
 SELECT at FROM {{schema}}.behalf_sessions WHERE id = ?1
 
+-- name: fields_of_status
+SELECT created_at, table_name, op, name, label, color, position, protected, names,
+  actor, cause, session, turn, origin
+FROM {{schema}}.behalf_status_events WHERE id = ?1
+
 -- name: fields_of_undo
 SELECT kind, subject, session, first_seq, last_seq FROM {{schema}}.behalf_undos WHERE id = ?1
 

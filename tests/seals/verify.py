@@ -60,6 +60,11 @@ RECORDS: dict[str, tuple[tuple[Value, ...], str]] = {
            WHERE id = :id ORDER BY position""",
     ),
     "response": ((), "SELECT response, report FROM behalf_requests WHERE id = :id"),
+    "status": (
+        (),
+        """SELECT created_at, table_name, op, name, label, color, position, protected, names,
+           actor, cause, session, turn, origin FROM behalf_status_events WHERE id = :id""",
+    ),
     "undo": (
         (),
         "SELECT kind, subject, session, first_seq, last_seq FROM behalf_undos WHERE id = :id",
