@@ -112,6 +112,7 @@ static void describe_parts(Call *call, Record *record, const Tracking *tracking)
   for (int number = 0, last = describe_last_part(tracking); number <= last; number++) {
     Record *part = record_add(call, record, "parts");
     record_int(call, part, "part", number);
+    record_flag(call, part, "first_part", number == 0);
     for (int i = 0; i < table->column_count; i++) {
       const Column *column = &table->columns[i];
       const Place *place = &tracking->places[i];

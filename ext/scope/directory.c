@@ -13,7 +13,7 @@ static char **memo_slot(Scopes *scopes, const char *question) {
   if (!scopes->memo) scopes->memo = (char **)zalloc(MEMO_SIZE * sizeof *scopes->memo);
   if (!scopes->memo) return NULL;
   sqlite3_uint64 hash = 0;
-  for (const char *c = question; *c; c++) hash = (hash * 131 + (unsigned char)*c) % 2147483647;
+  for (const char *c = question; *c; c++) hash = hash * 131 + (unsigned char)*c;
   return &scopes->memo[hash % MEMO_SIZE];
 }
 

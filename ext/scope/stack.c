@@ -7,7 +7,10 @@ enum { MAX_DEPTH = 1000, MAX_ID_CHARACTERS = 255 };
 const char *const scope_field_names[SCOPE_FIELDS] = {"actor", "cause",  "session",
                                                      "turn",  "origin", "intent"};
 
-static const char NO_SCOPE[] = "\tactor=\tcause=\tsession=\tturn=\torigin=\tintent=\t.";
+/* In a line, each field follows a tab and its initial; see scope_line in sql/schema/scope.sql. */
+static const ScopeField line_order[SCOPE_FIELDS] = {SCOPE_ACTOR,  SCOPE_CAUSE,   SCOPE_ORIGIN,
+                                                    SCOPE_INTENT, SCOPE_SESSION, SCOPE_TURN};
+static const char NO_SCOPE[] = "\ta\tc\to\ti\ts\tt";
 
 typedef struct Scope {
   struct Scope *outer;
@@ -59,28 +62,36 @@ static bool is_good_id(const char *text) {
   return continuations == 0;
 }
 
+static void write_line(char *line, const char *const fields[SCOPE_FIELDS]) {
+  for (int i = 0; i < SCOPE_FIELDS; i++) {
+    const char *value = fields[line_order[i]] ? fields[line_order[i]] : "";
+    size_t length = strlen(value);
+    *line++ = '\t';
+    *line++ = scope_field_names[line_order[i]][0];
+    memcpy(line, value, length + 1);
+    line += length;
+  }
+}
+
 static Scope *push(Call *call, const char *const fields[SCOPE_FIELDS]) {
-  sqlite3_str *builder = sqlite3_str_new(NULL);
+  size_t size = sizeof NO_SCOPE;
   for (int i = 0; i < SCOPE_FIELDS; i++) {
     if (fields[i] && !is_good_id(fields[i])) {
       call_fail(call, SQLITE_CONSTRAINT,
                 "the %s must be UTF-8 text of at most %d characters, with no control character",
                 scope_field_names[i], MAX_ID_CHARACTERS);
     }
-    sqlite3_str_appendf(builder, "\t%s=%s", scope_field_names[i], fields[i]);
+    size += fields[i] ? strlen(fields[i]) : 0;
   }
-  sqlite3_str_appendall(builder, "\t.");
-  const char *line = call_take(call, builder);
   if (!call_ok(call)) return NULL;
 
   Scopes *scopes = call->conn->scopes;
-  size_t size = strlen(line) + 1;
   Scope *scope = zalloc(sizeof *scope + size);
   if (!scope) {
     call_fail(call, SQLITE_NOMEM, "out of memory");
     return NULL;
   }
-  memcpy(scope->line, line, size);
+  write_line(scope->line, fields);
   scope->refs = 1;
   scope->outer = scopes->innermost;
   scope->depth = scope->outer ? scope->outer->depth + 1 : 1;
@@ -151,8 +162,8 @@ void scopes_return_line(const Scopes *scopes, sqlite3_context *context) {
 
 const char *scopes_field(const Scopes *scopes, ScopeField field, int *length) {
   const char *tab = scopes->innermost ? scopes->innermost->line : NO_SCOPE;
-  for (int i = 0; i < (int)field; i++) tab += 1 + strcspn(tab + 1, "\t");
-  const char *value = tab + strlen("\t=") + strlen(scope_field_names[field]);
+  while (tab[1] != scope_field_names[field][0]) tab += 1 + strcspn(tab + 1, "\t");
+  const char *value = tab + 2;
   *length = (int)strcspn(value, "\t");
   return value;
 }

@@ -131,7 +131,10 @@ writer = {{key OLD}}
 ({{of_an_insert}} AND row_key <> {{key OLD}} OR {{of_this_update}})
 
 -- name: rival_notes(whose)
-behalf_notes WHERE table_id = {{table_id}} AND part IS NULL AND {{whose}}
+behalf_notes WHERE {{is_rival_note $whose}}
+
+-- name: is_rival_note(whose)
+table_id = {{table_id}} AND part IS NULL AND {{whose}}
 
 -- name: rival_is_gone
 NOT EXISTS (SELECT 1 FROM {{live_table}}
@@ -139,24 +142,17 @@ NOT EXISTS (SELECT 1 FROM {{live_table}}
       AND live.{{rowid}} = behalf_notes.row_key{{/}}{{#keys}}
       AND live.{{name}} IS behalf_notes.v{{key_number}}{{key_collation}}{{/}})
 
--- name: just_closed(key)
-coalesce((SELECT op < 0 AND unix_ms = {{now}} FROM behalf_log
-    WHERE table_id = {{table_id}} AND row_key = {{key}} ORDER BY seq DESC LIMIT 1), 0)
-
--- A rival that is gone from the table, with no word of that in history, was evicted. Its delete is
--- logged even if its insert is yet to be, which tells that insert's trigger not to trust NEW.
+-- A rival that is marked as gone is logged by behalf_notes_gone, in sql/schema/replace.sql.
 --
 -- A rival that is still there may be that of a write further out, whose trigger or cascade made this
 -- one. So the newest of those notes stay.
 -- name: evict_rivals(whose)
 WHEN EXISTS (SELECT 1 FROM {{rival_notes $whose}})
 BEGIN
-  INSERT INTO behalf_log (table_id, row_key, op)
-  SELECT DISTINCT {{table_id}}, row_key, {{DELETE}} FROM {{rival_notes $whose}}
-    AND unix_ms = {{now}} AND {{rival_is_gone}} AND NOT {{just_closed behalf_notes.row_key}};
+  UPDATE behalf_notes SET gone = 1 WHERE {{is_rival_note $whose}} AND {{rival_is_gone}};
 {{#erase_deleted}}
   {{erase_if_deleted $keys_of_rivals}}
 {{/}}
-  DELETE FROM {{rival_notes $whose}} AND (unix_ms <> {{now}}
-    OR id <= (SELECT max(id) FROM behalf_notes) - {{notes_awaited}} OR {{rival_is_gone}});
+  DELETE FROM {{rival_notes $whose}} AND (gone OR unix_ms <> {{now}}
+    OR id <= (SELECT max(id) FROM behalf_notes) - {{notes_awaited}});
 END;

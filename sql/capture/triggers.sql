@@ -9,7 +9,7 @@
   {{witness_line}}
 {{/}}
 END;
-{{insert_triggers}}
+{{insert_trigger}}
 {{#updatable}}
 {{update_trigger}}
 {{/}}
@@ -25,37 +25,34 @@ END;
 -- name: trigger(job)
 CREATE TRIGGER {{schema}}.behalf_{{table_id}}_{{job}}
 
--- Whether NEW's key is free in history, and nothing has touched it in this statement. Where an
--- erasure may have just taken the key out of history, there is no telling.
+-- Whether NEW's key is free in history, and nothing has touched it in this statement. Most keys are
+-- new, and for those the first test needs the index alone.
 -- name: key_is_fresh
-{{#erase_deleted}}
-0
-{{/}}
-{{^erase_deleted}}
-coalesce((SELECT op < 0 AND unix_ms <> {{now}} FROM behalf_log
-  WHERE table_id = {{table_id}} AND row_key = {{key NEW}} ORDER BY seq DESC), 1)
-{{/}}
+NOT EXISTS (SELECT 1 FROM {{entries_of_new_key}})
+    OR (SELECT op < 0 AND unix_ms <> {{now}} FROM {{entries_of_new_key}} ORDER BY seq DESC)
 
--- A fresh key is a plain insert. Any other is settled (sql/schema/settle.sql). The first trigger
--- makes the condition of the second true, so in that order the second finds nothing to log.
--- name: insert_triggers
+-- name: entries_of_new_key
+behalf_log WHERE table_id = {{table_id}} AND row_key = {{key NEW}}
+
+-- A fresh key is a plain insert. Under any other, the log drops these entries, and the row is
+-- settled (sql/schema/settle.sql). So is every row where an erasure may have just taken the key out
+-- of history. changes() tells each step what the one before did, and a LIMIT of 0 opens no cursor.
+-- name: insert_trigger
 {{trigger insert}} AFTER INSERT ON {{table}}
-WHEN {{key_is_fresh}}
 BEGIN
+{{^erase_deleted}}
 {{#parts}}
   INSERT INTO behalf_log (table_id, row_key, op, part{{part_slots}})
-  VALUES ({{table_id}}, {{key NEW}}, {{INSERT}}, {{part}}{{#cells}}{{#stored}}, {{inserted_value}}{{/}}{{/}});
+  VALUES ({{table_id}}, {{key NEW}}, CASE WHEN {{#first_part}}{{key_is_fresh}}{{/}}{{^first_part}}changes(){{/}} THEN {{INSERT}} END,
+    {{part}}{{#cells}}{{#stored}}, {{inserted_value}}{{/}}{{/}});
 {{/}}
-END;
-{{trigger replace}} AFTER INSERT ON {{table}}
-WHEN NOT {{key_is_fresh}}
-BEGIN
+{{/}}
 {{#parts}}
   INSERT INTO behalf_staged (row_key, part, mask{{part_slots}})
   SELECT {{key live}}, {{part}}, {{#masks}}{{noted_mask}}{{/}}{{^masks}}0{{/}}{{part_values live}}
-  FROM {{live_table}} WHERE {{has_key_of NEW}};
+  FROM {{live_table}} WHERE {{has_key_of NEW}}{{^erase_deleted}} LIMIT {{#first_part}}NOT {{/}}changes(){{/}};
 {{/}}
-  INSERT INTO behalf_settle_row VALUES ({{table_id}}, {{key NEW}}, NULL);
+  INSERT INTO behalf_settle_insert VALUES ({{table_id}}, CASE WHEN changes() THEN {{key NEW}} END);
 END;
 
 -- Values come from the live row and not from NEW, in case a trigger that fired earlier changed them

@@ -35,7 +35,7 @@ DELETE FROM behalf_notes WHERE (unix_ms <> {{now}} OR row_key = {{key OLD}} AND 
       JOIN behalf_rules AS r ON r.table_name = t.name WHERE t.id = {{table_id}});
 
 -- name: just_deleted
-{{just_closed $old_key_only}}
+{{just_closed $table_id $old_key_only}}
 
 -- For a repair: the deletions of table ?1 that were logged after seq ?2.
 -- name: erase_rows_deleted_since

@@ -55,7 +55,7 @@ END;
 
 -- Neither a move nor an undo.
 -- name: is_saving
-{{current_scope_line}} NOT GLOB '*{{tab}}intent=[mu]*'
+{{current_scope_line}} NOT GLOB '*{{tab}}i[mu]*'
 
 -- name: is_stale_save
 ({{#kept| OR }}{{differs OLD NEW}}{{/}}) AND {{is_saving}}

@@ -32,7 +32,7 @@ END;
 
 -- An undo puts a row back as it was, with its stamp or without one.
 -- name: outside_undo
-NOT instr({{current_scope_line}}, '{{tab}}intent=undo')
+NOT instr({{current_scope_line}}, '{{tab}}iundo')
 
 -- name: has_stamp(row)
 coalesce({{row}}.{{name}} <> '', 0)

@@ -53,7 +53,7 @@ coalesce((SELECT op > 0 FROM behalf_log
   WHERE table_id = {{id}} AND row_key = {{key}} AND op <> {{UPDATE}} ORDER BY seq DESC LIMIT 1), 0)
 
 -- name: last_seq
-coalesce((SELECT max(seq) FROM behalf_log), 0)
+coalesce((SELECT seq FROM behalf_log ORDER BY seq DESC), 0)
 
 -- name: log_schema
 CREATE TABLE {{schema}}.behalf_log (
@@ -113,7 +113,8 @@ BEGIN
     NEW.line);
 END;
 
-CREATE TRIGGER {{schema}}.behalf_log_scopes_no_insert BEFORE INSERT ON behalf_log_scopes
+-- AFTER, because SQLite copies each value for a BEFORE trigger.
+CREATE TRIGGER {{schema}}.behalf_log_scopes_no_insert AFTER INSERT ON behalf_log_scopes
 WHEN NEW.first_seq <> {{last_seq}} + 1
 {{refuse_edit behalf_log_scopes}}
 CREATE TRIGGER {{schema}}.behalf_log_scopes_no_update

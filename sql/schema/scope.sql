@@ -11,27 +11,35 @@ printf()
 -- name: has_extension
 SELECT {{extension_scope}} IS NOT NULL
 
--- The scope as one line. No field can hold a tab, and an unknown one is empty.
--- ext/scope/stack.c builds the same line.
+-- The scope as one line: each field after a tab and its initial. No field can hold a tab, and an
+-- unknown one is empty. The session and the turn come last, because they are long and instr() reads
+-- a byte at a time. ext/scope/stack.c builds the same line.
+-- name: scope_line(value)
+'{{tab}}a{{value}}{{tab}}c{{value}}{{tab}}o{{value}}{{tab}}i{{value}}{{tab}}s{{value}}{{tab}}t{{value}}'
+
+-- name: nothing
+
 -- name: current_scope_line
-coalesce({{extension_scope}}, (SELECT line FROM behalf_acting ORDER BY id DESC),
-  '{{tab}}actor={{tab}}cause={{tab}}session={{tab}}turn={{tab}}origin={{tab}}intent={{tab}}.')
+coalesce({{extension_scope}}, (SELECT line FROM behalf_acting ORDER BY id DESC), {{scope_line $nothing}})
 
 -- name: has_no_actor
-coalesce({{extension_scope}} GLOB '{{tab}}actor={{tab}}*', NOT EXISTS (SELECT 1 FROM behalf_acting))
+coalesce({{extension_scope}} GLOB '{{tab}}a{{tab}}*', NOT EXISTS (SELECT 1 FROM behalf_acting))
 
--- `skip` is the length of the field's label, with its tab and its equals sign.
--- name: scope_field(line, field, skip, next)
-nullif(substr(substr({{line}}, 1, instr({{line}}, '{{tab}}{{next}}') - 1),
-  instr({{line}}, '{{tab}}{{field}}') + {{skip}}), '')
+-- name: start_of(initial)
+instr({{line}}, '{{tab}}{{initial}}')
 
+-- A length of NULL gives NULL.
+-- name: scope_field(initial, next)
+substr({{line}}, {{start_of $initial}} + 2, nullif({{start_of $next}} - {{start_of $initial}} - 2, 0))
+
+-- The actor, cause, session, turn, origin and intent.
 -- name: scope_fields(line)
-{{scope_field $line actor 7 cause}},
-    {{scope_field $line cause 7 session}},
-    {{scope_field $line session 9 turn}},
-    {{scope_field $line turn 6 origin}},
-    {{scope_field $line origin 8 intent}},
-    {{scope_field $line intent 8 .}}
+{{scope_field a c}},
+    {{scope_field c o}},
+    {{scope_field s t}},
+    nullif(substr({{line}}, {{start_of t}} + 2), ''),
+    {{scope_field o i}},
+    {{scope_field i s}}
 
 -- name: scope_schema
 -- The scope of a client without the extension: it inserts a row, writes, and deletes the row. The
@@ -72,16 +80,14 @@ BEGIN
   SELECT RAISE(ABORT, 'behalf: behalf_acting.intent is unknown; give ''move'' or NULL')
   WHERE NEW.intent NOT IN ('move', '');
   UPDATE behalf_acting SET cause = actor WHERE id = NEW.id AND cause = '';
-  UPDATE behalf_acting SET line = printf(
-    '{{tab}}actor=%s{{tab}}cause=%s{{tab}}session=%s{{tab}}turn=%s{{tab}}origin=%s{{tab}}intent=%s{{tab}}.',
-    actor, cause, session, turn, origin, intent)
+  UPDATE behalf_acting SET line = printf({{scope_line %s}}, actor, cause, origin, intent, session, turn)
   WHERE id = NEW.id;
 END;
 
 -- The intent of the actorless scope in which the extension does its own bookkeeping. No user can
 -- give it.
 -- name: outside_upkeep
-(SELECT intent FROM behalf_scope) IS NOT 'upkeep'
+NOT instr({{current_scope_line}}, '{{tab}}iupkeep')
 
 -- name: create_transaction_watch
 CREATE VIRTUAL TABLE IF NOT EXISTS temp.behalf_transaction USING behalf_watch

@@ -65,5 +65,15 @@ BEGIN
   DELETE FROM behalf_staged;
 END;
 
+-- Every insert comes here, with a key if it staged its row. SQLite sets up all the registers of a
+-- trigger even when its WHEN is false, so this small one stands before that large one.
+CREATE VIEW {{schema}}.behalf_settle_insert AS SELECT NULL AS table_id, NULL AS row_key WHERE 0;
+
+CREATE TRIGGER {{schema}}.behalf_settle_insert_insert INSTEAD OF INSERT ON behalf_settle_insert
+WHEN NEW.row_key IS NOT NULL
+BEGIN
+  INSERT INTO behalf_settle_row VALUES (NEW.table_id, NEW.row_key, NULL);
+END;
+
 -- name: settled_from
 coalesce(NEW.left_key, NEW.row_key)
