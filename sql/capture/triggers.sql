@@ -43,7 +43,8 @@ BEGIN
 {{^erase_deleted}}
 {{#parts}}
   INSERT INTO behalf_log (table_id, row_key, op, part{{part_slots}})
-  VALUES ({{table_id}}, {{key NEW}}, CASE WHEN {{#first_part}}{{key_is_fresh}}{{/}}{{^first_part}}changes(){{/}} THEN {{INSERT}} END,
+  VALUES ({{table_id}}, {{key NEW}},
+    CASE WHEN {{#first_part}}{{key_is_fresh}}{{/}}{{^first_part}}changes(){{/}} THEN {{INSERT}} END,
     {{part}}{{#cells}}{{#stored}}, {{inserted_value}}{{/}}{{/}});
 {{/}}
 {{/}}
@@ -117,7 +118,7 @@ BEGIN
   SELECT {{key live}}, {{part}}, 0{{#cells}}{{#masked}} + {{differs OLD live}} * {{bit}}{{/}}{{/}}{{part_values live}}
   FROM {{live_table}} WHERE {{has_key_of NEW}};
 {{/}}
-  INSERT INTO behalf_settle_row VALUES ({{table_id}}, {{key NEW}}, CASE WHEN NOT {{is_live OLD}} THEN {{key OLD}} END);
+  INSERT INTO behalf_settle_move VALUES ({{table_id}}, {{key NEW}}, CASE WHEN NOT {{is_live OLD}} THEN {{key OLD}} END);
 {{#erase_deleted}}
   {{erase_if_deleted $old_and_new_key}}
 {{/}}

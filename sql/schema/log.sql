@@ -108,8 +108,16 @@ CREATE TRIGGER {{schema}}.behalf_new_scope_insert INSTEAD OF INSERT ON behalf_ne
 BEGIN
   UPDATE behalf_log_scopes SET line = NULL
     WHERE first_seq = (SELECT first_seq FROM behalf_log_scopes ORDER BY first_seq DESC);
+  INSERT INTO behalf_split_scope VALUES (NEW.line, {{field_starts NEW.line}});
+END;
+
+-- A trigger has no variables but its row, and each of these is needed three times.
+CREATE VIEW {{schema}}.behalf_split_scope (line, c, o, i, s, t) AS SELECT '', 0, 0, 0, 0, 0 WHERE 0;
+
+CREATE TRIGGER {{schema}}.behalf_split_scope_insert INSTEAD OF INSERT ON behalf_split_scope
+BEGIN
   INSERT OR REPLACE INTO behalf_log_scopes VALUES ({{last_seq}} + 1,
-    {{scope_fields NEW.line}},
+    {{scope_fields NEW}},
     NEW.line);
 END;
 

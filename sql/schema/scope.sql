@@ -17,29 +17,30 @@ SELECT {{extension_scope}} IS NOT NULL
 -- name: scope_line(value)
 '{{tab}}a{{value}}{{tab}}c{{value}}{{tab}}o{{value}}{{tab}}i{{value}}{{tab}}s{{value}}{{tab}}t{{value}}'
 
--- name: nothing
+-- name: no_value
 
 -- name: current_scope_line
-coalesce({{extension_scope}}, (SELECT line FROM behalf_acting ORDER BY id DESC), {{scope_line $nothing}})
+coalesce({{extension_scope}}, (SELECT line FROM behalf_acting ORDER BY id DESC), {{scope_line $no_value}})
 
 -- name: has_no_actor
 coalesce({{extension_scope}} GLOB '{{tab}}a{{tab}}*', NOT EXISTS (SELECT 1 FROM behalf_acting))
 
--- name: start_of(initial)
+-- Where each field but the first starts: c, o, i, s and t.
+-- name: field_starts(line)
+{{field_start c}}, {{field_start o}}, {{field_start i}}, {{field_start s}}, {{field_start t}}
+
+-- name: field_start(initial)
 instr({{line}}, '{{tab}}{{initial}}')
 
--- A length of NULL gives NULL.
--- name: scope_field(initial, next)
-substr({{line}}, {{start_of $initial}} + 2, nullif({{start_of $next}} - {{start_of $initial}} - 2, 0))
+-- The actor, cause, session, turn, origin and intent, from a `row` that has the line and its starts.
+-- name: scope_fields(row)
+{{scope_field 1 $row.c}}, {{scope_field $row.c $row.o}},
+    {{scope_field $row.s $row.t}}, nullif(substr({{row}}.line, {{row}}.t + 2), ''),
+    {{scope_field $row.o $row.i}}, {{scope_field $row.i $row.s}}
 
--- The actor, cause, session, turn, origin and intent.
--- name: scope_fields(line)
-{{scope_field a c}},
-    {{scope_field c o}},
-    {{scope_field s t}},
-    nullif(substr({{line}}, {{start_of t}} + 2), ''),
-    {{scope_field o i}},
-    {{scope_field i s}}
+-- A length of NULL gives NULL.
+-- name: scope_field(start, next)
+substr({{row}}.line, {{start}} + 2, nullif({{next}} - {{start}} - 2, 0))
 
 -- name: scope_schema
 -- The scope of a client without the extension: it inserts a row, writes, and deletes the row. The
@@ -65,8 +66,9 @@ CREATE TRIGGER {{schema}}.behalf_acting_update AFTER UPDATE OF actor, cause, ses
 
 -- One row: the scope that this connection's next write will carry.
 CREATE VIEW {{schema}}.behalf_scope (actor, cause, session, turn, origin, intent) AS
-SELECT {{scope_fields line}}
-FROM (SELECT {{current_scope_line}} AS line);
+WITH split(line, c, o, i, s, t) AS (
+  SELECT line, {{field_starts line}} FROM (SELECT {{current_scope_line}} AS line))
+SELECT {{scope_fields split}} FROM split;
 
 -- name: check_acting
 BEGIN

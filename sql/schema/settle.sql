@@ -3,7 +3,8 @@
 -- Most writes are logged straight from NEW. That is not enough where the key changes, or has history
 -- already: the insert may be a REPLACE, or a trigger of the app's may have fired before ours and
 -- changed the row again. Then the table's trigger copies the live row, if there still is one, into
--- behalf_staged and calls behalf_settle_row. That logs an insert, the cells that differ, or nothing.
+-- behalf_staged and calls behalf_settle_insert or behalf_settle_move. That logs an insert, the cells
+-- that differ, or nothing.
 --
 -- The comparison is written here, once for all tables. It cannot read the row itself, because only
 -- a table's own triggers may name the table: any other stored object would block its rebuilding.
@@ -14,7 +15,7 @@
 CREATE TABLE {{schema}}.behalf_staged (
   part INTEGER PRIMARY KEY,
   row_key,
-  op BIGINT,
+  op BIGINT DEFAULT {{INSERT}},
   mask BIGINT,
   old_key,
   {{slots}}
@@ -26,16 +27,7 @@ CREATE VIEW {{schema}}.behalf_settle_row AS SELECT NULL AS table_id, NULL AS row
 
 CREATE TRIGGER {{schema}}.behalf_settle_row_insert INSTEAD OF INSERT ON behalf_settle_row
 BEGIN
-  -- A row that moves onto a key evicts the one that was there.
-  INSERT INTO behalf_log (table_id, row_key, op)
-  VALUES (NEW.table_id, NEW.row_key,
-    CASE WHEN NEW.left_key IS NOT NULL AND {{is_alive NEW.table_id NEW.row_key}} THEN {{DELETE}} END);
-
-  UPDATE behalf_staged SET old_key = NEW.left_key, op = {{REWRITE}};
-  UPDATE behalf_staged SET old_key = NULL, op = {{INSERT}}, mask = -1
-  WHERE NOT {{is_alive NEW.table_id $settled_from}};
-
-  UPDATE behalf_staged SET mask = mask | (
+  UPDATE behalf_staged SET op = {{REWRITE}}, old_key = NEW.left_key, mask = mask | (
     SELECT coalesce(sum(1 << c.slot), 0) FROM behalf_columns AS c
     WHERE c.table_id = NEW.table_id AND c.part = behalf_staged.part
       AND c.until IS NULL AND c.treatment = 'record' AND (
@@ -45,11 +37,37 @@ BEGIN
         FROM behalf_log AS e
         WHERE e.table_id = NEW.table_id AND e.row_key = {{settled_from}} AND {{tells_cell e}}
         ORDER BY e.seq DESC LIMIT 1)))
-  WHERE op = {{REWRITE}};
+  WHERE {{is_alive NEW.table_id $settled_from}};
 
   INSERT INTO behalf_log (table_id, row_key, op, part, mask, old_key, {{slots}})
-  SELECT NEW.table_id, row_key, op, part, mask, old_key, {{slots}} FROM behalf_staged
-  WHERE EXISTS (SELECT 1 FROM behalf_staged WHERE mask OR old_key IS NOT NULL) ORDER BY part;
+  SELECT NEW.table_id, row_key, op, part, CASE op WHEN {{INSERT}} THEN -1 ELSE mask END, old_key, {{slots}}
+  FROM behalf_staged
+  WHERE EXISTS (SELECT 1 FROM behalf_staged WHERE op = {{INSERT}} OR mask OR old_key IS NOT NULL)
+  ORDER BY part;
+END;
+
+-- Every insert comes here, with a key if it staged its row. SQLite sets up all the registers of a
+-- trigger even when its WHEN is false, so this small one stands before that large one.
+CREATE VIEW {{schema}}.behalf_settle_insert AS SELECT NULL AS table_id, NULL AS row_key WHERE 0;
+
+CREATE TRIGGER {{schema}}.behalf_settle_insert_insert INSTEAD OF INSERT ON behalf_settle_insert
+WHEN NEW.row_key IS NOT NULL
+BEGIN
+  INSERT INTO behalf_settle_row VALUES (NEW.table_id, NEW.row_key, NULL);
+  DELETE FROM behalf_staged;
+END;
+
+CREATE VIEW {{schema}}.behalf_settle_move AS SELECT NULL AS table_id, NULL AS row_key,
+  NULL AS left_key WHERE 0;
+
+CREATE TRIGGER {{schema}}.behalf_settle_move_insert INSTEAD OF INSERT ON behalf_settle_move
+BEGIN
+  -- A row that moves onto a key evicts the one that was there.
+  INSERT INTO behalf_log (table_id, row_key, op)
+  VALUES (NEW.table_id, NEW.row_key,
+    CASE WHEN NEW.left_key IS NOT NULL AND {{is_alive NEW.table_id NEW.row_key}} THEN {{DELETE}} END);
+
+  INSERT INTO behalf_settle_row VALUES (NEW.table_id, NEW.row_key, NEW.left_key);
 
   -- If the row did not last under its new key, leaving the old one was its end. A VACATE shows only
   -- through the change that names its key, so without one, a row that history has shown is deleted.
@@ -63,16 +81,6 @@ BEGIN
     ELSE {{VACATE}} END);
 
   DELETE FROM behalf_staged;
-END;
-
--- Every insert comes here, with a key if it staged its row. SQLite sets up all the registers of a
--- trigger even when its WHEN is false, so this small one stands before that large one.
-CREATE VIEW {{schema}}.behalf_settle_insert AS SELECT NULL AS table_id, NULL AS row_key WHERE 0;
-
-CREATE TRIGGER {{schema}}.behalf_settle_insert_insert INSTEAD OF INSERT ON behalf_settle_insert
-WHEN NEW.row_key IS NOT NULL
-BEGIN
-  INSERT INTO behalf_settle_row VALUES (NEW.table_id, NEW.row_key, NULL);
 END;
 
 -- name: settled_from
