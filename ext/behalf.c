@@ -78,13 +78,18 @@ __attribute__((visibility("default")))
   }
 
   Connection *conn = connection_new(db);
-  if (!conn) return SQLITE_NOMEM;
+  if (!conn) {
+    *error = sqlite3_mprintf("behalf: out of memory");
+    return SQLITE_NOMEM;
+  }
   Call call = call_start(conn);
   if (!scope_is_published(&call) && call_ok(&call) && call_check(&call, register_all(conn))) {
     scope_expire_statements(&call);
   }
   int rc = call.rc;
-  if (call.error) *error = sqlite3_mprintf("behalf: %s", call.error);
+  if (rc != SQLITE_OK) {
+    *error = sqlite3_mprintf("behalf: %s", rc == SQLITE_NOMEM ? sqlite3_errstr(rc) : call.error);
+  }
   call_finish(&call);
   connection_release(conn);
   return rc;

@@ -11,6 +11,8 @@ typedef struct Connection {
   struct CachedStatement *cache; /* see cache.h */
   bool cache_anchored;
 
+  sqlite3_stmt *tripwire; /* while a call writes; see savepoint.c */
+
   struct Scopes *scopes; /* see scope/stack.h */
   void (*free_scopes)(struct Scopes *);
 } Connection;

@@ -2,8 +2,14 @@
 
 #include "base/savepoint.h"
 
-static void resume_foreign_keys(void *db) {
-  sqlite3_db_config(db, SQLITE_DBCONFIG_ENABLE_FKEY, 1, NULL);
+static void enforce_foreign_keys(Call *call, bool enforced) {
+  savepoint_brace(call);
+  sqlite3_db_config(call->db, SQLITE_DBCONFIG_ENABLE_FKEY, (int)enforced, NULL);
+  savepoint_rearm(call);
+}
+
+static void resume_foreign_keys(void *call) {
+  enforce_foreign_keys(call, true);
 }
 
 bool drop_cascades(Call *call) {
@@ -13,9 +19,8 @@ bool drop_cascades(Call *call) {
 }
 
 void drop_suspend_foreign_keys(Call *call) {
-  if (!drop_cascades(call) || !call_defer(call, resume_foreign_keys, call->db)) return;
-  sqlite3_db_config(call->db, SQLITE_DBCONFIG_ENABLE_FKEY, 0, NULL);
-  savepoint_rearm(call);
+  if (!drop_cascades(call) || !call_defer(call, resume_foreign_keys, call)) return;
+  enforce_foreign_keys(call, false);
 }
 
 void drop_explain_lock(Call *call) {

@@ -4,6 +4,7 @@
 
 #include "base/query.h"
 #include "base/savepoint.h"
+#include "base/token.h"
 #include "migrate/drop.h"
 #include "rules/apply.h"
 #include "rules/kinds.h"
@@ -92,6 +93,7 @@ void migration_run(Call *call, Migration *migration, const Statement *statement,
   if (drops && drop_cascades(call)) tally_orphans(call, &migration->tallies, statement->table);
   Cleanup *mark = call->cleanups;
   if (drops) drop_suspend_foreign_keys(call);
+  if (!token_is(token_first(text), "DROP")) savepoint_brace(call);
   query_row(call, stmt);
   call_unwind(call, mark);
   savepoint_rearm(call);

@@ -97,6 +97,7 @@ bool objects_cover(const Object *objects, Names names) {
 }
 
 void object_create(Call *call, const Object *object) {
+  savepoint_brace(call);
   query_row(call, query_sql(call, object->sql));
   savepoint_rearm(call);
 }
