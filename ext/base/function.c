@@ -2,11 +2,13 @@
 
 #include <string.h>
 
+#include "base/caller.h"
 #include "base/savepoint.h"
 
 typedef struct Registration {
   Connection *conn;
   const Function *function;
+  int under_way; /* calls that have yet to return */
 } Registration;
 
 /* Appends the arguments, each cut short. */
@@ -42,7 +44,7 @@ static void report(const Function *function, const Call *call, const Args *args)
 }
 
 static void dispatch(sqlite3_context *context, int argc, sqlite3_value **argv) {
-  const Registration *registration = sqlite3_user_data(context);
+  Registration *registration = sqlite3_user_data(context);
   const Function *function = registration->function;
   const Args args = {context, argc, argv};
   Call call = call_start(registration->conn);
@@ -51,8 +53,15 @@ static void dispatch(sqlite3_context *context, int argc, sqlite3_value **argv) {
   if (argc < function->min_args || argc > function->max_args) {
     call_fail(&call, SQLITE_ERROR, "wrong number of arguments; call it as %s(%s)", function->name,
               function->signature);
+  } else if (!function->innocuous &&
+             !caller_is_direct(call.db, function->name, registration->under_way)) {
+    call_fail(
+        &call, SQLITE_ERROR,
+        "cannot be called from a view, a trigger or a table's definition; call it from a SELECT");
   } else {
+    registration->under_way++;
     function->run(&call, &args);
+    registration->under_way--;
   }
   call_unwind(&call, NULL);
   call.schema = "main";
@@ -74,7 +83,7 @@ int functions_register(Connection *conn, const Function *functions) {
   for (const Function *function = functions; rc == SQLITE_OK && function->name; function++) {
     Registration *registration = sqlite3_malloc(sizeof *registration);
     if (!registration) return SQLITE_NOMEM;
-    *registration = (Registration){connection_retain(conn), function};
+    *registration = (Registration){connection_retain(conn), function, 0};
     int flags = SQLITE_UTF8 | (function->innocuous ? SQLITE_INNOCUOUS : SQLITE_DIRECTONLY);
     rc = sqlite3_create_function_v2(conn->db, function->name, -1, flags, registration, dispatch,
                                     NULL, NULL, unregister);

@@ -1,0 +1,32 @@
+#include "base/caller.h"
+
+#include <string.h>
+
+#include "base/token.h"
+
+static Token unquoted(Token token) {
+  bool quoted = token.length > 1 && strchr("\"`[", token.start[0]);
+  return quoted ? (Token){token.start + 1, token.length - 2} : token;
+}
+
+/* After a dot, the name is a table's. */
+static bool calls(const char *sql, const char *function) {
+  Token before = {"", 0};
+  for (Token token = token_first(sql); token.length > 0; token = token_next(before = token)) {
+    if (token_is(unquoted(token), function) && !token_is(before, ".") &&
+        token_is(token_next(token), "(")) {
+      return true;
+    }
+  }
+  return false;
+}
+
+bool caller_is_direct(sqlite3 *db, const char *function, int under_way) {
+  if (sqlite3_txn_state(db, NULL) == SQLITE_TXN_NONE) return true; /* no table is in use */
+  int callers = 0;
+  for (sqlite3_stmt *stmt = NULL; callers <= under_way && (stmt = sqlite3_next_stmt(db, stmt));) {
+    const char *sql = sqlite3_stmt_busy(stmt) ? sqlite3_sql(stmt) : NULL;
+    callers += sql && calls(sql, function);
+  }
+  return callers > under_way;
+}

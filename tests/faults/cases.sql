@@ -1,0 +1,234 @@
+-- The calls that the fault tests and the fuzzers make, each on a copy of world.sql's file.
+-- tests/untrusted.test fails if a function or a module is missing here.
+--
+-- A case is a paragraph: its name, any statements that set it up, and last the call. Only a
+-- statement's first line starts in the first column. A call must succeed, and must not mint an id
+-- from the real clock.
+
+-- load
+SELECT load_extension(library());
+
+-- version
+SELECT behalf_version();
+
+-- init
+SELECT behalf_uninstall('destroy the history of main');
+SELECT behalf_init();
+
+-- init-again
+SELECT behalf_init('{"tasks":true}');
+
+-- actor
+SELECT behalf_actor('zoe', 'human', 'Zoe', '{"schema":"main"}');
+
+-- as
+SELECT behalf_as('bot', 'ben', '{"origin":"web","intent":"move"}');
+
+-- as-aside
+SAVEPOINT unlocked;
+SELECT behalf_as('ben');
+
+-- as-attached
+ATTACH ':memory:' AS aux;
+SELECT behalf_actor('eve', 'human', 'Eve', '{"schema":"aux"}');
+SELECT behalf_as('eve');
+
+-- in
+SELECT behalf_in('helper', 'h1', '{"origin":"tool"}');
+
+-- end
+SELECT behalf_end(1);
+
+-- current
+SELECT behalf_current('actor');
+
+-- session
+SELECT behalf_session('s2', '{"parent":"s1","relation":"fork","at":"m1","title":"Again"}');
+
+-- delete-session
+SELECT behalf_delete_session('fork');
+
+-- delete-session-erase
+SELECT behalf_delete_session('helper', '{"erase":true}');
+
+-- track
+SELECT behalf_track('fresh', '{"mask":["password"],"exclude":"status","require_actor":true}');
+
+-- track-all
+SELECT behalf_track('*', '{"skip":"runs, chat","dry_run":true}');
+
+-- untrack
+SELECT behalf_untrack('items');
+
+-- repair
+DROP TRIGGER behalf_changes_no_insert;
+ALTER TABLE items ADD COLUMN note TEXT DEFAULT 'none';
+SELECT behalf_repair('{"schema":"main"}');
+
+-- alter
+SELECT behalf_alter('ALTER TABLE items RENAME COLUMN amount TO quantity');
+
+-- alter-rebuild
+SELECT behalf_alter('CREATE TABLE next (id TEXT PRIMARY KEY, parent TEXT, why TEXT, phase TEXT);
+  INSERT INTO next SELECT * FROM runs; DROP TABLE runs; ALTER TABLE next RENAME TO runs', '{}');
+
+-- uninstall
+SELECT behalf_uninstall('destroy the history of main');
+
+-- turn
+SELECT behalf_turn('fork', '{"id":"f1","submit":"k","after":"m2","created_at":"2026-01-04"}');
+
+-- phase
+SELECT behalf_phase('h1', 'running');
+
+-- settle
+SELECT behalf_settle('h1', 'canceled');
+
+-- retry
+SELECT behalf_retry('t2', '{"id":"t3","undo":true}');
+
+-- edit
+SELECT behalf_edit('t1', 'Refund order 8', '{"id":"t3","message":"m9"}');
+
+-- message
+SELECT behalf_message('fork', 'tool', '[{"type":"tool_result","tool_use_id":"c1","content":"ok"}]',
+  '{"id":"m9","status":"completed"}');
+
+-- tip
+SELECT behalf_tip('s1');
+
+-- rewind
+SELECT behalf_rewind('s1', 'm2');
+
+-- close-calls
+SELECT behalf_close_calls('fork', 'c1');
+
+-- request
+SELECT behalf_request('fork', '{"id":"r2","messages":["m1"],"output_tokens":4,"cost":0.5}');
+
+-- context
+SELECT behalf_context('fork', '{"last":2,"omit_system":true}');
+
+-- transcript
+SELECT * FROM behalf_transcript('fork', 5);
+
+-- carried
+SELECT * FROM behalf_carried('r1');
+
+-- fixed
+SELECT behalf_fixed('fresh', '["name"]');
+
+-- one-id
+SELECT behalf_one_id('fresh', 'name', '{"on_repeat":"app","terminal":{"status":["done"]}}');
+
+-- lineage
+SELECT behalf_lineage('fresh', 'parent', '{"settled":{"status":["open"]}}');
+
+-- keep
+SELECT behalf_keep('fresh', 'status', 'name', '{"statuses":"lanes"}');
+
+-- stamp
+SELECT behalf_stamp('fresh', 'name', 'session', '{"inherit":"parent"}');
+
+-- define-statuses
+SELECT behalf_define_statuses('lanes', '{"name":"name","label":"name"}');
+
+-- drop-rule
+SELECT behalf_drop_rule('chat', 'one_id', 'id');
+
+-- move
+SELECT behalf_move('cards', 1, 'done', '{"from":"open","set":{"title":"Sent"}}');
+
+-- reorder-statuses
+SELECT behalf_reorder_statuses('done', '{"table":"lanes"}');
+
+-- undo
+PRAGMA foreign_keys = ON;
+SELECT behalf_undo('turn', 't1');
+
+-- undo-conflicts
+UPDATE orders SET state = 'lost';
+INSERT INTO items VALUES (9, 'e', 1);
+SELECT behalf_undo('session', 's1', '{"dry_run":true,"ignore":"photo"}');
+
+-- undo-force
+UPDATE orders SET state = 'lost';
+SELECT behalf_undo('turn', 't1', '{"force":true}');
+
+-- undo-undo
+SELECT behalf_undo('undo', 1);
+
+-- history
+SELECT * FROM behalf_history('items', '[8,"d"]');
+
+-- blame
+SELECT * FROM behalf_blame('items');
+
+-- why
+SELECT * FROM behalf_why('items', '[9,"c"]', 'amount');
+
+-- effects
+SELECT * FROM behalf_effects('turn', 't1', 's1');
+
+-- ancestors
+SELECT * FROM behalf_ancestors('runs', 'b');
+
+-- descendants
+SELECT * FROM behalf_descendants('session', 's1');
+
+-- graph-mermaid
+SELECT behalf_graph('session', 's1');
+
+-- graph-dot
+SELECT behalf_graph('orders', 7, '{"format":"dot"}');
+
+-- graph-prov
+SELECT behalf_graph('session', 'helper', '{"format":"prov"}');
+
+-- asof-create
+CREATE VIRTUAL TABLE temp.past USING behalf_asof(orders, before_turn='t1', session='s1');
+
+-- asof-scan
+CREATE VIRTUAL TABLE temp.past USING behalf_asof(orders, time='2026-01-02 12:00+01:00');
+SELECT rowid, * FROM past;
+
+-- asof-key
+CREATE VIRTUAL TABLE temp.past USING behalf_asof(items);
+SELECT * FROM past('2026-01-03') WHERE parent = 9 AND sku = 'C';
+
+-- check
+SELECT * FROM behalf_check();
+
+-- check-digest
+SELECT * FROM behalf_check((SELECT digest FROM behalf_seals));
+
+-- seal
+SELECT behalf_seal('{"schema":"main"}');
+
+-- erase-row
+SELECT behalf_erase('row', 7, '{"table":"orders","reason":"asked"}');
+
+-- erase-message
+SELECT behalf_erase('message', 'm1');
+
+-- erase-session
+SELECT behalf_erase('session', 's1');
+
+-- erase-actor
+SELECT behalf_erase('actor', 'ana');
+
+-- prune
+SELECT behalf_prune('2026-01-02 12:00', '{"reason":"policy"}');
+
+-- import-folder
+SELECT behalf_import('tests/fuzz/transcripts', '{"cause":"zoe"}');
+
+-- import-blob
+SELECT behalf_import(CAST('{"role":"user","timestamp":"2026-01-01T00:00:00Z","content":"Hi"}' AS BLOB),
+  '{"name":"talk.jsonl","format":"claude-cli"}');
+
+-- plain-replace
+REPLACE INTO orders (id, item) VALUES (7, 'lamp');
+
+-- plain-save
+UPDATE cards SET title = 'Stale', status = 'done';
