@@ -75,6 +75,12 @@ static void read_subject(Call *call, Call *keeper, Shape *shape, const Subject *
     columns = names_from_rows(call, query(call, "asof_last_columns", "i", subject->table_id));
   }
   keep_columns(keeper, shape, columns);
+  int room = sqlite3_limit(call->db, SQLITE_LIMIT_COLUMN, -1) - 2; /* for the hidden ones */
+  if (!has_point && shape->column_count > room) {
+    call_fail(call, SQLITE_ERROR,
+              "the table has %d columns, and the limit with no point is %d; give a seq or a time",
+              shape->column_count, room);
+  }
   shape->table_id = subject->table_id;
   shape->schema = keeper->schema = call_printf(keeper, "%s", call->schema);
   shape->name = call_printf(keeper, "%s", query_text(call, "name_of_table", "i", shape->table_id));

@@ -17,6 +17,15 @@ bool names_have(Names names, const char *text) {
   return false;
 }
 
+const char *names_join(Call *call, Names names, const char *format) {
+  sqlite3_str *out = sqlite3_str_new(call->db);
+  for (const Name *name = names.first; name; name = name->next) {
+    sqlite3_str_appendf(out, format, name->text);
+    if (name->next) sqlite3_str_appendall(out, ", ");
+  }
+  return call_take(call, out);
+}
+
 Names names_from_rows(Call *call, sqlite3_stmt *stmt) {
   Names names = {0};
   while (query_row(call, stmt)) names_add(call, &names, query_column(call, stmt, 0));

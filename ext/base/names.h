@@ -19,6 +19,9 @@ void names_add(Call *call, Names *names, const char *text);
 /* Whether the list has `text`, ignoring case as SQLite does for identifiers. */
 bool names_have(Names names, const char *text);
 
+/* Each name as `format` writes it, with ", " between; "" on failure. */
+const char *names_join(Call *call, Names names, const char *format);
+
 /* The first column of all of a statement's rows. */
 Names names_from_rows(Call *call, sqlite3_stmt *stmt);
 

@@ -5,36 +5,49 @@
 #include "base/function.h"
 #include "base/query.h"
 
-enum { MAX_OPTIONS_BYTES = 1 << 20 };
+enum { MAX_OPTIONS_BYTES = 1 << 20, MAX_NAMES = 2000 };
 
 static bool is(const char *type, const char *wanted) {
   return type && strcmp(type, wanted) == 0;
 }
 
-static void split_at_commas(Call *call, const char *text, Names *names) {
+typedef struct List {
+  Names names;
+  int count;
+  const char *what;
+} List;
+
+static void list_add(Call *call, List *list, const char *name) {
+  if (++list->count > MAX_NAMES) {
+    call_fail(call, SQLITE_TOOBIG, "%s has over %d names; give fewer", list->what, MAX_NAMES);
+  }
+  names_add(call, &list->names, name);
+}
+
+static void split_at_commas(Call *call, const char *text, List *list) {
   static const char space[] = " \t\r\n";
-  while (*text) {
+  while (*text && call_ok(call)) {
     text += strspn(text, space);
     size_t length = strcspn(text, ","), kept = length;
     while (kept > 0 && strchr(space, text[kept - 1])) kept--;
-    if (kept > 0) names_add(call, names, call_printf(call, "%.*s", (int)kept, text));
+    if (kept > 0) list_add(call, list, call_printf(call, "%.*s", (int)kept, text));
     text += length + (text[length] == ',');
   }
 }
 
 Names options_list(Call *call, const char *text, const char *what) {
-  Names names = {0};
+  List list = {.what = what};
   if (!is(query_text(call, "json_kind", "t", text), "array")) {
-    split_at_commas(call, text ? text : "", &names);
-    return names;
+    split_at_commas(call, text ? text : "", &list);
+    return list.names;
   }
   sqlite3_stmt *items = query(call, "json_items", "t", text);
   while (query_row(call, items)) {
     if (!is(query_column(call, items, 0), "text"))
       call_fail(call, SQLITE_ERROR, "%s must list names as strings", what);
-    names_add(call, &names, query_column(call, items, 1));
+    list_add(call, &list, query_column(call, items, 1));
   }
-  return names;
+  return list.names;
 }
 
 /* A member's value as JSON spells it. SQLite gives true and false as numbers. */

@@ -70,14 +70,9 @@ static void plan_relation(Call *call, Rule *rule, const Column *relation, Names 
     call_fail(call, SQLITE_ERROR, "option \"relations\" needs the column \"relation\"; name it");
   }
   if (!relations.first) relations = options_list(call, "retry, edit", "relations");
-  const char *sql = "", *text = "";
-  for (const Name *name = relations.first; name; name = name->next) {
-    sql = call_printf(call, "%s%s%Q", sql, *sql ? ", " : "", name->text);
-    text = call_printf(call, "%s%s%q", text, *text ? ", " : "", name->text);
-  }
   rule_add(call, rule, "relation", relation);
-  record_text(call, rule->record, "relations", sql);
-  record_text(call, rule->record, "relations_in_text", text);
+  record_text(call, rule->record, "relations", names_join(call, relations, "%Q"));
+  record_text(call, rule->record, "relations_in_text", names_join(call, relations, "%q"));
 }
 
 static Columns joined(Call *call, const Rule *rule, Columns a, Columns b) {
@@ -145,6 +140,7 @@ static void plan(Call *call, Rule *rule) {
   }
   Columns identity = joined(call, rule, targets, within),
           lineage = joined(call, rule, links, links);
+  rule_limit_id(call, identity);
   require_unique(call, table, identity);
   columns_add(&lineage, relation);
   Columns guarded = joined(call, rule, lineage, identity);

@@ -77,6 +77,13 @@ Columns rule_columns(Call *call, const Rule *rule, Names names, const char *what
   return columns;
 }
 
+void rule_limit_id(Call *call, Columns columns) {
+  enum { MAX_ID_COLUMNS = 16 };
+  if (columns.count <= MAX_ID_COLUMNS) return;
+  call_fail(call, SQLITE_ERROR, "%d columns identify a row, and the limit is %d; name fewer",
+            columns.count, MAX_ID_COLUMNS);
+}
+
 Columns rule_subject(Call *call, Rule *rule) {
   Names names = options_list(call, rule->columns, "the list of columns");
   Columns columns = rule_columns(call, rule, names, "the list of columns");
@@ -88,12 +95,7 @@ Columns rule_subject(Call *call, Rule *rule) {
 }
 
 const char *rule_subject_of(Call *call, const char *columns) {
-  const char *subject = "";
-  for (const Name *name = options_list(call, columns, "the list of columns").first; name;
-       name = name->next) {
-    subject = call_printf(call, "%s%s%s", subject, *subject ? ", " : "", name->text);
-  }
-  return subject;
+  return names_join(call, options_list(call, columns, "the list of columns"), "%s");
 }
 
 Record *rule_add(Call *call, Rule *rule, const char *list, const Column *column) {

@@ -72,6 +72,9 @@ const Column *rule_column(Call *call, const Rule *rule, const char *name, const 
 /* The columns that the rule was declared on; at least one. Sets its subject. */
 Columns rule_subject(Call *call, Rule *rule);
 
+/* Fails if those are too many to identify a row. */
+void rule_limit_id(Call *call, Columns columns);
+
 /* A list of columns as a subject spells it. They need not exist. */
 const char *rule_subject_of(Call *call, const char *columns);
 

@@ -74,6 +74,7 @@ static void plan(Call *call, Rule *rule) {
     record_flag(call, rule->record, "has_others", true);
   }
   Columns parents = rule_columns(call, rule, inherit.list, "inherit");
+  rule_limit_id(call, parents);
   for (int i = 0; i < parents.count; i++) {
     if (parents.items[i] == column) {
       call_fail(call, SQLITE_ERROR,
