@@ -1,0 +1,18 @@
+# make coverage  the share of the C that the Tcl tests and the fault tests run; it fails below 95% of
+#                lines or 90% of branches. build/coverage/report.txt lists what they miss.
+
+COVERAGE = $(BUILD)/coverage
+
+.PHONY: coverage coverage-report
+
+# Without the asserts, whose failing branch no test can take.
+coverage: $(BUILD)/venv/coverage/installed
+	@mkdir -p $(COVERAGE) && find $(COVERAGE) -name '*.gcda' -delete
+	CONTEXT=1 DEPTH=4 KILLS=10 ROUNDS=40 $(MAKE) --no-print-directory CC=gcc BUILD=$(COVERAGE) \
+	  CFLAGS='-O0 -g -DNDEBUG --coverage' test-tcl test-faults
+	$(MAKE) --no-print-directory coverage-report
+
+coverage-report: $(BUILD)/venv/coverage/installed
+	$(BUILD)/venv/coverage/bin/gcovr --root . --filter ext/ $(COVERAGE)/obj --print-summary \
+	  --txt $(COVERAGE)/report.txt --json $(COVERAGE)/report.json \
+	  --fail-under-line 95 --fail-under-branch 90

@@ -1,0 +1,64 @@
+# make fuzz        each libFuzzer target for FUZZ_SECONDS, under ASan and UBSan
+# make fuzz-import one of them; the others are fuzz-arguments, fuzz-hostile and fuzz-readers
+# make fuzz-quick  the few seconds of each that CI runs
+
+FUZZ = $(BUILD)/fuzz
+FUZZ_TARGETS = arguments hostile import readers
+FUZZ_CFLAGS = -O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all \
+  -fno-sanitize-coverage=trace-cmp
+# Most of the time goes to SQLite's compiler and to splitting scripts, so those are made cheap.
+FUZZ_ASAN = intercept_strstr=0:intercept_strspn=0:intercept_strchr=0:malloc_context_size=0
+FUZZ_SECONDS ?= 600
+FUZZ_PARTS = $(patsubst %,$(FUZZ)/harness/%.o,target cases disk host)
+
+.PHONY: fuzz fuzz-quick fuzz-library $(FUZZ_TARGETS:%=fuzz-%)
+
+fuzz fuzz-quick: $(FUZZ_TARGETS:%=fuzz-%)
+
+# libFuzzer runs all its seeds before it looks at the clock, so CI takes a sample of them.
+fuzz-quick: FUZZ_SECONDS = 3
+fuzz-quick: FUZZ_FLAGS = -seed=1
+fuzz-quick: export SEEDS_ONE_IN = 8
+
+fuzz-library:
+	$(MAKE) --no-print-directory CC=clang BUILD=$(FUZZ) CFLAGS='$(FUZZ_CFLAGS)' all
+
+$(FUZZ)/harness/%.o: tests/fuzz/%.c $(wildcard tests/fuzz/*.h tests/faults/*.h) $(HEADERS)
+	@mkdir -p $(@D)
+	clang $(HARNESS_CFLAGS) -Iext $(CPPFLAGS) -O1 -g -c -o $@ $<
+
+$(FUZZ)/harness/%.o: tests/faults/%.c $(wildcard tests/faults/*.h)
+	@mkdir -p $(@D)
+	clang $(HARNESS_CFLAGS) $(CPPFLAGS) -O1 -g -c -o $@ $<
+
+$(FUZZ_TARGETS:%=$(FUZZ)/%): $(FUZZ)/%: $(FUZZ)/harness/%.o $(FUZZ_PARTS)
+	clang -fsanitize=address,undefined,fuzzer -rdynamic $(LDFLAGS) -o $@ $(filter %.o,$^) \
+	  $(LINKED) -lsqlite3
+
+$(FUZZ)/readers: fuzz-library
+$(FUZZ)/readers: LINKED = $(OBJECTS:$(BUILD)/%=$(FUZZ)/%)
+
+# A dictionary also gets the words that the source has in quotes.
+$(FUZZ)/import.dict: WORDS = grep -oh '"[A-Za-z_<>-]\{2,\}"' ext/formats/*.c | sed 's/.*/"\\&"/; s/""$$/\\""/'
+$(FUZZ)/arguments.dict: WORDS = grep -oh 'key = "[a-z_]*"' $(SOURCES) | sed 's/.*"\(.*\)"/"\\"\1\\":"/'
+$(FUZZ)/hostile.dict: WORDS = sed -n 's/^-- \([a-z-]*\)$$/"\\x0a\1\\x0a"/p' tests/faults/cases.sql
+
+$(FUZZ)/%.dict: tests/fuzz/%.dict $(SOURCES) tests/faults/cases.sql
+	@mkdir -p $(@D)
+	{ cat $<; $(WORDS) | sort -u; } > $@
+
+$(FUZZ)/readers.dict: $(FUZZ)/import.dict
+	cp $< $@
+
+fuzz-import fuzz-readers: FUZZ_INPUTS = tests/fuzz/transcripts
+
+# An input that fails lands in $(FUZZ).
+$(FUZZ_TARGETS:%=fuzz-%): fuzz-%: fuzz-library $(FUZZ)/% $(FUZZ)/%.dict
+	@mkdir -p $(FUZZ)/corpus/$*
+	@if ASAN_OPTIONS=$(FUZZ_ASAN) \
+	  BEHALF=$(FUZZ)/behalf SEEDS=$(FUZZ)/corpus/$* $(FUZZ)/$* -dict=$(FUZZ)/$*.dict -max_len=4096 \
+	  -max_total_time=$(FUZZ_SECONDS) -timeout=120 -entropic_scale_per_exec_time=1 \
+	  -artifact_prefix=$(FUZZ)/$*- $(FUZZ_FLAGS) \
+	  $(FUZZ)/corpus/$* $(FUZZ_INPUTS) > $(FUZZ)/$*.log 2>&1; \
+	then echo "$*: $$(tail -n 1 $(FUZZ)/$*.log)"; echo '1 passed, 0 failed'; \
+	else tail -n 60 $(FUZZ)/$*.log; echo '0 passed, 1 failed'; exit 1; fi
