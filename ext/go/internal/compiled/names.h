@@ -37,6 +37,7 @@
 #define call_start behalf_go_call_start
 #define call_take behalf_go_call_take
 #define call_unwind behalf_go_call_unwind
+#define caller_is_direct behalf_go_caller_is_direct
 #define capture_start behalf_go_capture_start
 #define capture_stop behalf_go_capture_stop
 #define capture_trigger_names behalf_go_capture_trigger_names
@@ -188,6 +189,7 @@
 #define names_add behalf_go_names_add
 #define names_from_rows behalf_go_names_from_rows
 #define names_have behalf_go_names_have
+#define names_join behalf_go_names_join
 #define object_create behalf_go_object_create
 #define object_drop behalf_go_object_drop
 #define objects_cover behalf_go_objects_cover
@@ -297,6 +299,7 @@
 #define rule_functions behalf_go_rule_functions
 #define rule_give_role behalf_go_rule_give_role
 #define rule_kind_named behalf_go_rule_kind_named
+#define rule_limit_id behalf_go_rule_limit_id
 #define rule_note_rowid behalf_go_rule_note_rowid
 #define rule_objects behalf_go_rule_objects
 #define rule_open behalf_go_rule_open
@@ -318,6 +321,7 @@
 #define rules_skip_fault behalf_go_rules_skip_fault
 #define salt_new behalf_go_salt_new
 #define salts_derive behalf_go_salts_derive
+#define savepoint_brace behalf_go_savepoint_brace
 #define savepoint_close behalf_go_savepoint_close
 #define savepoint_open behalf_go_savepoint_open
 #define savepoint_rearm behalf_go_savepoint_rearm
