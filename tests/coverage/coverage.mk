@@ -9,7 +9,8 @@ COVERAGE = $(BUILD)/coverage
 coverage: $(BUILD)/venv/coverage/installed
 	@mkdir -p $(COVERAGE) && find $(COVERAGE) -name '*.gcda' -delete
 	CONTEXT=1 DEPTH=4 KILLS=10 ROUNDS=40 $(MAKE) --no-print-directory CC=gcc BUILD=$(COVERAGE) \
-	  CFLAGS='-O0 -g -DNDEBUG --coverage' test-tcl test-faults
+	  CFLAGS='-O0 -g -DNDEBUG --coverage' LDFLAGS=-Wl,--exclude-libs,ALL \
+	  test-tcl test-faults
 	$(MAKE) --no-print-directory coverage-report
 
 coverage-report: $(BUILD)/venv/coverage/installed
