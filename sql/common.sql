@@ -16,7 +16,12 @@ coalesce(strftime({{time_format}}, NEW.created_at), {{now_text}})
 
 -- name: require_good_time
 SELECT RAISE(ABORT, 'behalf: created_at is not a time; give it as 2026-01-31 09:30:00, in UTC or with an offset')
-  WHERE NEW.created_at IS NOT NULL AND strftime('%s', NEW.created_at) IS NULL;
+  WHERE {{is_bad_time NEW.created_at}};
+
+-- SQLite also reads a time with no date, as one in 2000, and the 30th of February.
+-- name: is_bad_time(value)
+{{value}} IS NOT NULL AND (strftime('%s', {{value}}) IS NULL
+    OR {{value}} GLOB '*[-:]*' AND {{value}} NOT GLOB coalesce(date(substr({{value}}, 1, 10), '+0 days'), '-') || '*')
 
 -- A version 7 UUID, for a client that gives no id.
 -- name: new_id

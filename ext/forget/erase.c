@@ -168,9 +168,15 @@ void erase_function(Call *call, const Args *args) {
   Option options[OPTION_COUNT] = {[REASON] = {.key = "reason"},
                                   [SCHEMA] = {.key = "schema"},
                                   [TABLE] = {.key = "table"},
-                                  [KEY] = {.key = "key", .kind = OPTION_FLAG},
+                                  [KEY] = {.key = "erase_key", .kind = OPTION_FLAG},
                                   [SESSIONS] = {.key = "sessions", .kind = OPTION_FLAG}};
   Erasure erasure = {.kind = required_text(call, arg_value(args, 0), "the kind")};
+  if (strcmp(erasure.kind, "row") == 0 && args->count > 2 &&
+      !options_look_alike(call, optional_text(call, args->values[2], "the options"))) {
+    call_fail(call, SQLITE_ERROR,
+              "the third argument is the options; call it as behalf_erase('row', key, "
+              "'{\"table\":...}')");
+  }
   options_read(call, arg_value(args, 2), options, COUNT(options));
   erasure.detail = options[REASON].text;
   require_kind(call, &erasure, &options[TABLE], "row");
@@ -184,8 +190,8 @@ void erase_function(Call *call, const Args *args) {
   return_text(args, finish(call, &erasure));
 }
 
-void erase_session(Call *call, const char *id) {
-  Erasure erasure = {.kind = "session", .subject = id};
+void erase_session(Call *call, const char *id, const char *reason) {
+  Erasure erasure = {.kind = "session", .subject = id, .detail = reason};
   erasure_begin(call);
   plan_session(call, &erasure, NULL);
   finish(call, &erasure);

@@ -7,6 +7,6 @@
 void erase_function(Call *call, const Args *args);
 
 /* Erases the messages and titles of a session of the call's database, and of its sub-agents. */
-void erase_session(Call *call, const char *id);
+void erase_session(Call *call, const char *id, const char *reason);
 
 #endif

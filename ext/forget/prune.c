@@ -60,6 +60,6 @@ void prune_function(Call *call, const Args *args) {
   } else if (!query_int(call, "plan_is_empty", "")) {
     event = call_printf(call, "%lld", carry_out(call, horizon, before, options[REASON].text));
   }
-  return_text(args,
-              call_printf(call, "{\"event\":%s,\"last_seq\":%lld,%s}", event, horizon, counts));
+  return_text(args, call_printf(call, "{\"event\":%s,\"last_seq\":%lld,%s%s}", event, horizon,
+                                counts, options[DRY_RUN].flag ? ",\"dry_run\":true" : ""));
 }

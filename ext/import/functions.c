@@ -115,7 +115,7 @@ static void import(Call *call, const Args *args) {
 
   bool is_blob = sqlite3_value_type(args->values[0]) == SQLITE_BLOB;
   if (options[NAME].text && !is_blob) {
-    call_fail(call, SQLITE_ERROR, "the option \"name\" is for a BLOB; leave it out");
+    call_fail(call, SQLITE_ERROR, "option \"name\" is for a BLOB; leave it out");
   }
   Input input = is_blob ? named_blob(arena, args->values[0], options[NAME].text)
                         : named_file(arena, args->values[0]);

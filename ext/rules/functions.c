@@ -52,7 +52,7 @@ static const char *violations_json(Call *call, const Rule *rule) {
                        query_text(call, "violation_json", "vv", sqlite3_column_value(stmt, 0),
                                   sqlite3_column_value(stmt, 1)));
   }
-  return call_printf(call, "{\"violations\":%lld,\"rows\":[%s]}", count,
+  return call_printf(call, "{\"violations\":%lld,\"examples\":[%s]}", count,
                      json_list_items(call, rows));
 }
 

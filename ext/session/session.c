@@ -44,14 +44,19 @@ static void session(Call *call, const Args *args) {
 
 static void delete_session(Call *call, const Args *args) {
   const char *id = required_text(call, arg_value(args, 0), "the session");
-  enum { ERASE, SCHEMA };
-  Option options[] = {
-      [ERASE] = {.key = "erase", .kind = OPTION_FLAG}, [SCHEMA] = {.key = "schema"}};
+  enum { ERASE, REASON, SCHEMA };
+  Option options[] = {[ERASE] = {.key = "erase", .kind = OPTION_FLAG},
+                      [REASON] = {.key = "reason"},
+                      [SCHEMA] = {.key = "schema"}};
   options_read(call, arg_value(args, 1), options, COUNT(options));
+  if (options[REASON].text && !options[ERASE].flag) {
+    call_fail(call, SQLITE_ERROR,
+              "option \"reason\" is for an erasure; give \"erase\" too, or leave it out");
+  }
   choose_database(call, &options[SCHEMA], id, NULL);
 
   schema_begin_write(call);
-  if (options[ERASE].flag) erase_session(call, id);
+  if (options[ERASE].flag) erase_session(call, id, options[REASON].text);
   int deleted = query_run(call, "delete_session", "t", id);
   if (!deleted && !query_int(call, "session_was_deleted", "t", id)) {
     call_fail(call, SQLITE_ERROR, "session \"%!.300s\" does not exist; see behalf_sessions", id);

@@ -97,9 +97,9 @@ static UndoTable *find_table(Call *call, Plan *plan, sqlite3_int64 id) {
   if (!tracking->tracked || registry_unplaced_column(tracking) ||
       registry_lost_place(tracking, TREATMENTS)) {
     call_fail(call, SQLITE_ERROR,
-              "history is behind table \"%s\", so its changes cannot be undone; call "
-              "behalf_track(%Q) first",
-              name, name);
+              "history is behind table \"%s\", so its changes cannot be undone; run "
+              "SELECT behalf_repair() first",
+              name);
   }
   *table = (UndoTable){.id = id,
                        .tracking = tracking,

@@ -139,7 +139,7 @@ SELECT RAISE(ABORT, 'behalf: the phase is unknown; give submitted, running, wait
   SELECT RAISE(ABORT, 'behalf: the outcome is unknown; give completed, failed, canceled or interrupted')
   WHERE {{canonical_outcome NEW.outcome}} NOT IN {{outcomes}};
   SELECT RAISE(ABORT, 'behalf: settled_at is not a time; give it as 2026-01-31 09:30:00, in UTC or with an offset')
-  WHERE NEW.settled_at IS NOT NULL AND strftime('%s', NEW.settled_at) IS NULL;
+  WHERE {{is_bad_time NEW.settled_at}};
 
 -- name: of_parent(field)
 (SELECT {{field}} FROM behalf_turns WHERE id = NEW.parent)

@@ -8,12 +8,12 @@ seq BIGINT, created_at TIMESTAMP, row_key, op TEXT, column_name TEXT COLLATE NOC
 row_key, column_name TEXT COLLATE NOCASE, value, seq BIGINT, created_at TIMESTAMP, {{attribution_columns}}
 
 -- name: attribution_columns
-actor TEXT, cause TEXT, session TEXT, turn TEXT, who TEXT, origin TEXT, masked BIGINT
+actor TEXT, cause TEXT, session TEXT, turn TEXT, origin TEXT, who TEXT, masked BIGINT
 
 -- Reads the changes of the table `wanted`, in its order.
 -- name: cells_of_wanted
 SELECT c.seq, created_at, row_key, op, column_name, old_value, new_value,
-  actor, cause, session, turn, who, origin, masked, old_row_key, erased
+  actor, cause, session, turn, origin, who, masked, old_row_key, erased
 FROM wanted CROSS JOIN {{schema}}.behalf_cells AS c ON c.seq = wanted.seq
 
 -- name: table_history
@@ -46,7 +46,7 @@ stay CROSS JOIN {{schema}}.behalf_log AS e
 
 -- One cell: its key, name and value, whether it is masked, and the seq of its last change or 0.
 -- name: blame_cell
-SELECT ?1, ?2, ?3, seq, created_at, actor, cause, session, turn, who, origin, ?4
+SELECT ?1, ?2, ?3, seq, created_at, actor, cause, session, turn, origin, who, ?4
 FROM {{schema}}.behalf_changes WHERE seq = ?5
 UNION ALL
 SELECT ?1, ?2, ?3, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, ?4
