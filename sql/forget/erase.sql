@@ -1,5 +1,5 @@
 -- Erasing messages, sessions, people and the details of events. Each `plan_` template lists what is
--- to go in behalf_erasing; ext/forget/plan.c then checks it against the seals and carries it out.
+-- to go in behalf_erasing; ext/seal/erasure.c then checks it against the seals and carries it out.
 
 -- name: clear_plan
 DELETE FROM {{schema}}.behalf_erasing
