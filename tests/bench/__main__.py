@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from bench import conversation, lookups, memory, overheads, seals, status, writes
+from bench import conversation, imports, lookups, memory, overheads, seals, status, writes
 from bench.report import describe_machine
 from bench.settings import Settings
 
@@ -18,6 +18,7 @@ SUBJECTS: dict[str, Callable[[Settings], str]] = {
     "status": status.run,
     "conversation": conversation.run,
     "seals": seals.run,
+    "imports": imports.run,
 }
 RAM_DISK = Path("/dev/shm")
 MIN_ROWS = 1000

@@ -11,3 +11,7 @@ $(CCUSAGE):
 
 compare-ccusage: all $(CCUSAGE)
 	BEHALF=$(BUILD)/behalf CCUSAGE=$(abspath $(CCUSAGE)) tclsh tests/ccusage/compare.tcl
+
+# The benchmark times it too, where there is an npm to install it with.
+bench: $(if $(shell command -v npm),$(CCUSAGE))
+bench: export PATH := $(abspath $(dir $(CCUSAGE))):$(PATH)
