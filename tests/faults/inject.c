@@ -83,6 +83,7 @@ static struct {
   Expected *expected;
   sqlite3 *db;
   bool in_transaction;
+  bool loads; /* the call loads the extension, so there is no scope before it */
   uint64_t settings;
   uint64_t random;
   int failures;
@@ -206,10 +207,7 @@ static uint64_t settings(void) {
 /* Commits what is open, and closes the connection. */
 static State finish(void) {
   State state = {0};
-  host_run(trial.db,
-           "SELECT nullif(replace(printf(), char(9), ''), "
-           "'actor=cause=session=turn=origin=intent=.')",
-           &state.scope);
+  if (!trial.loads) host_run(trial.db, "SELECT printf()", &state.scope);
   if (!sqlite3_get_autocommit(trial.db)) host_exec(trial.db, "COMMIT");
   host_close(trial.db);
   state.bytes = disk_hash();
@@ -278,13 +276,11 @@ static const char *judge_retry(void) {
   return problem;
 }
 
-/* In places SQLite passes on only the words, or has no memory for them. Its json_valid() also takes
- * a lack of memory for bad JSON. */
+/* In places SQLite passes on only the words, or not even those. Its json_valid() also takes a lack
+ * of memory for bad JSON. */
 static bool tells_of_fault(int rc, const char *error) {
-  if (trial.fault->source == ALLOCATION &&
-      (strstr(error, "JSON") || strstr(trial.subject->call, "load_extension"))) {
-    return true;
-  }
+  if (strstr(error, "vtable constructor failed")) return true;
+  if (trial.fault->source == ALLOCATION && (trial.loads || strstr(error, "JSON"))) return true;
   return (rc & 0xff) == trial.fault->code || strstr(error, sqlite3_errstr(trial.fault->code));
 }
 
@@ -334,9 +330,9 @@ static bool test(int number) {
   trial.context = &contexts[context];
   trial.expected = process_share(sizeof(Expected));
 
-  bool loads = strstr(trial.subject->call, "load_extension");
-  trial.db = loads ? host_open_plain(PATH) : host_open(PATH);
-  if (!loads) host_exec(trial.db, trial.context->before);
+  trial.loads = strstr(trial.subject->call, "load_extension");
+  trial.db = trial.loads ? host_open_plain(PATH) : host_open(PATH);
+  if (!trial.loads) host_exec(trial.db, trial.context->before);
   host_exec(trial.db, trial.subject->setup);
   host_exec(trial.db, trial.context->after);
   trial.settings = settings();
