@@ -13,7 +13,8 @@ coverage: $(BUILD)/venv/coverage/installed
 	  test-tcl test-faults
 	$(MAKE) --no-print-directory coverage-report
 
+# Each fork adds its parent's counts again, so huge ones are to be expected.
 coverage-report: $(BUILD)/venv/coverage/installed
 	$(BUILD)/venv/coverage/bin/gcovr --root . --filter ext/ $(COVERAGE)/obj --print-summary \
 	  --txt $(COVERAGE)/report.txt --json $(COVERAGE)/report.json \
-	  --fail-under-line 95 --fail-under-branch 90
+	  --gcov-suspicious-hits-threshold 0 --fail-under-line 95 --fail-under-branch 90
