@@ -228,14 +228,19 @@ static void leave_out_equal(Call *call, const Row *row, Values values) {
   }
 }
 
+/* What a row that the undo has written should now hold; NULL for any other. */
+static Values restored_values(Call *call, Row *row) {
+  if (row->skipped || !row->first) return NULL;
+  catch_up(call, row);
+  return final_values(call, row);
+}
+
 /* Puts back what triggers changed. Returns whether anything needed it. */
 static bool settle_rows(Call *call, const Plan *plan) {
   bool any = false;
   for (Row *row = plan->rows; row; row = row->next) {
-    if (row->skipped || !row->first) continue;
     Cleanup *mark = call->cleanups;
-    catch_up(call, row);
-    Values values = final_values(call, row);
+    Values values = restored_values(call, row);
     if (values && row_differs(call, row, values)) {
       any = true;
       leave_out_equal(call, row, values);
@@ -250,10 +255,8 @@ static bool settle_rows(Call *call, const Plan *plan) {
 static bool find_orphans(Call *call, Plan *plan) {
   bool any = false;
   for (Row *row = plan->rows; row; row = row->next) {
-    if (row->skipped || !row->first) continue;
     Cleanup *mark = call->cleanups;
-    catch_up(call, row);
-    Values values = final_values(call, row);
+    Values values = restored_values(call, row);
     const char *parent = values ? row_missing_parent(call, row, values, plan->steps[0].seq) : NULL;
     if (parent) {
       plan_conflict(call, plan, row,

@@ -37,11 +37,8 @@ void plan_obstacle(Call *call, Plan *plan, const Row *row, const char *problem) 
 
 int plan_column(const UndoTable *table, const char *name) {
   const Table *shape = table->tracking->table;
-  for (int i = 0; i < shape->column_count; i++) {
-    if (!shape->columns[i].generated && sqlite3_stricmp(shape->columns[i].name, name) == 0)
-      return i;
-  }
-  return -1;
+  const Column *column = table_column(shape, name);
+  return column && !column->generated ? (int)(column - shape->columns) : -1;
 }
 
 static void free_keys(void *resource) {
