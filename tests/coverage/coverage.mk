@@ -7,7 +7,7 @@ COVERAGE = $(BUILD)/coverage
 
 # Without the asserts, whose failing branch no test can take.
 coverage: $(BUILD)/venv/coverage/installed
-	@mkdir -p $(COVERAGE) && find $(COVERAGE) -name '*.gcda' -delete
+	rm -rf $(COVERAGE)
 	CONTEXT=1 DEPTH=4 KILLS=10 ROUNDS=40 $(MAKE) --no-print-directory CC=gcc BUILD=$(COVERAGE) \
 	  CFLAGS='-O0 -g -DNDEBUG --coverage' LDFLAGS=-Wl,--exclude-libs,ALL \
 	  test-tcl test-faults
