@@ -82,8 +82,8 @@ def compare(settings: Settings, home: Path, size: int) -> str:
     met = median(ratios(seconds[CONTENDERS["plain"]], ours)) >= FASTER_BY
     return (
         f"{size / MB:,.0f} MB of Claude Code's and Codex's samples, copied with fresh ids: "
-        f"{messages:,} messages and {responses:,} responses, which both importers store. The median "
-        f"of {settings.rounds} interleaved rounds (least to greatest).\n\n"
+        f"{messages:,} messages and {responses:,} responses, which both importers store. The "
+        f"median of {settings.rounds} interleaved rounds (least to greatest).\n\n"
         + table(["Reader", "CPU time", "over `behalf_import`"], lines)
         + f"\n\nAt least {FASTER_BY} times as fast as Python: {verdict(met)}."
         + ("" if ccusage else " ccusage is left out, since it is not on the PATH.")

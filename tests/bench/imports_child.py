@@ -9,7 +9,6 @@ from pathlib import Path
 from bench import plain_importer
 from bench.memory_child import peak_rss
 
-
 # Some of what a reader needs from each line. The paths of one call share one parse.
 EXTRACT = """
 INSERT INTO nowhere SELECT NULL
