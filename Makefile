@@ -6,6 +6,7 @@
 # make test          the Tcl tests; TESTS='scope undo' runs some, and TESTS=-errors the others
 # make test-clients  the packages, and real clients of every kind
 # make sanitize      the Tcl tests under ASan and UBSan
+# make test-faults   injected faults and killed writers; see also fuzz and coverage in docs/testing.md
 # make lint          every language's formatter and linter
 # make bench         speed, size and memory beside the peers; BENCH='writes --rows 10000' runs less
 
