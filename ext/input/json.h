@@ -1,7 +1,6 @@
 /* A strict JSON reader that indexes a text in one pass, and copies nothing.
  *
- * SQLite's JSON functions alone take longer over a transcript than the whole import may;
- * docs/performance.md has the measurement.
+ * SQLite's JSON functions are too slow for an import; docs/performance.md has the measurement.
  *
  * Every accessor takes NULL, or a value of the wrong kind, for an absent one. So paths chain. */
 #ifndef BEHALF_INPUT_JSON_H

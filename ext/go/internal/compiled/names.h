@@ -371,6 +371,8 @@
 #define statuses_kind behalf_go_statuses_kind
 #define stderr_is_terminal behalf_go_stderr_is_terminal
 #define store_session behalf_go_store_session
+#define stream_fill behalf_go_stream_fill
+#define stream_open behalf_go_stream_open
 #define stretch_redact behalf_go_stretch_redact
 #define stretch_seal behalf_go_stretch_seal
 #define stretch_verify behalf_go_stretch_verify
