@@ -89,17 +89,15 @@ test test-tcl: all
 
 test-clients: test-go test-python test-bi test-replication test-node test-migrations
 
-# What CI leaves out when it repeats the suite: files that are slow and reach little C of their own.
-QUICK_TESTS = -attached -attribution -demo -effects -growth -history -keep_random -keys -lineage \
-  -one_id -replace -shapes -writes
-
 SANITIZE_CFLAGS = -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined \
   -fno-sanitize-recover=all
 
 sanitized-library:
 	$(MAKE) --no-print-directory CC=gcc BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZE_CFLAGS)' all
 
-sanitize-quick: TESTS = $(QUICK_TESTS)
+# What CI runs: a file or two for each folder of the C.
+sanitize-quick: TESTS = alter asof check damaged erase errors graph import_chatgpt import_claude_cli \
+  import_input import_samples loading move property prune rules scope tamper undo_conflicts why
 sanitize-quick: export SEEDS = 5
 # ASan's checks of these two take most of the time where a long script is split into tokens.
 sanitize-quick: ASAN_SKIPPED = :intercept_strspn=0:intercept_strstr=0

@@ -9,7 +9,9 @@ SQLITE_VERSIONS = 3.37.0 3.53.4
 
 test-versions test-versions-quick: $(SQLITE_VERSIONS:%=test-sqlite-%)
 
-test-versions-quick: TESTS = $(QUICK_TESTS) -asof -errors -graph -keep -rules
+# CI leaves out files that are slow, and whose SQL the others run too.
+test-versions-quick: TESTS = -asof -attached -attribution -demo -effects -errors -graph -growth \
+  -history -import_property -keep -keep_random -keys -lineage -one_id -replace -rules -shapes -writes
 test-versions-quick: export FEW_VARIANTS = 1
 test-versions-quick: export SEEDS = 10
 

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
+from weakref import WeakSet
 
-from sqlalchemy import Engine, event
+from sqlalchemy import Dialect, Engine, event
 from sqlalchemy.exc import ArgumentError, InvalidRequestError
 
 from ._follower import combined
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
 
 __all__ = ["install"]
 
+_installed: WeakSet[Dialect] = WeakSet()
+
 
 def install(engine: Engine | AsyncEngine) -> None:
     """Call it before the engine first connects. A second call does nothing."""
@@ -23,7 +26,9 @@ def install(engine: Engine | AsyncEngine) -> None:
         raise ArgumentError(
             f"behalf: the engine's driver is {engine.driver}; use sqlite:// or sqlite+aiosqlite://"
         )
-    if not event.contains(engine, "do_connect", _choose_factory):
+    # event.contains() goes by id(), and can take a new engine for one that has been collected.
+    if engine.dialect not in _installed:
+        _installed.add(engine.dialect)
         event.listen(engine, "do_connect", _choose_factory)
         event.listen(engine, "checkout", _check_async if engine.dialect.is_async else _check)
 

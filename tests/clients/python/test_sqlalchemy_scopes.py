@@ -1,6 +1,7 @@
 """Scopes through SQLAlchemy's pools, synchronous and not."""
 
 import asyncio
+import gc
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -9,7 +10,7 @@ from sqlalchemy.exc import IntegrityError, InvalidRequestError
 from sqlalchemy.ext.asyncio import AsyncSession, create_async_engine
 from sqlalchemy.orm import DeclarativeBase, Mapped, Session, mapped_column
 
-from sqlite_behalf import acting, unscoped
+from sqlite_behalf import Connection, acting, unscoped
 from sqlite_behalf.sqlalchemy import install
 
 POOL = {"pool_size": 2, "max_overflow": 0, "connect_args": {"timeout": 60}}
@@ -84,6 +85,19 @@ def test_the_orm_is_credited_as_it_flushes(engine, notes):
             session.add(Note(body="left for later"))
         session.commit()
     assert notes.credits() == {"flushed": "ana", "with it": "ana", "left for later": None}
+
+
+def test_an_engine_at_the_address_of_a_collected_one_is_installed_too(path):
+    dialects = []
+    for _ in range(20):
+        engine = create_engine(f"sqlite:///{path}")
+        install(engine)
+        with engine.connect() as connection:
+            assert isinstance(connection.connection.driver_connection, Connection)
+        engine.dispose()
+        dialects.append(engine.dialect)
+        del engine, connection
+        gc.collect(1)
 
 
 def test_a_connection_from_before_install_is_refused(path):
