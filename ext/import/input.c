@@ -116,18 +116,13 @@ static void read_records(Reading *reading) {
   store_transcript(reading, 0);
 }
 
-static bool ends_with(const char *text, const char *suffix) {
-  size_t length = strlen(text), tail = strlen(suffix);
-  return length >= tail && sqlite3_stricmp(text + length - tail, suffix) == 0;
-}
-
 /* Closing a file drops every lock that the process holds on it. So a database, which this or
  * another connection may have open, must not even be looked into. */
 static bool is_database(Call *call, const char *path) {
-  static const char *const suffixes[] = {".db",  ".db3", ".sqlite", ".sqlite3",
-                                         "-wal", "-shm", "-journal"};
-  for (size_t i = 0; i < COUNT(suffixes); i++) {
-    if (ends_with(path, suffixes[i])) return true;
+  static const char *const patterns[] = {"%.db",  "%.db3", "%.sqlite", "%.sqlite3",
+                                         "%-wal", "%-shm", "%-journal"};
+  for (size_t i = 0; i < COUNT(patterns); i++) {
+    if (sqlite3_strlike(patterns[i], path, 0) == 0) return true;
   }
   for (const Name *name = database_names(call).first; name; name = name->next) {
     const char *open = sqlite3_db_filename(call->db, name->text);

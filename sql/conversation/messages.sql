@@ -106,8 +106,8 @@ NOT EXISTS (SELECT 1 FROM {{db}}behalf_feed AS later WHERE later.id = {{m}}.id A
 -- The feed's clock. Deleting a session can remove the newest rows, and a consumer's cursor must not
 -- miss the next ones, so the highest seq is then kept in behalf_meta.
 -- name: feed_clock
-max(coalesce((SELECT max(seq) FROM behalf_feed), 0),
-    coalesce((SELECT value FROM behalf_meta WHERE key = 'feed_clock'), 0))
+max(coalesce((SELECT max(seq) FROM {{db}}behalf_feed), 0),
+    coalesce((SELECT value FROM {{db}}behalf_meta WHERE key = 'feed_clock'), 0))
 
 -- name: message_exists
 SELECT 1 FROM {{schema}}.behalf_feed WHERE id = ?1

@@ -2,8 +2,7 @@
 -- sql/conversation would leave them. A time that the file does not give is that of the import.
 
 -- name: import_clock
-SELECT max(coalesce((SELECT max(seq) FROM {{schema}}.behalf_feed), 0),
-  coalesce((SELECT value FROM {{schema}}.behalf_meta WHERE key = 'feed_clock'), 0))
+SELECT {{feed_clock}}
 
 -- name: import_session
 INSERT INTO {{schema}}.behalf_sessions (id, cause, agent, at, turn, created_at)
