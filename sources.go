@@ -12,5 +12,5 @@ var SQL embed.FS
 // C is never read, so it is in no binary. Naming the files makes `go mod vendor` copy them, and
 // makes the build cache notice when one changes.
 //
-//go:embed ext/*.c ext/*/*.c ext/*/*.h
+//go:embed ext/*.c ext/*/*.c ext/*/*.h ext/query/*/*.[ch] ext/import/*/*.[ch]
 var C embed.FS

@@ -2,7 +2,7 @@
 #ifndef BEHALF_CAPTURE_REGISTRY_H
 #define BEHALF_CAPTURE_REGISTRY_H
 
-#include "table/table.h"
+#include "schema/table.h"
 
 typedef enum Treatment { RECORD, MASK, EXCLUDE, TREATMENTS } Treatment;
 

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/query.h"
+#include "schema/expression.h"
 #include "schema/objects.h"
-#include "table/expression.h"
 
 enum { NAME, SQL, TABLE }; /* of the template witnesses_on */
 

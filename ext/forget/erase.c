@@ -5,7 +5,7 @@
 #include "base/options.h"
 #include "base/query.h"
 #include "capture/replay.h"
-#include "query/subject.h"
+#include "capture/subject.h"
 #include "schema/install.h"
 #include "scope/directory.h"
 #include "seal/erasure.h"

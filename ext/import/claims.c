@@ -4,7 +4,7 @@
 
 #include "base/query.h"
 #include "base/time.h"
-#include "formats/fields.h"
+#include "import/formats/fields.h"
 
 /* The first columns of a stored row that is claimed. */
 enum { SESSION, TIME, BASIS };

@@ -8,7 +8,7 @@
 #ifndef BEHALF_IMPORT_CLAIMS_H
 #define BEHALF_IMPORT_CLAIMS_H
 
-#include "formats/transcript.h"
+#include "import/formats/transcript.h"
 
 typedef enum Standing {
   OWN,    /* the session in hand has it */

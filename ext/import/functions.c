@@ -6,8 +6,8 @@
 #include "base/options.h"
 #include "base/query.h"
 #include "import/batch.h"
-#include "import/input.h"
-#include "input/walk.h"
+#include "import/input/walk.h"
+#include "import/reading.h"
 #include "schema/install.h"
 
 /* A fork whose parent has not been read. */

@@ -2,7 +2,7 @@
 #ifndef BEHALF_IMPORT_IMPORTER_H
 #define BEHALF_IMPORT_IMPORTER_H
 
-#include "formats/format.h"
+#include "import/formats/format.h"
 #include "import/progress.h"
 #include "schema/objects.h"
 

@@ -1,6 +1,6 @@
 #include "import/progress.h"
 
-#include "input/files.h"
+#include "import/input/files.h"
 
 enum { FIRST_WAIT_MS = 500, WAIT_MS = 200, MEGABYTE = 1000000, LINE_WIDTH = 60 };
 

@@ -2,7 +2,7 @@
 
 #include "base/query.h"
 #include "capture/replay.h"
-#include "query/subject.h"
+#include "capture/subject.h"
 
 /* Walks the live rows, and within each the columns. */
 typedef struct Blame {

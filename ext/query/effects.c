@@ -1,7 +1,7 @@
 #include "query/effects.h"
 
 #include "base/function.h"
-#include "undo/target.h"
+#include "capture/target.h"
 
 static sqlite3_stmt *start(Call *call, void *state, sqlite3_value **args) {
   (void)state;

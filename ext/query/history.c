@@ -1,7 +1,7 @@
 #include "query/history.h"
 
 #include "base/query.h"
-#include "query/subject.h"
+#include "capture/subject.h"
 
 static void *prepare(Call *call, const char *table) {
   return subject_open(call, table);

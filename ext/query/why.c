@@ -5,7 +5,7 @@
 #include "base/function.h"
 #include "base/query.h"
 #include "capture/replay.h"
-#include "query/subject.h"
+#include "capture/subject.h"
 
 typedef struct Step {
   const char *kind, *id, *summary;

@@ -7,8 +7,8 @@
 #include "rules/kinds.h"
 #include "rules/order.h"
 #include "rules/store.h"
+#include "schema/index.h"
 #include "scope/stack.h"
-#include "table/index.h"
 
 Object *rule_objects(Call *call, const Rule *rule, const char *type) {
   const char *name = strcmp(type, "index") == 0 ? "rule_index" : rule->kind->triggers;

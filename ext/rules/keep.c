@@ -4,7 +4,7 @@
 #include "capture/log.h"
 #include "rules/kinds.h"
 #include "rules/store.h"
-#include "table/expression.h"
+#include "schema/expression.h"
 
 enum { ON_CONFLICT, STATUSES, KEEP_OPTIONS };
 

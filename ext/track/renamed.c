@@ -2,7 +2,7 @@
 
 #include "base/query.h"
 #include "rules/renames.h"
-#include "table/table.h"
+#include "schema/table.h"
 
 /* The members of a JSON object, each as a rename from its key to its value, which has that type. */
 static Rename *members(Call *call, const Option *option, const char *json, const char *type,

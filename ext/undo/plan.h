@@ -10,7 +10,7 @@
 #include "base/json_list.h"
 #include "base/names.h"
 #include "capture/registry.h"
-#include "undo/target.h"
+#include "capture/target.h"
 
 typedef enum OnConflict { REFUSE, SKIP, FORCE } OnConflict;
 

@@ -5,7 +5,7 @@
 #include "base/names.h"
 #include "base/query.h"
 #include "capture/describe.h"
-#include "table/expression.h"
+#include "schema/expression.h"
 
 /* Preparing a write compiles the table's triggers, so each set of columns is prepared once. */
 typedef struct Prepared {

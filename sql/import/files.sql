@@ -24,7 +24,7 @@ INSERT INTO {{schema}}.behalf_skipped VALUES (?1, nullif(?2, 0), ?3)
 INSERT INTO {{schema}}.behalf_actors (id, kind, name)
 SELECT ?1, ?2, ?3 WHERE NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_actors WHERE id = ?1)
 
--- The sender of each kind of author in session ?1, in the order of ext/formats/transcript.h.
+-- The sender of each kind of author in session ?1, in the order of ext/import/formats/transcript.h.
 -- name: session_senders
 SELECT NULL, NULL, s.cause, person.kind, s.agent, agent.kind, client.id, client.kind
 FROM {{schema}}.behalf_sessions AS s

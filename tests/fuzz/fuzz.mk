@@ -39,7 +39,7 @@ $(FUZZ)/readers: fuzz-library
 $(FUZZ)/readers: LINKED = $(OBJECTS:$(BUILD)/%=$(FUZZ)/%)
 
 # A dictionary also gets the words that the source has in quotes.
-$(FUZZ)/import.dict: WORDS = grep -oh '"[A-Za-z_<>-]\{2,\}"' ext/formats/*.c | sed 's/.*/"\\&"/; s/""$$/\\""/'
+$(FUZZ)/import.dict: WORDS = grep -oh '"[A-Za-z_<>-]\{2,\}"' ext/import/formats/*.c | sed 's/.*/"\\&"/; s/""$$/\\""/'
 $(FUZZ)/arguments.dict: WORDS = grep -oh 'key = "[a-z_]*"' $(SOURCES) | sed 's/.*"\(.*\)"/"\\"\1\\":"/'
 $(FUZZ)/hostile.dict: WORDS = sed -n 's/^-- \([a-z-]*\)$$/"\\x0a\1\\x0a"/p' tests/faults/cases.sql
 

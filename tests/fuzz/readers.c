@@ -4,8 +4,8 @@
 #define SQLITE_CORE /* this file calls SQLite directly */
 #include <stdint.h>
 
-#include "formats/format.h"
-#include "input/source.h"
+#include "import/formats/format.h"
+#include "import/input/source.h"
 
 #undef COUNT
 #include "target.h"

@@ -1,0 +1,28 @@
+/* The changes that a question or an undo is about: those of a turn or a session, with their
+ * sub-agents'; those of an undo; or one change. */
+#ifndef BEHALF_CAPTURE_TARGET_H
+#define BEHALF_CAPTURE_TARGET_H
+
+#include "base/call.h"
+
+typedef struct Target {
+  const char *kind, *id;
+  const char *session; /* of a turn; it may be NULL, and is then found */
+  bool sessionless;    /* the turn's writes that named no session count too */
+  const char *schema;  /* the one database to look in, or NULL */
+} Target;
+
+/* Checks the target, completes it, and points the call at the first database that knows it. */
+void target_locate(Call *call, Target *target);
+
+/* For a located turn or session with no `schema`: points the call at the database that has its
+ * changes. Each file has its own log, so it is an error if several have. */
+void target_choose_log(Call *call, const Target *target);
+
+/* Starts a template of sql/queries/effects.sql on it. */
+sqlite3_stmt *target_query(Call *call, const Target *target, const char *name);
+
+/* Fails if a prune has folded any of the target's changes. */
+void target_require_unpruned(Call *call, const Target *target);
+
+#endif

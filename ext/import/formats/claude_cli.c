@@ -1,0 +1,141 @@
+/* The audit files of shellicar's claude-cli: a line for each API response, and in later layouts a
+ * user line before it. The earliest are the Agent SDK's stream. Layouts can mix within a file. */
+#include "import/formats/format.h"
+
+typedef struct Said {
+  Message *message;
+  Response *response;
+  Piece *pieces;
+  struct Said *next;
+} Said;
+
+typedef struct AuditFile {
+  Branch branch;
+  Map said, turns;
+  Said *streamed;
+  const char *last_id;
+} AuditFile;
+
+static bool is_streamed(const Json *line) {
+  return json_get(line, "session_id") && json_get(line, "type");
+}
+
+static bool recognizes(const Json *line) {
+  const Json *type = json_get(line, "type");
+  if (!json_get(line, "timestamp")) return false;
+  if (is_streamed(line)) return !json_get(line, "parentUuid") && !json_get(line, "payload");
+  if (type && !json_is(type, "message")) return false;
+  return json_get(line, "content") &&
+         (json_is(json_get(line, "role"), "user") || json_get(line, "usage"));
+}
+
+/* Only the file's name has the conversation's id. Without one, its first line stands for it. */
+static bool begin(Transcript *transcript, AuditFile *file, const Json *line) {
+  Arena *arena = &transcript->arena;
+  const char *id = transcript->stem;
+  if (!id) id = id_read(arena, json_get(line, "session_id"));
+  if (!id) id = id_of_hash(arena, hash_text(0, json_source(line)));
+  file->last_id = id;
+  file->branch.session = session_add(transcript, id);
+  return file->branch.session;
+}
+
+/* A query is what we call a turn. Without queries, each prompt starts one. */
+static void place(Transcript *transcript, AuditFile *file, Message *message, const char *query) {
+  Branch *branch = &file->branch;
+  bool is_prompt = message->author == BY_PERSON;
+  if (query || (is_prompt && !content_answers(&message->content))) {
+    const char *id = query ? query : message->claim.id;
+    branch->turn = map_get(&file->turns, id);
+    if (!branch->turn) branch_start_turn(transcript, branch, id, message->claim.time);
+    map_put(&transcript->arena, &file->turns, id, branch->turn);
+  }
+  if (is_prompt && branch->turn && !branch->turn->prompt) branch->turn->prompt = message;
+  branch_append(branch, message);
+}
+
+static Said *add_said(Transcript *transcript, AuditFile *file, const char *id, bool is_user,
+                      const Json *line) {
+  Arena *arena = &transcript->arena;
+  Said *said = arena_alloc(arena, sizeof *said);
+  sqlite3_int64 time = time_read(arena, json_get(line, "timestamp"));
+  Message *message = message_new(transcript, is_user ? "user" : "assistant", BY_AGENT, time);
+  if (!said || !message) return NULL;
+  message->claim.id = id;
+  said->message = message;
+  if (!is_user) said->response = response_add(transcript, file->branch.session, id, time);
+  if (said->response) said->response->message = message;
+  map_put(arena, &file->said, id, said);
+  return said;
+}
+
+/* The stream has a line for each block. Otherwise the latest copy is the whole message. */
+static void set_content(Arena *arena, AuditFile *file, Said *said, const Json *content,
+                        bool streamed) {
+  Message *message = said->message;
+  if (!said->response) {
+    message->content = content_read_words(arena, content);
+    bool only_results = content_answers(&message->content) && !first_text(content);
+    message->author = only_results ? BY_NOBODY : BY_PERSON;
+    return;
+  }
+  message->content = content_read(arena, content);
+  Piece *piece = streamed ? arena_alloc(arena, sizeof *piece) : NULL;
+  if (!piece) return;
+  if (!said->pieces) {
+    said->next = file->streamed;
+    file->streamed = said;
+  }
+  piece->content = message->content;
+  pieces_add(&said->pieces, piece);
+}
+
+static const char *read_line(Transcript *transcript, void *state, const Json *line) {
+  static const char *const speakers[] = {"user", "assistant", NULL};
+  AuditFile *file = state;
+  Arena *arena = &transcript->arena;
+  bool streamed = is_streamed(line);
+  const Json *api = streamed ? json_get(line, "message") : line;
+  const Json *role = json_get(line, streamed ? "type" : "role"),
+             *content = json_get(api, "content");
+  if (streamed && !json_is_any(role, speakers)) return NULL; /* the stream's own bookkeeping */
+  if (!content || (role && !json_is_any(role, speakers))) return "is no user or assistant message";
+  if (!file->branch.session && !begin(transcript, file, line)) return NULL;
+
+  /* A migration adds lines, so one with no id is named after the line before it. */
+  const char *id = id_read(arena, json_get(api, "id"));
+  if (!id) id = id_read(arena, json_get(line, "uuid"));
+  if (!id) id = id_of_hash(arena, hash_text(0, text_of(file->last_id)));
+  file->last_id = id;
+
+  Said *said = map_get(&file->said, id);
+  bool is_new = !said;
+  if (is_new) said = add_said(transcript, file, id, json_is(role, "user"), line);
+  if (!said) return NULL;
+  if (json_is(role, "user") != !said->response) return "has the id of a message with another role";
+  set_content(arena, file, said, content, streamed);
+  if (json_is_string(json_get(line, "parent_tool_use_id")) && said->message->author == BY_PERSON) {
+    said->message->author = BY_AGENT;
+  }
+  if (is_new) place(transcript, file, said->message, id_read(arena, json_get(line, "queryId")));
+  if (said->response) {
+    const char *cost = json_number(arena, json_get(line, "costUsd"));
+    said->response->model = id_read(arena, json_get(api, "model"));
+    if (cost) said->response->cost = cost;
+    usage_raise(said->response->tokens, json_get(api, "usage"));
+  }
+  return NULL;
+}
+
+static void finish(Transcript *transcript, void *state) {
+  for (Said *said = ((AuditFile *)state)->streamed; said; said = said->next) {
+    said->message->content = pieces_join(&transcript->arena, said->pieces);
+  }
+}
+
+const Format claude_cli_format = {.name = "claude-cli",
+                                  .agent = "claude-cli",
+                                  .recognizes = recognizes,
+                                  .state_size = sizeof(AuditFile),
+                                  .read = read_line,
+                                  .finish = finish};

@@ -1,0 +1,262 @@
+/* Most forks in the tree of lines are no branches of the conversation: parallel tool results,
+ * progress reports and local commands all leave siblings. So a line goes at the end of its parent's
+ * branch, and only a second typed prompt under one conversational ancestor starts another. */
+#include <string.h>
+
+#include "import/formats/claude_code.h"
+
+/* The main conversation, or a sub-agent's. */
+typedef struct Lane {
+  Session *session;
+  struct ClaudeBranch *live;
+  ClaudeLine *first_prompt; /* the last of the prompts that have no ancestor */
+} Lane;
+
+typedef struct ClaudeBranch {
+  Branch end;
+  Lane *lane;
+  ClaudeLine *command; /* that the next response would answer */
+} ClaudeBranch;
+
+typedef struct Builder {
+  Transcript *transcript;
+  Arena *arena;
+  ClaudeFile *file;
+  const char *id;
+  Lane *main;
+  Map lanes, turn_ids, message_ids, spawned;
+  bool ids_are_copies;
+} Builder;
+
+static const char *own_session_id(Transcript *transcript, const ClaudeFile *file) {
+  const char *stem = transcript->stem;
+  if (stem && (file->stem_is_named || id_is_uuid(stem) || !file->last_session_id)) return stem;
+  if (file->last_session_id) return file->last_session_id;
+  return id_of_hash(&transcript->arena, file->first_hash);
+}
+
+static ClaudeBranch *start_branch(Builder *builder, Lane *lane, Message *tip) {
+  ClaudeBranch *branch = arena_alloc(builder->arena, sizeof *branch);
+  if (branch) *branch = (ClaudeBranch){.end = {.session = lane->session, .tip = tip}, .lane = lane};
+  return lane->live = branch;
+}
+
+static Lane *lane_named(Builder *builder, const char *id) {
+  Lane *lane = map_get(&builder->lanes, id);
+  if (lane || !(lane = arena_alloc(builder->arena, sizeof *lane))) return lane;
+  lane->session = session_add(builder->transcript, id);
+  if (!lane->session || !start_branch(builder, lane, NULL)) return NULL;
+  map_put(builder->arena, &builder->lanes, id, lane);
+  if (id != builder->id) {
+    lane->session->parent = builder->id;
+    lane->session->relation = "spawn";
+  }
+  return lane;
+}
+
+static const char *id_of_line(Builder *builder, const ClaudeLine *line) {
+  if (line->node.id) return line->node.id;
+  const char *number = arena_printf(builder->arena, "%lld", (sqlite3_int64)line->node.index + 1);
+  return id_within(builder->arena, builder->id, number);
+}
+
+/* An early sub-agent has no id, and goes by its first line's. */
+static Lane *lane_of(Builder *builder, const ClaudeLine *line) {
+  const ClaudeLine *parent = (const ClaudeLine *)line->node.parent;
+  if (!line->is_sidechain) return builder->main;
+  if (parent && parent->is_sidechain &&
+      (!line->agent || (parent->agent && strcmp(line->agent, parent->agent) == 0))) {
+    return parent->branch->lane;
+  }
+  const char *name = line->agent ? line->agent : id_of_line(builder, line);
+  return lane_named(builder, id_within(builder->arena, builder->id, name));
+}
+
+static void add_spawn(Builder *builder, const ClaudeLine *caller, const char *child,
+                      const char *call) {
+  if (!call || map_get(&builder->spawned, child)) return;
+  Spawn *spawn = arena_alloc(builder->arena, sizeof *spawn);
+  if (!spawn) return;
+  Session *session = caller->branch->end.session;
+  *spawn = (Spawn){child, call, caller->branch->end.turn, session->spawns};
+  session->spawns = spawn;
+  map_put(builder->arena, &builder->spawned, child, spawn);
+}
+
+/* A sub-agent in the same file is matched with the earliest unclaimed call that has its prompt. */
+static void match_delegation(Builder *builder, const ClaudeLine *prompt) {
+  Delegation *earliest = NULL;
+  Delegation *call = map_get(&builder->file->delegations, prompt->message->content.text.start);
+  for (; call && call->id; call = call->next) {
+    if (call->line->branch) earliest = call;
+  }
+  if (!earliest) return;
+  add_spawn(builder, earliest->line, prompt->branch->end.session->id, earliest->id);
+  earliest->id = NULL;
+}
+
+static const char *turn_id(Builder *builder, const ClaudeLine *line) {
+  const char *id = line->prompt_id;
+  if (!id || line->is_sidechain || map_get(&builder->turn_ids, id)) id = line->message->claim.id;
+  if (map_get(&builder->turn_ids, id)) id = id_within(builder->arena, id, "turn");
+  map_put(builder->arena, &builder->turn_ids, id, builder);
+  return id;
+}
+
+static void place_prompt(Builder *builder, ClaudeLine *line) {
+  ClaudeLine *sibling = *line->siblings;
+  Message *prompt = line->message;
+  if (sibling && sibling->node.time == line->node.time) {
+    /* Compaction can write a line again, under a new id. */
+    if (text_equal(sibling->message->content.text, prompt->content.text)) {
+      line->branch = sibling->branch;
+      line->siblings = &sibling->prompt_below;
+      return;
+    }
+    sibling = NULL;
+  }
+  if (sibling) line->branch = start_branch(builder, line->branch->lane, sibling->message->after);
+  if (!line->branch) return;
+  if (line->is_sidechain && !line->branch->end.session->turns) match_delegation(builder, line);
+  line->branch->command = NULL;
+  Turn *turn =
+      branch_prompt(builder->transcript, &line->branch->end, turn_id(builder, line), prompt);
+  if (sibling) turn_derive(turn, sibling->message->turn);
+  *line->siblings = line;
+  line->siblings = &line->prompt_below;
+}
+
+/* The command turns out to be a prompt. */
+static void answer_command(Builder *builder, ClaudeBranch *branch) {
+  Message *prompt = branch->command->message;
+  Turn *turn = branch_start_turn(builder->transcript, &branch->end,
+                                 turn_id(builder, branch->command), prompt->claim.time);
+  branch->command = NULL;
+  if (!turn) return;
+  turn->prompt = prompt;
+  turn->after = prompt->after;
+  for (Message *since = branch->end.tip; since != prompt->after; since = since->after) {
+    since->turn = turn;
+  }
+}
+
+static void place_response(Builder *builder, ClaudeLine *line) {
+  Reply *reply = line->reply;
+  pieces_add(&reply->pieces, &line->piece);
+  Message *message = line->message;
+  if (reply->first) {
+    Turn *turn = message->turn;
+    if (turn && content_awaits(&line->piece.content)) turn->answered = false;
+    if (turn && line->node.time > turn->end_time) turn->end_time = line->node.time;
+  } else {
+    reply->first = line;
+    if (line->branch->command) answer_command(builder, line->branch);
+    message->claim.time = line->node.time;
+    message->content = line->piece.content;
+    branch_append(&line->branch->end, message);
+    if (message->turn) message->turn->outcome = NULL; /* it went on after all */
+  }
+  line->siblings = &reply->first->prompt_below;
+}
+
+/* Only in a damaged file can another message have the id. */
+static void name_message(Builder *builder, const ClaudeLine *line) {
+  Message *message = line->message;
+  if (line->reply && line->reply->first) return;
+  if (!message->claim.id) {
+    bool copied = builder->ids_are_copies && line->copied_from;
+    message->claim.id = copied ? line->copied_from : id_of_line(builder, line);
+  }
+  while (map_get(&builder->message_ids, message->claim.id) && call_ok(builder->arena->call)) {
+    message->claim.id = id_within(builder->arena, message->claim.id, id_of_line(builder, line));
+  }
+  map_put(builder->arena, &builder->message_ids, message->claim.id, message);
+}
+
+static void place_message(Builder *builder, ClaudeLine *line) {
+  Branch *end = &line->branch->end;
+  name_message(builder, line);
+  if (line->kind == LINE_PROMPT) {
+    place_prompt(builder, line);
+  } else if (line->kind == LINE_RESPONSE) {
+    place_response(builder, line);
+  } else {
+    if (line->kind == LINE_RESULT) line->siblings = &line->prompt_below;
+    if (line->kind == LINE_COMMAND) line->branch->command = line;
+    if (line->outcome && end->turn && !line->branch->command) end->turn->outcome = line->outcome;
+    /* An unanswered command, and its output, are in no turn. */
+    Branch outside = {.session = end->session, .tip = end->tip};
+    branch_append(line->branch->command ? &outside : end, line->message);
+    end->tip = line->message;
+  }
+  if (line->branch && line->kind != LINE_ASIDE) line->branch->lane->live = line->branch;
+  if (line->branch) end->session->tip = line->branch->lane->live->end.tip;
+}
+
+/* A line whose parent is missing goes on from the conversation as it stands. */
+static void place(Builder *builder, ClaudeLine *line) {
+  const ClaudeLine *parent = (const ClaudeLine *)line->node.parent;
+  Lane *lane = lane_of(builder, line);
+  if (!lane) return;
+  if (parent && parent->branch->lane != lane) parent = NULL;
+  line->branch = parent ? parent->branch : lane->live;
+  line->siblings = parent ? parent->siblings
+                   : line->is_root
+                       ? &lane->first_prompt
+                       : (ClaudeLine **)arena_alloc(builder->arena, sizeof(ClaudeLine *));
+  if (!line->siblings) return;
+  if (line->spawned_agent) {
+    add_spawn(builder, line, id_within(builder->arena, builder->id, line->spawned_agent),
+              line->spawning_call);
+  }
+  if (line->message) place_message(builder, line);
+}
+
+static void complete_response(Builder *builder, const ClaudeLine *line) {
+  Message *message = line->message;
+  message->content = pieces_join(builder->arena, line->reply->pieces);
+  Response *response = response_add(builder->transcript, line->branch->end.session,
+                                    message->claim.id, message->claim.time);
+  if (!response) return;
+  response->model = line->reply->model;
+  response->message = message;
+  memcpy(response->tokens, line->reply->tokens, sizeof response->tokens);
+}
+
+/* A fork may give its copies new ids, and say of each line which it was. Or it may name only the
+ * point at which it forked. */
+static bool names_each_original(Node *const *nodes) {
+  const char *first = ((const ClaudeLine *)nodes[0])->copied_from;
+  const char *second = nodes[1] ? ((const ClaudeLine *)nodes[1])->copied_from : NULL;
+  return first && second && strcmp(first, second) != 0;
+}
+
+void claude_code_finish(Transcript *transcript, void *state) {
+  ClaudeFile *file = state;
+  Builder builder = {transcript, &transcript->arena, file, .id = own_session_id(transcript, file)};
+  Node **nodes = tree_sort(builder.arena, &file->tree);
+  builder.main = lane_named(&builder, builder.id);
+  if (!nodes || !nodes[0] || !builder.main) return;
+  builder.ids_are_copies = names_each_original(nodes);
+
+  const char *summary = NULL;
+  for (Node **node = nodes; *node && call_ok(builder.arena->call); node++) {
+    place(&builder, (ClaudeLine *)*node);
+    const char *found = map_get(&file->summaries, (*node)->id);
+    if (found) summary = found;
+  }
+  for (Node **node = nodes; *node && call_ok(builder.arena->call); node++) {
+    const ClaudeLine *line = (const ClaudeLine *)*node;
+    if (line->reply && line->reply->first == line) complete_response(&builder, line);
+  }
+
+  Session *session = builder.main->session;
+  session->title = file->custom_title ? file->custom_title
+                   : file->ai_title   ? file->ai_title
+                                      : summary;
+  if (file->forked_from && strcmp(file->forked_from, builder.id) != 0) {
+    session->parent = file->forked_from;
+    session->relation = "fork";
+    session->says_copied = true;
+  }
+}

@@ -1,0 +1,210 @@
+/* Few items have an id, and no count does. A fork copies them under new times, and may leave some
+ * out. So an id is derived from what a copy keeps: the thread's eldest ancestor, the content,
+ * its turn's id, and how often the same has come before. A thread and its forks then name their
+ * common history alike, whichever is imported first. */
+#include <string.h>
+
+#include "base/query.h"
+#include "import/formats/codex.h"
+
+/* A turn that has not been rolled back. */
+typedef struct LiveTurn {
+  Turn *turn;
+  struct LiveTurn *earlier;
+} LiveTurn;
+
+typedef struct Thread {
+  Transcript *transcript;
+  Arena *arena;
+  const CodexFile *file;
+  Branch branch;
+  sqlite3_uint64 family, usage_chain;
+  Map repeats, messages, turns, responses;
+  LiveTurn *live;
+  Turn *superseded;    /* what the next turn takes the place of */
+  const char *turn_id; /* of the latest turn, if an event gave it */
+  bool turn_is_open;
+  enum { BY_COUNTS, AWAITING_RECORD, BY_RECORDS } usage;
+} Thread;
+
+static const char *derive_id(Thread *thread, sqlite3_uint64 hash) {
+  hash = hash_number(thread->family, hash);
+  const char *key = id_of_hash(thread->arena, hash);
+  sqlite3_uint64 *seen = map_get(&thread->repeats, key);
+  if (!seen && (seen = arena_alloc(thread->arena, sizeof *seen))) {
+    map_put(thread->arena, &thread->repeats, key, seen);
+  }
+  return id_of_hash(thread->arena, hash_number(hash, seen ? (*seen)++ : 0));
+}
+
+/* An event comes just before or just after the item that it repeats, which may add to its words. */
+static void confirm_typed(CodexEntry *entries) {
+  CodexEntry *item = NULL, *event = NULL, *previous = NULL;
+  for (CodexEntry *entry = entries; entry; previous = entry, entry = entry->next) {
+    if (!entry->words) continue;
+    *(entry->kind == ENTRY_TYPED ? &event : &item) = entry;
+    if (!item || !event) continue;
+    bool adjacent = previous == item || previous == event;
+    if (adjacent ? strstr(item->words, event->words) != NULL
+                 : strcmp(item->words, event->words) == 0) {
+      item->confirmed = true;
+      item = event = NULL;
+    }
+  }
+}
+
+static void start_turn(Thread *thread, const char *id, sqlite3_int64 time) {
+  if (map_get(&thread->turns, id)) id = derive_id(thread, hash_text(0, text_of(id)));
+  LiveTurn *live = arena_alloc(thread->arena, sizeof *live);
+  Turn *turn = branch_start_turn(thread->transcript, &thread->branch, id, time);
+  if (!live || !turn) return;
+  map_put(thread->arena, &thread->turns, id, turn);
+  turn_derive(turn, thread->superseded);
+  thread->superseded = NULL;
+  *live = (LiveTurn){turn, thread->live};
+  thread->live = live;
+}
+
+static void play_start(Thread *thread, const CodexEntry *entry) {
+  const char *id = entry->id ? entry->id : derive_id(thread, ENTRY_START);
+  Turn *turn = thread->branch.turn;
+  /* The prompt may come just before the event. */
+  if (turn && !thread->turn_is_open && turn->prompt == thread->branch.tip &&
+      !map_get(&thread->turns, id)) {
+    turn->claim.id = id;
+    map_put(thread->arena, &thread->turns, id, turn);
+  } else {
+    start_turn(thread, id, entry->time);
+  }
+  thread->turn_id = entry->id;
+  thread->turn_is_open = true;
+}
+
+static void end_turn(Thread *thread, const char *outcome, sqlite3_int64 time) {
+  Turn *turn = thread->branch.turn;
+  if (turn && outcome) turn->outcome = outcome;
+  if (turn && time > turn->end_time) turn->end_time = time;
+  thread->branch.turn = NULL;
+  thread->turn_is_open = false;
+}
+
+/* The lines stay, and so do the tokens that they cost. */
+static void play_rollback(Thread *thread, sqlite3_int64 turns) {
+  end_turn(thread, NULL, 0);
+  for (; turns > 0 && thread->live; thread->live = thread->live->earlier) {
+    thread->superseded = thread->live->turn;
+    thread->branch.session->tip = thread->branch.tip = thread->superseded->after;
+    turns -= thread->superseded->prompt != NULL;
+  }
+}
+
+static void play_item(Thread *thread, const CodexEntry *entry) {
+  Message *message = entry->message;
+  Claim *claim = &message->claim;
+  claim->weak = claim->id || !thread->turn_is_open || !thread->turn_id;
+  if (claim->id) {
+    const Message *known = map_get(&thread->messages, claim->id);
+    if (known && text_equal(known->content.text, message->content.text)) return;
+    if (known) claim->id = derive_id(thread, hash_text(0, text_of(claim->id)));
+  } else {
+    const char *turn = thread->turn_id ? thread->turn_id : "";
+    claim->id = derive_id(thread, hash_text(entry->hash, text_of(turn)));
+  }
+  map_put(thread->arena, &thread->messages, claim->id, message);
+
+  if (entry->confirmed || (entry->words && !thread->file->marks_typed)) {
+    bool delegated = thread->file->parent && strcmp(thread->file->relation, "spawn") == 0;
+    if (entry->words) message->author = delegated ? BY_AGENT : BY_PERSON;
+    if (!thread->turn_is_open) {
+      start_turn(thread, claim->id, claim->time);
+      thread->turn_id = NULL;
+    }
+    Turn *turn = thread->branch.turn;
+    if (turn && !turn->prompt) {
+      turn->prompt = message;
+      turn_derive(turn, turn->parent);
+    }
+  }
+  branch_append(&thread->branch, message);
+  /* Its event will say how it ended. */
+  if (thread->turn_is_open && message->turn) message->turn->answered = false;
+}
+
+/* Equal counts prove nothing by themselves. A count is known by its turn's id, or else by all the
+ * counts before it. */
+static void play_usage(Thread *thread, const CodexEntry *entry) {
+  if (entry->kind == ENTRY_RECORD) thread->usage = BY_RECORDS;
+  if (entry->kind == ENTRY_COUNT && thread->usage == BY_RECORDS) return;
+  thread->usage_chain = hash_number(thread->usage_chain, entry->hash);
+  const char *id = entry->id;
+  if (!id) {
+    id = derive_id(thread, thread->turn_id ? hash_text(entry->hash, text_of(thread->turn_id))
+                                           : thread->usage_chain);
+  }
+  if (map_get(&thread->responses, id)) return;
+  Response *response = response_add(thread->transcript, thread->branch.session, id, entry->time);
+  if (!response) return;
+  map_put(thread->arena, &thread->responses, id, response);
+  response->claim.weak = !entry->id && !thread->turn_id;
+  response->withdrawn = thread->usage == AWAITING_RECORD;
+  response->model = entry->model;
+  response->turn = thread->live ? thread->live->turn : NULL;
+  memcpy(response->tokens, entry->tokens, sizeof response->tokens);
+}
+
+/* The start of the first turn that has records. From there on, the counts only repeat them. */
+static const CodexEntry *first_recorded_turn(const CodexEntry *entries) {
+  const CodexEntry *start = entries;
+  for (const CodexEntry *entry = entries; entry; entry = entry->next) {
+    if (entry->kind == ENTRY_START) start = entry;
+    if (entry->kind == ENTRY_RECORD) return start;
+  }
+  return NULL;
+}
+
+static void play(Thread *thread, const CodexEntry *entry) {
+  if (entry->kind == ENTRY_ITEM) play_item(thread, entry);
+  if (entry->kind == ENTRY_START) play_start(thread, entry);
+  if (entry->kind == ENTRY_END) end_turn(thread, entry->outcome, entry->time);
+  if (entry->kind == ENTRY_ROLLBACK) play_rollback(thread, entry->turns);
+  if (entry->kind == ENTRY_COUNT || entry->kind == ENTRY_RECORD) play_usage(thread, entry);
+}
+
+/* What is stored may go further back than the file does. */
+static sqlite3_uint64 family_of(Arena *arena, const CodexFile *file, const char *id) {
+  const char *eldest = file->eldest ? file->eldest : id;
+  const char *stored = file->parent ? query_text(arena->call, "eldest_session", "t", eldest) : NULL;
+  sqlite3_uint64 family = hash_text(0, text_of(stored ? stored : eldest));
+  /* A file that goes on from another repeats nothing of it. */
+  if (file->continues_from < 0 && file->first_own_line < 0) return family;
+  return hash_text(hash_number(family, (sqlite3_uint64)file->continues_from), text_of(id));
+}
+
+void codex_finish(Transcript *transcript, void *state) {
+  CodexFile *file = state;
+  Arena *arena = &transcript->arena;
+  if (!file->id && !file->entries) return;
+  const char *id = file->id           ? file->id
+                   : transcript->stem ? transcript->stem
+                                      : id_of_hash(arena, (sqlite3_uint64)file->entries->time);
+  Session *session = session_add(transcript, id);
+  if (!session) return;
+  session->title = file->title;
+  session->time = file->time;
+  if (file->parent && strcmp(file->parent, id) != 0) {
+    session->parent = file->parent;
+    session->relation = file->relation;
+    session->says_copied = file->says_copied;
+    session->elders = file->elders;
+  }
+
+  Thread thread = {
+      transcript, arena, file, {.session = session}, .family = family_of(arena, file, id)};
+  const CodexEntry *recorded = first_recorded_turn(file->entries);
+  confirm_typed(file->entries);
+  for (const CodexEntry *entry = file->entries; entry && call_ok(arena->call);
+       entry = entry->next) {
+    if (entry == recorded) thread.usage = AWAITING_RECORD;
+    play(&thread, entry);
+  }
+}

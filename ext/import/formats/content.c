@@ -1,0 +1,134 @@
+#include "import/formats/content.h"
+
+#include <string.h>
+
+#include "import/formats/fields.h"
+
+bool closes_with(const Json *string, const char *suffix) {
+  size_t length = strlen(suffix);
+  return json_is_string(string) && string->length >= length + 2 &&
+         memcmp(string->start + string->length - 1 - length, suffix, length) == 0;
+}
+
+static ToolBlock *read_tool_block(Arena *arena, const Json *block, int index) {
+  const Json *type = json_get(block, "type"), *call_id = json_get(block, "call_id");
+  const Json *answers = json_get(block, "tool_use_id");
+  bool is_use = closes_with(type, "tool_use"), is_item = json_is_string(call_id);
+  const Json *id = json_is_string(answers) ? answers
+                   : is_item               ? call_id
+                   : is_use                ? json_get(block, "id")
+                                           : NULL;
+  ToolBlock *tool = json_is_string(id) ? arena_alloc(arena, sizeof *tool) : NULL;
+  if (!tool) return NULL;
+
+  const Json *name = json_get(block, "name"), *is_error = json_get(block, "is_error");
+  tool->call_id = json_text(arena, id).start;
+  tool->is_result = id == answers || closes_with(type, "_output");
+  tool->shape = is_item ? json_text(arena, type).start : is_use ? "tool_use" : "tool_calls";
+  tool->name = json_is_string(name) ? json_text(arena, name).start : is_item ? tool->shape : NULL;
+  tool->is_error = is_error && !json_is_null(is_error) ? json_is_true(is_error) : -1;
+  tool->index = index;
+  return tool;
+}
+
+Content content_read(Arena *arena, const Json *value) {
+  if (!value || json_is_null(value) || json_is_string(value)) {
+    return (Content){.text = json_text(arena, value)};
+  }
+  Content content = {.text = arena_copy(arena, json_source(value)), .is_json = true};
+  if (json_is_object(value)) content.tools = read_tool_block(arena, value, -1);
+  ToolBlock **link = &content.tools;
+  for (const Json *block = NULL; (block = json_element(value, block));) {
+    *link = read_tool_block(arena, block, content.blocks++);
+    if (*link) link = &(*link)->next;
+  }
+  return content;
+}
+
+Content content_read_words(Arena *arena, const Json *value) {
+  enum { SPAN_OF_TYPE_AND_TEXT = 6 };
+  const Json *text = json_get(json_element(value, NULL), "text");
+  bool plain = json_is_string(text) && value->span == SPAN_OF_TYPE_AND_TEXT;
+  return content_read(arena, plain ? text : value);
+}
+
+/* The elements of an array, without its brackets. */
+static Text elements(const Content *content) {
+  return (Text){content->text.start + 1, content->text.length - 2};
+}
+
+static bool extends(const Content *longer, const Content *content) {
+  if (content->blocks == 0 || longer->blocks == 0) return content->blocks == 0;
+  Text start = elements(content);
+  return longer->blocks > content->blocks && elements(longer).length > start.length &&
+         text_equal((Text){elements(longer).start, start.length}, start);
+}
+
+void pieces_add(Piece **pieces, Piece *piece) {
+  enum { FURTHEST_BACK = 100 };
+  const Piece *earlier = *pieces;
+  if (earlier && earlier->content.blocks > 0 && piece->content.blocks == 0) return;
+  for (int i = 0; earlier && i < FURTHEST_BACK; i++, earlier = earlier->earlier) {
+    bool once = earlier->time == piece->time || earlier->content.tools;
+    if (once && text_equal(earlier->content.text, piece->content.text)) return;
+  }
+  bool replaces = *pieces && extends(&piece->content, &(*pieces)->content);
+  piece->earlier = replaces ? (*pieces)->earlier : *pieces;
+  *pieces = piece;
+}
+
+/* Where there are several pieces, each is an array with blocks in it. */
+Content pieces_join(Arena *arena, Piece *pieces) {
+  if (!pieces->earlier) return pieces->content;
+  Content whole = {.text.length = 1, .is_json = true};
+  for (const Piece *piece = pieces; piece; piece = piece->earlier) {
+    whole.text.length += elements(&piece->content).length + 1;
+    whole.blocks += piece->content.blocks;
+  }
+  char *text = arena_bytes(arena, whole.text.length);
+  if (!text) return pieces->content;
+
+  char *at = text + whole.text.length - 1;
+  int first_block = whole.blocks;
+  *at = ']';
+  for (const Piece *piece = pieces; piece; piece = piece->earlier) {
+    Text part = elements(&piece->content);
+    at -= part.length + 1;
+    *at = piece->earlier ? ',' : '[';
+    memcpy(at + 1, part.start, part.length);
+
+    first_block -= piece->content.blocks;
+    ToolBlock *tools = piece->content.tools, **link = &tools;
+    for (; *link; link = &(*link)->next) (*link)->index += first_block;
+    *link = whole.tools;
+    whole.tools = tools;
+  }
+  whole.text.start = text;
+  return whole;
+}
+
+bool content_awaits(const Content *content) {
+  int open = 0;
+  for (const ToolBlock *tool = content->tools; tool; tool = tool->next) {
+    open += tool->is_result ? -1 : 1;
+  }
+  return open > 0;
+}
+
+bool content_answers(const Content *content) {
+  return content->tools && content->tools->is_result && content->tools->index <= 0;
+}
+
+const Json *first_text(const Json *content) {
+  for (const Json *block = NULL; (block = json_element(content, block));) {
+    if (json_is_string(json_get(block, "text"))) return json_get(block, "text");
+  }
+  return json_is_string(content) ? content : NULL;
+}
+
+bool opens_with(const Json *string, const char *const *prefixes) {
+  if (!json_is_string(string)) return false;
+  Text text = {string->start + 1, string->length - 2};
+  while (*prefixes && !text_starts(text, *prefixes)) prefixes++;
+  return *prefixes != NULL;
+}

@@ -1,0 +1,64 @@
+#include "import/formats/fields.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/time.h"
+#include "import/input/unicode.h"
+#include "import/map.h"
+
+enum { LONGEST_ID = 255 };
+
+static const sqlite3_int64 YEAR_9999 = 253370764800000;
+
+static bool can_be_id(Text text) {
+  for (size_t at = 0, length = 0; at < text.length; at += length) {
+    unsigned char byte = (unsigned char)text.start[at];
+    length = byte >= 0x80 ? utf8_sequence(text.start + at) : byte >= ' ';
+    if (length == 0) return false;
+  }
+  return text.length > 0 && text.length <= LONGEST_ID;
+}
+
+const char *id_of_hash(Arena *arena, sqlite3_uint64 hash) {
+  enum { DIGITS = 16 };
+  char *id = arena_alloc(arena, DIGITS + 1);
+  for (int i = DIGITS; id && i-- > 0; hash >>= 4) id[i] = "0123456789abcdef"[hash & 15];
+  return id ? id : "";
+}
+
+const char *id_from(Arena *arena, Text text) {
+  return can_be_id(text) ? text.start : id_of_hash(arena, hash_text(0, text));
+}
+
+const char *id_read(Arena *arena, const Json *string) {
+  Text text = json_text(arena, string);
+  return text.length > 0 ? id_from(arena, text) : NULL;
+}
+
+const char *id_within(Arena *arena, const char *scope, const char *name) {
+  return id_from(arena, text_of(arena_printf(arena, "%s/%s", scope, name)));
+}
+
+bool id_is_uuid(const char *id) {
+  static const char shape[] = "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx";
+  size_t i = 0;
+  while (id[i] && shape[i] && strchr(shape[i] == '-' ? "-" : "0123456789abcdefABCDEF", id[i])) i++;
+  return !id[i] && !shape[i];
+}
+
+sqlite3_int64 time_read(Arena *arena, const Json *value) {
+  const char *text =
+      json_is_string(value) ? json_text(arena, value).start : json_number(arena, value);
+  if (!text || !call_ok(arena->call)) return 0;
+  sqlite3_int64 time = time_parse(arena->call, text);
+  if (arena->call->rc == SQLITE_ERROR) call_forgive(arena->call);
+  return time > 0 && time < YEAR_9999 ? time : 0;
+}
+
+sqlite3_int64 time_of_uuid(const char *id) {
+  enum { SECOND_GROUP = 9, VERSION = 14 };
+  if (!id_is_uuid(id) || id[VERSION] != '7') return 0;
+  sqlite3_int64 time = strtoll(id, NULL, 16) << 16 | strtoll(id + SECOND_GROUP, NULL, 16);
+  return time < YEAR_9999 ? time : 0;
+}

@@ -1,0 +1,44 @@
+/* A format of transcript. To add one, write its file, and name it here and in format.c. */
+#ifndef BEHALF_IMPORT_FORMATS_FORMAT_H
+#define BEHALF_IMPORT_FORMATS_FORMAT_H
+
+#include "import/formats/fields.h"
+#include "import/formats/transcript.h"
+
+typedef struct Format {
+  const char *name;  /* for the option "format", and the id of its agent */
+  const char *agent; /* that agent's name */
+
+  /* Whether a record shows that the file has this format. */
+  bool (*recognizes)(const Json *record);
+
+  /* The size of the reader's state, which starts as zeros. */
+  size_t state_size;
+
+  /* Takes in a record, which is an object and does not outlast the call. Returns NULL, or why it is
+   * skipped, as the rest of a sentence. */
+  const char *(*read)(Transcript *transcript, void *state, const Json *record);
+
+  /* Makes sessions of what was read. Where this is NULL, each record is a transcript of its own,
+   * and read() has made them. */
+  void (*finish)(Transcript *transcript, void *state);
+
+  /* Optional. The session whose history the file copies, if its first record says. */
+  const char *(*origin)(Arena *arena, const Json *record);
+} Format;
+
+extern const Format chatgpt_format, claude_cli_format, claude_code_format, codex_format;
+
+/* The format that recognizes the record, or NULL. If `only` is given, no other is asked. */
+const Format *format_recognize(const Json *record, const Format *only);
+
+/* An unknown name is an error that lists the known ones. */
+const Format *format_named(Call *call, const char *name);
+
+/* "a, b or c" */
+const char *format_names(Call *call);
+
+/* Why a record of that unknown type is skipped. */
+const char *unknown_type(Arena *arena, const Json *type);
+
+#endif

@@ -1,0 +1,89 @@
+#include "import/formats/transcript.h"
+
+#include <string.h>
+
+Session *session_add(Transcript *transcript, const char *id) {
+  Session *session = arena_alloc(&transcript->arena, sizeof *session);
+  if (!session) return NULL;
+  session->id = id;
+  *(transcript->sessions ? &transcript->last_session->next : &transcript->sessions) = session;
+  return transcript->last_session = session;
+}
+
+Message *message_new(Transcript *transcript, const char *role, Author author, sqlite3_int64 time) {
+  Message *message = arena_alloc(&transcript->arena, sizeof *message);
+  if (message) *message = (Message){.claim.time = time, .role = role, .author = author};
+  return message;
+}
+
+void branch_append(Branch *branch, Message *message) {
+  Session *session = branch->session;
+  if (!message) return;
+  if (!message->claim.time) {
+    message->claim.time = branch->tip ? branch->tip->claim.time : session->time;
+  }
+  if (!session->time) session->time = message->claim.time;
+  message->after = branch->tip;
+  message->turn = branch->turn;
+  *(session->messages ? &session->last_message->next : &session->messages) = message;
+  session->last_message = session->tip = branch->tip = message;
+
+  Turn *turn = branch->turn;
+  if (!turn || message->author == BY_CLIENT) return;
+  turn->answered = strcmp(message->role, "assistant") == 0 && !content_awaits(&message->content);
+  if (message->claim.time > turn->end_time) turn->end_time = message->claim.time;
+}
+
+Turn *branch_start_turn(Transcript *transcript, Branch *branch, const char *id,
+                        sqlite3_int64 time) {
+  Session *session = branch->session;
+  Turn *turn = arena_alloc(&transcript->arena, sizeof *turn);
+  if (!turn) return NULL;
+  if (!time) time = branch->tip ? branch->tip->claim.time : session->time;
+  *turn = (Turn){.claim = {id, time, .weak = true}, .after = branch->tip, .end_time = time};
+  *(session->turns ? &session->last_turn->next : &session->turns) = turn;
+  return session->last_turn = branch->turn = turn;
+}
+
+Turn *branch_prompt(Transcript *transcript, Branch *branch, const char *id, Message *prompt) {
+  Turn *turn = prompt ? branch_start_turn(transcript, branch, id, prompt->claim.time) : NULL;
+  if (!turn) return NULL;
+  turn->prompt = prompt;
+  branch_append(branch, prompt);
+  return turn;
+}
+
+void turn_derive(Turn *turn, Turn *parent) {
+  if (!turn || !parent) return;
+  bool same = turn->prompt && parent->prompt &&
+              text_equal(turn->prompt->content.text, parent->prompt->content.text);
+  turn->parent = parent;
+  turn->relation = same ? "retry" : "edit";
+}
+
+const char *turn_outcome(const Session *session, const Turn *turn) {
+  if (turn->outcome) return turn->outcome;
+  if (turn->answered) return "completed";
+  return turn == session->last_turn ? NULL : "interrupted";
+}
+
+Response *response_add(Transcript *transcript, Session *session, const char *id,
+                       sqlite3_int64 time) {
+  Response *response = arena_alloc(&transcript->arena, sizeof *response);
+  if (!response) return NULL;
+  *response = (Response){.claim = {.id = id, .time = time ? time : session->time},
+                         .tokens = {-1, -1, -1, -1}};
+  *(session->responses ? &session->last_response->next : &session->responses) = response;
+  return session->last_response = response;
+}
+
+void usage_raise(sqlite3_int64 tokens[TOKEN_KINDS], const Json *usage) {
+  static const char *const names[] = {[INPUT] = "input_tokens",
+                                      [OUTPUT] = "output_tokens",
+                                      [CACHE_READ] = "cache_read_input_tokens",
+                                      [CACHE_WRITE] = "cache_creation_input_tokens"};
+  for (int kind = 0; kind < TOKEN_KINDS; kind++) {
+    sqlite3_int64 count = json_count(json_get(usage, names[kind]));
+    if (count > tokens[kind]) tokens[kind] = count;
+  }
+}

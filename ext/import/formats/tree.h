@@ -1,0 +1,31 @@
+/* Records that name their parents, put into an order that does not depend on how they came. */
+#ifndef BEHALF_IMPORT_FORMATS_TREE_H
+#define BEHALF_IMPORT_FORMATS_TREE_H
+
+#include "import/map.h"
+
+/* The first member of a reader's own struct. */
+typedef struct Node {
+  const char *id, *parent_id;
+  sqlite3_int64 time;
+  struct Node *parent; /* a reader may set it; or else tree_sort() does, if there is one */
+
+  struct Node *next, *below;
+  size_t index, depth, latest_index;
+  sqlite3_int64 latest_time;
+} Node;
+
+/* It starts as {0}. */
+typedef struct Tree {
+  Node *first, *last;
+  size_t count;
+  Map by_id;
+} Tree;
+
+void tree_add(Arena *arena, Tree *tree, Node *node);
+
+/* Returns the nodes, followed by NULL: parents before children, and otherwise by time and then by
+ * their place in the file. A cycle is cut. NULL on failure. */
+Node **tree_sort(Arena *arena, Tree *tree);
+
+#endif

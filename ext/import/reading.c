@@ -1,0 +1,251 @@
+#include "import/reading.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "base/query.h"
+#include "import/batch.h"
+#include "import/input/source.h"
+#include "import/store.h"
+
+/* How far into a file its format must show. */
+enum { MOST_RECORDS_TRIED = 1000, MOST_BYTES_TRIED = 2 * SOURCE_MAX_RECORD };
+
+/* A record from before the format showed. */
+typedef struct EarlyFault {
+  sqlite3_int64 line;
+  const char *reason;
+  struct EarlyFault *next;
+} EarlyFault;
+
+typedef struct Reading {
+  Importer *importer;
+  Call *call;
+  const Input *input;
+  Source *source;
+  sqlite3_int64 offset, records;
+  Transcript transcript;
+  void *state;
+
+  RawRecord raw;
+  const Json *record; /* NULL if it has a fault */
+  const char *fault;
+} Reading;
+
+static void skip_line(Importer *importer, sqlite3_int64 line, const char *reason) {
+  query_run(importer->call, "record_skipped", "kik", importer->path, line, reason);
+  importer->tally.skipped_lines += line > 0;
+}
+
+/* The end of the input can also fall inside a character. */
+static bool is_cut_short(const RawRecord *raw, const char *fault) {
+  return raw->unfinished &&
+         (fault == JSON_MALFORMED || (unsigned char)raw->text[raw->length - 1] >= 0x80);
+}
+
+static bool next_record(Reading *reading) {
+  Importer *importer = reading->importer;
+  RawRecord *raw = &reading->raw;
+  if (!source_next(reading->source, raw)) return false;
+  sqlite3_int64 offset = source_offset(reading->source);
+  progress_advance(&importer->progress, offset - reading->offset, importer->tally.files);
+  reading->offset = offset;
+
+  const Json *value = raw->text ? json_read(&importer->json, raw->text, raw->length) : NULL;
+  reading->record = json_is_object(value) ? value : NULL;
+  reading->records += reading->record != NULL;
+  reading->fault = !raw->text ? "is longer than 128 MiB"
+                   : value    ? "is not a JSON object"
+                   : is_cut_short(raw, importer->json.fault)
+                       ? "is cut short; import the file again once it is complete"
+                       : importer->json.fault;
+  return call_ok(reading->call);
+}
+
+/* Reads on to the first record that shows the format. Returns those before it. */
+static const EarlyFault *find_format(Reading *reading) {
+  Importer *importer = reading->importer;
+  EarlyFault *first = NULL, **link = &first;
+  for (int tried = 0;
+       tried < MOST_RECORDS_TRIED && reading->offset < MOST_BYTES_TRIED && next_record(reading);
+       tried++) {
+    if (reading->record) importer->format = format_recognize(reading->record, importer->only);
+    if (importer->format || !(*link = call_alloc(reading->call, sizeof **link))) break;
+    **link = (EarlyFault){reading->raw.line,
+                          reading->record ? "is of no known kind" : reading->fault, NULL};
+    link = &(*link)->next;
+  }
+  return first;
+}
+
+static void store_transcript(Reading *reading, sqlite3_int64 line) {
+  Transcript *transcript = &reading->transcript;
+  for (Session *session = transcript->sessions; session && call_ok(reading->call);
+       session = session->next) {
+    bool is_empty = !session->messages && !session->responses && !session->turns;
+    if (is_empty || store_session(reading->importer, &transcript->arena, session)) continue;
+    skip_line(
+        reading->importer, line,
+        arena_printf(&transcript->arena, "has session \"%s\", which was deleted", session->id));
+  }
+  arena_clear(&transcript->arena);
+  transcript->sessions = NULL;
+}
+
+static void read_records(Reading *reading) {
+  const Format *format = reading->importer->format;
+  if (reading->importer->registered != format) {
+    query_run(reading->call, "add_missing_actor", "kkk", format->name, "agent", format->agent);
+    reading->importer->registered = format;
+  }
+  reading->state = call_alloc(reading->call, format->state_size);
+  if (!reading->state) return;
+  sqlite3_uint64 opening = format->finish ? hash_text(0, json_source(reading->record)) : 0;
+  do {
+    const char *fault = reading->record
+                            ? format->read(&reading->transcript, reading->state, reading->record)
+                            : reading->fault;
+    if (fault) skip_line(reading->importer, reading->raw.line, fault);
+    if (!format->finish) store_transcript(reading, reading->raw.line);
+  } while (next_record(reading));
+  if (!format->finish || !call_ok(reading->call)) return;
+  format->finish(&reading->transcript, reading->state);
+  for (Session *session = reading->transcript.sessions; session; session = session->next) {
+    session->edition = (Edition){(sqlite3_int64)opening, reading->records};
+  }
+  store_transcript(reading, 0);
+}
+
+/* Closing a file drops every lock that the process holds on it. So a database, which this or
+ * another connection may have open, must not even be looked into. */
+static bool is_database(Call *call, const char *path) {
+  static const char *const patterns[] = {"%.db",  "%.db3", "%.sqlite", "%.sqlite3",
+                                         "%-wal", "%-shm", "%-journal"};
+  for (size_t i = 0; i < COUNT(patterns); i++) {
+    if (sqlite3_strlike(patterns[i], path, 0) == 0) return true;
+  }
+  for (const Name *name = database_names(call).first; name; name = name->next) {
+    const char *open = sqlite3_db_filename(call->db, name->text);
+    if (open && strcmp(open, path) == 0) return true;
+  }
+  return false;
+}
+
+static const char *why_unreadable(Call *call, int error) {
+  return call_printf(call, "cannot be read: %s", strerror(error));
+}
+
+/* NULL, or why the file is not even opened. */
+static const char *why_unopened(Call *call, const Input *input) {
+  if (input->blob.start) return NULL;
+  if (input->file.error) return why_unreadable(call, input->file.error);
+  if (input->file.kind == FILE_SPECIAL) return "is neither a file nor a folder";
+  if (!is_database(call, input->file.path)) return NULL;
+  return input->is_named ? "is a database; give a transcript, or a folder" : "is a database";
+}
+
+/* Returns NULL, or why it cannot be read. */
+static const char *open_source(Reading *reading) {
+  const Input *input = reading->input;
+  const char *refusal = why_unopened(reading->call, input);
+  if (refusal) return refusal;
+  FILE *file = input->blob.start ? NULL : file_open(&reading->transcript.arena, input->file.path);
+  if (!file && !input->blob.start) return why_unreadable(reading->call, errno);
+  reading->source = source_open(reading->call, file, input->blob);
+  return reading->source ? source_packing(reading->source) : "";
+}
+
+static const char *why_unknown(Reading *reading, const EarlyFault *faults) {
+  Call *call = reading->call;
+  const Format *only = reading->importer->only;
+  if (!reading->input->is_named) return "is not a transcript";
+  return call_printf(call,
+                     "is not a transcript, for line %lld %s; give a file from %s, or a folder",
+                     faults->line, faults->reason, only ? only->name : format_names(call));
+}
+
+static const char *stem_of(Call *call, const char *name) {
+  if (!name) return NULL;
+  for (const char *at = name; *at; at++) {
+    if (*at == '/' || *at == *PATH_SEPARATOR) name = at + 1;
+  }
+  const char *dot = strrchr(name, '.');
+  const char *stem = call_printf(
+      call, "%.*s", (int)(dot && dot > name ? (size_t)(dot - name) : strlen(name)), name);
+  Arena arena = {.call = call};
+  stem = call_printf(call, "%s", id_from(&arena, text_of(stem)));
+  arena_clear(&arena);
+  return stem;
+}
+
+static bool must_wait(Reading *reading) {
+  const Format *format = reading->importer->format;
+  if (!reading->input->may_wait || !format || !format->origin) return false;
+  const char *origin = format->origin(&reading->transcript.arena, reading->record);
+  return origin && !query_int(reading->call, "session_was_read", "k", origin);
+}
+
+static const char *name_of(const Format *format) {
+  return format ? format->name : NULL;
+}
+
+static bool read_input(Reading *reading) {
+  Importer *importer = reading->importer;
+  Call *call = reading->call;
+  const Input *input = reading->input;
+  const char *refusal = open_source(reading);
+  const EarlyFault *faults = refusal ? NULL : find_format(reading);
+  if (must_wait(reading)) return false;
+
+  query_run(call, "forget_skipped", "k", importer->path);
+  if (importer->format) {
+    for (; faults; faults = faults->next) skip_line(importer, faults->line, faults->reason);
+    read_records(reading);
+    importer->tally.files++;
+  } else {
+    if (faults) refusal = why_unknown(reading, faults);
+    if (refusal && input->is_named) {
+      call_fail(call, SQLITE_ERROR, "%s %s",
+                input->blob.start ? "the BLOB" : call_printf(call, "\"%s\"", importer->path),
+                refusal);
+    }
+    skip_line(importer, 0, refusal ? refusal : "is empty");
+    importer->tally.skipped_files++;
+  }
+  query_run(call, "record_file", "kkkii", importer->path, name_of(importer->format),
+            name_of(importer->only), reading->source ? input->file.size : -1,
+            input->file.modified_ns);
+  return true;
+}
+
+static bool is_unchanged(Importer *importer, const Input *input) {
+  Call *call = importer->call;
+  const FileInfo *file = &input->file;
+  Cleanup *mark = call->cleanups;
+  enum { IS_SAME, WAS_UNOPENED, WAS_TRANSCRIPT };
+  sqlite3_stmt *row = query(call, "known_file", "kkii", file->path, name_of(importer->only),
+                            file->size, file->modified_ns);
+  bool unchanged = query_row(call, row) &&
+                   (!input->is_named || sqlite3_column_int(row, WAS_TRANSCRIPT)) &&
+                   (sqlite3_column_int(row, WAS_UNOPENED) ? why_unopened(call, input) != NULL
+                                                          : sqlite3_column_int(row, IS_SAME));
+  call_unwind(call, mark);
+  importer->tally.unchanged_files += unchanged;
+  return unchanged;
+}
+
+bool input_import(Importer *importer, const Input *input) {
+  Call *call = importer->call;
+  if (is_unchanged(importer, input)) return true;
+  batch_join(importer);
+
+  Cleanup *mark = call->cleanups;
+  Reading reading = {importer, call, input,
+                     .transcript = {.arena.call = call, .stem = stem_of(call, input->name)}};
+  importer->path = input->file.path;
+  importer->format = NULL;
+  bool done = !call_defer(call, arena_clear, &reading.transcript.arena) || read_input(&reading);
+  call_unwind(call, mark);
+  batch_yield(importer);
+  return done;
+}

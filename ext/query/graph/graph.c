@@ -1,0 +1,61 @@
+#include "query/graph/graph.h"
+
+#include <string.h>
+
+#include "base/query.h"
+#include "capture/subject.h"
+#include "conversation/common.h"
+#include "query/graph/formats.h"
+
+typedef void Writer(sqlite3_str *out, const Graph *graph);
+
+/* Returns NULL on failure. */
+static Writer *find_writer(Call *call, const char *format) {
+  if (!format || strcmp(format, "mermaid") == 0) return mermaid_write;
+  if (strcmp(format, "dot") == 0) return dot_write;
+  if (strcmp(format, "prov") == 0) return prov_write;
+  call_fail(call, SQLITE_ERROR, "format \"%!.80s\" is unknown; give mermaid, dot or prov", format);
+  return NULL;
+}
+
+static Graph read_session(Call *call, sqlite3_value *id) {
+  const char *session = required_text(call, id, "the session");
+  begin_read(call, "find_any_session", "session", session);
+  return graph_read(call, query(call, "session_graph", "t", session));
+}
+
+static Graph read_row(Call *call, const char *table, sqlite3_value *given) {
+  if (sqlite3_value_type(given) == SQLITE_NULL) {
+    call_fail(call, SQLITE_ERROR, "the key is NULL; give one");
+  }
+  const Subject *subject = subject_open(call, table);
+  if (!subject) return (Graph){0};
+  sqlite3_value *key = key_resolve(call, subject->keys, given, KEY_OF_ANY_ROW);
+  Graph graph = graph_read(call, query(call, "row_graph", "iv", subject->table_id, key));
+  if (!graph.nodes) {
+    bool blob = sqlite3_value_type(given) == SQLITE_BLOB;
+    call_fail(call, SQLITE_ERROR, "\"%s\" row %!.300Q has no history; check its key", table,
+              blob ? "<blob>" : (const char *)sqlite3_value_text(given));
+  }
+  return graph;
+}
+
+static void lineage_graph(Call *call, const Args *args) {
+  Option format = {.key = "format", .kind = OPTION_TEXT};
+  const char *kind = required_text(call, arg_value(args, 0), "the table");
+  options_read(call, arg_value(args, 2), &format, 1);
+  Writer *writer = find_writer(call, format.text);
+
+  Graph graph = strcmp(kind, "session") == 0 ? read_session(call, arg_value(args, 1))
+                                             : read_row(call, kind, arg_value(args, 1));
+  if (!writer || !call_ok(call)) return;
+  sqlite3_str *out = sqlite3_str_new(call->db);
+  writer(out, &graph);
+  return_text(args, call_take(call, out));
+}
+
+const Function graph_functions[] = {
+    {"behalf_graph", "'session' or table, id or key [, options]", 2, 3, lineage_graph,
+     .innocuous = false},
+    {0},
+};

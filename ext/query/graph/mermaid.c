@@ -1,0 +1,76 @@
+/* A Mermaid flowchart. */
+#include <string.h>
+
+#include "query/graph/formats.h"
+#include "query/graph/text.h"
+
+static bool ends_with(const char *start, const char *end, const char *word) {
+  size_t length = strlen(word);
+  return (size_t)(end - start) >= length && memcmp(end - length, word, length) == 0;
+}
+
+/* Whether `code`, which ends at `rest` in `text`, means nothing to Mermaid. Quotes do not hide
+ * "direction LR" from its parser, nor "style a:#b;" from the pass before that. */
+static bool is_plain(unsigned code, const char *text, const char *rest) {
+  if (code == ' ') return !ends_with(text, rest, "direction ");
+  if (code == ':') return *rest == ' ';
+  return text_is_alnum(code) || (code < 0x80 && strchr("',.-?!()/", (int)code));
+}
+
+/* Whether `code` and `rest` start one of the marks that Mermaid looks for after it has decoded the
+ * entities: a line break, a formula, an icon, and its own two stand-ins for parts of an entity. */
+static bool starts_mark(unsigned code, const char *rest) {
+  if (code == ':') return strncmp(rest, "fa-", 3) == 0;
+  unsigned next = text_next(&rest);
+  return (code == '\\' && next == 'n') || (code == '$' && next == '$') ||
+         (code == 0xFB02 && next == 0xB0) || (code == 0xB6 && next == 0xDF);
+}
+
+/* What is not plain is written as an entity code, and a zero-width space splits each mark. */
+static void append_label(sqlite3_str *out, const char *text) {
+  const char *rest = text;
+  sqlite3_str_appendall(out, "\"");
+  for (unsigned code = text_next(&rest); code; code = text_next(&rest)) {
+    if (code == '\n') {
+      sqlite3_str_appendall(out, "<br>");
+    } else if (is_plain(code, text, rest)) {
+      text_append(out, code);
+    } else {
+      sqlite3_str_appendf(out, "#%u;", code);
+      if (starts_mark(code, rest)) sqlite3_str_appendall(out, "#8203;");
+    }
+  }
+  sqlite3_str_appendall(out, "\"");
+}
+
+typedef struct Shape {
+  const char *open, *close;
+} Shape;
+
+static Shape shape_of(const Node *node) {
+  if (strcmp(node->kind, "actor") == 0) return (Shape){"([", "])"};
+  if (strcmp(node->kind, "session") == 0) return (Shape){"[[", "]]"};
+  if (strcmp(node->kind, "turn") == 0) return (Shape){"(", ")"};
+  return (Shape){"[", "]"};
+}
+
+void mermaid_write(sqlite3_str *out, const Graph *graph) {
+  sqlite3_str_appendall(out, "flowchart TD");
+  for (const Node *node = graph->nodes; node; node = node->next) {
+    if (!node->drawn) continue;
+    Shape shape = shape_of(node);
+    sqlite3_str_appendf(out, "\nn%d%s", node->number, shape.open);
+    append_label(out, node->label);
+    sqlite3_str_appendall(out, shape.close);
+  }
+  for (const Edge *edge = graph->edges; edge; edge = edge->next) {
+    if (!edge->drawn) continue;
+    sqlite3_str_appendf(out, "\nn%d -->", edge->source_number);
+    if (edge->caption) {
+      sqlite3_str_appendall(out, "|");
+      append_label(out, edge->caption);
+      sqlite3_str_appendall(out, "|");
+    }
+    sqlite3_str_appendf(out, " n%d", edge->target_number);
+  }
+}

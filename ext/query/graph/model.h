@@ -1,0 +1,40 @@
+/* A lineage as nodes and edges, as sql/queries/graph.sql gives them. All belongs to the call. */
+#ifndef BEHALF_QUERY_GRAPH_MODEL_H
+#define BEHALF_QUERY_GRAPH_MODEL_H
+
+#include "base/call.h"
+
+typedef struct Node {
+  const char *record; /* in PROV: activity, agent or entity */
+  const char *kind;   /* actor, session, turn, change, prompt or version */
+  const char *name;   /* unique in the file: the kind and the ids, with tabs between */
+  int number;         /* unique in the graph */
+  bool drawn;         /* pictures show it */
+  const char *label;  /* lines of anybody's text */
+  const char *id;
+  const char *type;            /* an actor's kind, a turn's state, a change's op; or NULL */
+  const char *started, *ended; /* as xsd:dateTime, or NULL */
+  struct Node *next;
+} Node;
+
+/* It leads from what came first to what followed from it. */
+typedef struct Edge {
+  const char *record; /* the relation in PROV, or NULL if it is only drawn */
+  const char *source, *target;
+  int source_number, target_number;
+  bool drawn;
+  const char *caption;  /* or NULL */
+  const char *activity; /* of a delegation; otherwise NULL */
+  struct Edge *next;
+} Edge;
+
+/* In each list, those with the same record are together. */
+typedef struct Graph {
+  Node *nodes;
+  Edge *edges;
+} Graph;
+
+/* Runs a statement that ends in the template nodes_and_edges. Use the graph only if call_ok(). */
+Graph graph_read(Call *call, sqlite3_stmt *stmt);
+
+#endif

@@ -1,0 +1,59 @@
+#include "schema/index.h"
+
+#include "base/query.h"
+#include "schema/expression.h"
+
+/* Takes the expressions and the WHERE clause from a CREATE INDEX statement. */
+static void parse_definition(Call *call, Index *index, const char *sql) {
+  Token token = token_first(sql);
+  while (token.length > 0 && !token_is(token, "(")) token = token_next(token);
+  for (int i = 0; i < index->term_count; i++) {
+    Token first = token_next(token), last;
+    token = expression_end(first, &last);
+    bool ordered = token_is(last, "ASC") || token_is(last, "DESC");
+    if (!index->terms[i].column) {
+      index->terms[i].expression =
+          expression_between(call, first, ordered ? last.start : token.start);
+    }
+  }
+  token = token_next(token);
+  if (!token_is(token, "WHERE")) return;
+  Token first = token_next(token);
+  while (token.length > 0 && !token_is(token, ";")) token = token_next(token);
+  index->where = expression_between(call, first, token.start);
+}
+
+static void load_terms(Call *call, const Table *table, Index *index, const char *name) {
+  enum { COLUMN, COLLATION };
+  sqlite3_stmt *stmt = query(call, "index_terms", "tt", call->schema, name);
+  int count = 0;
+  index->term_count = 0;
+  while (query_row(call, stmt)) count++;
+  index->terms = call_alloc(call, (size_t)count * sizeof(Term));
+  sqlite3_reset(stmt);
+  while (index->term_count < count && query_row(call, stmt)) {
+    int column = sqlite3_column_int(stmt, COLUMN); /* negative for an expression */
+    index->terms[index->term_count++] = (Term){
+        .column = column >= 0 && column < table->column_count ? &table->columns[column] : NULL,
+        .collation = query_column(call, stmt, COLLATION)};
+  }
+  sqlite3_reset(stmt);
+}
+
+void index_load_all(Call *call, Table *table) {
+  enum { NAME, IS_KEY, SQL };
+  Index **link = &table->uniques;
+  *link = NULL;
+  sqlite3_stmt *stmt = query(call, "unique_indexes", "tt", call->schema, table->name);
+  while (query_row(call, stmt)) {
+    Index *index = &table->key;
+    if (!sqlite3_column_int(stmt, IS_KEY)) {
+      index = *link = call_alloc(call, sizeof *index);
+      if (!index) return;
+      link = &index->next;
+    }
+    load_terms(call, table, index, query_column(call, stmt, NAME));
+    const char *sql = query_column(call, stmt, SQL); /* NULL for a constraint's index */
+    if (sql) parse_definition(call, index, sql);
+  }
+}

@@ -1,0 +1,183 @@
+#include "schema/table.h"
+
+#include <string.h>
+
+#include "base/names.h"
+#include "base/query.h"
+#include "schema/expression.h"
+#include "schema/index.h"
+
+const char *table_locate(Call *call, const char *name, bool (*exists)(Call *, const char *name)) {
+  Names databases = database_names(call);
+  for (const Name *database = databases.first; database; database = database->next) {
+    call->schema = database->text;
+    if (exists(call, name)) return name;
+  }
+  for (const Name *database = databases.first; database; database = database->next) {
+    size_t length = strlen(database->text);
+    if (sqlite3_strnicmp(name, database->text, (int)length) != 0 || name[length] != '.') continue;
+    call->schema = database->text;
+    if (exists(call, name + length + 1)) return name + length + 1;
+  }
+  call->schema = "main";
+  return NULL;
+}
+
+bool table_exists(Call *call, const char *name) {
+  return query_text(call, "table_kind", "tt", call->schema, name) != NULL;
+}
+
+void table_fail_missing(Call *call, const char *name) {
+  if (!call_ok(call)) return;
+  const char *bare = sqlite3_strlike("temp.%", name, 0) == 0 ? name + strlen("temp.") : name;
+  if (query_text(call, "table_kind", "tt", "temp", bare)) {
+    call_fail(call, SQLITE_ERROR, "\"%s\" is temporary, and has no history; use a table in a file",
+              name);
+  }
+  call_fail(call, SQLITE_ERROR, "table \"%!.300s\" does not exist; check its name", name);
+}
+
+static bool mentions(const char *type, const char *pattern) {
+  return sqlite3_strlike(pattern, type, 0) == 0;
+}
+
+/* https://sqlite.org/datatype3.html#determination_of_column_affinity */
+static Affinity affinity_of(const char *type, bool strict) {
+  if (mentions(type, "%INT%")) return AFFINITY_NUMERIC;
+  if (mentions(type, "%CHAR%") || mentions(type, "%CLOB%") || mentions(type, "%TEXT%")) {
+    return AFFINITY_TEXT;
+  }
+  if (!*type || mentions(type, "%BLOB%") || (strict && mentions(type, "ANY"))) return AFFINITY_NONE;
+  if (mentions(type, "%REAL%") || mentions(type, "%FLOA%") || mentions(type, "%DOUB%")) {
+    return AFFINITY_REAL;
+  }
+  return AFFINITY_NUMERIC;
+}
+
+/* A column's default as an expression. After DEFAULT, and only there, a name is a string. */
+static const char *default_expression(Call *call, const char *text) {
+  static const char *const keywords[] = {"NULL",         "TRUE",         "FALSE",
+                                         "CURRENT_TIME", "CURRENT_DATE", "CURRENT_TIMESTAMP"};
+  Token token = token_first(text);
+  bool is_string = token_is_name(token) && token_next(token).length == 0;
+  for (size_t i = 0; i < COUNT(keywords); i++) is_string &= !token_is(token, keywords[i]);
+  if (!is_string) return call_printf(call, "(%s\n)", text); /* it may end in a comment */
+  return call_printf(call, "%Q", expression_unquote(call, token));
+}
+
+static void load_columns(Call *call, Table *table, bool strict) {
+  enum { NAME, TYPE, NOT_NULL, DEFAULT, KEY, HIDDEN };
+  sqlite3_stmt *stmt = query(call, "table_columns", "tt", call->schema, table->name);
+  while (query_row(call, stmt)) table->column_count++;
+  table->columns = call_alloc(call, (size_t)table->column_count * sizeof(Column));
+  sqlite3_reset(stmt);
+
+  for (int i = 0; i < table->column_count && query_row(call, stmt); i++) {
+    Column *column = &table->columns[i];
+    column->name = query_column(call, stmt, NAME);
+    const char *type = query_column(call, stmt, TYPE), *collation = NULL;
+    column->affinity = affinity_of(type ? type : "", strict);
+    column->not_null = sqlite3_column_int(stmt, NOT_NULL);
+    column->generated = sqlite3_column_int(stmt, HIDDEN);
+    column->key_position = sqlite3_column_int(stmt, KEY);
+    const char *initial = query_column(call, stmt, DEFAULT);
+    if (initial && !token_is(token_first(initial), "NULL"))
+      column->initial = default_expression(call, initial);
+    column->initial_is_blank =
+        initial && (strcmp(initial, "''") == 0 || strcmp(initial, "\"\"") == 0);
+    if (column->not_null) column->fallback = column->initial;
+    if (!call_ok(call)) break;
+    call_check(
+        call, sqlite3_table_column_metadata(call->db, call->schema, table->name, column->name, NULL,
+                                            &collation, NULL, NULL, NULL));
+    column->collated = collation && sqlite3_stricmp(collation, "BINARY") != 0;
+  }
+  sqlite3_reset(stmt);
+}
+
+const Column *table_column(const Table *table, const char *name) {
+  for (int i = 0; name && i < table->column_count; i++) {
+    if (sqlite3_stricmp(table->columns[i].name, name) == 0) return &table->columns[i];
+  }
+  return NULL;
+}
+
+/* The first name of the rowid that no column has taken, or NULL. */
+static const char *free_rowid_name(const Table *table) {
+  static const char *const names[] = {"rowid", "_rowid_", "oid"};
+  for (size_t n = 0; n < COUNT(names); n++) {
+    if (!table_column(table, names[n])) return names[n];
+  }
+  return NULL;
+}
+
+/* A primary key that has no index is the rowid under another name. */
+static void find_rowid(Call *call, Table *table) {
+  table->rowid_is_apart = table->key.term_count > 0;
+  for (int i = 0; !table->rowid_is_apart && i < table->column_count; i++) {
+    Column *column = &table->columns[i];
+    if (!column->key_position) continue;
+    table->key.terms = call_alloc(call, sizeof(Term));
+    if (!table->key.terms) return;
+    table->key.terms[table->key.term_count++].column = column;
+    table->rowid = column->name;
+    column->not_null = true;
+    column->fallback = NULL;
+    return;
+  }
+  table->rowid = free_rowid_name(table);
+  if (!table->rowid) {
+    call_fail(
+        call, SQLITE_ERROR,
+        "table \"%s\" hides its rowid behind columns named rowid, _rowid_ and oid; rename one",
+        table->name);
+  }
+}
+
+static void refuse_kind(Call *call, const char *name, const char *kind) {
+  if (strcmp(kind, "view") == 0) {
+    call_fail(call, SQLITE_ERROR, "\"%s\" is a view; track the table under it", name);
+  } else if (strcmp(kind, "virtual") == 0) {
+    call_fail(
+        call, SQLITE_ERROR,
+        "\"%s\" is a virtual table, which can have no triggers; track the table that feeds it",
+        name);
+  } else if (strcmp(kind, "shadow") == 0) {
+    call_fail(call, SQLITE_ERROR,
+              "\"%s\" is a shadow table, private to a virtual table; track the table that feeds it",
+              name);
+  } else if (sqlite3_strlike("sqlite\\_%", name, '\\') == 0) {
+    call_fail(call, SQLITE_ERROR, "\"%s\" is SQLite's own table; track one of yours", name);
+  }
+}
+
+Table *table_load(Call *call, const char *name) {
+  enum { NAME, KIND, WITHOUT_ROWID, STRICT };
+  Table *table = call_alloc(call, sizeof *table);
+  sqlite3_stmt *stmt = query(call, "table_kind", "tt", call->schema, name);
+  if (!query_row(call, stmt)) table_fail_missing(call, name);
+  const char *own_name = query_column(call, stmt, NAME), *kind = query_column(call, stmt, KIND);
+  if (!table || !own_name || !kind) return NULL;
+  bool without_rowid = sqlite3_column_int(stmt, WITHOUT_ROWID);
+  bool strict = sqlite3_column_int(stmt, STRICT);
+  sqlite3_reset(stmt);
+
+  table->name = own_name;
+  refuse_kind(call, own_name, kind);
+  load_columns(call, table, strict);
+  index_load_all(call, table);
+  if (call_ok(call) && !without_rowid) find_rowid(call, table);
+  return call_ok(call) ? table : NULL;
+}
+
+bool table_has_unique_on(const Table *table, const Column *column) {
+  for (const Index *index = table->uniques; index; index = index->next) {
+    if (expression_mentions(index->where, column->name)) return true;
+    for (int i = 0; i < index->term_count; i++) {
+      const Term *term = &index->terms[i];
+      if (term->column == column || expression_mentions(term->expression, column->name))
+        return true;
+    }
+  }
+  return false;
+}

@@ -1,0 +1,50 @@
+#include "scope/setup.h"
+
+#include "base/options.h"
+#include "base/query.h"
+#include "schema/install.h"
+#include "schema/ready.h"
+#include "scope/directory.h"
+
+static const char VERSION[] = "0.1.0";
+
+static void version(Call *call, const Args *args) {
+  (void)call;
+  return_text(args, VERSION);
+}
+
+static void init(Call *call, const Args *args) {
+  enum { SYSTEM, TASKS, SCHEMA };
+  Option options[] = {[SYSTEM] = {.key = "system"},
+                      [TASKS] = {.key = "tasks", .kind = OPTION_FLAG},
+                      [SCHEMA] = {.key = "schema"}};
+  options_read(call, arg_value(args, 0), options, COUNT(options));
+  options_use_schema(call, &options[SCHEMA]);
+
+  schema_begin_write(call);
+  if (options[SYSTEM].text && query_run(call, "set_system_id", "t", options[SYSTEM].text)) {
+    directory_forget(call->conn);
+  }
+  if (options[TASKS].flag) ready_table_create(call, "behalf_tasks");
+  sqlite3_result_int64(args->context, query_int(call, "read_format", ""));
+}
+
+static void actor(Call *call, const Args *args) {
+  const char *id = required_text(call, arg_value(args, 0), "the actor's id");
+  const char *kind = required_text(call, arg_value(args, 1), "the actor's kind");
+  const char *name = optional_text(call, arg_value(args, 2), "the actor's name");
+  Option schema = {.key = "schema"};
+  options_read(call, arg_value(args, 3), &schema, 1);
+  options_use_schema(call, &schema);
+
+  schema_begin_write(call);
+  query_run(call, "register_actor", "tttb", id, kind, name, args->count > 2);
+  return_text(args, id);
+}
+
+const Function setup_functions[] = {
+    {"behalf_version", "", 0, 0, version, .innocuous = true},
+    {"behalf_init", "[options]", 0, 1, init, .innocuous = false},
+    {"behalf_actor", "id, kind [, name [, options]]", 2, 4, actor, .innocuous = false},
+    {0},
+};

@@ -1,0 +1,117 @@
+#include "track/alter.h"
+
+#include "base/query.h"
+#include "base/savepoint.h"
+#include "base/token.h"
+#include "rules/renames.h"
+#include "track/drop.h"
+#include "track/renamed.h"
+#include "track/script.h"
+
+enum { MASKED, EXCLUDED, RENAMED_TABLES, RENAMED_COLUMNS, SCHEMA, OPTIONS };
+
+/* Points the call at a database, and begins its migration unless the list has it. */
+static Migration *enter(Call *call, Migration **list, const char *schema) {
+  while (*list && sqlite3_stricmp((*list)->schema, schema) != 0) list = &(*list)->next;
+  call->schema = schema;
+  if (!*list) *list = migration_begin(call);
+  return *list;
+}
+
+/* SQLite's own message does not say which statement it is about. */
+static void name_statement(Call *call, const char *sql) {
+  bool plain = call->rc == SQLITE_ERROR || (call->rc & 0xff) == SQLITE_CONSTRAINT;
+  char *cause = plain ? sqlite3_mprintf("%s", call->error) : NULL;
+  if (!cause) return;
+  int rc = call->rc;
+  call_forgive(call);
+  call_fail(call, rc, "%s (at: %!.80s)", cause, sql);
+  sqlite3_free(cause);
+}
+
+/* The statement that runs from `start` to `end`, without its semicolon. */
+static const char *trimmed(Call *call, const char *start, const char *end) {
+  const char *last = start;
+  for (Token token = token_first(start); token.length > 0 && token.start < end;
+       token = token_next(token)) {
+    if (!token_is(token, ";")) last = token.start + token.length;
+  }
+  return call_printf(call, "%.*s", (int)(last - start), start);
+}
+
+/* Runs the statement that `sql` starts with, and returns what follows it. */
+static const char *run_statement(Call *call, Migration **migrations, const char *sql) {
+  statement_screen(call, sql);
+  if (!call_ok(call)) return "";
+  sqlite3_stmt *stmt = NULL;
+  const char *rest = "", *text = sql;
+  call_check(call, sqlite3_prepare_v2(call->db, sql, -1, &stmt, &rest));
+  if (stmt && sqlite3_bind_parameter_count(stmt) > 0) {
+    call_fail(call, SQLITE_ERROR, "a parameter would be NULL; write its value into the script");
+  }
+  if (stmt && call_ok(call)) {
+    text = trimmed(call, sql, rest);
+    Statement statement = statement_read(call, text);
+    if (statement.action == ACTION_NONE) {
+      while (query_row(call, stmt)) continue;
+    } else {
+      Migration *migration = enter(call, migrations, statement.schema);
+      if (migration) migration_run(call, migration, &statement, stmt, text);
+    }
+  }
+  sqlite3_finalize(stmt);
+  savepoint_rearm(call);
+  name_statement(call, *text ? text : sql);
+  return rest;
+}
+
+static void run_script(Call *call, Migration **migrations, const char *script) {
+  for (Token token = token_first(script); token.length > 0 && call_ok(call);) {
+    token = token_is(token, ";") ? token_next(token)
+                                 : token_first(run_statement(call, migrations, token.start));
+  }
+}
+
+/* The options speak of one database. */
+static void finish(Call *call, const Migration *migration, const Option *options, bool addressed,
+                   MigrationSummary *summary) {
+  const Option none = {0};
+  const Settings settings = {
+      .lists = {[MASK] = addressed ? &options[MASKED] : &none,
+                [EXCLUDE] = addressed ? &options[EXCLUDED] : &none},
+      .all_tables = true,
+      .remedy =
+          "name the new one in the option \"renamed_columns\" or \"mask\", or drop the old "
+          "one in a call of its own"};
+  call->schema = migration->schema;
+  if (migration->installed) renames_of_tables(call, renames_find_tables(call));
+  if (migration->installed && addressed) {
+    renamed_apply(call, &options[RENAMED_TABLES], &options[RENAMED_COLUMNS]);
+  }
+  migration_finish(call, migration, &settings, summary);
+}
+
+void migrate_alter(Call *call, const Args *args) {
+  Option options[OPTIONS] = {[MASKED] = {.key = "mask", .kind = OPTION_LIST},
+                             [EXCLUDED] = {.key = "exclude", .kind = OPTION_LIST},
+                             [RENAMED_TABLES] = {.key = "renamed_tables", .kind = OPTION_JSON},
+                             [RENAMED_COLUMNS] = {.key = "renamed_columns", .kind = OPTION_JSON},
+                             [SCHEMA] = {.key = "schema"}};
+  const char *script = required_text(call, arg_value(args, 0), "the script");
+  options_read(call, arg_value(args, 1), options, OPTIONS);
+  options_use_schema(call, &options[SCHEMA]);
+
+  savepoint_open(call);
+  Migration *migrations = NULL;
+  const Migration *addressed = enter(call, &migrations, call->schema);
+  run_script(call, &migrations, script);
+
+  MigrationSummary summary = {json_list_new(call), json_list_new(call), 0};
+  for (const Migration *migration = migrations; migration; migration = migration->next) {
+    finish(call, migration, options, migration == addressed, &summary);
+  }
+  drop_explain_lock(call);
+  return_text(args, call_printf(call, "{\"altered\":[%s],\"dropped\":[%s],\"rows\":%lld}",
+                                json_list_items(call, summary.altered),
+                                json_list_items(call, summary.dropped), summary.rows));
+}

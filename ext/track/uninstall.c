@@ -1,0 +1,78 @@
+#include "track/uninstall.h"
+
+#include <string.h>
+
+#include "base/json_list.h"
+#include "base/options.h"
+#include "base/query.h"
+#include "schema/expression.h"
+#include "schema/install.h"
+#include "track/drop.h"
+
+/* It names the database, so that a call copied from elsewhere cannot empty an attached one. */
+static void require_confirmation(Call *call, const char *given) {
+  const char *phrase = call_printf(call, "destroy the history of %s", call->schema);
+  if (sqlite3_stricmp(given, phrase) == 0) return;
+  call_fail(call, SQLITE_ERROR,
+            "this deletes all history, sessions and messages in database \"%s\" for good; back the "
+            "file up, and confirm with %Q as the first argument",
+            call->schema, phrase);
+}
+
+static bool holds_rows(const Object *object) {
+  return strcmp(object->type, "table") == 0 || strcmp(object->type, "view") == 0;
+}
+
+/* A view, a trigger or a foreign key of the app's that names our tables would be left broken. */
+static void refuse_dependents(Call *call, const Object *ours) {
+  enum { TYPE, NAME, SQL };
+  sqlite3_stmt *stored = query(call, "possible_dependents", "");
+  while (query_row(call, stored)) {
+    const char *name = query_column(call, stored, NAME), *sql = query_column(call, stored, SQL);
+    if (objects_find(ours, name)) continue;
+    for (const Object *object = ours; object; object = object->next) {
+      if (!holds_rows(object) || !expression_mentions(sql, object->name)) continue;
+      call_fail(call, SQLITE_ERROR, "your %s \"%s\" depends on %s; drop or change it first",
+                query_column(call, stored, TYPE), name, object->name);
+    }
+  }
+}
+
+static int drop_attachments(Call *call, const char *type) {
+  int dropped = 0;
+  Names names = names_from_rows(call, query(call, "all_attachments", "t", type));
+  for (const Name *name = names.first; name; name = name->next, dropped++) {
+    object_drop(call, type, name->text);
+  }
+  return dropped;
+}
+
+/* Returns how many objects it dropped. */
+static int drop_all(Call *call) {
+  const Object *ours = objects_inspect(call, "core_schema", NULL);
+  refuse_dependents(call, ours);
+  drop_suspend_foreign_keys(call);
+  int dropped = drop_attachments(call, "trigger") + drop_attachments(call, "index");
+  for (const Object *object = ours; object; object = object->next) {
+    if (object->state == OBJECT_MISSING) continue;
+    object_drop(call, object->type, object->name);
+    dropped++;
+  }
+  return dropped;
+}
+
+void migrate_uninstall(Call *call, const Args *args) {
+  Option schema = {.key = "schema"};
+  options_read(call, arg_value(args, 1), &schema, 1);
+  options_use_schema(call, &schema);
+  require_confirmation(call, optional_text(call, arg_value(args, 0), "the confirmation"));
+
+  int dropped = schema_begin_write_if_present(call) ? drop_all(call) : 0;
+  drop_explain_lock(call);
+  JsonList *kept = json_list_new(call);
+  Names ready = names_from_rows(call, query(call, "ready_tables_present", ""));
+  for (const Name *name = ready.first; name; name = name->next)
+    json_list_add(call, kept, name->text);
+  return_text(args, call_printf(call, "{\"objects\":%d,\"kept\":[%s]}", dropped,
+                                json_list_items(call, kept)));
+}
