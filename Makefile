@@ -3,7 +3,7 @@
 # make install       the library, into DESTDIR and PREFIX; `make uninstall` removes it
 # make amalgamation  build/dist/behalf.c and behalf.h
 # make dist          those, and a library for each platform
-# make test          the Tcl tests; TESTS='scope undo' runs some, and TESTS=-errors the others
+# make test          the Tcl tests; TESTS='scope undo/tables' runs some, and TESTS=-undo the others
 # make test-clients  the packages, and real clients of every kind
 # make sanitize      the Tcl tests under ASan and UBSan
 # make test-faults   injected faults and killed writers; see also fuzz and coverage in docs/testing.md
@@ -96,8 +96,10 @@ sanitized-library:
 	$(MAKE) --no-print-directory CC=gcc BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZE_CFLAGS)' all
 
 # What CI runs: a file or two for each folder of the C.
-sanitize-quick: TESTS = alter asof check damaged erase errors graph import_chatgpt import_claude_cli \
-  import_input import_samples loading move property prune rules scope tamper undo_conflicts why
+sanitize-quick: TESTS = base/errors base/loading scope/scope seal/tamper capture/property \
+  rules/move rules/rules undo/conflicts forget/erase forget/prune track/alter conversation/damaged \
+  query/asof query/check query/graph query/why import/chatgpt import/claude_cli import/input \
+  import/samples
 sanitize-quick: export SEEDS = 5
 # ASan's checks of these two take most of the time where a long script is split into tokens.
 sanitize-quick: ASAN_SKIPPED = :intercept_strspn=0:intercept_strstr=0

@@ -1,27 +1,34 @@
-# Runs the .test files, each in a process of its own, JOBS at a time or else two. The arguments name
-# the files to run, or with a minus in front, those to leave out. A file in a folder, such as
-# dist/install, runs only if it is named. If SQLITE_VERSION is set, the SQLite in use must be that
-# one. The last line is "N passed, N failed, N skipped".
+# Runs the .test files, each in a process of its own, JOBS at a time or else two. An argument is a
+# folder, such as undo, or a file, such as undo/conflicts. With a minus in front, it is left out.
+# A folder that has make targets of its own, such as dist, runs only if it is named.
+# If SQLITE_VERSION is set, the SQLite in use must be that one.
+# The last line is "N passed, N failed, N skipped".
 
 set here [file dirname [file normalize [info script]]]
-set known [lmap path [lsort [glob -directory $here -tails *.test]] {file rootname $path}]
+set known [lmap path [lsort [glob -directory $here -tails */*.test]] {file rootname $path}]
 
 # These start first, so that no core waits at the end.
-set LONGEST {import_property errors property undo_property model}
+set LONGEST {import/property base/errors capture/property undo/property conversation/model}
 
 lassign {} wanted unwanted
 foreach argument $argv {
   set name [string trimleft $argument -]
-  if {![file exists $here/$name.test]} {
+  set files [concat [lsearch -all -inline -exact $known $name] [lsearch -all -inline $known $name/*]]
+  if {$files eq {}} {
     puts stderr "no tests are named \"$name\"; choose from: $known"
     exit 2
   }
-  lappend [expr {$name eq $argument ? "wanted" : "unwanted"}] $name
+  lappend [expr {$name eq $argument ? "wanted" : "unwanted"}] {*}$files
+}
+if {$wanted eq {}} {
+  set wanted [lmap name $known {
+    if {[glob -nocomplain -directory $here/[file dirname $name] *.mk] ne {}} continue
+    set name
+  }]
 }
 set queue {}
-foreach name [concat $LONGEST $known $wanted] {
-  if {$name in $queue || $name in $unwanted} continue
-  if {$wanted eq {} || $name in $wanted} {lappend queue $name}
+foreach name [concat $LONGEST $wanted] {
+  if {$name in $wanted && $name ni $unwanted && $name ni $queue} {lappend queue $name}
 }
 if {$queue eq {}} {
   puts stderr "every test that is named is also left out"

@@ -1,6 +1,6 @@
 # behalf_import and ccusage on the same files. docs/import.md explains each difference.
 
-source [file dirname [file dirname [file normalize [info script]]]]/importing.tcl
+source [file dirname [info script]]/../import/importing.tcl
 
 # Input, output, cache reads and cache writes, by ccusage. It sees nothing but a copy of `path`.
 proc their_totals {path} {

@@ -1,6 +1,6 @@
 # What the tests of the distributed files share: a story that any build must tell alike.
 
-source [file join [file dirname [info script]] .. tracking.tcl]
+source [file dirname [info script]]/../capture/tracking.tcl
 
 set BUILD [file dirname $LIBRARY]
 

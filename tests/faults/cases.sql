@@ -1,5 +1,5 @@
 -- The calls that the fault tests and the fuzzers make, each on a copy of world.sql's file.
--- tests/untrusted.test fails if a function or a module is missing here.
+-- tests/base/untrusted.test fails if a function or a module is missing here.
 --
 -- A case is a paragraph: its name, any statements that set it up, and last the call. Only a
 -- statement's first line starts in the first column. A call must succeed, and must not mint an id

@@ -10,8 +10,10 @@ SQLITE_VERSIONS = 3.37.0 3.53.4
 test-versions test-versions-quick: $(SQLITE_VERSIONS:%=test-sqlite-%)
 
 # CI leaves out files that are slow, and whose SQL the others run too.
-test-versions-quick: TESTS = -asof -attached -attribution -demo -effects -errors -graph -growth \
-  -history -import_property -keep -keep_random -keys -lineage -one_id -replace -rules -shapes -writes
+test-versions-quick: TESTS = -base/errors -scope/attribution -capture/attached -capture/keys \
+  -capture/replace -capture/shapes -capture/writes -rules/keep -rules/keep_random -rules/lineage \
+  -rules/one_id -rules/rules -conversation/growth -query/asof -query/effects -query/graph \
+  -query/history -import/property -docs/demo
 test-versions-quick: export FEW_VARIANTS = 1
 test-versions-quick: export SEEDS = 10
 

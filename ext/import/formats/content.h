@@ -5,7 +5,7 @@
 #include "import/input/json.h"
 
 /* A row of behalf_tool_blocks. For a message that is announced, sql/conversation/tools.sql finds
- * these by parsing the content, which an import has no time to do twice. tests/import_model.test
+ * these by parsing the content, which an import has no time to do twice. tests/import/model.test
  * holds the two to the same results. */
 typedef struct ToolBlock {
   const char *call_id, *shape, *name;
