@@ -38,7 +38,7 @@ endif
 CLIENT_FILES = ext/go/% ext/node/% ext/python/%
 SOURCES = $(sort $(filter-out $(CLIENT_FILES),$(wildcard ext/*.c ext/*/*.c ext/*/*/*.c)))
 HEADERS = $(sort $(filter-out $(CLIENT_FILES),$(wildcard ext/*/*.h ext/*/*/*.h)))
-SQL = $(sort $(wildcard sql/*.sql sql/*/*.sql))
+SQL = $(sort $(wildcard sql/*.sql sql/*/*.sql sql/*/*/*.sql))
 OBJECTS = $(SOURCES:ext/%.c=$(BUILD)/obj/%.o) $(BUILD)/obj/templates.o
 
 .PHONY: all demo install uninstall test test-tcl test-clients sanitize sanitize-quick \

@@ -6,7 +6,7 @@ import "embed"
 
 // SQL holds the templates.
 //
-//go:embed sql/*.sql sql/*/*.sql
+//go:embed sql/*.sql sql/*/*.sql sql/*/*/*.sql
 var SQL embed.FS
 
 // C is never read, so it is in no binary. Naming the files makes `go mod vendor` copy them, and

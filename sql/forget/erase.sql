@@ -1,9 +1,6 @@
 -- Erasing messages, sessions, people and the details of events. Each `plan_` template lists what is
 -- to go in behalf_erasing; ext/seal/erasure.c then checks it against the seals and carries it out.
 
--- name: clear_plan
-DELETE FROM {{schema}}.behalf_erasing
-
 -- name: plan_messages(condition)
 INSERT OR IGNORE INTO {{schema}}.behalf_erasing (kind, subject)
 SELECT 'message', seq FROM {{schema}}.behalf_feed WHERE status IS NOT 'erased' AND {{condition}}
@@ -110,18 +107,6 @@ SELECT printf('"changes":%d,"messages":%d,"kept":%d',
   (SELECT count(DISTINCT id) FROM {{schema}}.behalf_feed WHERE seq IN {{planned message}}),
   (SELECT count(*) FROM {{planned kept}}))
 
--- name: newest_event
-SELECT max(id) FROM {{schema}}.behalf_events
-
--- name: planned_records
-SELECT {{item_columns}} FROM {{schema}}.behalf_sealed
-WHERE (kind, subject) IN (SELECT kind, +subject FROM {{schema}}.behalf_erasing WHERE kind <> 'change')
-
--- The first planned entry after seq ?1, if it is sealed.
--- name: next_planned_seq
-SELECT min(subject) FROM {{schema}}.behalf_erasing
-WHERE kind = 'change' AND subject > ?1 AND subject <= {{sealed_up_to last_seq}}
-
--- name: stretch_at
-SELECT {{item_columns}} FROM {{schema}}.behalf_sealed
-WHERE kind = 'changes' AND subject <= ?1 ORDER BY subject DESC LIMIT 1
+-- Whether the 'session' or 'actor' (?1) with the id ?2 was ever erased.
+-- name: was_erased
+SELECT EXISTS (SELECT 1 FROM {{schema}}.behalf_events WHERE kind = 'erase_' || ?1 AND subject = ?2)

@@ -100,6 +100,3 @@ WHERE id = ?1 AND position <> {{position_after}}
 
 -- name: position_after
 coalesce((SELECT position + 1 FROM {{schema}}.behalf_feed WHERE id = m.after), 1)
-
--- name: array_values
-SELECT value FROM json_each(?1)

@@ -1,41 +1,4 @@
--- Rules on the app's own tables. Each is stored as it was declared, so that its triggers can be made
--- again for the table's present shape. ext/rules has a file for each kind, which gives the fields.
-
--- name: rules_schema
--- A table has one rule of a kind for each `subject`.
-CREATE TABLE {{schema}}.behalf_rules (
-  id INTEGER PRIMARY KEY,
-  table_name TEXT NOT NULL COLLATE NOCASE,
-  kind TEXT NOT NULL,
-  subject TEXT NOT NULL COLLATE NOCASE,
-  columns TEXT,
-  argument TEXT,
-  options TEXT
-);
-{{written_only_in_upkeep behalf_rules}}
-
--- What others need to know of a rule's columns. The rule may write a `restored` column again after
--- the app has, and a `filled` one after an insert. A `status` has transitions, and its definitions
--- come from the rule `statuses`.
-CREATE TABLE {{schema}}.behalf_rule_columns (
-  rule BIGINT,
-  name TEXT COLLATE NOCASE,
-  role TEXT,
-  statuses BIGINT,
-  PRIMARY KEY (rule, name, role)
-) WITHOUT ROWID;
-{{written_only_in_upkeep behalf_rule_columns}}
-
--- At most one row, with which behalf_one_id's triggers collide; see sql/rules/one_id.sql.
-CREATE TABLE {{schema}}.behalf_known (id BIGINT PRIMARY KEY) WITHOUT ROWID;
-
--- ALTER TABLE RENAME takes a rule's triggers along.
--- name: placed_rules
-(SELECT r.*, coalesce(
-    (SELECT name FROM {{schema}}.sqlite_master WHERE type = 'table' AND r.table_name = name),
-    (SELECT tbl_name FROM {{schema}}.sqlite_master
-      WHERE type = 'trigger' AND name GLOB 'behalf_rule_' || r.id || '_*')
-  ) COLLATE NOCASE AS live_name FROM {{schema}}.behalf_rules AS r)
+-- Reading and writing the stored rules, and planning one.
 
 -- name: rules_of_table
 SELECT id, kind, subject, columns, argument, options FROM {{placed_rules}}
@@ -47,11 +10,6 @@ WHERE table_name = ?1 ORDER BY id
 
 -- name: ruled_tables
 SELECT DISTINCT coalesce(live_name, table_name) COLLATE NOCASE FROM {{placed_rules}} ORDER BY 1
-
--- name: written_columns
-SELECT c.name, c.role = 'filled' FROM {{placed_rules}} AS r JOIN {{schema}}.behalf_rule_columns AS c
-  ON c.rule = r.id
-WHERE r.live_name = ?1 AND c.role IN ('restored', 'filled')
 
 -- name: store_rule
 INSERT INTO {{schema}}.behalf_rules VALUES (nullif(?1, 0), ?2, ?3, ?4, ?5, ?6, ?7)
@@ -97,15 +55,14 @@ WHERE json_type(object) = 'object' AND (SELECT count(*) FROM json_each(object))
 -- name: quoted_values
 SELECT group_concat(quote({{converted atom}}), ', ') FROM json_each(?1) WHERE atom IS NOT NULL
 
--- name: triggers_of_table
-SELECT name, sql FROM {{schema}}.sqlite_master
-  WHERE type = 'trigger' AND tbl_name = ?1 COLLATE NOCASE ORDER BY rowid
-
--- name: table_definition
-SELECT sql FROM {{schema}}.sqlite_master WHERE type = 'table' AND name = ?1
-
 -- name: violation_json
 SELECT json_object('key', CASE typeof(?1) WHEN 'blob' THEN hex(?1) ELSE ?1 END, 'problem', ?2)
 
--- name: rule_needing_history
-SELECT kind FROM {{schema}}.behalf_rules WHERE table_name = ?1 AND kind IN ('keep', 'define_statuses')
+-- The table, and its column, that a foreign key on column ?3 points to.
+-- name: foreign_target
+SELECT "table", "to" FROM pragma_foreign_key_list(?2, ?1) WHERE "from" = ?3 COLLATE NOCASE
+
+-- The tables that are tracked or have rules.
+-- name: tables_in_care
+SELECT name FROM {{schema}}.behalf_tables WHERE tracked
+UNION SELECT table_name FROM {{schema}}.behalf_rules ORDER BY 1

@@ -42,6 +42,3 @@ SELECT seq, {{pruned_cells e.seq}} FROM {{schema}}.behalf_log AS e WHERE seq <= 
 -- name: last_prune
 SELECT last_seq, remainder, pruned_before, {{unix_ms_of pruned_before}} FROM {{schema}}.behalf_prunes
 ORDER BY id DESC LIMIT 1
-
--- name: unix_ms_of(time)
-CAST(julianday({{time}}) * 86400000 - 210866759999999.5 AS INTEGER)

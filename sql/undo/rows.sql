@@ -1,25 +1,5 @@
 -- What an undo reads and writes for one row. Fields are those of sql/capture/row.sql, and `cells`.
 
--- name: entry_key
-SELECT coalesce(old_key, row_key) FROM {{schema}}.behalf_log WHERE seq = ?1
-
--- The alias that an erasure gave to the key of the row whose entry is ?1, if it did.
--- name: alias_at_entry
-SELECT row_key FROM (
-  SELECT row_key FROM {{schema}}.behalf_log WHERE seq <= ?1 AND op <> {{VACATE}} ORDER BY seq DESC LIMIT 1)
-WHERE typeof(row_key) = 'text' AND row_key GLOB {{alias_pattern}}
-
--- The changes under key ?2 of table ?1 after seq ?3. Where the row left that key, it is the
--- change that took it to another.
--- name: next_change_of_key
-SELECT h.seq, h.op, h.row_key, e.seq, e.op <> {{VACATE}} AND h.old_key IS NOT NULL,
-  e.op = {{VACATE}}, e.op = {{VACATE}} AND h.old_key IS NOT e.row_key
-FROM {{schema}}.behalf_log AS e CROSS JOIN {{schema}}.behalf_log AS h
-WHERE e.table_id = ?1 AND e.row_key = ?2 AND e.seq > ?3 AND e.part = 0
-  AND h.seq = CASE e.op WHEN {{VACATE}} THEN (
-    SELECT seq FROM {{schema}}.behalf_log WHERE seq < e.seq AND +part = 0 ORDER BY seq DESC) ELSE e.seq END
-ORDER BY e.seq
-
 -- name: cells_of_change
 SELECT column_name, old_value, new_value, masked FROM {{schema}}.behalf_cells WHERE seq = ?1
 
@@ -136,12 +116,12 @@ SELECT json_object('seq', ?1, 'table', ?2, 'key', {{json_key ?3}}, 'action', ?4,
 -- name: conflict_json
 SELECT json_object('table', ?1, 'key', {{json_key ?2}}, 'problem', ?3)
 
--- name: json_key(value)
-CASE typeof({{value}}) WHEN 'blob' THEN hex({{value}}) ELSE {{value}} END
-
 -- It is released with the call's own savepoint.
 -- name: savepoint_attempt
 SAVEPOINT behalf_attempt
 
 -- name: rollback_attempt
 ROLLBACK TO behalf_attempt
+
+-- name: record_undo
+INSERT INTO {{schema}}.behalf_undos (kind, subject, session, first_seq, last_seq) VALUES (?, ?, ?, ?, ?)

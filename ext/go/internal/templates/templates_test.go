@@ -9,7 +9,7 @@ import (
 )
 
 func TestSameAsEmbedAwk(t *testing.T) {
-	awk := exec.Command("sh", "-c", "awk -f sql/embed.awk sql/*.sql sql/*/*.sql")
+	awk := exec.Command("sh", "-c", "awk -f sql/embed.awk sql/*.sql sql/*/*.sql sql/*/*/*.sql")
 	awk.Dir = "../../../.."
 	table, err := awk.Output()
 	if err != nil {

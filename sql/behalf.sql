@@ -1,0 +1,43 @@
+-- Everything that the extension stores, apart from the triggers on the app's tables. Like
+-- ext/behalf.c, this file knows all the subjects, and no subject knows it.
+
+-- name: core_schema
+{{meta_table}}
+-- Never has a row. Views borrow its declared types, and behalf_acting points at it.
+CREATE TABLE {{schema}}.behalf_nothing (
+  a_bigint BIGINT PRIMARY KEY CHECK (0),
+  a_real REAL,
+  a_value {{any_type}},
+  a_text TEXT,
+  a_timestamp TIMESTAMP
+) WITHOUT ROWID;
+{{actors_schema}}
+{{scope_schema}}
+{{events_schema}}
+{{sessions_schema}}
+{{registry_schema}}
+{{log_schema}}
+{{settle_schema}}
+{{replace_schema}}
+{{history_views}}
+{{messages_schema}}
+{{announce_schema}}
+{{path_schema}}
+{{turns_schema}}
+{{tools_schema}}
+{{requests_schema}}
+{{lifecycle_schema}}
+{{rules_schema}}
+{{kept_schema}}
+{{statuses_schema}}
+{{undo_schema}}
+{{imports_schema}}
+{{seals_schema}}
+{{erasures_schema}}
+{{reports_schema}}
+
+-- name: core_rows
+INSERT INTO {{schema}}.behalf_actors
+SELECT 'system', 'system', 'System'
+WHERE NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_actors WHERE kind = 'system');
+INSERT INTO {{schema}}.behalf_probe SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_probe);

@@ -1,0 +1,102 @@
+-- Reading and writing the registry of tracked tables.
+
+-- name: registered_table
+SELECT id, tracked, require_actor, erase_deleted, name FROM {{schema}}.behalf_tables WHERE name = ?1
+
+-- name: name_of_table
+SELECT name FROM {{schema}}.behalf_tables WHERE id = ?1
+
+-- name: tracked_tables
+SELECT name FROM {{schema}}.behalf_tables WHERE tracked ORDER BY name
+
+-- ALTER TABLE RENAME takes our triggers along, and their names hold the table's id.
+-- name: renames
+SELECT t.id, t.name AS old_name, moved.tbl_name AS new_name
+FROM {{schema}}.behalf_tables AS t
+JOIN {{schema}}.sqlite_master AS moved
+  ON moved.type = 'trigger' AND moved.name = 'behalf_' || t.id || '_names'
+WHERE t.tracked
+  AND NOT EXISTS (SELECT 1 FROM {{schema}}.sqlite_master WHERE type = 'table' AND t.name = name)
+  AND NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_tables WHERE name = moved.tbl_name)
+
+-- name: capture_triggers_on
+SELECT stored.name FROM {{schema}}.sqlite_master AS stored
+JOIN {{schema}}.behalf_tables AS t ON stored.name GLOB 'behalf_' || t.id || '_*'
+WHERE stored.type = 'trigger' AND stored.tbl_name = ?1 COLLATE NOCASE
+
+-- name: former_name
+SELECT old_name FROM ({{renames}}) WHERE new_name = ?1 COLLATE NOCASE
+
+-- name: live_name
+SELECT name FROM {{schema}}.sqlite_master
+WHERE type = 'table' AND name = ?1 COLLATE NOCASE AND sql NOT LIKE 'CREATE VIRTUAL%'
+UNION ALL
+SELECT new_name FROM ({{renames}}) WHERE old_name = ?1
+
+-- name: register_table
+INSERT INTO {{schema}}.behalf_tables (id, name, tracked, require_actor, erase_deleted)
+VALUES (nullif(?1, 0), ?2, 1, ?3, ?4)
+ON CONFLICT (id) DO UPDATE SET name = ?2, tracked = 1, require_actor = ?3, erase_deleted = ?4
+
+-- name: mark_untracked
+UPDATE {{schema}}.behalf_tables SET tracked = 0 WHERE id = ?1
+
+-- name: registered_columns
+SELECT name, part, slot, treatment, until IS NULL FROM {{schema}}.behalf_columns
+WHERE table_id = ?1 ORDER BY part, slot
+
+-- What this can replace is a key column under which nothing was ever logged.
+-- name: open_column
+INSERT OR REPLACE INTO {{schema}}.behalf_columns (table_id, part, slot, name, treatment, since)
+SELECT ?1, ?2, ?3, ?4, ?5, coalesce(max(seq), 0) FROM {{schema}}.behalf_log
+
+-- name: close_column
+UPDATE {{schema}}.behalf_columns SET until = (SELECT coalesce(max(seq), 0) FROM {{schema}}.behalf_log)
+WHERE table_id = ?1 AND part = ?2 AND slot = ?3 AND until IS NULL
+
+-- name: capture_trigger_names
+SELECT name FROM {{schema}}.sqlite_master WHERE type = 'trigger' AND name GLOB 'behalf_' || ?1 || '_*'
+
+-- name: forget_notes
+DELETE FROM {{schema}}.behalf_notes WHERE table_id = ?1
+
+-- How the column of table ?1 that was once called ?2 is hidden, if it is.
+-- name: treatment_of_former_name
+SELECT c.treatment FROM {{schema}}.behalf_events AS e
+JOIN {{schema}}.behalf_tables AS t ON t.id = ?1 AND t.name = e.subject
+JOIN {{schema}}.behalf_columns AS c ON c.table_id = t.id AND c.treatment <> 'record'
+WHERE e.kind = 'rename_column' AND CASE WHEN json_valid(e.detail) THEN
+  json_extract(e.detail, '$.from') = ?2 COLLATE NOCASE AND c.name = json_extract(e.detail, '$.to') END
+
+-- ALTER TABLE RENAME takes a rule's triggers along.
+-- name: placed_rules
+(SELECT r.*, coalesce(
+    (SELECT name FROM {{schema}}.sqlite_master WHERE type = 'table' AND r.table_name = name),
+    (SELECT tbl_name FROM {{schema}}.sqlite_master
+      WHERE type = 'trigger' AND name GLOB 'behalf_rule_' || r.id || '_*')
+  ) COLLATE NOCASE AS live_name FROM {{schema}}.behalf_rules AS r)
+
+-- name: written_columns
+SELECT c.name, c.role = 'filled' FROM {{placed_rules}} AS r JOIN {{schema}}.behalf_rule_columns AS c
+  ON c.rule = r.id
+WHERE r.live_name = ?1 AND c.role IN ('restored', 'filled')
+
+-- The places of column ?2 in table ?1. It has several if its treatment has changed.
+-- name: is_place_of_column
+table_id = (SELECT id FROM {{schema}}.behalf_tables WHERE name = ?1) AND name = ?2
+
+-- name: is_known_column
+SELECT 1 FROM {{schema}}.behalf_columns WHERE {{is_place_of_column}}
+
+-- name: is_open_column
+SELECT 1 FROM {{schema}}.behalf_columns WHERE {{is_place_of_column}} AND until IS NULL
+
+-- name: close_named_column
+UPDATE {{schema}}.behalf_columns SET until = (SELECT coalesce(max(seq), 0) FROM {{schema}}.behalf_log)
+WHERE {{is_place_of_column}} AND until IS NULL
+
+-- name: rename_registered_table
+UPDATE {{schema}}.behalf_tables SET name = ?2 WHERE name = ?1
+
+-- name: rename_registered_column
+UPDATE {{schema}}.behalf_columns SET name = ?3 WHERE {{is_place_of_column}}

@@ -1,0 +1,46 @@
+-- Reading a tracked table beside its history.
+
+-- The key of each live row, then its recorded columns. A table as wide as SQLite allows leaves no
+-- room for the key, so one column is spilled: it comes in the key's place, in a result row before.
+-- name: live_rows
+SELECT {{#spilled}}CASE WHEN half.is_spill THEN live.{{spilled}}
+  ELSE {{key live}} END{{/}}{{^spilled}}{{key live}}{{/}}
+  {{#live_cells}}, live.{{name}}{{/}}
+FROM {{schema}}.{{live_table}}{{#spilled}} CROSS JOIN (SELECT 1 AS is_spill UNION ALL SELECT 0) AS half{{/}}
+
+-- The same for the row whose key in history is ?1. A composite key does not spell a BLOB in a way
+-- that SQL can read back, so its columns are taken from the log where it has them.
+-- name: live_row
+{{live_rows}} WHERE {{has_given_key}}
+
+-- name: has_given_key
+{{key live}} = +?1 COLLATE BINARY
+{{^keys}}
+  AND live.{{rowid}} = ?1
+{{/}}
+{{#single_key}}
+{{#keys}}
+  AND live.{{name}} IS CASE WHEN typeof(?1) = 'text' AND ?1 GLOB {{null_key_pattern}} THEN NULL
+    ELSE ?1 END{{key_collation}}
+{{/}}
+{{/}}
+{{#composite_key}}
+{{#keys}}
+  AND live.{{name}} IS coalesce({{#placed}}(
+    SELECT v{{slot}} FROM {{schema}}.behalf_log
+    WHERE table_id = {{table_id}} AND row_key = ?1 AND op > 0 AND part = {{part}} ORDER BY seq DESC LIMIT 1
+  ){{/}}{{^placed}}NULL{{/}}, {{given_element}}){{key_collation}}
+{{/}}
+{{/}}
+
+-- The keys that history has a row under, and the table has not. With max(), the bare `op` is that
+-- of the newest entry.
+-- name: vanished_rows
+SELECT row_key FROM (
+  SELECT row_key, op, max(seq) FROM {{schema}}.behalf_log
+  WHERE table_id = {{table_id}} AND op <> {{UPDATE}} GROUP BY row_key)
+WHERE op > 0 AND +row_key COLLATE BINARY NOT IN (SELECT {{key live}} FROM {{schema}}.{{live_table}})
+
+-- name: log_vanished_rows
+INSERT INTO {{schema}}.behalf_log (table_id, row_key, op)
+SELECT {{table_id}}, row_key, {{DELETE}} FROM ({{vanished_rows}})

@@ -1,0 +1,82 @@
+-- Erasing the history of a row. A table's own trigger can run the same SQL, so it has no parameters:
+-- it reads the one row of `wanted`, whose columns are
+--   table_id, row_key, first_seq, last_seq   the entries to start from
+--   live      the row is in the table, so its key and present values stay
+--   key_too   whether keys go; if NULL, all but numbers do
+
+-- A `stay` is the time that the row spent under one key, up to the VACATE that ends it. In `cell`,
+-- an entry has a row for each cell that it carries. A key that goes also goes from the `old_key` of
+-- the change that left it.
+-- name: plan_row_erasure(wanted)
+INSERT INTO {{db}}behalf_erasing
+  WITH RECURSIVE wanted(table_id, row_key, first_seq, last_seq, live, key_too) AS ({{wanted}}),
+  stay(table_id, row_key, first_seq, last_seq, live) AS (
+    SELECT table_id, row_key, first_seq, last_seq, live FROM wanted
+    UNION SELECT e.table_id, e.old_key, {{start_of_stay e.table_id e.old_key e.seq}}, coalesce((
+      SELECT min(seq) FROM {{db}}behalf_log
+      WHERE table_id = e.table_id AND row_key = e.old_key AND seq > e.seq), e.seq), 0
+    FROM {{entries_in_stay}} AND +e.part = 0 AND e.old_key IS NOT NULL
+  ), entry(seq, live) AS (SELECT e.seq, max(live) FROM {{entries_in_stay}} GROUP BY e.seq
+  ), keyed(seq, op, row_key) AS (
+    SELECT e.seq, op, e.row_key FROM wanted, entry CROSS JOIN {{db}}behalf_log AS e
+    WHERE e.seq = entry.seq AND NOT entry.live AND coalesce(key_too, typeof(e.row_key) IN ('text', 'blob'))
+  ), cell(seq, bit) AS (
+    SELECT seq, 0 FROM keyed
+    UNION SELECT e.seq, {{OLD_KEY_CELL}} FROM keyed CROSS JOIN {{db}}behalf_log AS e
+    WHERE keyed.op = {{VACATE}} AND e.seq < keyed.seq AND e.old_key = keyed.row_key AND e.seq >= (
+      SELECT seq FROM {{db}}behalf_log WHERE seq < keyed.seq AND +part = 0 ORDER BY seq DESC)
+    UNION SELECT e.seq, c.slot FROM entry CROSS JOIN {{db}}behalf_log AS e CROSS JOIN {{db}}behalf_columns AS c
+    WHERE e.seq = entry.seq AND c.table_id = e.table_id AND c.part = e.part AND c.slot > 0
+      AND c.treatment = 'record' AND e.seq > c.since AND e.seq <= coalesce(c.until, e.seq)
+      AND e.op >= 0 AND {{tells_cell e}} AND (NOT live OR c.until IS NOT NULL OR EXISTS (
+        SELECT 1 FROM {{db}}behalf_log AS later
+        WHERE later.table_id = e.table_id AND later.row_key = e.row_key AND later.seq > e.seq
+          AND (later.op < 0 OR later.part = c.part AND later.mask >> c.slot & 1))))
+  SELECT 'change', e.seq, sum(1 << bit), {{alias_of e.row_key}}, {{alias_of e.old_key}}
+  FROM cell CROSS JOIN {{db}}behalf_log AS e
+  WHERE e.seq = cell.seq AND NOT {{lost_cells e.seq}} >> bit & 1 GROUP BY e.seq
+  UNION ALL
+  SELECT DISTINCT 'kept', k.id, NULL, NULL, NULL FROM stay CROSS JOIN {{db}}behalf_held_back AS k
+  WHERE k.table_id = stay.table_id AND k.row_key = stay.row_key AND k.after_seq BETWEEN first_seq - 1 AND last_seq;
+
+-- name: entries_in_stay
+stay CROSS JOIN {{db}}behalf_log AS e
+    WHERE e.table_id = stay.table_id AND e.row_key = +stay.row_key AND e.seq BETWEEN first_seq AND last_seq
+
+-- Just after the key was last left, and not at the insert: an app's trigger can log an update first.
+-- name: start_of_stay(id, key, before)
+coalesce((SELECT seq + 1 FROM {{db}}behalf_log
+      WHERE table_id = {{id}} AND row_key = {{key}} AND seq < {{before}} AND op < 0 ORDER BY seq DESC), 0)
+
+-- It must say nothing of the key, and be the same for all of the key's entries.
+-- name: alias_of(key)
+'[null,{"erased":' || (SELECT max(seq) FROM {{db}}behalf_log WHERE table_id = e.table_id AND row_key = {{key}}) || '}]'
+
+-- Carries out the plan for changes and kept values, in the name of the newest event.
+-- name: erase_planned_values
+INSERT INTO {{db}}behalf_erased (event, kind, subject, cells)
+  SELECT (SELECT max(id) FROM {{db}}behalf_events), kind, subject, cells FROM {{db}}behalf_erasing
+  WHERE kind <> 'change' OR subject > {{pruning}};
+  UPDATE {{db}}behalf_log SET (row_key, old_key, {{slots}}) = (
+    SELECT CASE WHEN cells & 1 THEN alias ELSE row_key END,
+      CASE WHEN cells >> {{OLD_KEY_CELL}} THEN old_alias ELSE old_key END,
+      {{spared 1}}, {{spared 2}}, {{spared 3}}, {{spared 4}}, {{spared 5}}, {{spared 6}}, {{spared 7}}, {{spared 8}},
+      {{spared 9}}, {{spared 10}}, {{spared 11}}, {{spared 12}}, {{spared 13}}, {{spared 14}}, {{spared 15}}, {{spared 16}}
+    FROM {{db}}behalf_erasing WHERE kind = 'change' AND subject = seq)
+  WHERE seq IN {{planned change}};
+  DELETE FROM {{db}}behalf_salts WHERE seq IN {{planned change}}
+    AND (SELECT cells FROM {{db}}behalf_erasing WHERE kind = 'change' AND subject = seq) >> cell & 1;
+  UPDATE {{db}}behalf_held_back SET row_key = NULL, value = NULL, stored_value = NULL WHERE id IN {{planned kept}};
+  UPDATE {{db}}behalf_sealed SET salt = NULL
+  WHERE (kind, subject) IN (SELECT kind, +subject FROM {{db}}behalf_erasing WHERE kind <> 'change');
+  DELETE FROM {{db}}behalf_erasing;
+
+-- name: spared(slot)
+CASE cells >> {{slot}} & 1 WHEN 0 THEN v{{slot}} END
+
+-- name: planned(kind)
+(SELECT subject FROM {{db}}behalf_erasing WHERE kind = '{{kind}}')
+
+-- If the newest event is a prune, how far it goes. What it takes is listed in behalf_pruned.
+-- name: pruning
+coalesce((SELECT last_seq FROM {{db}}behalf_prunes WHERE id = (SELECT max(id) FROM {{db}}behalf_events)), 0)

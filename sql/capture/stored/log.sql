@@ -1,0 +1,141 @@
+-- The log: one append-only table for all changes, with values stored as values. docs/format.md
+-- describes it for readers of the file; ext/capture/log.h has the same numbers for C.
+--
+-- An entry has 16 slots, and `mask` has a bit for each cell that changed. A wider row continues in
+-- further entries, its parts; a change is an entry of part 0 and the parts that follow it. Only new
+-- values are stored: a cell's old value is the one in its previous entry.
+
+-- The kinds of entry. Above zero, it holds the whole row; below zero, the row is gone.
+-- name: UPDATE
+0
+
+-- name: INSERT
+1
+
+-- name: BASELINE
+2
+
+-- An update that holds the unchanged cells too: a REPLACE, or a change of key from `old_key`.
+-- name: REWRITE
+3
+
+-- name: DELETE
+-1
+
+-- The row left this key for another. It is no change of its own; the REWRITE before it is.
+-- name: VACATE
+-2
+
+-- name: slots
+v1, v2, v3, v4, v5, v6, v7, v8, v9, v10, v11, v12, v13, v14, v15, v16
+
+-- The value of column `c` in an entry. A key of one column is not stored twice: its slot is 0.
+-- name: slot_value(entry)
+CASE c.slot WHEN 0 THEN CASE WHEN {{entry}}.op >= 0 AND NOT {{stands_for_null $entry}}
+  THEN {{entry}}.row_key END
+      WHEN 1 THEN {{entry}}.v1 WHEN 2 THEN {{entry}}.v2 WHEN 3 THEN {{entry}}.v3 WHEN 4 THEN {{entry}}.v4
+      WHEN 5 THEN {{entry}}.v5 WHEN 6 THEN {{entry}}.v6 WHEN 7 THEN {{entry}}.v7 WHEN 8 THEN {{entry}}.v8
+      WHEN 9 THEN {{entry}}.v9 WHEN 10 THEN {{entry}}.v10 WHEN 11 THEN {{entry}}.v11
+        WHEN 12 THEN {{entry}}.v12
+      WHEN 13 THEN {{entry}}.v13 WHEN 14 THEN {{entry}}.v14 WHEN 15 THEN {{entry}}.v15
+        WHEN 16 THEN {{entry}}.v16 END
+
+-- name: null_key_pattern
+'[[]null,{"rowid":*}]'
+
+-- Whether the key is NULL, or was erased.
+-- name: stands_for_null(entry)
+(typeof({{entry}}.row_key) = 'text'
+  AND ({{entry}}.row_key GLOB {{null_key_pattern}} OR {{entry}}.row_key GLOB {{alias_pattern}}))
+
+-- Whether an entry says what column `c` held after it.
+-- name: tells_cell(entry)
+({{entry}}.op < 0 OR {{entry}}.part = c.part AND ({{entry}}.op > 0 OR {{entry}}.mask >> c.slot & 1))
+
+-- Whether history has a row under that key.
+-- name: is_alive(id, key)
+coalesce((SELECT op > 0 FROM behalf_log
+  WHERE table_id = {{id}} AND row_key = {{key}} AND op <> {{UPDATE}} ORDER BY seq DESC LIMIT 1), 0)
+
+-- name: log_schema
+CREATE TABLE {{schema}}.behalf_log (
+  seq INTEGER PRIMARY KEY,
+  unix_ms BIGINT DEFAULT ({{now}}),
+  table_id BIGINT,
+  row_key {{any_type}},
+  op BIGINT,
+  part BIGINT DEFAULT 0,
+  mask BIGINT DEFAULT -1,
+  old_key {{any_type}},
+  {{slots}}
+);
+
+CREATE INDEX {{schema}}.behalf_log_row ON behalf_log (table_id, row_key);
+
+-- Attribution is stored once for each run of entries: from `first_seq` until the next row here.
+-- The newest row also has the scope as its `line`, which is quicker to compare than six fields.
+CREATE TABLE {{schema}}.behalf_log_scopes (
+  first_seq INTEGER PRIMARY KEY,
+  actor TEXT,
+  cause TEXT,
+  session TEXT,
+  turn TEXT,
+  origin TEXT,
+  intent TEXT,
+  line TEXT
+);
+
+CREATE INDEX {{schema}}.behalf_log_scopes_turn ON behalf_log_scopes (session, turn)
+WHERE session IS NOT NULL OR turn IS NOT NULL;
+
+-- Every entry passes here, and here alone is attributed. An automatic seq reads -1.
+--
+-- It also drops entries that say nothing. A trigger could leave those out itself with INSERT ...
+-- SELECT ... WHERE, but into this table that form builds a temporary table for every row.
+CREATE TRIGGER {{schema}}.behalf_log_append BEFORE INSERT ON behalf_log
+WHEN NEW.seq <> -1 OR {{says_nothing}} OR {{current_scope_line}}
+  IS NOT (SELECT line FROM behalf_log_scopes ORDER BY first_seq DESC)
+BEGIN
+  SELECT RAISE(ABORT, 'behalf: behalf_log is history and cannot be edited; make a new change instead')
+  WHERE NEW.seq <> -1;
+  SELECT RAISE(IGNORE) WHERE {{says_nothing}};
+  INSERT INTO behalf_new_scope VALUES ({{current_scope_line}});
+END;
+{{only_erased behalf_log}}
+
+-- A trigger of its own, because a trigger's registers are set up even when its WHEN is false.
+CREATE VIEW {{schema}}.behalf_new_scope AS SELECT NULL AS line WHERE 0;
+
+CREATE TRIGGER {{schema}}.behalf_new_scope_insert INSTEAD OF INSERT ON behalf_new_scope
+BEGIN
+  UPDATE behalf_log_scopes SET line = NULL
+    WHERE first_seq = (SELECT first_seq FROM behalf_log_scopes ORDER BY first_seq DESC);
+  INSERT INTO behalf_split_scope VALUES (NEW.line, {{field_starts NEW.line}});
+END;
+
+-- A trigger has no variables but its row, and each of these is needed three times.
+CREATE VIEW {{schema}}.behalf_split_scope (line, c, o, i, s, t) AS SELECT '', 0, 0, 0, 0, 0 WHERE 0;
+
+CREATE TRIGGER {{schema}}.behalf_split_scope_insert INSTEAD OF INSERT ON behalf_split_scope
+BEGIN
+  INSERT OR REPLACE INTO behalf_log_scopes VALUES ({{last_seq}} + 1,
+    {{scope_fields NEW}},
+    NEW.line);
+END;
+
+-- AFTER, because SQLite copies each value for a BEFORE trigger.
+CREATE TRIGGER {{schema}}.behalf_log_scopes_no_insert AFTER INSERT ON behalf_log_scopes
+WHEN NEW.first_seq <> {{last_seq}} + 1
+{{refuse_edit behalf_log_scopes}}
+CREATE TRIGGER {{schema}}.behalf_log_scopes_no_update
+BEFORE UPDATE OF first_seq, actor, cause, session, turn, origin, intent, rowid, oid, _rowid_ ON behalf_log_scopes
+{{refuse_edit behalf_log_scopes}}
+CREATE TRIGGER {{schema}}.behalf_log_scopes_no_delete BEFORE DELETE ON behalf_log_scopes
+{{refuse_edit behalf_log_scopes}}
+
+-- name: says_nothing
+(NEW.op IS NULL OR NEW.part > 0 AND NEW.op = {{UPDATE}} AND NEW.mask = 0)
+
+-- name: end_of_run(run)
+coalesce((SELECT min(first_seq) - 1 FROM {{db}}behalf_log_scopes
+  WHERE first_seq > {{run}}.first_seq), {{no_limit}})

@@ -1,0 +1,38 @@
+-- What the triggers of sql/capture need to follow a REPLACE, which deletes rows without firing a
+-- DELETE trigger, or with PRAGMA recursive_triggers fires one that looks like any other.
+
+-- name: replace_schema
+-- Notes from a BEFORE trigger to the AFTER trigger of the same write. The write may yet be ignored,
+-- so a note is only a hint, and only a table's newest notes are kept. They are of two kinds:
+--   a rival: a row that the write collides with; `writer` is the key of the row being updated, or
+--     NULL for an insert or where it is not known; the slots hold the rival's key columns;
+--   a mask: which masked cells of `part` a REPLACE of `row_key` would change.
+CREATE TABLE {{schema}}.behalf_notes (
+  id INTEGER PRIMARY KEY,
+  table_id BIGINT,
+  row_key,
+  part BIGINT,
+  mask BIGINT,
+  unix_ms BIGINT DEFAULT ({{now}}),
+  writer,
+  gone BIGINT,
+  {{slots}}
+);
+
+CREATE INDEX {{schema}}.behalf_notes_table ON behalf_notes (table_id);
+
+-- A rival that is gone from the table, with no word of that in history, was evicted. Its delete is
+-- logged even if its insert is yet to be, which tells that insert's trigger not to trust NEW.
+CREATE TRIGGER {{schema}}.behalf_notes_gone AFTER UPDATE OF gone ON behalf_notes
+WHEN NEW.unix_ms = {{now}} AND NOT {{just_closed NEW.table_id NEW.row_key}}
+BEGIN
+  INSERT INTO behalf_log (table_id, row_key, op) VALUES (NEW.table_id, NEW.row_key, {{DELETE}});
+END;
+
+-- One row. A REPLACE imposes its conflict clause on the triggers that it fires. So in a DELETE
+-- trigger, UPDATE OR IGNORE ... SET replacing = NULL changes this row only under a REPLACE.
+CREATE TABLE {{schema}}.behalf_probe (replacing BIGINT NOT NULL DEFAULT 1);
+
+-- name: just_closed(id, key)
+coalesce((SELECT op < 0 AND unix_ms = {{now}} FROM behalf_log
+    WHERE table_id = {{id}} AND row_key = {{key}} ORDER BY seq DESC LIMIT 1), 0)

@@ -1,0 +1,149 @@
+-- The triggers that record a tracked table. Each is right whichever of them fires first, and
+-- whatever the app's own triggers did to the row before they fire.
+
+-- In the order of their creation. SQLite fires the newest first, so the rows that a write evicts
+-- are logged before the write, and a missing actor is refused before anything is noted.
+-- name: capture_triggers
+{{trigger names}} {{witness_head}}
+{{#stored_columns}}
+  {{witness_line}}
+{{/}}
+END;
+{{insert_trigger}}
+{{#updatable}}
+{{update_trigger}}
+{{/}}
+{{rekey_trigger}}
+{{delete_trigger}}
+{{replace_triggers}}
+{{#require_actor}}
+{{actor_trigger insert}}
+{{actor_trigger update}}
+{{actor_trigger delete}}
+{{/}}
+
+-- name: trigger(job)
+CREATE TRIGGER {{schema}}.behalf_{{table_id}}_{{job}}
+
+-- Whether NEW's key is free in history, and nothing has touched it in this statement. Most keys are
+-- new, and for those the first test needs the index alone.
+-- name: key_is_fresh
+NOT EXISTS (SELECT 1 FROM {{entries_of_new_key}})
+    OR (SELECT op < 0 AND unix_ms <> {{now}} FROM {{entries_of_new_key}} ORDER BY seq DESC)
+
+-- name: entries_of_new_key
+behalf_log WHERE table_id = {{table_id}} AND row_key = {{key NEW}}
+
+-- A fresh key is a plain insert. Under any other, the log drops these entries, and the row is
+-- settled (sql/schema/settle.sql). So is every row where an erasure may have just taken the key out
+-- of history. changes() tells each step what the one before did, and a LIMIT of 0 opens no cursor.
+-- name: insert_trigger
+{{trigger insert}} AFTER INSERT ON {{table}}
+BEGIN
+{{^erase_deleted}}
+{{#parts}}
+  INSERT INTO behalf_log (table_id, row_key, op, part{{part_slots}})
+  VALUES ({{table_id}}, {{key NEW}},
+    CASE WHEN {{#first_part}}{{key_is_fresh}}{{/}}{{^first_part}}changes(){{/}} THEN {{INSERT}} END,
+    {{part}}{{#cells}}{{#stored}}, {{inserted_value}}{{/}}{{/}});
+{{/}}
+{{/}}
+{{#parts}}
+  INSERT INTO behalf_staged (row_key, part, mask{{part_slots}})
+  SELECT {{key live}}, {{part}}, {{#masks}}{{noted_mask}}{{/}}{{^masks}}0{{/}}{{part_values live}}
+  FROM {{live_table}} WHERE {{has_key_of NEW}}{{^erase_deleted}} LIMIT {{#first_part}}NOT {{/}}changes(){{/}};
+{{/}}
+  INSERT INTO behalf_settle_insert VALUES ({{table_id}}, CASE WHEN changes() THEN {{key NEW}} END);
+END;
+
+-- Values come from the live row and not from NEW, in case a trigger that fired earlier changed them
+-- again. If it removed the row, the log has that already. Where a rule fills in each new row, what
+-- happens before the insert is logged is part of the insert.
+-- name: update_trigger
+{{trigger update}} AFTER UPDATE ON {{table}}
+WHEN {{stays_in_place}} AND ({{#parts| OR }}(0{{#cells}}{{#mutable}}
+  OR {{changed}}{{/}}{{/}}){{/}})
+  AND EXISTS (SELECT 1 FROM {{live_table}} WHERE {{is_new_row}}{{#rowid_apart}} AND {{same_key live NEW}}{{/}})
+{{#filled}}
+  AND (SELECT op >= 0 FROM behalf_log WHERE table_id = {{table_id}} AND row_key = {{key NEW}} ORDER BY seq DESC LIMIT 1)
+{{/}}
+BEGIN
+{{#parts}}
+  INSERT INTO behalf_log (table_id, row_key, op, part, mask{{#cells}}{{#stored}}{{#mutable}}, v{{slot}}{{/}}{{/}}{{/}})
+  VALUES ({{table_id}}, {{updated_key}}, {{UPDATE}}, {{part}},
+    0{{#cells}}{{#mutable}} | CASE WHEN {{changed}} THEN {{bit}} ELSE 0 END{{/}}{{/}}{{#cells}}{{#stored}}{{#mutable}},
+    CASE WHEN {{changed}} THEN {{live_value}} END{{/}}{{/}}{{/}});
+{{/}}
+END;
+
+-- name: inserted_value
+{{#read_live}}{{live_value}}{{/}}{{^read_live}}{{cell_of NEW}}{{/}}
+
+-- name: live_value
+(SELECT {{name}} FROM {{live_table}} WHERE {{is_new_row}})
+
+-- A rule can put a value back before this trigger fires. Neither the write nor its undoing is a
+-- change then, so such a column is compared with history too.
+-- name: changed
+{{^rewritten}}
+{{differs OLD NEW}}
+{{/}}
+{{#rewritten}}
+CASE WHEN {{differs OLD NEW}} THEN EXISTS (SELECT 1 FROM (
+      SELECT op, v{{slot}} AS was, {{live_value}} AS now FROM behalf_log
+      WHERE table_id = {{table_id}} AND row_key = {{key NEW}}
+        AND (op < 0 OR part = {{part}} AND (op > 0 OR mask & {{bit}}))
+      ORDER BY seq DESC LIMIT 1) WHERE op >= 0 AND (was IS NOT +now OR typeof(was) <> typeof(now))) ELSE 0 END
+{{/}}
+
+-- A new rowid under the same key is settled too: the trigger of an earlier update, if it has yet to
+-- fire, will no longer find the row.
+-- name: stays_in_place
+{{same_key OLD NEW}}{{#rowid_apart}} AND OLD.{{rowid}} = NEW.{{rowid}}{{/}}
+
+-- name: updated_key
+{{#mutable_key}}(SELECT {{key live}} FROM {{live_table}} WHERE {{is_new_row}}){{/}}{{^mutable_key}}{{key NEW}}{{/}}
+
+-- name: key_names
+{{#keys}}{{name}}, {{/}}rowid, oid, _rowid_
+
+-- The row is settled under its new key, and its old key is closed, unless an earlier trigger put
+-- another row there.
+-- name: rekey_trigger
+{{trigger rekey}} AFTER UPDATE OF {{key_names}} ON {{table}}
+WHEN NOT ({{stays_in_place}})
+BEGIN
+{{#parts}}
+  INSERT INTO behalf_staged (row_key, part, mask{{part_slots}})
+  SELECT {{key live}}, {{part}}, 0{{#cells}}{{#masked}} + {{differs OLD live}} * {{bit}}{{/}}{{/}}{{part_values live}}
+  FROM {{live_table}} WHERE {{has_key_of NEW}};
+{{/}}
+  INSERT INTO behalf_settle_move VALUES ({{table_id}}, {{key NEW}}, CASE WHEN NOT {{is_live OLD}} THEN {{key OLD}} END);
+{{#erase_deleted}}
+  {{erase_if_deleted $old_and_new_key}}
+{{/}}
+END;
+
+-- A delete on the way to a REPLACE is left for the triggers of the write that follows, so that
+-- history is the same with recursive_triggers on and off. See behalf_probe.
+-- name: delete_trigger
+{{trigger delete}} AFTER DELETE ON {{table}}
+BEGIN
+  UPDATE OR IGNORE behalf_probe SET replacing = NULL;
+{{#for_insert}}
+  {{note_replaced_row}}
+{{/}}
+  INSERT INTO behalf_log (table_id, row_key, op)
+  VALUES ({{table_id}}, {{key OLD}}, CASE WHEN changes() = 0 AND NOT {{is_live OLD}} THEN {{DELETE}} END);
+{{#erase_deleted}}
+  {{erase_notes}}
+  {{erase_if_deleted $old_key_only}}
+{{/}}
+END;
+
+-- name: actor_trigger(event)
+{{trigger actor}}_{{event}} BEFORE {{event}} ON {{table}}
+WHEN {{has_no_actor}}
+BEGIN
+  SELECT RAISE(ABORT, 'behalf: table "{{table_in_text}}" requires an actor; call behalf_as() or behalf_in(), or insert a row into behalf_acting');
+END;

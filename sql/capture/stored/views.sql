@@ -1,0 +1,77 @@
+-- History as any client reads it.
+
+-- name: history_views
+-- One row for each change. The + keeps a join from building an index on `part` over the whole log.
+-- What pruning has left is a baseline, each cell of it under the change that wrote it.
+CREATE VIEW {{schema}}.behalf_changes AS
+SELECT
+  e.seq,
+  {{time_of e}} AS created_at,
+  t.name AS table_name,
+  e.row_key,
+  {{typed}} CASE WHEN e.op = {{BASELINE}} OR e.seq <= {{horizon}} THEN 'baseline'
+    WHEN e.op = {{INSERT}} THEN 'insert' WHEN e.op = {{DELETE}} THEN 'delete' ELSE 'update' END {{as_text}} AS op,
+  s.actor,
+  s.cause,
+  s.session,
+  s.turn,
+  s.origin,
+  {{who s.actor s.cause}} AS who,
+  e.old_key AS old_row_key,
+  {{typed}} e.unix_ms / 1000 {{as_bigint}} AS created_unix,
+  {{typed}} CASE s.intent WHEN 'undo' THEN (
+    SELECT kind || ' ' || subject FROM behalf_undos WHERE last_seq >= e.seq
+      ORDER BY last_seq) END {{as_text}} AS undoes
+FROM behalf_log AS e
+JOIN behalf_tables AS t ON t.id = e.table_id
+LEFT JOIN behalf_log_scopes AS s ON s.first_seq = (SELECT max(first_seq) FROM behalf_log_scopes
+  WHERE first_seq <= e.seq)
+WHERE +e.part = 0 AND e.op <> {{VACATE}} AND (e.op >= 0 OR e.seq > {{horizon}});
+{{read_only_view behalf_changes}}
+
+-- One row for each cell of each change. A delete has one entry, however wide the row.
+CREATE VIEW {{schema}}.behalf_cells AS
+SELECT
+  h.seq,
+  h.created_at,
+  h.table_name,
+  h.row_key,
+  h.op,
+  c.name AS column_name,
+  {{typed}} CASE WHEN {{has_old_value}} THEN (SELECT {{slot_value earlier}} FROM {{earlier_entry}}) END
+    {{as_any}} AS old_value,
+  {{typed}} {{slot_value e}} {{as_any}} AS new_value,
+  h.actor,
+  h.cause,
+  h.session,
+  h.turn,
+  h.origin,
+  h.who,
+  {{typed}} c.treatment = 'mask' {{as_bigint}} AS masked,
+  h.old_row_key,
+  h.created_unix,
+  {{typed}} CASE WHEN EXISTS (SELECT 1 FROM behalf_erased) THEN ({{erased_cells e.seq}} | coalesce((
+    SELECT {{erased_cells earlier.seq}} FROM {{earlier_entry}}), 0) * ({{has_old_value}})) >> c.slot & 1
+    ELSE 0 END {{as_bigint}} AS erased
+FROM behalf_changes AS h
+CROSS JOIN behalf_log AS e ON e.seq >= h.seq AND e.seq < {{next_change h}}
+CROSS JOIN behalf_columns AS c ON c.table_id = e.table_id
+  AND c.part BETWEEN e.part AND CASE e.op WHEN {{DELETE}} THEN 2147483647 ELSE e.part END
+WHERE e.mask >> c.slot & 1  AND e.seq > c.since AND e.seq <= coalesce(c.until, e.seq)
+  AND (e.seq > {{horizon}} OR NOT {{pruned_cells e.seq}} >> c.slot & 1);
+{{read_only_view behalf_cells}}
+
+-- name: has_old_value
+e.op NOT IN ({{INSERT}}, {{BASELINE}}) AND c.treatment = 'record' AND e.seq > {{horizon}}
+
+-- name: earlier_entry
+behalf_log AS earlier
+    WHERE earlier.table_id = e.table_id AND earlier.row_key = coalesce(e.old_key, e.row_key)
+      AND earlier.seq < h.seq AND {{tells_cell earlier}}
+    ORDER BY earlier.seq DESC LIMIT 1
+
+-- name: next_change(head)
+coalesce((SELECT seq FROM behalf_log WHERE seq > {{head}}.seq AND +part = 0 ORDER BY seq), {{no_limit}})
+
+-- name: time_of(entry)
+{{typed}} strftime({{time_format}}, {{entry}}.unix_ms / 1000.0, 'unixepoch') {{as_timestamp}}

@@ -1,0 +1,62 @@
+-- The changes of a turn, a session, an undo, or one change. ?1 is that kind and ?2 the id. For a
+-- turn, ?3 is its session, and ?4 says whether to count writes that named the turn and no session.
+
+-- `stretches` has the runs of the log that are the target's, in order.
+-- name: target_stretches
+WITH RECURSIVE family(session) AS (
+  SELECT ?2 WHERE ?1 = 'session'
+  UNION SELECT id FROM {{spawned behalf_sessions ?3}} AND turn = ?2 AND ?1 = 'turn'
+  UNION SELECT id FROM {{spawned behalf_deleted_sessions ?3}} AND turn = ?2 AND ?1 = 'turn'
+  UNION SELECT id FROM family CROSS JOIN {{spawned behalf_sessions family.session}}
+  UNION SELECT id FROM family CROSS JOIN {{spawned behalf_deleted_sessions family.session}}
+), runs(first_seq) AS (
+  SELECT first_seq FROM family CROSS JOIN {{schema}}.behalf_log_scopes AS s WHERE s.session = family.session
+  UNION SELECT first_seq FROM {{schema}}.behalf_log_scopes WHERE ?1 = 'turn' AND session = ?3 AND turn = ?2
+  UNION SELECT first_seq FROM {{schema}}.behalf_log_scopes
+    WHERE ?1 = 'turn' AND session IS NULL AND turn = ?2 AND ?4
+), stretches(first_seq, last_seq) AS MATERIALIZED (
+  SELECT first_seq, {{end_of_run runs}} FROM runs
+  UNION ALL SELECT seq, seq FROM {{schema}}.behalf_log WHERE ?1 = 'change' AND seq = ?2
+  UNION ALL SELECT first_seq, last_seq FROM {{schema}}.behalf_undos WHERE ?1 = 'undo' AND id = ?2
+  ORDER BY 1 LIMIT -1
+)
+
+-- name: target_entries
+{{target_stretches}}
+SELECT seq, table_id, op FROM stretches CROSS JOIN {{schema}}.behalf_log
+WHERE seq BETWEEN first_seq AND last_seq AND +part = 0 AND op <> {{VACATE}}
+
+-- name: target_is_pruned
+{{target_stretches}}
+SELECT 1 FROM stretches WHERE first_seq <= {{horizon}}
+
+-- Whether the database knows of a target. Each takes the id.
+-- name: knows_change
+SELECT 1 FROM {{schema}}.behalf_changes WHERE seq = ?1
+
+-- name: knows_undo
+SELECT 1 FROM {{schema}}.behalf_undos WHERE id = ?1
+
+-- name: knows_session
+SELECT 1 FROM ({{find_any_session}}) UNION ALL SELECT 1 FROM {{schema}}.behalf_log_scopes WHERE session = ?1
+
+-- name: knows_turn
+SELECT 1 FROM {{schema}}.behalf_turns WHERE id = ?1
+UNION ALL SELECT 1 FROM {{schema}}.behalf_log_scopes WHERE session IS NULL AND turn = ?1
+UNION ALL SELECT 1 FROM ({{sessions_with_turn}})
+
+-- name: knows_turn_in_session
+SELECT 1 FROM {{schema}}.behalf_turns WHERE id = ?1 AND session = ?2
+UNION ALL SELECT 1 FROM {{schema}}.behalf_log_scopes WHERE session = ?2 AND turn = ?1
+
+-- For an id of the app's own. This skips through the index from session to session: an index on the
+-- turn would be one more page to write for each new scope.
+-- name: sessions_with_turn
+WITH RECURSIVE each(session) AS (
+  SELECT (SELECT min(session) FROM {{schema}}.behalf_log_scopes WHERE session IS NOT NULL)
+  UNION ALL
+  SELECT (SELECT min(session) FROM {{schema}}.behalf_log_scopes WHERE session > each.session) FROM each
+    WHERE session IS NOT NULL
+)
+SELECT session FROM each WHERE EXISTS (SELECT 1 FROM {{schema}}.behalf_log_scopes
+  WHERE session = each.session AND turn = ?1) LIMIT 2

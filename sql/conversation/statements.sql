@@ -1,0 +1,55 @@
+-- What the functions run. Any client can run the same SQL; the triggers in stored/ hold the rules.
+
+-- name: create_session
+INSERT INTO {{schema}}.behalf_sessions (id, cause, agent, parent, relation, title, at, turn, tool_call)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
+
+-- name: delete_session
+DELETE FROM {{schema}}.behalf_sessions WHERE id = ?1
+
+-- name: announce
+INSERT INTO {{schema}}.behalf_announce (id, session, role, content, turn, sender, after, merge,
+  {{described}}, created_at)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+
+-- name: tip
+SELECT message FROM {{schema}}.behalf_tips WHERE session = ?1
+
+-- name: rewind
+UPDATE {{schema}}.behalf_tips SET message = ?2 WHERE session = ?1
+
+-- name: record_request
+INSERT INTO {{schema}}.behalf_requests (id, session, turn, model, response, messages, created_at,
+  input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, cost)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+
+-- name: find_request
+SELECT session FROM {{schema}}.behalf_requests WHERE id = ?1
+
+-- name: count_open_calls
+SELECT count(*) FROM {{schema}}.behalf_open_calls WHERE session = ?1 AND id = coalesce(?2, id)
+
+-- name: close_calls
+UPDATE {{schema}}.behalf_open_calls SET status = 'interrupted' WHERE session = ?1 AND id = coalesce(?2, id)
+
+-- name: start_turn
+INSERT INTO {{schema}}.behalf_turns (id, session, parent, relation, submit, after, created_at)
+  VALUES (?, ?, ?, ?, ?, ?, ?)
+
+-- name: started_turn
+SELECT id FROM {{schema}}.behalf_turns WHERE id = ?1 OR submit = ?3 AND session = ?2 ORDER BY id = ?1 DESC
+
+-- A report that comes after the end is late, not an attempt to reopen the turn. But a phase that is
+-- none is let through, to be refused.
+-- name: report_phase
+UPDATE {{schema}}.behalf_turns SET phase = ?2
+WHERE id = ?1 AND (phase <> 'settled' OR NOT instr(' ' || {{phases}} || ' ', ' ' || ?2 || ' '))
+
+-- name: settle_turn
+UPDATE {{schema}}.behalf_turns SET outcome = ?2 WHERE id = ?1
+
+-- name: turn_phase
+SELECT phase FROM {{schema}}.behalf_turns WHERE id = ?1
+
+-- name: turn_outcome
+SELECT outcome FROM {{schema}}.behalf_turns WHERE id = ?1

@@ -1,0 +1,162 @@
+-- Turns: one prompt, and all the work that it causes.
+
+-- name: turns_schema
+-- `after` is the tip that the turn expects, if given, and is then set to the message that the turn
+-- follows. `prompt_seq` is the announcement of the prompt as the turn had it. `number` counts the
+-- session's turns, and is NULL only until the insert has filled the row in.
+CREATE TABLE {{schema}}.behalf_turns (
+  id TEXT PRIMARY KEY DEFAULT ({{new_id}}),
+  session TEXT,
+  parent TEXT,
+  relation TEXT,
+  phase TEXT DEFAULT 'submitted',
+  outcome TEXT,
+  submit TEXT,
+  after TEXT DEFAULT '',
+  prompt TEXT,
+  prompt_seq BIGINT,
+  number BIGINT,
+  created_at TIMESTAMP DEFAULT ({{now_text}}),
+  settled_at TIMESTAMP
+) WITHOUT ROWID;
+
+CREATE INDEX {{schema}}.behalf_turns_session ON behalf_turns (session, number);
+CREATE INDEX {{schema}}.behalf_turns_live ON behalf_turns (session, phase, prompt) WHERE phase <> 'settled';
+CREATE INDEX {{schema}}.behalf_turns_parent ON behalf_turns (parent) WHERE parent IS NOT NULL;
+CREATE INDEX {{schema}}.behalf_turns_submit ON behalf_turns (submit, session) WHERE submit IS NOT NULL;
+
+CREATE TRIGGER {{schema}}.behalf_turns_insert BEFORE INSERT ON behalf_turns
+BEGIN
+  SELECT RAISE(ABORT, 'behalf: a turn''s id and its submit key each {{id_rule}}')
+  WHERE {{is_bad_id NEW.id}} OR NEW.submit IS NOT NULL AND {{is_bad_id NEW.submit}};
+  {{require_session}}
+  SELECT RAISE(ABORT, 'behalf: a turn''s parent and relation go together; give both or neither')
+  WHERE (NEW.parent IS NULL) <> (NEW.relation IS NULL);
+  SELECT RAISE(ABORT, 'behalf: the turn''s relation is unknown; give retry or edit')
+  WHERE NEW.relation NOT IN ('retry', 'edit');
+  SELECT RAISE(ABORT, 'behalf: a turn cannot be its own parent; give it a new id') WHERE NEW.parent = NEW.id;
+
+  -- Starting the same turn again, by its id or its submit key, leaves it as it is.
+  SELECT CASE WHEN session = NEW.session AND parent IS NEW.parent AND relation IS NEW.relation
+    THEN RAISE(IGNORE)
+    ELSE RAISE(ABORT, 'behalf: this id or submit key belongs to a turn with another session or lineage; use a new one') END
+  FROM behalf_turns WHERE id = NEW.id OR submit = NEW.submit AND session = NEW.session;
+
+  SELECT RAISE(ABORT, 'behalf: a turn''s prompt and number are filled in for it; leave them out')
+  WHERE coalesce(NEW.prompt, NEW.prompt_seq, NEW.number) IS NOT NULL;
+  {{check_phase_and_outcome}}
+  {{require_good_time}}
+  SELECT RAISE(ABORT, 'behalf: the turn''s parent does not exist; see behalf_turns')
+  WHERE NEW.parent IS NOT NULL AND NOT EXISTS (SELECT 1 FROM behalf_turns WHERE id = NEW.parent);
+  SELECT CASE
+    WHEN session <> NEW.session THEN RAISE(ABORT, 'behalf: the turn''s parent is in another session; fork that session instead')
+    WHEN phase <> 'settled' THEN RAISE(ABORT, 'behalf: the turn''s parent is still live; settle it first')
+    WHEN NEW.relation = 'retry' AND prompt IS NULL
+      THEN RAISE(ABORT, 'behalf: the turn has no prompt to retry; start a new turn') END
+  FROM behalf_turns WHERE id = NEW.parent;
+  SELECT {{refuse_stale_tip}} WHERE {{is_stale_tip}};
+  SELECT RAISE(ABORT, 'behalf: the session has a live turn already; settle it first')
+  WHERE {{live_turn NEW.session}} IS NOT NULL;
+END;
+
+-- A retry goes on from its parent's prompt, as the parent had it; an edit, from just before that.
+CREATE TRIGGER {{schema}}.behalf_turns_fill AFTER INSERT ON behalf_turns
+BEGIN
+  UPDATE behalf_heads SET message = {{of_parent prompt}}, pin = {{pin_for $parent_prompt_seq}}
+  WHERE session = NEW.session AND NEW.relation = 'retry';
+  UPDATE behalf_heads SET
+    message = CASE WHEN {{of_parent prompt}} IS NULL THEN {{of_parent after}}
+      ELSE (SELECT after FROM behalf_feed WHERE seq = {{parent_prompt_seq}}) END,
+    pin = CASE WHEN {{of_parent prompt}} IS NULL THEN {{pin_on_live_path NEW.session $parent_after}}
+      ELSE {{pin_for $before_parent_prompt}} END
+  WHERE session = NEW.session AND NEW.relation = 'edit';
+  UPDATE behalf_turns SET
+    after = CASE NEW.relation WHEN 'retry' THEN {{of_parent after}}
+      ELSE (SELECT message FROM behalf_heads WHERE session = NEW.session) END,
+    prompt = CASE NEW.relation WHEN 'retry' THEN {{of_parent prompt}} END,
+    prompt_seq = CASE NEW.relation WHEN 'retry' THEN {{parent_prompt_seq}} END,
+    number = coalesce((SELECT max(number) FROM behalf_turns WHERE session = NEW.session), 0) + 1,
+    created_at = {{given_time}}
+  WHERE id = NEW.id;
+  {{note_unsealed turn}}
+END;
+
+CREATE TRIGGER {{schema}}.behalf_turns_update BEFORE UPDATE ON behalf_turns
+WHEN OLD.number IS NOT NULL
+BEGIN
+  SELECT RAISE(ABORT, 'behalf: a turn''s lineage is set when it starts, and never changes; start a new turn')
+  WHERE NEW.parent IS NOT OLD.parent OR NEW.relation IS NOT OLD.relation;
+  SELECT RAISE(ABORT, 'behalf: only a turn''s phase and outcome can change; start a new turn')
+  WHERE NEW.id IS NOT OLD.id OR NEW.session IS NOT OLD.session OR NEW.submit IS NOT OLD.submit
+    OR NEW.after IS NOT OLD.after OR NEW.number IS NOT OLD.number OR NEW.created_at IS NOT OLD.created_at
+    OR (NEW.prompt IS NOT OLD.prompt OR NEW.prompt_seq IS NOT OLD.prompt_seq)
+      AND NOT EXISTS (SELECT 1 FROM behalf_draft);
+  {{check_phase_and_outcome}}
+  SELECT CASE WHEN NEW.phase = 'settled' AND NEW.outcome IS NOT NULL THEN RAISE(IGNORE)
+    ELSE RAISE(ABORT, 'behalf: a settled turn cannot be reopened; retry it') END
+  WHERE {{is_final OLD}};
+  -- A late report. Only waiting goes back, to running.
+  SELECT RAISE(IGNORE) WHERE NEW.outcome IS NULL
+    AND instr({{phases}}, NEW.phase) < instr({{phases}}, OLD.phase)
+    AND NOT (OLD.phase = 'waiting' AND NEW.phase = 'running');
+END;
+
+-- Either the last phase or an outcome settles a turn. This fills in the rest.
+CREATE TRIGGER {{schema}}.behalf_turns_settle AFTER UPDATE ON behalf_turns
+WHEN (NEW.phase = 'settled' OR NEW.outcome IS NOT NULL) AND NOT {{is_final NEW}}
+BEGIN
+  UPDATE behalf_turns SET phase = 'settled', outcome = coalesce({{canonical_outcome outcome}}, 'completed'),
+    settled_at = coalesce(strftime({{time_format}}, settled_at), {{now_text}})
+  WHERE id = NEW.id;
+END;
+
+CREATE TRIGGER {{schema}}.behalf_turns_hold AFTER UPDATE ON behalf_turns
+WHEN {{is_final NEW}}
+BEGIN
+  {{hold_messages NEW.session}}
+  {{note_unsealed turn}}
+END;
+
+CREATE TRIGGER {{schema}}.behalf_turns_no_delete BEFORE DELETE ON behalf_turns
+{{refuse_edit behalf_turns}}
+
+-- name: phases
+'submitted running waiting settling settled'
+
+-- name: outcomes
+('completed', 'failed', 'canceled', 'interrupted')
+
+-- name: canonical_outcome(value)
+CASE {{value}} WHEN 'cancelled' THEN 'canceled' WHEN 'aborted' THEN 'interrupted' ELSE {{value}} END
+
+-- name: is_final(turn)
+({{turn}}.phase = 'settled' AND coalesce({{turn}}.outcome, '') IN {{outcomes}}
+    AND {{turn}}.settled_at IS coalesce(strftime({{time_format}}, {{turn}}.settled_at), ''))
+
+-- name: check_phase_and_outcome
+SELECT RAISE(ABORT, 'behalf: the phase is unknown; give submitted, running, waiting, settling or settled')
+  WHERE coalesce(NEW.phase, '') NOT IN ('submitted', 'running', 'waiting', 'settling', 'settled');
+  SELECT RAISE(ABORT, 'behalf: the outcome is unknown; give completed, failed, canceled or interrupted')
+  WHERE {{canonical_outcome NEW.outcome}} NOT IN {{outcomes}};
+  SELECT RAISE(ABORT, 'behalf: settled_at is not a time; give it as 2026-01-31 09:30:00, in UTC or with an offset')
+  WHERE {{is_bad_time NEW.settled_at}};
+
+-- name: of_parent(field)
+(SELECT {{field}} FROM behalf_turns WHERE id = NEW.parent)
+
+-- name: parent_after
+{{of_parent after}}
+
+-- name: parent_prompt_seq
+{{of_parent prompt_seq}}
+
+-- name: before_parent_prompt
+(SELECT {{previous m NEW.session $no_limit}} FROM behalf_feed AS m WHERE m.seq = {{parent_prompt_seq}})
+
+-- name: live_turn(session_id)
+(SELECT id FROM behalf_turns WHERE session = {{session_id}} AND phase <> 'settled')
+
+-- name: require_turn_in_session
+SELECT RAISE(ABORT, 'behalf: the turn is not one of this session''s; start it first')
+  WHERE NEW.turn <> '' AND NOT EXISTS (SELECT 1 FROM behalf_turns
+    WHERE id = NEW.turn AND session = NEW.session);

@@ -1,0 +1,217 @@
+-- behalf_graph. Each of the two questions picks changes, sessions and turns, and nodes_and_edges
+-- describes them. The walks use UNION, so a cycle in a damaged file ends.
+
+-- ?1 is the session.
+-- name: session_graph
+WITH RECURSIVE picked_change(seq, created_at, table_name, row_key, op, actor, cause, session, turn,
+  who, cells, prior) AS (
+  SELECT NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL WHERE 0
+), above(id) AS (
+  SELECT ?1 {{graph_walk above id parent}}
+), below(id) AS (
+  SELECT ?1 {{graph_walk below parent id}}
+), picked_session AS (
+  SELECT id FROM above UNION SELECT id FROM below
+), {{graph_sessions}}, picked_turn AS (
+  SELECT t.session, t.id FROM picked_session AS p CROSS JOIN {{schema}}.behalf_turns AS t ON t.session = p.id
+), {{nodes_and_edges}}
+
+-- ?1 is the table's id and ?2 the key. `prior` is the change that made the version which this one
+-- replaces: not always the one before it in the list, since a key can pass from row to row.
+-- name: row_graph
+WITH RECURSIVE history AS MATERIALIZED (
+  {{row_history}}
+), cell AS MATERIALIZED (
+  SELECT seq, row_number() OVER (PARTITION BY seq) AS place, {{graph_short column_name}} || ': ' || CASE
+    WHEN masked OR column_name IN (
+      SELECT name FROM {{schema}}.behalf_columns
+        WHERE table_id = ?1 AND until IS NULL AND treatment <> 'record')
+    THEN '(masked)'
+    WHEN erased THEN CASE WHEN new_value IS NULL THEN '(erased)'
+      ELSE '(erased) ' || char(8594) || ' ' || {{graph_value new_value}} END
+    WHEN op = 'update' THEN {{graph_value old_value}} || ' ' || char(8594) || ' ' || {{graph_value new_value}}
+    ELSE {{graph_value new_value}} END AS line
+  FROM history WHERE op <> 'delete'
+), summary AS MATERIALIZED (
+  SELECT seq, group_concat(line, char(10)) FILTER (WHERE place <= {{graph_cells}})
+    || CASE WHEN count(*) > {{graph_cells}} THEN char(10) || 'and ' || (count(*) - {{graph_cells}})
+      || ' more' ELSE '' END AS cells
+  FROM cell GROUP BY seq
+), picked_change AS MATERIALIZED (
+  SELECT c.seq, created_at, table_name, row_key, op, actor, cause, session, turn, who, cells,
+    CASE WHEN op IN ('update', 'delete') THEN (
+      SELECT seq FROM {{schema}}.behalf_log
+      WHERE table_id = ?1 AND row_key = coalesce(c.old_row_key, c.row_key) AND seq < c.seq AND part = 0
+      ORDER BY seq DESC LIMIT 1) END AS prior
+  FROM (SELECT DISTINCT seq FROM history) AS h CROSS JOIN {{schema}}.behalf_changes AS c ON c.seq = h.seq
+  LEFT JOIN summary ON summary.seq = h.seq
+), picked_session(id) AS (
+  SELECT session FROM picked_change WHERE session IS NOT NULL {{graph_walk picked_session id parent}}
+), {{graph_sessions}}, picked_turn(session, id) AS (
+  SELECT session, turn FROM picked_change WHERE turn IS NOT NULL
+  UNION SELECT parent, turn FROM session WHERE turn IS NOT NULL
+  UNION SELECT t.session, t.parent FROM picked_turn AS p CROSS JOIN {{schema}}.behalf_turns AS t
+  WHERE t.id = p.id AND t.session = p.session AND t.parent IS NOT NULL
+), {{nodes_and_edges}}
+
+-- name: graph_walk(walk, near, far)
+{{graph_step $walk $near $far behalf_sessions}}
+  {{graph_step $walk $near $far behalf_deleted_sessions}}
+
+-- name: graph_step(walk, near, far, table)
+UNION SELECT s.{{far}} FROM {{walk}} AS w CROSS JOIN {{schema}}.{{table}} AS s
+  WHERE s.{{near}} = w.id AND s.{{far}} IS NOT NULL
+
+-- A session that is the app's own has only its id.
+-- name: graph_sessions
+session AS MATERIALIZED (
+  SELECT p.id, {{graph_name session p.id}} AS name, s.title, d.id IS NOT NULL AS deleted,
+    {{live_or_deleted cause}}, {{live_or_deleted agent}}, {{live_or_deleted parent}},
+    {{live_or_deleted relation}}, {{live_or_deleted turn}}, {{live_or_deleted created_at}}
+  FROM picked_session AS p
+  LEFT JOIN {{schema}}.behalf_sessions AS s ON s.id = p.id
+  LEFT JOIN {{schema}}.behalf_deleted_sessions AS d ON d.id = p.id
+)
+
+-- name: live_or_deleted(field)
+coalesce(s.{{field}}, d.{{field}}) AS {{field}}
+
+-- The nodes and then the edges, with the columns that ext/query/graph/model.c lists. Both are grouped by
+-- `record`, their type in PROV. An edge leads from what came first to what followed from it.
+--
+-- A turn is ours only if its session matches too: an app's own turn ids can repeat, or equal ours.
+-- name: nodes_and_edges
+turn AS MATERIALIZED (
+  SELECT p.id, p.session, {{turn_name p.session p.id}} AS name, t.parent, t.relation, t.number,
+    coalesce(t.outcome, t.phase) AS state, t.created_at, t.settled_at, s.agent, s.cause,
+    m.id AS message, m.sender, {{graph_name prompt m.seq}} AS prompt, CASE
+      WHEN m.status = 'erased' THEN '(erased)'
+      WHEN m.seq IS NOT NULL THEN coalesce({{prompt_text}}, '(no text)') END AS words
+  FROM picked_turn AS p
+  LEFT JOIN {{schema}}.behalf_turns AS t ON t.id = p.id AND t.session = p.session
+  LEFT JOIN session AS s ON s.id = t.session
+  LEFT JOIN {{schema}}.behalf_feed AS m ON m.seq = t.prompt_seq AND m.id = t.prompt
+), change AS MATERIALIZED (
+  SELECT *, {{graph_name change seq}} AS name, {{graph_short table_name}} || ' '
+    || {{graph_value row_key}} AS subject,
+    lag(seq) OVER (ORDER BY seq) AS previous
+  FROM picked_change
+), work(name, actor, cause) AS (
+  SELECT name, agent, cause FROM session
+  UNION ALL SELECT name, agent, cause FROM turn
+  UNION ALL SELECT name, actor, cause FROM change
+), edge(record, source, target, activity, caption, drawn) AS MATERIALIZED (
+  {{graph_edges}}
+), unnumbered(record, kind, name, id, type, label, started, ended, sort, rank) AS (
+  {{graph_nodes}}
+), node AS MATERIALIZED (
+  SELECT *, row_number() OVER (ORDER BY drawn DESC, kind <> 'actor', kind <> 'session',
+    kind <> 'turn', kind, sort, rank, name) AS number
+  FROM (SELECT *, record = 'activity' OR name IN (SELECT source FROM edge WHERE drawn) AS drawn
+    FROM unnumbered)
+), item AS (
+  SELECT 0 AS is_edge, record, number, NULL AS target_number, drawn, name, label, kind, id, type,
+    {{iso_time started}}, {{iso_time ended}}, NULL, NULL AS activity
+  FROM node
+  UNION ALL
+  SELECT 1, e.record, a.number, b.number, e.drawn, a.name, e.caption, NULL, NULL, NULL, NULL, NULL,
+    b.name, e.activity
+  FROM edge AS e CROSS JOIN node AS a ON a.name = e.source CROSS JOIN node AS b ON b.name = e.target
+)
+SELECT * FROM item ORDER BY is_edge, record IS NOT 'agent', record, number, target_number, activity
+
+-- A picture shows a prompt inside its turn, and a version inside its change.
+-- name: graph_nodes
+SELECT 'agent', 'actor', {{graph_name actor p.id}}, p.id, a.kind, {{actor_label p.id}}, NULL, NULL, p.id, NULL
+  FROM (SELECT actor AS id FROM work UNION SELECT cause FROM work UNION SELECT sender FROM turn) AS p
+  LEFT JOIN {{schema}}.behalf_actors AS a ON a.id = p.id WHERE p.id IS NOT NULL
+  UNION ALL
+  SELECT 'activity', 'session', name, id, CASE WHEN deleted THEN 'deleted' END,
+    'session ' || id || CASE WHEN deleted THEN ' (deleted)' ELSE '' END || {{short_line title}}
+      || coalesce(char(10) || {{actor_label s.agent}}
+        || CASE WHEN cause <> agent THEN ' for ' || {{actor_label s.cause}} ELSE '' END, ''),
+    created_at, NULL, id, NULL
+  FROM session AS s
+  UNION ALL
+  SELECT 'activity', 'turn', name, id, state, 'turn ' || id || coalesce(' (' || state || ')', '')
+    || {{short_line words}},
+    created_at, settled_at, session, number
+  FROM turn
+  UNION ALL
+  SELECT 'activity', 'change', name, seq, op,
+    op || ' ' || subject || coalesce(char(10) || cells, '')
+      || char(10) || 'by ' || coalesce({{graph_short who}}, '(unknown)'),
+    created_at, created_at, NULL, seq
+  FROM change
+  UNION ALL
+  SELECT DISTINCT 'entity', 'prompt', prompt, message, NULL, {{graph_short words}}, NULL, NULL, NULL, NULL
+  FROM turn WHERE prompt IS NOT NULL
+  UNION ALL
+  SELECT 'entity', 'version', {{graph_name version seq}}, seq, NULL, subject
+    || coalesce(char(10) || cells, ''),
+    NULL, NULL, NULL, seq
+  FROM change WHERE op <> 'delete'
+
+-- An edge with an end that is NULL, or no node, is dropped. One with no record is only drawn. A
+-- picture joins a person to a node only where the path to that node does not name them already.
+-- name: graph_edges
+SELECT 'wasInformedBy', coalesce({{turn_name parent turn}}, {{graph_name session parent}}), name,
+  NULL, relation, 1 FROM session
+  UNION ALL SELECT 'wasInformedBy', {{graph_name session session}}, name, NULL, NULL, parent IS NULL FROM turn
+  UNION ALL SELECT 'wasInformedBy', {{turn_name session parent}}, name, NULL, relation, 1 FROM turn
+  UNION ALL SELECT 'wasInformedBy', coalesce({{turn_name session turn}},
+    {{graph_name session session}}), name, NULL, NULL, 1 FROM change
+  UNION ALL SELECT 'wasAssociatedWith', {{graph_name actor actor}}, name, NULL, NULL, 0 FROM work
+  UNION ALL SELECT 'actedOnBehalfOf', {{graph_name actor cause}}, {{graph_name actor actor}}, name,
+    NULL, 0 FROM work WHERE cause <> actor
+  UNION ALL SELECT 'used', prompt, name, NULL, NULL, 0 FROM turn
+  UNION ALL SELECT DISTINCT 'wasAttributedTo', {{graph_name actor sender}}, prompt, NULL, NULL, 0 FROM turn
+  UNION ALL SELECT 'wasGeneratedBy', name, {{graph_name version seq}}, NULL, NULL, 0 FROM change
+  UNION ALL SELECT 'wasDerivedFrom', {{graph_name version prior}}, {{graph_name version seq}}, NULL,
+    NULL, 0 FROM change
+  UNION ALL SELECT 'wasInvalidatedBy', name, {{graph_name version prior}}, NULL, NULL, 0 FROM change
+    WHERE op = 'delete'
+  UNION ALL SELECT NULL, {{graph_name change previous}}, name, NULL, 'then', 1 FROM change
+  UNION ALL SELECT NULL, {{graph_name actor sender}}, name, NULL, 'sender', 1 FROM turn
+  WHERE sender IS NOT cause AND sender IS NOT agent
+  UNION ALL SELECT NULL, {{graph_name actor s.cause}}, s.name, NULL, 'cause', 1
+  FROM session AS s LEFT JOIN session AS parent ON parent.id = s.parent WHERE s.cause IS NOT parent.cause
+  UNION ALL SELECT NULL, {{graph_name actor c.cause}}, c.name, NULL, 'cause', 1
+  FROM change AS c LEFT JOIN session AS s ON s.id = c.session WHERE c.cause IS NOT s.cause
+
+-- A node's name is its kind and its ids, with tabs between; no id holds one. NULL if the id is.
+-- name: graph_name(node_kind, node_id)
+'{{node_kind}}{{tab}}' || {{node_id}}
+
+-- name: turn_name(session_id, turn_id)
+'turn{{tab}}' || coalesce({{session_id}}, '') || '{{tab}}' || {{turn_id}}
+
+-- name: actor_label(actor_id)
+coalesce((SELECT {{graph_short known.name}} FROM {{schema}}.behalf_actors AS known
+  WHERE known.id = {{actor_id}}), {{actor_id}})
+
+-- The start of a text, on one line, so that it cannot pass for another line of its label. It ends in
+-- an ellipsis if there is more, as there is after a NUL, where substr() stops.
+-- name: graph_short(long)
+(replace(substr({{long}}, 1, {{graph_width}}), char(10), char(8629))
+    || CASE WHEN CAST(substr({{long}}, 1, {{graph_width}}) AS BLOB) <> CAST({{long}} AS BLOB)
+      THEN char(8230) ELSE '' END)
+
+-- name: short_line(optional)
+coalesce(char(10) || {{graph_short $optional}}, '')
+
+-- name: graph_value(stored)
+CASE typeof({{stored}}) WHEN 'text' THEN '''' || {{graph_short $stored}} || ''''
+    WHEN 'blob' THEN CASE WHEN length({{stored}}) > 16 THEN '(' || length({{stored}}) || ' bytes)'
+      ELSE quote({{stored}}) END
+    ELSE quote({{stored}}) END
+
+-- name: iso_time(time)
+strftime('%Y-%m-%dT%H:%M:%fZ', {{time}})
+
+-- How many characters of a text, and how many cells of a change, a label shows.
+-- name: graph_width
+60
+
+-- name: graph_cells
+12

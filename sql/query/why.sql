@@ -1,0 +1,75 @@
+-- behalf_why. Each template gives the summary of one link of the chain, and then where the chain
+-- goes next.
+
+-- name: why_columns
+step BIGINT, kind TEXT, id, summary TEXT
+
+-- name: why_step
+SELECT ?1, ?2, ?3, ?4
+
+-- Text on one line, and no longer than `room`.
+-- name: excerpt(text, room)
+(SELECT CASE WHEN length(line) > {{room}} THEN substr(line, 1, {{room}} - 3) || '...' ELSE line END
+    FROM (SELECT replace(replace(replace(substr({{text}}, 1, {{room}} + 1), char(13), ' '),
+      char(10), ' '), char(9), ' ') AS line))
+
+-- name: shown(value)
+CASE typeof({{value}}) WHEN 'blob' THEN printf('a BLOB of %d bytes', length({{value}}))
+    WHEN 'text' THEN quote({{excerpt $value 40}}) ELSE quote({{value}}) END
+
+-- Change ?1 of table ?3, told of column ?2 or of the row; ?4 if the row has left the key asked about.
+-- A column that was ever hidden shows only values from after that: those before may be secrets,
+-- and those meanwhile are unknown.
+-- name: why_change
+SELECT printf('%s at %s%s%s', CASE
+    WHEN op = 'baseline' THEN coalesce((
+      SELECT coalesce(who, 'An unknown actor') || ' wrote it, in history that is now pruned,'
+      FROM {{schema}}.behalf_log AS e WHERE e.seq = ?1 AND e.op <> {{BASELINE}}), 'It was there when tracking began')
+    ELSE coalesce(who, 'An unknown actor') || CASE op WHEN 'insert' THEN ' inserted the row'
+      WHEN 'delete' THEN ' deleted the row'
+      ELSE coalesce((
+        SELECT ' changed ' || group_concat(column_name, ', ') || CASE
+          WHEN count(*) > 1 OR masked OR erased OR {{hidden_since}} THEN ''
+          ELSE ' from ' || {{shown old_value}} || ' to ' || {{shown new_value}} END
+        FROM {{schema}}.behalf_cells
+          WHERE seq = ?1 AND column_name = coalesce(?2, column_name) COLLATE NOCASE AND NOT ?4),
+      CASE WHEN old_row_key IS NULL THEN ' replaced the row'
+        ELSE ' changed the row''s key from ' || {{shown old_row_key}} || ' to '
+          || {{shown row_key}} END) END END,
+    substr(created_at, 1, 19), ', from ' || origin, ', undoing ' || undoes),
+  session, turn, cause
+FROM {{schema}}.behalf_changes WHERE seq = ?1
+
+-- name: hidden_since
+EXISTS (SELECT 1 FROM {{schema}}.behalf_columns AS hidden
+            WHERE hidden.table_id = ?3 AND hidden.name = column_name COLLATE NOCASE
+              AND hidden.treatment <> 'record'
+              AND coalesce(hidden.until + 1, ?1) >= ?1)
+
+-- Turn ?1 of session ?2, if it is ours.
+-- name: why_turn
+SELECT printf('Turn %d, %s%s', t.number, coalesce(t.outcome, t.phase), ', ' || CASE t.relation
+  WHEN 'retry' THEN 'a retry of ' ELSE 'an edit of ' END || t.parent),
+  t.prompt, CASE WHEN m.seq IS NULL THEN 'The prompt was deleted with its session'
+    WHEN m.status = 'erased' THEN 'The prompt was erased'
+    ELSE coalesce({{name_of m.sender}}, 'Someone')
+      || coalesce(': "' || {{excerpt $prompt_text 200}} || '"', ' sent a prompt with no text') END,
+  t.parent, t.relation = 'retry', t.session
+FROM {{schema}}.behalf_turns AS t LEFT JOIN {{schema}}.behalf_feed AS m ON m.seq = t.prompt_seq
+WHERE t.id = ?1 AND t.session = coalesce(?2, t.session)
+
+-- name: why_session
+SELECT printf('%s%s, run by %s for %s%s', CASE relation WHEN 'spawn' THEN 'A sub-agent of '
+  WHEN 'fork' THEN 'A fork of '
+      WHEN 'resume' THEN 'A resumption of ' ELSE 'A session' END || coalesce(parent, ''),
+    ' titled "' || {{excerpt title 60}}
+      || '"', {{name_of agent}}, coalesce({{name_of cause}}, 'someone unknown'), gone),
+  parent, turn
+FROM (SELECT agent, cause, parent, relation, turn, title, NULL AS gone
+  FROM {{schema}}.behalf_sessions WHERE id = ?1
+  UNION ALL SELECT agent, cause, parent, relation, turn, NULL, ', since deleted'
+    FROM {{schema}}.behalf_deleted_sessions WHERE id = ?1)
+
+-- name: why_actor
+SELECT {{name_of ?1}} || coalesce((SELECT ' (' || kind || ')' FROM {{schema}}.behalf_actors
+  WHERE id = ?1), '')

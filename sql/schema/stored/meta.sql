@@ -1,0 +1,6 @@
+-- The table that every format has.
+
+-- The file's format version is here, because PRAGMA user_version belongs to the app. No later
+-- format may change this table.
+-- name: meta_table
+CREATE TABLE {{schema}}.behalf_meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;

@@ -1,0 +1,25 @@
+-- Looking up an id, which is ?1. Each gives no row if the database does not know it.
+
+-- name: find_actor
+SELECT kind FROM {{schema}}.behalf_actors WHERE id = ?1
+
+-- Its agent and its cause, with a tab between.
+-- name: find_session
+SELECT printf('%s{{tab}}%s', agent, cause) FROM {{schema}}.behalf_sessions WHERE id = ?1
+
+-- name: find_any_session
+SELECT id FROM {{schema}}.behalf_sessions WHERE id = ?1
+UNION ALL SELECT id FROM {{schema}}.behalf_deleted_sessions WHERE id = ?1
+
+-- name: session_was_deleted
+SELECT 1 FROM {{schema}}.behalf_deleted_sessions WHERE id = ?1
+
+-- name: find_turn
+SELECT session FROM {{schema}}.behalf_turns WHERE id = ?1
+
+-- name: message_exists
+SELECT 1 FROM {{schema}}.behalf_feed WHERE id = ?1
+UNION ALL SELECT 1 FROM {{schema}}.behalf_merges WHERE id = ?1
+
+-- name: merged_into
+SELECT message FROM {{schema}}.behalf_merges WHERE id = ?1

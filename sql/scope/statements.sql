@@ -1,0 +1,32 @@
+-- The statements of ext/scope, and those that record an event.
+
+-- name: has_extension
+SELECT {{extension_scope}} IS NOT NULL
+
+-- name: create_transaction_watch
+CREATE VIRTUAL TABLE IF NOT EXISTS temp.behalf_transaction USING behalf_watch
+
+-- Writes nothing, but makes SQLite tell the table how the transaction ends. A table in temp takes
+-- no lock for that, where an eponymous one would take the file's write lock.
+-- name: watch_transaction
+INSERT INTO temp.behalf_transaction SELECT 1 WHERE 0
+
+-- ?4 says whether a name was given.
+-- name: register_actor
+INSERT INTO {{schema}}.behalf_actors (id, kind, name) VALUES (?1, ?2, ?3)
+ON CONFLICT (id) DO UPDATE SET name = excluded.name WHERE ?4
+
+-- name: set_system_id
+UPDATE {{schema}}.behalf_actors SET id = ?1 WHERE kind = 'system' AND id <> ?1
+
+-- name: record_event
+INSERT INTO {{schema}}.behalf_new_event VALUES (?1, ?2, ?3)
+
+-- name: newest_event
+SELECT max(id) FROM {{schema}}.behalf_events
+
+-- name: newest_seq
+SELECT coalesce(max(seq), 0) FROM {{schema}}.behalf_log
+
+-- name: name_of(actor_id)
+coalesce((SELECT name FROM {{schema}}.behalf_actors WHERE id = {{actor_id}}), {{actor_id}})

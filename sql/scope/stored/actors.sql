@@ -1,0 +1,61 @@
+-- Actors: who can make a change, and for whom one can be made.
+
+-- name: actors_schema
+CREATE TABLE {{schema}}.behalf_actors (
+  id TEXT PRIMARY KEY,
+  kind TEXT NOT NULL,
+  name TEXT
+) WITHOUT ROWID;
+
+CREATE TRIGGER {{schema}}.behalf_actors_insert BEFORE INSERT ON behalf_actors
+BEGIN
+  SELECT RAISE(ABORT, 'behalf: an actor''s id {{id_rule}}') WHERE {{is_bad_id NEW.id}};
+  SELECT RAISE(ABORT, 'behalf: an actor''s kind, such as human or agent, {{id_rule}}')
+  WHERE {{is_bad_id NEW.kind}};
+  SELECT {{refuse_other_kind}} FROM behalf_actors WHERE id = NEW.id AND kind <> NEW.kind;
+  SELECT RAISE(ABORT, 'behalf: there is a system actor already; change its id with behalf_init''s option "system"')
+  WHERE NEW.kind = 'system' AND EXISTS (SELECT 1 FROM behalf_actors WHERE kind = 'system' AND id <> NEW.id);
+END;
+
+CREATE TRIGGER {{schema}}.behalf_actors_update BEFORE UPDATE OF id, kind ON behalf_actors
+BEGIN
+  SELECT {{refuse_other_kind}} WHERE NEW.kind IS NOT OLD.kind;
+  SELECT RAISE(ABORT, 'behalf: an actor''s id {{id_rule}}') WHERE {{is_bad_id NEW.id}};
+  SELECT RAISE(ABORT, 'behalf: that id belongs to another actor; choose a new one')
+  FROM behalf_actors WHERE id = NEW.id AND id <> OLD.id;
+  SELECT RAISE(ABORT, 'behalf: history or a session names this actor, so its id cannot change; change its name')
+  WHERE NEW.id <> OLD.id AND {{actor_is_named}};
+END;
+
+CREATE TRIGGER {{schema}}.behalf_actors_delete BEFORE DELETE ON behalf_actors
+BEGIN
+  SELECT RAISE(ABORT, 'behalf: the system actor cannot be deleted; rename it instead')
+  WHERE OLD.kind = 'system';
+  SELECT RAISE(ABORT, 'behalf: history or a session names this actor, so it cannot be deleted; clear its name instead')
+  WHERE {{actor_is_named}};
+END;
+
+-- name: refuse_other_kind
+RAISE(ABORT, 'behalf: this actor is registered with another kind, which cannot change; use another id')
+
+-- name: actor_is_named
+(EXISTS (SELECT 1 FROM behalf_log_scopes WHERE OLD.id IN (actor, cause))
+    OR EXISTS (SELECT 1 FROM behalf_scope WHERE OLD.id IN (actor, cause))
+    OR EXISTS (SELECT 1 FROM behalf_acting WHERE OLD.id IN (actor, cause))
+    OR EXISTS (SELECT 1 FROM behalf_events WHERE OLD.id IN (actor, cause))
+    OR EXISTS (SELECT 1 FROM behalf_held_back WHERE OLD.id IN (actor, cause))
+    OR EXISTS (SELECT 1 FROM behalf_feed WHERE sender = OLD.id)
+    OR EXISTS (SELECT 1 FROM behalf_sessions WHERE OLD.id IN (agent, cause))
+    OR EXISTS (SELECT 1 FROM behalf_deleted_sessions WHERE OLD.id IN (agent, cause)))
+
+-- name: is_unknown_actor(value)
+NOT EXISTS (SELECT 1 FROM behalf_actors WHERE id = {{value}})
+
+-- name: display_name(actor_id)
+coalesce((SELECT name FROM behalf_actors WHERE id = {{actor_id}}), {{actor_id}})
+
+-- "Alice", or "System for Alice".
+-- name: who(actor_id, cause_id)
+{{typed}} {{display_name $actor_id}}
+    || CASE WHEN {{cause_id}} <> {{actor_id}} THEN ' for ' || {{display_name $cause_id}} ELSE '' END
+    {{as_text}}

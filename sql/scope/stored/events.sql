@@ -1,0 +1,31 @@
+-- Events: attributed acts that are not changes to a tracked row, such as tracking a table or
+-- deleting a session. `after_seq` places one among the changes.
+
+-- name: events_schema
+CREATE TABLE {{schema}}.behalf_events (
+  id INTEGER PRIMARY KEY CHECK (id > 0),
+  created_at TIMESTAMP NOT NULL,
+  after_seq BIGINT NOT NULL,
+  kind TEXT NOT NULL,
+  subject TEXT,
+  detail TEXT,
+  actor TEXT,
+  cause TEXT,
+  session TEXT,
+  turn TEXT,
+  origin TEXT
+);
+{{erasable behalf_events id}}
+
+CREATE VIEW {{schema}}.behalf_new_event AS SELECT NULL AS kind, NULL AS subject, NULL AS detail WHERE 0;
+
+CREATE TRIGGER {{schema}}.behalf_new_event_insert INSTEAD OF INSERT ON behalf_new_event
+BEGIN
+  INSERT INTO behalf_events (created_at, after_seq, kind, subject, detail, actor, cause, session,
+    turn, origin)
+  SELECT {{now_text}}, {{last_seq}}, NEW.kind, NEW.subject, NEW.detail, actor, cause, session, turn, origin
+  FROM behalf_scope;
+END;
+
+-- name: last_seq
+coalesce((SELECT seq FROM behalf_log ORDER BY seq DESC), 0)

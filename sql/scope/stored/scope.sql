@@ -1,0 +1,89 @@
+-- How a trigger in plain SQL learns who is writing.
+--
+-- A trigger that named a function of ours would fail in every client without the extension. But
+-- SQLite overloads functions by their number of arguments, and printf() with none is NULL. The
+-- extension registers that one arity, to return the connection's scope as a line of text. So
+-- printf() is NULL exactly where the extension is absent, and there behalf_acting is read instead.
+
+-- name: extension_scope
+printf()
+
+-- The scope as one line: each field after a tab and its initial. No field can hold a tab, and an
+-- unknown one is empty. The session and the turn come last, because they are long and instr() reads
+-- a byte at a time. ext/scope/stack.c builds the same line.
+-- name: scope_line(value)
+'{{tab}}a{{value}}{{tab}}c{{value}}{{tab}}o{{value}}{{tab}}i{{value}}{{tab}}s{{value}}{{tab}}t{{value}}'
+
+-- name: no_value
+
+-- name: current_scope_line
+coalesce({{extension_scope}}, (SELECT line FROM behalf_acting ORDER BY id DESC), {{scope_line $no_value}})
+
+-- name: has_no_actor
+coalesce({{extension_scope}} GLOB '{{tab}}a{{tab}}*', NOT EXISTS (SELECT 1 FROM behalf_acting))
+
+-- Where each field but the first starts: c, o, i, s and t.
+-- name: field_starts(line)
+{{field_start c}}, {{field_start o}}, {{field_start i}}, {{field_start s}}, {{field_start t}}
+
+-- name: field_start(initial)
+instr({{line}}, '{{tab}}{{initial}}')
+
+-- The actor, cause, session, turn, origin and intent, from a `row` that has the line and its starts.
+-- name: scope_fields(row)
+{{scope_field 1 $row.c}}, {{scope_field $row.c $row.o}},
+    {{scope_field $row.s $row.t}}, nullif(substr({{row}}.line, {{row}}.t + 2), ''),
+    {{scope_field $row.o $row.i}}, {{scope_field $row.i $row.s}}
+
+-- A length of NULL gives NULL.
+-- name: scope_field(start, next)
+substr({{row}}.line, {{start}} + 2, nullif({{next}} - {{start}} - 2, 0))
+
+-- name: scope_schema
+-- The scope of a client without the extension: it inserts a row, writes, and deletes the row. The
+-- newest row counts. `open` can never find its parent, so where foreign keys are on, a forgotten
+-- row fails the commit. A cause that is left out is the actor; NULL is unknown. `line` is filled in.
+CREATE TABLE {{schema}}.behalf_acting (
+  id INTEGER PRIMARY KEY,
+  actor TEXT,
+  cause TEXT DEFAULT '',
+  session TEXT,
+  turn TEXT,
+  origin TEXT,
+  intent TEXT,
+  line TEXT,
+  open BIGINT NOT NULL DEFAULT 1 REFERENCES behalf_nothing DEFERRABLE INITIALLY DEFERRED
+);
+
+CREATE TRIGGER {{schema}}.behalf_acting_insert AFTER INSERT ON behalf_acting
+{{check_acting}}
+CREATE TRIGGER {{schema}}.behalf_acting_update AFTER UPDATE OF actor, cause, session, turn, origin,
+  intent ON behalf_acting
+{{check_acting}}
+
+-- One row: the scope that this connection's next write will carry.
+CREATE VIEW {{schema}}.behalf_scope (actor, cause, session, turn, origin, intent) AS
+WITH split(line, c, o, i, s, t) AS (
+  SELECT line, {{field_starts line}} FROM (SELECT {{current_scope_line}} AS line))
+SELECT {{scope_fields split}} FROM split;
+
+-- name: check_acting
+BEGIN
+  SELECT RAISE(ABORT, 'behalf: behalf_acting.actor is not a registered actor; add it to behalf_actors')
+  WHERE {{is_unknown_actor NEW.actor}};
+  SELECT RAISE(ABORT, 'behalf: behalf_acting.cause is not a registered actor; add it to behalf_actors')
+  WHERE NEW.cause <> '' AND {{is_unknown_actor NEW.cause}};
+  SELECT RAISE(ABORT, 'behalf: behalf_acting''s session, turn and origin each {{id_rule}}')
+  FROM (SELECT NEW.session AS label UNION ALL SELECT NEW.turn UNION ALL SELECT NEW.origin)
+  WHERE label <> '' AND {{is_bad_id label}};
+  SELECT RAISE(ABORT, 'behalf: behalf_acting.intent is unknown; give ''move'' or NULL')
+  WHERE NEW.intent NOT IN ('move', '');
+  UPDATE behalf_acting SET cause = actor WHERE id = NEW.id AND cause = '';
+  UPDATE behalf_acting SET line = printf({{scope_line %s}}, actor, cause, origin, intent, session, turn)
+  WHERE id = NEW.id;
+END;
+
+-- The intent of the actorless scope in which the extension does its own bookkeeping. No user can
+-- give it.
+-- name: outside_upkeep
+NOT instr({{current_scope_line}}, '{{tab}}iupkeep')

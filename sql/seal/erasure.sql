@@ -1,0 +1,31 @@
+-- What the seals need to know of an erasure or a prune.
+
+-- name: read_horizon
+SELECT {{horizon}}
+
+-- name: read_lost_cells
+SELECT {{lost_cells ?1}}
+
+-- name: has_lost_cells
+SELECT EXISTS (SELECT 1 FROM {{schema}}.behalf_erased) OR EXISTS (SELECT 1 FROM {{schema}}.behalf_pruned)
+
+-- name: clear_plan
+DELETE FROM {{schema}}.behalf_erasing
+
+-- name: planned_records
+SELECT {{item_columns}} FROM {{schema}}.behalf_sealed
+WHERE (kind, subject) IN (SELECT kind, +subject FROM {{schema}}.behalf_erasing WHERE kind <> 'change')
+
+-- The first planned entry after seq ?1, if it is sealed.
+-- name: next_planned_seq
+SELECT min(subject) FROM {{schema}}.behalf_erasing
+WHERE kind = 'change' AND subject > ?1 AND subject <= {{sealed_up_to last_seq}}
+
+-- name: stretch_at
+SELECT {{item_columns}} FROM {{schema}}.behalf_sealed
+WHERE kind = 'changes' AND subject <= ?1 ORDER BY subject DESC LIMIT 1
+
+-- The first sealed entry of table ?2 after seq ?1.
+-- name: next_sealed_seq_of_table
+SELECT seq FROM {{schema}}.behalf_log NOT INDEXED
+WHERE seq > ?1 AND seq <= {{sealed_up_to last_seq}} AND table_id = ?2 ORDER BY seq LIMIT 1

@@ -1,0 +1,43 @@
+-- What sealing stores. docs/seals.md specifies the hashes, and sql/seal says what goes into them.
+
+-- name: seals_schema
+-- The three `last_` columns say how far the log, the feed's clock and the events had come.
+CREATE TABLE {{schema}}.behalf_seals (
+  id INTEGER PRIMARY KEY CHECK (id > 0),
+  created_at TIMESTAMP NOT NULL,
+  last_seq BIGINT NOT NULL,
+  last_feed_seq BIGINT NOT NULL,
+  last_event BIGINT NOT NULL,
+  digest TEXT NOT NULL
+);
+{{append_only behalf_seals id}}
+
+-- The items of each seal: a stretch of the log, a message, a turn and so on. `a` to `g` are copies
+-- of what may rightly change or go. `commitment` stands for the fields that can be erased, and is
+-- of no use without `salt`, which an erasure destroys. A stretch has a tree of salts there.
+CREATE TABLE {{schema}}.behalf_sealed (
+  id INTEGER PRIMARY KEY,
+  seal BIGINT,
+  kind TEXT,
+  subject,
+  a, b, c, d, e, f, g,
+  hash BLOB,
+  commitment BLOB,
+  salt BLOB
+);
+
+CREATE INDEX {{schema}}.behalf_sealed_subject ON behalf_sealed (kind, subject);
+
+-- The salts of sealed cells that a trigger must be able to erase, since plain SQL cannot hash.
+CREATE TABLE {{schema}}.behalf_salts (seq BIGINT, cell BIGINT, salt BLOB, PRIMARY KEY (seq, cell)) WITHOUT ROWID;
+
+-- The sessions, turns and requests that were written since the last seal. Their ids have no order,
+-- so without this a seal would have to read them all. It stays empty until the first seal.
+CREATE TABLE {{schema}}.behalf_unsealed (kind TEXT, id TEXT);
+
+-- name: note_unsealed(kind)
+INSERT INTO behalf_unsealed SELECT '{{kind}}', NEW.id FROM behalf_seals LIMIT 1;
+
+-- What a later report can add to.
+-- name: usage_fields
+model, response, input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, cost

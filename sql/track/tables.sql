@@ -1,0 +1,22 @@
+-- behalf_track and behalf_untrack.
+
+-- Every table but SQLite's own, with the reason to skip it if there is one. SQLite knows a shadow
+-- table only if its module is loaded and says so. Its own modules do; for the rest, go by the name.
+-- name: all_tables
+SELECT t.name, CASE
+  WHEN t.type = 'virtual' THEN 'virtual table'
+  WHEN t.type = 'shadow' OR EXISTS (
+    SELECT 1 FROM {{schema}}.sqlite_master AS v
+    WHERE v.type = 'table' AND v.sql LIKE 'CREATE VIRTUAL TABLE%'
+      AND substr(t.name, 1, length(v.name) + 1) = v.name || '_' COLLATE NOCASE
+      AND NOT EXISTS (
+        SELECT 1 FROM pragma_module_list AS m
+        WHERE (m.name GLOB 'fts*' OR m.name GLOB 'rtree*') AND v.sql LIKE '%USING%' || m.name || '%'))
+  THEN 'shadow table'
+  WHEN t.name GLOB '_litestream_*' THEN 'table of Litestream''s' END
+FROM pragma_table_list AS t
+WHERE t.schema = ?1 COLLATE NOCASE AND t.type <> 'view' AND t.name NOT LIKE 'sqlite\_%' ESCAPE '\'
+ORDER BY t.name
+
+-- name: rule_needing_history
+SELECT kind FROM {{schema}}.behalf_rules WHERE table_name = ?1 AND kind IN ('keep', 'define_statuses')

@@ -1,0 +1,105 @@
+-- What undoing stores, and the view of what may need undoing.
+
+-- name: undo_schema
+-- An undo made the changes from `first_seq` to `last_seq`, to take back those of a `kind` and `subject`.
+CREATE TABLE {{schema}}.behalf_undos (
+  id INTEGER PRIMARY KEY CHECK (id > 0),
+  kind TEXT NOT NULL,
+  subject TEXT NOT NULL,
+  session TEXT,
+  first_seq BIGINT NOT NULL,
+  last_seq BIGINT NOT NULL
+);
+{{append_only behalf_undos id}}
+
+CREATE INDEX {{schema}}.behalf_undos_seq ON behalf_undos (last_seq);
+
+-- The changes that abandoned turns and their sub-agents made, and that nothing has overwritten.
+-- A turn is replaced if its last message has left its session's live conversation. If it has no
+-- message but its prompt, which retries share, it is replaced once another attempt has taken over.
+--
+-- `live` has each session's own part of its conversation, so a fork adds nothing to walk. In
+-- `writers`, `only_turn` is NULL for a sub-agent, all of whose turns count.
+CREATE VIEW {{schema}}.behalf_leftovers AS
+WITH RECURSIVE live(id, session, turn, after) AS (
+  SELECT m.id, m.session, m.turn, m.after FROM behalf_heads AS tip CROSS JOIN behalf_feed AS m
+  WHERE m.id = tip.message AND +m.session = tip.session
+  UNION
+  SELECT m.id, m.session, m.turn, m.after FROM live CROSS JOIN behalf_feed AS m
+  WHERE m.id = live.after AND +m.session = live.session
+), abandoned(turn, session, reason) AS (
+  SELECT id, session, CASE
+    WHEN last IS NOT NULL AND last NOT IN (SELECT id FROM live) AND session IN (SELECT id
+      FROM behalf_sessions) THEN 'replaced'
+    WHEN last IS prompt AND (EXISTS (SELECT 1 FROM behalf_turns WHERE parent = t.id)
+      OR parent IS NOT NULL AND id NOT IN (
+        SELECT id FROM (SELECT id, max(number) FROM behalf_turns WHERE parent IS NOT NULL GROUP BY parent))
+      OR prompt IN (SELECT other.prompt FROM live CROSS JOIN behalf_turns AS other
+        WHERE other.id = live.turn AND +other.prompt = live.after)) THEN 'replaced'
+    ELSE nullif(outcome, 'completed') END
+  FROM (SELECT *, coalesce((SELECT id FROM behalf_feed WHERE session = t.session AND turn = t.id
+    ORDER BY position DESC), prompt) AS last FROM behalf_turns AS t WHERE phase = 'settled') AS t
+), writers(turn, reason, session, only_turn) AS (
+  SELECT turn, reason, session, turn FROM abandoned WHERE reason IS NOT NULL
+  {{add_sub_agents behalf_sessions}}
+  {{add_sub_agents behalf_deleted_sessions}}
+)
+SELECT c.*, {{typed}} w.turn {{as_text}} AS left_by, {{typed}} w.reason {{as_text}} AS reason
+FROM (SELECT first_seq, turn, reason, max(is_own) FROM (
+  SELECT first_seq, w.turn, reason, 1 AS is_own FROM writers AS w CROSS JOIN behalf_log_scopes AS s
+  WHERE s.session = w.session AND s.turn = w.only_turn
+  UNION ALL SELECT first_seq, w.turn, reason, 1 FROM writers AS w CROSS JOIN behalf_log_scopes AS s
+  WHERE s.session IS NULL AND s.turn = w.only_turn
+  UNION ALL SELECT first_seq, w.turn, reason, 0 FROM writers AS w CROSS JOIN behalf_log_scopes AS s
+  WHERE s.session = w.session AND w.only_turn IS NULL) GROUP BY first_seq) AS w
+CROSS JOIN behalf_log AS head ON head.seq BETWEEN w.first_seq AND {{end_of_run w}}
+CROSS JOIN behalf_changes AS c ON c.seq = head.seq
+WHERE CASE
+  WHEN head.seq <= {{horizon}} THEN 0
+  WHEN head.op = {{INSERT}} THEN {{survives head 0}}
+  -- A turn that deletes a row of its own making leaves nothing.
+  WHEN head.op = {{DELETE}} THEN NOT EXISTS (SELECT 1
+    FROM {{entries_after head.row_key head.seq}}) AND NOT EXISTS (
+    SELECT 1 FROM behalf_changes AS made
+      WHERE made.session IS c.session AND made.turn IS c.turn AND made.seq = (
+      SELECT CASE op WHEN {{INSERT}} THEN seq END FROM behalf_log
+        WHERE table_id = head.table_id AND row_key = head.row_key
+        AND seq < head.seq AND +part = 0
+          AND (op IN ({{INSERT}}, {{BASELINE}}) OR old_key IS NOT NULL) ORDER BY seq DESC))
+  -- This must be a WHEN: in a THEN, SQLite would search the row's history even with no old key.
+  WHEN head.old_key IS NOT NULL AND NOT EXISTS (SELECT 1
+    FROM {{entries_after head.row_key head.seq}} AND later.op < 0) THEN 1
+  ELSE EXISTS (
+      SELECT 1 FROM behalf_log AS e CROSS JOIN behalf_columns AS cell
+      WHERE e.seq >= head.seq AND e.seq < {{next_change head}} AND cell.table_id = e.table_id
+        AND cell.part = e.part
+        AND e.mask >> cell.slot & 1 AND cell.until IS NULL AND {{survives e $changes_cell}}) END;
+
+-- Two arms, because an OR would read all of a session's sub-agents for each of its turns.
+-- name: add_sub_agents(table)
+UNION SELECT w.turn, reason, child.id, NULL
+  FROM writers AS w CROSS JOIN {{spawned $table w.session}} AND child.turn = w.only_turn
+  UNION SELECT w.turn, reason, child.id, NULL
+    FROM writers AS w CROSS JOIN {{spawned $table w.session}} AND w.only_turn IS NULL
+
+-- name: entries_after(of_key, after_seq)
+behalf_log AS later WHERE later.table_id = head.table_id AND later.row_key = {{of_key}}
+  AND later.seq > {{after_seq}}
+
+-- name: changes_cell
+later.part = cell.part AND later.mask >> cell.slot & 1
+
+-- Whether the row of an entry is still there, under any key, with no `later` entry that `overwrites`.
+-- `ending` has the first entry under each of its keys that does, or that takes the row away.
+-- name: survives(entry, overwrites)
+EXISTS (WITH RECURSIVE ending(seq) AS (
+          SELECT {{first_ending $entry.row_key $entry.seq}}
+          UNION SELECT {{first_ending moved.row_key moved.seq-1}}
+          FROM ending CROSS JOIN behalf_log AS gone CROSS JOIN behalf_log AS moved
+          WHERE gone.seq = ending.seq AND gone.op = {{VACATE}}
+            AND moved.seq = (SELECT seq FROM behalf_log WHERE seq < gone.seq AND +part = 0 ORDER BY seq DESC))
+        SELECT 1 FROM ending WHERE seq IS NULL)
+
+-- name: first_ending(from_key, from_seq)
+(SELECT seq FROM {{entries_after $from_key $from_seq}}
+            AND (later.op < 0 OR {{overwrites}}) ORDER BY seq)
