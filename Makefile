@@ -7,7 +7,8 @@
 # make test-clients  the packages, and real clients of every kind
 # make sanitize      the Tcl tests under ASan and UBSan
 # make test-faults   injected faults and killed writers; see also fuzz and coverage in docs/testing.md
-# make lint          every language's formatter and linter
+# make sql           a rendered template: NAME='key NEW' SETUP='CREATE TABLE t (a PRIMARY KEY)'
+# make lint           every language's formatter and linter
 # make bench         speed, size and memory beside the peers; BENCH='writes --rows 10000' runs less
 
 BUILD ?= build
@@ -16,7 +17,7 @@ LIBDIR ?= $(PREFIX)/lib
 # The system's Python: many other builds cannot load SQLite extensions.
 PYTHON ?= /usr/bin/python3
 CFLAGS ?= -O2 -g
-WARNINGS = -Wall -Wextra -Wshadow -Wvla $(if $(WERROR),-Werror)
+WARNINGS = -Wall -Wextra -Wshadow -Wvla -Werror=incompatible-pointer-types $(if $(WERROR),-Werror)
 EXT_CFLAGS = -std=c11 $(WARNINGS) -fPIC -fvisibility=hidden -Iext
 
 # The compiler says which platform it builds for.
@@ -35,20 +36,23 @@ else
   EXT_LDFLAGS = -shared -Wl,-z,nodelete
 endif
 
+# Each has a folder in ext/, sql/ and tests/, and uses only those before it.
+SUBJECTS = base schema scope seal capture rules undo forget track conversation query import
+
 CLIENT_FILES = ext/go/% ext/node/% ext/python/%
 SOURCES = $(sort $(filter-out $(CLIENT_FILES),$(wildcard ext/*.c ext/*/*.c ext/*/*/*.c)))
 HEADERS = $(sort $(filter-out $(CLIENT_FILES),$(wildcard ext/*/*.h ext/*/*/*.h)))
 SQL = $(sort $(wildcard sql/*.sql sql/*/*.sql sql/*/*/*.sql))
 OBJECTS = $(SOURCES:ext/%.c=$(BUILD)/obj/%.o) $(BUILD)/obj/templates.o
 
-.PHONY: all demo install uninstall test test-tcl test-clients sanitize sanitize-quick \
+.PHONY: all demo sql install uninstall test test-tcl test-clients sanitize sanitize-quick \
   sanitized-library lint lint-c lint-python bench bench-quick clean
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/$(EXT_NAME)
 
-$(BUILD)/$(EXT_NAME): $(OBJECTS)
-	$(CC) $(EXT_LDFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $^
+$(BUILD)/$(EXT_NAME): $(BUILD)/checked $(OBJECTS)
+	$(CC) $(EXT_LDFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $(OBJECTS)
 
 $(BUILD)/obj/%.o: ext/%.c $(HEADERS)
 	@mkdir -p $(@D)
@@ -60,7 +64,12 @@ $(BUILD)/obj/templates.o: $(BUILD)/templates.c $(HEADERS)
 
 $(BUILD)/templates.c: sql/embed.awk $(SQL)
 	@mkdir -p $(@D)
-	awk -f sql/embed.awk $(SQL) > $@
+	@LC_ALL=C awk -f sql/embed.awk $(SQL) > $@
+
+$(BUILD)/checked: sql/check.awk $(SQL) $(SOURCES) $(filter-out ext/dist/%,$(HEADERS))
+	@mkdir -p $(@D)
+	@LC_ALL=C awk -v subjects='$(SUBJECTS)' -f $^
+	@touch $@
 
 install: all
 	install -d "$(DESTDIR)$(LIBDIR)"
@@ -83,6 +92,15 @@ unexport DB
 demo: export DEMO_DB := $(value DB)
 demo: all
 	@sh docs/demo.sh $(BUILD) "$$DEMO_DB"
+
+$(BUILD)/render: tests/base/render.c $(BUILD)/checked $(OBJECTS)
+	$(CC) $(EXT_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $< $(OBJECTS) -lsqlite3
+
+unexport NAME SETUP
+sql: export SQL_NAME := $(value NAME)
+sql: export SQL_SETUP := $(value SETUP)
+sql: $(BUILD)/render
+	@$< "$$SQL_NAME" "$$SQL_SETUP"
 
 test test-tcl: all
 	BEHALF=$(BUILD)/behalf tclsh tests/all.tcl $(TESTS)

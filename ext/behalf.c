@@ -8,7 +8,7 @@ SQLITE_EXTENSION_INIT1
 #include "conversation/session.h"
 #include "conversation/transcript.h"
 #include "conversation/turn.h"
-#include "forget/functions.h"
+#include "forget/forget.h"
 #include "import/functions.h"
 #include "query/asof/module.h"
 #include "query/blame.h"
@@ -20,6 +20,7 @@ SQLITE_EXTENSION_INIT1
 #include "query/why.h"
 #include "rules/functions.h"
 #include "rules/move.h"
+#include "schema/install.h"
 #include "scope/functions.h"
 #include "scope/setup.h"
 #include "scope/stack.h"
@@ -42,6 +43,9 @@ static int register_all(Connection *conn) {
       &history_source,   &blame_source,       &check_source,   &transcript_source, &carried_source,
       &ancestors_source, &descendants_source, &effects_source, &why_source};
 
+  static const Catalog catalog = {.objects = SQL(core_schema), .rows = SQL(core_rows)};
+
+  conn->catalog = &catalog;
   int rc = scopes_create(conn);
   if (rc == SQLITE_OK) rc = cache_register(conn);
   if (rc == SQLITE_OK) rc = watch_register(conn);

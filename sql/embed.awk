@@ -1,7 +1,8 @@
-# Turns the SQL files into a C table of named templates (see ext/base/template.h).
+# Turns the SQL files into a C table of templates, sorted by name (see ext/base/template.h). Run it
+# with LC_ALL=C.
 #
-# A line "-- name: key(row)" starts a template. Whole-line comments and blank lines are dropped,
-# and a line that holds only a section tag leaves no line behind.
+# Whole-line comments and blank lines are dropped, and a line that holds only a section tag leaves
+# no line behind.
 
 function c_string(text,    out, i, c) {
   out = ""
@@ -12,34 +13,18 @@ function c_string(text,    out, i, c) {
   return out
 }
 
-function close_template() {
-  if (open) print "    },"
-  open = 0
-}
-
-BEGIN {
-  print "/* Generated from the SQL files by sql/embed.awk. */"
-  print "#include \"base/template.h\""
-  print "const Template templates[] = {"
-}
-
 { sub(/\r$/, "") }
-FNR == 1 { close_template() }
 
-/^-- name: / {
-  close_template()
-  name = params = substr($0, 10)
+/^-- (name|export): / {
+  name = params = substr($0, index($0, ": ") + 2)
   sub(/\(.*/, "", name)
   if (!sub(/^[^(]*\(/, "", params)) params = ""
   gsub(/[,)]/, "", params)
-  if (name in seen) {
-    print FILENAME ":" FNR ": a second template is named " name > "/dev/stderr"
-    exit 1
-  }
-  seen[name] = open = 1
+  for (i = count++; i > 0 && sorted[i] > name; i--) sorted[i + 1] = sorted[i]
+  sorted[i + 1] = name
+  entry[name] = "    {\"" name "\", \"" params "\", \"\"\n"
   newline = ""
   has_text = 0
-  printf "    {\"%s\", \"%s\", \"\"\n", name, params
   next
 }
 
@@ -49,18 +34,23 @@ FNR == 1 { close_template() }
   sub(/^ */, "")
   if (depth == 0 && !has_text) newline = "" # each of a template's alternatives starts afresh
   depth += /^[{][{]\// ? -1 : 1
-  printf "     \"%s\"\n", c_string($0)
+  entry[name] = entry[name] "     \"" c_string($0) "\"\n"
   next
 }
 
 {
-  printf "     \"%s%s\"\n", newline, c_string($0)
+  entry[name] = entry[name] "     \"" newline c_string($0) "\"\n"
   newline = "\\n"
   if (depth == 0) has_text = 1
 }
 
 END {
-  close_template()
-  print "    {0, 0, 0},"
+  print "/* Generated from the SQL files by sql/embed.awk. */"
+  print "#include \"base/template.h\""
+  print "static const Template embedded_templates[] = {"
+  for (i = 1; i <= count; i++) print entry[sorted[i]] "    },"
   print "};"
+  print "Templates templates_all(void) {"
+  print "  return (Templates){embedded_templates, COUNT(embedded_templates)};"
+  print "}"
 }

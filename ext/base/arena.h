@@ -3,12 +3,7 @@
 #define BEHALF_BASE_ARENA_H
 
 #include "base/call.h"
-
-/* Bytes that need not end in a NUL, and may hold one. */
-typedef struct Text {
-  const char *start;
-  size_t length;
-} Text;
+#include "base/text.h"
 
 /* Start one as {.call = call}. Running out of memory fails that call. */
 typedef struct Arena {
@@ -32,9 +27,5 @@ Text arena_copy(Arena *arena, Text text);
 
 /* Formatted text, as by sqlite3_mprintf(); "" on failure. */
 const char *arena_printf(Arena *arena, const char *format, ...);
-
-Text text_of(const char *string);
-bool text_equal(Text a, Text b);
-bool text_starts(Text text, const char *prefix);
 
 #endif

@@ -10,7 +10,7 @@ enum { MAX_CACHED = 256 };
 typedef struct CachedStatement {
   struct CachedStatement *next;
   sqlite3_stmt *stmt;
-  const char *name;
+  Sql name;
   bool lent;
   char schema[];
 } CachedStatement;
@@ -64,10 +64,10 @@ static sqlite3_stmt *lend(Call *call, CachedStatement *entry) {
 }
 
 /* The statement moves to the front, so that a loop finds its own few first. */
-sqlite3_stmt *cache_borrow(Call *call, const char *name) {
+sqlite3_stmt *cache_borrow(Call *call, Sql name) {
   if (!call->conn) return NULL;
   for (CachedStatement **link = &call->conn->cache, *entry; (entry = *link); link = &entry->next) {
-    bool named = entry->name == name || (*entry->name == *name && strcmp(entry->name, name) == 0);
+    bool named = entry->name == name || strcmp(sql_name(entry->name), sql_name(name)) == 0;
     if (entry->lent || !named || strcmp(entry->schema, call->schema) != 0) continue;
     *link = entry->next;
     entry->next = call->conn->cache;
@@ -77,7 +77,7 @@ sqlite3_stmt *cache_borrow(Call *call, const char *name) {
   return NULL;
 }
 
-bool cache_adopt(Call *call, const char *name, sqlite3_stmt *stmt) {
+bool cache_adopt(Call *call, Sql name, sqlite3_stmt *stmt) {
   if (!call->conn || !is_anchored(call->conn)) return false;
   int count = 0;
   for (CachedStatement *entry = call->conn->cache; entry; entry = entry->next) count++;

@@ -6,7 +6,8 @@
 
 typedef struct Connection {
   sqlite3 *db;
-  int refs; /* one for each function and module that is registered with it */
+  const struct Catalog *catalog; /* see schema/install.h */
+  int refs;                      /* one for each function and module that is registered with it */
 
   struct CachedStatement *cache; /* see cache.h */
   bool cache_anchored;

@@ -12,7 +12,7 @@ JsonList *json_list_new(Call *call) {
 }
 
 static const char *quote(Call *call, const char *text) {
-  return query_text(call, "json_quote", "t", text);
+  return query_text(call, SQL(json_quote), "t", text);
 }
 
 void json_list_add_json(Call *call, JsonList *list, const char *json) {

@@ -37,11 +37,11 @@ static void split_at_commas(Call *call, const char *text, List *list) {
 
 Names options_list(Call *call, const char *text, const char *what) {
   List list = {.what = what};
-  if (!is(query_text(call, "json_kind", "t", text), "array")) {
+  if (!is(query_text(call, SQL(json_kind), "t", text), "array")) {
     split_at_commas(call, text ? text : "", &list);
     return list.names;
   }
-  sqlite3_stmt *items = query(call, "json_items", "t", text);
+  sqlite3_stmt *items = query(call, SQL(json_items), "t", text);
   while (query_row(call, items)) {
     if (!is(query_column(call, items, 0), "text"))
       call_fail(call, SQLITE_ERROR, "%s must list names as strings", what);
@@ -120,7 +120,7 @@ void options_parse(Call *call, const char *json, Option *options, size_t count) 
   if (!rest) return;
   if (strlen(rest) > MAX_OPTIONS_BYTES) {
     call_fail(call, SQLITE_TOOBIG, "options are over %d bytes; shorten them", MAX_OPTIONS_BYTES);
-  } else if (!is(query_text(call, "json_kind", "t", rest), "object")) {
+  } else if (!is(query_text(call, SQL(json_kind), "t", rest), "object")) {
     call_fail(call, SQLITE_ERROR, "options must be a JSON object such as {\"%s\":...}, not %!.80Q",
               options[0].key, rest);
   } else if (has_escaped_nul(rest)) {
@@ -128,7 +128,7 @@ void options_parse(Call *call, const char *json, Option *options, size_t count) 
   }
 
   /* json_each() would be simpler, but a statement that reads any virtual table locks the file. */
-  sqlite3_stmt *take = query(call, "json_take", "");
+  sqlite3_stmt *take = query(call, SQL(json_take), "");
   for (size_t i = 0; i < count && rest && !is(rest, "{}"); i++) {
     query_bind(call, take, "tt", rest, options[i].key);
     if (!query_row(call, take)) return;
@@ -145,7 +145,7 @@ const char *option_or_blank(const Option *option) {
 }
 
 bool options_look_alike(Call *call, const char *text) {
-  return text[0] == '{' && is(query_text(call, "json_kind", "t", text), "object");
+  return text[0] == '{' && is(query_text(call, SQL(json_kind), "t", text), "object");
 }
 
 void options_use_schema(Call *call, const Option *schema) {

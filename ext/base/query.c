@@ -3,7 +3,6 @@
 #include <assert.h>
 #include <stdarg.h>
 
-#include "base/arena.h"
 #include "base/cache.h"
 
 static void finalize(void *stmt) {
@@ -31,6 +30,10 @@ static int bind_one(sqlite3_stmt *stmt, int index, char type, va_list *args) {
     Text text = va_arg(*args, Text);
     return sqlite3_bind_text64(stmt, index, text.start, text.length, SQLITE_STATIC, SQLITE_UTF8);
   }
+  if (type == 'x') {
+    Text bytes = va_arg(*args, Text);
+    return sqlite3_bind_blob64(stmt, index, bytes.start, bytes.length, SQLITE_TRANSIENT);
+  }
   if (type == 'k') return sqlite3_bind_text(stmt, index, va_arg(*args, const char *), -1, NULL);
   if (type == 'i') return sqlite3_bind_int64(stmt, index, va_arg(*args, sqlite3_int64));
   if (type == 'b') return sqlite3_bind_int(stmt, index, va_arg(*args, int));
@@ -44,7 +47,7 @@ static void bind_all(Call *call, sqlite3_stmt *stmt, const char *types, va_list 
   }
 }
 
-static sqlite3_stmt *start(Call *call, const char *name, const char *types, va_list *args) {
+static sqlite3_stmt *start(Call *call, Sql name, const char *types, va_list *args) {
   sqlite3_stmt *stmt = cache_borrow(call, name);
   if (!stmt) {
     stmt = prepare(call, template_render(call, name, NULL));
@@ -54,7 +57,7 @@ static sqlite3_stmt *start(Call *call, const char *name, const char *types, va_l
   return call_ok(call) ? stmt : NULL;
 }
 
-sqlite3_stmt *query(Call *call, const char *name, const char *types, ...) {
+sqlite3_stmt *query(Call *call, Sql name, const char *types, ...) {
   va_list args;
   va_start(args, types);
   sqlite3_stmt *stmt = start(call, name, types, &args);
@@ -62,7 +65,7 @@ sqlite3_stmt *query(Call *call, const char *name, const char *types, ...) {
   return stmt;
 }
 
-int query_run(Call *call, const char *name, const char *types, ...) {
+int query_run(Call *call, Sql name, const char *types, ...) {
   Cleanup *mark = call->cleanups;
   va_list args;
   va_start(args, types);
@@ -73,7 +76,7 @@ int query_run(Call *call, const char *name, const char *types, ...) {
   return call_ok(call) ? sqlite3_changes(call->db) : 0;
 }
 
-sqlite3_int64 query_int(Call *call, const char *name, const char *types, ...) {
+sqlite3_int64 query_int(Call *call, Sql name, const char *types, ...) {
   Cleanup *mark = call->cleanups;
   va_list args;
   va_start(args, types);
@@ -84,7 +87,7 @@ sqlite3_int64 query_int(Call *call, const char *name, const char *types, ...) {
   return number;
 }
 
-const char *query_text(Call *call, const char *name, const char *types, ...) {
+const char *query_text(Call *call, Sql name, const char *types, ...) {
   Cleanup *mark = call->cleanups;
   va_list args;
   va_start(args, types);
@@ -104,7 +107,7 @@ sqlite3_stmt *query_sql(Call *call, const char *sql) {
   return call_defer(call, finalize, stmt) ? stmt : NULL;
 }
 
-sqlite3_stmt *query_for(Call *call, const char *name, const Record *record) {
+sqlite3_stmt *query_for(Call *call, Sql name, const Record *record) {
   return query_sql(call, template_render(call, name, record));
 }
 

@@ -1,25 +1,30 @@
 /* Running the templates of sql/ as statements. A statement lives until its call unwinds.
  *
- * `types` has a letter for each parameter, ?1 first: t for text (a NULL pointer is NULL), i for
- * sqlite3_int64, b for bool or int, v for sqlite3_value * (a NULL pointer is NULL). k is text
- * that the caller keeps while the statement runs, so it is not copied; s is the same as a Text. */
+ * `types` has a letter for each parameter, ?1 first, or is empty to bind none yet:
+ *
+ *   t  const char *, which is copied     i  sqlite3_int64       x  Text, as a BLOB
+ *   k  const char *, which is not        b  bool or int         s  Text, which is not copied
+ *   v  sqlite3_value *
+ *
+ * A NULL pointer binds NULL. What is not copied must last while the statement runs. */
 #ifndef BEHALF_BASE_QUERY_H
 #define BEHALF_BASE_QUERY_H
 
 #include "base/template.h"
+#include "base/text.h"
 
 /* Prepares and binds a template that needs no record. The connection keeps it for later calls. */
-sqlite3_stmt *query(Call *call, const char *name, const char *types, ...);
+sqlite3_stmt *query(Call *call, Sql name, const char *types, ...);
 
 /* Runs such a template to its end. Returns the number of rows that it changed. */
-int query_run(Call *call, const char *name, const char *types, ...);
+int query_run(Call *call, Sql name, const char *types, ...);
 
 /* The first column of such a template's first row; 0 or NULL if there is none. */
-sqlite3_int64 query_int(Call *call, const char *name, const char *types, ...);
-const char *query_text(Call *call, const char *name, const char *types, ...);
+sqlite3_int64 query_int(Call *call, Sql name, const char *types, ...);
+const char *query_text(Call *call, Sql name, const char *types, ...);
 
 /* Prepares a template that is filled from a record. */
-sqlite3_stmt *query_for(Call *call, const char *name, const Record *record);
+sqlite3_stmt *query_for(Call *call, Sql name, const Record *record);
 
 sqlite3_stmt *query_sql(Call *call, const char *sql);
 

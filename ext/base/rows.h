@@ -4,12 +4,13 @@
 #define BEHALF_BASE_ROWS_H
 
 #include "base/call.h"
+#include "base/template.h"
 
 enum { ROWS_MAX_ARGS = 3 };
 
 typedef struct RowSource {
   const char *name;
-  const char *columns; /* the template that declares them */
+  Sql columns; /* the template that declares them */
   const char *args[ROWS_MAX_ARGS];
   int required_args;
 

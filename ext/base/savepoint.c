@@ -46,7 +46,7 @@ void savepoint_open(Call *call) {
   *call->savepoint = (Savepoint){sqlite3_get_autocommit(call->db), !call->conn->tripwire};
   savepoint_rearm(call);
   bool armed = call_ok(call);
-  query_run(call, "savepoint", "");
+  query_run(call, SQL(savepoint), "");
   if (armed && (call->rc & 0xff) == SQLITE_BUSY) {
     call_forgive(call);
     call_fail(call, SQLITE_ERROR,
@@ -69,7 +69,7 @@ static void roll_back(Call *call) {
 void savepoint_close(Call *call) {
   if (!call->savepoint) return;
   if (sqlite3_stmt_busy(call->conn->tripwire)) savepoint_rearm(call);
-  query_run(call, "release", "");
+  query_run(call, SQL(release), "");
   if (!call_ok(call)) roll_back(call);
   discard(call);
 }

@@ -7,23 +7,24 @@
 #include "capture/erase_deleted.h"
 #include "capture/reconcile.h"
 #include "schema/objects.h"
+#include "scope/events.h"
 #include "scope/stack.h"
 
 Names capture_trigger_names(Call *call, sqlite3_int64 table_id) {
-  return names_from_rows(call, query(call, "capture_trigger_names", "i", table_id));
+  return names_from_rows(call, query(call, SQL(capture_trigger_names), "i", table_id));
 }
 
 static void drop_triggers(Call *call, sqlite3_int64 table_id) {
   for (const Name *name = capture_trigger_names(call, table_id).first; name; name = name->next) {
     object_drop(call, "trigger", name->text);
   }
-  query_run(call, "forget_notes", "i", table_id);
+  query_run(call, SQL(forget_notes), "i", table_id);
 }
 
 /* A table that was renamed to take another's place brings triggers that record it as its old self.
  */
 static void drop_inherited_triggers(Call *call, const Table *table) {
-  Names triggers = names_from_rows(call, query(call, "capture_triggers_on", "t", table->name));
+  Names triggers = names_from_rows(call, query(call, SQL(capture_triggers_on), "t", table->name));
   for (const Name *name = triggers.first; name; name = name->next) {
     object_drop(call, "trigger", name->text);
   }
@@ -40,20 +41,20 @@ Outcome capture_start(Call *call, Tracking *tracking, bool thorough) {
   if (!call_ok(call)) return outcome;
   Cleanup *mark = call->cleanups;
   Record *description = describe(call, tracking);
-  const Object *triggers = objects_inspect(call, "capture_triggers", description);
+  const Object *triggers = objects_inspect(call, SQL(capture_triggers), description);
   outcome.changed = !is_registered_as_is(tracking) || !objects_intact(triggers) ||
                     !objects_cover(triggers, capture_trigger_names(call, tracking->id));
   bool compare = outcome.changed || thorough;
 
   scopes_begin_upkeep(call);
-  sqlite3_int64 before = query_int(call, "newest_seq", "");
+  sqlite3_int64 before = newest_seq(call);
   if (compare && tracking->id) outcome.rows = reconcile_vanished(call, description);
   if (outcome.changed) {
     registry_save(call, tracking);
     description = describe(call, tracking);
     drop_triggers(call, tracking->id);
     drop_inherited_triggers(call, tracking->table);
-    for (const Object *trigger = objects_inspect(call, "capture_triggers", description); trigger;
+    for (const Object *trigger = objects_inspect(call, SQL(capture_triggers), description); trigger;
          trigger = trigger->next) {
       object_create(call, trigger);
     }
@@ -70,6 +71,6 @@ void capture_stop(Call *call, sqlite3_int64 table_id) {
   Cleanup *mark = call->cleanups;
   drop_triggers(call, table_id);
   scopes_begin_upkeep(call);
-  query_run(call, "mark_untracked", "i", table_id);
+  query_run(call, SQL(mark_untracked), "i", table_id);
   call_unwind(call, mark);
 }

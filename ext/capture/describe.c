@@ -35,28 +35,26 @@ static bool can_be_parent(const Table *table, const Column *column) {
   return column->key_position > 0;
 }
 
-Record *describe_column(Call *call, Record *parent, const char *list, const Tracking *tracking,
+Record *describe_column(Call *call, Record *record, const Tracking *tracking,
                         const Column *column) {
   static const char *const number_types[] = {
       [AFFINITY_NUMERIC] = "NUMERIC", [AFFINITY_REAL] = "REAL"};
   int index = (int)(column - tracking->table->columns);
   const Place *place = &tracking->places[index];
-  Record *record = record_add(call, parent, list);
-  record_identifier(call, record, "name", column->name);
-  record_text(call, record, "name_in_text", call_printf(call, "%q", column->name));
-  record_flag(call, record, "collated", column->collated);
-  record_flag(call, record, "untyped", column->affinity == AFFINITY_NONE);
-  record_flag(call, record, "text", column->affinity == AFFINITY_TEXT);
-  record_flag(call, record, "text_parent",
+  record_identifier(call, record, FIELD(name), column->name);
+  record_text(call, record, FIELD(name_in_text), call_printf(call, "%q", column->name));
+  record_flag(call, record, FIELD(collated), column->collated);
+  record_flag(call, record, FIELD(untyped), column->affinity == AFFINITY_NONE);
+  record_flag(call, record, FIELD(text), column->affinity == AFFINITY_TEXT);
+  record_flag(call, record, FIELD(text_parent),
               column->affinity == AFFINITY_TEXT && can_be_parent(tracking->table, column));
-  record_flag(call, record, "numeric", column->affinity == AFFINITY_NUMERIC);
-  record_text(call, record, "number", number_types[column->affinity]);
-  record_flag(call, record, "is_rowid", column->name == tracking->table->rowid);
-  record_text(call, record, "fallback", column->fallback);
-  record_flag(call, record, "readable", describe_is_readable(tracking, index));
-  record_flag(call, record, "placed", place->slot != KEY_SLOT);
-  record_int(call, record, "part", place->part);
-  record_int(call, record, "slot", place->slot);
+  record_flag(call, record, FIELD(numeric), column->affinity == AFFINITY_NUMERIC);
+  record_text(call, record, FIELD(number), number_types[column->affinity]);
+  record_flag(call, record, FIELD(is_rowid), column->name == tracking->table->rowid);
+  record_text(call, record, FIELD(fallback), column->fallback);
+  record_flag(call, record, FIELD(placed), place->slot != KEY_SLOT);
+  record_int(call, record, FIELD(part), place->part);
+  record_int(call, record, FIELD(slot), place->slot);
   return record;
 }
 
@@ -91,72 +89,74 @@ static void describe_key(Call *call, Record *record, const Tracking *tracking) {
   bool nullable = false;
   for (int i = 0; i < table->key.term_count; i++) {
     const Term *term = &table->key.terms[i];
-    Record *key = describe_column(call, record, "keys", tracking, term->column);
-    record_int(call, key, "key_index", i);
-    record_int(call, key, "key_number", i + 1);
-    record_text(call, key, "key_collation", collate_clause(call, term));
+    Record *key =
+        describe_column(call, record_add(call, record, FIELD(keys)), tracking, term->column);
+    record_int(call, key, FIELD(key_index), i);
+    record_int(call, key, FIELD(key_number), i + 1);
+    record_text(call, key, FIELD(key_collation), collate_clause(call, term));
     nullable |= table->rowid_is_apart && !term->column->not_null;
   }
-  record_flag(call, record, "single_key", table->key.term_count == 1);
-  record_flag(call, record, "composite_key", table->key.term_count > 1);
-  record_flag(call, record, "mutable_key", key_is_mutable(table));
-  record_flag(call, record, "nullable_key", nullable);
-  record_flag(call, record, "loose_key", nullable || key_is_coarse(&table->key));
-  record_identifier(call, record, "rowid", table->rowid);
-  record_flag(call, record, "rowid_apart", table->rowid_is_apart);
+  record_flag(call, record, FIELD(single_key), table->key.term_count == 1);
+  record_flag(call, record, FIELD(composite_key), table->key.term_count > 1);
+  record_flag(call, record, FIELD(mutable_key), key_is_mutable(table));
+  record_flag(call, record, FIELD(nullable_key), nullable);
+  record_flag(call, record, FIELD(loose_key), nullable || key_is_coarse(&table->key));
+  record_identifier(call, record, FIELD(rowid), table->rowid);
+  record_flag(call, record, FIELD(rowid_apart), table->rowid_is_apart);
 }
 
 static void describe_parts(Call *call, Record *record, const Tracking *tracking) {
   const Table *table = tracking->table;
   bool updatable = false, has_masks = false;
   for (int number = 0, last = describe_last_part(tracking); number <= last; number++) {
-    Record *part = record_add(call, record, "parts");
-    record_int(call, part, "part", number);
-    record_flag(call, part, "first_part", number == 0);
+    Record *part = record_add(call, record, FIELD(parts));
+    record_int(call, part, FIELD(part), number);
+    record_flag(call, part, FIELD(first_part), number == 0);
     for (int i = 0; i < table->column_count; i++) {
       const Column *column = &table->columns[i];
       const Place *place = &tracking->places[i];
       if (!registry_is_logged(tracking, i) || place->part != number) continue;
       bool mutable = !column->key_position || key_is_mutable(table);
       bool masked = place->treatment == MASK;
-      Record *cell = describe_column(call, part, "cells", tracking, column);
-      record_int(call, cell, "bit", (sqlite3_int64)1 << place->slot);
-      record_flag(call, cell, "stored", !masked && place->slot != KEY_SLOT);
-      record_flag(call, cell, "masked", masked);
-      record_flag(call, cell, "rewritten", place->rewritten && !masked);
-      record_flag(call, cell, "read_live", place->rewritten || tracking->filled);
-      record_flag(call, cell, "mutable", mutable);
-      if (masked) record_flag(call, part, "masks", true);
+      Record *cell = describe_column(call, record_add(call, part, FIELD(cells)), tracking, column);
+      record_int(call, cell, FIELD(bit), (sqlite3_int64)1 << place->slot);
+      record_flag(call, cell, FIELD(stored), !masked && place->slot != KEY_SLOT);
+      record_flag(call, cell, FIELD(masked), masked);
+      record_flag(call, cell, FIELD(rewritten), place->rewritten && !masked);
+      record_flag(call, cell, FIELD(read_live), place->rewritten || tracking->filled);
+      record_flag(call, cell, FIELD(mutable), mutable);
+      if (masked) record_flag(call, part, FIELD(masks), true);
       updatable |= mutable;
       has_masks |= masked;
     }
   }
-  record_flag(call, record, "updatable", updatable);
-  record_flag(call, record, "has_masks", has_masks);
+  record_flag(call, record, FIELD(updatable), updatable);
+  record_flag(call, record, FIELD(has_masks), has_masks);
 }
 
 /* Describes an index through which a write can evict a row. */
 static Record *add_unique(Call *call, Record *record, const Tracking *tracking,
                           const Index *index) {
-  Record *unique = record_add(call, record, "uniques");
-  record_text(call, unique, "where", index->where);
+  Record *unique = record_add(call, record, FIELD(uniques));
+  record_text(call, unique, FIELD(where), index->where);
   bool opaque = index->where; /* a column that the index does not list can make rows collide */
   for (int i = 0; i < index->term_count; i++) {
     const Term *term = &index->terms[i];
     bool plain = term->column && !term->column->generated;
-    Record *fields = plain ? describe_column(call, unique, "terms", tracking, term->column)
-                           : record_add(call, unique, "terms");
-    record_text(call, fields, "collation", collate_clause(call, term));
+    Record *fields = plain ? describe_column(call, record_add(call, unique, FIELD(terms)), tracking,
+                                             term->column)
+                           : record_add(call, unique, FIELD(terms));
+    record_text(call, fields, FIELD(collation), collate_clause(call, term));
     if (plain) {
-      describe_column(call, record, "unique_inputs", tracking, term->column);
+      describe_column(call, record_add(call, record, FIELD(unique_inputs)), tracking, term->column);
     } else if (term->column) {
-      record_identifier(call, fields, "expression", term->column->name);
+      record_identifier(call, fields, FIELD(expression), term->column->name);
     } else {
-      record_text(call, fields, "expression", term->expression);
+      record_text(call, fields, FIELD(expression), term->expression);
     }
     opaque |= !plain;
   }
-  if (opaque) record_flag(call, record, "opaque_uniques", true);
+  if (opaque) record_flag(call, record, FIELD(opaque_uniques), true);
   return unique;
 }
 
@@ -174,10 +174,10 @@ static bool reads_rowid(Call *call, const Table *table, const Index *index) {
 }
 
 static void add_rowid_term(Call *call, Record *index, const Table *table) {
-  Record *term = record_add(call, index, "terms");
-  record_text(call, term, "fallback", NULL);
-  record_identifier(call, term, "name", table->rowid);
-  record_text(call, term, "collation", "");
+  Record *term = record_add(call, index, FIELD(terms));
+  record_text(call, term, FIELD(fallback), NULL);
+  record_identifier(call, term, FIELD(name), table->rowid);
+  record_text(call, term, FIELD(collation), "");
 }
 
 /* Describes the ways in which an insert, or an update, can evict a row that has another key. An
@@ -189,23 +189,23 @@ static void describe_rivalry(Call *call, Record *parent, const Tracking *trackin
   bool by_rowid = table->rowid_is_apart || (updating && keyless);
   if (!table->uniques && !by_key && !by_rowid) return;
 
-  Record *record = record_add(call, parent, updating ? "for_update" : "for_insert");
+  Record *record = record_add(call, parent, updating ? FIELD(for_update) : FIELD(for_insert));
   for (const Index *index = table->uniques; index; index = index->next) {
     add_unique(call, record, tracking, index);
     if (!updating && reads_rowid(call, table, index)) {
-      record_flag(call, add_unique(call, record, tracking, index), "automatic", true);
+      record_flag(call, add_unique(call, record, tracking, index), FIELD(automatic), true);
     }
   }
   if (by_key) add_unique(call, record, tracking, &table->key);
-  if (by_rowid) add_rowid_term(call, record_add(call, record, "uniques"), table);
-  record_flag(call, record, "updating", updating);
+  if (by_rowid) add_rowid_term(call, record_add(call, record, FIELD(uniques)), table);
+  record_flag(call, record, FIELD(updating), updating);
 }
 
 static void describe_notes(Call *call, Record *record, const Tracking *tracking) {
   int per_write = 2 + describe_last_part(tracking) + 1; /* the key, the rowid, and the masks */
   for (const Index *index = tracking->table->uniques; index; index = index->next) per_write++;
-  record_int(call, record, "notes_kept", SPARE_NOTES + per_write);
-  record_int(call, record, "notes_awaited", (sqlite3_int64)NESTED_WRITES * per_write);
+  record_int(call, record, FIELD(notes_kept), SPARE_NOTES + per_write);
+  record_int(call, record, FIELD(notes_awaited), (sqlite3_int64)NESTED_WRITES * per_write);
 }
 
 Record *describe(Call *call, const Tracking *tracking) {
@@ -218,16 +218,16 @@ Record *describe(Call *call, const Tracking *tracking) {
         table->name, table->key.term_count, LOG_SLOTS);
   }
   Record *record = record_new(call);
-  record_identifier(call, record, "table", table->name);
-  record_text(call, record, "table_in_text", call_printf(call, "%q", table->name));
-  record_int(call, record, "table_id", tracking->id);
-  record_flag(call, record, "filled", tracking->filled);
-  record_flag(call, record, "require_actor", tracking->require_actor);
-  record_flag(call, record, "erase_deleted", tracking->erase_deleted);
+  record_identifier(call, record, FIELD(table), table->name);
+  record_text(call, record, FIELD(table_in_text), call_printf(call, "%q", table->name));
+  record_int(call, record, FIELD(table_id), tracking->id);
+  record_flag(call, record, FIELD(filled), tracking->filled);
+  record_flag(call, record, FIELD(require_actor), tracking->require_actor);
+  record_flag(call, record, FIELD(erase_deleted), tracking->erase_deleted);
   for (int i = 0; i < table->column_count; i++) {
-    describe_column(call, record, "columns", tracking, &table->columns[i]);
+    describe_column(call, record_add(call, record, FIELD(columns)), tracking, &table->columns[i]);
     if (!table->columns[i].generated)
-      witness_add(call, record, "stored_columns", table->columns[i].name);
+      witness_add(call, record, FIELD(stored_columns), table->columns[i].name);
   }
   describe_key(call, record, tracking);
   describe_parts(call, record, tracking);
@@ -246,12 +246,14 @@ static bool is_plain(const Index *index) {
 
 static Record *add_identity(Call *call, Record *parent, const Tracking *tracking,
                             const Index *index, int number) {
-  Record *identity = record_add(call, parent, "identities");
-  record_int(call, identity, "identity", number);
+  Record *identity = record_add(call, parent, FIELD(identities));
+  record_int(call, identity, FIELD(identity), number);
   for (int i = 0; i < index->term_count; i++) {
     const Term *term = &index->terms[i];
-    record_text(call, describe_column(call, identity, "terms", tracking, term->column), "collation",
-                collate_clause(call, term));
+    record_text(
+        call,
+        describe_column(call, record_add(call, identity, FIELD(terms)), tracking, term->column),
+        FIELD(collation), collate_clause(call, term));
   }
   return identity;
 }
@@ -270,7 +272,7 @@ void describe_identities(Call *call, Record *record, const Tracking *tracking) {
   const Table *table = tracking->table;
   int number = 0;
   Record *key = add_identity(call, record, tracking, &table->key, number);
-  record_flag(call, key, "is_key", true);
+  record_flag(call, key, FIELD(is_key), true);
   if (table->key.term_count == 0) add_rowid_term(call, key, table);
   for (const Index *index = table->uniques; index; index = index->next) {
     if (is_plain(index) && !hides_any(tracking, index))

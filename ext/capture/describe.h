@@ -8,9 +8,8 @@
 /* Returns NULL on failure. */
 Record *describe(Call *call, const Tracking *tracking);
 
-/* Appends to a list the fields that every mention of a column has, and returns them. */
-Record *describe_column(Call *call, Record *parent, const char *list, const Tracking *tracking,
-                        const Column *column);
+/* Sets the fields that every mention of a column has. Returns `record`. */
+Record *describe_column(Call *call, Record *record, const Tracking *tracking, const Column *column);
 
 /* Adds the `identities`: the key and the UNIQUE indexes by which a REPLACE finds the row that it
  * overwrites. */

@@ -9,7 +9,7 @@ struct KeyFinder {
 
 KeyFinder *key_finder_new(Call *call, const Tracking *tracking, const Record *description) {
   KeyFinder *finder = call_alloc(call, sizeof *finder);
-  if (finder) *finder = (KeyFinder){tracking, query_for(call, "canonical_key", description)};
+  if (finder) *finder = (KeyFinder){tracking, query_for(call, SQL(canonical_key), description)};
   return call_ok(call) ? finder : NULL;
 }
 
@@ -24,15 +24,15 @@ sqlite3_value *key_resolve(Call *call, const KeyFinder *finder, sqlite3_value *g
   if (!finder || !call_ok(call) || sqlite3_value_type(given) == SQLITE_NULL) return given;
   const Table *table = finder->tracking->table;
   int width = table->key.term_count;
-  if (width > 1) given = first_value(call, query(call, "without_spaces", "v", given));
+  if (width > 1) given = first_value(call, query(call, SQL(without_spaces), "v", given));
 
-  sqlite3_stmt *newest = query(call, "key_in_history", "vi", given, finder->tracking->id);
+  sqlite3_stmt *newest = query(call, SQL(key_in_history), "vi", given, finder->tracking->id);
   bool known = query_row(call, newest);
   bool alive = known && sqlite3_column_int(newest, 0);
   sqlite3_reset(newest);
   if (known && (use == KEY_OF_ANY_ROW || alive)) return given;
 
-  if (width > 1 && query_int(call, "json_array_length", "v", given) != width) {
+  if (width > 1 && query_int(call, SQL(json_array_length), "v", given) != width) {
     if (known) return NULL;
     call_fail(call, SQLITE_ERROR,
               "the key of \"%s\" has %d columns; give a JSON array of as many values, as "

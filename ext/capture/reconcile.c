@@ -33,7 +33,7 @@ static void log_part(Call *call, const Replay *replay, sqlite3_stmt *live, sqlit
 }
 
 sqlite3_int64 reconcile_vanished(Call *call, const Record *description) {
-  query_row(call, query_for(call, "log_vanished_rows", description));
+  query_row(call, query_for(call, SQL(log_vanished_rows), description));
   return sqlite3_changes64(call->db);
 }
 
@@ -41,8 +41,8 @@ sqlite3_int64 reconcile_live(Call *call, const Tracking *tracking, Record *descr
   Cleanup *mark = call->cleanups;
   sqlite3_int64 logged = 0;
   Replay *replay = replay_new(call, tracking, description);
-  sqlite3_stmt *append = query(call, "append_entry", "");
-  sqlite3_stmt *live = query_for(call, "live_rows", description);
+  sqlite3_stmt *append = query(call, SQL(append_entry), "");
+  sqlite3_stmt *live = query_for(call, SQL(live_rows), description);
   int last_part = describe_last_part(tracking);
   while (replay_next(call, replay, live)) {
     bool behind = !replay->alive;

@@ -14,9 +14,9 @@ enum { TABLE_ID, TABLE_TRACKED, TABLE_REQUIRES_ACTOR, TABLE_ERASES_DELETED, TABL
 
 /* The table's row in behalf_tables, under its present name or the one that it had before. */
 static sqlite3_stmt *find_entry(Call *call, const char *name) {
-  sqlite3_stmt *stmt = query(call, "registered_table", "t", name);
+  sqlite3_stmt *stmt = query(call, SQL(registered_table), "t", name);
   if (query_row(call, stmt)) return stmt;
-  query_bind(call, stmt, "t", query_text(call, "former_name", "t", name));
+  query_bind(call, stmt, "t", query_text(call, SQL(former_name), "t", name));
   return query_row(call, stmt) ? stmt : NULL;
 }
 
@@ -30,7 +30,7 @@ sqlite3_int64 registry_find(Call *call, const char *name, bool *tracked) {
 }
 
 const char *registry_live_name(Call *call, const char *name) {
-  return query_text(call, "live_name", "t", name);
+  return query_text(call, SQL(live_name), "t", name);
 }
 
 bool registry_has_values(const Tracking *tracking, const char *column) {
@@ -57,7 +57,7 @@ static bool is_sound(const Place *place) {
 static void load_places(Call *call, Tracking *tracking) {
   enum { NAME, PART, SLOT, TREATMENT, OPEN };
   Place **link = &tracking->registered;
-  sqlite3_stmt *stmt = query(call, "registered_columns", "i", tracking->id);
+  sqlite3_stmt *stmt = query(call, SQL(registered_columns), "i", tracking->id);
   while (query_row(call, stmt)) {
     Place *place = *link = call_alloc(call, sizeof *place);
     const char *treatment = query_column(call, stmt, TREATMENT);
@@ -88,7 +88,7 @@ void registry_load_rules(Call *call, Tracking *tracking) {
   const Table *table = tracking->table;
   tracking->filled = false;
   for (int i = 0; i < table->column_count; i++) tracking->places[i].rewritten = false;
-  sqlite3_stmt *stmt = query(call, "written_columns", "t", table->name);
+  sqlite3_stmt *stmt = query(call, SQL(written_columns), "t", table->name);
   while (query_row(call, stmt)) {
     const Column *column = table_column(table, query_column(call, stmt, NAME));
     tracking->filled |= sqlite3_column_int(stmt, FILLED) != 0;
@@ -195,19 +195,19 @@ static void give_slot(Call *call, Tracking *tracking, int index, SlotsUsed *used
               tracking->table->name);
     return;
   }
-  query_run(call, "open_column", "ibbtt", tracking->id, place->part, place->slot,
+  query_run(call, SQL(open_column), "ibbtt", tracking->id, place->part, place->slot,
             tracking->table->columns[index].name, treatment_names[place->treatment]);
 }
 
 void registry_save(Call *call, Tracking *tracking) {
   const Table *table = tracking->table;
-  query_run(call, "register_table", "itbb", tracking->id, table->name, tracking->require_actor,
+  query_run(call, SQL(register_table), "itbb", tracking->id, table->name, tracking->require_actor,
             tracking->erase_deleted);
   if (!tracking->id) tracking->id = sqlite3_last_insert_rowid(call->db);
 
   for (const Place *place = tracking->registered; place; place = place->next) {
     if (is_lost(tracking, place)) {
-      query_run(call, "close_column", "ibb", tracking->id, place->part, place->slot);
+      query_run(call, SQL(close_column), "ibb", tracking->id, place->part, place->slot);
     }
   }
   SlotsUsed used = count_slots(tracking);

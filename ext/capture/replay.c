@@ -21,8 +21,8 @@ Replay *replay_new(Call *call, const Tracking *tracking, Record *description) {
   Replay *replay = call_alloc(call, sizeof *replay);
   if (!replay || !call_defer(call, free_spilled, replay)) return NULL;
   replay->tracking = tracking;
-  replay->entries = query(call, "entries_of_row", "");
-  replay->has_lost_cells = query_int(call, "has_lost_cells", "");
+  replay->entries = query(call, SQL(entries_of_row), "");
+  replay->has_lost_cells = query_int(call, SQL(has_lost_cells), "");
   replay->cells = call_alloc(call, (size_t)tracking->table->column_count * sizeof(Cell));
   if (!replay->cells) return NULL;
   int room = sqlite3_limit(call->db, SQLITE_LIMIT_COLUMN, -1) - 1;
@@ -32,10 +32,10 @@ Replay *replay_new(Call *call, const Tracking *tracking, Record *description) {
     if (position == room && !replay->spills) {
       replay->spills = true;
       replay->cells[i].live_column = SPILLED;
-      record_identifier(call, description, "spilled", name);
+      record_identifier(call, description, FIELD(spilled), name);
     } else {
       replay->cells[i].live_column = ++position;
-      record_identifier(call, record_add(call, description, "live_cells"), "name", name);
+      record_identifier(call, record_add(call, description, FIELD(live_cells)), FIELD(name), name);
     }
   }
   return replay;
@@ -52,7 +52,7 @@ static bool is_lost(Call *call, const Replay *replay, int slot) {
   sqlite3_stmt *entry = replay->entries;
   if (!replay->has_lost_cells || sqlite3_column_type(entry, SLOT_0 + slot) != SQLITE_NULL)
     return false;
-  return (sqlite3_uint64)query_int(call, "read_lost_cells", "i",
+  return (sqlite3_uint64)query_int(call, SQL(read_lost_cells), "i",
                                    sqlite3_column_int64(entry, SEQ)) >>
              slot &
          1;

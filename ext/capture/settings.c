@@ -32,7 +32,7 @@ static void inherit_treatment(Call *call, Tracking *tracking, int index) {
   const Column *column = &tracking->table->columns[index];
   if (!tracking->id || place->open || column->generated || column->key_position) return;
   Treatment treatment = registry_treatment_named(
-      query_text(call, "treatment_of_former_name", "it", tracking->id, column->name));
+      query_text(call, SQL(treatment_of_former_name), "it", tracking->id, column->name));
   if (treatment != TREATMENTS) place->treatment = treatment;
 }
 
@@ -143,7 +143,7 @@ void settings_apply(Call *call, const Settings *settings, Tracking *tracking) {
 
 static bool is_column_of(Call *call, const char *listed, const char *table) {
   Cleanup *mark = call->cleanups;
-  Names columns = names_from_rows(call, query(call, "table_columns", "tt", call->schema, table));
+  Names columns = names_from_rows(call, query(call, SQL(table_columns), "tt", call->schema, table));
   const Name *column = columns.first;
   while (column && !names_column(listed, table, column->text)) column = column->next;
   bool found = column != NULL;

@@ -6,34 +6,37 @@
 #include "base/query.h"
 #include "schema/install.h"
 
-static const char *lookup_for(Call *call, const Target *target) {
-  static const char *const kinds[][2] = {{"change", "knows_change"},
-                                         {"turn", "knows_turn"},
-                                         {"session", "knows_session"},
-                                         {"undo", "knows_undo"}};
+static Sql lookup_for(Call *call, const Target *target) {
+  static const struct {
+    const char *kind;
+    Sql lookup;
+  } kinds[] = {{"change", SQL(knows_change)},
+               {"turn", SQL(knows_turn)},
+               {"session", SQL(knows_session)},
+               {"undo", SQL(knows_undo)}};
   bool is_turn = strcmp(target->kind, "turn") == 0;
   if (target->session && !is_turn) {
     call_fail(call, SQLITE_ERROR, "a session is named only for a turn; leave it out");
   }
-  if (target->session) return "knows_turn_in_session";
+  if (target->session) return SQL(knows_turn_in_session);
   for (size_t i = 0; i < COUNT(kinds); i++) {
-    if (strcmp(target->kind, kinds[i][0]) == 0) return kinds[i][1];
+    if (strcmp(target->kind, kinds[i].kind) == 0) return kinds[i].lookup;
   }
   call_fail(call, SQLITE_ERROR, "kind \"%!.80s\" is unknown; give change, turn, session or undo",
             target->kind);
-  return "";
+  return NULL;
 }
 
 /* Our turns' ids are unique in the file. An app's own may repeat from session to session. */
 static void find_session(Call *call, Target *target) {
-  const char *owner = query_text(call, "find_turn", "t", target->id);
+  const char *owner = query_text(call, SQL(find_turn), "t", target->id);
   target->sessionless = !target->session || (owner && strcmp(owner, target->session) == 0);
   if (target->session) return;
   target->session = owner;
   if (owner) return;
 
   const Name *found =
-      names_from_rows(call, query(call, "sessions_with_turn", "t", target->id)).first;
+      names_from_rows(call, query(call, SQL(sessions_with_turn), "t", target->id)).first;
   if (found && found->next) {
     call_fail(call, SQLITE_ERROR,
               "turn \"%s\" occurs in several sessions, such as \"%s\" and \"%s\"; name its session",
@@ -43,7 +46,7 @@ static void find_session(Call *call, Target *target) {
 }
 
 void target_locate(Call *call, Target *target) {
-  const char *lookup = lookup_for(call, target);
+  Sql lookup = lookup_for(call, target);
   const Name *database = database_names(call).first;
   for (; database; database = database->next) {
     if (target->schema && sqlite3_stricmp(target->schema, database->text) != 0) continue;
@@ -61,14 +64,14 @@ void target_locate(Call *call, Target *target) {
   if (strcmp(target->kind, "turn") == 0) find_session(call, target);
 }
 
-sqlite3_stmt *target_query(Call *call, const Target *target, const char *name) {
+sqlite3_stmt *target_query(Call *call, const Target *target, Sql name) {
   return query(call, name, "tttb", target->kind, target->id, target->session, target->sessionless);
 }
 
 void target_require_unpruned(Call *call, const Target *target) {
   Cleanup *mark = call->cleanups;
-  sqlite3_int64 horizon = query_int(call, "read_horizon", "");
-  if (horizon && query_row(call, target_query(call, target, "target_is_pruned"))) {
+  sqlite3_int64 horizon = query_int(call, SQL(read_horizon), "");
+  if (horizon && query_row(call, target_query(call, target, SQL(target_is_pruned)))) {
     call_fail(
         call, SQLITE_ERROR,
         "%s \"%s\" reaches back into history that is pruned, up to seq %lld; choose a later one",
@@ -85,7 +88,7 @@ void target_choose_log(Call *call, const Target *target) {
     Cleanup *mark = call->cleanups;
     call->schema = database->text;
     bool has_changes =
-        schema_present(call) && query_row(call, target_query(call, target, "target_entries"));
+        schema_present(call) && query_row(call, target_query(call, target, SQL(target_entries)));
     call_unwind(call, mark);
     if (has_changes && chosen) {
       call_fail(call, SQLITE_ERROR,

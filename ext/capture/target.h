@@ -4,6 +4,7 @@
 #define BEHALF_CAPTURE_TARGET_H
 
 #include "base/call.h"
+#include "base/template.h"
 
 typedef struct Target {
   const char *kind, *id;
@@ -20,7 +21,7 @@ void target_locate(Call *call, Target *target);
 void target_choose_log(Call *call, const Target *target);
 
 /* Starts a template of sql/queries/effects.sql on it. */
-sqlite3_stmt *target_query(Call *call, const Target *target, const char *name);
+sqlite3_stmt *target_query(Call *call, const Target *target, Sql name);
 
 /* Fails if a prune has folded any of the target's changes. */
 void target_require_unpruned(Call *call, const Target *target);

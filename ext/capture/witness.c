@@ -16,10 +16,10 @@ void rename_add(Call *call, Rename **list, const char *from, const char *to) {
   *list = rename;
 }
 
-void witness_add(Call *call, Record *record, const char *list, const char *column) {
+void witness_add(Call *call, Record *record, Field list, const char *column) {
   Record *line = record_add(call, record, list);
-  record_identifier(call, line, "name", column);
-  record_text(call, line, "name_in_text", call_printf(call, "%q", column));
+  record_identifier(call, line, FIELD(name), column);
+  record_text(call, line, FIELD(name_in_text), call_printf(call, "%q", column));
 }
 
 /* Reads the next `'from', NEW.to` at or after `*token`. Returns whether there is one. */
@@ -42,7 +42,7 @@ static Token first_token(Call *call, sqlite3_stmt *witness) {
 
 Rename *witness_renames(Call *call, const char *table) {
   Rename *renames = NULL, line;
-  sqlite3_stmt *witnesses = query(call, "witnesses_on", "t", table);
+  sqlite3_stmt *witnesses = query(call, SQL(witnesses_on), "t", table);
   while (query_row(call, witnesses)) {
     for (Token token = first_token(call, witnesses); read_line(call, &token, &line);) {
       if (strcmp(line.from, line.to) != 0) rename_add(call, &renames, line.from, line.to);
@@ -53,8 +53,8 @@ Rename *witness_renames(Call *call, const char *table) {
 
 static Record *describe_witness(Call *call, const char *name, const char *table) {
   Record *record = record_new(call);
-  record_identifier(call, record, "witness", name);
-  record_identifier(call, record, "table", table);
+  record_identifier(call, record, FIELD(witness), name);
+  record_identifier(call, record, FIELD(table), table);
   return record;
 }
 
@@ -63,9 +63,10 @@ static Object *restated(Call *call, sqlite3_stmt *witness, const char *except) {
   Record *record = describe_witness(call, name, query_column(call, witness, TABLE));
   Rename line;
   for (Token token = first_token(call, witness); read_line(call, &token, &line);) {
-    if (sqlite3_stricmp(line.to, except) != 0) witness_add(call, record, "named_columns", line.to);
+    if (sqlite3_stricmp(line.to, except) != 0)
+      witness_add(call, record, FIELD(named_columns), line.to);
   }
-  const char *sql = template_render_stored(call, "restated_witness", record);
+  const char *sql = template_render_stored(call, SQL(restated_witness), record);
   Object *object = call_alloc(call, sizeof *object);
   if (object) *object = (Object){.type = "trigger", .name = name, .sql = sql};
   return object;
@@ -74,7 +75,7 @@ static Object *restated(Call *call, sqlite3_stmt *witness, const char *except) {
 void witness_restate(Call *call, const char *table, const char *except) {
   Cleanup *mark = call->cleanups;
   Object *first = NULL, **link = &first;
-  sqlite3_stmt *witnesses = query(call, "witnesses_on", "t", table);
+  sqlite3_stmt *witnesses = query(call, SQL(witnesses_on), "t", table);
   while (query_row(call, witnesses)) {
     *link = restated(call, witnesses, except);
     if (*link) link = &(*link)->next;
@@ -87,8 +88,9 @@ void witness_restate(Call *call, const char *table, const char *except) {
 }
 
 void witness_replace(Call *call, const char *table) {
-  const char *name = query_text(call, "missing_witness", "t", table);
-  if (!name || query_text(call, "known_name", "t", table)) return;
+  const char *name = query_text(call, SQL(missing_witness), "t", table);
+  if (!name || query_text(call, SQL(known_name), "t", table)) return;
   const Record *record = describe_witness(call, name, table);
-  object_create(call, &(Object){.sql = template_render_stored(call, "restated_witness", record)});
+  object_create(call,
+                &(Object){.sql = template_render_stored(call, SQL(restated_witness), record)});
 }

@@ -13,7 +13,7 @@ typedef struct Rename {
 void rename_add(Call *call, Rename **list, const char *from, const char *to);
 
 /* Appends a column to the list of a record from which a witness is rendered. */
-void witness_add(Call *call, Record *record, const char *list, const char *column);
+void witness_add(Call *call, Record *record, Field list, const char *column);
 
 /* The columns of a table that were renamed since its witnesses were made. */
 Rename *witness_renames(Call *call, const char *table);

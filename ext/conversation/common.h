@@ -3,6 +3,7 @@
 #define BEHALF_CONVERSATION_COMMON_H
 
 #include "base/options.h"
+#include "base/template.h"
 
 /* Point the call at the database that has the session or the turn, begin to write there, and fail
  * if it does not exist. The second returns the turn's session; "" on failure. */
@@ -11,7 +12,7 @@ const char *begin_write_in_turn(Call *call, const char *turn);
 
 /* The same for reading. `lookup` is a template such as find_session, and `what` its noun. Returns
  * the text that it gives; "" on failure. */
-const char *begin_read(Call *call, const char *lookup, const char *what, const char *id);
+const char *begin_read(Call *call, Sql lookup, const char *what, const char *id);
 
 /* Fails unless the session is in the database that the call points at already. */
 void require_session(Call *call, const char *session);

@@ -52,15 +52,15 @@ static void message(Call *call, const Args *args) {
 
 static void tip(Call *call, const Args *args) {
   const char *session = required_text(call, arg_value(args, 0), "the session");
-  begin_read(call, "find_session", "session", session);
-  return_text(args, query_text(call, "tip", "t", session));
+  begin_read(call, SQL(find_session), "session", session);
+  return_text(args, query_text(call, SQL(tip), "t", session));
 }
 
 static void rewind_to(Call *call, const Args *args) {
   const char *session = required_text(call, arg_value(args, 0), "the session");
   const char *target = optional_text(call, arg_value(args, 1), "the message");
   begin_write_in_session(call, session);
-  query_run(call, "rewind", "tt", session, target);
+  query_run(call, SQL(rewind), "tt", session, target);
   return_text(args, target);
 }
 
@@ -68,8 +68,8 @@ static void close_calls(Call *call, const Args *args) {
   const char *session = required_text(call, arg_value(args, 0), "the session");
   const char *id = args->count > 1 ? required_text(call, args->values[1], "the call's id") : NULL;
   begin_write_in_session(call, session);
-  sqlite3_result_int64(args->context, query_int(call, "count_open_calls", "tt", session, id));
-  query_run(call, "close_calls", "tt", session, id);
+  sqlite3_result_int64(args->context, query_int(call, SQL(count_open_calls), "tt", session, id));
+  query_run(call, SQL(close_calls), "tt", session, id);
 }
 
 const Function message_functions[] = {

@@ -33,7 +33,7 @@ static void request(Call *call, const Args *args) {
 
   begin_write_in_session(call, session);
   const char *id = id_or_new(call, &options[ID]);
-  query_run(call, "record_request", "tttttttvvvvv", id, session, option_or_blank(&options[TURN]),
+  query_run(call, SQL(record_request), "tttttttvvvvv", id, session, option_or_blank(&options[TURN]),
             options[MODEL].text, options[RESPONSE].text, options[MESSAGES].text,
             options[CREATED_AT].text, options[INPUT].number, options[OUTPUT].number,
             options[CACHE_READ].number, options[CACHE_WRITE].number, options[COST].number);

@@ -3,7 +3,7 @@
 #include "base/options.h"
 #include "base/query.h"
 #include "base/uuid.h"
-#include "forget/erase.h"
+#include "forget/forget.h"
 #include "schema/install.h"
 #include "scope/directory.h"
 
@@ -12,8 +12,8 @@
 static void choose_database(Call *call, const Option *schema, const char *id, const char *parent) {
   options_use_schema(call, schema);
   if (schema->text || !call_ok(call)) return;
-  if (!directory_locate(call, "find_any_session", id) && parent) {
-    directory_locate(call, "find_any_session", parent);
+  if (!directory_locate(call, SQL(find_any_session), id) && parent) {
+    directory_locate(call, SQL(find_any_session), parent);
   }
   /* An attached file of a newer format does not stop the work in main. */
   if (call->rc == SQLITE_ERROR) call_forgive(call);
@@ -35,7 +35,7 @@ static void session(Call *call, const Args *args) {
   }
 
   schema_begin_write(call);
-  query_run(call, "create_session", "ttttttttt", id, option_or_blank(&options[CAUSE]),
+  query_run(call, SQL(create_session), "ttttttttt", id, option_or_blank(&options[CAUSE]),
             options[AGENT].text, options[PARENT].text, options[RELATION].text, options[TITLE].text,
             option_or_blank(&options[AT]), option_or_blank(&options[TURN]),
             options[TOOL_CALL].text);
@@ -57,8 +57,8 @@ static void delete_session(Call *call, const Args *args) {
 
   schema_begin_write(call);
   if (options[ERASE].flag) erase_session(call, id, options[REASON].text);
-  int deleted = query_run(call, "delete_session", "t", id);
-  if (!deleted && !query_int(call, "session_was_deleted", "t", id)) {
+  int deleted = query_run(call, SQL(delete_session), "t", id);
+  if (!deleted && !query_int(call, SQL(session_was_deleted), "t", id)) {
     call_fail(call, SQLITE_ERROR, "session \"%!.300s\" does not exist; see behalf_sessions", id);
   }
   directory_forget(call->conn);

@@ -6,7 +6,7 @@
 #include "conversation/common.h"
 
 /* Starts a template that takes a session, and how many of its last messages or NULL. */
-static sqlite3_stmt *read_window(Call *call, const char *name, sqlite3_value *session_value,
+static sqlite3_stmt *read_window(Call *call, Sql name, sqlite3_value *session_value,
                                  sqlite3_value *last) {
   const char *session = required_text(call, session_value, "the session");
   /* Not sqlite3_value_numeric_type(): on a copied text value, it crashes SQLite 3.53. */
@@ -15,17 +15,17 @@ static sqlite3_stmt *read_window(Call *call, const char *name, sqlite3_value *se
   if (digits && (whole == 0 || (digits[whole] && strcmp(digits + whole, ".0") != 0))) {
     call_fail(call, SQLITE_ERROR, "\"last\" is %!.80Q; give a number of messages", digits);
   }
-  begin_read(call, "find_session", "session", session);
+  begin_read(call, SQL(find_session), "session", session);
   return query(call, name, "tt", session, digits);
 }
 
 static sqlite3_stmt *start_transcript(Call *call, void *state, sqlite3_value **args) {
   (void)state;
-  return read_window(call, "transcript", args[0], args[1]);
+  return read_window(call, SQL(transcript), args[0], args[1]);
 }
 
 const RowSource transcript_source = {.name = "behalf_transcript",
-                                     .columns = "transcript_columns",
+                                     .columns = SQL(transcript_columns),
                                      .args = {"session", "last"},
                                      .required_args = 1,
                                      .start = start_transcript,
@@ -34,12 +34,12 @@ const RowSource transcript_source = {.name = "behalf_transcript",
 static sqlite3_stmt *start_carried(Call *call, void *state, sqlite3_value **args) {
   (void)state;
   const char *request = required_text(call, args[0], "the request");
-  require_session(call, begin_read(call, "find_request", "request", request));
-  return query(call, "carried", "t", request);
+  require_session(call, begin_read(call, SQL(find_request), "request", request));
+  return query(call, SQL(carried_messages), "t", request);
 }
 
 const RowSource carried_source = {.name = "behalf_carried",
-                                  .columns = "transcript_columns",
+                                  .columns = SQL(transcript_columns),
                                   .args = {"request"},
                                   .required_args = 1,
                                   .start = start_carried,
@@ -57,7 +57,8 @@ static void context(Call *call, const Args *args) {
                       [OMIT_SYSTEM] = {.key = "omit_system", .kind = OPTION_FLAG}};
   options_read(call, arg_value(args, 1), options, COUNT(options));
 
-  sqlite3_stmt *messages = read_window(call, "context", arg_value(args, 0), options[LAST].number);
+  sqlite3_stmt *messages =
+      read_window(call, SQL(context), arg_value(args, 0), options[LAST].number);
   sqlite3_str *out = sqlite3_str_new(call->db);
   sqlite3_str_appendall(out, "[");
   for (const char *comma = ""; query_sound_row(call, messages);) {

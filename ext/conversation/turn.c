@@ -21,10 +21,10 @@ static bool start(Call *call, const Args *args, const char *session, const char 
   if (parent) require_session(call, session); /* a turn outlives its session */
   *id = id_or_new(call, &options[ID]);
   bool is_new =
-      query_run(call, "start_turn", "ttttttt", *id, session, parent, relation, options[SUBMIT].text,
-                option_or_blank(&options[AFTER]), options[CREATED_AT].text);
+      query_run(call, SQL(start_turn), "ttttttt", *id, session, parent, relation,
+                options[SUBMIT].text, option_or_blank(&options[AFTER]), options[CREATED_AT].text);
   explain_stale_tip(call, session, options[AFTER].text);
-  if (!is_new) *id = query_text(call, "started_turn", "ttt", *id, session, options[SUBMIT].text);
+  if (!is_new) *id = query_text(call, SQL(started_turn), "ttt", *id, session, options[SUBMIT].text);
   return_text(args, *id);
   return is_new;
 }
@@ -58,7 +58,7 @@ static void edit(Call *call, const Args *args) {
   if (!start(call, args, session, parent, "edit", options, &id)) return;
 
   const char *message = id_or_new(call, &options[MESSAGE]);
-  if (query_int(call, "message_exists", "t", message)) {
+  if (query_int(call, SQL(message_exists), "t", message)) {
     call_fail(call, SQLITE_CONSTRAINT,
               "message \"%s\" exists, and an edit's prompt is new; use a new id", message);
   }
@@ -77,16 +77,16 @@ static void phase(Call *call, const Args *args) {
   const char *id = required_text(call, arg_value(args, 0), "the turn");
   const char *reported = required_text(call, arg_value(args, 1), "the phase");
   begin_write_in_turn(call, id);
-  query_run(call, "report_phase", "tt", id, reported);
-  return_text(args, query_text(call, "turn_phase", "t", id));
+  query_run(call, SQL(report_phase), "tt", id, reported);
+  return_text(args, query_text(call, SQL(turn_phase), "t", id));
 }
 
 static void settle(Call *call, const Args *args) {
   const char *id = required_text(call, arg_value(args, 0), "the turn");
   const char *outcome = optional_text(call, arg_value(args, 1), "the outcome");
   begin_write_in_turn(call, id);
-  query_run(call, "settle_turn", "tt", id, outcome ? outcome : "completed");
-  return_text(args, query_text(call, "turn_outcome", "t", id));
+  query_run(call, SQL(settle_turn), "tt", id, outcome ? outcome : "completed");
+  return_text(args, query_text(call, SQL(turn_outcome), "t", id));
 }
 
 const Function turn_functions[] = {

@@ -1,4 +1,4 @@
-#include "forget/erase.h"
+#include "forget/forget.h"
 
 #include <string.h>
 
@@ -8,6 +8,7 @@
 #include "capture/subject.h"
 #include "schema/install.h"
 #include "scope/directory.h"
+#include "scope/events.h"
 #include "seal/erasure.h"
 
 enum { REASON, SCHEMA, TABLE, KEY, SESSIONS, OPTION_COUNT };
@@ -18,15 +19,20 @@ typedef struct Erasure {
   bool changed;
 } Erasure;
 
+void erasure_apply(Call *call) {
+  query_script(call, template_render(call, SQL(erase_planned_texts), NULL));
+  query_script(call, template_render(call, SQL(erase_planned_values), NULL));
+}
+
 static const char *finish(Call *call, const Erasure *erasure) {
-  const char *counts = query_text(call, "plan_summary", "");
-  if (!erasure->changed && query_int(call, "plan_is_empty", "")) {
+  const char *counts = query_text(call, SQL(plan_summary), "");
+  if (!erasure->changed && query_int(call, SQL(plan_is_empty), "")) {
     return call_printf(call, "{\"event\":null,%s}", counts);
   }
   erasure_prepare(call);
-  query_run(call, "erase_quoting_titles", "");
-  sqlite3_int64 event = erasure_record(call, call_printf(call, "erase_%s", erasure->kind),
-                                       erasure->subject, erasure->detail);
+  query_run(call, SQL(erase_quoting_titles), "");
+  sqlite3_int64 event = event_record(call, call_printf(call, "erase_%s", erasure->kind),
+                                     erasure->subject, erasure->detail);
   erasure_apply(call);
   return call_printf(call, "{\"event\":%lld,%s}", event, counts);
 }
@@ -37,11 +43,11 @@ static bool require_recorded(Call *call, const Subject *subject, sqlite3_value *
   if (!subject->tracked || !subject->tracking) return false;
   Cleanup *mark = call->cleanups;
   Replay *replay = replay_new(call, subject->tracking, subject->description);
-  sqlite3_stmt *live = query_for(call, "live_row", subject->description);
+  sqlite3_stmt *live = query_for(call, SQL(live_row), subject->description);
   query_bind(call, live, "v", key);
   bool present = replay_next(call, replay, live);
   bool differs =
-      present ? !replay->alive : query_int(call, "key_is_alive", "iv", subject->table_id, key);
+      present ? !replay->alive : query_int(call, SQL(key_is_alive), "iv", subject->table_id, key);
   for (int i = 0; present && i < subject->tracking->table->column_count; i++) {
     differs |= replay->cells[i].differs;
   }
@@ -49,7 +55,7 @@ static bool require_recorded(Call *call, const Subject *subject, sqlite3_value *
     call_fail(call, SQLITE_CONSTRAINT,
               "row %!.200s of \"%s\" was written without being recorded, and erasing its history "
               "would hide that; run SELECT behalf_repair() first",
-              query_text(call, "quote_value", "v", key), subject->tracking->table->name);
+              query_text(call, SQL(quote_value), "v", key), subject->tracking->table->name);
   }
   call_unwind(call, mark);
   return present;
@@ -69,45 +75,45 @@ static void plan_row(Call *call, Erasure *erasure, sqlite3_value *given, const O
   if (!subject) return;
   erasure_begin(call);
   sqlite3_value *key = key_resolve(call, subject->keys, given, KEY_OF_ANY_ROW);
-  if (!query_int(call, "key_has_past", "iv", subject->table_id, key)) {
+  if (!query_int(call, SQL(key_has_past), "iv", subject->table_id, key)) {
     call_fail(call, SQLITE_ERROR,
               "history has no row %!.200s of \"%s\"; check its key, unless it was erased or pruned "
               "already",
-              query_text(call, "quote_value", "v", given), table);
+              query_text(call, SQL(quote_value), "v", given), table);
   }
   bool live = require_recorded(call, subject, key);
   const char *key_too = options[KEY].flag ? "1" : "0";
-  query_run(call, "plan_given_row", "ivbt", subject->table_id, key, live,
+  query_run(call, SQL(plan_given_row), "ivbt", subject->table_id, key, live,
             options[KEY].given ? key_too : NULL);
-  erasure->subject = query_text(call, "name_of_table", "i", subject->table_id);
+  erasure->subject = query_text(call, SQL(name_of_table), "i", subject->table_id);
 }
 
 static void plan_message(Call *call, Erasure *erasure, const Option *options) {
   (void)options;
-  query_run(call, "plan_message", "t", erasure->subject);
+  query_run(call, SQL(plan_message), "t", erasure->subject);
 }
 
 static void plan_event(Call *call, Erasure *erasure, const Option *options) {
   (void)options;
-  if (query_int(call, "event_is_rename", "t", erasure->subject)) {
+  if (query_int(call, SQL(event_is_rename), "t", erasure->subject)) {
     call_fail(call, SQLITE_ERROR,
               "event %s is a rename, whose detail gives history its meaning; it holds only names",
               erasure->subject);
   }
-  query_run(call, "plan_event", "t", erasure->subject);
+  query_run(call, SQL(plan_event), "t", erasure->subject);
 }
 
 /* The first erasure of a session or an actor is recorded even if it finds nothing, for an import.
  */
 static bool is_first(Call *call, const Erasure *erasure) {
-  return !query_int(call, "was_erased", "tt", erasure->kind, erasure->subject);
+  return !query_int(call, SQL(was_erased), "tt", erasure->kind, erasure->subject);
 }
 
 /* Each session that goes with the subject gets an event of its own. */
 static void add_session(Call *call, Erasure *erasure, const char *id) {
-  query_run(call, "plan_session", "t", id);
-  erasure->changed |= query_run(call, "erase_family_titles", "t", id) > 0;
-  query_run(call, "record_family_erased", "tbt", id, strcmp(erasure->kind, "actor") == 0,
+  query_run(call, SQL(plan_session), "t", id);
+  erasure->changed |= query_run(call, SQL(erase_family_titles), "t", id) > 0;
+  query_run(call, SQL(record_family_erased), "tbt", id, strcmp(erasure->kind, "actor") == 0,
             erasure->detail);
 }
 
@@ -119,12 +125,12 @@ static void plan_session(Call *call, Erasure *erasure, const Option *options) {
 
 static void plan_actor(Call *call, Erasure *erasure, const Option *options) {
   const char *id = erasure->subject;
-  query_run(call, "plan_actor", "t", id);
+  query_run(call, SQL(plan_actor), "t", id);
   erasure->changed = is_first(call, erasure);
-  erasure->changed |= query_run(call, "erase_name", "t", id) > 0;
-  erasure->changed |= query_run(call, "erase_titles_for_cause", "t", id) > 0;
+  erasure->changed |= query_run(call, SQL(erase_name), "t", id) > 0;
+  erasure->changed |= query_run(call, SQL(erase_titles_for_cause), "t", id) > 0;
   if (!options[SESSIONS].flag) return;
-  Names sessions = names_from_rows(call, query(call, "sessions_for_cause", "t", id));
+  Names sessions = names_from_rows(call, query(call, SQL(sessions_for_cause), "t", id));
   for (const Name *session = sessions.first; session; session = session->next) {
     add_session(call, erasure, session->text);
   }
@@ -132,12 +138,14 @@ static void plan_actor(Call *call, Erasure *erasure, const Option *options) {
 
 static void plan_by_id(Call *call, Erasure *erasure, sqlite3_value *id, const Option *options) {
   static const struct {
-    const char *kind, *exists, *table;
+    const char *kind;
+    Sql exists;
+    const char *table;
     void (*plan)(Call *, Erasure *, const Option *);
-  } kinds[] = {{"message", "message_exists", "behalf_messages", plan_message},
-               {"session", "session_exists", "behalf_sessions", plan_session},
-               {"actor", "actor_exists", "behalf_actors", plan_actor},
-               {"event", "event_exists", "behalf_events", plan_event}};
+  } kinds[] = {{"message", SQL(message_exists), "behalf_messages", plan_message},
+               {"session", SQL(session_exists), "behalf_sessions", plan_session},
+               {"actor", SQL(actor_exists), "behalf_actors", plan_actor},
+               {"event", SQL(event_exists), "behalf_events", plan_event}};
   size_t i = 0;
   while (i < COUNT(kinds) && strcmp(kinds[i].kind, erasure->kind) != 0) i++;
   if (i == COUNT(kinds)) {
@@ -164,7 +172,7 @@ static void require_kind(Call *call, const Erasure *erasure, const Option *optio
             kind);
 }
 
-void erase_function(Call *call, const Args *args) {
+static void erase_function(Call *call, const Args *args) {
   Option options[OPTION_COUNT] = {[REASON] = {.key = "reason"},
                                   [SCHEMA] = {.key = "schema"},
                                   [TABLE] = {.key = "table"},
@@ -196,3 +204,9 @@ void erase_session(Call *call, const char *id, const char *reason) {
   plan_session(call, &erasure, NULL);
   finish(call, &erasure);
 }
+
+const Function forget_functions[] = {
+    {"behalf_erase", "kind, id [, options]", 2, 3, erase_function, .innocuous = false},
+    {"behalf_prune", "before [, options]", 1, 2, prune_function, .innocuous = false},
+    {0},
+};

@@ -1,38 +1,37 @@
-#include "forget/prune.h"
+#include "forget/forget.h"
 
 #include "base/options.h"
 #include "base/query.h"
 #include "base/time.h"
-#include "forget/survivors.h"
+#include "forget/forget.h"
 #include "schema/guards.h"
+#include "scope/events.h"
 #include "seal/erasure.h"
 #include "seal/remainder.h"
 
 static void plan(Call *call, sqlite3_int64 horizon, const char *before) {
   Cleanup *mark = call->cleanups;
-  query_run(call, "plan_prune", "it", horizon, before);
-  sqlite3_stmt *tables = query(call, "tables_to_spare", "it", horizon, before);
+  query_run(call, SQL(plan_prune), "it", horizon, before);
+  sqlite3_stmt *tables = query(call, SQL(tables_to_spare), "it", horizon, before);
   while (query_row(call, tables)) survivors_spare(call, sqlite3_column_int64(tables, 0), horizon);
-  query_run(call, "spare_newest_entry", "");
-  query_run(call, "spare_what_is_pruned", "");
+  query_run(call, SQL(spare_newest_entry), "");
+  query_run(call, SQL(spare_what_is_pruned), "");
   call_unwind(call, mark);
 }
 
 static sqlite3_int64 carry_out(Call *call, sqlite3_int64 horizon, const char *before,
                                const char *reason) {
-  sqlite3_int64 event = erasure_record(call, "prune", before, reason);
-  query_run(call, "record_prune", "iti", event, before, horizon);
+  sqlite3_int64 event = event_record(call, "prune", before, reason);
+  query_run(call, SQL(record_prune), "iti", event, before, horizon);
   erasure_prepare(call);
 
   const Object *guards = guards_lift(call, "[\"behalf_log\", \"behalf_log_scopes\"]");
-  query_script(call, template_render(call, "remove_planned_entries", NULL));
+  query_script(call, template_render(call, SQL(remove_planned_entries), NULL));
   erasure_apply(call);
   guards_restore(call, guards);
 
   Hash remainder = remainder_hash(call, horizon);
-  sqlite3_stmt *store = query(call, "store_remainder", "i", event);
-  bind_blob(call, store, 2, &remainder, sizeof remainder);
-  query_row(call, store);
+  query_run(call, SQL(store_remainder), "ix", event, BYTES_OF(remainder));
   return event;
 }
 
@@ -45,19 +44,19 @@ void prune_function(Call *call, const Args *args) {
   options_read(call, arg_value(args, 1), options, COUNT(options));
   options_use_schema(call, &options[SCHEMA]);
   erasure_begin(call);
-  if (!remainder_is_intact(call) || query_int(call, "log_has_gaps", "")) {
+  if (!remainder_is_intact(call) || query_int(call, SQL(log_has_gaps), "")) {
     call_fail(call, SQLITE_CONSTRAINT,
               "entries of behalf_log were removed or added, and pruning would hide that; see "
               "behalf_check");
   }
 
-  const char *before = query_text(call, "prune_time", "i", unix_ms), *event = "null";
-  sqlite3_int64 horizon = query_int(call, "find_horizon", "i", unix_ms);
+  const char *before = query_text(call, SQL(prune_time), "i", unix_ms), *event = "null";
+  sqlite3_int64 horizon = query_int(call, SQL(find_horizon), "i", unix_ms);
   plan(call, horizon, before);
-  const char *counts = query_text(call, "prune_summary", "");
+  const char *counts = query_text(call, SQL(prune_summary), "");
   if (options[DRY_RUN].flag) {
-    query_run(call, "clear_plan", "");
-  } else if (!query_int(call, "plan_is_empty", "")) {
+    query_run(call, SQL(clear_plan), "");
+  } else if (!query_int(call, SQL(plan_is_empty), "")) {
     event = call_printf(call, "%lld", carry_out(call, horizon, before, options[REASON].text));
   }
   return_text(args, call_printf(call, "{\"event\":%s,\"last_seq\":%lld,%s%s}", event, horizon,

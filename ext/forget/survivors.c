@@ -1,4 +1,4 @@
-#include "forget/survivors.h"
+#include "forget/forget.h"
 
 #include <stdint.h>
 
@@ -23,7 +23,7 @@ typedef struct Walk {
 
 static void load_parts(Call *call, Walk *walk, sqlite3_int64 horizon) {
   enum { NUMBER, VALUED, LIVE };
-  sqlite3_stmt *slots = query(call, "slots_of_parts", "ii", walk->table_id, horizon);
+  sqlite3_stmt *slots = query(call, SQL(slots_of_parts), "ii", walk->table_id, horizon);
   bool found = query_row(call, slots);
   walk->part_count = found ? sqlite3_column_int(slots, NUMBER) + 1 : 1;
   walk->parts = call_alloc(call, (size_t)walk->part_count * sizeof(Part));
@@ -44,7 +44,7 @@ static void spare(Call *call, const Walk *walk, sqlite3_int64 seq, uint32_t but)
 static void follow_old_key(Call *call, const Walk *walk, sqlite3_int64 seq) {
   Cleanup *mark = call->cleanups;
   sqlite3_value *key = call_copy_value(call, sqlite3_column_value(walk->entries, OLD_KEY));
-  spare(call, walk, query_int(call, "find_vacate", "ivi", walk->table_id, key, seq), 0);
+  spare(call, walk, query_int(call, SQL(find_vacate), "ivi", walk->table_id, key, seq), 0);
   query_bind(call, walk->entries, "ivi", walk->table_id, key, seq - 1);
   call_unwind(call, mark);
 }
@@ -80,11 +80,11 @@ static void walk_row(Call *call, Walk *walk) {
 void survivors_spare(Call *call, sqlite3_int64 table_id, sqlite3_int64 horizon) {
   Cleanup *mark = call->cleanups;
   Walk walk = {.table_id = table_id,
-               .entries = query(call, "entries_of_row", ""),
-               .spare = query(call, "spare_entry", ""),
-               .spare_but = query(call, "spare_entry_but", "")};
+               .entries = query(call, SQL(entries_of_row), ""),
+               .spare = query(call, SQL(spare_entry), ""),
+               .spare_but = query(call, SQL(spare_entry_but), "")};
   load_parts(call, &walk, horizon);
-  sqlite3_stmt *keys = query(call, "keys_alive_at", "ii", table_id, horizon);
+  sqlite3_stmt *keys = query(call, SQL(keys_alive_at), "ii", table_id, horizon);
   while (walk.parts && query_row(call, keys)) {
     query_bind(call, walk.entries, "ivi", table_id, sqlite3_column_value(keys, 0), horizon);
     walk_row(call, &walk);

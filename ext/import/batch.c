@@ -23,9 +23,9 @@ void batch_join(Importer *importer) {
   importer->batch_mark = call->cleanups;
   importer->batch_start = importer->progress.bytes;
   enlarge_cache(call);
-  importer->lifted = guards_lift(call, query_text(call, "imported_tables", ""));
-  importer->sealed = query_int(call, "has_seal", "");
-  importer->clock = query_int(call, "import_clock", "");
+  importer->lifted = guards_lift(call, query_text(call, SQL(imported_tables), ""));
+  importer->sealed = query_int(call, SQL(has_seal), "");
+  importer->clock = query_int(call, SQL(import_clock), "");
 }
 
 void batch_end(Importer *importer) {

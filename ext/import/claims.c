@@ -34,7 +34,8 @@ static Owner *owner_named(Court *court, const char *session) {
   if (strcmp(session, court->session->id) == 0) return owner;
 
   owner->standing = SHARED;
-  sqlite3_stmt *kinship = query(court->call, "kinship", "kk", court->session->id, owner->session);
+  sqlite3_stmt *kinship =
+      query(court->call, SQL(kinship), "kk", court->session->id, owner->session);
   if (!query_row(court->call, kinship)) return NULL;
   owner->above = sqlite3_column_int(kinship, ABOVE);
   owner->below = sqlite3_column_int(kinship, BELOW);
@@ -83,27 +84,28 @@ static void uphold(Court *court, const Claim *claim, const char *stored_time) {
 
 /* The templates for one kind of row: that finds it, and that give it another id. */
 typedef struct Kind {
-  const char *lookup, *renames[6];
+  Sql lookup, renames[6];
 } Kind;
 
-static const Kind MESSAGES = {"message_claimed",
-                              {"rename_message", "rename_message_in_turns", "rename_tip",
-                               "rename_message_in_requests", NULL}};
-static const Kind TURNS = {"turn_claimed",
-                           {"rename_turn", "rename_turn_in_feed", "rename_turn_in_requests",
-                            "rename_turn_in_sessions", "rename_turn_in_spawns", NULL}};
-static const Kind RESPONSES = {"response_claimed", {"rename_response", NULL}};
+static const Kind MESSAGES = {SQL(message_claimed),
+                              {SQL(rename_message), SQL(rename_message_in_turns), SQL(rename_tip),
+                               SQL(rename_message_in_requests), NULL}};
+static const Kind TURNS = {
+    SQL(turn_claimed),
+    {SQL(rename_turn), SQL(rename_turn_in_feed), SQL(rename_turn_in_requests),
+     SQL(rename_turn_in_sessions), SQL(rename_turn_in_spawns), NULL}};
+static const Kind RESPONSES = {SQL(response_claimed), {SQL(rename_response), NULL}};
 
 /* Frees an id that its owner has by coincidence, if the session in hand sorts first. */
 static bool displace(Court *court, const Kind *kind, Claim *claim) {
   const Owner *owner = claim->owner;
   if (!owner->movable || strcmp(court->session->id, owner->session) >= 0) return false;
   const char *new_id = id_within(court->arena, owner->session, claim->id);
-  if (query_int(court->call, "has_heirs", "k", owner->session) ||
+  if (query_int(court->call, SQL(has_heirs), "k", owner->session) ||
       query_text(court->call, kind->lookup, "k", new_id)) {
     return false;
   }
-  for (const char *const *rename = kind->renames; *rename; rename++) {
+  for (const Sql *rename = kind->renames; *rename; rename++) {
     query_run(court->call, *rename, "kkk", owner->session, claim->id, new_id);
   }
   claim->owner = NULL;
@@ -137,7 +139,7 @@ static void find_first_kin(Court *court) {
   while (message && message->claim.weak) message = message->next;
   Cleanup *mark = court->call->cleanups;
   const char *session =
-      message ? query_text(court->call, "message_claimed", "k", message->claim.id) : NULL;
+      message ? query_text(court->call, SQL(message_claimed), "k", message->claim.id) : NULL;
   Owner *owner = session ? owner_named(court, session) : NULL;
   if (owner) owner->kin = true;
   call_unwind(court->call, mark);
@@ -180,7 +182,7 @@ static bool has_better_claim(Court *court, const Owner *owner) {
     const Message *next = owner->last;
     while (next && next->after != owner->last) next = next->next;
     order = compare_times(next ? next->claim.time : 0,
-                          query_text(court->call, "time_of_next_message", "kk", owner->session,
+                          query_text(court->call, SQL(time_of_next_message), "kk", owner->session,
                                      owner->last->claim.id));
   }
   return (order ? order : strcmp(court->session->id, owner->session)) < 0;

@@ -9,6 +9,7 @@
 #include "import/input/walk.h"
 #include "import/reading.h"
 #include "schema/install.h"
+#include "scope/events.h"
 
 /* A fork whose parent has not been read. */
 typedef struct Waiting {
@@ -120,7 +121,8 @@ static void import(Call *call, const Args *args) {
   Input input = is_blob ? named_blob(arena, args->values[0], options[NAME].text)
                         : named_file(arena, args->values[0]);
   schema_begin_write(call);
-  if (importer->cause) query_run(call, "add_missing_actor", "kkk", importer->cause, "human", NULL);
+  if (importer->cause)
+    query_run(call, SQL(add_missing_actor), "kkk", importer->cause, "human", NULL);
   if (!call_ok(call)) return;
   if (input.file.kind == FILE_FOLDER) {
     import_folder(importer, arena, &input.file);
@@ -130,7 +132,7 @@ static void import(Call *call, const Args *args) {
   batch_end(importer);
 
   const char *result = summary(call, &importer->tally);
-  if (importer->tally.files > 0) query_run(call, "record_event", "kkk", "import", NULL, result);
+  if (importer->tally.files > 0) event_record(call, "import", NULL, result);
   return_text(args, result);
 }
 

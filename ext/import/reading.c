@@ -33,7 +33,7 @@ typedef struct Reading {
 } Reading;
 
 static void skip_line(Importer *importer, sqlite3_int64 line, const char *reason) {
-  query_run(importer->call, "record_skipped", "kik", importer->path, line, reason);
+  query_run(importer->call, SQL(record_skipped), "kik", importer->path, line, reason);
   importer->tally.skipped_lines += line > 0;
 }
 
@@ -95,7 +95,7 @@ static void store_transcript(Reading *reading, sqlite3_int64 line) {
 static void read_records(Reading *reading) {
   const Format *format = reading->importer->format;
   if (reading->importer->registered != format) {
-    query_run(reading->call, "add_missing_actor", "kkk", format->name, "agent", format->agent);
+    query_run(reading->call, SQL(add_missing_actor), "kkk", format->name, "agent", format->agent);
     reading->importer->registered = format;
   }
   reading->state = call_alloc(reading->call, format->state_size);
@@ -182,7 +182,7 @@ static bool must_wait(Reading *reading) {
   const Format *format = reading->importer->format;
   if (!reading->input->may_wait || !format || !format->origin) return false;
   const char *origin = format->origin(&reading->transcript.arena, reading->record);
-  return origin && !query_int(reading->call, "session_was_read", "k", origin);
+  return origin && !query_int(reading->call, SQL(session_was_read), "k", origin);
 }
 
 static const char *name_of(const Format *format) {
@@ -197,7 +197,7 @@ static bool read_input(Reading *reading) {
   const EarlyFault *faults = refusal ? NULL : find_format(reading);
   if (must_wait(reading)) return false;
 
-  query_run(call, "forget_skipped", "k", importer->path);
+  query_run(call, SQL(forget_skipped), "k", importer->path);
   if (importer->format) {
     for (; faults; faults = faults->next) skip_line(importer, faults->line, faults->reason);
     read_records(reading);
@@ -212,7 +212,7 @@ static bool read_input(Reading *reading) {
     skip_line(importer, 0, refusal ? refusal : "is empty");
     importer->tally.skipped_files++;
   }
-  query_run(call, "record_file", "kkkii", importer->path, name_of(importer->format),
+  query_run(call, SQL(record_file), "kkkii", importer->path, name_of(importer->format),
             name_of(importer->only), reading->source ? input->file.size : -1,
             input->file.modified_ns);
   return true;
@@ -223,7 +223,7 @@ static bool is_unchanged(Importer *importer, const Input *input) {
   const FileInfo *file = &input->file;
   Cleanup *mark = call->cleanups;
   enum { IS_SAME, WAS_UNOPENED, WAS_TRANSCRIPT };
-  sqlite3_stmt *row = query(call, "known_file", "kkii", file->path, name_of(importer->only),
+  sqlite3_stmt *row = query(call, SQL(known_file), "kkii", file->path, name_of(importer->only),
                             file->size, file->modified_ns);
   bool unchanged = query_row(call, row) &&
                    (!input->is_named || sqlite3_column_int(row, WAS_TRANSCRIPT)) &&

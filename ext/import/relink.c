@@ -4,34 +4,35 @@
 #include "base/query.h"
 
 static void relink_session(Importer *importer, const char *session) {
-  static const char *const steps[] = {
-      "unlink_messages",      "unlink_tip",         "unlink_turns",       "messages_leave_turns",
-      "requests_leave_turns", "spawns_leave_turns", "turns_leave_parents"};
+  static const Sql steps[] = {SQL(unlink_messages),      SQL(unlink_tip),
+                              SQL(unlink_turns),         SQL(messages_leave_turns),
+                              SQL(requests_leave_turns), SQL(spawns_leave_turns),
+                              SQL(turns_leave_parents)};
   Call *call = importer->call;
-  if (query_int(call, "session_is_movable", "t", session)) {
+  if (query_int(call, SQL(session_is_movable), "t", session)) {
     for (size_t i = 0; i < COUNT(steps); i++) query_run(call, steps[i], "t", session);
-    importer->tally.turns -= query_run(call, "drop_emptied_turns", "t", session);
-    query_run(call, "renumber_turns", "t", session);
-    query_run(call, "find_fork_point", "t", session);
+    importer->tally.turns -= query_run(call, SQL(drop_emptied_turns), "t", session);
+    query_run(call, SQL(renumber_turns), "t", session);
+    query_run(call, SQL(find_fork_point), "t", session);
   }
-  query_run(call, "settle_overtaken_turns", "t", session);
-  query_run(call, "forget_inherited", "t", session);
-  query_run(call, "inherit", "ti", session, importer->clock);
+  query_run(call, SQL(settle_overtaken_turns), "t", session);
+  query_run(call, SQL(forget_inherited), "t", session);
+  query_run(call, SQL(inherit), "ti", session, importer->clock);
 }
 
 /* A message is stored after the one that it follows, so one pass in that order is enough. */
 static void reposition(Call *call, const char *sessions) {
   for (const Name *message =
-           names_from_rows(call, query(call, "messages_of_sessions", "t", sessions)).first;
+           names_from_rows(call, query(call, SQL(messages_of_sessions), "t", sessions)).first;
        message; message = message->next) {
-    query_run(call, "reposition_message", "k", message->text);
+    query_run(call, SQL(reposition_message), "k", message->text);
   }
 }
 
 static void relink_losers(Importer *importer, const char *losers) {
   Call *call = importer->call;
-  const char *all = query_text(call, "with_heirs", "t", losers);
-  Names sessions = names_from_rows(call, query(call, "array_values", "t", all));
+  const char *all = query_text(call, SQL(with_heirs), "t", losers);
+  Names sessions = names_from_rows(call, query(call, SQL(array_values), "t", all));
   for (const Name *session = sessions.first; session; session = session->next) {
     relink_session(importer, session->text);
   }

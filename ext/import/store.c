@@ -46,11 +46,12 @@ static void store_tool_blocks(const Store *store, const Message *message, const 
   for (const ToolBlock *tool = message->content.tools; tool; tool = tool->next) {
     char path[sizeof "$[2147483647]"];
     sqlite3_snprintf(sizeof path, path, tool->index < 0 ? "$" : "$[%d]", tool->index);
-    query_run(store->call, "import_tool_block", "ibkkbkkbk", message->seq, tool->index + 1, session,
-              tool->call_id, tool->is_result, tool->shape, tool->name, tool->is_error, path);
+    query_run(store->call, SQL(import_tool_block), "ibkkbkkbk", message->seq, tool->index + 1,
+              session, tool->call_id, tool->is_result, tool->shape, tool->name, tool->is_error,
+              path);
   }
   if (!message->tool_call_id) return;
-  query_run(store->call, "import_tool_block", "ibkkbkkbk", message->seq, -1, session,
+  query_run(store->call, SQL(import_tool_block), "ibkkbkkbk", message->seq, -1, session,
             message->tool_call_id, true, NULL, NULL, -1, NULL);
 }
 
@@ -63,7 +64,7 @@ static void store_message(const Store *store, Message *message) {
   if (!claim->owner) {
     message->seq = ++store->importer->clock;
     store->importer->tally.messages++;
-    query_run(store->call, "import_message", "kkkkkikkkkkkiks", claim->id, store->session,
+    query_run(store->call, SQL(import_message), "kkkkkikkkkkkiks", claim->id, store->session,
               turn_id(message->turn), sender->id, sender->kind, message->position,
               message_id(message->after), STAMP(claim->time), message->status,
               message->tool_call_id, message->role, message->provider_id, message->seq,
@@ -73,16 +74,16 @@ static void store_message(const Store *store, Message *message) {
   }
 
   if (is_placed(store, claim)) {
-    query_run(store->call, "place_message", "kkkkkikk", claim->id, store->session,
+    query_run(store->call, SQL(place_message), "kkkkkikk", claim->id, store->session,
               turn_id(message->turn), sender->id, sender->kind, message->position,
               message_id(message->after), STAMP(claim->time));
   }
   if (claim_is(claim, TAKEN))
-    query_run(store->call, "move_tool_blocks", "kk", claim->id, store->session);
+    query_run(store->call, SQL(move_tool_blocks), "kk", claim->id, store->session);
   if (!message->outgrown) return;
   sqlite3_int64 old_seq = message->seq;
   message->seq = ++store->importer->clock;
-  query_run(store->call, "extend_message", "iiksk", old_seq, message->seq, format_of(message),
+  query_run(store->call, SQL(extend_message), "iiksk", old_seq, message->seq, format_of(message),
             message->content.text, message->status);
   store_tool_blocks(store, message,
                     claim_is(claim, SHARED) ? claim->owner->session : store->session);
@@ -90,19 +91,19 @@ static void store_message(const Store *store, Message *message) {
 
 static void store_turns(const Store *store, const Session *session) {
   sqlite3_int64 number =
-      store->rewrites ? 0 : query_int(store->call, "last_turn_number", "k", store->session);
+      store->rewrites ? 0 : query_int(store->call, SQL(last_turn_number), "k", store->session);
   for (const Turn *turn = session->turns; turn; turn = turn->next) {
     const Claim *claim = &turn->claim;
     const char *outcome = turn_outcome(session, turn);
     if (!outcome && !claim->owner && store->continued) outcome = "interrupted";
     store->importer->tally.turns += !claim->owner;
     if (!claim->owner || is_placed(store, claim)) {
-      query_run(store->call, "import_turn", "kkkkkkkiikk", claim->id, store->session,
+      query_run(store->call, SQL(import_turn), "kkkkkkkiikk", claim->id, store->session,
                 turn_id(turn->parent), turn->relation, outcome, message_id(turn->after),
                 message_id(turn->prompt), turn->prompt ? turn->prompt->seq : 0, ++number,
                 STAMP(claim->time), STAMP(turn->end_time));
     } else if (claim_is(claim, OWN)) {
-      query_run(store->call, "settle_imported_turn", "kkk", claim->id, outcome,
+      query_run(store->call, SQL(settle_imported_turn), "kkk", claim->id, outcome,
                 STAMP(turn->end_time));
     }
   }
@@ -115,43 +116,43 @@ static void store_response(const Store *store, const Response *response) {
   const char *cause = store->senders[BY_PERSON].id;
   const sqlite3_int64 *tokens = response->tokens;
   if (response->withdrawn) {
-    if (is_placed(store, claim)) query_run(store->call, "withdraw_response", "k", claim->id);
+    if (is_placed(store, claim)) query_run(store->call, SQL(withdraw_response), "k", claim->id);
     return;
   }
   store->importer->tally.responses += !claim->owner;
-  query_run(store->call, "import_response", "kkkkkkiiiikkib", claim->id, store->session, turn,
+  query_run(store->call, SQL(import_response), "kkkkkkiiiikkib", claim->id, store->session, turn,
             cause, STAMP(claim->time), response->model, tokens[INPUT], tokens[OUTPUT],
             tokens[CACHE_READ], tokens[CACHE_WRITE], response->cost, message_id(message),
             store->importer->clock, message && message->claim.owner);
   if (!is_placed(store, claim)) return;
-  query_run(store->call, "place_response", "kkkkkk", claim->id, store->session, turn, cause,
+  query_run(store->call, SQL(place_response), "kkkkkk", claim->id, store->session, turn, cause,
             STAMP(claim->time), response->model);
 }
 
 static void store_spawns(const Store *store, const Session *session) {
   for (const Spawn *spawn = session->spawns; spawn; spawn = spawn->next) {
-    query_run(store->call, "note_spawn", "kkkk", spawn->child, store->session, turn_id(spawn->turn),
-              spawn->tool_call);
-    query_run(store->call, "link_spawn", "k", spawn->child);
+    query_run(store->call, SQL(note_spawn), "kkkk", spawn->child, store->session,
+              turn_id(spawn->turn), spawn->tool_call);
+    query_run(store->call, SQL(link_spawn), "k", spawn->child);
   }
-  if (session->parent) query_run(store->call, "link_spawn", "k", store->session);
+  if (session->parent) query_run(store->call, SQL(link_spawn), "k", store->session);
 }
 
 /* The triggers that are lifted would have told the next seal to look at it. */
 static void note_unsealed(const Importer *importer, const char *session) {
-  if (importer->sealed) query_run(importer->call, "note_unsealed_session", "k", session);
+  if (importer->sealed) query_run(importer->call, SQL(note_unsealed_session), "k", session);
 }
 
 /* Returns whether it is new. */
 static bool create_session(Importer *importer, const char *id, sqlite3_int64 time) {
   Call *call = importer->call;
-  if (!query_run(call, "import_session", "kkkk", id, importer->cause, importer->format->name,
+  if (!query_run(call, SQL(import_session), "kkkk", id, importer->cause, importer->format->name,
                  STAMP(time))) {
     return false;
   }
   importer->tally.sessions++;
-  query_run(call, "import_head", "k", id);
-  query_run(call, "note_new_session", "k", id);
+  query_run(call, SQL(import_head), "k", id);
+  query_run(call, SQL(note_new_session), "k", id);
   note_unsealed(importer, id);
   return true;
 }
@@ -159,33 +160,33 @@ static bool create_session(Importer *importer, const char *id, sqlite3_int64 tim
 /* A parent whose own file has not come yet is made empty. */
 static void adopt(const Store *store, const Elder *child, sqlite3_int64 time) {
   if (!create_session(store->importer, child->parent, time)) {
-    query_run(store->call, "date_unread_session", "kk", child->parent, STAMP(time));
+    query_run(store->call, SQL(date_unread_session), "kk", child->parent, STAMP(time));
   }
-  query_run(store->call, "adopt_session", "kkk", child->id, child->parent, child->relation);
+  query_run(store->call, SQL(adopt_session), "kkk", child->id, child->parent, child->relation);
 }
 
 static void describe_session(const Store *store, const Session *session, bool is_new) {
   Call *call = store->call;
   const char *id = session->id;
-  bool was_read = !is_new && query_int(call, "session_was_read", "k", id);
-  query_run(call, "note_read_session", "kkk", id, store->importer->path, session->parent);
+  bool was_read = !is_new && query_int(call, SQL(session_was_read), "k", id);
+  query_run(call, SQL(note_read_session), "kkk", id, store->importer->path, session->parent);
   if (store->is_older) return;
-  query_run(call, "note_edition", "kkii", id, store->importer->path, session->edition.opening,
+  query_run(call, SQL(note_edition), "kkii", id, store->importer->path, session->edition.opening,
             session->edition.revision);
-  if (session->title) query_run(call, "title_session", "kkb", id, session->title, is_new);
+  if (session->title) query_run(call, SQL(title_session), "kkb", id, session->title, is_new);
   if (!store->rewrites) return;
   if (!is_new && session->time)
-    query_run(call, "date_session", "kkb", id, STAMP(session->time), was_read);
+    query_run(call, SQL(date_session), "kkb", id, STAMP(session->time), was_read);
   if (!session->parent) return;
   adopt(store, &(Elder){id, session->parent, session->relation, NULL}, session->time);
   for (const Elder *elder = session->elders; elder; elder = elder->next) {
-    if (!query_int(call, "session_was_read", "k", elder->id)) adopt(store, elder, session->time);
+    if (!query_int(call, SQL(session_was_read), "k", elder->id)) adopt(store, elder, session->time);
   }
 }
 
 /* Returns false if there is no such session. */
 static bool read_senders(Store *store) {
-  sqlite3_stmt *row = query(store->call, "session_senders", "k", store->session);
+  sqlite3_stmt *row = query(store->call, SQL(session_senders), "k", store->session);
   if (!query_row(store->call, row)) return false;
   for (int author = 0; author < (int)COUNT(store->senders); author++) {
     store->senders[author].id = query_column(store->call, row, 2 * author);
@@ -210,7 +211,7 @@ static void store_contents(Store *store, Arena *arena, Session *session, bool is
     if (owner->standing == OWN) known = owner->messages;
     has_past |= owner->first != NULL;
   }
-  if (!is_new && known < query_int(call, "count_messages", "k", session->id))
+  if (!is_new && known < query_int(call, SQL(count_messages), "k", session->id))
     store->rewrites = false;
   if (!call_ok(call) || (store->is_older && !has_new_message(session))) return;
 
@@ -223,10 +224,10 @@ static void store_contents(Store *store, Arena *arena, Session *session, bool is
   }
   if (store->rewrites || store->importer->clock > clock) {
     if (!store->continued) {
-      query_run(call, "import_tip", "kkkb", session->id, message_id(session->tip),
+      query_run(call, SQL(import_tip), "kkkb", session->id, message_id(session->tip),
                 STAMP(session->tip ? session->tip->claim.time : 0), store->rewrites);
     }
-    query_run(call, "hold_imported", "ki", session->id, store->importer->clock);
+    query_run(call, SQL(hold_imported), "ki", session->id, store->importer->clock);
   }
   if (has_past || !store->rewrites) relink(store->importer, session->id, owners);
   store_spawns(store, session);
@@ -238,10 +239,10 @@ static void store_contents(Store *store, Arena *arena, Session *session, bool is
 
 static void read_standing(Store *store, const Session *session) {
   Call *call = store->call;
-  store->is_older = query_int(call, "is_older_edition", "kii", session->id,
+  store->is_older = query_int(call, SQL(is_older_edition), "kii", session->id,
                               session->edition.opening, session->edition.revision);
-  store->continued = query_int(call, "session_was_continued", "k", session->id);
-  store->rewrites = !store->is_older && query_int(call, "session_is_movable", "k", session->id);
+  store->continued = query_int(call, SQL(session_was_continued), "k", session->id);
+  store->rewrites = !store->is_older && query_int(call, SQL(session_is_movable), "k", session->id);
 }
 
 bool store_session(Importer *importer, Arena *arena, Session *session) {

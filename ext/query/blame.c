@@ -25,9 +25,9 @@ static void *prepare(Call *call, const char *table) {
   }
   blame->subject = subject;
   blame->replay = replay_new(call, subject->tracking, subject->description);
-  blame->all_rows = query_for(call, "live_rows", subject->description);
-  blame->one_row = query_for(call, "live_row", subject->description);
-  blame->cell = query(call, "blame_cell", "");
+  blame->all_rows = query_for(call, SQL(live_rows), subject->description);
+  blame->one_row = query_for(call, SQL(live_row), subject->description);
+  blame->cell = query(call, SQL(blame_cell), "");
   return blame;
 }
 
@@ -70,7 +70,7 @@ static sqlite3_stmt *start(Call *call, void *state, sqlite3_value **args) {
 }
 
 const RowSource blame_source = {.name = "behalf_blame",
-                                .columns = "blame_columns",
+                                .columns = SQL(blame_columns),
                                 .args = {"table", "key"},
                                 .required_args = 1,
                                 .prepare = prepare,

@@ -15,14 +15,13 @@ static bool check_core(Check *check) {
   enum { PROBLEM, OBJECT, REMEDY };
   Call *call = check->call;
   bool readable = true;
-  for (const Object *object = objects_inspect(call, "core_schema", NULL); object;
-       object = object->next) {
+  for (const Object *object = schema_objects(call); object; object = object->next) {
     if (object->state == OBJECT_INTACT) continue;
     readable &= strcmp(object->type, "table") != 0;
     report(check, object->name, report_fault(check, object),
            schema_can_restore(object) ? check->repair : "restore the file from a backup");
   }
-  sqlite3_stmt *found = readable ? query(call, "core_problems", "t", check->repair) : NULL;
+  sqlite3_stmt *found = readable ? query(call, SQL(core_problems), "t", check->repair) : NULL;
   while (found && query_row(call, found)) {
     const char *object = query_column(call, found, OBJECT);
     const char *problem = query_column(call, found, PROBLEM);
@@ -51,7 +50,7 @@ static bool check_columns(Check *check, const Tracking *tracking) {
 static void check_triggers(Check *check, const Tracking *tracking, const Record *description) {
   Call *call = check->call;
   const char *table = tracking->table->name;
-  const Object *triggers = objects_inspect(call, "capture_triggers", description);
+  const Object *triggers = objects_inspect(call, SQL(capture_triggers), description);
   Names stored = capture_trigger_names(call, tracking->id);
   if (!stored.first) {
     report(check, table,
@@ -64,7 +63,7 @@ static void check_triggers(Check *check, const Tracking *tracking, const Record 
       report(check, table, report_fault(check, trigger), check->repair);
   }
   const Object *eraser =
-      tracking->erase_deleted ? objects_inspect(call, "erase_deleted_schema", NULL) : NULL;
+      tracking->erase_deleted ? objects_inspect(call, SQL(erase_deleted_schema), NULL) : NULL;
   if (!objects_intact(eraser)) report(check, table, report_fault(check, eraser), check->repair);
   for (const Name *name = stored.first; name; name = name->next) {
     if (objects_find(triggers, name->text)) continue;
@@ -77,7 +76,7 @@ static void report_row(Check *check, const Table *table, sqlite3_stmt *row, cons
                        const char *column) {
   if (++check->bad_rows > MAX_ROWS_NAMED) return;
   Call *call = check->call;
-  const char *key = query_text(call, "quote_value", "v", sqlite3_column_value(row, 0));
+  const char *key = query_text(call, SQL(quote_value), "v", sqlite3_column_value(row, 0));
   const char *remedy = table->key.term_count > 0
                            ? check->repair
                            : call_printf(call,
@@ -92,7 +91,7 @@ static void check_rows(Check *check, const Tracking *tracking, Record *descripti
   const Table *table = tracking->table;
   check->bad_rows = 0;
   Replay *replay = replay_new(call, tracking, description);
-  sqlite3_stmt *live = query_for(call, "live_rows", description);
+  sqlite3_stmt *live = query_for(call, SQL(live_rows), description);
   while (replay_next(call, replay, live)) {
     int i = 0;
     while (i < table->column_count && !replay->cells[i].differs) i++;
@@ -103,7 +102,7 @@ static void check_rows(Check *check, const Tracking *tracking, Record *descripti
                  table->columns[i].name);
     }
   }
-  sqlite3_stmt *vanished = query_for(call, "vanished_rows", description);
+  sqlite3_stmt *vanished = query_for(call, SQL(vanished_rows), description);
   while (query_row(call, vanished)) {
     report_row(check, table, vanished, "row %!.200s is in history but not in the table", NULL);
   }
@@ -144,7 +143,7 @@ static void check_database(Check *check, Claim *claims) {
   }
   if (!schema_present(call) || !check_core(check)) return;
   check_seals(check, claims);
-  Names tables = names_from_rows(call, query(call, "tracked_tables", ""));
+  Names tables = names_from_rows(call, query(call, SQL(tracked_tables), ""));
   for (const Name *table = tables.first; table && call_ok(call); table = table->next) {
     Cleanup *mark = call->cleanups;
     const char *remedy = call_printf(
@@ -153,7 +152,7 @@ static void check_database(Check *check, Claim *claims) {
     report_failure(check, table->text, "it cannot be checked", remedy);
     call_unwind(call, mark);
   }
-  tables = names_from_rows(call, query(call, "ruled_tables", ""));
+  tables = names_from_rows(call, query(call, SQL(ruled_tables), ""));
   for (const Name *table = tables.first; table && call_ok(call); table = table->next) {
     Cleanup *mark = call->cleanups;
     check_rules(check, table->text);
@@ -179,4 +178,4 @@ static sqlite3_stmt *start(Call *call, void *state, sqlite3_value **args) {
 }
 
 const RowSource check_source = {
-    .name = "behalf_check", .columns = "check_columns", .args = {"digest"}, .start = start};
+    .name = "behalf_check", .columns = SQL(check_columns), .args = {"digest"}, .start = start};

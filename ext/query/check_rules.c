@@ -25,7 +25,7 @@ static void check_rows(Check *check, const Rule *rule) {
   sqlite3_stmt *rows = rule_violations(call, rule);
   while (rows && query_row(call, rows)) {
     if (++count > MAX_ROWS_NAMED) continue;
-    const char *key = query_text(call, "quote_value", "v", sqlite3_column_value(rows, 0));
+    const char *key = query_text(call, SQL(quote_value), "v", sqlite3_column_value(rows, 0));
     report(check, table, call_printf(call, "row %!.200s %s", key, query_column(call, rows, 1)),
            "mend the row or delete it");
   }

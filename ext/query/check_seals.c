@@ -69,7 +69,7 @@ static void check_chain(Check *check, Claim *claims) {
   Call *call = check->call;
   Sha256 chain = sha256_new(), sha = chain;
   Stretcher *stretcher = stretcher_new(call);
-  sqlite3_stmt *seals = query(call, "all_seals", ""), *items = query(call, "all_items", "");
+  sqlite3_stmt *seals = query(call, SQL(all_seals), ""), *items = query(call, SQL(all_items), "");
   Digest previous = {0};
   sqlite3_int64 marks[SEAL_DIGEST] = {0};
   bool has_item = query_row(call, items);
@@ -118,7 +118,8 @@ void check_seals(Check *check, Claim *claims) {
     report_limited(check, "behalf_log", "what the last prune left was altered");
   }
   check_chain(check, claims);
-  sqlite3_stmt *found = query_int(call, "has_seal", "") ? query(call, "seal_problems", "") : NULL;
+  sqlite3_stmt *found =
+      query_int(call, SQL(has_seal), "") ? query(call, SQL(seal_problems), "") : NULL;
   while (found && query_row(call, found)) {
     Cleanup *row_mark = call->cleanups;
     const char *object = query_column(call, found, OBJECT);

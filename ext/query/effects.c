@@ -9,11 +9,11 @@ static sqlite3_stmt *start(Call *call, void *state, sqlite3_value **args) {
                    .id = required_text(call, args[1], "the id"),
                    .session = optional_text(call, args[2], "the session")};
   target_locate(call, &target);
-  return target_query(call, &target, "effects");
+  return target_query(call, &target, SQL(effects));
 }
 
 const RowSource effects_source = {.name = "behalf_effects",
-                                  .columns = "effects_columns",
+                                  .columns = SQL(effects_columns),
                                   .args = {"kind", "id", "in_session"},
                                   .required_args = 2,
                                   .start = start};

@@ -9,13 +9,13 @@ static void *prepare(Call *call, const char *table) {
 
 static sqlite3_stmt *start(Call *call, void *state, sqlite3_value **args) {
   const Subject *subject = state;
-  if (!args[1]) return query(call, "table_history", "i", subject->table_id);
+  if (!args[1]) return query(call, SQL(table_history), "i", subject->table_id);
   sqlite3_value *key = key_resolve(call, subject->keys, args[1], KEY_OF_ANY_ROW);
-  return query(call, "row_history", "iv", subject->table_id, key);
+  return query(call, SQL(row_history), "iv", subject->table_id, key);
 }
 
 const RowSource history_source = {.name = "behalf_history",
-                                  .columns = "history_columns",
+                                  .columns = SQL(history_columns),
                                   .args = {"table", "key"},
                                   .required_args = 1,
                                   .prepare = prepare,

@@ -12,31 +12,31 @@
 
 typedef struct Graph {
   const char *noun;
-  const char *lookup; /* for our own kinds: finds the database that has an id */
+  Sql lookup; /* for our own kinds: finds the database that has an id */
   Record *record;
   KeyFinder *keys; /* for a table of the app's */
 } Graph;
 
 static void add_source(Call *call, Record *record, const char *table) {
-  record_identifier(call, record_add(call, record, "sources"), "table", table);
+  record_identifier(call, record_add(call, record, FIELD(sources)), FIELD(table), table);
 }
 
-static Record *add_name(Call *call, Record *record, const char *list, const char *name) {
+static Record *add_name(Call *call, Record *record, Field list, const char *name) {
   Record *item = record_add(call, record, list);
-  record_text(call, item, "name", name);
+  record_text(call, item, FIELD(name), name);
   return item;
 }
 
 /* Turns and sessions have the same three columns. */
 static Record *describe_own(Call *call) {
   Record *record = record_new(call);
-  record_flag(call, record, "single_key", true);
-  record_text(call, add_name(call, record, "keys", "id"), "key_collation", "");
-  record_text(call, add_name(call, record, "links", "parent"), "target", "id");
-  record_add(call, record, "forms");
-  add_name(call, record, "relation", "relation");
-  add_name(call, record, "carried", "id");
-  add_name(call, record, "carried", "parent");
+  record_flag(call, record, FIELD(single_key), true);
+  record_text(call, add_name(call, record, FIELD(keys), "id"), FIELD(key_collation), "");
+  record_text(call, add_name(call, record, FIELD(links), "parent"), FIELD(target), "id");
+  record_add(call, record, FIELD(forms));
+  add_name(call, record, FIELD(relation), "relation");
+  add_name(call, record, FIELD(carried), "id");
+  add_name(call, record, FIELD(carried), "parent");
   return record;
 }
 
@@ -44,10 +44,10 @@ static void *prepare(Call *call, const char *kind) {
   Graph *graph = call_alloc(call, sizeof *graph);
   if (!graph) return NULL;
   if (strcmp(kind, "turn") == 0) {
-    *graph = (Graph){.noun = kind, .lookup = "find_turn", .record = describe_own(call)};
+    *graph = (Graph){.noun = kind, .lookup = SQL(find_turn), .record = describe_own(call)};
     add_source(call, graph->record, "behalf_turns");
   } else if (strcmp(kind, "session") == 0) {
-    *graph = (Graph){.noun = kind, .lookup = "find_any_session", .record = describe_own(call)};
+    *graph = (Graph){.noun = kind, .lookup = SQL(find_any_session), .record = describe_own(call)};
     add_source(call, graph->record, "behalf_sessions");
     add_source(call, graph->record, "behalf_deleted_sessions");
   } else {
@@ -64,22 +64,22 @@ static void *prepare(Call *call, const char *kind) {
     graph->keys = key_finder_new(call, rule->tracking, rule->record);
     add_source(call, graph->record, rule->tracking->table->name);
   }
-  record_text(call, graph->record, "noun_in_text", call_printf(call, "%q", graph->noun));
+  record_text(call, graph->record, FIELD(noun_in_text), call_printf(call, "%q", graph->noun));
   return graph;
 }
 
-static sqlite3_stmt *start(Call *call, const Graph *graph, sqlite3_value *given, const char *walk) {
+static sqlite3_stmt *start(Call *call, const Graph *graph, sqlite3_value *given, Sql walk) {
   sqlite3_value *key = given;
   if (graph->keys) {
     key = key_resolve(call, graph->keys, given, KEY_OF_LIVE_ROW);
   } else {
     call->schema = "main";
     directory_locate(call, graph->lookup, required_text(call, given, "the id"));
-    sqlite3_stmt *text = query(call, "value_as_text", "v", given);
+    sqlite3_stmt *text = query(call, SQL(value_as_text), "v", given);
     key = query_row(call, text) ? sqlite3_column_value(text, 0) : NULL;
   }
   sqlite3_stmt *first =
-      schema_present(call) ? query_for(call, "lineage_start", graph->record) : NULL;
+      schema_present(call) ? query_for(call, SQL(lineage_start), graph->record) : NULL;
   if (first) query_bind(call, first, "v", key);
   if (!first || !query_row(call, first)) {
     call_fail(call, SQLITE_ERROR, "%s %!.300Q does not exist; check its id", graph->noun,
@@ -91,15 +91,15 @@ static sqlite3_stmt *start(Call *call, const Graph *graph, sqlite3_value *given,
 }
 
 static sqlite3_stmt *start_ancestors(Call *call, void *state, sqlite3_value **args) {
-  return start(call, state, args[1], "ancestors");
+  return start(call, state, args[1], SQL(ancestors));
 }
 
 static sqlite3_stmt *start_descendants(Call *call, void *state, sqlite3_value **args) {
-  return start(call, state, args[1], "descendants");
+  return start(call, state, args[1], SQL(descendants));
 }
 
 const RowSource ancestors_source = {.name = "behalf_ancestors",
-                                    .columns = "lineage_columns",
+                                    .columns = SQL(lineage_columns),
                                     .args = {"kind", "start"},
                                     .required_args = 2,
                                     .prepare = prepare,
@@ -107,7 +107,7 @@ const RowSource ancestors_source = {.name = "behalf_ancestors",
                                     .reports_faults = true};
 
 const RowSource descendants_source = {.name = "behalf_descendants",
-                                      .columns = "lineage_columns",
+                                      .columns = SQL(lineage_columns),
                                       .args = {"kind", "start"},
                                       .required_args = 2,
                                       .prepare = prepare,

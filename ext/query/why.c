@@ -79,7 +79,7 @@ static const char *add_turn(Call *call, Why *why, const char *turn, const char *
 /* Adds a session, and each one before it, with the turn that spawned the next. */
 static void add_sessions(Call *call, Why *why, const char *session) {
   enum { SUMMARY, PARENT, SPAWNING_TURN };
-  sqlite3_stmt *stmt = query(call, "why_session", "");
+  sqlite3_stmt *stmt = query(call, SQL(why_session), "");
   Chain chain = {0};
   while (session && call_ok(call)) {
     chain_visit(call, &chain, "session", session);
@@ -96,14 +96,14 @@ static void add_sessions(Call *call, Why *why, const char *session) {
 static void add_chain(Call *call, Why *why, sqlite3_int64 seq, const char *column) {
   enum { SUMMARY, SESSION, TURN, CAUSE };
   sqlite3_stmt *change =
-      query(call, "why_change", "itib", seq, column, why->subject->table_id, why->absent);
+      query(call, SQL(why_change), "itib", seq, column, why->subject->table_id, why->absent);
   if (!query_row(call, change)) return;
   Step *step = add_step(call, why, "change", NULL, query_column(call, change, SUMMARY));
   if (step) step->seq = seq;
   const char *session = query_column(call, change, SESSION),
              *cause = query_column(call, change, CAUSE);
   add_sessions(call, why, add_turn(call, why, query_column(call, change, TURN), session));
-  if (cause) add_step(call, why, "actor", cause, query_text(call, "why_actor", "t", cause));
+  if (cause) add_step(call, why, "actor", cause, query_text(call, SQL(why_actor), "t", cause));
 }
 
 /* The index of a column that history has. */
@@ -152,13 +152,13 @@ static sqlite3_int64 find_change(Call *call, Why *why, sqlite3_value *given, con
       if (!row_is_explained(replay)) return 0;
     } else {
       key = key_resolve(call, subject->keys, given, KEY_OF_ANY_ROW);
-      if (query_int(call, "key_is_alive", "iv", subject->table_id, key)) return 0;
+      if (query_int(call, SQL(key_is_alive), "iv", subject->table_id, key)) return 0;
     }
   }
-  sqlite3_int64 seq = query_int(call, "last_change_of_key", "iv", subject->table_id, key);
+  sqlite3_int64 seq = query_int(call, SQL(last_change_of_key), "iv", subject->table_id, key);
   if (!seq) {
     call_fail(call, SQLITE_ERROR, "\"%s\" has no row %!.200s, now or in history; check its key",
-              why->table, query_text(call, "quote_value", "v", given));
+              why->table, query_text(call, SQL(quote_value), "v", given));
   }
   return seq;
 }
@@ -169,11 +169,11 @@ static void *prepare(Call *call, const char *table) {
   if (!why || !subject) return NULL;
   why->table = table;
   why->subject = subject;
-  why->turn = query(call, "why_turn", "");
-  why->output = query(call, "why_step", "");
+  why->turn = query(call, SQL(why_turn), "");
+  why->output = query(call, SQL(why_step), "");
   if (subject->tracking) {
     why->replay = replay_new(call, subject->tracking, subject->description);
-    why->live = query_for(call, "live_row", subject->description);
+    why->live = query_for(call, SQL(live_row), subject->description);
   }
   return why;
 }
@@ -205,7 +205,7 @@ static sqlite3_stmt *start(Call *call, void *state, sqlite3_value **args) {
 }
 
 const RowSource why_source = {.name = "behalf_why",
-                              .columns = "why_columns",
+                              .columns = SQL(why_columns),
                               .args = {"table", "key", "column"},
                               .required_args = 2,
                               .prepare = prepare,

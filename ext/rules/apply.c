@@ -8,15 +8,16 @@
 #include "rules/order.h"
 #include "rules/store.h"
 #include "schema/index.h"
+#include "scope/events.h"
 #include "scope/stack.h"
 
 Object *rule_objects(Call *call, const Rule *rule, const char *type) {
-  const char *name = strcmp(type, "index") == 0 ? "rule_index" : rule->kind->triggers;
+  Sql name = strcmp(type, "index") == 0 ? SQL(rule_index) : rule->kind->triggers;
   return objects_inspect(call, name, rule->record);
 }
 
 static Names stored_names(Call *call, const Rule *rule, const char *type) {
-  return names_from_rows(call, query(call, "rule_object_names", "it", rule->id, type));
+  return names_from_rows(call, query(call, SQL(rule_object_names), "it", rule->id, type));
 }
 
 static void drop_objects(Call *call, const Rule *rule, const char *type) {
@@ -26,7 +27,7 @@ static void drop_objects(Call *call, const Rule *rule, const char *type) {
 }
 
 void rule_remove(Call *call, const Rule *rule, const char *table) {
-  const char *user = query_text(call, "user_of_statuses", "i", rule->id);
+  const char *user = query_text(call, SQL(user_of_statuses), "i", rule->id);
   if (user) {
     call_fail(call, SQLITE_ERROR, "\"%s\" takes its statuses from \"%s\"; drop its keep rule first",
               user, table);
@@ -38,12 +39,11 @@ void rule_remove(Call *call, const Rule *rule, const char *table) {
 }
 
 void rule_record_event(Call *call, const char *kind, const Rule *rule, const char *table) {
-  query_run(call, "record_event", "ttt", kind, table,
-            call_printf(call, "%s (%s)", rule->kind->name, rule->subject));
+  event_record(call, kind, table, call_printf(call, "%s (%s)", rule->kind->name, rule->subject));
 }
 
 sqlite3_stmt *rule_violations(Call *call, const Rule *rule) {
-  const char *name = rule->kind->violations;
+  Sql name = rule->kind->violations;
   const char *sql = name ? template_render(call, name, rule->record) : "";
   return *sql ? query_sql(call, sql) : NULL;
 }
@@ -88,7 +88,7 @@ static bool apply_triggers(Call *call, const Rule *rules) {
 static void copy_definitions(Call *call, const Rule *rule) {
   Cleanup *mark = call->cleanups;
   scopes_begin_upkeep(call);
-  query_script(call, template_render(call, "copy_definitions", rule->record));
+  query_script(call, template_render(call, SQL(copy_definitions), rule->record));
   call_unwind(call, mark);
 }
 

@@ -35,7 +35,7 @@ static void declare(Call *call, const char *name, Rule *rule) {
 /* A keep rule's table of statuses is made, if it is ours, and defined, if it is not yet. */
 static void provide_statuses(Call *call, const char *table) {
   if (!table) return;
-  if (sqlite3_stricmp(table, BUILT_IN_STATUSES) == 0) ready_table_create(call, BUILT_IN_STATUSES);
+  if (sqlite3_stricmp(table, READY_STATUSES) == 0) ready_statuses_create(call);
   if (!rules_find(rules_load(call, table), &statuses_kind)) {
     declare(call, table, &(Rule){.kind = &statuses_kind});
   }
@@ -49,7 +49,7 @@ static const char *violations_json(Call *call, const Rule *rule) {
   while (stmt && query_row(call, stmt)) {
     if (++count > MAX_ROWS_LISTED) continue;
     json_list_add_json(call, rows,
-                       query_text(call, "violation_json", "vv", sqlite3_column_value(stmt, 0),
+                       query_text(call, SQL(violation_json), "vv", sqlite3_column_value(stmt, 0),
                                   sqlite3_column_value(stmt, 1)));
   }
   return call_printf(call, "{\"violations\":%lld,\"examples\":[%s]}", count,

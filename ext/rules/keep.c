@@ -94,7 +94,7 @@ static void check_derived(Call *call, const Table *table, const Column *column, 
 static void plan_checks(Call *call, Rule *rule, Columns kept) {
   static const char *const rowid_names[] = {"rowid", "oid", "_rowid_"};
   const Table *table = rule->tracking->table;
-  const char *definition = query_text(call, "table_definition", "t", table->name);
+  const char *definition = query_text(call, SQL(table_definition), "t", table->name);
   if (!definition) return;
   Names checks = expression_checks(call, definition);
   Columns derived = derived_from(call, rule, definition, kept);
@@ -102,17 +102,19 @@ static void plan_checks(Call *call, Rule *rule, Columns kept) {
 
   for (const Name *check = checks.first; check; check = check->next) {
     if (!mentions_any(check->text, kept)) continue;
-    record_text(call, record_add(call, rule->record, "checks"), "expression", check->text);
-    record_flag(call, rule->record, "has_checks", true);
+    record_text(call, record_add(call, rule->record, FIELD(checks)), FIELD(expression),
+                check->text);
+    record_flag(call, rule->record, FIELD(has_checks), true);
   }
   for (int i = 0; i < table->column_count; i++) {
     const Column *column = &table->columns[i];
-    record_flag(call, rule_add(call, rule, "restored_row", column), "is_kept",
+    record_flag(call, rule_add(call, rule, FIELD(restored_row), column), FIELD(is_kept),
                 columns_have(kept, column));
   }
   for (size_t i = 0; table->rowid && i < COUNT(rowid_names); i++) {
     if (table_column(table, rowid_names[i])) continue;
-    record_text(call, record_add(call, rule->record, "restored_row"), "name", rowid_names[i]);
+    record_text(call, record_add(call, rule->record, FIELD(restored_row)), FIELD(name),
+                rowid_names[i]);
   }
 }
 
@@ -131,7 +133,7 @@ static bool fails_updates(const char *sql) {
 
 static void check_triggers(Call *call, const Table *table, Columns kept) {
   enum { NAME, SQL };
-  sqlite3_stmt *triggers = query(call, "triggers_of_table", "t", table->name);
+  sqlite3_stmt *triggers = query(call, SQL(triggers_of_table), "t", table->name);
   while (query_row(call, triggers)) {
     const char *sql = query_column(call, triggers, SQL);
     if (!sql || !fails_updates(sql) || !mentions_any(sql, kept)) continue;
@@ -150,9 +152,9 @@ static void plan_statuses(Call *call, Rule *rule, const Column *status, const ch
     return;
   }
   rule->statuses = definitions->id;
-  rule_add(call, rule, "statuses", status);
-  record_int(call, rule->record, "statuses_rule", definitions->id);
-  record_text(call, rule->record, "statuses_in_text", call_printf(call, "%q", table));
+  rule_add(call, rule, FIELD(statuses), status);
+  record_int(call, rule->record, FIELD(statuses_rule), definitions->id);
+  record_text(call, rule->record, FIELD(statuses_in_text), call_printf(call, "%q", table));
 }
 
 static void plan(Call *call, Rule *rule) {
@@ -183,11 +185,11 @@ static void plan(Call *call, Rule *rule) {
   }
   if (!call_ok(call)) return;
 
-  rule_add_all(call, rule, "kept", kept);
-  rule_add_all(call, rule, "content_columns", content);
-  rule_add(call, rule, "status", kept.items[0]);
-  record_flag(call, rule->record, "refusing", refusing);
-  record_flag(call, record_add(call, rule->record, "over_update"), "by_update", true);
+  rule_add_all(call, rule, FIELD(kept), kept);
+  rule_add_all(call, rule, FIELD(content_columns), content);
+  rule_add(call, rule, FIELD(status), kept.items[0]);
+  record_flag(call, rule->record, FIELD(refusing), refusing);
+  record_flag(call, record_add(call, rule->record, FIELD(over_update)), FIELD(by_update), true);
   if (!refusing) {
     check_triggers(call, table, kept);
     plan_checks(call, rule, kept);
@@ -196,8 +198,8 @@ static void plan(Call *call, Rule *rule) {
 }
 
 const RuleKind keep_kind = {.name = "keep",
-                            .triggers = "keep_triggers",
-                            .violations = "keep_violations",
+                            .triggers = SQL(keep_triggers),
+                            .violations = SQL(keep_violations),
                             .tracks = true,
                             .one_per_table = true,
                             .argument_is_list = true,

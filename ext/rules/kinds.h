@@ -6,9 +6,6 @@
 
 extern const RuleKind fixed_kind, one_id_kind, lineage_kind, keep_kind, stamp_kind, statuses_kind;
 
-/* The table of statuses that the extension offers. */
-#define BUILT_IN_STATUSES "behalf_statuses"
-
 /* Appends to the record's `links`: `column` holds the parent's `target`. */
 void lineage_add_link(Call *call, Rule *rule, const Column *column, const Column *target);
 

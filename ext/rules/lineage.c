@@ -20,10 +20,10 @@ static bool is_loose(const Column *column, const Column *target) {
 }
 
 void lineage_add_link(Call *call, Rule *rule, const Column *column, const Column *target) {
-  Record *link = rule_add(call, rule, "links", column);
-  record_identifier(call, link, "target", target->name);
-  record_text(call, link, "link_collation", link_collation(call, rule, column, target));
-  record_flag(call, link, "loose_link", is_loose(column, target));
+  Record *link = rule_add(call, rule, FIELD(links), column);
+  record_identifier(call, link, FIELD(target), target->name);
+  record_text(call, link, FIELD(link_collation), link_collation(call, rule, column, target));
+  record_flag(call, link, FIELD(loose_link), is_loose(column, target));
 }
 
 static bool covers(Columns columns, const Index *index) {
@@ -70,9 +70,9 @@ static void plan_relation(Call *call, Rule *rule, const Column *relation, Names 
     call_fail(call, SQLITE_ERROR, "option \"relations\" needs the column \"relation\"; name it");
   }
   if (!relations.first) relations = options_list(call, "retry, edit", "relations");
-  rule_add(call, rule, "relation", relation);
-  record_text(call, rule->record, "relations", names_join(call, relations, "%Q"));
-  record_text(call, rule->record, "relations_in_text", names_join(call, relations, "%q"));
+  rule_add(call, rule, FIELD(relation), relation);
+  record_text(call, rule->record, FIELD(relations), names_join(call, relations, "%Q"));
+  record_text(call, rule->record, FIELD(relations_in_text), names_join(call, relations, "%q"));
 }
 
 static Columns joined(Call *call, const Rule *rule, Columns a, Columns b) {
@@ -99,10 +99,10 @@ static void plan_index(Call *call, Rule *rule, Columns columns, Columns parents,
     rule_want_index(call, rule, columns, false);
     return;
   }
-  record_flag(call, rule->record, "indexed", true);
+  record_flag(call, rule->record, FIELD(indexed), true);
   for (int i = 0; i < columns.count; i++) {
-    record_text(call, rule_add(call, rule, "index_columns", columns.items[i]), "link_collation",
-                clauses[i]);
+    record_text(call, rule_add(call, rule, FIELD(index_columns), columns.items[i]),
+                FIELD(link_collation), clauses[i]);
   }
 }
 
@@ -119,7 +119,8 @@ static void plan(Call *call, Rule *rule) {
   Columns within = rule_columns(call, rule, options[WITHIN].list, "within");
   Columns targets =
       find_targets(call, rule, rule_columns(call, rule, options[ID].list, "id"), parents, within);
-  const Column *settled = rule_read_values(call, rule, &options[SETTLED], NULL, "settled_values");
+  const Column *settled =
+      rule_read_values(call, rule, &options[SETTLED], NULL, FIELD(settled_values));
   const Column *relation =
       options[RELATION].text ? rule_column(call, rule, options[RELATION].text, "relation") : NULL;
 
@@ -131,8 +132,9 @@ static void plan(Call *call, Rule *rule) {
     if (!shared) lineage_add_link(call, rule, parents.items[i], targets.items[i]);
     loose |= is_loose(parents.items[i], targets.items[i]);
   }
-  record_add(call, rule->record, "forms");
-  if (loose) record_flag(call, record_add(call, rule->record, "forms"), "other_form", true);
+  record_add(call, rule->record, FIELD(forms));
+  if (loose)
+    record_flag(call, record_add(call, rule->record, FIELD(forms)), FIELD(other_form), true);
   if (links.count == 0) {
     call_fail(call, SQLITE_ERROR,
               "(%s) is the row's own id in \"%s\"; name the columns that hold its parent's",
@@ -147,16 +149,16 @@ static void plan(Call *call, Rule *rule) {
   columns_add(&guarded, settled);
 
   plan_relation(call, rule, relation, options[RELATIONS].list);
-  rule_add_all(call, rule, "within", within);
-  rule_add_all(call, rule, "identity_columns", identity);
-  rule_add_all(call, rule, "lineage", lineage);
-  rule_add_all(call, rule, "guarded", guarded);
-  rule_add_all(call, rule, "carried", joined(call, rule, links, identity));
-  rule_add(call, rule, "settled", settled);
-  record_flag(call, rule->record, "checks_settled", settled != NULL);
-  record_text(call, rule->record, "within_in_text",
+  rule_add_all(call, rule, FIELD(within), within);
+  rule_add_all(call, rule, FIELD(identity_columns), identity);
+  rule_add_all(call, rule, FIELD(lineage), lineage);
+  rule_add_all(call, rule, FIELD(guarded), guarded);
+  rule_add_all(call, rule, FIELD(carried), joined(call, rule, links, identity));
+  rule_add(call, rule, FIELD(settled), settled);
+  record_flag(call, rule->record, FIELD(checks_settled), settled != NULL);
+  record_text(call, rule->record, FIELD(within_in_text),
               within.count ? call_printf(call, "%q", columns_text(call, within)) : NULL);
-  record_flag(call, record_add(call, rule->record, "report"), "reporting", true);
+  record_flag(call, record_add(call, rule->record, FIELD(report)), FIELD(reporting), true);
   plan_index(call, rule, joined(call, rule, links, within), parents, targets);
 }
 
@@ -167,8 +169,8 @@ static const Mention mentions[] = {{"relation", MENTION_NAME, NULL},
                                    {0}};
 
 const RuleKind lineage_kind = {.name = "lineage",
-                               .triggers = "lineage_triggers",
-                               .violations = "lineage_violations",
+                               .triggers = SQL(lineage_triggers),
+                               .violations = SQL(lineage_violations),
                                .one_per_table = true,
                                .mentions = mentions,
                                .plan = plan};

@@ -7,16 +7,17 @@
 #include "capture/key.h"
 #include "rules/kinds.h"
 #include "rules/store.h"
+#include "schema/ready.h"
 #include "scope/stack.h"
 
 /* Describes the other columns that a move sets, from the members of a JSON object. */
 static void plan_set(Call *call, Rule *rule, const char *object) {
   if (!object) return;
-  const char *kind = query_text(call, "json_kind", "t", object);
+  const char *kind = query_text(call, SQL(json_kind), "t", object);
   if (!kind || strcmp(kind, "object") != 0) {
     call_fail(call, SQLITE_ERROR, "option \"set\" must be an object of columns and their values");
   }
-  Names names = names_from_rows(call, query(call, "json_keys", "t", object));
+  Names names = names_from_rows(call, query(call, SQL(json_keys), "t", object));
   Columns columns = rule_columns(call, rule, names, "set");
   const Name *name = names.first;
   for (int i = 0; call_ok(call) && name && i < columns.count; i++, name = name->next) {
@@ -25,7 +26,7 @@ static void plan_set(Call *call, Rule *rule, const char *object) {
       call_fail(call, SQLITE_ERROR,
                 "set names \"%s\", which is the key or the status; leave it out", column->name);
     }
-    record_text(call, rule_add(call, rule, "moved_with", column), "member_name",
+    record_text(call, rule_add(call, rule, FIELD(moved_with), column), FIELD(member_name),
                 call_printf(call, "%Q", name->text));
   }
 }
@@ -45,8 +46,8 @@ static void move(Call *call, const Args *args) {
   sqlite3_value *key = key_resolve(call, key_finder_new(call, rule->tracking, rule->record),
                                    args->values[1], KEY_OF_LIVE_ROW);
   const char *row = call_printf(call, "row %!.200s of \"%s\"",
-                                query_text(call, "quote_value", "v", args->values[1]), table);
-  sqlite3_stmt *present = query_for(call, "status_of_row", rule->record);
+                                query_text(call, SQL(quote_value), "v", args->values[1]), table);
+  sqlite3_stmt *present = query_for(call, SQL(status_of_row), rule->record);
   query_bind(call, present, "vt", key, options[FROM].text);
   if (!query_row(call, present)) {
     call_fail(call, SQLITE_ERROR, "%s does not exist; check its key", row);
@@ -55,7 +56,7 @@ static void move(Call *call, const Args *args) {
               query_column(call, present, STATUS), options[FROM].text);
   }
   sqlite3_reset(present);
-  sqlite3_int64 revision = query_int(call, "row_revision", "iv", rule->tracking->id, key);
+  sqlite3_int64 revision = query_int(call, SQL(row_revision), "iv", rule->tracking->id, key);
   if (options[REVISION].given &&
       (double)revision !=
           (options[REVISION].number ? sqlite3_value_double(options[REVISION].number) : 0)) {
@@ -64,7 +65,7 @@ static void move(Call *call, const Args *args) {
   }
 
   scopes_begin_intent(call, "move");
-  sqlite3_stmt *update = query_for(call, "move_row", rule->record);
+  sqlite3_stmt *update = query_for(call, SQL(move_row), rule->record);
   query_bind(call, update,
              options[SET].text && sqlite3_bind_parameter_count(update) > 2 ? "vvt" : "vv", key,
              args->values[2], options[SET].text);
@@ -74,7 +75,7 @@ static void move(Call *call, const Args *args) {
               "%s was not moved, for a trigger or a rule ignored the write", row);
   }
   sqlite3_result_int64(args->context,
-                       query_int(call, "row_revision", "iv", rule->tracking->id, key));
+                       query_int(call, SQL(row_revision), "iv", rule->tracking->id, key));
 }
 
 static bool has_exactly(Names names, const char *text) {
@@ -104,7 +105,7 @@ static Names complete_order(Call *call, Names listed, Names present, const char 
 
 /* Numbers the statuses from `first`. */
 static void number_statuses(Call *call, const Rule *rule, Names order, sqlite3_int64 first) {
-  sqlite3_stmt *update = query_for(call, "place_status", rule->record);
+  sqlite3_stmt *update = query_for(call, SQL(place_status), rule->record);
   for (const Name *name = order.first; name; name = name->next) {
     query_bind(call, update, "ti", name->text, first++);
     query_row(call, update);
@@ -124,7 +125,7 @@ static void reorder(Call *call, const Args *args) {
                               "the list of statuses");
   options_read(call, arg_value(args, 1), &table, 1);
   const Rule *rule =
-      rule_open(call, table.text ? table.text : BUILT_IN_STATUSES, &statuses_kind, true);
+      rule_open(call, table.text ? table.text : READY_STATUSES, &statuses_kind, true);
   if (!rule) return;
   const char *name = rule->tracking->table->name;
   const Column *position = rule_column_in_role(rule, "position");
@@ -136,7 +137,7 @@ static void reorder(Call *call, const Args *args) {
     return;
   }
 
-  Names present = names_from_rows(call, query(call, "statuses_in_order", "i", rule->id));
+  Names present = names_from_rows(call, query(call, SQL(statuses_in_order), "i", rule->id));
   Names order = complete_order(call, listed, present, name);
   const char *json = as_json(call, order);
   return_text(args, json);
@@ -146,10 +147,10 @@ static void reorder(Call *call, const Args *args) {
   scopes_begin_intent(call, "reorder");
   if (table_has_unique_on(rule->tracking->table, position)) {
     /* Out of one another's way first. */
-    number_statuses(call, rule, order, query_int(call, "past_last_position", "i", rule->id));
+    number_statuses(call, rule, order, query_int(call, SQL(past_last_position), "i", rule->id));
   }
   number_statuses(call, rule, order, 1);
-  query_run(call, "record_reorder", "tt", name, json);
+  query_run(call, SQL(record_reorder), "tt", name, json);
 }
 
 const Function status_functions[] = {

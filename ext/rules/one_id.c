@@ -42,23 +42,24 @@ static void plan_columns(Call *call, Rule *rule, Columns ids, Columns sticky, Co
     if (column->generated || column->key_position || columns_have(ids, column)) continue;
     bool listed = columns_have(sticky, column), only_terminal = column == status && !listed;
     if (!columns_have(preserved, column)) {
-      Record *updated = rule_add(call, rule, "updated", column);
-      record_flag(call, updated, "is_sticky", listed || only_terminal);
-      record_flag(call, updated, "is_status", only_terminal);
+      Record *updated = rule_add(call, rule, FIELD(updated), column);
+      record_flag(call, updated, FIELD(is_sticky), listed || only_terminal);
+      record_flag(call, updated, FIELD(is_status), only_terminal);
       updates = true;
     }
     if (!listed || column == status) {
-      rule_add(call, rule, "saved", column);
+      rule_add(call, rule, FIELD(saved), column);
       saves = true;
     }
     if ((listed || only_terminal) && !column->not_null) {
-      record_flag(call, rule_add(call, rule, "sticky", column), "is_status", only_terminal);
+      record_flag(call, rule_add(call, rule, FIELD(sticky), column), FIELD(is_status),
+                  only_terminal);
       rule_give_role(call, rule, column, "restored", false);
       restores = true;
     }
   }
-  record_flag(call, rule->record, "updates_any", updates);
-  record_flag(call, rule->record, "restores", restores && saves);
+  record_flag(call, rule->record, FIELD(updates_any), updates);
+  record_flag(call, rule->record, FIELD(restores), restores && saves);
 }
 
 static void plan(Call *call, Rule *rule) {
@@ -75,17 +76,17 @@ static void plan(Call *call, Rule *rule) {
   Columns sticky = rule_columns(call, rule, options[STICKY].list, "sticky");
   Columns preserved = rule_columns(call, rule, options[PRESERVE].list, "preserve");
   const Column *status =
-      rule_read_values(call, rule, &options[TERMINAL], "status", "terminal_values");
+      rule_read_values(call, rule, &options[TERMINAL], "status", FIELD(terminal_values));
   for (int i = 0; i < sticky.count; i++) refuse_identity(call, rule, ids, sticky.items[i]);
   refuse_identity(call, rule, ids, status);
 
-  rule_add_all(call, rule, "ids", ids);
+  rule_add_all(call, rule, FIELD(ids), ids);
   rule_note_rowid(call, rule, ids);
-  rule_add(call, rule, "terminal", status);
+  rule_add(call, rule, FIELD(terminal), status);
   plan_columns(call, rule, ids, sticky, preserved, status);
-  record_flag(call, rule->record, "repeat_updates", repeat == UPDATE);
-  record_flag(call, rule->record, "repeat_ignores", repeat == IGNORE);
-  record_flag(call, rule->record, "replace_updates",
+  record_flag(call, rule->record, FIELD(repeat_updates), repeat == UPDATE);
+  record_flag(call, rule->record, FIELD(repeat_ignores), repeat == IGNORE);
+  record_flag(call, rule->record, FIELD(replace_updates),
               repeat == APP && (sticky.count > 0 || preserved.count > 0 || status));
   /* A statement's conflict clause needs a UNIQUE index to act on. */
   rule_want_index(call, rule, ids, repeat == APP);
@@ -98,7 +99,7 @@ static const Mention mentions[] = {{"sticky", MENTION_LIST, NULL},
                                    {0}};
 
 const RuleKind one_id_kind = {.name = "one_id",
-                              .triggers = "one_id_triggers",
-                              .violations = "one_id_violations",
+                              .triggers = SQL(one_id_triggers),
+                              .violations = SQL(one_id_violations),
                               .mentions = mentions,
                               .plan = plan};

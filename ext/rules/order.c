@@ -28,7 +28,7 @@ static int rank_of(const char *name, bool rules_write) {
 /* Oldest first. */
 static Trigger *load(Call *call, const Tracking *tracking) {
   Trigger *first = NULL, **link = &first;
-  sqlite3_stmt *stmt = query(call, "triggers_of_table", "t", tracking->table->name);
+  sqlite3_stmt *stmt = query(call, SQL(triggers_of_table), "t", tracking->table->name);
   while (query_row(call, stmt)) {
     Trigger *trigger = call_alloc(call, sizeof *trigger);
     const char *name = query_column(call, stmt, 0), *sql = query_column(call, stmt, 1);

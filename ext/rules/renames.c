@@ -7,8 +7,8 @@
 /* In this file, `table` is NULL where the names are those of tables. */
 
 static bool is_known(Call *call, const char *table, const char *name) {
-  return table ? query_int(call, "is_known_column", "tt", table, name)
-               : query_int(call, "is_known_table", "t", name);
+  return table ? query_int(call, SQL(is_known_column), "tt", table, name)
+               : query_int(call, SQL(is_known_table), "t", name);
 }
 
 static const char *spare_name(Call *call, const char *table, const char *name) {
@@ -25,16 +25,16 @@ static void store(Call *call, const char *table, const Rename *rename, bool in_r
   Cleanup *mark = call->cleanups;
   const char *from = rename->from, *to = rename->to;
   scopes_begin_upkeep(call);
-  int changed = table ? query_run(call, "rename_registered_column", "ttt", table, from, to)
-                      : query_run(call, "rename_registered_table", "tt", from, to);
-  if (!table) changed += query_run(call, "rename_ruled_table", "tt", from, to);
+  int changed = table ? query_run(call, SQL(rename_registered_column), "ttt", table, from, to)
+                      : query_run(call, SQL(rename_registered_table), "tt", from, to);
+  if (!table) changed += query_run(call, SQL(rename_ruled_table), "tt", from, to);
   if (in_rules) {
     changed += table ? rules_reword(call, table, rename)
-                     : query_run(call, "rename_table_of_statuses", "tt", from, to);
+                     : query_run(call, SQL(rename_table_of_statuses), "tt", from, to);
   }
   call_unwind(call, mark);
   if (!changed) return;
-  query_run(call, "record_rename", "tttt", table ? "rename_column" : "rename_table",
+  query_run(call, SQL(record_rename), "tttt", table ? "rename_column" : "rename_table",
             table ? table : to, from, to);
 }
 
@@ -43,11 +43,11 @@ static void store(Call *call, const char *table, const Rename *rename, bool in_r
  * rename is being told late, and joins the two halves of one history. */
 static void make_way(Call *call, const char *table, const Rename *rename) {
   if (sqlite3_stricmp(rename->from, rename->to) == 0 || !is_known(call, table, rename->to)) return;
-  if (table && !query_int(call, "is_open_column", "tt", table, rename->from)) return;
+  if (table && !query_int(call, SQL(is_open_column), "tt", table, rename->from)) return;
   if (table) {
     Cleanup *mark = call->cleanups;
     scopes_begin_upkeep(call);
-    query_run(call, "close_named_column", "tt", table, rename->to);
+    query_run(call, SQL(close_named_column), "tt", table, rename->to);
     call_unwind(call, mark);
   }
   store(call, table, &(Rename){rename->to, spare_name(call, table, rename->to), NULL}, false);
@@ -90,7 +90,7 @@ void renames_of_columns(Call *call, const char *table, Rename *renames) {
 Rename *renames_find_tables(Call *call) {
   enum { KNOWN, PRESENT };
   Rename *renames = NULL;
-  sqlite3_stmt *moved = query(call, "moved_tables", "");
+  sqlite3_stmt *moved = query(call, SQL(moved_tables), "");
   while (query_row(call, moved)) {
     const char *known = query_column(call, moved, KNOWN);
     rename_add(call, &renames, known, query_column(call, moved, PRESENT));
@@ -110,7 +110,7 @@ static bool follow_columns(Call *call, const char *table) {
   Rename *renames = witness_renames(call, table);
   bool found = renames != NULL;
   if (found) {
-    apply_as_nobody(call, query_text(call, "spelling_of_table", "t", table), renames);
+    apply_as_nobody(call, query_text(call, SQL(spelling_of_table), "t", table), renames);
     witness_restate(call, table, NULL);
   }
   call_unwind(call, mark);
@@ -129,7 +129,7 @@ Names renames_follow_all(Call *call) {
     names_add(call, &found, rename->to);
   }
   apply_as_nobody(call, NULL, moved);
-  Names tables = names_from_rows(call, query(call, "tables_in_care", ""));
+  Names tables = names_from_rows(call, query(call, SQL(tables_in_care), ""));
   for (const Name *table = tables.first; table; table = table->next) {
     if (follow_columns(call, table->text)) names_add(call, &found, table->text);
   }

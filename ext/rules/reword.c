@@ -23,31 +23,31 @@ static const char *reword_list(Call *call, const char *list, const Rename *renam
 static const char *reword_values(Call *call, const char *option, const Mention *mention,
                                  const Rename *rename) {
   enum { COLUMN, VALUES };
-  sqlite3_stmt *stmt = query(call, "column_and_values", "t", option);
+  sqlite3_stmt *stmt = query(call, SQL(column_and_values), "t", option);
   if (!query_row(call, stmt)) return NULL;
   const char *column = query_column(call, stmt, COLUMN);
   if (sqlite3_stricmp(column ? column : mention->usual, rename->from) != 0) return NULL;
-  return query_text(call, "values_for_column", "tv", rename->to,
+  return query_text(call, SQL(values_for_column), "tv", rename->to,
                     sqlite3_column_value(stmt, VALUES));
 }
 
 /* Whether an option that was left out found the column by its usual name. */
 static bool was_assumed(Call *call, const Rule *rule, const Mention *mention, const char *column) {
   return mention->form == MENTION_NAME &&
-         !query_text(call, "option_type", "tt", rule->options, mention->key) &&
+         !query_text(call, SQL(option_type), "tt", rule->options, mention->key) &&
          names_have(options_list(call, mention->usual, ""), column) &&
-         query_int(call, "rule_has_column", "it", rule->id, column);
+         query_int(call, SQL(rule_has_column), "it", rule->id, column);
 }
 
 static const char *reword_option(Call *call, const Rule *rule, const Mention *mention,
                                  const Rename *rename) {
-  const char *option = query_text(call, "option_value", "tt", rule->options, mention->key);
+  const char *option = query_text(call, SQL(option_value), "tt", rule->options, mention->key);
   if (option && mention->form == MENTION_LIST) return reword_list(call, option, rename);
   if (option && mention->form == MENTION_VALUES)
     return reword_values(call, option, mention, rename);
   bool names_it = option ? sqlite3_stricmp(option, rename->from) == 0
                          : was_assumed(call, rule, mention, rename->from);
-  return names_it ? query_text(call, "json_quote", "t", rename->to) : NULL;
+  return names_it ? query_text(call, SQL(json_quote), "t", rename->to) : NULL;
 }
 
 static const char *new_subject(Call *call, const Rule *rule, const Rename *rename) {
@@ -65,12 +65,13 @@ static bool reword(Call *call, Rule *rule, const Rename *rename) {
   for (const Mention *mention = rule->kind->mentions; mention && mention->key; mention++) {
     const char *option = reword_option(call, rule, mention, rename);
     if (!option) continue;
-    rule->options = query_text(call, "with_option", "ttt", rule->options, mention->key, option);
+    rule->options = query_text(call, SQL(with_option), "ttt", rule->options, mention->key, option);
   }
-  bool has_role = query_run(call, "rename_rule_column", "itt", rule->id, rename->from, rename->to);
+  bool has_role =
+      query_run(call, SQL(rename_rule_column), "itt", rule->id, rename->from, rename->to);
   if (!has_role && !columns && !argument && rule->options == before.options) return false;
-  query_run(call, "reword_rule", "itttt", rule->id, new_subject(call, rule, rename), rule->columns,
-            rule->argument, rule->options);
+  query_run(call, SQL(reword_rule), "itttt", rule->id, new_subject(call, rule, rename),
+            rule->columns, rule->argument, rule->options);
   return true;
 }
 

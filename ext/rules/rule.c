@@ -13,7 +13,7 @@ void rule_plan(Call *call, Rule *rule, Tracking *tracking) {
   rule->roles = NULL;
   rule->record = describe(call, tracking);
   describe_identities(call, rule->record, tracking);
-  record_int(call, rule->record, "rule_id", rule->id);
+  record_int(call, rule->record, FIELD(rule_id), rule->id);
   const char *table = call_ok(call) ? tracking->table->name : "";
   if (sqlite3_stricmp(table, "new") == 0 || sqlite3_stricmp(table, "old") == 0) {
     call_fail(call, SQLITE_ERROR,
@@ -34,7 +34,7 @@ const Column *rule_column(Call *call, const Rule *rule, const char *name, const 
     call_fail(call, SQLITE_ERROR, "column \"%s\" of \"%s\" is generated; name what it is made from",
               column->name, table);
   } else {
-    witness_add(call, rule->record, "named_columns", column->name);
+    witness_add(call, rule->record, FIELD(named_columns), column->name);
   }
   return call_ok(call) ? column : NULL;
 }
@@ -90,7 +90,7 @@ Columns rule_subject(Call *call, Rule *rule) {
   if (columns.count == 0) call_fail(call, SQLITE_ERROR, "the list of columns is empty; name one");
   if (!call_ok(call)) return columns; /* a stored rule keeps its subject, to be named by */
   rule->subject = columns_text(call, columns);
-  record_text(call, rule->record, "subject_in_text", call_printf(call, "%q", rule->subject));
+  record_text(call, rule->record, FIELD(subject_in_text), call_printf(call, "%q", rule->subject));
   return columns;
 }
 
@@ -98,20 +98,22 @@ const char *rule_subject_of(Call *call, const char *columns) {
   return names_join(call, options_list(call, columns, "the list of columns"), "%s");
 }
 
-Record *rule_add(Call *call, Rule *rule, const char *list, const Column *column) {
-  return column ? describe_column(call, rule->record, list, rule->tracking, column) : NULL;
+Record *rule_add(Call *call, Rule *rule, Field list, const Column *column) {
+  return column
+             ? describe_column(call, record_add(call, rule->record, list), rule->tracking, column)
+             : NULL;
 }
 
-void rule_add_all(Call *call, Rule *rule, const char *list, Columns columns) {
+void rule_add_all(Call *call, Rule *rule, Field list, Columns columns) {
   for (int i = 0; i < columns.count; i++) {
-    record_int(call, rule_add(call, rule, list, columns.items[i]), "ordinal", i + 1);
+    record_int(call, rule_add(call, rule, list, columns.items[i]), FIELD(ordinal), i + 1);
   }
 }
 
 void rule_note_rowid(Call *call, Rule *rule, Columns columns) {
   for (int i = 0; call_ok(call) && i < columns.count; i++) {
     if (columns.items[i]->name != rule->tracking->table->rowid) continue;
-    record_flag(call, rule->record, "guards_rowid", true);
+    record_flag(call, rule->record, FIELD(guards_rowid), true);
   }
 }
 
@@ -143,17 +145,17 @@ void rule_want_index(Call *call, Rule *rule, Columns columns, bool unique) {
   JsonList *names = json_list_new(call);
   for (int i = 0; i < columns.count; i++) json_list_add(call, names, columns.items[i]->name);
   const char *array = call_printf(call, "[%s]", json_list_items(call, names));
-  if (query_int(call, "has_index", "tttb", call->schema, table->name, array, unique)) return;
+  if (query_int(call, SQL(has_index), "tttb", call->schema, table->name, array, unique)) return;
 
-  record_flag(call, rule->record, "indexed", true);
-  record_flag(call, rule->record, "unique_index", unique);
-  rule_add_all(call, rule, "index_columns", columns);
+  record_flag(call, rule->record, FIELD(indexed), true);
+  record_flag(call, rule->record, FIELD(unique_index), unique);
+  rule_add_all(call, rule, FIELD(index_columns), columns);
 }
 
 /* Values as a JSON array. They are given as one, as an integer, or as comma-separated text. */
 static const char *values_array(Call *call, sqlite3_value *values) {
   const char *text = optional_text(call, values, "a value");
-  const char *kind = query_text(call, "json_kind", "t", text);
+  const char *kind = query_text(call, SQL(json_kind), "t", text);
   if (kind && strcmp(kind, "array") == 0) return text;
   if (sqlite3_value_type(values) == SQLITE_INTEGER) return call_printf(call, "[%s]", text);
   JsonList *list = json_list_new(call);
@@ -166,8 +168,8 @@ static const char *values_array(Call *call, sqlite3_value *values) {
 /* The same as a list in SQL, each as `column` would store it; NULL if there are none. */
 static const char *quoted_values(Call *call, const Rule *rule, const Column *column,
                                  const char *array) {
-  Record *record = describe_column(call, record_new(call), "column", rule->tracking, column);
-  sqlite3_stmt *stmt = query_for(call, "quoted_values", record);
+  Record *record = describe_column(call, record_new(call), rule->tracking, column);
+  sqlite3_stmt *stmt = query_for(call, SQL(quoted_values), record);
   query_bind(call, stmt, "t", array);
   const char *list = query_row(call, stmt) ? query_column(call, stmt, 0) : NULL;
   sqlite3_reset(stmt);
@@ -175,10 +177,10 @@ static const char *quoted_values(Call *call, const Rule *rule, const Column *col
 }
 
 const Column *rule_read_values(Call *call, Rule *rule, const Option *option, const char *fallback,
-                               const char *field) {
+                               Field field) {
   enum { COLUMN, VALUES };
   if (!option->text) return NULL;
-  sqlite3_stmt *stmt = query(call, "column_and_values", "t", option->text);
+  sqlite3_stmt *stmt = query(call, SQL(column_and_values), "t", option->text);
   const char *name = NULL, *array = NULL;
   if (query_row(call, stmt)) {
     name = query_column(call, stmt, COLUMN);

@@ -35,9 +35,9 @@ typedef struct Rule Rule;
 
 typedef struct RuleKind {
   const char *name;
-  const char *triggers;   /* templates; `violations` may be NULL, or render as nothing */
-  const char *violations; /* gives the key of each row that breaks the rule, and how it does */
-  bool tracks;            /* the rule needs the table's history */
+  Sql triggers;   /* `violations` may be NULL, or render as nothing */
+  Sql violations; /* gives the key of each row that breaks the rule, and how it does */
+  bool tracks;    /* the rule needs the table's history */
   bool one_per_table;
   bool argument_is_list;   /* of columns */
   const Mention *mentions; /* up to the first that has no key; may be NULL */
@@ -89,10 +89,10 @@ bool columns_have(Columns columns, const Column *column);
 const char *columns_text(Call *call, Columns columns);
 
 /* Appends a column to a list of the rule's record, and returns its record. */
-Record *rule_add(Call *call, Rule *rule, const char *list, const Column *column);
+Record *rule_add(Call *call, Rule *rule, Field list, const Column *column);
 
 /* Appends them all, each with its `ordinal` from 1. */
-void rule_add_all(Call *call, Rule *rule, const char *list, Columns columns);
+void rule_add_all(Call *call, Rule *rule, Field list, Columns columns);
 
 /* Sets the flag `guards_rowid` if one of the columns is the rowid, which has other names too. */
 void rule_note_rowid(Call *call, Rule *rule, Columns columns);
@@ -111,6 +111,6 @@ void rule_want_index(Call *call, Rule *rule, Columns columns, bool unique);
  * returns the column, which is `fallback` if the option has only values; NULL if the option is
  * absent. */
 const Column *rule_read_values(Call *call, Rule *rule, const Option *option, const char *fallback,
-                               const char *field);
+                               Field field);
 
 #endif

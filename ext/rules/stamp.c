@@ -34,7 +34,7 @@ static const Column *parent_target(Call *call, const Rule *rule, Columns parents
   enum { TABLE, COLUMN };
   const Table *table = rule->tracking->table;
   const char *name = parents.items[index]->name, *target = NULL;
-  sqlite3_stmt *keys = query(call, "foreign_target", "ttt", call->schema, table->name, name);
+  sqlite3_stmt *keys = query(call, SQL(foreign_target), "ttt", call->schema, table->name, name);
   while (query_row(call, keys)) {
     const char *other = query_column(call, keys, TABLE);
     if (sqlite3_stricmp(other, table->name) != 0) {
@@ -61,17 +61,17 @@ static void plan(Call *call, Rule *rule) {
   Columns stamped = rule_subject(call, rule);
   if (stamped.count > 1)
     call_fail(call, SQLITE_ERROR, "a stamp fills one column; make a call for each");
-  record_text(call, rule->record, "field", scope_field(call, rule->argument));
+  record_text(call, rule->record, FIELD(field), scope_field(call, rule->argument));
   if (!call_ok(call) || stamped.count == 0) return;
 
   const Column *column = stamped.items[0];
   check_stampable(call, table, column);
-  record_flag(call, rule_add(call, rule, "stamp", column), "required", column->not_null);
+  record_flag(call, rule_add(call, rule, FIELD(stamp), column), FIELD(required), column->not_null);
   rule_give_role(call, rule, column, "filled", true);
   for (int i = 0; i < table->column_count; i++) {
     if (&table->columns[i] == column || table->columns[i].generated) continue;
-    rule_add(call, rule, "others", &table->columns[i]);
-    record_flag(call, rule->record, "has_others", true);
+    rule_add(call, rule, FIELD(others), &table->columns[i]);
+    record_flag(call, rule->record, FIELD(has_others), true);
   }
   Columns parents = rule_columns(call, rule, inherit.list, "inherit");
   rule_limit_id(call, parents);
@@ -85,11 +85,11 @@ static void plan(Call *call, Rule *rule) {
     const Column *target = parent_target(call, rule, parents, i);
     if (target) lineage_add_link(call, rule, parents.items[i], target);
   }
-  record_flag(call, rule->record, "inherits", parents.count > 0);
+  record_flag(call, rule->record, FIELD(inherits), parents.count > 0);
   rule_want_index(call, rule, stamped, false);
 }
 
 static const Mention mentions[] = {{"inherit", MENTION_LIST, NULL}, {0}};
 
 const RuleKind stamp_kind = {
-    .name = "stamp", .triggers = "stamp_triggers", .mentions = mentions, .plan = plan};
+    .name = "stamp", .triggers = SQL(stamp_triggers), .mentions = mentions, .plan = plan};

@@ -18,7 +18,7 @@ static const Column *choose(Call *call, const Rule *rule, const Option *option, 
   for (const Name *name = options_list(call, usual, "").first; name; name = name->next) {
     const Column *column = table_column(rule->tracking->table, name->text);
     if (!column) continue;
-    witness_add(call, rule->record, "named_columns", column->name);
+    witness_add(call, rule->record, FIELD(named_columns), column->name);
     return column;
   }
   return NULL;
@@ -41,7 +41,7 @@ static void plan(Call *call, Rule *rule) {
   const Column *name = choose(call, rule, &options[NAME], mentions[NAME].usual);
   if (!options[NAME].text && !(name && is_unique(table, name)) && table->key.term_count == 1) {
     name = table->key.terms[0].column;
-    witness_add(call, rule->record, "named_columns", name->name);
+    witness_add(call, rule->record, FIELD(named_columns), name->name);
   }
   if (!name || !is_unique(table, name)) {
     call_fail(call, SQLITE_ERROR,
@@ -51,22 +51,22 @@ static void plan(Call *call, Rule *rule) {
     return;
   }
   rule->subject = name->name;
-  record_identifier(call, rule->record, "status_name", name->name);
+  record_identifier(call, rule->record, FIELD(status_name), name->name);
   rule_give_role(call, rule, name, "copied", true);
 
   for (int i = LABEL; i <= PROTECTED; i++) {
     const Column *column = choose(call, rule, &options[i], mentions[i].usual);
-    Record *attribute = record_add(call, rule->record, "attributes");
-    record_text(call, attribute, "attribute", options[i].key);
+    Record *attribute = record_add(call, rule->record, FIELD(attributes));
+    record_text(call, attribute, FIELD(attribute), options[i].key);
     if (!column) continue;
-    record_identifier(call, attribute, "source", column->name);
+    record_identifier(call, attribute, FIELD(source), column->name);
     rule_give_role(call, rule, column, i == POSITION ? "position" : "copied", true);
-    if (i == POSITION) record_identifier(call, rule->record, "order_column", column->name);
+    if (i == POSITION) record_identifier(call, rule->record, FIELD(order_column), column->name);
   }
 }
 
 const RuleKind statuses_kind = {.name = "define_statuses",
-                                .triggers = "statuses_triggers",
+                                .triggers = SQL(statuses_triggers),
                                 .tracks = true,
                                 .one_per_table = true,
                                 .mentions = mentions,

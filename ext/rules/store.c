@@ -14,7 +14,7 @@ const RuleKind *rule_kind_named(const char *name) {
   return NULL;
 }
 
-static Rule *load(Call *call, const char *template_name, const char *table) {
+static Rule *load(Call *call, Sql template_name, const char *table) {
   enum { ID, KIND, SUBJECT, COLUMNS, ARGUMENT, OPTIONS };
   Rule *first = NULL, **link = &first;
   sqlite3_stmt *stmt = query(call, template_name, "t", table);
@@ -37,11 +37,11 @@ static Rule *load(Call *call, const char *template_name, const char *table) {
 }
 
 Rule *rules_load(Call *call, const char *table) {
-  return load(call, "rules_of_table", table);
+  return load(call, SQL(rules_of_table), table);
 }
 
 Rule *rules_declared_on(Call *call, const char *table) {
-  return load(call, "rules_declared_on", table);
+  return load(call, SQL(rules_declared_on), table);
 }
 
 Rule *rules_find(Rule *rules, const RuleKind *kind) {
@@ -69,12 +69,12 @@ bool rule_save(Call *call, Rule *rule) {
   Cleanup *mark = call->cleanups;
   scopes_begin_upkeep(call);
   bool changed =
-      query_run(call, "store_rule", "itttttt", rule->id, rule->tracking->table->name,
+      query_run(call, SQL(store_rule), "itttttt", rule->id, rule->tracking->table->name,
                 rule->kind->name, rule->subject, rule->columns, rule->argument, rule->options);
   if (!rule->id) rule->id = sqlite3_last_insert_rowid(call->db);
-  if (changed) query_run(call, "clear_rule_columns", "i", rule->id);
+  if (changed) query_run(call, SQL(clear_rule_columns), "i", rule->id);
   for (const Role *role = rule->roles; role; role = role->next) {
-    query_run(call, "store_rule_column", "itti", rule->id, role->column->name, role->name,
+    query_run(call, SQL(store_rule_column), "itti", rule->id, role->column->name, role->name,
               rule->statuses);
   }
   call_unwind(call, mark);
@@ -84,9 +84,9 @@ bool rule_save(Call *call, Rule *rule) {
 void rule_delete(Call *call, const Rule *rule) {
   Cleanup *mark = call->cleanups;
   scopes_begin_upkeep(call);
-  query_run(call, "forget_definitions", "i", rule->id);
-  query_run(call, "forget_notes", "i", -rule->id);
-  query_run(call, "clear_rule_columns", "i", rule->id);
-  query_run(call, "delete_rule", "i", rule->id);
+  query_run(call, SQL(forget_definitions), "i", rule->id);
+  query_run(call, SQL(forget_notes), "i", -rule->id);
+  query_run(call, SQL(clear_rule_columns), "i", rule->id);
+  query_run(call, SQL(delete_rule), "i", rule->id);
   call_unwind(call, mark);
 }

@@ -1,10 +1,11 @@
 #include "schema/guards.h"
 
 #include "base/query.h"
+#include "schema/install.h"
 
 Object *guards_lift(Call *call, const char *tables) {
-  Names names = names_from_rows(call, query(call, "triggers_on_tables", "t", tables));
-  Object *lifted = objects_inspect(call, "core_schema", NULL);
+  Names names = names_from_rows(call, query(call, SQL(triggers_on_tables), "t", tables));
+  Object *lifted = schema_objects(call);
   for (Object **link = &lifted; *link;) {
     Object *object = *link;
     if (names_have(names, object->name)) {

@@ -25,7 +25,7 @@ static void parse_definition(Call *call, Index *index, const char *sql) {
 
 static void load_terms(Call *call, const Table *table, Index *index, const char *name) {
   enum { COLUMN, COLLATION };
-  sqlite3_stmt *stmt = query(call, "index_terms", "tt", call->schema, name);
+  sqlite3_stmt *stmt = query(call, SQL(index_terms), "tt", call->schema, name);
   int count = 0;
   index->term_count = 0;
   while (query_row(call, stmt)) count++;
@@ -44,7 +44,7 @@ void index_load_all(Call *call, Table *table) {
   enum { NAME, IS_KEY, SQL };
   Index **link = &table->uniques;
   *link = NULL;
-  sqlite3_stmt *stmt = query(call, "unique_indexes", "tt", call->schema, table->name);
+  sqlite3_stmt *stmt = query(call, SQL(unique_indexes), "tt", call->schema, table->name);
   while (query_row(call, stmt)) {
     Index *index = &table->key;
     if (!sqlite3_column_int(stmt, IS_KEY)) {

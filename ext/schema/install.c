@@ -8,13 +8,17 @@
 /* Raise it with any change to what sql/schema or sql/capture stores, and add the migration. */
 enum { FORMAT_VERSION = 1 };
 
+Object *schema_objects(Call *call) {
+  return objects_inspect(call, call->conn->catalog->objects, NULL);
+}
+
 bool schema_present(Call *call) {
   if (!call_ok(call)) return false;
-  sqlite3_stmt *stmt = query(call, "read_format", "");
+  sqlite3_stmt *stmt = query(call, SQL(read_format), "");
   bool found = query_row(call, stmt);
   if (call->rc == SQLITE_ERROR) {
     call_forgive(call);
-    if (!query_int(call, "has_table", "t", "behalf_meta")) return false;
+    if (!query_int(call, SQL(has_table), "t", "behalf_meta")) return false;
   }
 
   bool numbered = found && sqlite3_column_type(stmt, 0) == SQLITE_INTEGER;
@@ -35,7 +39,7 @@ bool schema_present(Call *call) {
 
 /* Takes the write lock, if the schema is there to take it with. */
 static bool lock_installed(Call *call) {
-  query_run(call, "take_write_lock", "");
+  query_run(call, SQL(take_write_lock), "");
   if (call->rc != SQLITE_ERROR) return true;
   call_forgive(call);
   return false;
@@ -43,19 +47,18 @@ static bool lock_installed(Call *call) {
 
 /* Takes the write lock by creating the first table. Fails if another connection just did. */
 static bool lock_new(Call *call) {
-  query_script(call, template_render(call, "meta_table", NULL));
+  query_script(call, template_render(call, SQL(meta_table), NULL));
   if (call->rc != SQLITE_ERROR) return true;
   call_forgive(call);
   return false;
 }
 
 static void install(Call *call) {
-  query_run(call, "write_format", "b", FORMAT_VERSION);
-  for (const Object *object = objects_inspect(call, "core_schema", NULL); object;
-       object = object->next) {
+  query_run(call, SQL(write_format), "b", FORMAT_VERSION);
+  for (const Object *object = schema_objects(call); object; object = object->next) {
     if (strcmp(object->name, "behalf_meta") != 0) object_create(call, object);
   }
-  query_script(call, template_render(call, "core_rows", NULL));
+  query_script(call, template_render(call, call->conn->catalog->rows, NULL));
 }
 
 static bool begin_write(Call *call, bool may_install) {
@@ -70,7 +73,7 @@ static bool begin_write(Call *call, bool may_install) {
 
 void schema_begin_write(Call *call) {
   /* Something that is no table has the first table's name. Let SQLite say what. */
-  if (!begin_write(call, true)) query_script(call, template_render(call, "meta_table", NULL));
+  if (!begin_write(call, true)) query_script(call, template_render(call, SQL(meta_table), NULL));
 }
 
 bool schema_begin_write_if_present(Call *call) {
@@ -99,7 +102,7 @@ int schema_restore(Call *call) {
   /* Dropping a view drops its triggers, so look again after each object. */
   for (;; restored++) {
     Cleanup *mark = call->cleanups;
-    const Object *object = objects_inspect(call, "core_schema", NULL);
+    const Object *object = schema_objects(call);
     while (object && object->state == OBJECT_INTACT) object = object->next;
     if (!object) break;
     if (!schema_can_restore(object)) {
@@ -110,14 +113,14 @@ int schema_restore(Call *call) {
     object_create(call, object);
     call_unwind(call, mark);
   }
-  query_script(call, template_render(call, "core_rows", NULL));
+  query_script(call, template_render(call, call->conn->catalog->rows, NULL));
   return restored;
 }
 
 bool schema_owns_table(Call *call, const char *name) {
   if (sqlite3_strlike("behalf\\_%", name, '\\') != 0) return false;
   Cleanup *mark = call->cleanups;
-  bool owned = objects_find(objects_inspect(call, "core_schema", NULL), name) != NULL;
+  bool owned = objects_find(schema_objects(call), name) != NULL;
   call_unwind(call, mark);
   return owned;
 }

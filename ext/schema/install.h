@@ -4,6 +4,16 @@
 
 #include "schema/objects.h"
 
+/* What the later subjects store. The entry point gives it to the connection, since this subject
+ * cannot name them. */
+typedef struct Catalog {
+  Sql objects; /* creates our tables, with their indexes, views and triggers */
+  Sql rows;    /* adds the rows that those tables start with, where they are missing */
+} Catalog;
+
+/* The catalog's objects, with their state in the call's database. */
+Object *schema_objects(Call *call);
+
 /* Whether the schema is installed. A format that this build does not know is an error. Until the
  * call unwinds, its further reads see the same state of the file. */
 bool schema_present(Call *call);

@@ -64,10 +64,10 @@ static bool same_definition(const char *ours, const char *stored) {
   return a.length == b.length;
 }
 
-Object *objects_inspect(Call *call, const char *template_name, const Record *record) {
+Object *objects_inspect(Call *call, Sql template_name, const Record *record) {
   Object *objects = split(call, template_render_stored(call, template_name, record));
   Cleanup *mark = call->cleanups;
-  sqlite3_stmt *stored = query(call, "stored_objects", "");
+  sqlite3_stmt *stored = query(call, SQL(stored_objects), "");
   while (query_row(call, stored)) {
     const char *name = query_column(call, stored, 0);
     for (Object *object = objects; object && name; object = object->next) {

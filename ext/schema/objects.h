@@ -16,7 +16,7 @@ typedef struct Object {
 } Object;
 
 /* The objects that the template creates, in order, with their state in the call's database. */
-Object *objects_inspect(Call *call, const char *template_name, const Record *record);
+Object *objects_inspect(Call *call, Sql template_name, const Record *record);
 
 bool objects_intact(const Object *objects);
 

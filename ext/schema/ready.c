@@ -1,16 +1,21 @@
 #include "schema/ready.h"
 
-#include <string.h>
-
 #include "base/query.h"
 #include "base/savepoint.h"
 
-void ready_table_create(Call *call, const char *name) {
-  if (query_int(call, "has_table", "t", name)) return;
+static void create_ready_table(Call *call, const char *name, Sql script) {
+  if (query_int(call, SQL(has_table), "t", name)) return;
   Record *record = record_new(call);
-  record_text(call, record, "database", call_printf(call, "%Q", call->schema));
-  const char *script = call_printf(call, "create_%s", name + strlen("behalf_"));
+  record_text(call, record, FIELD(database), call_printf(call, "%Q", call->schema));
   savepoint_brace(call);
   query_script(call, template_render(call, script, record));
   savepoint_rearm(call);
+}
+
+void ready_statuses_create(Call *call) {
+  create_ready_table(call, READY_STATUSES, SQL(create_statuses));
+}
+
+void ready_tasks_create(Call *call) {
+  create_ready_table(call, "behalf_tasks", SQL(create_tasks));
 }

@@ -1,10 +1,13 @@
-/* The optional tables of sql/rules/ready_tables.sql. */
+/* The optional tables of sql/schema/stored/ready_tables.sql. */
 #ifndef BEHALF_SCHEMA_READY_H
 #define BEHALF_SCHEMA_READY_H
 
 #include "base/call.h"
 
-/* Creates behalf_statuses or behalf_tasks, unless it is there. The call has begun to write. */
-void ready_table_create(Call *call, const char *name);
+#define READY_STATUSES "behalf_statuses"
+
+/* Each creates its table, unless the database has it. The call has begun to write. */
+void ready_statuses_create(Call *call);
+void ready_tasks_create(Call *call);
 
 #endif

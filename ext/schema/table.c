@@ -24,13 +24,13 @@ const char *table_locate(Call *call, const char *name, bool (*exists)(Call *, co
 }
 
 bool table_exists(Call *call, const char *name) {
-  return query_text(call, "table_kind", "tt", call->schema, name) != NULL;
+  return query_text(call, SQL(table_kind), "tt", call->schema, name) != NULL;
 }
 
 void table_fail_missing(Call *call, const char *name) {
   if (!call_ok(call)) return;
   const char *bare = sqlite3_strlike("temp.%", name, 0) == 0 ? name + strlen("temp.") : name;
-  if (query_text(call, "table_kind", "tt", "temp", bare)) {
+  if (query_text(call, SQL(table_kind), "tt", "temp", bare)) {
     call_fail(call, SQLITE_ERROR, "\"%s\" is temporary, and has no history; use a table in a file",
               name);
   }
@@ -67,7 +67,7 @@ static const char *default_expression(Call *call, const char *text) {
 
 static void load_columns(Call *call, Table *table, bool strict) {
   enum { NAME, TYPE, NOT_NULL, DEFAULT, KEY, HIDDEN };
-  sqlite3_stmt *stmt = query(call, "table_columns", "tt", call->schema, table->name);
+  sqlite3_stmt *stmt = query(call, SQL(table_columns), "tt", call->schema, table->name);
   while (query_row(call, stmt)) table->column_count++;
   table->columns = call_alloc(call, (size_t)table->column_count * sizeof(Column));
   sqlite3_reset(stmt);
@@ -154,7 +154,7 @@ static void refuse_kind(Call *call, const char *name, const char *kind) {
 Table *table_load(Call *call, const char *name) {
   enum { NAME, KIND, WITHOUT_ROWID, STRICT };
   Table *table = call_alloc(call, sizeof *table);
-  sqlite3_stmt *stmt = query(call, "table_kind", "tt", call->schema, name);
+  sqlite3_stmt *stmt = query(call, SQL(table_kind), "tt", call->schema, name);
   if (!query_row(call, stmt)) table_fail_missing(call, name);
   const char *own_name = query_column(call, stmt, NAME), *kind = query_column(call, stmt, KIND);
   if (!table || !own_name || !kind) return NULL;

@@ -34,7 +34,7 @@ void directory_forget(Connection *conn) {
   }
 }
 
-static const char *ask(Call *call, const char *lookup, const char *id) {
+static const char *ask(Call *call, Sql lookup, const char *id) {
   return schema_present(call) ? query_text(call, lookup, "t", id) : NULL;
 }
 
@@ -47,7 +47,7 @@ static const char *pragma_text(Call *call, const char *pragma) {
 
 /* Returns false if a second connection cannot read the file, as when it is encrypted or stays
  * locked. */
-static bool ask_aside(Call *call, const char *path, const char *lookup, const char *id,
+static bool ask_aside(Call *call, const char *path, Sql lookup, const char *id,
                       const char **answer) {
   /* In this mode the host keeps its lock anyway, and would keep the second connection out. */
   if (strcmp(pragma_text(call, "locking_mode"), "exclusive") == 0) return false;
@@ -71,12 +71,12 @@ bool directory_would_lock(const Call *call) {
          sqlite3_txn_state(call->db, call->schema) == SQLITE_TXN_NONE;
 }
 
-static const char *find_in_schema(Call *call, const char *lookup, const char *id) {
+static const char *find_in_schema(Call *call, Sql lookup, const char *id) {
   const char *path = sqlite3_db_filename(call->db, call->schema);
   int state = sqlite3_txn_state(call->db, call->schema);
   if (!path || !*path) return ask(call, lookup, id);
 
-  const char *question = call_printf(call, "%Q %s %Q:", path, lookup, id);
+  const char *question = call_printf(call, "%Q %s %Q:", path, sql_name(lookup), id);
   char **slot = call_ok(call) ? memo_slot(call->conn->scopes, question) : NULL;
   const char *answer = NULL;
   if (directory_would_lock(call)) {
@@ -92,7 +92,7 @@ static const char *find_in_schema(Call *call, const char *lookup, const char *id
 }
 
 /* Leaves the call pointing at the database that has the answer, or else at main. */
-static const char *find_in(Call *call, const Name *databases, const char *lookup, const char *id) {
+static const char *find_in(Call *call, const Name *databases, Sql lookup, const char *id) {
   for (const Name *name = databases; name; name = name->next) {
     call->schema = name->text;
     const char *answer = find_in_schema(call, lookup, id);
@@ -102,7 +102,7 @@ static const char *find_in(Call *call, const Name *databases, const char *lookup
   return NULL;
 }
 
-const char *directory_find(Call *call, const char *lookup, const char *id) {
+const char *directory_find(Call *call, Sql lookup, const char *id) {
   call->schema = "main";
   const char *answer = find_in_schema(call, lookup, id);
   if (answer) return answer;
@@ -110,7 +110,7 @@ const char *directory_find(Call *call, const char *lookup, const char *id) {
   return find_in(call, databases ? databases->next : NULL, lookup, id);
 }
 
-bool directory_locate(Call *call, const char *lookup, const char *id) {
+bool directory_locate(Call *call, Sql lookup, const char *id) {
   const Name *databases = database_names(call).first;
   Cleanup *mark = call->cleanups;
   bool found = databases && databases->next && find_in(call, databases, lookup, id);

@@ -42,7 +42,7 @@ bool scope_is_published(Call *call) {
             sqlite3_stricmp((const char *)sqlite3_column_text(functions, NAME), "printf") == 0;
   }
   call_unwind(call, mark);
-  return listed ? found : read_number(call, template_render(call, "has_extension", NULL));
+  return listed ? found : read_number(call, template_render(call, SQL(has_extension), NULL));
 }
 
 /* Setting a flag pragma expires every statement, even if its value stays the same. */
@@ -63,7 +63,7 @@ static void open_scope(Call *call, const Args *args, const char *const fields[SC
 }
 
 static void require_actor(Call *call, const char *role, const char *id) {
-  if (directory_find(call, "find_actor", id)) return;
+  if (directory_find(call, SQL(find_actor), id)) return;
   call_fail(call, SQLITE_CONSTRAINT,
             "%s \"%!.300s\" is not a registered actor; register it with behalf_actor()", role, id);
 }
@@ -76,7 +76,7 @@ static void as(Call *call, const Args *args) {
                       [INTENT] = {.key = "intent"}};
   const char *actor = required_text(call, arg_value(args, 0), "the actor");
   const char *cause = args->count > 1 ? optional_text(call, args->values[1], "the cause") : actor;
-  if (cause && options_look_alike(call, cause) && !directory_find(call, "find_actor", cause)) {
+  if (cause && options_look_alike(call, cause) && !directory_find(call, SQL(find_actor), cause)) {
     call_fail(call, SQLITE_ERROR,
               "the second argument is the cause; call it as behalf_as(actor, cause, options)");
   }
@@ -100,7 +100,7 @@ static void in(Call *call, const Args *args) {
   }
   options_read(call, arg_value(args, 2), options, COUNT(options));
 
-  const char *pair = directory_find(call, "find_session", session);
+  const char *pair = directory_find(call, SQL(find_session), session);
   const char *tab = pair ? strchr(pair, '\t') : NULL;
   if (!tab) {
     call_fail(call, SQLITE_ERROR,
@@ -111,7 +111,7 @@ static void in(Call *call, const Args *args) {
   }
   /* Not worth a second connection for each new turn. */
   const char *owner =
-      turn && !directory_would_lock(call) ? query_text(call, "find_turn", "t", turn) : NULL;
+      turn && !directory_would_lock(call) ? query_text(call, SQL(find_turn), "t", turn) : NULL;
   if (owner && strcmp(owner, session) != 0) {
     call_fail(call, SQLITE_ERROR, "turn \"%s\" is in session \"%s\"; give that session", turn,
               owner);

@@ -22,11 +22,11 @@ static void init(Call *call, const Args *args) {
   options_use_schema(call, &options[SCHEMA]);
 
   schema_begin_write(call);
-  if (options[SYSTEM].text && query_run(call, "set_system_id", "t", options[SYSTEM].text)) {
+  if (options[SYSTEM].text && query_run(call, SQL(set_system_id), "t", options[SYSTEM].text)) {
     directory_forget(call->conn);
   }
-  if (options[TASKS].flag) ready_table_create(call, "behalf_tasks");
-  sqlite3_result_int64(args->context, query_int(call, "read_format", ""));
+  if (options[TASKS].flag) ready_tasks_create(call);
+  sqlite3_result_int64(args->context, query_int(call, SQL(read_format), ""));
 }
 
 static void actor(Call *call, const Args *args) {
@@ -38,7 +38,7 @@ static void actor(Call *call, const Args *args) {
   options_use_schema(call, &schema);
 
   schema_begin_write(call);
-  query_run(call, "register_actor", "tttb", id, kind, name, args->count > 2);
+  query_run(call, SQL(register_actor), "tttb", id, kind, name, args->count > 2);
   return_text(args, id);
 }
 

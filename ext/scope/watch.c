@@ -52,11 +52,11 @@ int watch_register(Connection *conn) {
 
 /* The table is missing at first, and after a rollback or PRAGMA temp_store has taken it away. */
 static void enlist(Call *call) {
-  query_run(call, "watch_transaction", "");
+  query_run(call, SQL(watch_transaction), "");
   if (call->rc != SQLITE_ERROR) return;
   call_forgive(call);
-  query_script(call, template_render(call, "create_transaction_watch", NULL));
-  query_run(call, "watch_transaction", "");
+  query_script(call, template_render(call, SQL(create_transaction_watch), NULL));
+  query_run(call, SQL(watch_transaction), "");
 }
 
 void watch_transaction(Call *call) {

@@ -70,8 +70,3 @@ bool column_is_hash(Call *call, sqlite3_stmt *stmt, int column, const Hash *hash
   Hash stored;
   return column_read_blob(call, stmt, column, &stored, sizeof stored) && hash_same(&stored, hash);
 }
-
-void bind_blob(Call *call, sqlite3_stmt *stmt, int index, const void *data, size_t size) {
-  if (call_ok(call))
-    call_check(call, sqlite3_bind_blob64(stmt, index, data, size, SQLITE_TRANSIENT));
-}

@@ -26,6 +26,4 @@ bool column_read_blob(Call *call, sqlite3_stmt *stmt, int column, void *to, size
 /* Whether a column is that hash. */
 bool column_is_hash(Call *call, sqlite3_stmt *stmt, int column, const Hash *hash);
 
-void bind_blob(Call *call, sqlite3_stmt *stmt, int index, const void *data, size_t size);
-
 #endif

@@ -37,7 +37,7 @@ void entry_open(Call *call, Sha256 *sha, sqlite3_stmt *entry, const Salt *seed, 
 }
 
 static bool is_blank(Call *call, sqlite3_value *value, int cell) {
-  if (cell == 0 || cell == ENTRY_CELLS - 1) return query_int(call, "is_alias", "v", value);
+  if (cell == 0 || cell == ENTRY_CELLS - 1) return query_int(call, SQL(is_alias), "v", value);
   return sqlite3_value_type(value) == SQLITE_NULL;
 }
 
@@ -45,7 +45,7 @@ static bool detached_salt_fits(Call *call, Sha256 *sha, sqlite3_stmt *entry, int
                                const Hash *commitment) {
   Cleanup *mark = call->cleanups;
   sqlite3_stmt *stored =
-      query(call, "detached_salt", "ib", sqlite3_column_int64(entry, ENTRY_SEQ), cell);
+      query(call, SQL(detached_salt), "ib", sqlite3_column_int64(entry, ENTRY_SEQ), cell);
   Salt salt;
   bool found = query_row(call, stored) && column_read_blob(call, stored, 0, &salt, sizeof salt);
   call_unwind(call, mark);
@@ -56,7 +56,7 @@ static bool detached_salt_fits(Call *call, Sha256 *sha, sqlite3_stmt *entry, int
 
 bool entry_reopen(Call *call, Sha256 *sha, sqlite3_stmt *entry, Opening *opening) {
   sqlite3_int64 lost =
-      query_int(call, "read_lost_cells", "i", sqlite3_column_int64(entry, ENTRY_SEQ));
+      query_int(call, SQL(read_lost_cells), "i", sqlite3_column_int64(entry, ENTRY_SEQ));
   for (int cell = 0; cell < ENTRY_CELLS; cell++) {
     sqlite3_value *value = cell_value(entry, cell);
     if (opening->salted >> cell & 1) {
@@ -87,15 +87,10 @@ Hash entry_hash(Call *call, Sha256 *sha, sqlite3_stmt *entry, const Hash *scope,
 }
 
 void entry_detach_salts(Call *call, sqlite3_int64 seq, Opening *opening) {
-  Cleanup *mark = call->cleanups;
-  sqlite3_stmt *insert = query(call, "detach_salt", "");
   for (int cell = 0; cell < ENTRY_CELLS; cell++) {
     if (!(opening->salted >> cell & 1)) continue;
-    query_bind(call, insert, "ib", seq, cell);
-    bind_blob(call, insert, 3, &opening->salts[cell], sizeof(Salt));
-    query_row(call, insert);
+    query_run(call, SQL(detach_salt), "ibx", seq, cell, BYTES_OF(opening->salts[cell]));
   }
-  call_unwind(call, mark);
   opening->committed |= opening->salted;
   opening->salted = 0;
 }

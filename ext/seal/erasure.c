@@ -15,7 +15,7 @@ static void zero_freed_space(Call *call) {
 void erasure_begin(Call *call) {
   schema_begin_write(call);
   zero_freed_space(call);
-  query_run(call, "clear_plan", "");
+  query_run(call, SQL(clear_plan), "");
 }
 
 static void refuse(Call *call, const char *what) {
@@ -25,7 +25,7 @@ static void refuse(Call *call, const char *what) {
 
 static void verify_records(Call *call) {
   Sha256 sha = sha256_new();
-  sqlite3_stmt *items = query(call, "planned_records", "");
+  sqlite3_stmt *items = query(call, SQL(planned_records), "");
   while (query_row(call, items)) {
     const char *fault = record_fault(call, &sha, items);
     if (fault) refuse(call, call_printf(call, "%s %s", record_name(call, items), fault));
@@ -33,13 +33,13 @@ static void verify_records(Call *call) {
 }
 
 /* `next` is a template that finds the next seq whose stretch needs it, given a seq and a table. */
-static void redact_stretches(Call *call, const char *next, sqlite3_int64 table_id) {
+static void redact_stretches(Call *call, Sql next, sqlite3_int64 table_id) {
   const char *types = table_id ? "ii" : "i";
   sqlite3_int64 seq = query_int(call, next, types, (sqlite3_int64)0, table_id);
   Stretcher *stretcher = seq ? stretcher_new(call) : NULL;
   while (stretcher && seq && call_ok(call)) {
     Cleanup *mark = call->cleanups;
-    sqlite3_stmt *item = query(call, "stretch_at", "i", seq);
+    sqlite3_stmt *item = query(call, SQL(stretch_at), "i", seq);
     sqlite3_int64 last = query_row(call, item) ? sqlite3_column_int64(item, ITEM_A) : 0;
     if (last < seq || !stretch_redact(stretcher, item)) {
       refuse(call, call_printf(call, "history around seq %lld was altered", seq));
@@ -52,25 +52,14 @@ static void redact_stretches(Call *call, const char *next, sqlite3_int64 table_i
 void erasure_prepare(Call *call) {
   Cleanup *mark = call->cleanups;
   verify_records(call);
-  redact_stretches(call, "next_planned_seq", 0);
+  redact_stretches(call, SQL(next_planned_seq), 0);
   call_unwind(call, mark);
 }
 
 void erasure_detach_salts(Call *call, sqlite3_int64 table_id) {
   Cleanup *mark = call->cleanups;
   zero_freed_space(call);
-  query_run(call, "clear_plan", "");
-  redact_stretches(call, "next_sealed_seq_of_table", table_id);
+  query_run(call, SQL(clear_plan), "");
+  redact_stretches(call, SQL(next_sealed_seq_of_table), table_id);
   call_unwind(call, mark);
-}
-
-sqlite3_int64 erasure_record(Call *call, const char *kind, const char *subject,
-                             const char *detail) {
-  query_run(call, "record_event", "ttt", kind, subject, detail);
-  return query_int(call, "newest_event", "");
-}
-
-void erasure_apply(Call *call) {
-  query_script(call, template_render(call, "erase_planned_texts", NULL));
-  query_script(call, template_render(call, "erase_planned_values", NULL));
 }

@@ -15,10 +15,4 @@ void erasure_prepare(Call *call);
 /* Moves the salts of a table's sealed entries to where its triggers can destroy them. */
 void erasure_detach_salts(Call *call, sqlite3_int64 table_id);
 
-/* Records an event, and returns its id. */
-sqlite3_int64 erasure_record(Call *call, const char *kind, const char *subject, const char *detail);
-
-/* Blanks what the plan lists, in the name of that event. */
-void erasure_apply(Call *call);
-
 #endif

@@ -8,7 +8,7 @@
 #include "seal/stretch.h"
 
 static void add_stretches(Call *call, sqlite3_int64 seal, sqlite3_int64 last) {
-  sqlite3_int64 done = query_int(call, "sealed_seq", "");
+  sqlite3_int64 done = query_int(call, SQL(sealed_seq), "");
   if (last < done) {
     call_fail(
         call, SQLITE_ERROR,
@@ -18,7 +18,7 @@ static void add_stretches(Call *call, sqlite3_int64 seal, sqlite3_int64 last) {
   Stretcher *stretcher = last > done ? stretcher_new(call) : NULL;
   while (stretcher && done < last && call_ok(call)) {
     /* What was pruned before any seal covered it needs no item. */
-    done = query_int(call, "skip_pruned", "ii", done, last);
+    done = query_int(call, SQL(skip_pruned), "ii", done, last);
     sqlite3_int64 end = last - done > STRETCH_LENGTH ? done + STRETCH_LENGTH : last;
     if (end > done) stretch_seal(stretcher, seal, done + 1, end);
     done = end;
@@ -26,13 +26,13 @@ static void add_stretches(Call *call, sqlite3_int64 seal, sqlite3_int64 last) {
 }
 
 static void add_records(Call *call, sqlite3_int64 seal) {
-  static const char *const steps[] = {"add_numbered_items", "add_session_items",
-                                      "add_turn_items",     "add_request_items",
-                                      "add_usage_items",    "add_registry_items"};
-  if (!query_int(call, "has_seal", "")) query_run(call, "note_all_unsealed", "");
+  static const Sql steps[] = {SQL(add_numbered_items), SQL(add_session_items),
+                              SQL(add_turn_items),     SQL(add_request_items),
+                              SQL(add_usage_items),    SQL(add_registry_items)};
+  if (!query_int(call, SQL(has_seal), "")) query_run(call, SQL(note_all_unsealed), "");
   for (size_t i = 0; i < COUNT(steps); i++) query_run(call, steps[i], "i", seal);
-  query_run(call, "hold_sealed_messages", "");
-  query_run(call, "clear_unsealed", "");
+  query_run(call, SQL(hold_sealed_messages), "");
+  query_run(call, SQL(clear_unsealed), "");
 }
 
 static void seal(Call *call, const Args *args) {
@@ -41,25 +41,26 @@ static void seal(Call *call, const Args *args) {
   options_use_schema(call, &schema);
   schema_begin_write(call);
 
-  sqlite3_stmt *next = query(call, "next_seal", "");
+  sqlite3_stmt *next = query(call, SQL(next_seal), "");
   if (!query_row(call, next)) return;
   const char *previous = query_column(call, next, SEAL_DIGEST);
-  sqlite3_int64 id = sqlite3_column_int64(next, SEAL_ID), before = query_int(call, "last_item", "");
+  sqlite3_int64 id = sqlite3_column_int64(next, SEAL_ID),
+                before = query_int(call, SQL(last_item), "");
   add_stretches(call, id, sqlite3_column_int64(next, SEAL_LAST_SEQ));
   add_records(call, id);
-  if (previous && query_int(call, "last_item", "") == before) {
+  if (previous && query_int(call, SQL(last_item), "") == before) {
     return_text(args, previous);
     return;
   }
 
   Sha256 sha = sha256_new();
-  sqlite3_stmt *items = query(call, "items_after", "i", before);
+  sqlite3_stmt *items = query(call, SQL(items_after), "i", before);
   while (query_row(call, items)) record_seal(call, &sha, items);
   chain_start(&sha, previous ? previous : "");
   query_bind(call, items, "i", before);
   while (query_row(call, items)) chain_add_item(call, &sha, items);
   Digest digest = chain_finish(call, &sha, next);
-  query_run(call, "add_seal", "ivvvvt", id, sqlite3_column_value(next, SEAL_TIME),
+  query_run(call, SQL(add_seal), "ivvvvt", id, sqlite3_column_value(next, SEAL_TIME),
             sqlite3_column_value(next, SEAL_LAST_SEQ),
             sqlite3_column_value(next, SEAL_LAST_FEED_SEQ),
             sqlite3_column_value(next, SEAL_LAST_EVENT), digest.text);

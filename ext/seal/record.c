@@ -7,25 +7,25 @@
 
 typedef struct Kind {
   const char *kind, *table, *noun;
-  const char *fields; /* the template; see sql/seal/records.sql */
-  int erasable;       /* how many of its fields */
+  Sql fields;   /* see sql/seal/records.sql */
+  int erasable; /* how many of its fields */
   bool goes_with_session;
 } Kind;
 
 static const Kind kinds[] = {
-    {"message", "behalf_feed", "the message with seq", "fields_of_message", 3, true},
-    {"event", "behalf_events", "event", "fields_of_event", 1, false},
-    {"kept", "behalf_kept", "kept value", "fields_of_kept", 3, false},
-    {"turn", "behalf_turns", "turn", "fields_of_turn", 0, false},
-    {"outcome", "behalf_turns", "the end of turn", "fields_of_outcome", 0, false},
-    {"request", "behalf_requests", "request", "fields_of_request", 0, false},
-    {"response", "behalf_requests", "the response to request", "fields_of_response", 0, false},
-    {"session", "behalf_sessions", "session", "fields_of_session", 0, false},
-    {"fork", "behalf_sessions", "the start of session", "fields_of_fork", 0, true},
-    {"status", "behalf_status_events", "status event", "fields_of_status", 0, false},
-    {"undo", "behalf_undos", "undo", "fields_of_undo", 0, false},
-    {"erased", "behalf_erased", "erasure record", "fields_of_erased", 0, false},
-    {"prune", "behalf_prunes", "prune", "fields_of_prune", 0, false},
+    {"message", "behalf_feed", "the message with seq", SQL(fields_of_message), 3, true},
+    {"event", "behalf_events", "event", SQL(fields_of_event), 1, false},
+    {"kept", "behalf_kept", "kept value", SQL(fields_of_kept), 3, false},
+    {"turn", "behalf_turns", "turn", SQL(fields_of_turn), 0, false},
+    {"outcome", "behalf_turns", "the end of turn", SQL(fields_of_outcome), 0, false},
+    {"request", "behalf_requests", "request", SQL(fields_of_request), 0, false},
+    {"response", "behalf_requests", "the response to request", SQL(fields_of_response), 0, false},
+    {"session", "behalf_sessions", "session", SQL(fields_of_session), 0, false},
+    {"fork", "behalf_sessions", "the start of session", SQL(fields_of_fork), 0, true},
+    {"status", "behalf_status_events", "status event", SQL(fields_of_status), 0, false},
+    {"undo", "behalf_undos", "undo", SQL(fields_of_undo), 0, false},
+    {"erased", "behalf_erased", "erasure record", SQL(fields_of_erased), 0, false},
+    {"prune", "behalf_prunes", "prune", SQL(fields_of_prune), 0, false},
 };
 
 static const Kind *kind_of(Call *call, sqlite3_stmt *item) {
@@ -66,17 +66,12 @@ void record_seal(Call *call, Sha256 *sha, sqlite3_stmt *item) {
   Cleanup *mark = call->cleanups;
   sqlite3_stmt *fields = kind ? find_fields(call, kind, item) : NULL;
   if (fields) {
-    sqlite3_stmt *update = query(call, "store_hash", "i", sqlite3_column_int64(item, ITEM_ID));
-    Hash commitment = {0};
-    if (kind->erasable) {
-      Salt salt = salt_new();
-      commitment = commit(call, sha, kind, fields, &salt);
-      bind_blob(call, update, 3, &commitment, sizeof commitment);
-      bind_blob(call, update, 4, &salt, sizeof salt);
-    }
+    Salt salt = salt_new();
+    Hash commitment = kind->erasable ? commit(call, sha, kind, fields, &salt) : (Hash){0};
     Hash hash = hash_rows(call, sha, kind, fields, &commitment);
-    bind_blob(call, update, 2, &hash, sizeof hash);
-    query_row(call, update);
+    const Text none = {0};
+    query_run(call, SQL(store_hash), "ixxx", sqlite3_column_int64(item, ITEM_ID), BYTES_OF(hash),
+              kind->erasable ? BYTES_OF(commitment) : none, kind->erasable ? BYTES_OF(salt) : none);
   }
   call_unwind(call, mark);
 }
@@ -91,7 +86,7 @@ static bool is_intact(Call *call, Sha256 *sha, const Kind *kind, sqlite3_stmt *i
     if (column_read_blob(call, item, ITEM_SALT, &salt, sizeof salt)) {
       Hash found = commit(call, sha, kind, fields, &salt);
       if (!hash_same(&found, &commitment)) return false;
-    } else if (!query_int(call, "is_erased", "tv", kind->kind,
+    } else if (!query_int(call, SQL(is_erased), "tv", kind->kind,
                           sqlite3_column_value(item, ITEM_SUBJECT))) {
       return false;
     }
@@ -106,7 +101,7 @@ const char *record_fault(Call *call, Sha256 *sha, sqlite3_stmt *item) {
   Cleanup *mark = call->cleanups;
   sqlite3_stmt *fields = find_fields(call, kind, item);
   bool sound = fields ? is_intact(call, sha, kind, item, fields)
-                      : kind->goes_with_session && query_int(call, "session_is_gone", "v",
+                      : kind->goes_with_session && query_int(call, SQL(session_is_gone), "v",
                                                              sqlite3_column_value(item, ITEM_A));
   call_unwind(call, mark);
   if (sound) return NULL;
@@ -117,7 +112,7 @@ const char *record_name(Call *call, sqlite3_stmt *item) {
   const Kind *kind = kind_of(call, item);
   return call_printf(
       call, "%s %!.300s", kind ? kind->noun : "item",
-      query_text(call, "quote_value", "v", sqlite3_column_value(item, ITEM_SUBJECT)));
+      query_text(call, SQL(quote_value), "v", sqlite3_column_value(item, ITEM_SUBJECT)));
 }
 
 const char *record_table(Call *call, sqlite3_stmt *item) {

@@ -5,7 +5,7 @@
 Hash remainder_hash(Call *call, sqlite3_int64 horizon) {
   Cleanup *mark = call->cleanups;
   Sha256 sha = sha256_new();
-  sqlite3_stmt *entries = query(call, "remaining_entries", "i", horizon);
+  sqlite3_stmt *entries = query(call, SQL(remaining_entries), "i", horizon);
   while (query_row(call, entries)) encode_columns(call, &sha, entries, 0, 2);
   call_unwind(call, mark);
   return sha256_finish(&sha);
@@ -14,7 +14,7 @@ Hash remainder_hash(Call *call, sqlite3_int64 horizon) {
 bool remainder_is_intact(Call *call) {
   enum { LAST_SEQ, REMAINDER };
   Cleanup *mark = call->cleanups;
-  sqlite3_stmt *prune = query(call, "last_prune", "");
+  sqlite3_stmt *prune = query(call, SQL(last_prune), "");
   bool intact = true;
   if (query_row(call, prune)) {
     Hash found = remainder_hash(call, sqlite3_column_int64(prune, LAST_SEQ));

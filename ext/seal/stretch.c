@@ -44,9 +44,9 @@ Stretcher *stretcher_new(Call *call) {
   if (!s) return NULL;
   s->call = call;
   s->sha = sha256_new();
-  s->horizon = query_int(call, "read_horizon", "");
-  s->entries = query(call, "sealed_entries", "");
-  s->scopes = query(call, "sealed_scopes", "");
+  s->horizon = query_int(call, SQL(read_horizon), "");
+  s->entries = query(call, SQL(sealed_entries), "");
+  s->scopes = query(call, SQL(sealed_scopes), "");
   return call_ok(call) ? s : NULL;
 }
 
@@ -124,7 +124,7 @@ static Node visit_entry(Stretcher *s, sqlite3_int64 seq, const Salt *seed) {
   }
   node.hash = entry_hash(call, &s->sha, s->entries, scope_at(s, seq), &opening);
 
-  sqlite3_int64 doomed = s->job == REDACT ? query_int(call, "doomed_cells", "i", seq) : 0;
+  sqlite3_int64 doomed = s->job == REDACT ? query_int(call, SQL(doomed_cells), "i", seq) : 0;
   if (doomed != WHOLE_ENTRY) {
     opening.committed |= opening.salted & (uint32_t)doomed;
     opening.salted &= ~opening.committed;
@@ -203,6 +203,10 @@ static Hash find_root(Stretcher *s, Job job, sqlite3_int64 first, sqlite3_int64 
   return root;
 }
 
+static Text written(const Stretcher *s) {
+  return (Text){(const char *)s->witness, s->written};
+}
+
 void stretch_seal(Stretcher *s, sqlite3_int64 seal, sqlite3_int64 first, sqlite3_int64 last) {
   Call *call = s->call;
   Salt seed = salt_new();
@@ -213,12 +217,7 @@ void stretch_seal(Stretcher *s, sqlite3_int64 seal, sqlite3_int64 first, sqlite3
               "a backup",
               first, last);
   }
-  Cleanup *mark = call->cleanups;
-  sqlite3_stmt *insert = query(call, "add_stretch", "iii", seal, first, last);
-  bind_blob(call, insert, 4, &root, sizeof root);
-  bind_blob(call, insert, 5, s->witness, s->written);
-  query_row(call, insert);
-  call_unwind(call, mark);
+  query_run(call, SQL(add_stretch), "iiixx", seal, first, last, BYTES_OF(root), written(s));
 }
 
 static bool agrees(Stretcher *s, Job job, sqlite3_stmt *item) {
@@ -242,10 +241,6 @@ bool stretch_verify(Stretcher *s, sqlite3_stmt *item) {
 
 bool stretch_redact(Stretcher *s, sqlite3_stmt *item) {
   if (!agrees(s, REDACT, item)) return false;
-  Cleanup *mark = s->call->cleanups;
-  sqlite3_stmt *update = query(s->call, "store_witness", "i", sqlite3_column_int64(item, ITEM_ID));
-  bind_blob(s->call, update, 2, s->witness, s->written);
-  query_row(s->call, update);
-  call_unwind(s->call, mark);
+  query_run(s->call, SQL(store_witness), "ix", sqlite3_column_int64(item, ITEM_ID), written(s));
   return true;
 }

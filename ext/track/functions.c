@@ -9,6 +9,7 @@
 #include "rules/apply.h"
 #include "rules/renames.h"
 #include "schema/install.h"
+#include "scope/events.h"
 #include "track/secrets.h"
 
 typedef struct Summary {
@@ -46,8 +47,8 @@ static Names choose_tables(Call *call, Names skip, Summary *summary) {
               name->text);
   }
   Names tables = {0};
-  const Object *ours = objects_inspect(call, "core_schema", NULL);
-  sqlite3_stmt *all = query(call, "all_tables", "t", call->schema);
+  const Object *ours = schema_objects(call);
+  sqlite3_stmt *all = query(call, SQL(all_tables), "t", call->schema);
   while (query_row(call, all)) {
     const char *name = query_column(call, all, NAME), *reason = query_column(call, all, REASON);
     if (!name || objects_find(ours, name)) continue;
@@ -92,7 +93,7 @@ static void track_table(Call *call, const char *name, const Settings *settings, 
     note_secrets(call, tracking, summary);
     if (dry_run) describe(call, tracking); /* for what it refuses */
     Outcome outcome = dry_run ? (Outcome){0} : rules_apply(call, tracking, START_RECORDING, NULL);
-    if (outcome.changed) query_run(call, "record_event", "tt", "track", table->name);
+    if (outcome.changed) event_record(call, "track", table->name, NULL);
     summary->rows += outcome.rows;
   }
   call_unwind(call, mark);
@@ -152,7 +153,7 @@ static void untrack(Call *call, const Args *args) {
   if (schema_begin_write_if_present(call)) {
     renames_follow_all(call); /* while the triggers that show them are there */
     if (is_star(name)) {
-      tables = names_from_rows(call, query(call, "tracked_tables", ""));
+      tables = names_from_rows(call, query(call, SQL(tracked_tables), ""));
     } else {
       names_add(call, &tables, name);
     }
@@ -161,14 +162,14 @@ static void untrack(Call *call, const Args *args) {
     bool tracked = false;
     sqlite3_int64 id = registry_find(call, table->text, &tracked);
     if (!tracked) continue;
-    const char *rule = query_text(call, "rule_needing_history", "t", table->text);
+    const char *rule = query_text(call, SQL(rule_needing_history), "t", table->text);
     if (rule && table_exists(call, table->text)) {
       call_fail(
           call, SQLITE_ERROR,
           "\"%s\" is under behalf_%s, which needs its history; call behalf_drop_rule(%Q, %Q) first",
           table->text, rule, table->text, rule);
     }
-    query_run(call, "record_event", "tt", "untrack", query_text(call, "name_of_table", "i", id));
+    event_record(call, "untrack", query_text(call, SQL(name_of_table), "i", id), NULL);
     capture_stop(call, id);
     stopped++;
   }

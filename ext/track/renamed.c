@@ -9,8 +9,8 @@ static Rename *members(Call *call, const Option *option, const char *json, const
                        const char *example) {
   enum { KEY, VALUE, TYPE };
   Rename *list = NULL;
-  bool sound = sqlite3_stricmp(query_text(call, "json_kind", "t", json), "object") == 0;
-  sqlite3_stmt *stmt = sound ? query(call, "json_members", "t", json) : NULL;
+  bool sound = sqlite3_stricmp(query_text(call, SQL(json_kind), "t", json), "object") == 0;
+  sqlite3_stmt *stmt = sound ? query(call, SQL(json_members), "t", json) : NULL;
   while (stmt && query_row(call, stmt)) {
     sound &= sqlite3_stricmp(query_column(call, stmt, TYPE), type) == 0;
     const char *key = query_column(call, stmt, KEY);
@@ -38,10 +38,10 @@ typedef struct Standing {
 /* `table` is NULL for the name of a table. A table that has only rules knows no column apart. */
 static Standing standing(Call *call, const Table *table, const char *name) {
   if (!table)
-    return (Standing){table_exists(call, name), query_int(call, "is_known_table", "t", name)};
+    return (Standing){table_exists(call, name), query_int(call, SQL(is_known_table), "t", name)};
   return (Standing){table_column(table, name) != NULL,
-                    !query_int(call, "registered_table", "t", table->name) ||
-                        query_int(call, "is_known_column", "tt", table->name, name)};
+                    !query_int(call, SQL(registered_table), "t", table->name) ||
+                        query_int(call, SQL(is_known_column), "tt", table->name, name)};
 }
 
 /* Returns the renames that are still to be made. */

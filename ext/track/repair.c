@@ -7,6 +7,7 @@
 #include "rules/apply.h"
 #include "rules/renames.h"
 #include "schema/install.h"
+#include "scope/events.h"
 #include "scope/stack.h"
 #include "track/renamed.h"
 
@@ -46,12 +47,12 @@ static void repair(Call *call, const Args *args) {
 
   schema_begin_write(call);
   int restored = schema_restore(call);
-  if (restored > 0) query_run(call, "record_event", "tt", "repair", NULL);
+  if (restored > 0) event_record(call, "repair", NULL, NULL);
   Names renamed = follow_renames(call, &options[RENAMED_TABLES], &options[RENAMED_COLUMNS]);
 
   JsonList *repaired = json_list_new(call), *skipped = json_list_new(call);
   sqlite3_int64 rows = 0;
-  Names tables = names_from_rows(call, query(call, "tables_in_care", ""));
+  Names tables = names_from_rows(call, query(call, SQL(tables_in_care), ""));
   for (const Name *table = tables.first; table && call_ok(call); table = table->next) {
     const char *name = registry_live_name(call, table->text);
     if (!name) {
@@ -61,7 +62,7 @@ static void repair(Call *call, const Args *args) {
     Outcome outcome = mend(call, name, options[STRICT].flag ? NULL : skipped);
     if (!outcome.changed && outcome.rows == 0 && !names_have(renamed, name)) continue;
     json_list_add(call, repaired, name);
-    query_run(call, "record_event", "tt", "repair", name);
+    event_record(call, "repair", name, NULL);
     rows += outcome.rows;
   }
   return_text(

@@ -10,6 +10,7 @@
 #include "rules/renames.h"
 #include "rules/store.h"
 #include "schema/install.h"
+#include "scope/events.h"
 #include "track/drop.h"
 
 /* A table in our care, as it stood before the script. */
@@ -20,7 +21,7 @@ typedef struct Snapshot {
 } Snapshot;
 
 static Names tables_in_care(Call *call) {
-  return names_from_rows(call, query(call, "tables_in_care", ""));
+  return names_from_rows(call, query(call, SQL(tables_in_care), ""));
 }
 
 Migration *migration_begin(Call *call) {
@@ -31,7 +32,7 @@ Migration *migration_begin(Call *call) {
   if (!migration->installed) return call_ok(call) ? migration : NULL;
 
   for (const Name *table = tables_in_care(call).first; table; table = table->next) {
-    const char *fingerprint = query_text(call, "table_fingerprint", "t", table->text);
+    const char *fingerprint = query_text(call, SQL(table_fingerprint), "t", table->text);
     Snapshot *snapshot = call_alloc(call, sizeof *snapshot);
     if (!snapshot) break;
     *snapshot = (Snapshot){table->text, fingerprint, migration->snapshots};
@@ -44,7 +45,7 @@ Migration *migration_begin(Call *call) {
 static void refuse_ours(Call *call, const Statement *statement) {
   if (statement->creates) return;
   if (schema_owns_table(call, statement->object) ||
-      query_int(call, "is_attachment_named", "t", statement->object)) {
+      query_int(call, SQL(is_attachment_named), "t", statement->object)) {
     call_fail(call, SQLITE_ERROR,
               "\"%s\" is behalf's own; use behalf_untrack, behalf_drop_rule or behalf_uninstall",
               statement->object);
@@ -56,7 +57,7 @@ static void release_column(Call *call, const char *table, const char *column) {
   static const char *const types[] = {"trigger", "index"};
   for (size_t i = 0; i < COUNT(types); i++) {
     Names names =
-        names_from_rows(call, query(call, "attachments_in_the_way", "tt", table, types[i]));
+        names_from_rows(call, query(call, SQL(attachments_in_the_way), "tt", table, types[i]));
     for (const Name *name = names.first; name; name = name->next) {
       object_drop(call, types[i], name->text);
     }
@@ -78,9 +79,9 @@ static void before(Call *call, Migration *migration, const Statement *statement)
 /* A column's rename is followed at once. A table's waits for the end, when it is known whether the
  * table was only set aside for a rebuild. */
 static void after(Call *call, const Statement *statement, const char *text) {
-  query_run(call, "record_event", "ttt", "alter", statement->table, text);
+  event_record(call, "alter", statement->table, text);
   if (statement->action != ACTION_RENAME_COLUMN) return;
-  const char *known = query_text(call, "known_name", "t", statement->table);
+  const char *known = query_text(call, SQL(known_name), "t", statement->table);
   renames_of_columns(call, known ? known : statement->table,
                      &(Rename){statement->column, statement->new_name, NULL});
   witness_restate(call, statement->table, NULL);
@@ -120,7 +121,7 @@ static void let_go(Call *call, Names tables) {
     bool tracked = false;
     sqlite3_int64 id = registry_find(call, table->text, &tracked);
     if (!tracked) continue;
-    query_run(call, "record_event", "tt", "untrack", table->text);
+    event_record(call, "untrack", table->text, NULL);
     capture_stop(call, id);
   }
 }
@@ -141,7 +142,7 @@ void migration_finish(Call *call, const Migration *migration, const Settings *se
   if (!migration->installed) return;
   Names altered = {0}, dropped = {0};
   for (const Name *table = tables_in_care(call).first; table; table = table->next) {
-    const char *fingerprint = query_text(call, "table_fingerprint", "t", table->text);
+    const char *fingerprint = query_text(call, SQL(table_fingerprint), "t", table->text);
     if (is_unchanged(migration->snapshots, table->text, fingerprint)) continue;
     names_add(call, fingerprint ? &altered : &dropped, table->text);
     json_list_add(call, fingerprint ? summary->altered : summary->dropped, table->text);

@@ -70,7 +70,7 @@ static const char *locate(Call *call, const char *name, bool trigger, const char
   for (const Name *database = &temp; database && !table; database = database->next) {
     if (*schema && sqlite3_stricmp(*schema, database->text) != 0) continue;
     call->schema = database->text;
-    table = query_text(call, "table_of_object", "tb", name, trigger);
+    table = query_text(call, SQL(table_of_object), "tb", name, trigger);
     if (table) *schema = database->text;
   }
   call->schema = outer;

@@ -38,7 +38,7 @@ static sqlite3_int64 count_violations(Call *call, Rule *rule, const char *table,
   sqlite3_stmt *rows = call_ok(call) ? rule_violations(call, rule) : NULL;
   while (rows && query_row(call, rows)) {
     if (++count <= limit) continue;
-    const char *key = query_text(call, "quote_value", "v", sqlite3_column_value(rows, KEY));
+    const char *key = query_text(call, SQL(quote_value), "v", sqlite3_column_value(rows, KEY));
     call_fail(call, SQLITE_CONSTRAINT,
               "the script breaks behalf_%s on \"%s\": row %!.200s %s; mend the rows in the script",
               rule->kind->name, table, key, query_column(call, rows, PROBLEM));
@@ -65,7 +65,7 @@ void tally_check_rules(Call *call, const Tally *list, const char *table) {
 
 void tally_orphans(Call *call, Tally **list, const char *parent) {
   if (find(*list, 0, parent)) return;
-  sqlite3_int64 rows = query_int(call, "orphans_of", "tt", call->schema, parent);
+  sqlite3_int64 rows = query_int(call, SQL(orphans_of), "tt", call->schema, parent);
   add(call, list, (Tally){.parent = parent, .rows = rows});
 }
 
@@ -74,7 +74,7 @@ void tally_check_orphans(Call *call, const Tally *list) {
   for (; list; list = list->next) {
     if (list->rule) continue;
     Cleanup *mark = call->cleanups;
-    sqlite3_stmt *orphans = query(call, "orphans_of", "tt", call->schema, list->parent);
+    sqlite3_stmt *orphans = query(call, SQL(orphans_of), "tt", call->schema, list->parent);
     if (query_row(call, orphans) && sqlite3_column_int64(orphans, ROWS) > list->rows) {
       call_fail(
           call, SQLITE_CONSTRAINT,

@@ -26,7 +26,7 @@ static bool holds_rows(const Object *object) {
 /* A view, a trigger or a foreign key of the app's that names our tables would be left broken. */
 static void refuse_dependents(Call *call, const Object *ours) {
   enum { TYPE, NAME, SQL };
-  sqlite3_stmt *stored = query(call, "possible_dependents", "");
+  sqlite3_stmt *stored = query(call, SQL(possible_dependents), "");
   while (query_row(call, stored)) {
     const char *name = query_column(call, stored, NAME), *sql = query_column(call, stored, SQL);
     if (objects_find(ours, name)) continue;
@@ -40,7 +40,7 @@ static void refuse_dependents(Call *call, const Object *ours) {
 
 static int drop_attachments(Call *call, const char *type) {
   int dropped = 0;
-  Names names = names_from_rows(call, query(call, "all_attachments", "t", type));
+  Names names = names_from_rows(call, query(call, SQL(all_attachments), "t", type));
   for (const Name *name = names.first; name; name = name->next, dropped++) {
     object_drop(call, type, name->text);
   }
@@ -49,7 +49,7 @@ static int drop_attachments(Call *call, const char *type) {
 
 /* Returns how many objects it dropped. */
 static int drop_all(Call *call) {
-  const Object *ours = objects_inspect(call, "core_schema", NULL);
+  const Object *ours = schema_objects(call);
   refuse_dependents(call, ours);
   drop_suspend_foreign_keys(call);
   int dropped = drop_attachments(call, "trigger") + drop_attachments(call, "index");
@@ -70,7 +70,7 @@ void migrate_uninstall(Call *call, const Args *args) {
   int dropped = schema_begin_write_if_present(call) ? drop_all(call) : 0;
   drop_explain_lock(call);
   JsonList *kept = json_list_new(call);
-  Names ready = names_from_rows(call, query(call, "ready_tables_present", ""));
+  Names ready = names_from_rows(call, query(call, SQL(ready_tables_present), ""));
   for (const Name *name = ready.first; name; name = name->next)
     json_list_add(call, kept, name->text);
   return_text(args, call_printf(call, "{\"objects\":%d,\"kept\":[%s]}", dropped,

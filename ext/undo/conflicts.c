@@ -52,7 +52,7 @@ static int compare_seq(const void *seq, const void *step) {
 
 /* The id of the undo that made a change, or 0. */
 static sqlite3_int64 undo_of(Call *call, sqlite3_int64 seq) {
-  return query_int(call, "undo_of_change", "i", seq);
+  return query_int(call, SQL(undo_of_change), "i", seq);
 }
 
 /* A gap is harmless if an undo has put back what the target left, even if a trigger then touched
@@ -71,7 +71,7 @@ static void close_gap(Call *call, Trail *trail, bool is_last) {
 
 static void read_cells(Call *call, Walk *walk, Change change, bool own) {
   enum { NAME, OLD, NEW, MASKED };
-  sqlite3_stmt *cells = query(call, "cells_of_change", "i", change.seq);
+  sqlite3_stmt *cells = query(call, SQL(cells_of_change), "i", change.seq);
   while (query_row(call, cells)) {
     const char *name = query_column(call, cells, NAME);
     if (names_have(walk->plan->ignored, name)) continue;
@@ -133,7 +133,7 @@ static void watch_identity(Call *call, Walk *walk, Change change) {
   if (!deleted && change.op == OP_INSERT && !undoing) deleted = walk->turnover;
   if (!deleted || (walk->supplanted && !undoing)) return;
   bool other =
-      query_int(call, "key_has_another_row", "iii", deleted, change.seq, walk->row->table->id);
+      query_int(call, SQL(key_has_another_row), "iii", deleted, change.seq, walk->row->table->id);
   walk->supplanted = other ? deleted : 0;
 }
 
@@ -166,7 +166,7 @@ static void follow(Call *call, Walk *walk) {
 }
 
 const char *conflicts_by_whom(Call *call, sqlite3_int64 seq) {
-  return call_printf(call, "by %s in change %lld", query_text(call, "change_author", "i", seq),
+  return call_printf(call, "by %s in change %lld", query_text(call, SQL(change_author), "i", seq),
                      seq);
 }
 
@@ -240,9 +240,9 @@ static void judge(Call *call, Walk *walk) {
 }
 
 static bool needs_erased_values(Call *call, const Row *row) {
-  if (!query_int(call, "has_lost_cells", "")) return false;
+  if (!query_int(call, SQL(has_lost_cells), "")) return false;
   const Step *step = row->first;
-  while (step && !query_int(call, "change_is_erased", "i", step->seq)) step = step->later;
+  while (step && !query_int(call, SQL(change_is_erased), "i", step->seq)) step = step->later;
   return step != NULL;
 }
 

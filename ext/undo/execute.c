@@ -3,6 +3,7 @@
 #include "base/query.h"
 #include "base/value.h"
 #include "capture/log.h"
+#include "scope/events.h"
 #include "undo/conflicts.h"
 #include "undo/write.h"
 
@@ -35,7 +36,7 @@ static bool is_reborn(const Step *insert) {
 
 static sqlite3_value *key_before(Call *call, const Step *step) {
   Cleanup *mark = call->cleanups;
-  sqlite3_stmt *stmt = query(call, "entry_key", "i", step->seq);
+  sqlite3_stmt *stmt = query(call, SQL(entry_key), "i", step->seq);
   sqlite3_value *key =
       query_row(call, stmt) ? sqlite3_value_dup(sqlite3_column_value(stmt, 0)) : NULL;
   call_unwind(call, mark);
@@ -79,7 +80,7 @@ static void list_step(Call *call, JsonList *done, const Step *step, Values value
   const char *action = step->op == OP_INSERT ? "delete" : step->op < 0 ? "insert" : "update";
   json_list_add_json(
       call, done,
-      query_text(call, "plan_step_json", "itvtt", step->seq, table->name, step->row->key, action,
+      query_text(call, SQL(plan_step_json), "itvtt", step->seq, table->name, step->row->key, action,
                  call_printf(call, "[%s]", json_list_items(call, columns))));
 }
 
@@ -89,7 +90,7 @@ static const char *insert_again(Call *call, const Step *step, Values values) {
   const char *problem = row_insert(call, &as_it_was, values);
   if (problem || !call_ok(call)) return problem;
   value_keep(call, &row->key, as_it_was.key);
-  row->key_seq = query_int(call, "newest_seq", "");
+  row->key_seq = newest_seq(call);
   return NULL;
 }
 
@@ -270,20 +271,20 @@ static bool find_orphans(Call *call, Plan *plan) {
 }
 
 int execute_plan(Call *call, Plan *plan, JsonList *done) {
-  sqlite3_stmt *cells = query(call, "cells_of_change", "");
+  sqlite3_stmt *cells = query(call, SQL(cells_of_change), "");
   for (UndoTable *table = plan->tables; table; table = table->next) {
     table->cells = cells;
     table->ignored = plan->ignored;
     writer_open(call, table, plan->enforced);
   }
   Run run = {.plan = plan, .done = done};
-  query_run(call, "savepoint_attempt", "");
+  query_run(call, SQL(savepoint_attempt), "");
   while (call_ok(call)) {
     if (reverse_steps(call, &run)) {
       for (int pass = 0; pass < SETTLING_PASSES && settle_rows(call, plan); pass++) continue;
       if (!find_orphans(call, plan)) break;
     }
-    query_run(call, "rollback_attempt", "");
+    query_run(call, SQL(rollback_attempt), "");
     plan_rewind(call, plan);
     run.reversed = 0;
     if (done) sqlite3_str_reset(done);

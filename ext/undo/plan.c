@@ -7,13 +7,14 @@
 #include "undo/conflicts.h"
 
 static const char *row_name(Call *call, const Row *row) {
-  return call_printf(call, "row %!.200s of \"%s\"", query_text(call, "quote_value", "v", row->key),
+  return call_printf(call, "row %!.200s of \"%s\"",
+                     query_text(call, SQL(quote_value), "v", row->key),
                      row->table->tracking->table->name);
 }
 
 static void list_conflict(Call *call, Plan *plan, const Row *row, const char *problem) {
   json_list_add_json(call, plan->conflicts,
-                     query_text(call, "conflict_json", "tvt", row->table->tracking->table->name,
+                     query_text(call, SQL(conflict_json), "tvt", row->table->tracking->table->name,
                                 row->key, problem));
 }
 
@@ -51,7 +52,7 @@ bool plan_next_change(Call *call, Row *row, Change *change) {
   enum { SEQ, OP, KEY, ENTRY_SEQ, ARRIVES, LEAVES, FADES };
   Cleanup *mark = call->cleanups;
   sqlite3_stmt *next =
-      query(call, "next_change_of_key", "ivi", row->table->id, row->key, row->key_seq);
+      query(call, SQL(next_change_of_key), "ivi", row->table->id, row->key, row->key_seq);
   /* While the row is gone, others may move onto its key. Until they have all left again, what
    * happens under the key happens to them. */
   int guests = 0;
@@ -83,7 +84,7 @@ static UndoTable *find_table(Call *call, Plan *plan, sqlite3_int64 id) {
   while (table && table->id != id) table = table->next;
   if (table) return table;
 
-  const char *known_as = query_text(call, "name_of_table", "i", id);
+  const char *known_as = query_text(call, SQL(name_of_table), "i", id);
   const char *name = registry_live_name(call, known_as);
   if (!name)
     call_fail(call, SQLITE_ERROR,
@@ -108,7 +109,7 @@ static UndoTable *find_table(Call *call, Plan *plan, sqlite3_int64 id) {
 
 static void load_steps(Call *call, Plan *plan, const Target *target) {
   enum { SEQ, TABLE_ID, OP };
-  sqlite3_stmt *entries = target_query(call, target, "target_entries");
+  sqlite3_stmt *entries = target_query(call, target, SQL(target_entries));
   int count = 0;
   while (query_row(call, entries)) count++;
   plan->steps = call_alloc(call, (size_t)count * sizeof(Step));
@@ -133,7 +134,7 @@ static Row *start_row(Call *call, Plan *plan, const Step *step) {
   *row = (Row){.table = step->table, .key_seq = step->seq - 1, .next = plan->rows};
   plan->rows = row;
   Cleanup *mark = call->cleanups;
-  sqlite3_stmt *key = query(call, "entry_key", "i", step->seq);
+  sqlite3_stmt *key = query(call, SQL(entry_key), "i", step->seq);
   if (query_row(call, key)) value_keep(call, &row->key, sqlite3_column_value(key, 0));
   call_unwind(call, mark);
   return call_ok(call) ? row : NULL;

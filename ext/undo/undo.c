@@ -3,6 +3,7 @@
 #include "base/options.h"
 #include "base/query.h"
 #include "schema/install.h"
+#include "scope/events.h"
 #include "scope/stack.h"
 #include "undo/execute.h"
 #include "undo/verify.h"
@@ -50,13 +51,13 @@ static bool defer_foreign_keys(Call *call) {
 
 /* Stores what the undo did, and returns its id; 0 if it changed nothing. */
 static sqlite3_int64 record(Call *call, const Target *target, sqlite3_int64 before) {
-  sqlite3_int64 after = query_int(call, "newest_seq", "");
+  sqlite3_int64 after = newest_seq(call);
   if (after == before) return 0;
-  query_run(call, "record_undo", "tttii", target->kind, target->id, target->session, before + 1,
+  query_run(call, SQL(record_undo), "tttii", target->kind, target->id, target->session, before + 1,
             after);
   sqlite3_int64 id = sqlite3_last_insert_rowid(call->db);
-  query_run(call, "record_event", "ttt", "undo", call_printf(call, "%lld", id),
-            call_printf(call, "%s %s", target->kind, target->id));
+  event_record(call, "undo", call_printf(call, "%lld", id),
+               call_printf(call, "%s %s", target->kind, target->id));
   return id;
 }
 
@@ -69,7 +70,7 @@ static const char *take_back(Call *call, const Target *target, OnConflict on_con
                .conflicts = json_list_new(call)};
   JsonList *steps = dry_run ? json_list_new(call) : NULL;
   Cleanup *mark = call->cleanups;
-  sqlite3_int64 before = query_int(call, "newest_seq", "");
+  sqlite3_int64 before = newest_seq(call);
   plan_make(call, &plan, target);
   verify_rows(call, &plan);
 
@@ -85,7 +86,7 @@ static const char *take_back(Call *call, const Target *target, OnConflict on_con
               target->kind, target->id);
   }
   /* A dry run does the work and takes it back, since only that finds what constraints refuse. */
-  if (dry_run) query_run(call, "rollback_attempt", "");
+  if (dry_run) query_run(call, SQL(rollback_attempt), "");
   sqlite3_int64 id = record(call, target, before);
   call_unwind(call, mark);
 

@@ -4,6 +4,7 @@
 #include "base/value.h"
 #include "capture/describe.h"
 #include "capture/replay.h"
+#include "scope/events.h"
 
 static bool is_as_recorded(const Replay *replay) {
   for (int i = 0; i < replay->tracking->table->column_count; i++) {
@@ -17,7 +18,7 @@ void verify_rows(Call *call, const Plan *plan) {
     Cleanup *mark = call->cleanups;
     Record *description = describe(call, table->tracking);
     Replay *replay = replay_new(call, table->tracking, description);
-    sqlite3_stmt *live = query_for(call, "live_row", description);
+    sqlite3_stmt *live = query_for(call, SQL(live_row), description);
     for (const Row *row = plan->rows; row && call_ok(call); row = row->next) {
       if (row->table != table || row->skipped || row->displaced) continue;
       query_bind(call, live, "v", row->key);
@@ -25,7 +26,7 @@ void verify_rows(Call *call, const Plan *plan) {
       call_fail(
           call, SQLITE_ERROR,
           "row %!.200s of \"%s\" is not as history has it, so nothing was undone; see behalf_check",
-          query_text(call, "quote_value", "v", row->key), table->tracking->table->name);
+          query_text(call, SQL(quote_value), "v", row->key), table->tracking->table->name);
     }
     call_unwind(call, mark);
   }
@@ -36,7 +37,7 @@ void verify_rows(Call *call, const Plan *plan) {
 static bool does_harm(Call *call, const Plan *plan, const Row *row, sqlite3_int64 seq) {
   Cleanup *mark = call->cleanups;
   bool harm = false;
-  sqlite3_stmt *cells = query(call, "cells_of_change", "i", seq);
+  sqlite3_stmt *cells = query(call, SQL(cells_of_change), "i", seq);
   while (!harm && query_row(call, cells)) {
     const char *name = query_column(call, cells, 0);
     int index = row ? plan_column(row->table, name) : 0;
@@ -50,14 +51,14 @@ static bool does_harm(Call *call, const Plan *plan, const Row *row, sqlite3_int6
 static void follow_erased_key(Call *call, Row *row) {
   if (!row->table->tracking->erase_deleted) return;
   Cleanup *mark = call->cleanups;
-  sqlite3_stmt *alias = query(call, "alias_at_entry", "i", row->key_seq);
+  sqlite3_stmt *alias = query(call, SQL(alias_at_entry), "i", row->key_seq);
   if (query_row(call, alias)) value_keep(call, &row->key, sqlite3_column_value(alias, 0));
   call_unwind(call, mark);
 }
 
 void verify_side_effects(Call *call, Plan *plan, sqlite3_int64 before, bool dry_run) {
   enum { SEQ, OP, TABLE, KEY };
-  sqlite3_int64 count = query_int(call, "newest_seq", "") - before;
+  sqlite3_int64 count = newest_seq(call) - before;
   const Row **owners =
       (const Row **)call_alloc(call, (size_t)(count > 0 ? count : 0) * sizeof(Row *));
   plan_rewind(call, plan);
@@ -69,7 +70,7 @@ void verify_side_effects(Call *call, Plan *plan, sqlite3_int64 before, bool dry_
     }
   }
 
-  sqlite3_stmt *changes = query(call, "changes_to_older_rows", "i", before);
+  sqlite3_stmt *changes = query(call, SQL(changes_to_older_rows), "i", before);
   while (owners && query_row(call, changes)) {
     sqlite3_int64 seq = sqlite3_column_int64(changes, SEQ);
     const Row *row = owners[seq - before - 1];
@@ -82,12 +83,12 @@ void verify_side_effects(Call *call, Plan *plan, sqlite3_int64 before, bool dry_
                                       deleted ? "deleted" : "changed");
     if (dry_run) {
       json_list_add_json(call, plan->conflicts,
-                         query_text(call, "conflict_json", "tvt", table, key, problem));
+                         query_text(call, SQL(conflict_json), "tvt", table, key, problem));
     } else {
       call_fail(
           call, SQLITE_CONSTRAINT,
           "row %!.200s of \"%s\" %s, so nothing was undone; %s the option \"force\" or \"ignore\"",
-          query_text(call, "quote_value", "v", key), table, problem, plan->remedy);
+          query_text(call, SQL(quote_value), "v", key), table, problem, plan->remedy);
     }
   }
   sqlite3_reset(changes);

@@ -46,15 +46,17 @@ static const Table *describe_other(Call *call, Record *record, ForeignKey *key, 
   bool tracked = false;
   sqlite3_int64 id = registry_find(call, name, &tracked);
   const Tracking *other = tracked ? registry_load(call, table_load(call, name), true) : NULL;
-  record_identifier(call, record, "other", name);
-  record_flag(call, record, "other_tracked", other != NULL);
-  record_flag(call, record, "spares_orphans", other && !enforced);
+  record_identifier(call, record, FIELD(other), name);
+  record_flag(call, record, FIELD(other_tracked), other != NULL);
+  record_flag(call, record, FIELD(spares_orphans), other && !enforced);
   if (!other) return NULL;
   const Record *description = describe(call, other);
   key->other_id = id;
-  record_int(call, record, "other_id", id);
-  record_text(call, record, "child_key", template_render(call, "key_of_child", description));
-  record_text(call, record, "parent_key", template_render(call, "key_of_parent", description));
+  record_int(call, record, FIELD(other_id), id);
+  record_text(call, record, FIELD(child_key),
+              template_render(call, SQL(key_of_child), description));
+  record_text(call, record, FIELD(parent_key),
+              template_render(call, SQL(key_of_parent), description));
   return other->table;
 }
 
@@ -84,24 +86,24 @@ static bool add_foreign_key(Call *call, UndoTable *table, sqlite3_stmt *stmt, bo
 
   Record *record = describe(call, table->tracking);
   const Table *other = describe_other(call, record, key, enforced);
-  record_flag(call, record, "to_self", is_child && is_parent);
+  record_flag(call, record, FIELD(to_self), is_child && is_parent);
   bool more = true, sound = true;
   for (; more && id == sqlite3_column_int(stmt, ID) &&
          sqlite3_stricmp(child, query_column(call, stmt, CHILD)) == 0;
        more = query_row(call, stmt)) {
-    Record *pair = record_add(call, record, "pairs");
+    Record *pair = record_add(call, record, FIELD(pairs));
     const char *from = query_column(call, stmt, FROM), *to = query_column(call, stmt, TO);
-    record_identifier(call, pair, "from", from);
-    record_text(call, pair, "from_text", call_printf(call, "%Q", from));
-    record_identifier(call, pair, "to", to);
+    record_identifier(call, pair, FIELD(from), from);
+    record_text(call, pair, FIELD(from_text), call_printf(call, "%Q", from));
+    record_identifier(call, pair, FIELD(to), to);
     names_add(call, &key->to, to);
     names_add(call, &key->from, from);
     sound &= to != NULL;
   }
   if (!sound || !call_ok(call)) return more;
-  record_flag(call, record, "to_key", other && is_primary_key(other, key->to));
-  if (is_parent) key->has_child = query_for(call, "has_child", record);
-  if (is_child) key->lacks_parent = query_for(call, "lacks_parent", record);
+  record_flag(call, record, FIELD(to_key), other && is_primary_key(other, key->to));
+  if (is_parent) key->has_child = query_for(call, SQL(has_child), record);
+  if (is_child) key->lacks_parent = query_for(call, SQL(lacks_parent), record);
   table->writer->foreign_keys = key;
   return more;
 }
@@ -111,8 +113,8 @@ void writer_open(Call *call, UndoTable *table, bool enforced) {
   table->writer = call_alloc(call, sizeof(Writer));
   if (!table->writer || !call_defer(call, free_prepared, table->writer)) return;
   table->writer->overrides_conflicts =
-      expression_mentions(query_text(call, "table_definition", "t", name), "CONFLICT");
-  sqlite3_stmt *keys = query(call, "foreign_keys", "tt", call->schema, name);
+      expression_mentions(query_text(call, SQL(table_definition), "t", name), "CONFLICT");
+  sqlite3_stmt *keys = query(call, SQL(foreign_keys), "tt", call->schema, name);
   for (bool more = query_row(call, keys); more;)
     more = add_foreign_key(call, table, keys, enforced);
 }
@@ -122,17 +124,17 @@ Values values_new(Call *call, const UndoTable *table) {
       call, ((size_t)table->tracking->table->column_count + 1) * sizeof(sqlite3_value *));
 }
 
-static sqlite3_stmt *prepare(Call *call, const UndoTable *table, const char *name, Values values,
+static sqlite3_stmt *prepare(Call *call, const UndoTable *table, Sql name, Values values,
                              const char *signature) {
   const Table *shape = table->tracking->table;
   Record *record = describe(call, table->tracking);
-  record_flag(call, record, "overrides_conflicts", table->writer->overrides_conflicts);
+  record_flag(call, record, FIELD(overrides_conflicts), table->writer->overrides_conflicts);
   for (int i = 0, parameter = 1; values && i <= shape->column_count; i++) {
     if (!values[i]) continue;
-    Record *assigned = record_add(call, record, "assigned");
-    record_identifier(call, assigned, "name",
+    Record *assigned = record_add(call, record, FIELD(assigned));
+    record_identifier(call, assigned, FIELD(name),
                       i < shape->column_count ? shape->columns[i].name : shape->rowid);
-    record_int(call, assigned, "parameter", ++parameter);
+    record_int(call, assigned, FIELD(parameter), ++parameter);
   }
   const char *sql = template_render(call, name, record);
   size_t size = strlen(signature) + 1;
@@ -161,11 +163,11 @@ static bool step_for(Call *call, sqlite3_stmt *stmt, const Row *row, Values valu
 }
 
 /* Runs the template `name` for the row, and for the columns that have a value. */
-static bool run(Call *call, const Row *row, const char *name, Values values) {
+static bool run(Call *call, const Row *row, Sql name, Values values) {
   if (!call_ok(call)) return false;
   Cleanup *mark = call->cleanups;
   sqlite3_str *builder = sqlite3_str_new(call->db);
-  sqlite3_str_appendall(builder, name);
+  sqlite3_str_appendall(builder, sql_name(name));
   for (int i = 0; values && i <= row->table->tracking->table->column_count; i++) {
     sqlite3_str_appendchar(builder, 1, values[i] ? '1' : '0');
   }
@@ -186,7 +188,7 @@ static bool has_any(const Row *row, Values values) {
 }
 
 /* A broken constraint undoes only its statement, so the undo can go on. RAISE(ROLLBACK) ends it. */
-static const char *attempt(Call *call, const Row *row, const char *name, Values values) {
+static const char *attempt(Call *call, const Row *row, Sql name, Values values) {
   run(call, row, name, values);
   if ((call->rc & 0xff) != SQLITE_CONSTRAINT || sqlite3_get_autocommit(call->db)) return NULL;
   char *cause = call->error;
@@ -200,31 +202,31 @@ static const char *attempt(Call *call, const Row *row, const char *name, Values 
 static const char IGNORED[] = "cannot be put back (a trigger or a rule ignores the write)";
 
 bool row_exists(Call *call, const Row *row) {
-  return run(call, row, "row_exists", NULL);
+  return run(call, row, SQL(row_exists), NULL);
 }
 
 bool row_differs(Call *call, const Row *row, Values values) {
-  return has_any(row, values) && run(call, row, "row_differs", values);
+  return has_any(row, values) && run(call, row, SQL(row_differs), values);
 }
 
 const char *row_update(Call *call, const Row *row, Values values) {
   if (!has_any(row, values)) return NULL;
-  const char *problem = attempt(call, row, "undo_update", values);
+  const char *problem = attempt(call, row, SQL(undo_update), values);
   if (problem || sqlite3_changes(call->db) > 0) return problem;
   return row_differs(call, row, values) ? IGNORED : NULL;
 }
 
 const char *row_insert(Call *call, const Row *row, Values values) {
-  const char *problem = attempt(call, row, "undo_insert", values);
+  const char *problem = attempt(call, row, SQL(undo_insert), values);
   if (problem && row->table->tracking->table->rowid_is_apart &&
-      !attempt(call, row, "free_rowid", NULL) && sqlite3_changes(call->db) > 0) {
-    problem = attempt(call, row, "undo_insert", values);
+      !attempt(call, row, SQL(free_rowid), NULL) && sqlite3_changes(call->db) > 0) {
+    problem = attempt(call, row, SQL(undo_insert), values);
   }
   return problem || sqlite3_changes(call->db) > 0 ? problem : IGNORED;
 }
 
 const char *row_delete(Call *call, const Row *row) {
-  const char *problem = attempt(call, row, "undo_delete", NULL);
+  const char *problem = attempt(call, row, SQL(undo_delete), NULL);
   if (problem || sqlite3_changes(call->db) > 0) return problem;
   return row_exists(call, row) ? IGNORED : NULL;
 }

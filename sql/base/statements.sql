@@ -6,7 +6,7 @@ SAVEPOINT behalf
 -- name: release
 RELEASE behalf
 
--- name: json_kind
+-- export: json_kind
 SELECT CASE WHEN json_valid(?1) THEN json_type(?1) END
 
 -- name: json_items
@@ -16,26 +16,26 @@ SELECT type, value FROM json_each(?1)
 -- name: json_take
 SELECT json_type(?1, '$.' || ?2), json_extract(?1, '$.' || ?2), json_remove(?1, '$.' || ?2)
 
--- name: json_quote
+-- export: json_quote
 SELECT json_quote(?1)
 
--- name: echo
+-- export: echo
 SELECT ?1
 
--- name: quote_value
+-- export: quote_value
 SELECT quote(?1)
 
--- name: json_key(value)
+-- export: json_key(value)
 CASE typeof({{value}}) WHEN 'blob' THEN hex({{value}}) ELSE {{value}} END
 
--- name: json_keys
+-- export: json_keys
 SELECT key FROM json_each(?1)
 
--- name: json_members
+-- export: json_members
 SELECT key, value, type FROM json_each(?1)
 
--- name: array_values
+-- export: array_values
 SELECT value FROM json_each(?1)
 
--- name: value_as_text
+-- export: value_as_text
 SELECT CAST(?1 AS TEXT)

@@ -1,12 +1,12 @@
 -- Reading and writing the registry of tracked tables.
 
--- name: registered_table
+-- export: registered_table
 SELECT id, tracked, require_actor, erase_deleted, name FROM {{schema}}.behalf_tables WHERE name = ?1
 
--- name: name_of_table
+-- export: name_of_table
 SELECT name FROM {{schema}}.behalf_tables WHERE id = ?1
 
--- name: tracked_tables
+-- export: tracked_tables
 SELECT name FROM {{schema}}.behalf_tables WHERE tracked ORDER BY name
 
 -- ALTER TABLE RENAME takes our triggers along, and their names hold the table's id.
@@ -48,16 +48,16 @@ WHERE table_id = ?1 ORDER BY part, slot
 -- What this can replace is a key column under which nothing was ever logged.
 -- name: open_column
 INSERT OR REPLACE INTO {{schema}}.behalf_columns (table_id, part, slot, name, treatment, since)
-SELECT ?1, ?2, ?3, ?4, ?5, coalesce(max(seq), 0) FROM {{schema}}.behalf_log
+VALUES (?1, ?2, ?3, ?4, ?5, {{newest_seq}})
 
 -- name: close_column
-UPDATE {{schema}}.behalf_columns SET until = (SELECT coalesce(max(seq), 0) FROM {{schema}}.behalf_log)
+UPDATE {{schema}}.behalf_columns SET until = {{newest_seq}}
 WHERE table_id = ?1 AND part = ?2 AND slot = ?3 AND until IS NULL
 
 -- name: capture_trigger_names
 SELECT name FROM {{schema}}.sqlite_master WHERE type = 'trigger' AND name GLOB 'behalf_' || ?1 || '_*'
 
--- name: forget_notes
+-- export: forget_notes
 DELETE FROM {{schema}}.behalf_notes WHERE table_id = ?1
 
 -- How the column of table ?1 that was once called ?2 is hidden, if it is.
@@ -69,7 +69,7 @@ WHERE e.kind = 'rename_column' AND CASE WHEN json_valid(e.detail) THEN
   json_extract(e.detail, '$.from') = ?2 COLLATE NOCASE AND c.name = json_extract(e.detail, '$.to') END
 
 -- ALTER TABLE RENAME takes a rule's triggers along.
--- name: placed_rules
+-- export: placed_rules
 (SELECT r.*, coalesce(
     (SELECT name FROM {{schema}}.sqlite_master WHERE type = 'table' AND r.table_name = name),
     (SELECT tbl_name FROM {{schema}}.sqlite_master
@@ -85,18 +85,18 @@ WHERE r.live_name = ?1 AND c.role IN ('restored', 'filled')
 -- name: is_place_of_column
 table_id = (SELECT id FROM {{schema}}.behalf_tables WHERE name = ?1) AND name = ?2
 
--- name: is_known_column
+-- export: is_known_column
 SELECT 1 FROM {{schema}}.behalf_columns WHERE {{is_place_of_column}}
 
--- name: is_open_column
+-- export: is_open_column
 SELECT 1 FROM {{schema}}.behalf_columns WHERE {{is_place_of_column}} AND until IS NULL
 
--- name: close_named_column
-UPDATE {{schema}}.behalf_columns SET until = (SELECT coalesce(max(seq), 0) FROM {{schema}}.behalf_log)
+-- export: close_named_column
+UPDATE {{schema}}.behalf_columns SET until = {{newest_seq}}
 WHERE {{is_place_of_column}} AND until IS NULL
 
--- name: rename_registered_table
+-- export: rename_registered_table
 UPDATE {{schema}}.behalf_tables SET name = ?2 WHERE name = ?1
 
--- name: rename_registered_column
+-- export: rename_registered_column
 UPDATE {{schema}}.behalf_columns SET name = ?3 WHERE {{is_place_of_column}}

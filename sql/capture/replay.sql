@@ -2,7 +2,7 @@
 
 -- The key of each live row, then its recorded columns. A table as wide as SQLite allows leaves no
 -- room for the key, so one column is spilled: it comes in the key's place, in a result row before.
--- name: live_rows
+-- export: live_rows
 SELECT {{#spilled}}CASE WHEN half.is_spill THEN live.{{spilled}}
   ELSE {{key live}} END{{/}}{{^spilled}}{{key live}}{{/}}
   {{#live_cells}}, live.{{name}}{{/}}
@@ -10,10 +10,10 @@ FROM {{schema}}.{{live_table}}{{#spilled}} CROSS JOIN (SELECT 1 AS is_spill UNIO
 
 -- The same for the row whose key in history is ?1. A composite key does not spell a BLOB in a way
 -- that SQL can read back, so its columns are taken from the log where it has them.
--- name: live_row
+-- export: live_row
 {{live_rows}} WHERE {{has_given_key}}
 
--- name: has_given_key
+-- export: has_given_key
 {{key live}} = +?1 COLLATE BINARY
 {{^keys}}
   AND live.{{rowid}} = ?1
@@ -35,7 +35,7 @@ FROM {{schema}}.{{live_table}}{{#spilled}} CROSS JOIN (SELECT 1 AS is_spill UNIO
 
 -- The keys that history has a row under, and the table has not. With max(), the bare `op` is that
 -- of the newest entry.
--- name: vanished_rows
+-- export: vanished_rows
 SELECT row_key FROM (
   SELECT row_key, op, max(seq) FROM {{schema}}.behalf_log
   WHERE table_id = {{table_id}} AND op <> {{UPDATE}} GROUP BY row_key)

@@ -2,7 +2,7 @@
 -- turn, ?3 is its session, and ?4 says whether to count writes that named the turn and no session.
 
 -- `stretches` has the runs of the log that are the target's, in order.
--- name: target_stretches
+-- export: target_stretches
 WITH RECURSIVE family(session) AS (
   SELECT ?2 WHERE ?1 = 'session'
   UNION SELECT id FROM {{spawned behalf_sessions ?3}} AND turn = ?2 AND ?1 = 'turn'
@@ -21,7 +21,7 @@ WITH RECURSIVE family(session) AS (
   ORDER BY 1 LIMIT -1
 )
 
--- name: target_entries
+-- export: target_entries
 {{target_stretches}}
 SELECT seq, table_id, op FROM stretches CROSS JOIN {{schema}}.behalf_log
 WHERE seq BETWEEN first_seq AND last_seq AND +part = 0 AND op <> {{VACATE}}

@@ -1,6 +1,6 @@
 -- Reading the triggers of stored/witness.sql, to learn what was renamed.
 
--- name: is_witness
+-- export: is_witness
 type = 'trigger' AND (name GLOB 'behalf_[0-9]*_names' OR name GLOB 'behalf_rule_[0-9]*_names')
 
 -- name: witnesses_on
@@ -17,7 +17,7 @@ WHERE {{is_witness}} AND tbl_name = ?1 COLLATE NOCASE
   FROM {{schema}}.sqlite_master AS w WHERE {{is_witness}})
 WHERE known IS NOT NULL)
 
--- name: known_name
+-- export: known_name
 SELECT known FROM {{witnessed_tables}} WHERE present = ?1 COLLATE NOCASE
 
 -- The name that a witness of table ?1 would have, if it is in our care and that one is missing.
@@ -28,7 +28,7 @@ SELECT witness FROM (
 WHERE witness NOT IN (SELECT name FROM {{schema}}.sqlite_master)
 
 -- A table is not followed if a new one has taken its name: it was set aside for that successor.
--- name: moved_tables
+-- export: moved_tables
 WITH witnessed AS MATERIALIZED {{witnessed_tables}}
 SELECT known, min(present) FROM witnessed AS moved
 WHERE known <> present COLLATE BINARY AND (

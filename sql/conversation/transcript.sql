@@ -64,7 +64,7 @@ m.format = 'json' AND json_type(m.content) = 'object'
 -- name: lacks(key)
 (json_type(m.content, '$.{{key}}') IS NULL)
 
--- name: carried
+-- name: carried_messages
 WITH RECURSIVE walk(seq, position, place, remaining, session, as_of, wanted) AS (
   SELECT last.seq, last.position, run.position, run.length - 1, r.session, r.as_of, run.message
   FROM {{runs_of_requests}} WHERE r.id = ?1
@@ -81,7 +81,7 @@ FROM ordered AS w LEFT JOIN {{schema}}.behalf_feed AS m ON m.seq = w.seq
 
 -- Of JSON, the text of the message `m` or of its own blocks, and not that of a tool's input or result.
 -- NULL if it has none.
--- name: prompt_text
+-- export: prompt_text
 CASE WHEN m.format = 'json' AND json_valid(m.content) THEN (
       SELECT group_concat(atom, ' ') FROM json_tree(m.content)
       WHERE type = 'text' AND (fullkey IN ('$', '$.content', '$.text')

@@ -6,7 +6,7 @@
 SELECT max({{horizon}}, coalesce(
   (SELECT seq - 1 FROM {{schema}}.behalf_log
     WHERE seq > {{horizon}} AND unix_ms >= ?1 AND +part = 0 AND op <> {{VACATE}} ORDER BY seq LIMIT 1),
-  ({{newest_seq}})))
+  {{newest_seq}}))
 
 -- No later than now, since what is yet to be written will not be pruned, and no earlier than before.
 -- name: prune_time
@@ -14,7 +14,7 @@ SELECT strftime({{time_format}}, max(min(?1, {{now}}), coalesce((
   SELECT {{unix_ms_of pruned_before}} FROM {{schema}}.behalf_prunes ORDER BY id DESC), ?1)) / 1000.0, 'unixepoch')
 
 -- name: log_has_gaps
-SELECT {{unpruned_entries}} <> ({{newest_seq}}) - {{horizon}}
+SELECT {{unpruned_entries}} <> {{newest_seq}} - {{horizon}}
 
 -- name: plan_prune
 INSERT INTO {{schema}}.behalf_erasing (kind, subject, cells)
@@ -59,7 +59,7 @@ SELECT min(seq) FROM {{schema}}.behalf_log WHERE table_id = ?1 AND row_key = ?2 
 UPDATE {{schema}}.behalf_erasing SET cells = (1 << {{OLD_KEY_CELL}} + 1) - 1, (alias, old_alias) = (
   SELECT '[null,{"erased":' || seq || '}]', CASE WHEN old_key IS NOT NULL THEN '[null,{"erased":0}]' END
   FROM {{schema}}.behalf_log WHERE seq = subject)
-WHERE kind = 'change' AND subject = ({{newest_seq}}) AND cells = -1
+WHERE kind = 'change' AND subject = {{newest_seq}} AND cells = -1
 
 -- name: spare_what_is_pruned
 DELETE FROM {{schema}}.behalf_erasing WHERE kind = 'change' AND cells = {{pruned_cells subject}}

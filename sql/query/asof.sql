@@ -34,9 +34,6 @@ EXISTS (SELECT 1 FROM {{schema}}.behalf_log WHERE seq = {{entry}} AND table_id =
 {{asof_event}}
 WHERE kind IN ('track', 'add_rule', 'untrack') AND subject = ?1 COLLATE NOCASE AND after_seq >= ?2 ORDER BY id
 
--- name: asof_last_seq
-SELECT max(seq) FROM {{schema}}.behalf_log
-
 -- name: asof_is_later
 SELECT unix_ms > ?2 FROM {{schema}}.behalf_log WHERE seq >= ?1 ORDER BY seq LIMIT 1
 
@@ -45,7 +42,7 @@ SELECT unix_ms > ?2 FROM {{schema}}.behalf_log WHERE seq >= ?1 ORDER BY seq LIMI
 SELECT coalesce(
   (SELECT seq - 1 FROM {{schema}}.behalf_log WHERE seq > ?1 AND part = 0 AND op <> {{VACATE}}
     ORDER BY seq LIMIT 1),
-  ({{asof_last_seq}}), 0)
+  {{newest_seq}})
 
 -- name: asof_first_effect
 SELECT min(seq) FROM ({{target_entries}})

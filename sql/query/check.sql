@@ -16,7 +16,7 @@ SELECT 'its one row is missing', 'behalf_probe', ?1
 WHERE NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_probe)
 UNION ALL
 SELECT 'entries were removed: ' || entries || ' are left of ' || newest, 'behalf_log', {{restore_backup}}
-FROM (SELECT {{unpruned_entries}} AS entries, ({{newest_seq}}) - {{horizon}} AS newest LIMIT 1)
+FROM (SELECT {{unpruned_entries}} AS entries, {{newest_seq}} - {{horizon}} AS newest LIMIT 1)
 WHERE entries <> newest
 UNION ALL
 SELECT 'erasure record ' || id || ' belongs to no erasure', 'behalf_erased', {{restore_backup}}

@@ -8,7 +8,7 @@ WHERE coalesce(live_name, table_name) = ?1 COLLATE NOCASE ORDER BY id
 SELECT id, kind, subject, columns, argument, options FROM {{schema}}.behalf_rules
 WHERE table_name = ?1 ORDER BY id
 
--- name: ruled_tables
+-- export: ruled_tables
 SELECT DISTINCT coalesce(live_name, table_name) COLLATE NOCASE FROM {{placed_rules}} ORDER BY 1
 
 -- name: store_rule
@@ -63,6 +63,6 @@ SELECT json_object('key', CASE typeof(?1) WHEN 'blob' THEN hex(?1) ELSE ?1 END, 
 SELECT "table", "to" FROM pragma_foreign_key_list(?2, ?1) WHERE "from" = ?3 COLLATE NOCASE
 
 -- The tables that are tracked or have rules.
--- name: tables_in_care
+-- export: tables_in_care
 SELECT name FROM {{schema}}.behalf_tables WHERE tracked
 UNION SELECT table_name FROM {{schema}}.behalf_rules ORDER BY 1

@@ -3,7 +3,7 @@
 -- name: record_rename
 INSERT INTO {{schema}}.behalf_new_event VALUES (?1, ?2, json_object('from', ?3, 'to', ?4))
 
--- name: is_known_table
+-- export: is_known_table
 SELECT 1 FROM {{schema}}.behalf_tables WHERE name = ?1
 UNION ALL SELECT 1 FROM {{schema}}.behalf_rules WHERE table_name = ?1
 

@@ -30,8 +30,8 @@ SELECT * FROM (
 WHERE fault IS NOT NULL ORDER BY 1
 
 -- The walk carries the row's own columns under their own names, so ours have a prefix.
--- name: step_columns
+-- export: step_columns
 {{key live}} AS behalf_id, {{#relation}}live.{{name}}{{/}}{{^relation}}NULL{{/}} AS behalf_relation{{#carried}}, live.{{name}}{{/}}
 
--- name: is_step_down
+-- export: is_step_down
 {{is_child live behalf_walk}} AND {{is_parent behalf_walk live}}

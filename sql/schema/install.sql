@@ -3,7 +3,7 @@
 -- name: write_format
 INSERT INTO {{schema}}.behalf_meta VALUES ('format', ?1)
 
--- name: read_format
+-- export: read_format
 SELECT value FROM {{schema}}.behalf_meta WHERE key = 'format'
 
 -- Changes nothing, but waits for the write lock. A transaction that has read first cannot wait.

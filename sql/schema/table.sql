@@ -3,7 +3,7 @@
 -- name: table_kind
 SELECT name, type, wr, strict FROM pragma_table_list(?2) WHERE schema = ?1 COLLATE NOCASE
 
--- name: table_columns
+-- export: table_columns
 SELECT name, type, "notnull", dflt_value, pk, hidden FROM pragma_table_xinfo(?2, ?1)
 
 -- name: unique_indexes
@@ -15,13 +15,13 @@ WHERE list."unique" ORDER BY list.name
 -- name: index_terms
 SELECT cid, coll FROM pragma_index_xinfo(?2, ?1) WHERE key ORDER BY seqno
 
--- name: table_definition
+-- export: table_definition
 SELECT sql FROM {{schema}}.sqlite_master WHERE type = 'table' AND name = ?1
 
--- name: triggers_of_table
+-- export: triggers_of_table
 SELECT name, sql FROM {{schema}}.sqlite_master
   WHERE type = 'trigger' AND tbl_name = ?1 COLLATE NOCASE ORDER BY rowid
 
--- name: spelling_of_table
+-- export: spelling_of_table
 SELECT coalesce((SELECT name FROM {{schema}}.sqlite_master
   WHERE type = 'table' AND name = ?1 COLLATE NOCASE), ?1)

@@ -4,22 +4,22 @@
 SELECT kind FROM {{schema}}.behalf_actors WHERE id = ?1
 
 -- Its agent and its cause, with a tab between.
--- name: find_session
+-- export: find_session
 SELECT printf('%s{{tab}}%s', agent, cause) FROM {{schema}}.behalf_sessions WHERE id = ?1
 
--- name: find_any_session
+-- export: find_any_session
 SELECT id FROM {{schema}}.behalf_sessions WHERE id = ?1
 UNION ALL SELECT id FROM {{schema}}.behalf_deleted_sessions WHERE id = ?1
 
--- name: session_was_deleted
+-- export: session_was_deleted
 SELECT 1 FROM {{schema}}.behalf_deleted_sessions WHERE id = ?1
 
--- name: find_turn
+-- export: find_turn
 SELECT session FROM {{schema}}.behalf_turns WHERE id = ?1
 
--- name: message_exists
+-- export: message_exists
 SELECT 1 FROM {{schema}}.behalf_feed WHERE id = ?1
 UNION ALL SELECT 1 FROM {{schema}}.behalf_merges WHERE id = ?1
 
--- name: merged_into
+-- export: merged_into
 SELECT message FROM {{schema}}.behalf_merges WHERE id = ?1

@@ -25,8 +25,8 @@ INSERT INTO {{schema}}.behalf_new_event VALUES (?1, ?2, ?3)
 -- name: newest_event
 SELECT max(id) FROM {{schema}}.behalf_events
 
--- name: newest_seq
-SELECT coalesce(max(seq), 0) FROM {{schema}}.behalf_log
-
--- name: name_of(actor_id)
+-- export: name_of(actor_id)
 coalesce((SELECT name FROM {{schema}}.behalf_actors WHERE id = {{actor_id}}), {{actor_id}})
+
+-- name: read_newest_seq
+SELECT {{newest_seq}}

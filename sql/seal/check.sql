@@ -1,13 +1,13 @@
 -- What behalf_check asks of the seals beyond their hashes: that nothing was slipped in behind a
 -- seal, and that what has changed since one changed in a way that it rightly can.
 
--- name: all_seals
+-- export: all_seals
 SELECT id, created_at, last_seq, last_feed_seq, last_event, digest FROM {{schema}}.behalf_seals ORDER BY id
 
--- name: all_items
+-- export: all_items
 SELECT {{item_columns}} FROM {{schema}}.behalf_sealed ORDER BY id
 
--- name: seal_problems
+-- export: seal_problems
 {{added_behind_seals}}
 UNION ALL {{taken_from_forks}}
 UNION ALL {{false_deletions}}
@@ -16,8 +16,8 @@ UNION ALL {{usage_problems}}
 UNION ALL {{registry_problems}}
 UNION ALL {{silently_untracked}}
 UNION ALL
-SELECT 'behalf_log', 'entries were removed: it ends at seq ' || ({{newest_seq}}) || ', and was sealed up to ' || last_seq
-FROM (SELECT {{sealed_up_to last_seq}} AS last_seq) WHERE last_seq > ({{newest_seq}})
+SELECT 'behalf_log', 'entries were removed: it ends at seq ' || {{newest_seq}} || ', and was sealed up to ' || last_seq
+FROM (SELECT {{sealed_up_to last_seq}} AS last_seq) WHERE last_seq > {{newest_seq}}
 
 -- A later seal that takes in an older place does not excuse it.
 -- name: added_behind_seals

@@ -1,15 +1,15 @@
 -- What the seals need to know of an erasure or a prune.
 
--- name: read_horizon
+-- export: read_horizon
 SELECT {{horizon}}
 
--- name: read_lost_cells
+-- export: read_lost_cells
 SELECT {{lost_cells ?1}}
 
--- name: has_lost_cells
+-- export: has_lost_cells
 SELECT EXISTS (SELECT 1 FROM {{schema}}.behalf_erased) OR EXISTS (SELECT 1 FROM {{schema}}.behalf_pruned)
 
--- name: clear_plan
+-- export: clear_plan
 DELETE FROM {{schema}}.behalf_erasing
 
 -- name: planned_records

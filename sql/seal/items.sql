@@ -2,7 +2,7 @@
 
 -- The row of the next seal, but with the digest of the last.
 -- name: next_seal
-SELECT {{sealed_up_to id}} + 1, {{now_text}}, ({{newest_seq}}),
+SELECT {{sealed_up_to id}} + 1, {{now_text}}, {{newest_seq}},
   max({{sealed_up_to last_feed_seq}}, {{newest_feed_seq}}),
   (SELECT coalesce(max(id), 0) FROM {{schema}}.behalf_events),
   (SELECT digest FROM {{schema}}.behalf_seals ORDER BY id DESC LIMIT 1)
@@ -106,19 +106,19 @@ SELECT 'table' AS kind, id AS subject, name || '' COLLATE BINARY AS name, NULL A
   FROM {{schema}}.behalf_tables
   UNION ALL
   SELECT 'column', printf('%d.%d.%d.%d', table_id, part, slot, since), name || '', treatment, since, until
-  FROM {{schema}}.behalf_columns WHERE part >= 0 AND since < ({{newest_seq}})
+  FROM {{schema}}.behalf_columns WHERE part >= 0 AND since < {{newest_seq}}
 
 -- Whoever writes session ?1, its turns or its requests with the triggers lifted runs this afterwards.
 -- Without it they would never be sealed, and behalf_check would report them.
--- name: note_unsealed_session
+-- export: note_unsealed_session
 INSERT INTO {{schema}}.behalf_unsealed SELECT * FROM (
   SELECT 'session', ?1
   UNION ALL SELECT 'turn', id FROM {{schema}}.behalf_turns WHERE session = ?1
   UNION ALL SELECT 'request', id FROM {{schema}}.behalf_requests WHERE session = ?1)
 WHERE ({{has_seal}})
 
--- name: has_seal
+-- export: has_seal
 SELECT EXISTS (SELECT 1 FROM {{schema}}.behalf_seals)
 
--- name: sealed_up_to(column)
+-- export: sealed_up_to(column)
 coalesce((SELECT {{column}} FROM {{schema}}.behalf_seals ORDER BY id DESC LIMIT 1), 0)

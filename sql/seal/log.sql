@@ -1,8 +1,11 @@
 -- Reading the log for ext/seal/stretch.c. A stretch is an item of the kind 'changes', whose subject
 -- is its first seq and whose `a` is its last.
 
+-- The columns that an entry's hash covers. Digests depend on this list, so it is the seal's own and
+-- does not follow the log.
 -- name: sealed_entries
-SELECT seq, unix_ms, table_id, op, part, mask, row_key, {{slots}}, old_key,
+SELECT seq, unix_ms, table_id, op, part, mask, row_key,
+  v1, v2, v3, v4, v5, v6, v7, v8, v9, v10, v11, v12, v13, v14, v15, v16, old_key,
   table_id IN (SELECT id FROM {{schema}}.behalf_tables WHERE erase_deleted)
 FROM {{schema}}.behalf_log WHERE seq BETWEEN ?1 AND ?2 ORDER BY seq
 
@@ -39,6 +42,6 @@ SELECT typeof(?1) = 'text' AND ?1 GLOB {{alias_pattern}}
 -- name: remaining_entries
 SELECT seq, {{pruned_cells e.seq}} FROM {{schema}}.behalf_log AS e WHERE seq <= ?1 ORDER BY seq
 
--- name: last_prune
+-- export: last_prune
 SELECT last_seq, remainder, pruned_before, {{unix_ms_of pruned_before}} FROM {{schema}}.behalf_prunes
 ORDER BY id DESC LIMIT 1

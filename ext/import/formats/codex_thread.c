@@ -173,7 +173,8 @@ static void play(Thread *thread, const CodexEntry *entry) {
 /* What is stored may go further back than the file does. */
 static sqlite3_uint64 family_of(Arena *arena, const CodexFile *file, const char *id) {
   const char *eldest = file->eldest ? file->eldest : id;
-  const char *stored = file->parent ? query_text(arena->call, "eldest_session", "t", eldest) : NULL;
+  const char *stored =
+      file->parent ? query_text(arena->call, SQL(eldest_session), "t", eldest) : NULL;
   sqlite3_uint64 family = hash_text(0, text_of(stored ? stored : eldest));
   /* A file that goes on from another repeats nothing of it. */
   if (file->continues_from < 0 && file->first_own_line < 0) return family;

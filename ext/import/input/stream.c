@@ -53,7 +53,7 @@ static void append_wide(Stream *stream, size_t count, bool last) {
   stream->wide[!big] = 0xfe;
 
   Cleanup *mark = call->cleanups;
-  sqlite3_stmt *echo = query(call, "echo", "");
+  sqlite3_stmt *echo = query(call, SQL(echo), "");
   if (echo) call_check(call, sqlite3_bind_text16(echo, 1, stream->wide, 2 + (int)whole, NULL));
   if (query_row(call, echo)) {
     const unsigned char *text = sqlite3_column_text(echo, 0);
@@ -76,7 +76,7 @@ static bool end_block(Stream *stream) {
 }
 
 bool stream_fill(Stream *stream) {
-  query_run(stream->call, "echo", ""); /* any statement notices an interrupt */
+  query_run(stream->call, SQL(echo), ""); /* any statement notices an interrupt */
   if (!call_ok(stream->call) || !reserve(stream, STREAM_BLOCK)) return false;
   size_t count = 0;
   if (stream->encoding == UTF8) {

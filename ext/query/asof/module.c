@@ -4,6 +4,7 @@
 #include "query/asof/point.h"
 #include "query/asof/scan.h"
 #include "schema/install.h"
+#include "scope/events.h"
 
 enum { WITH_POINT = 16 }; /* in a plan, beside the bits of scan.h: the point is the first value */
 
@@ -46,7 +47,7 @@ static void settle_point(AsofTable *table) {
   schema_present(&call);
   sqlite3_int64 point =
       point_of_arguments(&call, timeline_load(&call, &table->shape), &table->arguments);
-  if (point < query_int(&call, "asof_last_seq", "")) table->point = point;
+  if (point < newest_seq(&call)) table->point = point;
   if (!call_ok(&call)) {
     call_fail(&table->keeper, call.rc, "%s", call.error ? call.error : "out of memory");
   }
@@ -202,7 +203,7 @@ static void prepare_cursor(AsofCursor *cursor, const AsofTable *table) {
   Call *call = &cursor->call;
   const Shape *shape = &table->shape;
   bool present = sqlite3_db_readonly(call->db, shape->schema) >= 0 && schema_present(call);
-  const char *name = present ? query_text(call, "name_of_table", "i", shape->table_id) : NULL;
+  const char *name = present ? query_text(call, SQL(name_of_table), "i", shape->table_id) : NULL;
   if (sqlite3_stricmp(name, shape->name) != 0) {
     call_fail(call, SQLITE_ERROR,
               "database \"%s\" no longer has the history of \"%s\"; drop temp.%s and create it "

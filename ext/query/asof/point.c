@@ -7,6 +7,7 @@
 #include "base/query.h"
 #include "base/time.h"
 #include "capture/target.h"
+#include "scope/events.h"
 
 enum { MAX_SEQ_DIGITS = 18 };
 
@@ -41,12 +42,13 @@ static const Switch *read_switches(Call *call, sqlite3_stmt *stmt) {
 Timeline *timeline_load(Call *call, const Shape *shape) {
   Timeline *timeline = call_alloc(call, sizeof *timeline);
   if (!timeline) return NULL;
-  sqlite3_int64 since = query_int(call, "asof_tracked_since", "i", shape->table_id);
+  sqlite3_int64 since = query_int(call, SQL(asof_tracked_since), "i", shape->table_id);
   timeline->table = shape->name;
   timeline->since = since;
   timeline->first = read_switches(
-      call, query(call, "asof_first_switch", "tii", shape->name, since, shape->table_id));
-  timeline->switches = read_switches(call, query(call, "asof_switches", "ti", shape->name, since));
+      call, query(call, SQL(asof_first_switch), "tii", shape->name, since, shape->table_id));
+  timeline->switches =
+      read_switches(call, query(call, SQL(asof_switches), "ti", shape->name, since));
   return call_ok(call) ? timeline : NULL;
 }
 
@@ -72,7 +74,7 @@ static sqlite3_int64 require_unpruned(Call *call, sqlite3_int64 unix_ms, sqlite3
                                       const char *what) {
   enum { LAST_SEQ, REMAINDER, BEFORE, BEFORE_MS };
   Cleanup *mark = call->cleanups;
-  sqlite3_stmt *prune = query(call, "last_prune", "");
+  sqlite3_stmt *prune = query(call, SQL(last_prune), "");
   sqlite3_int64 horizon = query_row(call, prune) ? sqlite3_column_int64(prune, LAST_SEQ) : 0;
   if (horizon && (seq < horizon || unix_ms < sqlite3_column_int64(prune, BEFORE_MS))) {
     call_fail(call, SQLITE_ERROR, "%s is in history that is pruned; it now starts at seq %lld, %s",
@@ -85,12 +87,12 @@ static sqlite3_int64 require_unpruned(Call *call, sqlite3_int64 unix_ms, sqlite3
 /* The rows of a baseline were all there before its first entry, so it is taken whole. */
 static sqlite3_int64 round_up(Call *call, const Timeline *timeline, sqlite3_int64 seq) {
   if (timeline->first && seq < timeline->first->seq) seq = timeline->first->seq;
-  return query_int(call, "asof_end_of_change", "i", seq);
+  return query_int(call, SQL(asof_end_of_change), "i", seq);
 }
 
 static sqlite3_int64 at_seq(Call *call, const Timeline *timeline, sqlite3_int64 seq,
                             const char *what) {
-  sqlite3_int64 end = query_int(call, "asof_last_seq", "");
+  sqlite3_int64 end = newest_seq(call);
   if (seq > end) {
     call_fail(call, SQLITE_ERROR, "%s is yet to come; the log ends at seq %lld", what, end);
   }
@@ -105,10 +107,10 @@ static sqlite3_int64 at_seq(Call *call, const Timeline *timeline, sqlite3_int64 
 
 /* The last entry that is no later than `unix_ms`, or 0. */
 static sqlite3_int64 search_log(Call *call, sqlite3_int64 unix_ms) {
-  sqlite3_int64 low = 0, high = query_int(call, "asof_last_seq", "");
+  sqlite3_int64 low = 0, high = newest_seq(call);
   while (low < high && call_ok(call)) {
     sqlite3_int64 middle = high - (high - low) / 2;
-    if (query_int(call, "asof_is_later", "ii", middle, unix_ms)) {
+    if (query_int(call, SQL(asof_is_later), "ii", middle, unix_ms)) {
       high = middle - 1;
     } else {
       low = middle;
@@ -152,12 +154,12 @@ static sqlite3_int64 before_turn(Call *call, const Timeline *timeline, const cha
   const char *own_schema = call->schema;
   Target target = {.kind = "turn", .id = turn, .session = session};
   target_locate(call, &target);
-  const char *created_at = query_text(call, "asof_turn_time", "tt", turn, target.session);
+  const char *created_at = query_text(call, SQL(asof_turn_time), "tt", turn, target.session);
   bool elsewhere = call_ok(call) && strcmp(call->schema, own_schema) != 0;
   call->schema = own_schema;
 
   target_require_unpruned(call, &target);
-  sqlite3_stmt *effect = target_query(call, &target, "asof_first_effect");
+  sqlite3_stmt *effect = target_query(call, &target, SQL(asof_first_effect));
   sqlite3_int64 first = query_row(call, effect) ? sqlite3_column_int64(effect, 0) : 0;
   if (created_at && (!first || elsewhere)) {
     /* This database knows nothing of the sub-agents in another, which may have written first. */

@@ -8,16 +8,16 @@
 enum { SEQ, OP, PART, MASK_BITS, OLD_KEY, SLOT_0 };
 
 /* Where the log keeps a column's values at the point, and the present row's. */
-typedef struct Field {
+typedef struct AsofCell {
   bool recorded;
   int part, slot;
   sqlite3_int64 since;
   sqlite3_value *value;
-} Field;
+} AsofCell;
 
 struct Scan {
   const Shape *shape;
-  Field *fields;
+  AsofCell *fields;
   bool same_key;       /* at the point, rows were logged under the key that the table has now */
   sqlite3_int64 point; /* that `fields` is for; -1 at first */
   sqlite3_stmt *entries, *spellings;
@@ -35,11 +35,11 @@ static void clear_row(void *resource) {
 
 Scan *scan_new(Call *call, const Shape *shape) {
   Scan *scan = call_alloc(call, sizeof *scan);
-  Field *fields = call_alloc(call, (size_t)shape->column_count * sizeof(Field));
+  AsofCell *fields = call_alloc(call, (size_t)shape->column_count * sizeof(AsofCell));
   if (!scan || !fields) return NULL;
   *scan = (Scan){.shape = shape, .fields = fields, .point = -1};
   call_defer(call, clear_row, scan);
-  scan->entries = query(call, "entries_of_row", "");
+  scan->entries = query(call, SQL(entries_of_row), "");
   if (shape->spelling_sql) scan->spellings = query_sql(call, shape->spelling_sql);
   return call_ok(call) ? scan : NULL;
 }
@@ -58,22 +58,22 @@ static void place_fields(Call *call, Scan *scan) {
   const Shape *shape = scan->shape;
   Cleanup *mark = call->cleanups;
   clear_row(scan);
-  memset(scan->fields, 0, (size_t)shape->column_count * sizeof(Field));
+  memset(scan->fields, 0, (size_t)shape->column_count * sizeof(AsofCell));
   bool had_single_key = false;
-  sqlite3_stmt *stmt = query(call, "asof_places", "ii", shape->table_id, scan->point);
+  sqlite3_stmt *stmt = query(call, SQL(asof_places), "ii", shape->table_id, scan->point);
   for (int column = 0; query_row(call, stmt);) {
     int slot = sqlite3_column_int(stmt, PLACE_SLOT);
     had_single_key |= slot == KEY_SLOT;
     column = find_column(shape, query_column(call, stmt, PLACE_NAME), column + 1);
     if (column < 0) continue;
-    scan->fields[column] = (Field){true, sqlite3_column_int(stmt, PLACE_PART), slot,
-                                   sqlite3_column_int64(stmt, PLACE_SINCE), NULL};
+    scan->fields[column] = (AsofCell){true, sqlite3_column_int(stmt, PLACE_PART), slot,
+                                      sqlite3_column_int64(stmt, PLACE_SINCE), NULL};
   }
   call_unwind(call, mark);
 
   scan->same_key = shape->key_width == 1 || !had_single_key;
   for (int i = 0; i < shape->key_width; i++) {
-    const Field *field = &scan->fields[shape->key[i].column];
+    const AsofCell *field = &scan->fields[shape->key[i].column];
     scan->same_key &= field->recorded && (field->slot == KEY_SLOT) == (shape->key_width == 1);
   }
 }
@@ -96,7 +96,7 @@ static bool needs_every_key(const Shape *shape, int plan, int term, sqlite3_valu
 }
 
 static sqlite3_stmt *every_key(Call *call, const Scan *scan) {
-  return query(call, "asof_keys", "ii", scan->shape->table_id, scan->point);
+  return query(call, SQL(asof_keys), "ii", scan->shape->table_id, scan->point);
 }
 
 static sqlite3_stmt *keys_by_terms(Call *call, const Scan *scan, int plan, sqlite3_value **values) {
@@ -109,8 +109,8 @@ static sqlite3_stmt *keys_by_terms(Call *call, const Scan *scan, int plan, sqlit
     Affinity affinity = shape->key[0].affinity;
     bool numeric = affinity == AFFINITY_NUMERIC || affinity == AFFINITY_REAL;
     bool plain = numeric ? is_number(values[0]) : !is_number(values[0]) && !ignoring_case;
-    if (plain) return query(call, "asof_key", "v", values[0]);
-    return query(call, "asof_equal_keys", "ibvb", shape->table_id, ignoring_case, values[0],
+    if (plain) return query(call, SQL(asof_key), "v", values[0]);
+    return query(call, SQL(asof_equal_keys), "ibvb", shape->table_id, ignoring_case, values[0],
                  numeric);
   }
   query_bind(call, scan->spellings, "ib", shape->table_id, ignoring_case);
@@ -125,10 +125,10 @@ static sqlite3_stmt *keys_by_terms(Call *call, const Scan *scan, int plan, sqlit
 static sqlite3_stmt *choose_keys(Call *call, const Scan *scan, int plan, sqlite3_value **values) {
   const Shape *shape = scan->shape;
   if (plan & BY_ROWID && !shape->keyed_by_rowid) {
-    return query(call, "asof_key_of_entry", "iv", shape->table_id, values[0]);
+    return query(call, SQL(asof_key_of_entry), "iv", shape->table_id, values[0]);
   }
   if (!scan->same_key || !(plan & (BY_KEY | BY_ROWID))) return every_key(call, scan);
-  if (plan & BY_ROWID) return query(call, "asof_rowid_key", "v", values[0]);
+  if (plan & BY_ROWID) return query(call, SQL(asof_rowid_key), "v", values[0]);
   return keys_by_terms(call, scan, plan, values);
 }
 
@@ -148,7 +148,7 @@ static void read_entry(Call *call, Scan *scan) {
   int part = sqlite3_column_int(entry, PART);
   sqlite3_uint64 mask = (sqlite3_uint64)sqlite3_column_int64(entry, MASK_BITS);
   for (int i = 0; i < scan->shape->column_count; i++) {
-    Field *field = &scan->fields[i];
+    AsofCell *field = &scan->fields[i];
     if (field->value || !field->recorded || field->part != part || seq <= field->since) continue;
     if (!whole && !(mask >> field->slot & 1)) continue;
     field->value = sqlite3_value_dup(sqlite3_column_value(entry, SLOT_0 + field->slot));

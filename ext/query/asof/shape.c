@@ -72,7 +72,7 @@ static void read_subject(Call *call, Call *keeper, Shape *shape, const Subject *
     for (int i = 0; i < table->column_count; i++) names_add(call, &columns, table->columns[i].name);
     read_key(shape, table);
   } else {
-    columns = names_from_rows(call, query(call, "asof_last_columns", "i", subject->table_id));
+    columns = names_from_rows(call, query(call, SQL(asof_last_columns), "i", subject->table_id));
   }
   keep_columns(keeper, shape, columns);
   int room = sqlite3_limit(call->db, SQLITE_LIMIT_COLUMN, -1) - 2; /* for the hidden ones */
@@ -83,10 +83,11 @@ static void read_subject(Call *call, Call *keeper, Shape *shape, const Subject *
   }
   shape->table_id = subject->table_id;
   shape->schema = keeper->schema = call_printf(keeper, "%s", call->schema);
-  shape->name = call_printf(keeper, "%s", query_text(call, "name_of_table", "i", shape->table_id));
+  shape->name =
+      call_printf(keeper, "%s", query_text(call, SQL(name_of_table), "i", shape->table_id));
   shape->declaration = call_printf(keeper, "%s", declare(call, table, columns, has_point));
   if (shape->key_width > 1) {
-    shape->spelling_sql = template_render(keeper, "asof_spellings", subject->description);
+    shape->spelling_sql = template_render(keeper, SQL(asof_spellings), subject->description);
   }
 }
 

@@ -20,8 +20,8 @@ static Writer *find_writer(Call *call, const char *format) {
 
 static Graph read_session(Call *call, sqlite3_value *id) {
   const char *session = required_text(call, id, "the session");
-  begin_read(call, "find_any_session", "session", session);
-  return graph_read(call, query(call, "session_graph", "t", session));
+  begin_read(call, SQL(find_any_session), "session", session);
+  return graph_read(call, query(call, SQL(session_graph), "t", session));
 }
 
 static Graph read_row(Call *call, const char *table, sqlite3_value *given) {
@@ -31,7 +31,7 @@ static Graph read_row(Call *call, const char *table, sqlite3_value *given) {
   const Subject *subject = subject_open(call, table);
   if (!subject) return (Graph){0};
   sqlite3_value *key = key_resolve(call, subject->keys, given, KEY_OF_ANY_ROW);
-  Graph graph = graph_read(call, query(call, "row_graph", "iv", subject->table_id, key));
+  Graph graph = graph_read(call, query(call, SQL(row_graph), "iv", subject->table_id, key));
   if (!graph.nodes) {
     bool blob = sqlite3_value_type(given) == SQLITE_BLOB;
     call_fail(call, SQLITE_ERROR, "\"%s\" row %!.300Q has no history; check its key", table,

@@ -2,13 +2,13 @@
 
 -- The body of a trigger that refuses. RAISE is the one refusal that the OR IGNORE or OR REPLACE of
 -- the statement outside cannot override.
--- name: refuse_edit(table)
+-- export: refuse_edit(table)
 BEGIN
   SELECT RAISE(ABORT, 'behalf: {{table}} is history and cannot be edited; make a new change instead');
 END;
 
 -- Keeps a table's rows as they were written. `id_column` is its only key.
--- name: append_only(table, id_column)
+-- export: append_only(table, id_column)
 {{no_replace $table $id_column}}
 {{no_update_or_delete $table}}
 
@@ -18,7 +18,7 @@ CREATE TRIGGER {{schema}}.{{table}}_no_replace BEFORE INSERT ON {{table}}
 WHEN EXISTS (SELECT 1 FROM {{table}} WHERE {{id_column}} = NEW.{{id_column}})
 {{refuse_edit $table}}
 
--- name: no_update_or_delete(table)
+-- export: no_update_or_delete(table)
 CREATE TRIGGER {{schema}}.{{table}}_no_update BEFORE UPDATE ON {{table}}
 {{refuse_edit $table}}
 {{no_delete $table}}
@@ -28,7 +28,7 @@ CREATE TRIGGER {{schema}}.{{table}}_no_delete BEFORE DELETE ON {{table}}
 {{refuse_edit $table}}
 
 -- SQLite refuses to write a view anyway, but would not say why history cannot be edited.
--- name: read_only_view(table)
+-- export: read_only_view(table)
 CREATE TRIGGER {{schema}}.{{table}}_no_insert INSTEAD OF INSERT ON {{table}}
 {{refuse_edit $table}}
 CREATE TRIGGER {{schema}}.{{table}}_no_update INSTEAD OF UPDATE ON {{table}}
@@ -37,14 +37,14 @@ CREATE TRIGGER {{schema}}.{{table}}_no_delete INSTEAD OF DELETE ON {{table}}
 {{refuse_edit $table}}
 
 -- Keeps the rows of a table as they were written, but for what an erasure takes.
--- name: erasable(table, id_column)
+-- export: erasable(table, id_column)
 {{no_replace $table $id_column}}
 {{only_erased $table}}
 
--- name: only_erased(table)
+-- export: only_erased(table)
 CREATE TRIGGER {{schema}}.{{table}}_no_update BEFORE UPDATE ON {{table}} WHEN {{outside_erasure}}
 {{refuse_edit $table}}
 {{no_delete $table}}
 
--- name: outside_erasure
+-- export: outside_erasure
 NOT EXISTS (SELECT 1 FROM behalf_erasing)

@@ -53,7 +53,7 @@ coalesce((SELECT seq + 1 FROM {{db}}behalf_log
 '[null,{"erased":' || (SELECT max(seq) FROM {{db}}behalf_log WHERE table_id = e.table_id AND row_key = {{key}}) || '}]'
 
 -- Carries out the plan for changes and kept values, in the name of the newest event.
--- name: erase_planned_values
+-- export: erase_planned_values
 INSERT INTO {{db}}behalf_erased (event, kind, subject, cells)
   SELECT (SELECT max(id) FROM {{db}}behalf_events), kind, subject, cells FROM {{db}}behalf_erasing
   WHERE kind <> 'change' OR subject > {{pruning}};
@@ -74,7 +74,7 @@ INSERT INTO {{db}}behalf_erased (event, kind, subject, cells)
 -- name: spared(slot)
 CASE cells >> {{slot}} & 1 WHEN 0 THEN v{{slot}} END
 
--- name: planned(kind)
+-- export: planned(kind)
 (SELECT subject FROM {{db}}behalf_erasing WHERE kind = '{{kind}}')
 
 -- If the newest event is a prune, how far it goes. What it takes is listed in behalf_pruned.

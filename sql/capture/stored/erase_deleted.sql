@@ -2,7 +2,7 @@
 -- is plain SQL, so it holds for every client. Sealing leaves that table's salts in behalf_salts.
 
 -- Made when the first table asks, so that other files do not carry it.
--- name: erase_deleted_schema
+-- export: erase_deleted_schema
 CREATE TRIGGER {{schema}}.behalf_deleted_row_insert INSTEAD OF INSERT ON behalf_deleted_row
 BEGIN
   {{plan_row_erasure $deleted_row}}

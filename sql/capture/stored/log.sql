@@ -6,31 +6,31 @@
 -- values are stored: a cell's old value is the one in its previous entry.
 
 -- The kinds of entry. Above zero, it holds the whole row; below zero, the row is gone.
--- name: UPDATE
+-- export: UPDATE
 0
 
--- name: INSERT
+-- export: INSERT
 1
 
--- name: BASELINE
+-- export: BASELINE
 2
 
 -- An update that holds the unchanged cells too: a REPLACE, or a change of key from `old_key`.
--- name: REWRITE
+-- export: REWRITE
 3
 
--- name: DELETE
+-- export: DELETE
 -1
 
 -- The row left this key for another. It is no change of its own; the REWRITE before it is.
--- name: VACATE
+-- export: VACATE
 -2
 
 -- name: slots
 v1, v2, v3, v4, v5, v6, v7, v8, v9, v10, v11, v12, v13, v14, v15, v16
 
 -- The value of column `c` in an entry. A key of one column is not stored twice: its slot is 0.
--- name: slot_value(entry)
+-- export: slot_value(entry)
 CASE c.slot WHEN 0 THEN CASE WHEN {{entry}}.op >= 0 AND NOT {{stands_for_null $entry}}
   THEN {{entry}}.row_key END
       WHEN 1 THEN {{entry}}.v1 WHEN 2 THEN {{entry}}.v2 WHEN 3 THEN {{entry}}.v3 WHEN 4 THEN {{entry}}.v4
@@ -49,7 +49,7 @@ CASE c.slot WHEN 0 THEN CASE WHEN {{entry}}.op >= 0 AND NOT {{stands_for_null $e
   AND ({{entry}}.row_key GLOB {{null_key_pattern}} OR {{entry}}.row_key GLOB {{alias_pattern}}))
 
 -- Whether an entry says what column `c` held after it.
--- name: tells_cell(entry)
+-- export: tells_cell(entry)
 ({{entry}}.op < 0 OR {{entry}}.part = c.part AND ({{entry}}.op > 0 OR {{entry}}.mask >> c.slot & 1))
 
 -- Whether history has a row under that key.
@@ -57,7 +57,7 @@ CASE c.slot WHEN 0 THEN CASE WHEN {{entry}}.op >= 0 AND NOT {{stands_for_null $e
 coalesce((SELECT op > 0 FROM behalf_log
   WHERE table_id = {{id}} AND row_key = {{key}} AND op <> {{UPDATE}} ORDER BY seq DESC LIMIT 1), 0)
 
--- name: log_schema
+-- export: log_schema
 CREATE TABLE {{schema}}.behalf_log (
   seq INTEGER PRIMARY KEY,
   unix_ms BIGINT DEFAULT ({{now}}),
@@ -118,14 +118,14 @@ CREATE VIEW {{schema}}.behalf_split_scope (line, c, o, i, s, t) AS SELECT '', 0,
 
 CREATE TRIGGER {{schema}}.behalf_split_scope_insert INSTEAD OF INSERT ON behalf_split_scope
 BEGIN
-  INSERT OR REPLACE INTO behalf_log_scopes VALUES ({{last_seq}} + 1,
+  INSERT OR REPLACE INTO behalf_log_scopes VALUES ({{newest_seq}} + 1,
     {{scope_fields NEW}},
     NEW.line);
 END;
 
 -- AFTER, because SQLite copies each value for a BEFORE trigger.
 CREATE TRIGGER {{schema}}.behalf_log_scopes_no_insert AFTER INSERT ON behalf_log_scopes
-WHEN NEW.first_seq <> {{last_seq}} + 1
+WHEN NEW.first_seq <> {{newest_seq}} + 1
 {{refuse_edit behalf_log_scopes}}
 CREATE TRIGGER {{schema}}.behalf_log_scopes_no_update
 BEFORE UPDATE OF first_seq, actor, cause, session, turn, origin, intent, rowid, oid, _rowid_ ON behalf_log_scopes
@@ -136,6 +136,6 @@ CREATE TRIGGER {{schema}}.behalf_log_scopes_no_delete BEFORE DELETE ON behalf_lo
 -- name: says_nothing
 (NEW.op IS NULL OR NEW.part > 0 AND NEW.op = {{UPDATE}} AND NEW.mask = 0)
 
--- name: end_of_run(run)
+-- export: end_of_run(run)
 coalesce((SELECT min(first_seq) - 1 FROM {{db}}behalf_log_scopes
   WHERE first_seq > {{run}}.first_seq), {{no_limit}})

@@ -1,7 +1,7 @@
 -- What the triggers of sql/capture need to follow a REPLACE, which deletes rows without firing a
 -- DELETE trigger, or with PRAGMA recursive_triggers fires one that looks like any other.
 
--- name: replace_schema
+-- export: replace_schema
 -- Notes from a BEFORE trigger to the AFTER trigger of the same write. The write may yet be ignored,
 -- so a note is only a hint, and only a table's newest notes are kept. They are of two kinds:
 --   a rival: a row that the write collides with; `writer` is the key of the row being updated, or

@@ -1,6 +1,6 @@
 -- The registry: which tables and columns the log's numbers stand for.
 
--- name: registry_schema
+-- export: registry_schema
 CREATE TABLE {{schema}}.behalf_tables (
   id INTEGER PRIMARY KEY,
   name TEXT NOT NULL UNIQUE COLLATE NOCASE,
@@ -25,7 +25,7 @@ CREATE TABLE {{schema}}.behalf_columns (
 ) WITHOUT ROWID;
 {{written_only_in_upkeep behalf_columns}}
 
--- name: written_only_in_upkeep(table)
+-- export: written_only_in_upkeep(table)
 {{upkeep_guard $table insert}}
 {{upkeep_guard $table update}}
 {{upkeep_guard $table delete}}

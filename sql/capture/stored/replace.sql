@@ -38,7 +38,7 @@ END;
 
 -- What the present column will hold. REPLACE turns a NULL into the default of a NOT NULL column
 -- only after the BEFORE triggers.
--- name: intended
+-- export: intended
 {{#fallback}}coalesce(NEW.{{name}}, {{stored_fallback}}){{/}}{{^fallback}}NEW.{{name}}{{/}}
 
 -- The default, as the column's affinity will leave it.
@@ -51,7 +51,7 @@ CASE WHEN CAST({{fallback}} AS INTEGER) = {{fallback}} THEN CAST({{fallback}} AS
 {{converted $fallback}}
 {{/}}
 
--- name: has_intended_key
+-- export: has_intended_key
 {{^keys}}
 live.{{rowid}} = NEW.{{rowid}}
 {{/}}
@@ -62,7 +62,7 @@ live.{{name}} IS {{intended}}{{key_collation}}
  AND (live.{{rowid}} = NEW.{{rowid}} OR NOT {{has_null_key live}})
 {{/}}
 
--- name: will_differ
+-- export: will_differ
 (live.{{name}} IS NOT {{intended}} COLLATE BINARY{{#untyped}} OR typeof(live.{{name}}) <> typeof({{intended}}){{/}})
 
 -- name: noted_mask

@@ -13,14 +13,14 @@ CASE WHEN +{{row}}.{{name}} < '' THEN {{row}}.{{name}} || '' ELSE {{row}}.{{name
 
 -- Whether the present column differs. IS NOT alone would miss 'bob' to 'Bob' under NOCASE, and 1 to
 -- 1.0 where the column has no affinity to make them the same value.
--- name: differs(a, b)
+-- export: differs(a, b)
 ({{cell_of $a}} IS NOT {{cell_of $b}}{{#collated}} COLLATE BINARY{{/}}{{#untyped}}
     OR typeof({{a}}.{{name}}) <> typeof({{b}}.{{name}}){{/}})
 
 -- The row's key as history has it. The unary + sheds an affinity that would keep a comparison with
 -- behalf_log.row_key off its index. SQLite lets many rows have NULL in a primary key, so the rowid
 -- tells those apart.
--- name: key(row)
+-- export: key(row)
 {{^keys}}
 +{{row}}.{{rowid}}
 {{/}}
@@ -43,7 +43,7 @@ coalesce({{cell_of $row}}, '[null' || {{rowid_element $row}} || ']')
 -- name: rowid_element(row)
 ',{"rowid":' || {{row}}.{{rowid}} || '}'
 
--- name: has_null_key(row)
+-- export: has_null_key(row)
 ({{#keys| OR }}{{row}}.{{name}} IS NULL{{/}})
 
 -- One element of a composite key, as JSON. The JSON functions cannot do this: they refuse BLOBs,
@@ -67,7 +67,7 @@ CASE typeof({{cell}}) WHEN 'integer' THEN {{key_number_as_stored $cell}}
 {{#text}}'"' || {{cell}} || '"'{{/}}{{^text}}{{cell}}{{/}}
 
 -- Whether two rows have the same key in history.
--- name: same_key(a, b)
+-- export: same_key(a, b)
 {{^composite_key}}
 {{key $a}} = {{key $b}} COLLATE BINARY
 {{/}}
@@ -76,11 +76,11 @@ NOT ({{#keys| OR }}{{differs $a $b}}{{/}}{{#nullable_key}}
     OR {{a}}.{{rowid}} <> {{b}}.{{rowid}} AND {{has_null_key $a}}{{/}})
 {{/}}
 
--- name: live_table
+-- export: live_table
 {{table}} AS live
 
 -- Finds the live row that has the key of `row`, through the primary key's index.
--- name: has_key_of(row)
+-- export: has_key_of(row)
 {{^keys}}
 live.{{rowid}} = {{row}}.{{rowid}}
 {{/}}
@@ -95,7 +95,7 @@ live.{{name}} IS {{row}}.{{name}}{{key_collation}}
 EXISTS (SELECT 1 FROM {{live_table}} WHERE {{has_key_of $row}})
 
 -- The quickest way to the row that was just written.
--- name: is_new_row
+-- export: is_new_row
 {{#rowid}}live.{{rowid}} = NEW.{{rowid}}{{/}}{{^rowid}}{{has_key_of NEW}}{{/}}
 
 -- The slots that the present part fills, and their values in `row`. Each starts with a comma.

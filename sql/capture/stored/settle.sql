@@ -9,7 +9,7 @@
 -- The comparison is written here, once for all tables. It cannot read the row itself, because only
 -- a table's own triggers may name the table: any other stored object would block its rebuilding.
 
--- name: settle_schema
+-- export: settle_schema
 -- Empty between statements. `mask` arrives with the bits of the masked cells that changed, which
 -- history has no values to compare with. `row_key` is the live row's, which may be 1.0 for NEW's 1.
 CREATE TABLE {{schema}}.behalf_staged (

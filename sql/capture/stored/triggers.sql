@@ -3,7 +3,7 @@
 
 -- In the order of their creation. SQLite fires the newest first, so the rows that a write evicts
 -- are logged before the write, and a missing actor is refused before anything is noted.
--- name: capture_triggers
+-- export: capture_triggers
 {{trigger names}} {{witness_head}}
 {{#stored_columns}}
   {{witness_line}}

@@ -1,6 +1,6 @@
 -- History as any client reads it.
 
--- name: history_views
+-- export: history_views
 -- One row for each change. The + keeps a join from building an index on `part` over the whole log.
 -- What pruning has left is a baseline, each cell of it under the change that wrote it.
 CREATE VIEW {{schema}}.behalf_changes AS
@@ -70,8 +70,8 @@ behalf_log AS earlier
       AND earlier.seq < h.seq AND {{tells_cell earlier}}
     ORDER BY earlier.seq DESC LIMIT 1
 
--- name: next_change(head)
+-- export: next_change(head)
 coalesce((SELECT seq FROM behalf_log WHERE seq > {{head}}.seq AND +part = 0 ORDER BY seq), {{no_limit}})
 
--- name: time_of(entry)
+-- export: time_of(entry)
 {{typed}} strftime({{time_format}}, {{entry}}.unix_ms / 1000.0, 'unixepoch') {{as_timestamp}}

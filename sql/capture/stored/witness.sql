@@ -3,12 +3,12 @@
 -- moves with its table. A tracked table has one, behalf_<id>_names, and so has each rule.
 
 -- SQLite lets UPDATE OF name a column that does not exist, and compiles the trigger into nothing.
--- name: witness_head
+-- export: witness_head
 AFTER UPDATE OF behalf_never ON {{table}}
 BEGIN
   SELECT 'behalf follows renamed columns by this trigger';
 
--- name: witness_line
+-- export: witness_line
 SELECT '{{name_in_text}}', NEW.{{name}};
 
 -- name: restated_witness

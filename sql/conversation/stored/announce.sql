@@ -1,7 +1,7 @@
 -- Recording a message. Inserting into behalf_announce is the one write: it adds a message, announces
 -- a known one again, or merges into the tip. The table itself never keeps a row.
 
--- name: announce_schema
+-- export: announce_schema
 -- '' stands for "left out", since for these three NULL is an answer: no turn, no sender, no message.
 CREATE TABLE {{schema}}.behalf_announce (
   id TEXT DEFAULT ({{new_id}}),

@@ -1,6 +1,6 @@
 -- What creating and deleting a session does to messages. sql/schema/sessions.sql has the triggers.
 
--- name: lifecycle_schema
+-- export: lifecycle_schema
 -- The deleted sessions whose messages are being removed; empty between statements.
 CREATE TABLE {{schema}}.behalf_sweeping (session TEXT PRIMARY KEY) WITHOUT ROWID;
 

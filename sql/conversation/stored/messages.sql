@@ -6,7 +6,7 @@
 -- stood: a request, a fork, a settled turn, a merge or a seal. So streaming a message costs its size,
 -- once.
 
--- name: messages_schema
+-- export: messages_schema
 -- Messages form a tree: `after` is the message before this one, and `position` its depth from 1.
 -- `after_pin` is set where this branch goes on from an earlier announcement of `after`.
 CREATE TABLE {{schema}}.behalf_feed (
@@ -105,6 +105,6 @@ NOT EXISTS (SELECT 1 FROM {{db}}behalf_feed AS later WHERE later.id = {{m}}.id A
 
 -- The feed's clock. Deleting a session can remove the newest rows, and a consumer's cursor must not
 -- miss the next ones, so the highest seq is then kept in behalf_meta.
--- name: feed_clock
+-- export: feed_clock
 max(coalesce((SELECT max(seq) FROM {{db}}behalf_feed), 0),
     coalesce((SELECT value FROM {{db}}behalf_meta WHERE key = 'feed_clock'), 0))

@@ -2,7 +2,7 @@
 -- sessions it inherits from. Each message on it is seen as one announcement: the latest, unless
 -- something holds an earlier one.
 
--- name: path_schema
+-- export: path_schema
 -- `pin` is set where the tip is seen as an earlier announcement, and `at_pin` where a fork point is.
 -- The session's announcements up to seq `held` are kept for whatever holds on to them.
 CREATE TABLE {{schema}}.behalf_heads (

@@ -1,6 +1,6 @@
 -- The audit of API calls: what each carried, and what it used.
 
--- name: requests_schema
+-- export: requests_schema
 -- `messages` is a JSON array of ids, and is not kept: the insert turns it into runs. `as_of` is the
 -- feed's clock at the time, and is NULL only until the insert has filled the row in. `report` counts
 -- the requests that name one response.

@@ -1,6 +1,6 @@
 -- Sessions. Each works for one cause, for good.
 
--- name: sessions_schema
+-- export: sessions_schema
 -- '' stands for "left out", which NULL cannot: NULL is an unknown cause, or no message or turn. The
 -- insert fills it in, so no stored row has it. A fork shares its parent's messages up to `at`. A
 -- sub-agent was started by `tool_call` in its parent's `turn`.

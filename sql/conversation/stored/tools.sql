@@ -1,6 +1,6 @@
 -- Tool calls and their results, found in the content as it is written.
 
--- name: tools_schema
+-- export: tools_schema
 -- A call or a result in an announcement. Its input or output stays in the content, in the object at
 -- `path`; that is NULL where the content as a whole is the result.
 CREATE TABLE {{schema}}.behalf_tool_blocks (

@@ -1,6 +1,6 @@
 -- Turns: one prompt, and all the work that it causes.
 
--- name: turns_schema
+-- export: turns_schema
 -- `after` is the tip that the turn expects, if given, and is then set to the message that the turn
 -- follows. `prompt_seq` is the announcement of the prompt as the turn had it. `number` counts the
 -- session's turns, and is NULL only until the insert has filled the row in.

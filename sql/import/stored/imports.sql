@@ -1,6 +1,6 @@
 -- What behalf_import has read, and what it could not.
 
--- name: imports_schema
+-- export: imports_schema
 -- A file whose size and time are still these is not read again. `format` is NULL for a file that is
 -- no transcript, or none of the format `sought`. `size` is NULL for one that was not opened.
 CREATE TABLE {{schema}}.behalf_imported_files (

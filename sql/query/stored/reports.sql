@@ -1,7 +1,7 @@
 -- Totals by day, for BI tools. Each view groups in a subquery, where `day` is the Unix time of a
 -- midnight in UTC, and then gives every result a declared type.
 
--- name: reports_schema
+-- export: reports_schema
 -- A baseline is a row that was there before, and so nobody's work.
 CREATE VIEW {{schema}}.behalf_activity AS
 SELECT {{day_columns}}, {{id_and_name cause}}, {{id_and_name actor}},

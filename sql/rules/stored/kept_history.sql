@@ -1,6 +1,6 @@
 -- What keep-status leaves to be read: the values that it held back, and the transitions.
 
--- name: kept_schema
+-- export: kept_schema
 CREATE TABLE {{schema}}.behalf_held_back (
   id INTEGER PRIMARY KEY CHECK (id > 0),
   created_at TIMESTAMP NOT NULL,
@@ -23,7 +23,7 @@ SELECT table_id, row_key, column_name, value, stored_value FROM behalf_held_back
 
 CREATE TRIGGER {{schema}}.behalf_new_kept_insert INSTEAD OF INSERT ON behalf_new_kept
 BEGIN
-  INSERT INTO behalf_held_back SELECT NULL, {{now_text}}, {{last_seq}}, NEW.table_id, NEW.row_key,
+  INSERT INTO behalf_held_back SELECT NULL, {{now_text}}, {{newest_seq}}, NEW.table_id, NEW.row_key,
     NEW.column_name,
     NEW.value, NEW.stored_value, actor, cause, session, turn, origin
   FROM behalf_scope;

@@ -3,11 +3,11 @@
 -- Each of the `links` is a column (`name`) that holds the parent's `target`. A child shares the
 -- `within` columns with its parent.
 
--- name: has_parent(row)
+-- export: has_parent(row)
 ({{#links| OR }}{{row}}.{{name}} IS NOT NULL{{/}})
 
 -- As in a foreign key, the target's affinity and collation decide.
--- name: is_parent(parent, child)
+-- export: is_parent(parent, child)
 {{#links| AND }}{{parent}}.{{target}} = +{{child}}.{{name}}{{/}}{{#within}}
   AND {{parent}}.{{name}} IS {{child}}.{{name}}{{/}}
 

@@ -1,7 +1,7 @@
 -- Rules on the app's own tables. Each is stored as it was declared, so that its triggers can be made
 -- again for the table's present shape. ext/rules has a file for each kind, which gives the fields.
 
--- name: rules_schema
+-- export: rules_schema
 -- A table has one rule of a kind for each `subject`.
 CREATE TABLE {{schema}}.behalf_rules (
   id INTEGER PRIMARY KEY,

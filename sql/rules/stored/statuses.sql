@@ -2,7 +2,7 @@
 -- in behalf_status_definitions. The kept tables look statuses up in the copy, and the copy asks the
 -- log which are in use. So neither table names the other, and either can be rebuilt.
 
--- name: statuses_schema
+-- export: statuses_schema
 CREATE TABLE {{schema}}.behalf_status_definitions (
   rule BIGINT,
   name,

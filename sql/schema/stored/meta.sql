@@ -2,5 +2,5 @@
 
 -- The file's format version is here, because PRAGMA user_version belongs to the app. No later
 -- format may change this table.
--- name: meta_table
+-- export: meta_table
 CREATE TABLE {{schema}}.behalf_meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;

@@ -1,6 +1,6 @@
 -- Actors: who can make a change, and for whom one can be made.
 
--- name: actors_schema
+-- export: actors_schema
 CREATE TABLE {{schema}}.behalf_actors (
   id TEXT PRIMARY KEY,
   kind TEXT NOT NULL,
@@ -48,14 +48,14 @@ RAISE(ABORT, 'behalf: this actor is registered with another kind, which cannot c
     OR EXISTS (SELECT 1 FROM behalf_sessions WHERE OLD.id IN (agent, cause))
     OR EXISTS (SELECT 1 FROM behalf_deleted_sessions WHERE OLD.id IN (agent, cause)))
 
--- name: is_unknown_actor(value)
+-- export: is_unknown_actor(value)
 NOT EXISTS (SELECT 1 FROM behalf_actors WHERE id = {{value}})
 
--- name: display_name(actor_id)
+-- export: display_name(actor_id)
 coalesce((SELECT name FROM behalf_actors WHERE id = {{actor_id}}), {{actor_id}})
 
 -- "Alice", or "System for Alice".
--- name: who(actor_id, cause_id)
+-- export: who(actor_id, cause_id)
 {{typed}} {{display_name $actor_id}}
     || CASE WHEN {{cause_id}} <> {{actor_id}} THEN ' for ' || {{display_name $cause_id}} ELSE '' END
     {{as_text}}

@@ -1,7 +1,7 @@
 -- Events: attributed acts that are not changes to a tracked row, such as tracking a table or
 -- deleting a session. `after_seq` places one among the changes.
 
--- name: events_schema
+-- export: events_schema
 CREATE TABLE {{schema}}.behalf_events (
   id INTEGER PRIMARY KEY CHECK (id > 0),
   created_at TIMESTAMP NOT NULL,
@@ -23,9 +23,10 @@ CREATE TRIGGER {{schema}}.behalf_new_event_insert INSTEAD OF INSERT ON behalf_ne
 BEGIN
   INSERT INTO behalf_events (created_at, after_seq, kind, subject, detail, actor, cause, session,
     turn, origin)
-  SELECT {{now_text}}, {{last_seq}}, NEW.kind, NEW.subject, NEW.detail, actor, cause, session, turn, origin
+  SELECT {{now_text}}, {{newest_seq}}, NEW.kind, NEW.subject, NEW.detail, actor, cause, session, turn, origin
   FROM behalf_scope;
 END;
 
--- name: last_seq
-coalesce((SELECT seq FROM behalf_log ORDER BY seq DESC), 0)
+-- Where the log has come to, which is what places an event among the changes.
+-- export: newest_seq
+coalesce((SELECT seq FROM {{db}}behalf_log ORDER BY seq DESC), 0)

@@ -16,21 +16,21 @@ printf()
 
 -- name: no_value
 
--- name: current_scope_line
+-- export: current_scope_line
 coalesce({{extension_scope}}, (SELECT line FROM behalf_acting ORDER BY id DESC), {{scope_line $no_value}})
 
--- name: has_no_actor
+-- export: has_no_actor
 coalesce({{extension_scope}} GLOB '{{tab}}a{{tab}}*', NOT EXISTS (SELECT 1 FROM behalf_acting))
 
 -- Where each field but the first starts: c, o, i, s and t.
--- name: field_starts(line)
+-- export: field_starts(line)
 {{field_start c}}, {{field_start o}}, {{field_start i}}, {{field_start s}}, {{field_start t}}
 
 -- name: field_start(initial)
 instr({{line}}, '{{tab}}{{initial}}')
 
 -- The actor, cause, session, turn, origin and intent, from a `row` that has the line and its starts.
--- name: scope_fields(row)
+-- export: scope_fields(row)
 {{scope_field 1 $row.c}}, {{scope_field $row.c $row.o}},
     {{scope_field $row.s $row.t}}, nullif(substr({{row}}.line, {{row}}.t + 2), ''),
     {{scope_field $row.o $row.i}}, {{scope_field $row.i $row.s}}
@@ -39,7 +39,7 @@ instr({{line}}, '{{tab}}{{initial}}')
 -- name: scope_field(start, next)
 substr({{row}}.line, {{start}} + 2, nullif({{next}} - {{start}} - 2, 0))
 
--- name: scope_schema
+-- export: scope_schema
 -- The scope of a client without the extension: it inserts a row, writes, and deletes the row. The
 -- newest row counts. `open` can never find its parent, so where foreign keys are on, a forgotten
 -- row fails the commit. A cause that is left out is the actor; NULL is unknown. `line` is filled in.
@@ -85,5 +85,5 @@ END;
 
 -- The intent of the actorless scope in which the extension does its own bookkeeping. No user can
 -- give it.
--- name: outside_upkeep
+-- export: outside_upkeep
 NOT instr({{current_scope_line}}, '{{tab}}iupkeep')

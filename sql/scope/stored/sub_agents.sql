@@ -1,4 +1,4 @@
 -- The walk from a session down to its sub-agents.
 
--- name: spawned(table, parent_id)
+-- export: spawned(table, parent_id)
 {{db}}{{table}} AS child WHERE child.parent = {{parent_id}} AND child.relation = 'spawn'

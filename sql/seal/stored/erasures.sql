@@ -2,7 +2,7 @@
 --
 -- Both name the cells of a log entry by bits: 1 to 16 are its slots, 0 its key and 17 its old key.
 
--- name: erasures_schema
+-- export: erasures_schema
 -- What each erasure took: a 'change', 'message', 'kept' value or 'event', by its seq or id.
 CREATE TABLE {{schema}}.behalf_erased (
   id INTEGER PRIMARY KEY,
@@ -38,21 +38,21 @@ CREATE TABLE {{schema}}.behalf_prunes (
 -- The cells that pruning took from entries that it left.
 CREATE TABLE {{schema}}.behalf_pruned (seq INTEGER PRIMARY KEY, cells BIGINT);
 
--- name: OLD_KEY_CELL
+-- export: OLD_KEY_CELL
 17
 
 -- Up to this seq, the log has only what explains the cells that were live then.
--- name: horizon
+-- export: horizon
 coalesce((SELECT last_seq FROM {{db}}behalf_prunes ORDER BY id DESC), 0)
 
--- name: erased_cells(seq)
+-- export: erased_cells(seq)
 coalesce((SELECT sum(cells) FROM {{db}}behalf_erased WHERE kind = 'change' AND subject = {{seq}}), 0)
 
--- name: pruned_cells(seq)
+-- export: pruned_cells(seq)
 coalesce((SELECT cells FROM {{db}}behalf_pruned AS pruned WHERE pruned.seq = {{seq}}), 0)
 
--- name: lost_cells(seq)
+-- export: lost_cells(seq)
 ({{erased_cells $seq}} | {{pruned_cells $seq}})
 
--- name: alias_pattern
+-- export: alias_pattern
 '[[]null,{"erased":*}]'

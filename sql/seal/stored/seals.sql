@@ -1,6 +1,6 @@
 -- What sealing stores. docs/seals.md specifies the hashes, and sql/seal says what goes into them.
 
--- name: seals_schema
+-- export: seals_schema
 -- The three `last_` columns say how far the log, the feed's clock and the events had come.
 CREATE TABLE {{schema}}.behalf_seals (
   id INTEGER PRIMARY KEY CHECK (id > 0),
@@ -35,9 +35,9 @@ CREATE TABLE {{schema}}.behalf_salts (seq BIGINT, cell BIGINT, salt BLOB, PRIMAR
 -- so without this a seal would have to read them all. It stays empty until the first seal.
 CREATE TABLE {{schema}}.behalf_unsealed (kind TEXT, id TEXT);
 
--- name: note_unsealed(kind)
+-- export: note_unsealed(kind)
 INSERT INTO behalf_unsealed SELECT '{{kind}}', NEW.id FROM behalf_seals LIMIT 1;
 
 -- What a later report can add to.
--- name: usage_fields
+-- export: usage_fields
 model, response, input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, cost

@@ -1,6 +1,6 @@
 -- What undoing stores, and the view of what may need undoing.
 
--- name: undo_schema
+-- export: undo_schema
 -- An undo made the changes from `first_seq` to `last_seq`, to take back those of a `kind` and `subject`.
 CREATE TABLE {{schema}}.behalf_undos (
   id INTEGER PRIMARY KEY CHECK (id > 0),

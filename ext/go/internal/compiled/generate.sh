@@ -21,7 +21,7 @@ done
 {
   echo "$notice"
   echo "/* The extension's files share these names, which must not meet an app's own C in the link. */"
-  echo '#define templates (*behalf_go_templates)'
+  echo '#define templates_all behalf_go_templates_all'
   echo "$symbols" | awk '$2 ~ /^[BCDRST]$/ { sub(/^_/, "", $1); print $1 }' |
     grep -E '^[a-z][a-z0-9_]*$' | grep -v '^sqlite3_' | sort -u | sed 's/.*/#define & behalf_go_&/'
 } >"$folder/names.h"

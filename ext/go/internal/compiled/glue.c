@@ -4,12 +4,15 @@
 
 int sqlite3_behalf_init(sqlite3 *db, char **error, const sqlite3_api_routines *api);
 
-/* names.h makes `templates` stand for what this points to. */
-const Template (*behalf_go_templates)[];
+static Templates go_templates;
+
+Templates templates_all(void) {
+  return go_templates;
+}
 
 Template *behalf_go_new_templates(size_t count) {
-  void *table = calloc(count + 1, sizeof(Template));
-  behalf_go_templates = table;
+  Template *table = calloc(count, sizeof(Template));
+  go_templates = (Templates){table, count};
   return table;
 }
 

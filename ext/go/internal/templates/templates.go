@@ -5,6 +5,7 @@ package templates
 import (
 	"io/fs"
 	"regexp"
+	"slices"
 	"strings"
 
 	sources "example.com/sqlite-behalf"
@@ -13,7 +14,7 @@ import (
 // Template is the struct of that name in ext/base/template.h.
 type Template struct{ Name, Params, Text string }
 
-// All returns the templates of every file.
+// All returns the templates of every file, sorted by name.
 func All() (all []Template, err error) {
 	err = fs.WalkDir(sources.SQL, ".", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
@@ -21,14 +22,16 @@ func All() (all []Template, err error) {
 		}
 		file, err := sources.SQL.ReadFile(path)
 		text := "\n" + strings.ReplaceAll(string(file), "\r\n", "\n")
-		for _, piece := range strings.Split(text, "\n-- name: ")[1:] {
+		for _, piece := range heading.Split(text, -1)[1:] {
 			all = append(all, parse(strings.Split(piece, "\n")))
 		}
 		return err
 	})
+	slices.SortFunc(all, func(a, b Template) int { return strings.Compare(a.Name, b.Name) })
 	return all, err
 }
 
+var heading = regexp.MustCompile(`\n-- (name|export): `)
 var sectionTag = regexp.MustCompile(`^\{\{[#^/][^}]*\}\}$`)
 
 // parse reads one template, whose first line is its signature. Comments and blank lines are

@@ -1,0 +1,45 @@
+/* usage: render 'NAME [ARGUMENT...]' SETUP
+ *
+ * Prints a template, for `make sql`. SETUP is SQL for an empty database. The template gets the
+ * fields of the last table that SETUP creates, and those of that table's first rule. */
+#define SQLITE_CORE /* this file calls SQLite directly */
+#include <stdio.h>
+
+#include "base/query.h"
+#include "capture/describe.h"
+#include "rules/store.h"
+#include "schema/install.h"
+
+int sqlite3_behalf_init(sqlite3 *db, char **error, const sqlite3_api_routines *api);
+
+static const Record *describe_last_table(Call *call) {
+  sqlite3_stmt *last = query_sql(call,
+                                 "SELECT name FROM sqlite_master WHERE type = 'table'"
+                                 " AND name NOT GLOB 'behalf_*' ORDER BY rowid DESC");
+  if (!query_row(call, last)) return NULL;
+  const char *name = query_column(call, last, 0);
+  query_script(call, call_printf(call, "SELECT behalf_track(%Q)", name));
+  Tracking *tracking = registry_load(call, table_load(call, name), true);
+  Rule *rule = rules_load(call, name);
+  if (!rule) return describe(call, tracking);
+  rule_plan(call, rule, tracking);
+  return rule->record;
+}
+
+int main(int argc, char **argv) {
+  if (argc != 3 || !*argv[1]) {
+    (void)fputs("usage: make sql NAME='template [argument...]' [SETUP='CREATE TABLE ...']\n",
+                stderr);
+    return 2;
+  }
+  Call call = {.schema = "main"};
+  sqlite3_auto_extension((void (*)(void))sqlite3_behalf_init);
+  call_check(&call, sqlite3_open(":memory:", &call.db));
+  query_script(&call, argv[2]);
+  const char *sql = template_render_stored(&call, (Sql)argv[1], describe_last_table(&call));
+  int failed = !call_ok(&call);
+  (void)fprintf(failed ? stderr : stdout, "%s\n", failed ? call.error : sql);
+  call_finish(&call);
+  sqlite3_close(call.db);
+  return failed;
+}
