@@ -43,7 +43,8 @@ static int register_all(Connection *conn) {
       &history_source,   &blame_source,       &check_source,   &transcript_source, &carried_source,
       &ancestors_source, &descendants_source, &effects_source, &why_source};
 
-  static const Catalog catalog = {.objects = SQL(core_schema), .rows = SQL(core_rows)};
+  static const Catalog catalog = {
+      .objects = SQL(core_schema), .rows = SQL(core_rows), .mend_tables = repair_for_upgrade};
 
   conn->catalog = &catalog;
   int rc = scopes_create(conn);

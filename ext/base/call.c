@@ -87,6 +87,13 @@ static void *own(Call *call, void *memory) {
   return call_defer(call, sqlite3_free, memory) ? memory : NULL;
 }
 
+const char *call_take_error(Call *call) {
+  char *error = call->error;
+  call->error = NULL;
+  call_forgive(call);
+  return own(call, error) ? error : "";
+}
+
 void *call_alloc(Call *call, size_t size) {
   return own(call, zalloc(size ? size : 1));
 }

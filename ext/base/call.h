@@ -40,6 +40,9 @@ bool call_check(Call *call, int rc);
 /* Drops an error that the caller has dealt with. */
 void call_forgive(Call *call);
 
+/* The same, and returns the error's message, which now belongs to the call; "" on failure. */
+const char *call_take_error(Call *call);
+
 /* Arranges for `release(resource)` to run when the call unwinds. If the call has failed or now
  * fails, releases it at once and returns false. */
 bool call_defer(Call *call, void (*release)(void *), void *resource);

@@ -6,7 +6,7 @@
 
 typedef struct Connection {
   sqlite3 *db;
-  const struct Catalog *catalog; /* see schema/install.h */
+  const struct Catalog *catalog; /* see schema/objects.h */
   int refs;                      /* one for each function and module that is registered with it */
 
   struct CachedStatement *cache; /* see cache.h */

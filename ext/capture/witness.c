@@ -81,8 +81,7 @@ void witness_restate(Call *call, const char *table, const char *except) {
     if (*link) link = &(*link)->next;
   }
   for (const Object *witness = first; witness; witness = witness->next) {
-    object_drop(call, witness->type, witness->name);
-    object_create(call, witness);
+    object_replace(call, witness);
   }
   call_unwind(call, mark);
 }

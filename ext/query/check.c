@@ -16,7 +16,7 @@ static bool check_core(Check *check) {
   Call *call = check->call;
   bool readable = true;
   for (const Object *object = schema_objects(call); object; object = object->next) {
-    if (object->state == OBJECT_INTACT) continue;
+    if (!object_is_damaged(object)) continue;
     readable &= strcmp(object->type, "table") != 0;
     report(check, object->name, report_fault(check, object),
            schema_can_restore(object) ? check->repair : "restore the file from a backup");
@@ -59,12 +59,13 @@ static void check_triggers(Check *check, const Tracking *tracking, const Record 
     return;
   }
   for (const Object *trigger = triggers; trigger; trigger = trigger->next) {
-    if (trigger->state != OBJECT_INTACT)
+    if (object_is_damaged(trigger))
       report(check, table, report_fault(check, trigger), check->repair);
   }
   const Object *eraser =
       tracking->erase_deleted ? objects_inspect(call, SQL(erase_deleted_schema), NULL) : NULL;
-  if (!objects_intact(eraser)) report(check, table, report_fault(check, eraser), check->repair);
+  if (eraser && object_is_damaged(eraser))
+    report(check, table, report_fault(check, eraser), check->repair);
   for (const Name *name = stored.first; name; name = name->next) {
     if (objects_find(triggers, name->text)) continue;
     report(check, table, call_printf(call, "trigger %s is left over", name->text), check->repair);

@@ -9,7 +9,7 @@
 static void check_objects(Check *check, const Rule *rule, const char *type) {
   for (const Object *object = rule_objects(check->call, rule, type); object;
        object = object->next) {
-    if (object->state == OBJECT_INTACT) continue;
+    if (!object_is_damaged(object)) continue;
     report(check, rule->tracking->table->name,
            call_printf(check->call, "behalf_%s on (%s) does not hold: %s", rule->kind->name,
                        rule->subject, report_fault(check, object)),

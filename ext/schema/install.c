@@ -4,37 +4,37 @@
 
 #include "base/query.h"
 #include "base/savepoint.h"
+#include "schema/revision.h"
+#include "schema/upgrade.h"
 
-/* Raise it with any change to what sql/schema or sql/capture stores, and add the migration. */
-enum { FORMAT_VERSION = 1 };
-
-Object *schema_objects(Call *call) {
-  return objects_inspect(call, call->conn->catalog->objects, NULL);
-}
-
-bool schema_present(Call *call) {
-  if (!call_ok(call)) return false;
+/* 0 if the schema is not installed, and on failure. */
+static sqlite3_int64 format_of_file(Call *call) {
+  if (!call_ok(call)) return 0;
   sqlite3_stmt *stmt = query(call, SQL(read_format), "");
   bool found = query_row(call, stmt);
   if (call->rc == SQLITE_ERROR) {
     call_forgive(call);
-    if (!query_int(call, SQL(has_table), "t", "behalf_meta")) return false;
+    if (!query_int(call, SQL(has_table), "t", "behalf_meta")) return 0;
   }
 
   bool numbered = found && sqlite3_column_type(stmt, 0) == SQLITE_INTEGER;
   sqlite3_int64 format = numbered ? sqlite3_column_int64(stmt, 0) : 0;
-  if (format > FORMAT_VERSION) {
+  if (format > FORMAT) {
     call_fail(call, SQLITE_ERROR,
               "database \"%s\" has behalf format %lld, which is newer than this build's format %d; "
               "upgrade the extension",
-              call->schema, format, FORMAT_VERSION);
+              call->schema, format, FORMAT);
   } else if (format < 1) {
     call_fail(call, SQLITE_ERROR,
               "table behalf_meta in database \"%s\" has no format version; if the table is your "
               "own, rename it, and otherwise restore the file from a backup",
               call->schema);
   }
-  return call_ok(call);
+  return call_ok(call) ? format : 0;
+}
+
+bool schema_present(Call *call) {
+  return format_of_file(call) > 0;
 }
 
 /* Takes the write lock, if the schema is there to take it with. */
@@ -54,7 +54,8 @@ static bool lock_new(Call *call) {
 }
 
 static void install(Call *call) {
-  query_run(call, SQL(write_format), "b", FORMAT_VERSION);
+  query_run(call, SQL(write_meta), "tb", "format", FORMAT);
+  revision_store(call);
   for (const Object *object = schema_objects(call); object; object = object->next) {
     if (strcmp(object->name, "behalf_meta") != 0) object_create(call, object);
   }
@@ -66,9 +67,10 @@ static bool begin_write(Call *call, bool may_install) {
   if (!call_ok(call)) return false;
   Cleanup *mark = call->cleanups;
   if (!lock_installed(call) && may_install && lock_new(call)) install(call);
-  bool present = schema_present(call);
+  sqlite3_int64 format = format_of_file(call);
   call_unwind(call, mark);
-  return present;
+  if (format > 0 && format < FORMAT) upgrade_from(call, format);
+  return format > 0 && call_ok(call);
 }
 
 void schema_begin_write(Call *call) {

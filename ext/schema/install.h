@@ -4,22 +4,12 @@
 
 #include "schema/objects.h"
 
-/* What the later subjects store. The entry point gives it to the connection, since this subject
- * cannot name them. */
-typedef struct Catalog {
-  Sql objects; /* creates our tables, with their indexes, views and triggers */
-  Sql rows;    /* adds the rows that those tables start with, where they are missing */
-} Catalog;
-
-/* The catalog's objects, with their state in the call's database. */
-Object *schema_objects(Call *call);
-
 /* Whether the schema is installed. A format that this build does not know is an error. Until the
  * call unwinds, its further reads see the same state of the file. */
 bool schema_present(Call *call);
 
 /* Begins every call that writes: opens its savepoint, takes the write lock, and installs the schema
- * if it is missing. */
+ * if it is missing or upgrades it if its format is an earlier one. */
 void schema_begin_write(Call *call);
 
 /* The same, but leaves a database without the schema as it is, and returns false for it. */
@@ -32,8 +22,8 @@ void schema_begin_write_if_alone(Call *call);
 /* Whether an object of the schema can be made anew, with nothing lost. */
 bool schema_can_restore(const Object *object);
 
-/* Restores the objects of the schema that are lost or altered, and returns how many. One that
- * cannot be restored is an error. */
+/* Restores the objects of the schema that are lost, altered or outdated, and returns how many. One
+ * that cannot be restored is an error. */
 int schema_restore(Call *call);
 
 /* Whether the schema has a table of that name. */

@@ -6,6 +6,7 @@
 #include "base/query.h"
 #include "base/savepoint.h"
 #include "base/token.h"
+#include "schema/revision.h"
 
 static bool is_unique(const char *sql) {
   return token_is(token_next(token_first(sql)), "UNIQUE");
@@ -77,7 +78,17 @@ Object *objects_inspect(Call *call, Sql template_name, const Record *record) {
     }
   }
   call_unwind(call, mark);
+  for (Object *object = objects; object; object = object->next) {
+    if (object_is_damaged(object) &&
+        revision_changed(call, object->name, object->state == OBJECT_MISSING)) {
+      object->state = OBJECT_OUTDATED;
+    }
+  }
   return call_ok(call) ? objects : NULL;
+}
+
+Object *schema_objects(Call *call) {
+  return objects_inspect(call, call->conn->catalog->objects, NULL);
 }
 
 bool objects_intact(const Object *objects) {
@@ -106,4 +117,31 @@ void object_drop(Call *call, const char *type, const char *name) {
   query_script(call,
                call_printf(call, "DROP %s IF EXISTS \"%w\".\"%w\"", type, call->schema, name));
   savepoint_rearm(call);
+}
+
+/* SQLite stores "CREATE TRIGGER " and the statement from the trigger's name on. object_create()
+ * runs only that one statement, whatever the file has after it. */
+Object *triggers_on(Call *call, const char *table) {
+  Object *first = NULL, **link = &first;
+  sqlite3_stmt *stmt = query(call, SQL(triggers_of_table), "t", table);
+  while (query_row(call, stmt)) {
+    Object *trigger = call_alloc(call, sizeof *trigger);
+    const char *name = query_column(call, stmt, 0), *sql = query_column(call, stmt, 1);
+    if (!trigger || !name || !sql) continue;
+    const char *from_name = token_next(token_next(token_first(sql))).start;
+    *trigger = (Object){"trigger", name,
+                        call_printf(call, "CREATE TRIGGER \"%w\".%s", call->schema, from_name),
+                        OBJECT_INTACT, NULL};
+    *link = trigger;
+    link = &trigger->next;
+  }
+  return call_ok(call) ? first : NULL;
+}
+
+void object_replace(Call *call, const Object *object) {
+  const Object *trigger =
+      strcmp(object->type, "view") == 0 ? triggers_on(call, object->name) : NULL;
+  object_drop(call, object->type, object->name);
+  object_create(call, object);
+  for (; trigger; trigger = trigger->next) object_create(call, trigger);
 }

@@ -5,7 +5,12 @@
 #include "base/names.h"
 #include "base/template.h"
 
-typedef enum ObjectState { OBJECT_MISSING, OBJECT_ALTERED, OBJECT_INTACT } ObjectState;
+typedef enum ObjectState {
+  OBJECT_MISSING,
+  OBJECT_ALTERED,
+  OBJECT_OUTDATED, /* the file's revision explains why it is missing or different; see revision.h */
+  OBJECT_INTACT
+} ObjectState;
 
 typedef struct Object {
   const char *type; /* "table", "index", "view" or "trigger" */
@@ -18,7 +23,23 @@ typedef struct Object {
 /* The objects that the template creates, in order, with their state in the call's database. */
 Object *objects_inspect(Call *call, Sql template_name, const Record *record);
 
+/* What the later subjects store. The entry point gives it to the connection, since this subject
+ * cannot name them. */
+typedef struct Catalog {
+  Sql objects; /* creates our tables, with their indexes, views and triggers */
+  Sql rows;    /* adds the rows that those tables start with, where they are missing */
+  void (*mend_tables)(Call *call); /* makes the triggers on the app's tables anew */
+} Catalog;
+
+/* The catalog's objects, with their state in the call's database. */
+Object *schema_objects(Call *call);
+
 bool objects_intact(const Object *objects);
+
+/* Whether it is missing or altered. */
+static inline bool object_is_damaged(const Object *object) {
+  return object->state < OBJECT_OUTDATED;
+}
 
 /* The object of that name, or NULL. */
 const Object *objects_find(const Object *objects, const char *name);
@@ -27,6 +48,12 @@ const Object *objects_find(const Object *objects, const char *name);
 bool objects_cover(const Object *objects, Names names);
 
 void object_create(Call *call, const Object *object);
+/* Drops an object and creates it anew. A view keeps its triggers, which may be the app's. */
+void object_replace(Call *call, const Object *object);
+
+/* The triggers on a table or a view, oldest first, each ready for object_replace(). */
+Object *triggers_on(Call *call, const char *table);
+
 void object_drop(Call *call, const char *type, const char *name);
 
 #endif

@@ -7,6 +7,7 @@
 #include "rules/apply.h"
 #include "rules/renames.h"
 #include "schema/install.h"
+#include "schema/revision.h"
 #include "scope/events.h"
 #include "scope/stack.h"
 #include "track/renamed.h"
@@ -34,6 +35,18 @@ static Names follow_renames(Call *call, const Option *tables, const Option *colu
   renamed_apply(call, tables, columns);
   call_unwind(call, mark);
   return renamed;
+}
+
+void repair_for_upgrade(Call *call) {
+  Names renamed = renames_follow_all(call);
+  JsonList *skipped = json_list_new(call);
+  Names tables = names_from_rows(call, query(call, SQL(tables_in_care), ""));
+  for (const Name *table = tables.first; table && call_ok(call); table = table->next) {
+    const char *name = registry_live_name(call, table->text);
+    if (name && (mend(call, name, skipped).rows > 0 || names_have(renamed, name))) {
+      event_record(call, "repair", name, NULL);
+    }
+  }
 }
 
 static void repair(Call *call, const Args *args) {
@@ -65,6 +78,7 @@ static void repair(Call *call, const Args *args) {
     event_record(call, "repair", name, NULL);
     rows += outcome.rows;
   }
+  revision_store(call);
   return_text(
       args,
       call_printf(call, "{\"repaired\":[%s],\"skipped\":[%s],\"objects\":%d,\"rows\":%lld}",

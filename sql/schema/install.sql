@@ -1,7 +1,10 @@
 -- Reading the format, and finding our objects in a file.
 
--- name: write_format
-INSERT INTO {{schema}}.behalf_meta VALUES ('format', ?1)
+-- name: write_meta
+INSERT INTO {{schema}}.behalf_meta VALUES (?1, ?2) ON CONFLICT (key) DO UPDATE SET value = ?2 WHERE value IS NOT ?2
+
+-- name: read_revision
+SELECT coalesce((SELECT value FROM {{schema}}.behalf_meta WHERE key = 'revision'), 1)
 
 -- export: read_format
 SELECT value FROM {{schema}}.behalf_meta WHERE key = 'format'
@@ -19,3 +22,10 @@ SELECT 1 FROM {{schema}}.sqlite_master WHERE type = 'table' AND name = ?1 COLLAT
 -- name: triggers_on_tables
 SELECT name FROM {{schema}}.sqlite_master
 WHERE type = 'trigger' AND tbl_name IN (SELECT value FROM json_each(?1))
+
+-- What we put on the app's tables.
+-- export: is_attachment
+type IN ('trigger', 'index') AND (name GLOB 'behalf_[0-9]*' OR name GLOB 'behalf_rule_[0-9]*')
+
+-- name: attachment_names
+SELECT name FROM {{schema}}.sqlite_master WHERE {{is_attachment}}

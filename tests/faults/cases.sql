@@ -18,6 +18,11 @@ SELECT behalf_init();
 -- init-again
 SELECT behalf_init('{"tasks":true}');
 
+-- upgrade
+UPDATE behalf_meta SET value = 1 WHERE key = 'format';
+DELETE FROM behalf_meta WHERE key = 'revision';
+SELECT behalf_actor('zoe', 'human');
+
 -- actor
 SELECT behalf_actor('zoe', 'human', 'Zoe', '{"schema":"main"}');
 

@@ -11,6 +11,13 @@ proc seal {{name db}} {
   lindex $::digests end
 }
 
+# Puts a file of tests/fixtures in place of $FILE, and takes its digests.
+proc copy_fixture {path} {
+  reset
+  file copy $path $::FILE
+  set ::digests [split [string trim [file_bytes [file rootname $path].digests]] \n]
+}
+
 # What behalf_check finds with all of those digests.
 proc verdict {{name db}} {
   set digests [join $::digests ,]

@@ -10,7 +10,8 @@ SQLITE_VERSIONS = 3.37.0 3.53.4
 test-versions test-versions-quick: $(SQLITE_VERSIONS:%=test-sqlite-%)
 
 # CI leaves out files that are slow, and whose SQL the others run too.
-test-versions-quick: TESTS = -base/errors -scope/attribution -capture/attached -capture/keys \
+test-versions-quick: TESTS = -base/build -base/errors -schema/upgrade \
+  -scope/attribution -capture/attached -capture/keys \
   -capture/replace -capture/shapes -capture/writes -rules/keep -rules/keep_random -rules/lineage \
   -rules/one_id -rules/rules -conversation/growth -query/asof -query/effects -query/graph \
   -query/history -import/property -docs/demo

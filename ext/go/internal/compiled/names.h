@@ -35,6 +35,7 @@
 #define call_printf behalf_go_call_printf
 #define call_start behalf_go_call_start
 #define call_take behalf_go_call_take
+#define call_take_error behalf_go_call_take_error
 #define call_unwind behalf_go_call_unwind
 #define caller_is_direct behalf_go_caller_is_direct
 #define capture_start behalf_go_capture_start
@@ -191,6 +192,7 @@
 #define newest_seq behalf_go_newest_seq
 #define object_create behalf_go_object_create
 #define object_drop behalf_go_object_drop
+#define object_replace behalf_go_object_replace
 #define objects_cover behalf_go_objects_cover
 #define objects_find behalf_go_objects_find
 #define objects_inspect behalf_go_objects_inspect
@@ -270,6 +272,7 @@
 #define renames_follow_all behalf_go_renames_follow_all
 #define renames_of_columns behalf_go_renames_of_columns
 #define renames_of_tables behalf_go_renames_of_tables
+#define repair_for_upgrade behalf_go_repair_for_upgrade
 #define repair_functions behalf_go_repair_functions
 #define replay_new behalf_go_replay_new
 #define replay_next behalf_go_replay_next
@@ -282,6 +285,8 @@
 #define required_text behalf_go_required_text
 #define response_add behalf_go_response_add
 #define return_text behalf_go_return_text
+#define revision_changed behalf_go_revision_changed
+#define revision_store behalf_go_revision_store
 #define row_delete behalf_go_row_delete
 #define row_differs behalf_go_row_differs
 #define row_exists behalf_go_row_exists
@@ -418,12 +423,14 @@
 #define treatment_names behalf_go_treatment_names
 #define tree_add behalf_go_tree_add
 #define tree_sort behalf_go_tree_sort
+#define triggers_on behalf_go_triggers_on
 #define turn_derive behalf_go_turn_derive
 #define turn_functions behalf_go_turn_functions
 #define turn_outcome behalf_go_turn_outcome
 #define undo_functions behalf_go_undo_functions
 #define undo_turn behalf_go_undo_turn
 #define unknown_type behalf_go_unknown_type
+#define upgrade_from behalf_go_upgrade_from
 #define usage_raise behalf_go_usage_raise
 #define utf8_sequence behalf_go_utf8_sequence
 #define utf8_write behalf_go_utf8_write

@@ -1,0 +1,50 @@
+#include "schema/upgrade.h"
+
+#include "base/query.h"
+#include "base/savepoint.h"
+#include "schema/objects.h"
+#include "schema/revision.h"
+
+/* The steps of sql/schema/steps.sql, in order, each with the format that it leads to. */
+static const struct {
+  int format;
+  Sql script;
+} upgrade_steps[] = {
+    {2, SQL(step_1)},
+};
+
+static void run_upgrade_step(Call *call, size_t index) {
+  savepoint_brace(call);
+  query_script(call, template_render(call, upgrade_steps[index].script, NULL));
+  savepoint_rearm(call);
+  int rc = call->rc;
+  if (rc != SQLITE_ERROR && (rc & 0xff) != SQLITE_CONSTRAINT) return;
+  call_fail(call, rc, "database \"%s\" cannot be upgraded to format %d, at step %d: %s",
+            call->schema, upgrade_steps[index].format, (int)index + 1, call_take_error(call));
+}
+
+/* What is lost or altered for any other reason stays so, for behalf_check to report. */
+static void revise_objects(Call *call) {
+  for (const Object *object = schema_objects(call); object; object = object->next) {
+    if (object->state == OBJECT_OUTDATED) object_replace(call, object);
+  }
+}
+
+static bool app_tables_are_outdated(Call *call) {
+  Names names = names_from_rows(call, query(call, SQL(attachment_names), ""));
+  const Name *name = names.first;
+  while (name && !revision_changed(call, name->text, false)) name = name->next;
+  return name != NULL;
+}
+
+void upgrade_from(Call *call, sqlite3_int64 format) {
+  Cleanup *mark = call->cleanups;
+  for (size_t i = 0; i < COUNT(upgrade_steps) && call_ok(call); i++) {
+    if (upgrade_steps[i].format > format) run_upgrade_step(call, i);
+  }
+  query_run(call, SQL(write_meta), "tb", "format", FORMAT);
+  revise_objects(call);
+  if (app_tables_are_outdated(call)) call->conn->catalog->mend_tables(call);
+  revision_store(call);
+  call_unwind(call, mark);
+}
