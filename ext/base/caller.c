@@ -1,19 +1,12 @@
 #include "base/caller.h"
 
-#include <string.h>
-
 #include "base/token.h"
-
-static Token unquoted(Token token) {
-  bool quoted = token.length > 1 && strchr("\"`[", token.start[0]);
-  return quoted ? (Token){token.start + 1, token.length - 2} : token;
-}
 
 /* After a dot, the name is a table's. */
 static bool calls(const char *sql, const char *function) {
   Token before = {"", 0};
   for (Token token = token_first(sql); token.length > 0; token = token_next(before = token)) {
-    if (token_is(unquoted(token), function) && !token_is(before, ".") &&
+    if (token_names(token, function) && !token_is(before, ".") &&
         token_is(token_next(token), "(")) {
       return true;
     }

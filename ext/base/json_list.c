@@ -11,27 +11,27 @@ JsonList *json_list_new(Call *call) {
   return call_defer(call, free_list, list) ? list : NULL;
 }
 
-static const char *quote(Call *call, const char *text) {
-  return query_text(call, SQL(json_quote), "t", text);
-}
-
 void json_list_add_json(Call *call, JsonList *list, const char *json) {
   if (call_ok(call)) sqlite3_str_appendf(list, "%s%s", sqlite3_str_length(list) ? "," : "", json);
 }
 
 void json_list_add(Call *call, JsonList *list, const char *text) {
-  json_list_add_json(call, list, quote(call, text));
+  json_list_add_json(call, list, query_text(call, SQL(json_quote), "t", text));
 }
 
 void json_list_add_skipped(Call *call, JsonList *list, const char *table, const char *reason) {
-  const char *name = quote(call, table);
-  json_list_add_json(call, list,
-                     call_printf(call, "{\"table\":%s,\"reason\":%s}", name, quote(call, reason)));
+  json_list_add_json(call, list, query_text(call, SQL(skipped_json), "tt", table, reason));
 }
 
-const char *json_list_items(Call *call, JsonList *list) {
+const char *json_list_text(Call *call, JsonList *list) {
   int rc = call_ok(call) ? sqlite3_str_errcode(list) : SQLITE_OK;
   if (rc != SQLITE_OK) call_fail(call, rc, "%s", sqlite3_errstr(rc));
-  const char *items = call_ok(call) ? sqlite3_str_value(list) : NULL;
-  return items ? items : "";
+  return call_ok(call) ? call_printf(call, "[%s]", sqlite3_str_value(list)) : "";
+}
+
+const char *json_of_names(Call *call, Names names) {
+  JsonList *list = json_list_new(call);
+  for (const Name *name = names.first; name; name = name->next)
+    json_list_add(call, list, name->text);
+  return json_list_text(call, list);
 }

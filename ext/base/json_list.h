@@ -1,11 +1,11 @@
-/* A JSON array that grows, for the summaries that functions return. */
+/* A JSON array that grows. SQLite writes its items, and the objects that hold such arrays. */
 #ifndef BEHALF_BASE_JSON_LIST_H
 #define BEHALF_BASE_JSON_LIST_H
 
-#include "base/call.h"
+#include "base/names.h"
 
-/* The items of a JSON array. It belongs to the call as it stood when the list was made, so it
- * outlasts the unwinding after each table. */
+/* A list belongs to the call as it stood when the list was made, so it outlasts the unwinding
+ * after each table. */
 typedef sqlite3_str JsonList;
 
 JsonList *json_list_new(Call *call);
@@ -18,7 +18,10 @@ void json_list_add_json(Call *call, JsonList *list, const char *json);
 /* Adds {"table":...,"reason":...}. */
 void json_list_add_skipped(Call *call, JsonList *list, const char *table, const char *reason);
 
-/* The items, without their brackets. */
-const char *json_list_items(Call *call, JsonList *list);
+/* The array as JSON; "" on failure. */
+const char *json_list_text(Call *call, JsonList *list);
+
+/* The names as a JSON array; "" on failure. */
+const char *json_of_names(Call *call, Names names);
 
 #endif

@@ -2,6 +2,8 @@
 
 #include "base/query.h"
 
+#include <stdlib.h>
+
 typedef struct Setting {
   sqlite3 *db;
   const char *restore;
@@ -17,12 +19,15 @@ static void restore(void *resource) {
   sqlite3_exec(setting->db, setting->restore, NULL, NULL, NULL);
 }
 
-int pragma_read(Call *call, const char *name) {
-  Cleanup *mark = call->cleanups;
+const char *pragma_text(Call *call, const char *name) {
   sqlite3_stmt *stmt = query_sql(call, statement(call, name, ""));
-  int value = query_row(call, stmt) ? sqlite3_column_int(stmt, 0) : 0;
-  call_unwind(call, mark);
-  return value;
+  const char *text = query_row(call, stmt) ? query_column(call, stmt, 0) : NULL;
+  sqlite3_reset(stmt);
+  return text ? text : "";
+}
+
+int pragma_number(Call *call, const char *name) {
+  return (int)strtol(pragma_text(call, name), NULL, 10);
 }
 
 void pragma_override(Call *call, const char *name, const char *value, const char *was) {

@@ -1,10 +1,14 @@
-/* Changing a setting of the call's database for as long as the call needs it. */
+/* Reading a setting of the call's database, and changing one for as long as the call needs it. */
 #ifndef BEHALF_BASE_PRAGMA_H
 #define BEHALF_BASE_PRAGMA_H
 
 #include "base/call.h"
 
-int pragma_read(Call *call, const char *name);
+/* The pragma's value; "" on failure. Its statement is not cached, since that would read the file.
+ */
+const char *pragma_text(Call *call, const char *name);
+
+int pragma_number(Call *call, const char *name);
 
 /* Sets the pragma to `value`, and to `was` when the call unwinds, even after an interrupt. It must
  * be one that acts as it is parsed. */

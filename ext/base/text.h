@@ -17,4 +17,15 @@ Text text_of(const char *string);
 bool text_equal(Text a, Text b);
 bool text_starts(Text text, const char *prefix);
 
+enum {
+  UTF8_BROKEN = -1,   /* a byte that starts no character, or a character that is cut short */
+  UTF8_FORBIDDEN = -2 /* whole, but spelt with too many bytes, a surrogate, or beyond Unicode */
+};
+
+/* Returns the code point at `*at`, or one of those two, and steps past it. */
+long utf8_read(const char **at);
+
+/* Writes a code point in up to four bytes, and returns the end of them. */
+char *utf8_write(char *out, long code);
+
 #endif

@@ -2,10 +2,13 @@
 
 #include <string.h>
 
+#include "base/query.h"
+
 /* Unix seconds from 1973 to 2286. Fewer digits may be a year or a date, and more a finer unit. */
 enum { FEWEST_DIGITS = 9, MOST_DIGITS = 10 };
 
 enum { LARGEST_OFFSET = 14 * 60 }; /* in minutes */
+enum { SHORTEST_MONTH = 28 };
 
 typedef struct Moment {
   int year, month, day, hour, minute, second, millisecond;
@@ -76,62 +79,29 @@ static bool take_zone_and_end(const char **at, Moment *moment) {
   return **at == '\0';
 }
 
-static int days_in_month(int year, int month) {
-  static const int days[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
-  bool leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
-  return days[month - 1] + (month == 2 && leap);
-}
-
-/* Why there is no such moment, or NULL. */
-static const char *impossibility(Call *call, const Moment *moment) {
+/* Sets `*unix_ms` and returns NULL, or says why there is no such moment. */
+static const char *find_moment(Call *call, const Moment *moment, sqlite3_int64 *unix_ms) {
   if (moment->year < 1) return "years start at 0001";
   if (moment->month < 1 || moment->month > 12) return "the month comes second, from 01 to 12";
-  int days = days_in_month(moment->year, moment->month);
-  if (moment->day < 1 || moment->day > days) {
-    return call_printf(call, "give a day of that month, from 01 to %d", days);
+  if (moment->day < 1 || moment->day > SHORTEST_MONTH) {
+    sqlite3_int64 days = query_int(call, SQL(days_in_month), "bb", moment->year, moment->month);
+    if (moment->day < 1 || moment->day > days) {
+      return call_printf(call, "give a day of that month, from 01 to %lld", days);
+    }
   }
   if (moment->hour > 23 || moment->minute > 59 || moment->second > 59) {
     return "give a time of day from 00:00:00 to 23:59:59";
   }
-  if (moment->offset_minute > 59 ||
-      moment->offset_hour * 60 + moment->offset_minute > LARGEST_OFFSET) {
+  int offset = moment->offset_hour * 60 + moment->offset_minute;
+  if (moment->offset_minute > 59 || offset > LARGEST_OFFSET) {
     return "give an offset from -14:00 to +14:00";
   }
+  sqlite3_int64 midnight =
+      query_int(call, SQL(start_of_day), "bbb", moment->year, moment->month, moment->day);
+  int seconds =
+      (moment->hour * 60 + moment->minute - moment->offset_sign * offset) * 60 + moment->second;
+  *unix_ms = (midnight + seconds) * 1000 + moment->millisecond;
   return NULL;
-}
-
-static sqlite3_int64 to_unix_ms(const Moment *moment) {
-  enum { DAYS_BEFORE_1970 = 719162 };
-  sqlite3_int64 years = moment->year - 1;
-  sqlite3_int64 days = years * 365 + years / 4 - years / 100 + years / 400 - DAYS_BEFORE_1970;
-  for (int month = 1; month < moment->month; month++) days += days_in_month(moment->year, month);
-  days += moment->day - 1;
-  int offset = moment->offset_sign * (moment->offset_hour * 60 + moment->offset_minute);
-  sqlite3_int64 minutes = (days * 24 + moment->hour) * 60 + moment->minute - offset;
-  return (minutes * 60 + moment->second) * 1000 + moment->millisecond;
-}
-
-TimeText time_format(sqlite3_int64 unix_ms) {
-  enum { DAY = 86400000 };
-  /* No later than the true year, and seldom earlier. */
-  Moment moment = {.year = 1970 + (int)(unix_ms / DAY / 366), .month = 1, .day = 1};
-  while (to_unix_ms(&(Moment){.year = moment.year + 1, .month = 1, .day = 1}) <= unix_ms)
-    moment.year++;
-  int days = (int)((unix_ms - to_unix_ms(&moment)) / DAY), rest = (int)(unix_ms % DAY);
-  while (days >= days_in_month(moment.year, moment.month)) {
-    days -= days_in_month(moment.year, moment.month++);
-  }
-
-  const int fields[] = {moment.year,       moment.month,     days + 1,   rest / 3600000,
-                        rest / 60000 % 60, rest / 1000 % 60, rest % 1000};
-  TimeText time = {"0000-00-00 00:00:00.000"};
-  char *end = time.text;
-  for (size_t i = 0; i < COUNT(fields); i++, end++) {
-    while (*end == '0') end++;
-    char *digit = end;
-    for (int value = fields[i]; value > 0; value /= 10) *--digit = (char)('0' + value % 10);
-  }
-  return time;
 }
 
 static sqlite3_int64 refuse(Call *call, const char *text, const char *fault, const char *remedy) {
@@ -196,6 +166,7 @@ sqlite3_int64 time_parse(Call *call, const char *text) {
     return refuse(call, text, "does not end in a known zone",
                   "use the 24-hour clock, and then Z, UTC or an offset such as +05:30");
   }
-  const char *remedy = impossibility(call, &moment);
-  return remedy ? refuse(call, text, "does not exist", remedy) : to_unix_ms(&moment);
+  sqlite3_int64 unix_ms = 0;
+  const char *remedy = find_moment(call, &moment, &unix_ms);
+  return remedy ? refuse(call, text, "does not exist", remedy) : unix_ms;
 }

@@ -9,13 +9,6 @@
  * mean two moments, or none, is an error that quotes it. */
 sqlite3_int64 time_parse(Call *call, const char *text);
 
-typedef struct TimeText {
-  char text[sizeof "2026-01-31 09:30:00.000"];
-} TimeText;
-
-/* A moment from 1970 to 9999, as our tables spell it. */
-TimeText time_format(sqlite3_int64 unix_ms);
-
 /* Whether `text` is digits, with or without a fraction. */
 bool time_is_number(const char *text);
 

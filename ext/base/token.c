@@ -58,3 +58,27 @@ bool token_is_name(Token token) {
   char first = token.start[0];
   return token.length > 0 && (strchr("\"`[", first) || (is_word_char(first) && !is_digit(first)));
 }
+
+/* The character of the unquoted token that comes after `previous`, or its first if that is NULL.
+ * NULL at the end. Inside quotes other than brackets, a doubled quote is one character. */
+static const char *unquoted_next(Token token, const char *previous) {
+  char quote = token.start[0];
+  bool quoted = token.length > 0 && strchr("'\"`[", quote);
+  const char *next = token.start + quoted;
+  if (previous) next = previous + 1 + (quoted && quote != '[' && *previous == quote);
+  return next < token.start + token.length - quoted ? next : NULL;
+}
+
+bool token_names(Token token, const char *name) {
+  if (!token_is_name(token)) return false;
+  for (const char *c = NULL; (c = unquoted_next(token, c)); name++) {
+    if (sqlite3_strnicmp(c, name, 1) != 0) return false;
+  }
+  return !*name;
+}
+
+const char *token_unquote(Call *call, Token token) {
+  sqlite3_str *text = sqlite3_str_new(call->db);
+  for (const char *c = NULL; (c = unquoted_next(token, c));) sqlite3_str_appendchar(text, 1, *c);
+  return call_take(call, text);
+}

@@ -2,7 +2,7 @@
 #ifndef BEHALF_BASE_TOKEN_H
 #define BEHALF_BASE_TOKEN_H
 
-#include "base/api.h"
+#include "base/call.h"
 
 typedef struct Token {
   const char *start;
@@ -20,5 +20,11 @@ bool token_is(Token token, const char *text);
 
 /* Whether the token is an identifier or a keyword, quoted or not. */
 bool token_is_name(Token token);
+
+/* Whether the token is that identifier, in any case, and in any of SQL's quotes or in none. */
+bool token_names(Token token, const char *name);
+
+/* The name or the string that a token spells, without its quotes; "" on failure. */
+const char *token_unquote(Call *call, Token token);
 
 #endif

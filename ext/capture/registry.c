@@ -90,9 +90,9 @@ void registry_load_rules(Call *call, Tracking *tracking) {
   for (int i = 0; i < table->column_count; i++) tracking->places[i].rewritten = false;
   sqlite3_stmt *stmt = query(call, SQL(written_columns), "t", table->name);
   while (query_row(call, stmt)) {
-    const Column *column = table_column(table, query_column(call, stmt, NAME));
+    int index = table_column_index(table, query_column(call, stmt, NAME));
     tracking->filled |= sqlite3_column_int(stmt, FILLED) != 0;
-    if (column) tracking->places[column - table->columns].rewritten = true;
+    if (index >= 0) tracking->places[index].rewritten = true;
   }
 }
 
@@ -147,8 +147,8 @@ const Column *registry_unplaced_column(const Tracking *tracking) {
 
 static bool is_lost(const Tracking *tracking, const Place *place) {
   if (!place->open) return false;
-  const Column *column = table_column(tracking->table, place->name);
-  return !column || !is_placed(tracking, (int)(column - tracking->table->columns));
+  int index = table_column_index(tracking->table, place->name);
+  return index < 0 || !is_placed(tracking, index);
 }
 
 const Place *registry_lost_place(const Tracking *tracking, Treatment treatment) {

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/query.h"
-#include "schema/expression.h"
+#include "base/token.h"
 #include "schema/objects.h"
 
 enum { NAME, SQL, TABLE }; /* of the template witnesses_on */
@@ -27,9 +27,9 @@ static bool read_line(Call *call, Token *token, Rename *line) {
   for (; token->length > 0 && call_ok(call); *token = token_next(*token)) {
     Token comma = token_next(*token);
     if (token->start[0] != '\'' || !token_is(comma, ",")) continue;
-    line->from = expression_unquote(call, *token);
+    line->from = token_unquote(call, *token);
     *token = token_next(token_next(token_next(comma)));
-    line->to = expression_unquote(call, *token);
+    line->to = token_unquote(call, *token);
     return call_ok(call);
   }
   return false;

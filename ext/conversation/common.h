@@ -20,11 +20,9 @@ void require_session(Call *call, const char *session);
 /* An option's text, or a new id if there is none. */
 const char *id_or_new(Call *call, const Option *id);
 
-/* A trigger's JSON reader fails in SQLite's own words, which do not say what was malformed. If that
- * is the call's error, drops it and returns true; the caller then gives a better one. */
-bool take_malformed_json(Call *call);
-
-/* If the call was refused for a stale tip, adds to the error what the tip is. */
-void explain_stale_tip(Call *call, const char *session, const char *after);
+/* Runs an insert whose parameter `after_index` is `after`: the tip that the writer expects, or ""
+ * for none. A trigger's refusal is a constant, so this adds the real tip where `after` is stale. */
+void write_after_tip(Call *call, sqlite3_stmt *write, int after_index, const char *session,
+                     const char *after);
 
 #endif

@@ -3,6 +3,16 @@
 #include "base/query.h"
 #include "conversation/common.h"
 
+/* SQLite's JSON reader, in the trigger, does not say what was malformed. */
+static void explain_messages(Call *call, const char *messages) {
+  const char *error = call_take_error(call);
+  if (messages && !query_text(call, SQL(json_kind), "t", messages)) {
+    error = call_printf(
+        call, "\"messages\" is malformed JSON: %!.60Q; give an array of message ids", messages);
+  }
+  call_fail(call, SQLITE_ERROR, "%s", error);
+}
+
 static void request(Call *call, const Args *args) {
   enum {
     ID,
@@ -33,15 +43,12 @@ static void request(Call *call, const Args *args) {
 
   begin_write_in_session(call, session);
   const char *id = id_or_new(call, &options[ID]);
+  if (!call_ok(call)) return;
   query_run(call, SQL(record_request), "tttttttvvvvv", id, session, option_or_blank(&options[TURN]),
             options[MODEL].text, options[RESPONSE].text, options[MESSAGES].text,
             options[CREATED_AT].text, options[INPUT].number, options[OUTPUT].number,
             options[CACHE_READ].number, options[CACHE_WRITE].number, options[COST].number);
-  if (take_malformed_json(call)) {
-    call_fail(call, SQLITE_ERROR,
-              "\"messages\" is malformed JSON: %!.60Q; give an array of message ids",
-              options[MESSAGES].text);
-  }
+  if (call->rc == SQLITE_ERROR) explain_messages(call, options[MESSAGES].text);
   return_text(args, id);
 }
 

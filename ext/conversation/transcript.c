@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/json_list.h"
 #include "base/query.h"
 #include "conversation/common.h"
 
@@ -59,17 +60,14 @@ static void context(Call *call, const Args *args) {
 
   sqlite3_stmt *messages =
       read_window(call, SQL(context), arg_value(args, 0), options[LAST].number);
-  sqlite3_str *out = sqlite3_str_new(call->db);
-  sqlite3_str_appendall(out, "[");
-  for (const char *comma = ""; query_sound_row(call, messages);) {
+  JsonList *elements = json_list_new(call);
+  while (query_sound_row(call, messages)) {
     if (options[OMIT_SYSTEM].flag && is_instruction(sqlite3_column_text(messages, ROLE))) continue;
-    const unsigned char *element = sqlite3_column_text(messages, ELEMENT);
+    const char *element = (const char *)sqlite3_column_text(messages, ELEMENT);
     if (!element) call_fail(call, SQLITE_NOMEM, "out of memory");
-    sqlite3_str_appendf(out, "%s%s", comma, element);
-    comma = ",";
+    json_list_add_json(call, elements, element);
   }
-  sqlite3_str_appendall(out, "]");
-  return_text(args, call_take(call, out));
+  return_text(args, json_list_text(call, elements));
 }
 
 const Function context_functions[] = {

@@ -20,10 +20,12 @@ static bool start(Call *call, const Args *args, const char *session, const char 
                   const char *relation, const Option *options, const char **id) {
   if (parent) require_session(call, session); /* a turn outlives its session */
   *id = id_or_new(call, &options[ID]);
-  bool is_new =
-      query_run(call, SQL(start_turn), "ttttttt", *id, session, parent, relation,
-                options[SUBMIT].text, option_or_blank(&options[AFTER]), options[CREATED_AT].text);
-  explain_stale_tip(call, session, options[AFTER].text);
+  enum { AFTER_INDEX = 6 };
+  const char *after = option_or_blank(&options[AFTER]);
+  sqlite3_stmt *insert = query(call, SQL(start_turn), "ttttttt", *id, session, parent, relation,
+                               options[SUBMIT].text, after, options[CREATED_AT].text);
+  write_after_tip(call, insert, AFTER_INDEX, session, after);
+  bool is_new = call_ok(call) && sqlite3_changes(call->db) > 0;
   if (!is_new) *id = query_text(call, SQL(started_turn), "ttt", *id, session, options[SUBMIT].text);
   return_text(args, *id);
   return is_new;

@@ -25,16 +25,16 @@ void erasure_apply(Call *call) {
 }
 
 static const char *finish(Call *call, const Erasure *erasure) {
-  const char *counts = query_text(call, SQL(plan_summary), "");
-  if (!erasure->changed && query_int(call, SQL(plan_is_empty), "")) {
-    return call_printf(call, "{\"event\":null,%s}", counts);
+  sqlite3_int64 event = 0;
+  if (erasure->changed || !query_int(call, SQL(plan_is_empty), "")) {
+    erasure_prepare(call);
+    query_run(call, SQL(erase_quoting_titles), "");
+    event = event_record(call, call_printf(call, "erase_%s", erasure->kind), erasure->subject,
+                         erasure->detail);
   }
-  erasure_prepare(call);
-  query_run(call, SQL(erase_quoting_titles), "");
-  sqlite3_int64 event = event_record(call, call_printf(call, "erase_%s", erasure->kind),
-                                     erasure->subject, erasure->detail);
-  erasure_apply(call);
-  return call_printf(call, "{\"event\":%lld,%s}", event, counts);
+  const char *summary = query_text(call, SQL(erasure_summary), "i", event);
+  if (event) erasure_apply(call);
+  return summary;
 }
 
 /* Returns whether the row is in the table. Its history must be able to explain it afterwards, and

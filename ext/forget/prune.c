@@ -19,9 +19,7 @@ static void plan(Call *call, sqlite3_int64 horizon, const char *before) {
   call_unwind(call, mark);
 }
 
-static sqlite3_int64 carry_out(Call *call, sqlite3_int64 horizon, const char *before,
-                               const char *reason) {
-  sqlite3_int64 event = event_record(call, "prune", before, reason);
+static void carry_out(Call *call, sqlite3_int64 event, sqlite3_int64 horizon, const char *before) {
   query_run(call, SQL(record_prune), "iti", event, before, horizon);
   erasure_prepare(call);
 
@@ -32,7 +30,6 @@ static sqlite3_int64 carry_out(Call *call, sqlite3_int64 horizon, const char *be
 
   Hash remainder = remainder_hash(call, horizon);
   query_run(call, SQL(store_remainder), "ix", event, BYTES_OF(remainder));
-  return event;
 }
 
 void prune_function(Call *call, const Args *args) {
@@ -50,15 +47,12 @@ void prune_function(Call *call, const Args *args) {
               "behalf_check");
   }
 
-  const char *before = query_text(call, SQL(prune_time), "i", unix_ms), *event = "null";
+  const char *before = query_text(call, SQL(prune_time), "i", unix_ms);
   sqlite3_int64 horizon = query_int(call, SQL(find_horizon), "i", unix_ms);
   plan(call, horizon, before);
-  const char *counts = query_text(call, SQL(prune_summary), "");
-  if (options[DRY_RUN].flag) {
-    query_run(call, SQL(clear_plan), "");
-  } else if (!query_int(call, SQL(plan_is_empty), "")) {
-    event = call_printf(call, "%lld", carry_out(call, horizon, before, options[REASON].text));
-  }
-  return_text(args, call_printf(call, "{\"event\":%s,\"last_seq\":%lld,%s%s}", event, horizon,
-                                counts, options[DRY_RUN].flag ? ",\"dry_run\":true" : ""));
+  bool dry_run = options[DRY_RUN].flag, idle = dry_run || query_int(call, SQL(plan_is_empty), "");
+  sqlite3_int64 event = idle ? 0 : event_record(call, "prune", before, options[REASON].text);
+  return_text(args, query_text(call, SQL(prune_summary), "iib", event, horizon, dry_run));
+  if (event) carry_out(call, event, horizon, before);
+  if (dry_run) query_run(call, SQL(clear_plan), "");
 }

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/query.h"
-#include "base/time.h"
 #include "import/formats/fields.h"
 
 /* The first columns of a stored row that is claimed. */
@@ -74,12 +73,12 @@ static bool is_same(const Claim *claim, const Message *basis, sqlite3_stmt *row)
                                strcmp(stored_basis, basis->claim.id) == 0);
 }
 
-static void uphold(Court *court, const Claim *claim, const char *stored_time) {
+static void uphold(const Claim *claim, sqlite3_int64 stored_time) {
   Owner *owner = claim->owner;
   owner->kin = true;
   if (owner->first) return;
   owner->first = claim;
-  owner->first_time = arena_copy(court->arena, text_of(stored_time)).start;
+  owner->first_time = stored_time;
 }
 
 /* The templates for one kind of row: that finds it, and that give it another id. */
@@ -122,7 +121,7 @@ static void settle(Court *court, const Kind *kind, Claim *claim, Message *messag
     claim->owner = found ? owner_named(court, column_text(court, row, SESSION)) : NULL;
     settled = !claim->owner || ((!message || compare_message(court, message, row)) &&
                                 (renamed ? claim_is(claim, OWN) : is_same(claim, basis, row)));
-    if (settled && claim->owner) uphold(court, claim, column_text(court, row, TIME));
+    if (settled && claim->owner) uphold(claim, sqlite3_column_int64(row, TIME));
     call_unwind(court->call, mark);
     if (!settled && !renamed) settled = displace(court, kind, claim);
     call_unwind(court->call, mark);
@@ -168,8 +167,8 @@ static void settle_turns_and_responses(Court *court) {
 }
 
 /* Below zero if our time is the earlier. No time at all is the earliest. */
-static int compare_times(sqlite3_int64 ours, const char *theirs) {
-  return strcmp(ours ? time_format(ours).text : "", theirs ? theirs : "");
+static int compare_times(sqlite3_int64 ours, sqlite3_int64 theirs) {
+  return (ours > theirs) - (ours < theirs);
 }
 
 /* Where nothing says which is the original: a copy may name some parent, or have later times; and
@@ -182,8 +181,8 @@ static bool has_better_claim(Court *court, const Owner *owner) {
     const Message *next = owner->last;
     while (next && next->after != owner->last) next = next->next;
     order = compare_times(next ? next->claim.time : 0,
-                          query_text(court->call, SQL(time_of_next_message), "kk", owner->session,
-                                     owner->last->claim.id));
+                          query_int(court->call, SQL(time_of_next_message), "kk", owner->session,
+                                    owner->last->claim.id));
   }
   return (order ? order : strcmp(court->session->id, owner->session)) < 0;
 }

@@ -24,10 +24,10 @@ typedef struct Owner {
   int seniority; /* above zero if only the session in hand names a parent; below, if only this does
                   */
 
-  const Claim *first;     /* of the claims that it truly has in common; NULL if there are none */
-  const char *first_time; /* as it has that one */
-  const Message *last;    /* of such messages */
-  sqlite3_int64 messages; /* how many */
+  const Claim *first;       /* of the claims that it truly has in common; NULL if there are none */
+  sqlite3_int64 first_time; /* as it has that one */
+  const Message *last;      /* of such messages */
+  sqlite3_int64 messages;   /* how many */
   struct Owner *next;
 } Owner;
 

@@ -87,12 +87,9 @@ static Input named_blob(Arena *arena, sqlite3_value *value, const char *name) {
 }
 
 static const char *summary(Call *call, const Tally *tally) {
-  return call_printf(call,
-                     "{\"files\":%lld,\"unchanged_files\":%lld,\"skipped_files\":%lld,"
-                     "\"sessions\":%lld,\"turns\":%lld,\"messages\":%lld,\"responses\":%lld,"
-                     "\"skipped_lines\":%lld}",
-                     tally->files, tally->unchanged_files, tally->skipped_files, tally->sessions,
-                     tally->turns, tally->messages, tally->responses, tally->skipped_lines);
+  return query_text(call, SQL(import_summary), "iiiiiiii", tally->files, tally->unchanged_files,
+                    tally->skipped_files, tally->sessions, tally->turns, tally->messages,
+                    tally->responses, tally->skipped_lines);
 }
 
 static void import(Call *call, const Args *args) {

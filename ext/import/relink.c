@@ -42,17 +42,15 @@ static void relink_losers(Importer *importer, const char *losers) {
 void relink(Importer *importer, const char *session, const Owner *owners) {
   Call *call = importer->call;
   Cleanup *mark = call->cleanups;
-  JsonList *self = json_list_new(call), *losers = json_list_new(call);
+  Names self = {0}, losers = {0};
   bool shares = false;
   for (const Owner *owner = owners; owner; owner = owner->next) {
-    if (owner->standing == TAKEN) json_list_add(call, losers, owner->session);
+    if (owner->standing == TAKEN) names_add(call, &losers, owner->session);
     shares |= owner->standing == SHARED && owner->last;
   }
   relink_session(importer, session);
-  json_list_add(call, self, session);
-  if (shares) reposition(call, call_printf(call, "[%s]", json_list_items(call, self)));
-
-  const char *taken_from = json_list_items(call, losers);
-  if (*taken_from) relink_losers(importer, call_printf(call, "[%s]", taken_from));
+  names_add(call, &self, session);
+  if (shares) reposition(call, json_of_names(call, self));
+  if (losers.first) relink_losers(importer, json_of_names(call, losers));
   call_unwind(call, mark);
 }

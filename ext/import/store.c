@@ -1,7 +1,6 @@
 #include "import/store.h"
 
 #include "base/query.h"
-#include "base/time.h"
 #include "import/relink.h"
 
 typedef struct Sender {
@@ -21,9 +20,6 @@ typedef struct Store {
   bool is_older;  /* than a copy of the file that was read before */
   bool continued; /* by the app, whose tip and live turn stay */
 } Store;
-
-/* NULL for an unknown time. It lasts for the expression that it is in. */
-#define STAMP(unix_ms) ((unix_ms) ? time_format(unix_ms).text : NULL)
 
 static const char *message_id(const Message *message) {
   return message ? message->claim.id : NULL;
@@ -64,19 +60,19 @@ static void store_message(const Store *store, Message *message) {
   if (!claim->owner) {
     message->seq = ++store->importer->clock;
     store->importer->tally.messages++;
-    query_run(store->call, SQL(import_message), "kkkkkikkkkkkiks", claim->id, store->session,
+    query_run(store->call, SQL(import_message), "kkkkkikikkkkiks", claim->id, store->session,
               turn_id(message->turn), sender->id, sender->kind, message->position,
-              message_id(message->after), STAMP(claim->time), message->status,
-              message->tool_call_id, message->role, message->provider_id, message->seq,
-              format_of(message), message->content.text);
+              message_id(message->after), claim->time, message->status, message->tool_call_id,
+              message->role, message->provider_id, message->seq, format_of(message),
+              message->content.text);
     store_tool_blocks(store, message, store->session);
     return;
   }
 
   if (is_placed(store, claim)) {
-    query_run(store->call, SQL(place_message), "kkkkkikk", claim->id, store->session,
+    query_run(store->call, SQL(place_message), "kkkkkiki", claim->id, store->session,
               turn_id(message->turn), sender->id, sender->kind, message->position,
-              message_id(message->after), STAMP(claim->time));
+              message_id(message->after), claim->time);
   }
   if (claim_is(claim, TAKEN))
     query_run(store->call, SQL(move_tool_blocks), "kk", claim->id, store->session);
@@ -98,13 +94,12 @@ static void store_turns(const Store *store, const Session *session) {
     if (!outcome && !claim->owner && store->continued) outcome = "interrupted";
     store->importer->tally.turns += !claim->owner;
     if (!claim->owner || is_placed(store, claim)) {
-      query_run(store->call, SQL(import_turn), "kkkkkkkiikk", claim->id, store->session,
+      query_run(store->call, SQL(import_turn), "kkkkkkkiiii", claim->id, store->session,
                 turn_id(turn->parent), turn->relation, outcome, message_id(turn->after),
                 message_id(turn->prompt), turn->prompt ? turn->prompt->seq : 0, ++number,
-                STAMP(claim->time), STAMP(turn->end_time));
+                claim->time, turn->end_time);
     } else if (claim_is(claim, OWN)) {
-      query_run(store->call, SQL(settle_imported_turn), "kkk", claim->id, outcome,
-                STAMP(turn->end_time));
+      query_run(store->call, SQL(settle_imported_turn), "kki", claim->id, outcome, turn->end_time);
     }
   }
 }
@@ -120,13 +115,13 @@ static void store_response(const Store *store, const Response *response) {
     return;
   }
   store->importer->tally.responses += !claim->owner;
-  query_run(store->call, SQL(import_response), "kkkkkkiiiikkib", claim->id, store->session, turn,
-            cause, STAMP(claim->time), response->model, tokens[INPUT], tokens[OUTPUT],
-            tokens[CACHE_READ], tokens[CACHE_WRITE], response->cost, message_id(message),
-            store->importer->clock, message && message->claim.owner);
+  query_run(store->call, SQL(import_response), "kkkkikiiiikkib", claim->id, store->session, turn,
+            cause, claim->time, response->model, tokens[INPUT], tokens[OUTPUT], tokens[CACHE_READ],
+            tokens[CACHE_WRITE], response->cost, message_id(message), store->importer->clock,
+            message && message->claim.owner);
   if (!is_placed(store, claim)) return;
-  query_run(store->call, SQL(place_response), "kkkkkk", claim->id, store->session, turn, cause,
-            STAMP(claim->time), response->model);
+  query_run(store->call, SQL(place_response), "kkkkik", claim->id, store->session, turn, cause,
+            claim->time, response->model);
 }
 
 static void store_spawns(const Store *store, const Session *session) {
@@ -146,8 +141,8 @@ static void note_unsealed(const Importer *importer, const char *session) {
 /* Returns whether it is new. */
 static bool create_session(Importer *importer, const char *id, sqlite3_int64 time) {
   Call *call = importer->call;
-  if (!query_run(call, SQL(import_session), "kkkk", id, importer->cause, importer->format->name,
-                 STAMP(time))) {
+  if (!query_run(call, SQL(import_session), "kkki", id, importer->cause, importer->format->name,
+                 time)) {
     return false;
   }
   importer->tally.sessions++;
@@ -160,7 +155,7 @@ static bool create_session(Importer *importer, const char *id, sqlite3_int64 tim
 /* A parent whose own file has not come yet is made empty. */
 static void adopt(const Store *store, const Elder *child, sqlite3_int64 time) {
   if (!create_session(store->importer, child->parent, time)) {
-    query_run(store->call, SQL(date_unread_session), "kk", child->parent, STAMP(time));
+    query_run(store->call, SQL(date_unread_session), "ki", child->parent, time);
   }
   query_run(store->call, SQL(adopt_session), "kkk", child->id, child->parent, child->relation);
 }
@@ -176,7 +171,7 @@ static void describe_session(const Store *store, const Session *session, bool is
   if (session->title) query_run(call, SQL(title_session), "kkb", id, session->title, is_new);
   if (!store->rewrites) return;
   if (!is_new && session->time)
-    query_run(call, SQL(date_session), "kkb", id, STAMP(session->time), was_read);
+    query_run(call, SQL(date_session), "kib", id, session->time, was_read);
   if (!session->parent) return;
   adopt(store, &(Elder){id, session->parent, session->relation, NULL}, session->time);
   for (const Elder *elder = session->elders; elder; elder = elder->next) {
@@ -224,8 +219,8 @@ static void store_contents(Store *store, Arena *arena, Session *session, bool is
   }
   if (store->rewrites || store->importer->clock > clock) {
     if (!store->continued) {
-      query_run(call, SQL(import_tip), "kkkb", session->id, message_id(session->tip),
-                STAMP(session->tip ? session->tip->claim.time : 0), store->rewrites);
+      query_run(call, SQL(import_tip), "kkib", session->id, message_id(session->tip),
+                session->tip ? session->tip->claim.time : 0, store->rewrites);
     }
     query_run(call, SQL(hold_imported), "ki", session->id, store->importer->clock);
   }

@@ -17,10 +17,7 @@ const char *report_fault(Check *check, const Object *object) {
 
 bool report_failure(Check *check, const char *object, const char *problem, const char *remedy) {
   Call *call = check->call;
-  char *cause = (call->rc & 0xff) == SQLITE_ERROR ? sqlite3_mprintf("%s", call->error) : NULL;
-  if (!cause) return false;
-  call_forgive(call);
-  report(check, object, call_printf(call, "%s: %s", problem, cause), remedy);
-  sqlite3_free(cause);
+  if ((call->rc & 0xff) != SQLITE_ERROR) return false;
+  report(check, object, call_printf(call, "%s: %s", problem, call_take_error(call)), remedy);
   return true;
 }

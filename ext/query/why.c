@@ -109,16 +109,16 @@ static void add_chain(Call *call, Why *why, sqlite3_int64 seq, const char *colum
 /* The index of a column that history has. */
 static int logged_column(Call *call, const Tracking *tracking, const char *name) {
   const Table *table = tracking->table;
-  for (int i = 0; i < table->column_count; i++) {
-    if (sqlite3_stricmp(table->columns[i].name, name) != 0) continue;
-    if (registry_is_logged(tracking, i)) return i;
+  int index = table_column_index(table, name);
+  if (index < 0) {
+    call_fail(call, SQLITE_ERROR, "\"%s\" has no column \"%!.300s\"; check its name", table->name,
+              name);
+  } else if (!registry_is_logged(tracking, index)) {
     call_fail(call, SQLITE_ERROR,
               "column \"%s\" of \"%s\" is %s, and has no history; ask about another", name,
-              table->name, table->columns[i].generated ? "generated" : "excluded");
+              table->name, table->columns[index].generated ? "generated" : "excluded");
   }
-  call_fail(call, SQLITE_ERROR, "\"%s\" has no column \"%!.300s\"; check its name", table->name,
-            name);
-  return 0;
+  return index;
 }
 
 static bool is_explained(const Replay *replay, int index) {

@@ -94,23 +94,18 @@ static void copy_definitions(Call *call, const Rule *rule) {
 
 /* A stored rule that cannot be planned has outlived a column, or a key. */
 static void explain_misfit(Call *call, const Rule *rule, const char *table) {
-  char *cause = call->rc == SQLITE_ERROR ? sqlite3_mprintf("%s", call->error) : NULL;
-  if (!cause) return;
-  call_forgive(call);
+  if (call->rc != SQLITE_ERROR) return;
+  const char *cause = call_take_error(call);
   call_fail(call, SQLITE_ERROR,
             "behalf_%s on (%s) cannot hold: %s, or run SELECT behalf_drop_rule('%q.%q', %Q, %Q)",
             rule->kind->name, rule->subject, cause, call->schema, table, rule->kind->name,
             rule->subject);
-  sqlite3_free(cause);
 }
 
 bool rules_skip_fault(Call *call, JsonList *skipped, const char *table) {
   bool skippable = call->rc == SQLITE_ERROR || (call->rc & 0xff) == SQLITE_CONSTRAINT;
-  char *reason = skipped && skippable ? sqlite3_mprintf("%s", call->error) : NULL;
-  if (!reason) return false;
-  call_forgive(call);
-  json_list_add_skipped(call, skipped, table, reason);
-  sqlite3_free(reason);
+  if (!skipped || !skippable) return false;
+  json_list_add_skipped(call, skipped, table, call_take_error(call));
   return true;
 }
 

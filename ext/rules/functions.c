@@ -52,8 +52,7 @@ static const char *violations_json(Call *call, const Rule *rule) {
                        query_text(call, SQL(violation_json), "vv", sqlite3_column_value(stmt, 0),
                                   sqlite3_column_value(stmt, 1)));
   }
-  return call_printf(call, "{\"violations\":%lld,\"examples\":[%s]}", count,
-                     json_list_items(call, rows));
+  return query_text(call, SQL(violations_summary), "it", count, json_list_text(call, rows));
 }
 
 /* The arguments are the table, `parts` more that say what the rule is on, and the options. */

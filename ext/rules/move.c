@@ -112,13 +112,6 @@ static void number_statuses(Call *call, const Rule *rule, Names order, sqlite3_i
   }
 }
 
-static const char *as_json(Call *call, Names names) {
-  JsonList *list = json_list_new(call);
-  for (const Name *name = names.first; name; name = name->next)
-    json_list_add(call, list, name->text);
-  return call_printf(call, "[%s]", json_list_items(call, list));
-}
-
 static void reorder(Call *call, const Args *args) {
   Option table = {.key = "table"};
   Names listed = options_list(call, required_text(call, arg_value(args, 0), "the list of statuses"),
@@ -139,9 +132,9 @@ static void reorder(Call *call, const Args *args) {
 
   Names present = names_from_rows(call, query(call, SQL(statuses_in_order), "i", rule->id));
   Names order = complete_order(call, listed, present, name);
-  const char *json = as_json(call, order);
+  const char *json = json_of_names(call, order);
   return_text(args, json);
-  if (strcmp(json, as_json(call, present)) == 0) return;
+  if (strcmp(json, json_of_names(call, present)) == 0) return;
 
   /* Under this intent the rows' changes make no events of their own. */
   scopes_begin_intent(call, "reorder");

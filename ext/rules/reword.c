@@ -13,11 +13,8 @@ static const char *new_name(const Rename *rename, const char *name) {
 static const char *reword_list(Call *call, const char *list, const Rename *rename) {
   Names names = options_list(call, list, "a rule's list of columns");
   if (!names_have(names, rename->from)) return NULL;
-  JsonList *reworded = json_list_new(call);
-  for (const Name *name = names.first; name; name = name->next) {
-    json_list_add(call, reworded, new_name(rename, name->text));
-  }
-  return call_printf(call, "[%s]", json_list_items(call, reworded));
+  for (Name *name = names.first; name; name = name->next) name->text = new_name(rename, name->text);
+  return json_of_names(call, names);
 }
 
 static const char *reword_values(Call *call, const char *option, const Mention *mention,

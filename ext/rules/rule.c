@@ -144,7 +144,7 @@ void rule_want_index(Call *call, Rule *rule, Columns columns, bool unique) {
   if (columns.count == 1 && table->rowid == columns.items[0]->name) return;
   JsonList *names = json_list_new(call);
   for (int i = 0; i < columns.count; i++) json_list_add(call, names, columns.items[i]->name);
-  const char *array = call_printf(call, "[%s]", json_list_items(call, names));
+  const char *array = json_list_text(call, names);
   if (query_int(call, SQL(has_index), "tttb", call->schema, table->name, array, unique)) return;
 
   record_flag(call, rule->record, FIELD(indexed), true);
@@ -158,11 +158,7 @@ static const char *values_array(Call *call, sqlite3_value *values) {
   const char *kind = query_text(call, SQL(json_kind), "t", text);
   if (kind && strcmp(kind, "array") == 0) return text;
   if (sqlite3_value_type(values) == SQLITE_INTEGER) return call_printf(call, "[%s]", text);
-  JsonList *list = json_list_new(call);
-  for (const Name *name = options_list(call, text, "values").first; name; name = name->next) {
-    json_list_add(call, list, name->text);
-  }
-  return call_printf(call, "[%s]", json_list_items(call, list));
+  return json_of_names(call, options_list(call, text, "values"));
 }
 
 /* The same as a list in SQL, each as `column` would store it; NULL if there are none. */

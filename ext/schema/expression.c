@@ -28,30 +28,10 @@ Token expression_end(Token token, Token *last) {
   return token;
 }
 
-const char *expression_unquote(Call *call, Token token) {
-  bool quoted = token.length > 0 && strchr("'\"`[", token.start[0]) != NULL;
-  sqlite3_str *name = sqlite3_str_new(call->db);
-  for (int i = quoted; i < token.length - quoted; i++) {
-    sqlite3_str_appendchar(name, 1, token.start[i]);
-    if (quoted && token.start[0] != '[' && token.start[i] == token.start[0]) i++;
-  }
-  return call_take(call, name);
-}
-
-/* Whether a token spells that name, in any of SQL's quotes or in none. */
-static bool spells(Token token, const char *name) {
-  int quote = strchr("\"`[", token.start[0]) ? (unsigned char)token.start[0] : 0;
-  const char *c = token.start + (quote != 0), *end = token.start + token.length - (quote != 0);
-  for (; c < end && *name && sqlite3_strnicmp(c, name, 1) == 0; c++, name++) {
-    if (*c == quote && quote != '[') c++;
-  }
-  return c >= end && !*name;
-}
-
 bool expression_mentions(const char *expression, const char *column) {
   for (Token token = token_first(expression ? expression : ""); token.length > 0;
        token = token_next(token)) {
-    if (token_is_name(token) && spells(token, column)) return true;
+    if (token_names(token, column)) return true;
   }
   return false;
 }

@@ -13,9 +13,6 @@ const char *expression_between(Call *call, Token token, const char *end);
  * token. */
 Token expression_end(Token token, Token *last);
 
-/* The name or the string that a token spells, without its quotes; "" on failure. */
-const char *expression_unquote(Call *call, Token token);
-
 /* Whether the expression, which may be NULL, has a name like the column's. */
 bool expression_mentions(const char *expression, const char *column);
 

@@ -3,7 +3,7 @@
 #include "base/query.h"
 
 /* Raise it, and add to the list below, when a release will store other SQL than the last did. */
-enum { REVISION = 1 };
+enum { REVISION = 2 };
 
 typedef struct Rewording {
   int revision;
@@ -12,7 +12,7 @@ typedef struct Rewording {
 } Rewording;
 
 static const Rewording rewordings[] = {
-    {0},
+    {2, "behalf_leftovers", false},
 };
 
 /* Format 1 stores no revision, and has the first. */
@@ -22,7 +22,7 @@ static sqlite3_int64 revision_of_file(Call *call) {
 }
 
 bool revision_changed(Call *call, const char *name, bool missing) {
-  for (const Rewording *change = rewordings; change->names; change++) {
+  for (const Rewording *change = rewordings; change < rewordings + COUNT(rewordings); change++) {
     bool fits = change->added == missing && sqlite3_strglob(change->names, name) == 0;
     if (fits && change->revision > revision_of_file(call)) return true;
   }

@@ -62,7 +62,7 @@ static const char *default_expression(Call *call, const char *text) {
   bool is_string = token_is_name(token) && token_next(token).length == 0;
   for (size_t i = 0; i < COUNT(keywords); i++) is_string &= !token_is(token, keywords[i]);
   if (!is_string) return call_printf(call, "(%s\n)", text); /* it may end in a comment */
-  return call_printf(call, "%Q", expression_unquote(call, token));
+  return call_printf(call, "%Q", token_unquote(call, token));
 }
 
 static void load_columns(Call *call, Table *table, bool strict) {
@@ -95,11 +95,16 @@ static void load_columns(Call *call, Table *table, bool strict) {
   sqlite3_reset(stmt);
 }
 
-const Column *table_column(const Table *table, const char *name) {
+int table_column_index(const Table *table, const char *name) {
   for (int i = 0; name && i < table->column_count; i++) {
-    if (sqlite3_stricmp(table->columns[i].name, name) == 0) return &table->columns[i];
+    if (sqlite3_stricmp(table->columns[i].name, name) == 0) return i;
   }
-  return NULL;
+  return -1;
+}
+
+const Column *table_column(const Table *table, const char *name) {
+  int index = table_column_index(table, name);
+  return index < 0 ? NULL : &table->columns[index];
 }
 
 /* The first name of the rowid that no column has taken, or NULL. */

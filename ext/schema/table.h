@@ -57,7 +57,11 @@ void table_fail_missing(Call *call, const char *name);
 /* Reads an ordinary table of the call's database. Anything else is an error, and gives NULL. */
 Table *table_load(Call *call, const char *name);
 
-/* The column of that name, which may be NULL, in any letter case; NULL if there is none. */
+/* The index of the column of that name, which may be NULL, in any letter case; -1 if there is none.
+ */
+int table_column_index(const Table *table, const char *name);
+
+/* That column itself, or NULL. */
 const Column *table_column(const Table *table, const char *name);
 
 /* Whether a UNIQUE index other than the primary key depends on the column. */

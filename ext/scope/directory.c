@@ -1,9 +1,9 @@
 #include "scope/directory.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/names.h"
+#include "base/pragma.h"
 #include "base/query.h"
 #include "schema/install.h"
 #include "scope/stack.h"
@@ -38,26 +38,19 @@ static const char *ask(Call *call, Sql lookup, const char *id) {
   return schema_present(call) ? query_text(call, lookup, "t", id) : NULL;
 }
 
-static const char *pragma_text(Call *call, const char *pragma) {
-  sqlite3_stmt *stmt = query_sql(call, call_printf(call, "PRAGMA \"%w\".%s", call->schema, pragma));
-  const char *text = query_row(call, stmt) ? query_column(call, stmt, 0) : NULL;
-  sqlite3_reset(stmt);
-  return text ? text : "";
-}
-
 /* Returns false if a second connection cannot read the file, as when it is encrypted or stays
  * locked. */
 static bool ask_aside(Call *call, const char *path, Sql lookup, const char *id,
                       const char **answer) {
   /* In this mode the host keeps its lock anyway, and would keep the second connection out. */
   if (strcmp(pragma_text(call, "locking_mode"), "exclusive") == 0) return false;
-  int patience = (int)strtol(pragma_text(call, "busy_timeout"), NULL, 10);
+  int timeout = pragma_number(call, "busy_timeout");
   sqlite3_vfs *vfs = NULL;
   sqlite3_file_control(call->db, call->schema, SQLITE_FCNTL_VFS_POINTER, (void *)&vfs);
   Call aside = {.schema = "main"};
   aside.rc = sqlite3_open_v2(path, &aside.db, SQLITE_OPEN_READONLY | SQLITE_OPEN_PRIVATECACHE,
                              vfs ? vfs->zName : NULL);
-  if (call_ok(&aside)) sqlite3_busy_timeout(aside.db, patience);
+  if (call_ok(&aside)) sqlite3_busy_timeout(aside.db, timeout);
   const char *found = ask(&aside, lookup, id);
   bool answered = call_ok(&aside);
   *answer = answered && found ? call_printf(call, "%s", found) : NULL;

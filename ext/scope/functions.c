@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/options.h"
+#include "base/pragma.h"
 #include "base/query.h"
 #include "scope/directory.h"
 #include "scope/stack.h"
@@ -20,15 +21,6 @@ int scope_publish(Connection *conn) {
                                     connection_release);
 }
 
-/* The number that a statement gives. It is not cached, since that would read the file. */
-static int read_number(Call *call, const char *sql) {
-  Cleanup *mark = call->cleanups;
-  sqlite3_stmt *stmt = query_sql(call, sql);
-  int number = query_row(call, stmt) ? sqlite3_column_int(stmt, 0) : 0;
-  call_unwind(call, mark);
-  return number;
-}
-
 /* Recent versions of SQLite read the file to prepare any SELECT, and it may be locked, or
  * encrypted. So that is left for a build that has no PRAGMA function_list. */
 bool scope_is_published(Call *call) {
@@ -41,13 +33,14 @@ bool scope_is_published(Call *call) {
     found = !sqlite3_column_int(functions, BUILT_IN) && sqlite3_column_int(functions, ARITY) == 0 &&
             sqlite3_stricmp((const char *)sqlite3_column_text(functions, NAME), "printf") == 0;
   }
+  if (!listed) found = query_row(call, query_for(call, SQL(has_extension), NULL));
   call_unwind(call, mark);
-  return listed ? found : read_number(call, template_render(call, SQL(has_extension), NULL));
+  return found;
 }
 
 /* Setting a flag pragma expires every statement, even if its value stays the same. */
 void scope_expire_statements(Call *call) {
-  int present = read_number(call, "PRAGMA recursive_triggers");
+  int present = pragma_number(call, "recursive_triggers");
   query_script(call, call_printf(call, "PRAGMA recursive_triggers = %d", present));
 }
 

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/text.h"
+
 enum { MAX_DEPTH = 1000, MAX_ID_CHARACTERS = 255 };
 
 const char *const scope_field_names[SCOPE_FIELDS] = {"actor", "cause",  "session",
@@ -45,21 +47,14 @@ int scopes_create(Connection *conn) {
   return conn->scopes ? SQLITE_OK : SQLITE_NOMEM;
 }
 
-/* The terms of is_bad_id in sql/common.sql. A tab would forge a field, and broken UTF-8 would make
- * substr() cut the line in the wrong place. */
+/* The terms of is_bad_id in sql/base/stored/phrases.sql. A tab would forge a field, and broken
+ * UTF-8 would make substr() cut the line in the wrong place. */
 static bool is_good_id(const char *text) {
-  int characters = 0, continuations = 0;
-  for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
-    bool continues = (*c & 0xc0) == 0x80;
-    if (*c < ' ' || continues != (continuations > 0)) return false;
-    if (continues) {
-      continuations--;
-    } else {
-      continuations = (*c >= 0xc0) + (*c >= 0xe0) + (*c >= 0xf0);
-      if (++characters > MAX_ID_CHARACTERS) return false;
-    }
+  for (int characters = 1; *text; characters++) {
+    long code = utf8_read(&text);
+    if (characters > MAX_ID_CHARACTERS || (code < ' ' && code != UTF8_FORBIDDEN)) return false;
   }
-  return continuations == 0;
+  return true;
 }
 
 static void write_line(char *line, const char *const fields[SCOPE_FIELDS]) {

@@ -8,7 +8,7 @@
 
 static void zero_freed_space(Call *call) {
   enum { OFF, ON };
-  int was = pragma_read(call, "secure_delete");
+  int was = pragma_number(call, "secure_delete");
   if (was != ON) pragma_override(call, "secure_delete", "ON", was == OFF ? "OFF" : "FAST");
 }
 

@@ -20,13 +20,9 @@ static Migration *enter(Call *call, Migration **list, const char *schema) {
 
 /* SQLite's own message does not say which statement it is about. */
 static void name_statement(Call *call, const char *sql) {
-  bool plain = call->rc == SQLITE_ERROR || (call->rc & 0xff) == SQLITE_CONSTRAINT;
-  char *cause = plain ? sqlite3_mprintf("%s", call->error) : NULL;
-  if (!cause) return;
   int rc = call->rc;
-  call_forgive(call);
-  call_fail(call, rc, "%s (at: %!.80s)", cause, sql);
-  sqlite3_free(cause);
+  if (rc != SQLITE_ERROR && (rc & 0xff) != SQLITE_CONSTRAINT) return;
+  call_fail(call, rc, "%s (at: %!.80s)", call_take_error(call), sql);
 }
 
 /* The statement that runs from `start` to `end`, without its semicolon. */
@@ -111,7 +107,7 @@ void migrate_alter(Call *call, const Args *args) {
     finish(call, migration, options, migration == addressed, &summary);
   }
   drop_explain_lock(call);
-  return_text(args, call_printf(call, "{\"altered\":[%s],\"dropped\":[%s],\"rows\":%lld}",
-                                json_list_items(call, summary.altered),
-                                json_list_items(call, summary.dropped), summary.rows));
+  return_text(args,
+              query_text(call, SQL(alter_summary), "tti", json_list_text(call, summary.altered),
+                         json_list_text(call, summary.dropped), summary.rows));
 }

@@ -1,5 +1,6 @@
 #include "track/drop.h"
 
+#include "base/pragma.h"
 #include "base/savepoint.h"
 
 static void enforce_foreign_keys(Call *call, bool enforced) {
@@ -12,14 +13,8 @@ static void resume_foreign_keys(void *call) {
   enforce_foreign_keys(call, true);
 }
 
-bool drop_cascades(Call *call) {
-  int enforced = 0;
-  sqlite3_db_config(call->db, SQLITE_DBCONFIG_ENABLE_FKEY, -1, &enforced);
-  return enforced;
-}
-
 void drop_suspend_foreign_keys(Call *call) {
-  if (!drop_cascades(call) || !call_defer(call, resume_foreign_keys, call)) return;
+  if (!pragma_number(call, "foreign_keys") || !call_defer(call, resume_foreign_keys, call)) return;
   enforce_foreign_keys(call, false);
 }
 

@@ -4,10 +4,8 @@
 
 #include "base/call.h"
 
-/* Whether foreign keys are on. DROP TABLE then deletes the rows first, and their children too. */
-bool drop_cascades(Call *call);
-
-/* Turns them off until the call unwinds, which the PRAGMA cannot do in a transaction. */
+/* Where foreign keys are on, DROP TABLE first deletes the rows, and their children too. This turns
+ * foreign keys off until the call unwinds, which the PRAGMA cannot do in a transaction. */
 void drop_suspend_foreign_keys(Call *call);
 
 /* SQLite drops no table or index while another statement of the connection is reading. A SELECT

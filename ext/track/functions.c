@@ -100,13 +100,9 @@ static void track_table(Call *call, const char *name, const Settings *settings, 
 }
 
 static const char *summary_json(Call *call, const Summary *summary, bool dry_run) {
-  const char *exposed = json_list_items(call, summary->exposed);
-  return call_printf(
-      call, "{\"tracked\":[%s],\"skipped\":[%s],\"secrets\":[%s],%s%s}",
-      json_list_items(call, summary->tracked), json_list_items(call, summary->skipped),
-      json_list_items(call, summary->secrets),
-      *exposed ? call_printf(call, "\"earlier_values_remain\":[%s],", exposed) : "",
-      dry_run ? "\"dry_run\":true" : call_printf(call, "\"rows\":%lld", summary->rows));
+  return query_text(call, SQL(track_summary), "ttttib", json_list_text(call, summary->tracked),
+                    json_list_text(call, summary->skipped), json_list_text(call, summary->secrets),
+                    json_list_text(call, summary->exposed), summary->rows, dry_run);
 }
 
 static void track(Call *call, const Args *args) {

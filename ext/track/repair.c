@@ -79,10 +79,8 @@ static void repair(Call *call, const Args *args) {
     rows += outcome.rows;
   }
   revision_store(call);
-  return_text(
-      args,
-      call_printf(call, "{\"repaired\":[%s],\"skipped\":[%s],\"objects\":%d,\"rows\":%lld}",
-                  json_list_items(call, repaired), json_list_items(call, skipped), restored, rows));
+  return_text(args, query_text(call, SQL(repair_summary), "ttbi", json_list_text(call, repaired),
+                               json_list_text(call, skipped), restored, rows));
 }
 
 const Function repair_functions[] = {

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/pragma.h"
 #include "base/query.h"
 #include "base/savepoint.h"
 #include "base/token.h"
@@ -91,7 +92,8 @@ void migration_run(Call *call, Migration *migration, const Statement *statement,
                    const char *text) {
   if (migration->installed) before(call, migration, statement);
   bool drops = statement->action == ACTION_DROP_TABLE;
-  if (drops && drop_cascades(call)) tally_orphans(call, &migration->tallies, statement->table);
+  if (drops && pragma_number(call, "foreign_keys"))
+    tally_orphans(call, &migration->tallies, statement->table);
   Cleanup *mark = call->cleanups;
   if (drops) drop_suspend_foreign_keys(call);
   if (!token_is(token_first(text), "DROP")) savepoint_brace(call);

@@ -1,7 +1,8 @@
 #include "track/statement.h"
 
+#include "base/names.h"
 #include "base/query.h"
-#include "schema/expression.h"
+#include "base/token.h"
 
 /* Steps over the token if it is that word. */
 static bool accept(Token *token, const char *word) {
@@ -11,7 +12,7 @@ static bool accept(Token *token, const char *word) {
 }
 
 static const char *read_name(Call *call, Token *token) {
-  const char *name = expression_unquote(call, *token);
+  const char *name = token_unquote(call, *token);
   *token = token_next(*token);
   return name;
 }

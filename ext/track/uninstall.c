@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/json_list.h"
 #include "base/options.h"
 #include "base/query.h"
 #include "schema/expression.h"
@@ -69,10 +68,5 @@ void migrate_uninstall(Call *call, const Args *args) {
 
   int dropped = schema_begin_write_if_present(call) ? drop_all(call) : 0;
   drop_explain_lock(call);
-  JsonList *kept = json_list_new(call);
-  Names ready = names_from_rows(call, query(call, SQL(ready_tables_present), ""));
-  for (const Name *name = ready.first; name; name = name->next)
-    json_list_add(call, kept, name->text);
-  return_text(args, call_printf(call, "{\"objects\":%d,\"kept\":[%s]}", dropped,
-                                json_list_items(call, kept)));
+  return_text(args, query_text(call, SQL(uninstall_summary), "b", dropped));
 }

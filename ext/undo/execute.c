@@ -78,10 +78,9 @@ static void list_step(Call *call, JsonList *done, const Step *step, Values value
     if (values[i]) json_list_add(call, columns, table->columns[i].name);
   }
   const char *action = step->op == OP_INSERT ? "delete" : step->op < 0 ? "insert" : "update";
-  json_list_add_json(
-      call, done,
-      query_text(call, SQL(plan_step_json), "itvtt", step->seq, table->name, step->row->key, action,
-                 call_printf(call, "[%s]", json_list_items(call, columns))));
+  json_list_add_json(call, done,
+                     query_text(call, SQL(plan_step_json), "itvtt", step->seq, table->name,
+                                step->row->key, action, json_list_text(call, columns)));
 }
 
 static const char *insert_again(Call *call, const Step *step, Values values) {

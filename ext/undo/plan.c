@@ -38,8 +38,8 @@ void plan_obstacle(Call *call, Plan *plan, const Row *row, const char *problem) 
 
 int plan_column(const UndoTable *table, const char *name) {
   const Table *shape = table->tracking->table;
-  const Column *column = table_column(shape, name);
-  return column && !column->generated ? (int)(column - shape->columns) : -1;
+  int index = table_column_index(shape, name);
+  return index >= 0 && !shape->columns[index].generated ? index : -1;
 }
 
 static void free_keys(void *resource) {

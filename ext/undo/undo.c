@@ -1,6 +1,7 @@
 #include "undo/undo.h"
 
 #include "base/options.h"
+#include "base/pragma.h"
 #include "base/query.h"
 #include "schema/install.h"
 #include "scope/events.h"
@@ -29,20 +30,12 @@ static void stop_deferring(void *db) {
   set_deferring(db, false);
 }
 
-static bool pragma_is_on(Call *call, const char *sql) {
-  Cleanup *mark = call->cleanups;
-  sqlite3_stmt *stmt = query_sql(call, sql);
-  bool on = query_row(call, stmt) && sqlite3_column_int(stmt, 0);
-  call_unwind(call, mark);
-  return on;
-}
-
 /* Rows that one statement wrote together may point to one another, so foreign keys are checked only
  * when the undo is done. Switching that off again forgets what is broken, so the caller must look.
  * It cannot if the host's transaction has broken some already, and then nothing is deferred. */
 static bool defer_foreign_keys(Call *call) {
   if (has_broken_foreign_keys(call->db)) return false;
-  if (!pragma_is_on(call, "PRAGMA defer_foreign_keys")) {
+  if (!pragma_number(call, "defer_foreign_keys")) {
     call_defer(call, stop_deferring, call->db);
     if (call_ok(call)) call_check(call, set_deferring(call->db, true));
   }
@@ -66,7 +59,7 @@ static const char *take_back(Call *call, const Target *target, OnConflict on_con
   Plan plan = {.on_conflict = dry_run && on_conflict == REFUSE ? SKIP : on_conflict,
                .remedy = remedy,
                .ignored = ignored,
-               .enforced = pragma_is_on(call, "PRAGMA foreign_keys"),
+               .enforced = pragma_number(call, "foreign_keys"),
                .conflicts = json_list_new(call)};
   JsonList *steps = dry_run ? json_list_new(call) : NULL;
   Cleanup *mark = call->cleanups;
@@ -90,13 +83,9 @@ static const char *take_back(Call *call, const Target *target, OnConflict on_con
   sqlite3_int64 id = record(call, target, before);
   call_unwind(call, mark);
 
-  const char *conflicts = json_list_items(call, plan.conflicts);
-  if (dry_run) {
-    return call_printf(call, "{\"plan\":[%s],\"conflicts\":[%s],\"dry_run\":true}",
-                       json_list_items(call, steps), conflicts);
-  }
-  return call_printf(call, "{\"undo\":%s,\"changes\":%d,\"conflicts\":[%s]}",
-                     id ? call_printf(call, "%lld", id) : "null", reversed, conflicts);
+  const char *conflicts = json_list_text(call, plan.conflicts);
+  return dry_run ? query_text(call, SQL(undo_preview), "tt", json_list_text(call, steps), conflicts)
+                 : query_text(call, SQL(undo_summary), "ibt", id, reversed, conflicts);
 }
 
 void undo_turn(Call *call, const char *turn, const char *session) {

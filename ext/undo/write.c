@@ -191,12 +191,7 @@ static bool has_any(const Row *row, Values values) {
 static const char *attempt(Call *call, const Row *row, Sql name, Values values) {
   run(call, row, name, values);
   if ((call->rc & 0xff) != SQLITE_CONSTRAINT || sqlite3_get_autocommit(call->db)) return NULL;
-  char *cause = call->error;
-  call->error = NULL;
-  call_forgive(call);
-  const char *problem = call_printf(call, "cannot be put back (%s)", cause);
-  sqlite3_free(cause);
-  return problem;
+  return call_printf(call, "cannot be put back (%s)", call_take_error(call));
 }
 
 static const char IGNORED[] = "cannot be put back (a trigger or a rule ignores the write)";

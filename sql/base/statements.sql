@@ -25,8 +25,13 @@ SELECT ?1
 -- export: quote_value
 SELECT quote(?1)
 
+-- A row's key as a member of JSON. Before 3.42, SQLite writes infinity as Inf, which is no JSON.
 -- export: json_key(value)
-CASE typeof({{value}}) WHEN 'blob' THEN hex({{value}}) ELSE {{value}} END
+CASE WHEN typeof({{value}}) = 'blob' THEN hex({{value}})
+  WHEN {{value}} IN (9e999, -9e999) THEN json(iif({{value}} < 0, '-', '') || '9.0e+999') ELSE {{value}} END
+
+-- name: skipped_json
+SELECT json_object('table', ?1, 'reason', ?2)
 
 -- export: json_keys
 SELECT key FROM json_each(?1)
@@ -39,3 +44,11 @@ SELECT value FROM json_each(?1)
 
 -- export: value_as_text
 SELECT CAST(?1 AS TEXT)
+
+-- The Unix time at which the day ?3 of the month ?2 of the year ?1 starts.
+-- name: start_of_day
+SELECT strftime('%s', printf('%04d-%02d-%02d', ?1, ?2, ?3))
+
+-- SQLite has no date after 9999, but the calendar repeats every 400 years.
+-- name: days_in_month
+SELECT strftime('%d', printf('%04d-%02d-01', 2000 + ?1 % 400, ?2), '+1 month', '-1 day')

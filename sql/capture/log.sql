@@ -64,3 +64,7 @@ WHERE e.table_id = ?1 AND e.row_key = ?2 AND e.seq > ?3 AND e.part = 0
   AND h.seq = CASE e.op WHEN {{VACATE}} THEN (
     SELECT seq FROM {{schema}}.behalf_log WHERE seq < e.seq AND +part = 0 ORDER BY seq DESC) ELSE e.seq END
 ORDER BY e.seq
+
+-- The seq of the change that an entry belongs to.
+-- export: change_of(entry_seq)
+(SELECT seq FROM {{schema}}.behalf_log AS head WHERE seq <= {{entry_seq}} AND {{is_change head}} ORDER BY seq DESC)

@@ -3,14 +3,13 @@
 
 -- `stretches` has the runs of the log that are the target's, in order.
 -- export: target_stretches
-WITH RECURSIVE family(session) AS (
-  SELECT ?2 WHERE ?1 = 'session'
-  UNION SELECT id FROM {{spawned behalf_sessions ?3}} AND turn = ?2 AND ?1 = 'turn'
-  UNION SELECT id FROM {{spawned behalf_deleted_sessions ?3}} AND turn = ?2 AND ?1 = 'turn'
-  UNION SELECT id FROM family CROSS JOIN {{spawned behalf_sessions family.session}}
-  UNION SELECT id FROM family CROSS JOIN {{spawned behalf_deleted_sessions family.session}}
+WITH RECURSIVE family(session, only_turn) AS (
+  SELECT ?2, NULL WHERE ?1 = 'session'
+  UNION SELECT ?3, ?2 WHERE ?1 = 'turn'
+  {{add_sub_agents family $nothing}}
 ), runs(first_seq) AS (
-  SELECT first_seq FROM family CROSS JOIN {{schema}}.behalf_log_scopes AS s WHERE s.session = family.session
+  SELECT first_seq FROM family CROSS JOIN {{schema}}.behalf_log_scopes AS s
+  WHERE only_turn IS NULL AND s.session = family.session
   UNION SELECT first_seq FROM {{schema}}.behalf_log_scopes WHERE ?1 = 'turn' AND session = ?3 AND turn = ?2
   UNION SELECT first_seq FROM {{schema}}.behalf_log_scopes
     WHERE ?1 = 'turn' AND session IS NULL AND turn = ?2 AND ?4

@@ -12,6 +12,11 @@ INSERT INTO {{schema}}.behalf_announce (id, session, role, content, turn, sender
   {{described}}, created_at)
 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 
+-- Whether the content ?1, with the role ?2 and the format ?3 or NULL, is taken for JSON and is none.
+-- name: content_is_malformed
+SELECT coalesce(?3, {{guessed_format}}) = 'json' AND json_valid(?1) IS NOT 1
+FROM (SELECT CAST(?1 AS TEXT) AS content, ?2 AS role) AS NEW
+
 -- name: tip
 SELECT message FROM {{schema}}.behalf_tips WHERE session = ?1
 

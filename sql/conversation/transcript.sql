@@ -50,12 +50,14 @@ SELECT m.role, CASE
       WHEN {{lacks role}} AND NOT {{lacks type}} THEN '{}'
       WHEN {{lacks role}} OR m.role = 'user' THEN json_object('role', m.role)
       WHEN m.tool_call_id IS NOT NULL THEN json_object('tool_call_id', m.tool_call_id) ELSE '{}' END)
-    ELSE '{"role":"' || m.role || '"'
-      || coalesce(',"tool_call_id":' || nullif(json_quote(m.tool_call_id), 'null'), '')
-      || ',"content":' || CASE WHEN m.status = 'erased' THEN '"(erased)"'
-        WHEN m.format = 'json' AND json_type(m.content) IN ('array', 'text', 'null')
-        THEN json(m.content) ELSE json_quote(m.content) END || '}' END,
+    WHEN m.tool_call_id IS NULL THEN json_object('role', m.role, 'content', {{bare_content}})
+    ELSE json_object('role', m.role, 'tool_call_id', m.tool_call_id, 'content', {{bare_content}}) END,
   {{from_ordered}}
+
+-- name: bare_content
+CASE WHEN m.status = 'erased' THEN '(erased)'
+  WHEN m.format = 'json' AND json_type(m.content) IN ('array', 'text', 'null') THEN json(m.content)
+  ELSE m.content END
 
 -- name: is_element
 m.format = 'json' AND json_type(m.content) = 'object'

@@ -25,11 +25,8 @@ UNION ALL SELECT 'kept', id FROM {{schema}}.behalf_held_back WHERE {{is_in_famil
 
 -- The session ?1 and its sub-agents, who were told what it was told.
 -- name: family
-(WITH RECURSIVE family(id) AS (
-  SELECT ?1
-  UNION SELECT child.id FROM family CROSS JOIN {{spawned behalf_sessions family.id}}
-  UNION SELECT child.id FROM family CROSS JOIN {{spawned behalf_deleted_sessions family.id}})
-  SELECT id FROM family)
+(WITH RECURSIVE family(session, only_turn) AS (SELECT ?1, NULL {{add_sub_agents family $nothing}})
+  SELECT session AS id FROM family)
 
 -- name: is_in_family
 session IN {{family}}
@@ -100,12 +97,12 @@ UPDATE {{schema}}.behalf_events SET detail = NULL WHERE id IN {{planned event}};
 -- name: plan_is_empty
 SELECT NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_erasing)
 
--- name: plan_summary
-SELECT printf('"changes":%d,"messages":%d,"kept":%d',
-  (SELECT count(DISTINCT (SELECT seq FROM {{schema}}.behalf_log WHERE seq <= planned.subject AND +part = 0
-      AND op <> {{VACATE}} ORDER BY seq DESC)) FROM {{planned change}} AS planned),
-  (SELECT count(DISTINCT id) FROM {{schema}}.behalf_feed WHERE seq IN {{planned message}}),
-  (SELECT count(*) FROM {{planned kept}}))
+-- ?1 is the erasure's event, or 0.
+-- name: erasure_summary
+SELECT json_object('event', nullif(?1, 0),
+  'changes', (SELECT count(DISTINCT {{change_of planned.subject}}) FROM {{planned change}} AS planned),
+  'messages', (SELECT count(DISTINCT id) FROM {{schema}}.behalf_feed WHERE seq IN {{planned message}}),
+  'kept', (SELECT count(*) FROM {{planned kept}}))
 
 -- Whether the 'session' or 'actor' (?1) with the id ?2 was ever erased.
 -- name: was_erased

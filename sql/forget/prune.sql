@@ -64,8 +64,11 @@ WHERE kind = 'change' AND subject = {{newest_seq}} AND cells = -1
 -- name: spare_what_is_pruned
 DELETE FROM {{schema}}.behalf_erasing WHERE kind = 'change' AND cells = {{pruned_cells subject}}
 
+-- ?1 is the prune's event or 0, ?2 the horizon, and ?3 says whether it is a dry run.
 -- name: prune_summary
-SELECT printf('"removed":%d,"trimmed":%d', total(cells = -1), total(cells <> -1))
+SELECT json_patch(json_object('event', nullif(?1, 0), 'last_seq', ?2,
+    'removed', count(*) FILTER (WHERE cells = -1), 'trimmed', count(*) FILTER (WHERE cells <> -1)),
+  iif(?3, json_object('dry_run', json('true')), json_object()))
 FROM {{schema}}.behalf_erasing WHERE kind = 'change'
 
 -- name: record_prune

@@ -3,15 +3,15 @@
 -- Each starts with the session, the time, and the message that the row follows from. A message that
 -- the app has announced again since has two times, and is left as the app has it.
 -- name: message_claimed
-SELECT session, created_at, after, seq, position, role, format = 'text', content,
+SELECT session, {{unix_ms_of created_at}}, after, seq, position, role, format = 'text', content,
   created_at = updated_at AND status IS NOT 'erased'
 FROM {{schema}}.behalf_feed WHERE id = ?1 ORDER BY seq DESC LIMIT 1
 
 -- name: turn_claimed
-SELECT session, created_at, prompt FROM {{schema}}.behalf_turns WHERE id = ?1
+SELECT session, {{unix_ms_of created_at}}, prompt FROM {{schema}}.behalf_turns WHERE id = ?1
 
 -- name: response_claimed
-SELECT session, created_at, NULL FROM {{schema}}.behalf_requests WHERE id = ?1
+SELECT session, {{unix_ms_of created_at}}, NULL FROM {{schema}}.behalf_requests WHERE id = ?1
 
 -- name: line_of_sessions(start)
 WITH RECURSIVE line(id) AS (
@@ -75,7 +75,7 @@ EXISTS ({{line_of_sessions $session_id}}
 (SELECT count(origin) FROM {{schema}}.behalf_imported_sessions WHERE id = {{session_id}})
 
 -- name: time_of_next_message
-SELECT min(created_at) FROM {{schema}}.behalf_feed WHERE session = ?1 AND after = ?2
+SELECT {{unix_ms_of min(created_at)}} FROM {{schema}}.behalf_feed WHERE session = ?1 AND after = ?2
 
 -- name: count_messages
 SELECT count(*) FROM {{schema}}.behalf_feed WHERE session = ?1 AND seq = first_seq

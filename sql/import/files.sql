@@ -32,3 +32,7 @@ LEFT JOIN {{schema}}.behalf_actors AS person ON person.id = s.cause
 LEFT JOIN {{schema}}.behalf_actors AS agent ON agent.id = s.agent
 LEFT JOIN {{schema}}.behalf_actors AS client ON client.kind = 'system'
 WHERE s.id = ?1
+
+-- name: import_summary
+SELECT json_object('files', ?1, 'unchanged_files', ?2, 'skipped_files', ?3, 'sessions', ?4, 'turns', ?5,
+  'messages', ?6, 'responses', ?7, 'skipped_lines', ?8)

@@ -1,12 +1,19 @@
 -- Storing a transcript. The tables' triggers are lifted, so these write the rows as the triggers of
 -- sql/conversation would leave them. A time that the file does not give is that of the import.
 
+-- `unix_ms` is 0 where the file gives no time.
+-- name: file_time(unix_ms)
+{{time_text nullif($unix_ms,0)}}
+
+-- name: file_time_or_now(unix_ms)
+coalesce({{file_time $unix_ms}}, {{now_text}})
+
 -- name: import_clock
 SELECT {{feed_clock}}
 
 -- name: import_session
 INSERT INTO {{schema}}.behalf_sessions (id, cause, agent, at, turn, created_at)
-SELECT ?1, ?2, ?3, NULL, NULL, coalesce(?4, {{now_text}})
+SELECT ?1, ?2, ?3, NULL, NULL, {{file_time_or_now ?4}}
 WHERE NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_deleted_sessions WHERE id = ?1)
 ON CONFLICT DO NOTHING
 
@@ -23,8 +30,8 @@ ON CONFLICT DO UPDATE SET path = coalesce(path, ?2), origin = coalesce(origin, ?
 
 -- An unread session is as old as the oldest that names it.
 -- name: date_unread_session
-UPDATE {{schema}}.behalf_sessions SET created_at = ?2
-WHERE id = ?1 AND created_at > ?2 AND {{is_movable ?1}}
+UPDATE {{schema}}.behalf_sessions SET created_at = {{file_time ?2}}
+WHERE id = ?1 AND created_at > {{file_time ?2}} AND {{is_movable ?1}}
   AND (SELECT path IS NULL FROM {{schema}}.behalf_imported_sessions WHERE id = ?1)
 
 -- name: note_edition
@@ -39,7 +46,7 @@ UPDATE {{schema}}.behalf_sessions AS s SET title = ?2 WHERE id = ?1 AND title IS
 
 -- A thread can have several files, so a session that was read before keeps the earlier time.
 -- name: date_session
-UPDATE {{schema}}.behalf_sessions SET created_at = ?2 WHERE id = ?1 AND (created_at > ?2 OR NOT ?3)
+UPDATE {{schema}}.behalf_sessions SET created_at = {{file_time ?2}} WHERE id = ?1 AND (created_at > {{file_time ?2}} OR NOT ?3)
 
 -- name: adopt_session
 UPDATE {{schema}}.behalf_sessions SET parent = ?2, relation = ?3
@@ -61,16 +68,16 @@ WHERE id = ?1 AND relation = 'spawn' AND {{is_movable ?1}} AND EXISTS (
 -- name: import_message
 INSERT INTO {{schema}}.behalf_feed (id, session, turn, sender, sender_kind, position, after, created_at,
   updated_at, status, tool_call_id, role, provider_id, seq, first_seq, format, content)
-VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, coalesce(?8, {{now_text}}), coalesce(?8, {{now_text}}),
+VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, {{file_time_or_now ?8}}, {{file_time_or_now ?8}},
   ?9, ?10, ?11, ?12, ?13, ?13, ?14, ?15)
 
 -- name: place_message
 UPDATE {{schema}}.behalf_feed SET session = ?2, turn = ?3, position = ?6, after = ?7,
   sender = iif(status = 'erased', sender, ?4), sender_kind = iif(status = 'erased', sender_kind, ?5),
-  created_at = coalesce(?8, created_at),
-  updated_at = iif(updated_at = created_at, coalesce(?8, created_at), updated_at)
+  created_at = coalesce({{file_time ?8}}, created_at),
+  updated_at = iif(updated_at = created_at, coalesce({{file_time ?8}}, created_at), updated_at)
 WHERE id = ?1 AND (session, turn, sender, position, after, created_at)
-  IS NOT (?2, ?3, ?4, ?6, ?7, coalesce(?8, created_at))
+  IS NOT (?2, ?3, ?4, ?6, ?7, coalesce({{file_time ?8}}, created_at))
 
 -- name: move_tool_blocks
 UPDATE {{schema}}.behalf_tool_blocks SET session = ?2
@@ -94,13 +101,13 @@ VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, nullif(?8, -1), ?9)
 INSERT INTO {{schema}}.behalf_turns (id, session, parent, relation, phase, outcome, after, prompt,
   prompt_seq, number, created_at, settled_at)
 VALUES (?1, ?2, ?3, ?4, iif(?5 IS NULL, 'running', 'settled'), ?5, ?6, ?7, nullif(?8, 0), ?9,
-  coalesce(?10, {{now_text}}), iif(?5 IS NULL, NULL, coalesce(?11, {{now_text}})))
+  {{file_time_or_now ?10}}, iif(?5 IS NULL, NULL, {{file_time_or_now ?11}}))
 ON CONFLICT DO UPDATE SET session = ?2, parent = ?3, relation = ?4, phase = excluded.phase, outcome = ?5,
   after = ?6, prompt = ?7, prompt_seq = excluded.prompt_seq, number = ?9,
-  created_at = coalesce(?10, created_at), settled_at = excluded.settled_at
+  created_at = coalesce({{file_time ?10}}, created_at), settled_at = excluded.settled_at
 
 -- name: settle_imported_turn
-UPDATE {{schema}}.behalf_turns SET phase = 'settled', outcome = ?2, settled_at = coalesce(?3, {{now_text}})
+UPDATE {{schema}}.behalf_turns SET phase = 'settled', outcome = ?2, settled_at = {{file_time_or_now ?3}}
 WHERE id = ?1 AND phase <> 'settled' AND ?2 IS NOT NULL
 
 -- name: last_turn_number
@@ -111,7 +118,7 @@ SELECT coalesce(max(number), 0) FROM {{schema}}.behalf_turns WHERE session = ?1
 -- name: import_response
 INSERT INTO {{schema}}.behalf_requests (id, session, turn, cause, created_at, model, input_tokens,
   output_tokens, cache_read_tokens, cache_write_tokens, cost, response, as_of, report)
-VALUES (?1, ?2, ?3, ?4, coalesce(?5, {{now_text}}), ?6, nullif(?7, -1), nullif(?8, -1), nullif(?9, -1),
+VALUES (?1, ?2, ?3, ?4, {{file_time_or_now ?5}}, ?6, nullif(?7, -1), nullif(?8, -1), nullif(?9, -1),
   nullif(?10, -1), ?11, ?12, ?13, CASE
     WHEN ?14 THEN (SELECT count(*) + 1 FROM {{schema}}.behalf_requests WHERE response = ?12)
     WHEN ?12 IS NOT NULL THEN 1 END)
@@ -127,14 +134,14 @@ DELETE FROM {{schema}}.behalf_requests WHERE id = ?1
 
 -- name: place_response
 UPDATE {{schema}}.behalf_requests SET session = ?2, turn = ?3, cause = ?4,
-  created_at = coalesce(?5, created_at), model = coalesce(?6, model)
+  created_at = coalesce({{file_time ?5}}, created_at), model = coalesce(?6, model)
 WHERE id = ?1
 
 -- Without ?4, the tip stays where it is if that is later.
 -- name: import_tip
 UPDATE {{schema}}.behalf_heads SET message = ?2, pin = NULL
 WHERE session = ?1 AND (?4 OR coalesce(
-  (SELECT created_at FROM {{schema}}.behalf_feed WHERE id = message) <= ?3, 1))
+  (SELECT created_at FROM {{schema}}.behalf_feed WHERE id = message) <= {{file_time ?3}}, 1))
 
 -- name: hold_imported
 UPDATE {{schema}}.behalf_heads SET held = ?2 WHERE session = ?1

@@ -15,7 +15,7 @@ SELECT min(since) FROM {{schema}}.behalf_columns WHERE table_id = ?1
 
 -- name: asof_event
 SELECT kind <> 'untrack', after_seq,
-  CAST(julianday(created_at) * 86400000 - 210866759999999.5 AS INTEGER), created_at
+  {{unix_ms_of created_at}}, created_at
 FROM {{schema}}.behalf_events
 
 -- The event with which the table ?3, now called ?1, was first tracked after the seq ?2. It follows

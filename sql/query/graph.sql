@@ -187,8 +187,10 @@ SELECT 'wasInformedBy', coalesce({{turn_name parent turn}}, {{graph_name session
 'turn{{tab}}' || coalesce({{session_id}}, '') || '{{tab}}' || {{turn_id}}
 
 -- name: actor_label(actor_id)
-coalesce((SELECT {{graph_short known.name}} FROM {{schema}}.behalf_actors AS known
-  WHERE known.id = {{actor_id}}), {{actor_id}})
+{{display_name_as $actor_id $short_name}}
+
+-- name: short_name
+{{graph_short name}}
 
 -- The start of a text, on one line, so that it cannot pass for another line of its label. It ends in
 -- an ellipsis if there is more, as there is after a NUL, where substr() stops.

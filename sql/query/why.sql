@@ -52,7 +52,7 @@ SELECT printf('Turn %d, %s%s', t.number, coalesce(t.outcome, t.phase), ', ' || C
   WHEN 'retry' THEN 'a retry of ' ELSE 'an edit of ' END || t.parent),
   t.prompt, CASE WHEN m.seq IS NULL THEN 'The prompt was deleted with its session'
     WHEN m.status = 'erased' THEN 'The prompt was erased'
-    ELSE coalesce({{name_of m.sender}}, 'Someone')
+    ELSE coalesce({{display_name m.sender}}, 'Someone')
       || coalesce(': "' || {{excerpt $prompt_text 200}} || '"', ' sent a prompt with no text') END,
   t.parent, t.relation = 'retry', t.session
 FROM {{schema}}.behalf_turns AS t LEFT JOIN {{schema}}.behalf_feed AS m ON m.seq = t.prompt_seq
@@ -63,7 +63,7 @@ SELECT printf('%s%s, run by %s for %s%s', CASE relation WHEN 'spawn' THEN 'A sub
   WHEN 'fork' THEN 'A fork of '
       WHEN 'resume' THEN 'A resumption of ' ELSE 'A session' END || coalesce(parent, ''),
     ' titled "' || {{excerpt title 60}}
-      || '"', {{name_of agent}}, coalesce({{name_of cause}}, 'someone unknown'), gone),
+      || '"', {{display_name agent}}, coalesce({{display_name cause}}, 'someone unknown'), gone),
   parent, turn
 FROM (SELECT agent, cause, parent, relation, turn, title, NULL AS gone
   FROM {{schema}}.behalf_sessions WHERE id = ?1
@@ -71,5 +71,5 @@ FROM (SELECT agent, cause, parent, relation, turn, title, NULL AS gone
     FROM {{schema}}.behalf_deleted_sessions WHERE id = ?1)
 
 -- name: why_actor
-SELECT {{name_of ?1}} || coalesce((SELECT ' (' || kind || ')' FROM {{schema}}.behalf_actors
+SELECT {{display_name ?1}} || coalesce((SELECT ' (' || kind || ')' FROM {{schema}}.behalf_actors
   WHERE id = ?1), '')

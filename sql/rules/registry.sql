@@ -55,9 +55,6 @@ WHERE json_type(object) = 'object' AND (SELECT count(*) FROM json_each(object))
 -- name: quoted_values
 SELECT group_concat(quote({{converted atom}}), ', ') FROM json_each(?1) WHERE atom IS NOT NULL
 
--- name: violation_json
-SELECT json_object('key', CASE typeof(?1) WHEN 'blob' THEN hex(?1) ELSE ?1 END, 'problem', ?2)
-
 -- The table, and its column, that a foreign key on column ?3 points to.
 -- name: foreign_target
 SELECT "table", "to" FROM pragma_foreign_key_list(?2, ?1) WHERE "from" = ?3 COLLATE NOCASE

@@ -35,3 +35,9 @@ WHERE fault IS NOT NULL ORDER BY 1
 
 -- export: is_step_down
 {{is_child live behalf_walk}} AND {{is_parent behalf_walk live}}
+
+-- name: violation_json
+SELECT json_object('key', {{json_key ?1}}, 'problem', ?2)
+
+-- name: violations_summary
+SELECT json_object('violations', ?1, 'examples', json(?2))

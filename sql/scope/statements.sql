@@ -1,7 +1,7 @@
 -- The statements of ext/scope, and those that record an event.
 
 -- name: has_extension
-SELECT {{extension_scope}} IS NOT NULL
+SELECT 1 WHERE {{extension_scope}} IS NOT NULL
 
 -- name: create_transaction_watch
 CREATE VIRTUAL TABLE IF NOT EXISTS temp.behalf_transaction USING behalf_watch
@@ -24,9 +24,6 @@ INSERT INTO {{schema}}.behalf_new_event VALUES (?1, ?2, ?3)
 
 -- name: newest_event
 SELECT max(id) FROM {{schema}}.behalf_events
-
--- export: name_of(actor_id)
-coalesce((SELECT name FROM {{schema}}.behalf_actors WHERE id = {{actor_id}}), {{actor_id}})
 
 -- name: read_newest_seq
 SELECT {{newest_seq}}

@@ -37,6 +37,10 @@ WHERE orphan.parent = ?2 COLLATE NOCASE
 SELECT type, name, sql FROM {{schema}}.sqlite_master
 WHERE sql LIKE '%behalf\_%' ESCAPE '\' AND NOT ({{is_attachment}})
 
--- name: ready_tables_present
-SELECT name FROM {{schema}}.sqlite_master
-WHERE type = 'table' AND name IN ('behalf_statuses', 'behalf_tasks') ORDER BY name
+-- name: alter_summary
+SELECT json_object('altered', json(?1), 'dropped', json(?2), 'rows', ?3)
+
+-- name: uninstall_summary
+SELECT json_object('objects', ?1, 'kept', json_group_array(name)) FROM (
+  SELECT name FROM {{schema}}.sqlite_master
+  WHERE type = 'table' AND name IN ('behalf_statuses', 'behalf_tasks') ORDER BY name LIMIT -1)

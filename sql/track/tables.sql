@@ -1,4 +1,4 @@
--- behalf_track and behalf_untrack.
+-- behalf_track and behalf_repair.
 
 -- Every table but SQLite's own, with the reason to skip it if there is one. SQLite knows a shadow
 -- table only if its module is loaded and says so. Its own modules do; for the rest, go by the name.
@@ -20,3 +20,12 @@ ORDER BY t.name
 
 -- name: rule_needing_history
 SELECT kind FROM {{schema}}.behalf_rules WHERE table_name = ?1 AND kind IN ('keep', 'define_statuses')
+
+-- Patching a member with NULL leaves it out.
+-- name: track_summary
+SELECT json_patch(json_object('tracked', json(?1), 'skipped', json(?2), 'secrets', json(?3)),
+  json_object('earlier_values_remain', json(nullif(?4, '[]')),
+    'rows', iif(?6, NULL, ?5), 'dry_run', json(iif(?6, 'true', NULL))))
+
+-- name: repair_summary
+SELECT json_object('repaired', json(?1), 'skipped', json(?2), 'objects', ?3, 'rows', ?4)

@@ -109,19 +109,3 @@ WHERE {{has_given_key}}{{#pairs}} AND live.{{to}} = child.{{from}}{{/}}{{#to_sel
 (SELECT {{key given}} FROM (
   SELECT {{#keys|, }}{{converted named.$name}} AS {{name}}{{/}}{{#rowid_apart}},
     NULL AS {{rowid}}{{/}}) AS given)
-
--- name: plan_step_json
-SELECT json_object('seq', ?1, 'table', ?2, 'key', {{json_key ?3}}, 'action', ?4, 'columns', json(?5))
-
--- name: conflict_json
-SELECT json_object('table', ?1, 'key', {{json_key ?2}}, 'problem', ?3)
-
--- It is released with the call's own savepoint.
--- name: savepoint_attempt
-SAVEPOINT behalf_attempt
-
--- name: rollback_attempt
-ROLLBACK TO behalf_attempt
-
--- name: record_undo
-INSERT INTO {{schema}}.behalf_undos (kind, subject, session, first_seq, last_seq) VALUES (?, ?, ?, ?, ?)

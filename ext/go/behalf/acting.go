@@ -4,13 +4,13 @@ import (
 	"database/sql/driver"
 	"errors"
 	"fmt"
-	"strings"
 )
 
 // The row takes the last rowid for its id, so that inserting it leaves last_insert_rowid() as the
 // app had it. The highest id is the row that counts, so it must be the only one.
 const (
 	clearActing = "DELETE FROM behalf_acting"
+	countActing = "SELECT count(*) FROM pragma_table_info('behalf_acting')"
 	intoActing  = "INSERT INTO behalf_acting (id, session, turn, origin, intent, actor, cause) "
 	actAs       = intoActing + "VALUES (last_insert_rowid(), ?1, ?2, ?3, ?4, ?5, ?6)"
 	actIn       = intoActing + "SELECT last_insert_rowid(), ?1, ?2, ?3, ?4, agent, cause " +
@@ -89,7 +89,7 @@ func (a acting) around(s *scope, write func() error) (err error) {
 
 func (a acting) insert(s *scope) error {
 	if err := a.conn.own.run(clearActing); err != nil {
-		if strings.Contains(err.Error(), "no such table") {
+		if count, unknown := a.conn.own.number(countActing); unknown == nil && count == 0 {
 			return fmt.Errorf("behalf: this database is not set up; "+
 				"call behalf_track once, from a client that has the extension: %w", err)
 		}
@@ -124,10 +124,11 @@ func (a acting) release(inserted bool) (err error) {
 	if err == nil {
 		return nil
 	}
-	if failure := a.conn.own.run("ROLLBACK"); failure == nil {
+	if a.conn.own.run("ROLLBACK") == nil {
 		a.conn.spoiled = a.conn.inTx // or the transaction's next statements would each commit
 	} else {
-		a.conn.spoiled = !strings.Contains(failure.Error(), "no transaction is active")
+		// SQLite may have rolled back by itself, and then a new transaction can begin.
+		a.conn.spoiled = a.conn.own.run("BEGIN") != nil || a.conn.own.run("ROLLBACK") != nil
 	}
 	return err
 }

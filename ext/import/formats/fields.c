@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/time.h"
-#include "import/input/unicode.h"
 #include "import/map.h"
 
 enum { LONGEST_ID = 255 };
@@ -12,10 +11,8 @@ enum { LONGEST_ID = 255 };
 static const sqlite3_int64 YEAR_9999 = 253370764800000;
 
 static bool can_be_id(Text text) {
-  for (size_t at = 0, length = 0; at < text.length; at += length) {
-    unsigned char byte = (unsigned char)text.start[at];
-    length = byte >= 0x80 ? utf8_sequence(text.start + at) : byte >= ' ';
-    if (length == 0) return false;
+  for (const char *at = text.start; at < text.start + text.length;) {
+    if (utf8_read(&at) < ' ') return false;
   }
   return text.length > 0 && text.length <= LONGEST_ID;
 }

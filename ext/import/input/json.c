@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-#include "import/input/unicode.h"
-
 Text json_source(const Json *value) {
   return value ? (Text){value->start, value->length} : text_of("");
 }
@@ -94,4 +92,16 @@ sqlite3_int64 json_count(const Json *number) {
 const char *json_number(Arena *arena, const Json *number) {
   bool is_number = number && *number->start >= '0' && *number->start <= '9';
   return is_number ? arena_copy(arena, json_source(number)).start : NULL;
+}
+
+long json_code_unit(const char *at) {
+  if (at[0] != '\\' || at[1] != 'u') return -1;
+  long unit = 0;
+  for (int i = 2; i < 6; i++) {
+    int letter = at[i] | 0x20;
+    bool is_digit = at[i] >= '0' && at[i] <= '9';
+    if (!is_digit && (letter < 'a' || letter > 'f')) return -1;
+    unit = unit * 16 + (is_digit ? at[i] - '0' : letter - 'a' + 10);
+  }
+  return unit;
 }

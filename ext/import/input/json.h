@@ -31,6 +31,12 @@ typedef struct JsonReader {
   const char *fault; /* why the last text was refused */
 } JsonReader;
 
+/* The top six bits of a UTF-16 code unit that is half of a pair. */
+enum { HIGH_SURROGATE = 0x36, LOW_SURROGATE = 0x37 };
+
+/* The value of the \uXXXX at `at`; -1 if there is none. */
+long json_code_unit(const char *at);
+
 /* The fault of a text that breaks the grammar. */
 extern const char JSON_MALFORMED[];
 

@@ -6,7 +6,6 @@
 #endif
 
 #include "import/input/json.h"
-#include "import/input/unicode.h"
 
 const char JSON_MALFORMED[] = "is not valid JSON";
 
@@ -58,9 +57,9 @@ static char *read_string(JsonReader *reader, char *at) {
     } else if ((unsigned char)*at < ' ') {
       return NULL;
     } else {
-      size_t length = utf8_sequence(at);
-      if (length == 0) return refuse(reader, "is not UTF-8; save the file as UTF-8");
-      at += length;
+      const char *end = at;
+      if (utf8_read(&end) < 0) return refuse(reader, "is not UTF-8; save the file as UTF-8");
+      at += end - at;
     }
   }
   return at + 1;

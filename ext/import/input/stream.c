@@ -5,7 +5,6 @@
 
 #include "base/query.h"
 #include "import/input/json.h"
-#include "import/input/unicode.h"
 
 static size_t read_bytes(Stream *stream, void *out, size_t wanted) {
   size_t count = 0;

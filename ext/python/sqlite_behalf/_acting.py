@@ -58,13 +58,13 @@ class ActingRow:
 
     def _with_row(self, cursor: sqlite3.Cursor, scope: Scope, step: Callable[[], None]) -> None:
         db = cursor.connection
-        may_be_there, row = True, None
+        may_be_there, row, changes = True, None, db.total_changes
         try:
             try:
                 row = insert(cursor, scope)
-            except sqlite3.Error as error:
+            except sqlite3.Error:
                 # A progress handler can fail a statement that has done its work.
-                may_be_there = str(error) == "interrupted"
+                may_be_there = db.total_changes != changes
                 raise
             try:
                 step()
@@ -77,11 +77,19 @@ class ActingRow:
                 self._abandon(db)
 
 
+def lacks_table(cursor: sqlite3.Cursor) -> bool:
+    """False also where that cannot be told, as when the file is locked."""
+    try:
+        return not cursor.execute("PRAGMA table_info(behalf_acting)").fetchall()
+    except sqlite3.Error:
+        return False
+
+
 def insert(cursor: sqlite3.Cursor, scope: Scope) -> int | None:
     try:
         cursor.execute(IN_SESSION if scope.actor is None else AS_ACTOR, vars(scope))
     except sqlite3.OperationalError as error:
-        if str(error) != "no such table: behalf_acting":
+        if not lacks_table(cursor):
             raise
         raise ExtensionUnavailable(
             f"behalf: the file is not set up, which takes the extension once, and {REMEDY}"

@@ -10,12 +10,7 @@ static const char *unquote(Call *call, const char *text) {
   if (!strpbrk(text, "'\"`[")) return call_printf(call, "%s", text);
   sqlite3_str *plain = sqlite3_str_new(call->db);
   for (Token token = token_first(text); token.length > 0; token = token_next(token)) {
-    char first = token.start[0];
-    bool quoted = strchr("'\"`[", first) != NULL;
-    for (int i = quoted; i < token.length - quoted; i++) {
-      sqlite3_str_appendchar(plain, 1, token.start[i]);
-      if (quoted && first != '[' && token.start[i] == first) i++;
-    }
+    sqlite3_str_appendall(plain, token_unquote(call, token));
   }
   return call_take(call, plain);
 }

@@ -2,19 +2,19 @@
 #include <string.h>
 
 #include "query/graph/formats.h"
-#include "query/graph/text.h"
+#include "query/graph/label.h"
 
 /* Even in a quoted label, Graphviz expands backslash escapes and HTML entities. */
 static void append_label(sqlite3_str *out, const char *text) {
   sqlite3_str_appendall(out, "label=\"");
-  for (unsigned code = text_next(&text); code; code = text_next(&text)) {
+  for (unsigned code = label_next(&text); code; code = label_next(&text)) {
     if (code == '\n') {
       sqlite3_str_appendall(out, "\\n");
     } else if (code == '&') {
       sqlite3_str_appendall(out, "&amp;");
     } else {
       if (code == '"' || code == '\\') sqlite3_str_appendall(out, "\\");
-      text_append(out, code);
+      label_append(out, code);
     }
   }
   sqlite3_str_appendall(out, "\"");

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "query/graph/formats.h"
-#include "query/graph/text.h"
+#include "query/graph/label.h"
 
 static bool ends_with(const char *start, const char *end, const char *word) {
   size_t length = strlen(word);
@@ -14,14 +14,14 @@ static bool ends_with(const char *start, const char *end, const char *word) {
 static bool is_plain(unsigned code, const char *text, const char *rest) {
   if (code == ' ') return !ends_with(text, rest, "direction ");
   if (code == ':') return *rest == ' ';
-  return text_is_alnum(code) || (code < 0x80 && strchr("',.-?!()/", (int)code));
+  return label_is_alnum(code) || (code < 0x80 && strchr("',.-?!()/", (int)code));
 }
 
 /* Whether `code` and `rest` start one of the marks that Mermaid looks for after it has decoded the
  * entities: a line break, a formula, an icon, and its own two stand-ins for parts of an entity. */
 static bool starts_mark(unsigned code, const char *rest) {
   if (code == ':') return strncmp(rest, "fa-", 3) == 0;
-  unsigned next = text_next(&rest);
+  unsigned next = label_next(&rest);
   return (code == '\\' && next == 'n') || (code == '$' && next == '$') ||
          (code == 0xFB02 && next == 0xB0) || (code == 0xB6 && next == 0xDF);
 }
@@ -30,11 +30,11 @@ static bool starts_mark(unsigned code, const char *rest) {
 static void append_label(sqlite3_str *out, const char *text) {
   const char *rest = text;
   sqlite3_str_appendall(out, "\"");
-  for (unsigned code = text_next(&rest); code; code = text_next(&rest)) {
+  for (unsigned code = label_next(&rest); code; code = label_next(&rest)) {
     if (code == '\n') {
       sqlite3_str_appendall(out, "<br>");
     } else if (is_plain(code, text, rest)) {
-      text_append(out, code);
+      label_append(out, code);
     } else {
       sqlite3_str_appendf(out, "#%u;", code);
       if (starts_mark(code, rest)) sqlite3_str_appendall(out, "#8203;");

@@ -55,7 +55,7 @@ static Edge *read_edge(Call *call, sqlite3_stmt *stmt) {
 }
 
 Graph graph_read(Call *call, sqlite3_stmt *stmt) {
-  Graph graph = {0};
+  Graph graph = {.call = call};
   Node **node = &graph.nodes;
   Edge **edge = &graph.edges;
   while (query_row(call, stmt)) {

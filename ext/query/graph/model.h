@@ -30,6 +30,7 @@ typedef struct Edge {
 
 /* In each list, those with the same record are together. */
 typedef struct Graph {
+  Call *call;
   Node *nodes;
   Edge *edges;
 } Graph;

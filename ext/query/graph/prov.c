@@ -2,8 +2,9 @@
 #include <assert.h>
 #include <string.h>
 
+#include "base/query.h"
 #include "query/graph/formats.h"
-#include "query/graph/text.h"
+#include "query/graph/label.h"
 
 /* What a relation calls an edge's two ends. */
 typedef struct Relation {
@@ -29,8 +30,8 @@ static void append_name(sqlite3_str *out, const char *name) {
   sqlite3_str_appendall(out, "\"behalf:");
   for (; *name; name++) {
     unsigned byte = (unsigned char)*name;
-    if (text_is_alnum(byte) || byte == '-') {
-      text_append(out, byte);
+    if (label_is_alnum(byte) || byte == '-') {
+      label_append(out, byte);
     } else if (byte == '\t' && name[1]) {
       sqlite3_str_appendall(out, ".");
     } else {
@@ -41,14 +42,14 @@ static void append_name(sqlite3_str *out, const char *name) {
 }
 
 /* Appends a further member to an object, unless `text` is NULL. */
-static void append_member(sqlite3_str *out, const char *key, const char *text) {
+static void append_member(Call *call, sqlite3_str *out, const char *key, const char *text) {
   if (!text) return;
-  sqlite3_str_appendf(out, ", \"%s\": \"", key);
-  for (unsigned code = text_next(&text); code; code = text_next(&text)) {
-    if (code == '"' || code == '\\' || code == '\n') sqlite3_str_appendall(out, "\\");
-    text_append(out, code == '\n' ? 'n' : code);
-  }
-  sqlite3_str_appendall(out, "\"");
+  Cleanup *mark = call->cleanups;
+  sqlite3_str *clean = sqlite3_str_new(call->db);
+  for (unsigned code = label_next(&text); code; code = label_next(&text)) label_append(clean, code);
+  sqlite3_str_appendf(out, ", \"%s\": %s", key,
+                      query_text(call, SQL(json_quote), "k", call_take(call, clean)));
+  call_unwind(call, mark);
 }
 
 /* Starts a record's line, in a new section if `*section` is not that of its type. */
@@ -68,20 +69,20 @@ static const char *class_of(const Node *node) {
   return software ? "prov:SoftwareAgent" : NULL;
 }
 
-static void append_node(sqlite3_str *out, const Node *node) {
+static void append_node(Call *call, sqlite3_str *out, const Node *node) {
   const char *class = class_of(node);
   append_name(out, node->name);
   sqlite3_str_appendf(out, ": {\"prov:type\": {\"$\": \"%s%s\", \"type\": \"xsd:QName\"}",
                       class ? "" : "behalf:", class ? class : node->kind);
-  append_member(out, "prov:label", node->label);
-  append_member(out, "prov:startTime", node->started);
-  append_member(out, "prov:endTime", node->ended);
-  append_member(out, "behalf:id", node->id);
-  append_member(out, "behalf:type", node->type);
+  append_member(call, out, "prov:label", node->label);
+  append_member(call, out, "prov:startTime", node->started);
+  append_member(call, out, "prov:endTime", node->ended);
+  append_member(call, out, "behalf:id", node->id);
+  append_member(call, out, "behalf:type", node->type);
   sqlite3_str_appendall(out, "}");
 }
 
-static void append_edge(sqlite3_str *out, const Edge *edge, int number) {
+static void append_edge(Call *call, sqlite3_str *out, const Edge *edge, int number) {
   const Relation *relation = relation_of(edge);
   sqlite3_str_appendf(out, "\"_:r%d\": {\"prov:%s\": ", number, relation->target);
   append_name(out, edge->target);
@@ -91,7 +92,7 @@ static void append_edge(sqlite3_str *out, const Edge *edge, int number) {
     sqlite3_str_appendall(out, ", \"prov:activity\": ");
     append_name(out, edge->activity);
   }
-  append_member(out, "behalf:relation", edge->caption);
+  append_member(call, out, "behalf:relation", edge->caption);
   sqlite3_str_appendall(out, "}");
 }
 
@@ -100,13 +101,13 @@ void prov_write(sqlite3_str *out, const Graph *graph) {
   sqlite3_str_appendall(out, "{\n  \"prefix\": {\n    \"behalf\": \"urn:sqlite-behalf:\"");
   for (const Node *node = graph->nodes; node; node = node->next) {
     begin_record(out, &section, node->record);
-    append_node(out, node);
+    append_node(graph->call, out, node);
   }
   int count = 0;
   for (const Edge *edge = graph->edges; edge; edge = edge->next) {
     if (!edge->record) continue;
     begin_record(out, &section, edge->record);
-    append_edge(out, edge, ++count);
+    append_edge(graph->call, out, edge, ++count);
   }
   sqlite3_str_appendall(out, "\n  }\n}");
 }

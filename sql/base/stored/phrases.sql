@@ -2,7 +2,7 @@
 
 -- Unix milliseconds; julianday() is julianday('now'). SQLite holds the clock still while a statement runs.
 -- export: now
-CAST(julianday() * 86400000 - 210866759999999.5 AS INTEGER)
+{{unix_ms_of $nothing}}
 
 -- export: time_format
 '%Y-%m-%d %H:%M:%f'
@@ -76,3 +76,9 @@ CASE WHEN CAST({{value}} AS {{type}}) = {{value}} THEN CAST({{value}} AS {{type}
 
 -- export: unix_ms_of(time)
 CAST(julianday({{time}}) * 86400000 - 210866759999999.5 AS INTEGER)
+
+-- For an argument that is to be empty.
+-- export: nothing
+
+-- export: time_text(unix_ms)
+strftime({{time_format}}, {{unix_ms}} / 1000.0, 'unixepoch')

@@ -52,6 +52,11 @@ CASE c.slot WHEN 0 THEN CASE WHEN {{entry}}.op >= 0 AND NOT {{stands_for_null $e
 -- export: tells_cell(entry)
 ({{entry}}.op < 0 OR {{entry}}.part = c.part AND ({{entry}}.op > 0 OR {{entry}}.mask >> c.slot & 1))
 
+-- Whether an entry is the first of a change, whose seq is the change's. The + keeps SQLite from
+-- building an index on `part` over the whole log.
+-- name: is_change(entry)
++{{entry}}.part = 0 AND {{entry}}.op <> {{VACATE}}
+
 -- Whether history has a row under that key.
 -- name: is_alive(id, key)
 coalesce((SELECT op > 0 FROM behalf_log

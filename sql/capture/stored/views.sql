@@ -74,4 +74,4 @@ behalf_log AS earlier
 coalesce((SELECT seq FROM behalf_log WHERE seq > {{head}}.seq AND +part = 0 ORDER BY seq), {{no_limit}})
 
 -- export: time_of(entry)
-{{typed}} strftime({{time_format}}, {{entry}}.unix_ms / 1000.0, 'unixepoch') {{as_timestamp}}
+{{typed}} {{time_text $entry.unix_ms}} {{as_timestamp}}

@@ -51,8 +51,13 @@ RAISE(ABORT, 'behalf: this actor is registered with another kind, which cannot c
 -- export: is_unknown_actor(value)
 NOT EXISTS (SELECT 1 FROM behalf_actors WHERE id = {{value}})
 
+-- What to call an actor: its name, or else its id.
 -- export: display_name(actor_id)
-coalesce((SELECT name FROM behalf_actors WHERE id = {{actor_id}}), {{actor_id}})
+{{display_name_as $actor_id name}}
+
+-- The same, where `shown` is an expression of the `name`.
+-- export: display_name_as(actor_id, shown)
+coalesce((SELECT {{shown}} FROM {{db}}behalf_actors WHERE id = {{actor_id}}), {{actor_id}})
 
 -- "Alice", or "System for Alice".
 -- export: who(actor_id, cause_id)

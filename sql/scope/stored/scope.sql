@@ -14,10 +14,8 @@ printf()
 -- name: scope_line(value)
 '{{tab}}a{{value}}{{tab}}c{{value}}{{tab}}o{{value}}{{tab}}i{{value}}{{tab}}s{{value}}{{tab}}t{{value}}'
 
--- name: no_value
-
 -- export: current_scope_line
-coalesce({{extension_scope}}, (SELECT line FROM behalf_acting ORDER BY id DESC), {{scope_line $no_value}})
+coalesce({{extension_scope}}, (SELECT line FROM behalf_acting ORDER BY id DESC), {{scope_line $nothing}})
 
 -- export: has_no_actor
 coalesce({{extension_scope}} GLOB '{{tab}}a{{tab}}*', NOT EXISTS (SELECT 1 FROM behalf_acting))

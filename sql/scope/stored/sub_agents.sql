@@ -1,4 +1,17 @@
--- The walk from a session down to its sub-agents.
+-- The walk from a turn or a session down to its sub-agents, and to theirs, deleted ones included.
 
--- export: spawned(table, parent_id)
-{{db}}{{table}} AS child WHERE child.parent = {{parent_id}} AND child.relation = 'spawn'
+-- The recursive arms of the table `walk`. Its first columns are `session` and `only_turn`, which is
+-- NULL where the whole session counts, as it does for a sub-agent. `carried` lists any further
+-- columns of `w`, each after a comma, which a sub-agent takes from the row that led to it.
+-- export: add_sub_agents(walk, carried)
+{{add_spawned behalf_sessions}}
+  {{add_spawned behalf_deleted_sessions}}
+
+-- Two arms, because an OR would read all of a session's sub-agents for each of its turns.
+-- name: add_spawned(table)
+UNION {{spawned $table}} AND child.turn = w.only_turn
+  UNION {{spawned $table}} AND w.only_turn IS NULL
+
+-- name: spawned(table)
+SELECT child.id, NULL{{carried}} FROM {{walk}} AS w CROSS JOIN {{db}}{{table}} AS child
+    WHERE child.parent = w.session AND child.relation = 'spawn'

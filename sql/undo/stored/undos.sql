@@ -39,10 +39,9 @@ WITH RECURSIVE live(id, session, turn, after) AS (
     ELSE nullif(outcome, 'completed') END
   FROM (SELECT *, coalesce((SELECT id FROM behalf_feed WHERE session = t.session AND turn = t.id
     ORDER BY position DESC), prompt) AS last FROM behalf_turns AS t WHERE phase = 'settled') AS t
-), writers(turn, reason, session, only_turn) AS (
-  SELECT turn, reason, session, turn FROM abandoned WHERE reason IS NOT NULL
-  {{add_sub_agents behalf_sessions}}
-  {{add_sub_agents behalf_deleted_sessions}}
+), writers(session, only_turn, turn, reason) AS (
+  SELECT session, turn, turn, reason FROM abandoned WHERE reason IS NOT NULL
+  {{add_sub_agents writers $turn_and_reason}}
 )
 SELECT c.*, {{typed}} w.turn {{as_text}} AS left_by, {{typed}} w.reason {{as_text}} AS reason
 FROM (SELECT first_seq, turn, reason, max(is_own) FROM (
@@ -75,13 +74,6 @@ WHERE CASE
         AND cell.part = e.part
         AND e.mask >> cell.slot & 1 AND cell.until IS NULL AND {{survives e $changes_cell}}) END;
 
--- Two arms, because an OR would read all of a session's sub-agents for each of its turns.
--- name: add_sub_agents(table)
-UNION SELECT w.turn, reason, child.id, NULL
-  FROM writers AS w CROSS JOIN {{spawned $table w.session}} AND child.turn = w.only_turn
-  UNION SELECT w.turn, reason, child.id, NULL
-    FROM writers AS w CROSS JOIN {{spawned $table w.session}} AND w.only_turn IS NULL
-
 -- name: entries_after(of_key, after_seq)
 behalf_log AS later WHERE later.table_id = head.table_id AND later.row_key = {{of_key}}
   AND later.seq > {{after_seq}}
@@ -103,3 +95,6 @@ EXISTS (WITH RECURSIVE ending(seq) AS (
 -- name: first_ending(from_key, from_seq)
 (SELECT seq FROM {{entries_after $from_key $from_seq}}
             AND (later.op < 0 OR {{overwrites}}) ORDER BY seq)
+
+-- name: turn_and_reason
+, w.turn, w.reason
