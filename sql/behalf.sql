@@ -20,6 +20,7 @@ CREATE TABLE {{schema}}.behalf_nothing (
 {{settle_schema}}
 {{replace_schema}}
 {{history_views}}
+{{cells_schema}}
 {{messages_schema}}
 {{announce_schema}}
 {{path_schema}}

@@ -211,11 +211,11 @@ static void describe_notes(Call *call, Record *record, const Tracking *tracking)
 Record *describe(Call *call, const Tracking *tracking) {
   if (!call_ok(call)) return NULL;
   const Table *table = tracking->table;
-  if (table->key.term_count > LOG_SLOTS) {
+  if (table->key.term_count > MAX_KEY_COLUMNS) {
     call_fail(
         call, SQLITE_ERROR,
         "the primary key of \"%s\" has %d columns, and the limit is %d; give it a shorter key",
-        table->name, table->key.term_count, LOG_SLOTS);
+        table->name, table->key.term_count, MAX_KEY_COLUMNS);
   }
   Record *record = record_new(call);
   record_identifier(call, record, FIELD(table), table->name);

@@ -1,13 +1,60 @@
-/* The numbers of the log's layout. sql/schema/log.sql defines and explains them. */
+/* The log's layout, as C knows it. sql/capture/stored/log.sql defines and explains it. */
 #ifndef BEHALF_CAPTURE_LOG_H
 #define BEHALF_CAPTURE_LOG_H
 
-enum { OP_UPDATE = 0, OP_INSERT = 1, OP_BASELINE = 2 }; /* above 0: the whole row; below: gone */
+#include "base/call.h"
+
+/* The kinds of entry. */
+typedef enum Op {
+  OP_VACATE = -2, /* the row left this key for another */
+  OP_DELETE,
+  OP_UPDATE,
+  OP_INSERT,
+  OP_BASELINE, /* the row was there when tracking began */
+  OP_REWRITE   /* an update that holds the unchanged cells too: a REPLACE, or a change of key */
+} Op;
+
+static inline bool op_holds_row(Op op) {
+  return op > OP_UPDATE;
+}
+
+static inline bool op_starts_row(Op op) {
+  return op == OP_INSERT || op == OP_BASELINE;
+}
+
+static inline bool op_ends_row(Op op) {
+  return op < OP_UPDATE;
+}
 
 enum {
   KEY_SLOT = 0,   /* stands for the entry's row_key */
   LOG_SLOTS = 16, /* numbered from 1 */
   EXCLUDED_PART = -1,
+  MAX_NOTED_VALUES = LOG_SLOTS, /* in a row of behalf_notes */
+  MAX_KEY_COLUMNS = MAX_NOTED_VALUES,
 };
+
+typedef enum Treatment { RECORD, MASK, EXCLUDE, TREATMENTS } Treatment;
+
+/* Where the log keeps a column: a row of behalf_columns. Other subjects hand it to a Cursor. */
+typedef struct Place {
+  const char *name;
+  Treatment treatment;
+  sqlite3_int64 since, until; /* it serves the entries after the first, up to the second */
+  bool open;                  /* the registry has it, and has not closed it */
+  bool rewritten;             /* a rule may write the column again, after the app has */
+  int part, slot;             /* private */
+  struct Place *next;
+} Place;
+
+/* Whether the column is the whole of the primary key. Its value is then the entry's key. */
+static inline bool place_is_key(const Place *place) {
+  return place->slot == KEY_SLOT;
+}
+
+/* The column's cell in an entry, as the `cells` of behalf_erasing name it. Cells combine with |. */
+static inline sqlite3_int64 place_cell(const Place *place) {
+  return (sqlite3_int64)1 << place->slot;
+}
 
 #endif

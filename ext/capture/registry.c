@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/query.h"
-#include "capture/log.h"
 #include "schema/install.h"
 
 enum { MAX_PART = 100000 };
@@ -54,26 +53,29 @@ static bool is_sound(const Place *place) {
   return place->part >= 0 && place->part < MAX_PART && place->slot <= LOG_SLOTS;
 }
 
-static void load_places(Call *call, Tracking *tracking) {
-  enum { NAME, PART, SLOT, TREATMENT, OPEN };
-  Place **link = &tracking->registered;
-  sqlite3_stmt *stmt = query(call, SQL(registered_columns), "i", tracking->id);
+Place *registry_places(Call *call, sqlite3_int64 table_id, const char *table_name) {
+  enum { NAME, PART, SLOT, TREATMENT, OPEN, SINCE, UNTIL };
+  Place *first = NULL, **link = &first;
+  sqlite3_stmt *stmt = query(call, SQL(registered_columns), "i", table_id);
   while (query_row(call, stmt)) {
     Place *place = *link = call_alloc(call, sizeof *place);
     const char *treatment = query_column(call, stmt, TREATMENT);
-    if (!place) return;
+    if (!place) break;
     *place = (Place){.name = query_column(call, stmt, NAME),
                      .treatment = registry_treatment_named(treatment),
                      .part = sqlite3_column_int(stmt, PART),
                      .slot = sqlite3_column_int(stmt, SLOT),
+                     .since = sqlite3_column_int64(stmt, SINCE),
+                     .until = sqlite3_column_int64(stmt, UNTIL),
                      .open = sqlite3_column_int(stmt, OPEN)};
     if (!is_sound(place)) {
       call_fail(call, SQLITE_CORRUPT,
                 "behalf_columns is damaged for table \"%s\"; restore the file from a backup",
-                tracking->table->name);
+                table_name);
     }
     link = &place->next;
   }
+  return call_ok(call) ? first : NULL;
 }
 
 /* The open place that the registry has under a column's name. */
@@ -108,7 +110,7 @@ Tracking *registry_load(Call *call, Table *table, bool installed) {
     tracking->erase_deleted = sqlite3_column_int(entry, TABLE_ERASES_DELETED);
     tracking->registered_name = query_column(call, entry, TABLE_NAME);
     sqlite3_reset(entry);
-    load_places(call, tracking);
+    tracking->registered = registry_places(call, tracking->id, table->name);
   }
 
   tracking->places = call_alloc(call, (size_t)table->column_count * sizeof(Place));

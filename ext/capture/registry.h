@@ -2,24 +2,13 @@
 #ifndef BEHALF_CAPTURE_REGISTRY_H
 #define BEHALF_CAPTURE_REGISTRY_H
 
+#include "capture/log.h"
 #include "schema/table.h"
-
-typedef enum Treatment { RECORD, MASK, EXCLUDE, TREATMENTS } Treatment;
 
 extern const char *const treatment_names[TREATMENTS];
 
 /* TREATMENTS if there is none of that name, which may be NULL. */
 Treatment registry_treatment_named(const char *name);
-
-/* Where the log keeps a column. */
-typedef struct Place {
-  const char *name;
-  Treatment treatment;
-  int part, slot;
-  bool open;      /* the registry has it, and has not closed it */
-  bool rewritten; /* a rule may write the column again, after the app has */
-  struct Place *next;
-} Place;
 
 typedef struct Tracking {
   Table *table;
@@ -35,6 +24,9 @@ typedef struct Tracking {
 /* Reads the registry's entry for a table, if there is one. `installed` says whether there is a
  * registry. Each column has the treatment that it had, or RECORD. Returns NULL on failure. */
 Tracking *registry_load(Call *call, Table *table, bool installed);
+
+/* Every place that the registry has for a table, closed ones included. */
+Place *registry_places(Call *call, sqlite3_int64 table_id, const char *table_name);
 
 /* Reads again what the table's rules write. */
 void registry_load_rules(Call *call, Tracking *tracking);

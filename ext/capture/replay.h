@@ -4,6 +4,7 @@
 #define BEHALF_CAPTURE_REPLAY_H
 
 #include "base/template.h"
+#include "capture/cursor.h"
 #include "capture/registry.h"
 
 typedef struct Cell {
@@ -15,7 +16,7 @@ typedef struct Cell {
 
 typedef struct Replay {
   const Tracking *tracking;
-  sqlite3_stmt *entries;
+  Cursor cursor;
   sqlite3_value *spilled; /* see the template live_rows */
   bool spills, has_lost_cells;
   bool alive;  /* history has the row */

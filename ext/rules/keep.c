@@ -173,9 +173,9 @@ static void plan(Call *call, Rule *rule) {
       rule_columns(call, rule, options_list(call, rule->argument, "content"), "content");
   if (content.count == 0)
     call_fail(call, SQLITE_ERROR, "content is empty; name the columns that a save writes");
-  if (kept.count > LOG_SLOTS) {
+  if (kept.count > MAX_NOTED_VALUES) {
     call_fail(call, SQLITE_ERROR, "%d columns are kept, and the limit is %d; keep fewer",
-              kept.count, LOG_SLOTS);
+              kept.count, MAX_NOTED_VALUES);
   }
   for (int i = 0; i < content.count; i++) check_column(call, table, content.items[i], "content");
   for (int i = 0; i < kept.count; i++) {

@@ -12,7 +12,10 @@ typedef struct Rewording {
 } Rewording;
 
 static const Rewording rewordings[] = {
+    {2, "behalf_log_cells", true},
     {2, "behalf_leftovers", false},
+    {2, "behalf_time_in_status", false},
+    {2, "behalf_status_definitions_delete", false},
 };
 
 /* Format 1 stores no revision, and has the first. */

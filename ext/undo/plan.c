@@ -49,34 +49,31 @@ static void free_keys(void *resource) {
 }
 
 bool plan_next_change(Call *call, Row *row, Change *change) {
-  enum { SEQ, OP, KEY, ENTRY_SEQ, ARRIVES, LEAVES, FADES };
   Cleanup *mark = call->cleanups;
-  sqlite3_stmt *next =
-      query(call, SQL(next_change_of_key), "ivi", row->table->id, row->key, row->key_seq);
+  Cursor cursor = cursor_open(call, row->table->id, FORWARD);
+  cursor_seek(call, &cursor, row->key, row->key_seq);
   /* While the row is gone, others may move onto its key. Until they have all left again, what
    * happens under the key happens to them. */
-  int guests = 0;
+  int others = 0;
   bool found = false;
-  while (!found && query_row(call, next)) {
-    if (sqlite3_column_int(next, ARRIVES)) {
-      guests++;
-    } else if (guests > 0) {
-      guests -= sqlite3_column_int(next, LEAVES);
+  while (!found && cursor_step(call, &cursor)) {
+    if (cursor.arrives && cursor.op != OP_VACATE) {
+      others++;
+    } else if (others > 0) {
+      others -= cursor.op == OP_VACATE;
     } else {
       found = true;
     }
   }
-  bool fades = found && sqlite3_column_int(next, FADES);
-  row->displaced = guests > 0 || fades;
-  found &= !fades;
-  if (found) {
-    *change = (Change){sqlite3_column_int64(next, SEQ), sqlite3_column_int(next, OP),
-                       sqlite3_column_int(next, LEAVES)};
-    row->key_seq = sqlite3_column_int64(next, ENTRY_SEQ);
-    value_keep(call, &row->key, sqlite3_column_value(next, KEY));
+  bool known = found && cursor_change(call, &cursor, change);
+  row->displaced = others > 0 || found != known;
+  if (known) {
+    row->key_seq = cursor.seq;
+    value_keep(call, &row->key, change->key);
+    change->key = row->key;
   }
   call_unwind(call, mark);
-  return found && call_ok(call);
+  return known && call_ok(call);
 }
 
 static UndoTable *find_table(Call *call, Plan *plan, sqlite3_int64 id) {

@@ -9,6 +9,7 @@
 
 #include "base/json_list.h"
 #include "base/names.h"
+#include "capture/cursor.h"
 #include "capture/registry.h"
 #include "capture/target.h"
 
@@ -75,13 +76,6 @@ void plan_obstacle(Call *call, Plan *plan, const Row *row, const char *problem);
 
 /* The index of the table's column of that name, or -1. */
 int plan_column(const UndoTable *table, const char *name);
-
-/* A change to a row, as plan_next_change() finds it. */
-typedef struct Change {
-  sqlite3_int64 seq;
-  int op;
-  bool moves; /* to another key */
-} Change;
 
 /* Finds the next change to the row after its `key_seq`, and moves its key along. Returns false if
  * there is none. An insert under the key of a row that is gone brings that row back. */

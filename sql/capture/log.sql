@@ -5,11 +5,22 @@
 INSERT INTO {{schema}}.behalf_log (table_id, row_key, op, part, mask, {{slots}})
 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 
--- The entries of a key up to a seq, newest first.
--- export: entries_of_row
+-- For ext/capture/cursor.c: the entries of table ?1 under the key ?2, up to the seq ?3, newest first.
+-- name: entries_up_to
 SELECT seq, op, part, mask, old_key, CASE WHEN NOT {{stands_for_null e}} THEN row_key END, {{slots}}
 FROM {{schema}}.behalf_log AS e
 WHERE table_id = ?1 AND row_key = ?2 AND seq <= ?3 ORDER BY seq DESC
+
+-- The heads that follow those, oldest first.
+-- name: heads_after
+SELECT seq, op, part, mask, old_key, row_key FROM {{schema}}.behalf_log
+WHERE table_id = ?1 AND row_key = ?2 AND seq > ?3 AND part = 0 ORDER BY seq
+
+-- The head of the change that the VACATE ?1 belongs to, if there is one.
+-- name: change_that_vacated
+SELECT e.seq, e.op, e.part, e.mask, e.old_key, e.row_key
+FROM {{schema}}.behalf_log AS vacate CROSS JOIN {{schema}}.behalf_log AS e
+WHERE vacate.seq = ?1 AND e.seq = {{head_before ?1}} AND e.old_key IS vacate.row_key
 
 -- For a repair: the deletions of table ?1 that were logged after seq ?2.
 -- name: erase_rows_deleted_since
@@ -32,13 +43,14 @@ SELECT op > 0 FROM {{schema}}.behalf_log WHERE table_id = ?1 AND row_key = ?2 AN
 
 -- The newest change under key ?2 of table ?1, or the one that took the row away from it.
 -- export: last_change_of_key
-SELECT (SELECT seq FROM {{schema}}.behalf_log WHERE seq < e.seq + (e.op <> {{VACATE}}) AND +part = 0
-  ORDER BY seq DESC)
-FROM {{schema}}.behalf_log AS e WHERE table_id = ?1 AND row_key = ?2 AND part = 0 ORDER BY seq DESC LIMIT 1
+SELECT CASE op WHEN {{VACATE}} THEN {{head_before e.seq}} ELSE seq END
+FROM {{schema}}.behalf_log AS e WHERE seq = {{last_head_of_key ?1 ?2 $no_limit}}
 
--- export: row_revision
-SELECT seq FROM {{schema}}.behalf_log WHERE table_id = ?1 AND row_key = ?2 AND part = 0
-  ORDER BY seq DESC LIMIT 1
+-- The newest head under a key before the seq `before`; NULL if there is none.
+-- export: last_head_of_key(id, key, before)
+(SELECT head.seq FROM {{schema}}.behalf_log AS head
+  WHERE head.table_id = {{id}} AND head.row_key = {{key}} AND head.seq < {{before}} AND head.part = 0
+  ORDER BY head.seq DESC LIMIT 1)
 
 -- A count with no WHERE reads no rows.
 -- export: unpruned_entries
@@ -54,17 +66,39 @@ SELECT row_key FROM (
   SELECT row_key FROM {{schema}}.behalf_log WHERE seq <= ?1 AND op <> {{VACATE}} ORDER BY seq DESC LIMIT 1)
 WHERE typeof(row_key) = 'text' AND row_key GLOB {{alias_pattern}}
 
--- The changes under key ?2 of table ?1 after seq ?3. Where the row left that key, it is the
--- change that took it to another.
--- export: next_change_of_key
-SELECT h.seq, h.op, h.row_key, e.seq, e.op <> {{VACATE}} AND h.old_key IS NOT NULL,
-  e.op = {{VACATE}}, e.op = {{VACATE}} AND h.old_key IS NOT e.row_key
-FROM {{schema}}.behalf_log AS e CROSS JOIN {{schema}}.behalf_log AS h
-WHERE e.table_id = ?1 AND e.row_key = ?2 AND e.seq > ?3 AND e.part = 0
-  AND h.seq = CASE e.op WHEN {{VACATE}} THEN (
-    SELECT seq FROM {{schema}}.behalf_log WHERE seq < e.seq AND +part = 0 ORDER BY seq DESC) ELSE e.seq END
-ORDER BY e.seq
-
 -- The seq of the change that an entry belongs to.
 -- export: change_of(entry_seq)
 (SELECT seq FROM {{schema}}.behalf_log AS head WHERE seq <= {{entry_seq}} AND {{is_change head}} ORDER BY seq DESC)
+
+-- The VACATE with which the row left key ?2 of table ?1, in the change ?3.
+-- name: find_vacate
+SELECT min(seq) FROM {{schema}}.behalf_log WHERE table_id = ?1 AND row_key = ?2 AND seq > ?3
+
+-- For a prune. The newest entry stays, with all its cells blank, or its seq would be given out again.
+-- export: spare_newest_entry
+UPDATE {{schema}}.behalf_erasing SET cells = (1 << {{OLD_KEY_CELL}} + 1) - 1, (alias, old_alias) = (
+  SELECT '[null,{"erased":' || seq || '}]', CASE WHEN old_key IS NOT NULL THEN '[null,{"erased":0}]' END
+  FROM {{schema}}.behalf_log WHERE seq = subject)
+WHERE kind = 'change' AND subject = {{newest_seq}} AND cells = -1
+
+-- The table `wanted`: the seqs of all that happened under the key ?2 of table ?1, and to each row
+-- that came to it, back to that row's insert. Where a row left for another key, the change that took
+-- it away is there too. A `stay` is the time that a row spent under one key.
+-- export: changes_of_row
+WITH RECURSIVE stay(row_key, first_seq, last_seq) AS (
+  SELECT ?2, 0, 9223372036854775807
+  UNION
+  SELECT e.old_key, (
+    SELECT seq FROM {{schema}}.behalf_log
+    WHERE table_id = ?1 AND row_key = e.old_key AND seq < e.seq AND +part = 0
+      AND (op IN ({{INSERT}}, {{BASELINE}}) OR old_key IS NOT NULL)
+    ORDER BY seq DESC LIMIT 1), e.seq - 1
+  FROM {{entries_of_stay}} AND e.part = 0 AND e.old_key IS NOT NULL
+), wanted AS MATERIALIZED (
+  SELECT DISTINCT CASE e.op WHEN {{VACATE}} THEN {{head_before e.seq}} ELSE e.seq END AS seq
+  FROM {{entries_of_stay}} ORDER BY 1 LIMIT -1
+)
+
+-- name: entries_of_stay
+stay CROSS JOIN {{schema}}.behalf_log AS e
+  WHERE e.table_id = ?1 AND e.row_key = +stay.row_key AND e.seq BETWEEN stay.first_seq AND stay.last_seq

@@ -22,8 +22,8 @@ WITH RECURSIVE family(session, only_turn) AS (
 
 -- export: target_entries
 {{target_stretches}}
-SELECT seq, table_id, op FROM stretches CROSS JOIN {{schema}}.behalf_log
-WHERE seq BETWEEN first_seq AND last_seq AND +part = 0 AND op <> {{VACATE}}
+SELECT seq, table_id, op FROM stretches CROSS JOIN {{schema}}.behalf_log AS e
+WHERE seq BETWEEN first_seq AND last_seq AND {{is_change e}}
 
 -- name: target_is_pruned
 {{target_stretches}}

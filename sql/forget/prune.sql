@@ -4,8 +4,8 @@
 -- Just before the first change that is no older than ?1, in Unix milliseconds.
 -- name: find_horizon
 SELECT max({{horizon}}, coalesce(
-  (SELECT seq - 1 FROM {{schema}}.behalf_log
-    WHERE seq > {{horizon}} AND unix_ms >= ?1 AND +part = 0 AND op <> {{VACATE}} ORDER BY seq LIMIT 1),
+  (SELECT seq - 1 FROM {{schema}}.behalf_log AS e
+    WHERE seq > {{horizon}} AND unix_ms >= ?1 AND {{is_change e}} ORDER BY seq LIMIT 1),
   {{newest_seq}}))
 
 -- No later than now, since what is yet to be written will not be pruned, and no earlier than before.
@@ -30,13 +30,6 @@ WHERE tracked OR EXISTS (SELECT 1 FROM {{schema}}.behalf_log WHERE table_id = t.
   OR coalesce((SELECT max(created_at) FROM {{schema}}.behalf_events
     WHERE kind = 'untrack' AND subject = t.name COLLATE NOCASE) > ?2, 1)
 
--- For each part of table ?1, last first: the slots with values, and those in use after seq ?2.
--- name: slots_of_parts
-SELECT part, sum(DISTINCT CASE WHEN slot > 0 AND treatment = 'record' THEN 1 << slot END),
-  sum(DISTINCT CASE WHEN until IS NULL OR until > ?2 THEN 1 << slot END)
-FROM {{schema}}.behalf_columns WHERE table_id = ?1 AND part BETWEEN 0 AND 32767 AND slot BETWEEN 0 AND 16
-GROUP BY part ORDER BY part DESC
-
 -- The keys of table ?1 that had a row at seq ?2.
 -- name: keys_alive_at
 SELECT row_key FROM (
@@ -49,17 +42,6 @@ DELETE FROM {{schema}}.behalf_erasing WHERE kind = 'change' AND subject = ?1
 
 -- name: spare_entry_but
 UPDATE {{schema}}.behalf_erasing SET cells = ?2 WHERE kind = 'change' AND subject = ?1
-
--- The VACATE with which the row left key ?2 of table ?1, in the change ?3.
--- name: find_vacate
-SELECT min(seq) FROM {{schema}}.behalf_log WHERE table_id = ?1 AND row_key = ?2 AND seq > ?3
-
--- The newest entry stays, if only as a husk, or its seq would be given out again.
--- name: spare_newest_entry
-UPDATE {{schema}}.behalf_erasing SET cells = (1 << {{OLD_KEY_CELL}} + 1) - 1, (alias, old_alias) = (
-  SELECT '[null,{"erased":' || seq || '}]', CASE WHEN old_key IS NOT NULL THEN '[null,{"erased":0}]' END
-  FROM {{schema}}.behalf_log WHERE seq = subject)
-WHERE kind = 'change' AND subject = {{newest_seq}} AND cells = -1
 
 -- name: spare_what_is_pruned
 DELETE FROM {{schema}}.behalf_erasing WHERE kind = 'change' AND cells = {{pruned_cells subject}}

@@ -1,15 +1,5 @@
 -- behalf_asof: finding the point, and the keys whose entries are worth reading.
 
--- The columns of a table that is gone.
--- name: asof_last_columns
-SELECT name FROM {{schema}}.behalf_columns WHERE table_id = ?1 AND until IS NULL ORDER BY part < 0, part, slot
-
--- Where values were recorded at the seq ?2.
--- name: asof_places
-SELECT name, part, slot, since FROM {{schema}}.behalf_columns
-WHERE table_id = ?1 AND treatment = 'record' AND slot BETWEEN 0 AND 16
-  AND since < ?2 AND ?2 <= coalesce(until, ?2)
-
 -- name: asof_tracked_since
 SELECT min(since) FROM {{schema}}.behalf_columns WHERE table_id = ?1
 
@@ -37,11 +27,10 @@ WHERE kind IN ('track', 'add_rule', 'untrack') AND subject = ?1 COLLATE NOCASE A
 -- name: asof_is_later
 SELECT unix_ms > ?2 FROM {{schema}}.behalf_log WHERE seq >= ?1 ORDER BY seq LIMIT 1
 
--- The last entry of the change that has the entry ?1: its parts, and the key that it left.
+-- The last entry of the change that has the entry ?1.
 -- name: asof_end_of_change
 SELECT coalesce(
-  (SELECT seq - 1 FROM {{schema}}.behalf_log WHERE seq > ?1 AND part = 0 AND op <> {{VACATE}}
-    ORDER BY seq LIMIT 1),
+  (SELECT seq - 1 FROM {{schema}}.behalf_log AS e WHERE seq > ?1 AND {{is_change e}} ORDER BY seq LIMIT 1),
   {{newest_seq}})
 
 -- name: asof_first_effect

@@ -39,10 +39,7 @@ WITH RECURSIVE history AS MATERIALIZED (
   FROM cell GROUP BY seq
 ), picked_change AS MATERIALIZED (
   SELECT c.seq, created_at, table_name, row_key, op, actor, cause, session, turn, who, cells,
-    CASE WHEN op IN ('update', 'delete') THEN (
-      SELECT seq FROM {{schema}}.behalf_log
-      WHERE table_id = ?1 AND row_key = coalesce(c.old_row_key, c.row_key) AND seq < c.seq AND part = 0
-      ORDER BY seq DESC LIMIT 1) END AS prior
+    CASE WHEN op IN ('update', 'delete') THEN {{last_head_of_key ?1 coalesce(c.old_row_key,c.row_key) c.seq}} END AS prior
   FROM (SELECT DISTINCT seq FROM history) AS h CROSS JOIN {{schema}}.behalf_changes AS c ON c.seq = h.seq
   LEFT JOIN summary ON summary.seq = h.seq
 ), picked_session(id) AS (

@@ -20,29 +20,10 @@ FROM wanted CROSS JOIN {{schema}}.behalf_cells AS c ON c.seq = wanted.seq
 WITH wanted AS MATERIALIZED (SELECT seq FROM {{schema}}.behalf_log WHERE table_id = ?1 ORDER BY seq LIMIT -1)
 {{cells_of_wanted}}
 
--- All that happened under the key ?2, and to each row that came to it, back to that row's insert.
--- Where a row left for another key, the change that took it away is shown too.
+-- ?1 is the table's id, and ?2 the key.
 -- name: row_history
-WITH RECURSIVE stay(row_key, first_seq, last_seq) AS (
-  SELECT ?2, 0, 9223372036854775807
-  UNION
-  SELECT e.old_key, (
-    SELECT seq FROM {{schema}}.behalf_log
-    WHERE table_id = ?1 AND row_key = e.old_key AND seq < e.seq AND +part = 0
-      AND (op IN ({{INSERT}}, {{BASELINE}}) OR old_key IS NOT NULL)
-    ORDER BY seq DESC LIMIT 1), e.seq - 1
-  FROM {{entries_of_stay}} AND e.part = 0 AND e.old_key IS NOT NULL
-), wanted AS MATERIALIZED (
-  SELECT DISTINCT CASE e.op WHEN {{VACATE}} THEN (
-    SELECT seq FROM {{schema}}.behalf_log WHERE seq < e.seq AND +part = 0 ORDER BY seq DESC LIMIT 1
-  ) ELSE e.seq END AS seq
-  FROM {{entries_of_stay}} ORDER BY 1 LIMIT -1
-)
+{{changes_of_row}}
 {{cells_of_wanted}}
-
--- name: entries_of_stay
-stay CROSS JOIN {{schema}}.behalf_log AS e
-  WHERE e.table_id = ?1 AND e.row_key = +stay.row_key AND e.seq BETWEEN stay.first_seq AND stay.last_seq
 
 -- One cell: its key, name and value, whether it is masked, and the seq of its last change or 0.
 -- name: blame_cell

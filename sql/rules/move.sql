@@ -11,3 +11,6 @@ WHERE {{has_given_key}}
 -- name: status_of_row
 SELECT {{#status}}quote(live.{{name}}), live.{{name}} IS ?2 OR CAST(live.{{name}} AS TEXT) = ?2{{/}}
   FROM {{schema}}.{{live_table}} WHERE {{has_given_key}}
+
+-- name: row_revision
+SELECT {{last_head_of_key ?1 ?2 $no_limit}}

@@ -25,7 +25,7 @@ SELECT 1 FROM {{schema}}.behalf_cells AS gone WHERE gone.seq = ?1 AND gone.old_v
 -- name: changes_to_older_rows
 SELECT e.seq, e.op, t.name, e.row_key FROM {{schema}}.behalf_log AS e
 CROSS JOIN {{schema}}.behalf_tables AS t ON t.id = e.table_id
-WHERE e.seq > ?1 AND +e.part = 0 AND e.op IN ({{UPDATE}}, {{REWRITE}}, {{DELETE}}) AND NOT EXISTS (
+WHERE e.seq > ?1 AND {{is_change e}} AND e.op IN ({{UPDATE}}, {{REWRITE}}, {{DELETE}}) AND NOT EXISTS (
   SELECT 1 FROM {{schema}}.behalf_log
   WHERE table_id = e.table_id AND row_key = e.row_key AND seq > ?1 AND op = {{INSERT}})
 
@@ -76,19 +76,17 @@ ORDER BY t.name, fk.id, fk.seq
 -- A row gives a result if another points to it by the present foreign key: that row's key and last
 -- change, if history has them. One that pointed here before seq ?2 does not count.
 -- name: has_child
-SELECT {{#other_tracked}}{{child_key}}, (SELECT max(seq) FROM {{schema}}.behalf_log
-  WHERE table_id = {{other_id}} AND row_key = {{child_key}}
-    AND +part = 0){{/}}{{^other_tracked}}NULL, NULL{{/}}
+SELECT {{#other_tracked}}{{child_key}},
+  {{last_head_of_key $other_id $child_key $no_limit}}{{/}}{{^other_tracked}}NULL, NULL{{/}}
 FROM {{schema}}.{{live_table}} CROSS JOIN {{schema}}.{{other}} AS child
 WHERE {{has_given_key}}{{#pairs}} AND live.{{to}} = child.{{from}}{{/}}{{#to_self}}
   AND NOT ({{same_key live child}}){{/}}
 {{#other_tracked}}
   AND NOT ({{#pairs| AND }}+child.{{from}} IS (
-    SELECT {{slot_value e}} FROM {{schema}}.behalf_log AS e CROSS JOIN {{schema}}.behalf_columns AS c
-    WHERE e.table_id = {{other_id}} AND e.row_key = {{child_key}} AND e.seq < ?2
-      AND c.table_id = {{other_id}} AND c.name = {{from_text}} COLLATE NOCASE AND c.until IS NULL
-        AND {{tells_cell e}}
-    ORDER BY e.seq DESC LIMIT 1){{/}})
+    SELECT value FROM {{schema}}.behalf_log_cells AS cell
+    WHERE cell.table_id = {{other_id}} AND cell.row_key = {{child_key}} AND cell.seq < ?2
+      AND cell.column_name = {{from_text}} AND cell.until IS NULL
+    ORDER BY cell.seq DESC LIMIT 1){{/}})
 {{/}}
 
 -- Where foreign keys are off, a row that had no parent before seq ?2 has lost none.

@@ -21,6 +21,7 @@ SELECT behalf_init('{"tasks":true}');
 -- upgrade
 UPDATE behalf_meta SET value = 1 WHERE key = 'format';
 DELETE FROM behalf_meta WHERE key = 'revision';
+DROP VIEW behalf_log_cells;
 SELECT behalf_actor('zoe', 'human');
 
 -- actor

@@ -133,7 +133,7 @@ static int find_equality(sqlite3_index_info *info, int column, int *plan) {
  * SQLite tests the constraints again, by the rules of affinity that only it can see. */
 
 static int plan_by_key(const Shape *shape, sqlite3_index_info *info, int given) {
-  int terms[LOG_SLOTS], plan = BY_KEY, width = shape->key_width;
+  int terms[MAX_KEY_COLUMNS], plan = BY_KEY, width = shape->key_width;
   for (int i = 0; i < width; i++) {
     terms[i] = find_equality(info, shape->key[i].column, &plan);
     if (terms[i] < 0) return 0;
@@ -168,7 +168,7 @@ static bool plan_point(int column, sqlite3_index_info *info) {
 static int asof_best_index(sqlite3_vtab *vtab, sqlite3_index_info *info) {
   const AsofTable *table = (AsofTable *)vtab;
   if (!call_ok(&table->keeper)) return report(&table->keeper, &vtab->zErrMsg);
-  int hidden = table->shape.column_count;
+  int hidden = table->shape.table.column_count;
   bool open = !arguments_have_point(&table->arguments);
   if (open && !plan_point(hidden + POINT_COLUMN, info)) return SQLITE_CONSTRAINT;
 
@@ -254,7 +254,7 @@ static int asof_eof(sqlite3_vtab_cursor *base) {
 
 static int asof_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int column) {
   const AsofCursor *cursor = (AsofCursor *)base;
-  int hidden = column - ((AsofTable *)base->pVtab)->shape.column_count;
+  int hidden = column - ((AsofTable *)base->pVtab)->shape.table.column_count;
   if (hidden == ROWID_COLUMN) {
     sqlite3_result_int64(context, scan_rowid(cursor->scan));
     return SQLITE_OK;

@@ -3,78 +3,65 @@
 #include <string.h>
 
 #include "base/query.h"
+#include "base/value.h"
+#include "capture/cursor.h"
+#include "capture/registry.h"
 
-/* The columns of the template entries_of_row. */
-enum { SEQ, OP, PART, MASK_BITS, OLD_KEY, SLOT_0 };
-
-/* Where the log keeps a column's values at the point, and the present row's. */
-typedef struct AsofCell {
-  bool recorded;
-  int part, slot;
-  sqlite3_int64 since;
+/* A column of the present row. */
+typedef struct PastCell {
+  const Place *place; /* where its values were recorded at the point; NULL if they were not */
   sqlite3_value *value;
-} AsofCell;
+} PastCell;
 
 struct Scan {
   const Shape *shape;
-  AsofCell *fields;
+  PastCell *cells;
   bool same_key;       /* at the point, rows were logged under the key that the table has now */
-  sqlite3_int64 point; /* that `fields` is for; -1 at first */
-  sqlite3_stmt *entries, *spellings;
+  sqlite3_int64 point; /* that `cells` is for; -1 at first */
+  const Place *places; /* all that the table ever had */
+  Cursor cursor;
+  sqlite3_stmt *spellings;
   sqlite3_stmt *keys; /* gives the keys that may have a row */
   sqlite3_int64 rowid;
 };
 
 static void clear_row(void *resource) {
   Scan *scan = resource;
-  for (int i = 0; i < scan->shape->column_count; i++) {
-    sqlite3_value_free(scan->fields[i].value);
-    scan->fields[i].value = NULL;
+  for (int i = 0; i < scan->shape->table.column_count; i++) {
+    sqlite3_value_free(scan->cells[i].value);
+    scan->cells[i].value = NULL;
   }
 }
 
 Scan *scan_new(Call *call, const Shape *shape) {
   Scan *scan = call_alloc(call, sizeof *scan);
-  AsofCell *fields = call_alloc(call, (size_t)shape->column_count * sizeof(AsofCell));
-  if (!scan || !fields) return NULL;
-  *scan = (Scan){.shape = shape, .fields = fields, .point = -1};
+  PastCell *cells = call_alloc(call, (size_t)shape->table.column_count * sizeof(PastCell));
+  if (!scan || !cells) return NULL;
+  *scan = (Scan){.shape = shape, .cells = cells, .point = -1};
   call_defer(call, clear_row, scan);
-  scan->entries = query(call, SQL(entries_of_row), "");
+  scan->places = registry_places(call, shape->table_id, shape->name);
+  scan->cursor = cursor_open(call, shape->table_id, BACKWARD);
   if (shape->spelling_sql) scan->spellings = query_sql(call, shape->spelling_sql);
   return call_ok(call) ? scan : NULL;
 }
 
-/* The index of a column, or -1. Places are mostly in the table's order, so `guess` mostly holds. */
-static int find_column(const Shape *shape, const char *name, int guess) {
-  for (int i = 0; i < shape->column_count; i++) {
-    int column = (guess + i) % shape->column_count;
-    if (sqlite3_stricmp(shape->columns[column], name) == 0) return column;
-  }
-  return -1;
-}
-
-static void place_fields(Call *call, Scan *scan) {
-  enum { PLACE_NAME, PLACE_PART, PLACE_SLOT, PLACE_SINCE };
+static void place_cells(Scan *scan) {
   const Shape *shape = scan->shape;
-  Cleanup *mark = call->cleanups;
   clear_row(scan);
-  memset(scan->fields, 0, (size_t)shape->column_count * sizeof(AsofCell));
+  memset(scan->cells, 0, (size_t)shape->table.column_count * sizeof(PastCell));
   bool had_single_key = false;
-  sqlite3_stmt *stmt = query(call, SQL(asof_places), "ii", shape->table_id, scan->point);
-  for (int column = 0; query_row(call, stmt);) {
-    int slot = sqlite3_column_int(stmt, PLACE_SLOT);
-    had_single_key |= slot == KEY_SLOT;
-    column = find_column(shape, query_column(call, stmt, PLACE_NAME), column + 1);
-    if (column < 0) continue;
-    scan->fields[column] = (AsofCell){true, sqlite3_column_int(stmt, PLACE_PART), slot,
-                                      sqlite3_column_int64(stmt, PLACE_SINCE), NULL};
+  for (const Place *place = scan->places; place; place = place->next) {
+    if (place->treatment != RECORD || scan->point <= place->since || scan->point > place->until)
+      continue;
+    had_single_key |= place_is_key(place);
+    int column = table_column_index(&shape->table, place->name);
+    if (column >= 0) scan->cells[column].place = place;
   }
-  call_unwind(call, mark);
 
   scan->same_key = shape->key_width == 1 || !had_single_key;
   for (int i = 0; i < shape->key_width; i++) {
-    const AsofCell *field = &scan->fields[shape->key[i].column];
-    scan->same_key &= field->recorded && (field->slot == KEY_SLOT) == (shape->key_width == 1);
+    const Place *place = scan->cells[shape->key[i].column].place;
+    scan->same_key &= place && place_is_key(place) == (shape->key_width == 1);
   }
 }
 
@@ -135,41 +122,33 @@ static sqlite3_stmt *choose_keys(Call *call, const Scan *scan, int plan, sqlite3
 void scan_start(Call *call, Scan *scan, sqlite3_int64 point, int plan, sqlite3_value **values) {
   if (point != scan->point) {
     scan->point = point;
-    place_fields(call, scan);
+    place_cells(scan);
   }
   scan->keys = choose_keys(call, scan, plan, values);
 }
 
-/* Entries come newest first, so the first word on a cell stands. */
-static void read_entry(Call *call, Scan *scan) {
-  sqlite3_stmt *entry = scan->entries;
-  sqlite3_int64 seq = sqlite3_column_int64(entry, SEQ);
-  bool whole = sqlite3_column_int(entry, OP) > 0;
-  int part = sqlite3_column_int(entry, PART);
-  sqlite3_uint64 mask = (sqlite3_uint64)sqlite3_column_int64(entry, MASK_BITS);
-  for (int i = 0; i < scan->shape->column_count; i++) {
-    AsofCell *field = &scan->fields[i];
-    if (field->value || !field->recorded || field->part != part || seq <= field->since) continue;
-    if (!whole && !(mask >> field->slot & 1)) continue;
-    field->value = sqlite3_value_dup(sqlite3_column_value(entry, SLOT_0 + field->slot));
-    if (!field->value) call_fail(call, SQLITE_NOMEM, "out of memory");
+/* Entries come newest first, so the first value found for a cell is its latest. */
+static void take_values(Call *call, Scan *scan) {
+  const Cursor *entry = &scan->cursor;
+  for (int i = 0; i < scan->shape->table.column_count; i++) {
+    PastCell *cell = &scan->cells[i];
+    if (cell->value || !cell->place || entry->seq <= cell->place->since) continue;
+    if (cursor_holds(entry, cell->place))
+      value_keep(call, &cell->value, cursor_value(entry, cell->place));
   }
 }
 
 /* Reads back to the last change that holds the whole row. Returns whether the key had a row. */
 static bool rebuild_row(Call *call, Scan *scan) {
-  sqlite3_stmt *entry = scan->entries;
+  Cursor *entry = &scan->cursor;
   bool own_rowid = scan->shape->keyed_by_rowid && scan->same_key &&
                    sqlite3_column_type(scan->keys, 0) == SQLITE_INTEGER;
   clear_row(scan);
-  query_bind(call, entry, "ivi", scan->shape->table_id, sqlite3_column_value(scan->keys, 0),
-             scan->point);
-  for (bool newest = true; query_row(call, entry); newest = false) {
-    int op = sqlite3_column_int(entry, OP);
-    if (op < 0) break;
-    if (newest) scan->rowid = sqlite3_column_int64(own_rowid ? scan->keys : entry, 0);
-    read_entry(call, scan);
-    if (op > 0 && sqlite3_column_int(entry, PART) == 0) return call_ok(call);
+  cursor_seek(call, entry, sqlite3_column_value(scan->keys, 0), scan->point);
+  for (bool newest = true; cursor_step(call, entry) && !op_ends_row(entry->op); newest = false) {
+    if (newest) scan->rowid = own_rowid ? sqlite3_column_int64(scan->keys, 0) : entry->seq;
+    take_values(call, scan);
+    if (op_holds_row(entry->op) && entry->is_head) return call_ok(call);
   }
   return false;
 }
@@ -182,7 +161,7 @@ bool scan_next(Call *call, Scan *scan) {
 }
 
 sqlite3_value *scan_value(const Scan *scan, int column) {
-  return scan->fields[column].value;
+  return scan->cells[column].value;
 }
 
 sqlite3_int64 scan_rowid(const Scan *scan) {

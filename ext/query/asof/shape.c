@@ -58,33 +58,47 @@ static void read_key(Shape *shape, const Table *table) {
 static void keep_columns(Call *keeper, Shape *shape, Names columns) {
   int count = 0;
   for (const Name *column = columns.first; column; column = column->next) count++;
-  shape->columns = call_alloc(keeper, (size_t)count * sizeof(const char *));
-  for (const Name *column = columns.first; column && shape->columns; column = column->next) {
-    shape->columns[shape->column_count++] = call_printf(keeper, "%s", column->text);
+  Table *table = &shape->table;
+  table->columns = call_alloc(keeper, (size_t)count * sizeof(Column));
+  for (const Name *column = columns.first; column && table->columns; column = column->next) {
+    table->columns[table->column_count++].name = call_printf(keeper, "%s", column->text);
   }
+}
+
+/* The columns that a table had when it was dropped. The excluded ones come last. */
+static Names last_columns(Call *call, sqlite3_int64 table_id, const char *name) {
+  Names columns = {0};
+  const Place *places = registry_places(call, table_id, name);
+  for (int excluded = 0; excluded < 2; excluded++) {
+    for (const Place *place = places; place; place = place->next) {
+      if (place->open && (place->treatment == EXCLUDE) == excluded)
+        names_add(call, &columns, place->name);
+    }
+  }
+  return columns;
 }
 
 static void read_subject(Call *call, Call *keeper, Shape *shape, const Subject *subject,
                          bool has_point) {
   const Table *table = subject->tracking ? subject->tracking->table : NULL;
+  shape->name =
+      call_printf(keeper, "%s", query_text(call, SQL(name_of_table), "i", subject->table_id));
   Names columns = {0};
   if (table) {
     for (int i = 0; i < table->column_count; i++) names_add(call, &columns, table->columns[i].name);
     read_key(shape, table);
   } else {
-    columns = names_from_rows(call, query(call, SQL(asof_last_columns), "i", subject->table_id));
+    columns = last_columns(call, subject->table_id, shape->name);
   }
   keep_columns(keeper, shape, columns);
   int room = sqlite3_limit(call->db, SQLITE_LIMIT_COLUMN, -1) - 2; /* for the hidden ones */
-  if (!has_point && shape->column_count > room) {
+  if (!has_point && shape->table.column_count > room) {
     call_fail(call, SQLITE_ERROR,
               "the table has %d columns, and the limit with no point is %d; give a seq or a time",
-              shape->column_count, room);
+              shape->table.column_count, room);
   }
   shape->table_id = subject->table_id;
   shape->schema = keeper->schema = call_printf(keeper, "%s", call->schema);
-  shape->name =
-      call_printf(keeper, "%s", query_text(call, SQL(name_of_table), "i", shape->table_id));
   shape->declaration = call_printf(keeper, "%s", declare(call, table, columns, has_point));
   if (shape->key_width > 1) {
     shape->spelling_sql = template_render(keeper, SQL(asof_spellings), subject->description);

@@ -13,9 +13,8 @@ typedef struct KeyTerm {
 typedef struct Shape {
   const char *schema, *name; /* the name is the registry's */
   sqlite3_int64 table_id;
-  const char **columns;
-  int column_count;
-  KeyTerm key[LOG_SLOTS];
+  Table table; /* has only its columns' names */
+  KeyTerm key[MAX_KEY_COLUMNS];
   int key_width;            /* 0 if rows cannot be found by their key's columns */
   bool keyed_by_rowid;      /* it has no primary key, or that is the rowid */
   const char *spelling_sql; /* the template asof_spellings, for a composite key */

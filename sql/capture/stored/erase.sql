@@ -23,8 +23,7 @@ INSERT INTO {{db}}behalf_erasing
   ), cell(seq, bit) AS (
     SELECT seq, 0 FROM keyed
     UNION SELECT e.seq, {{OLD_KEY_CELL}} FROM keyed CROSS JOIN {{db}}behalf_log AS e
-    WHERE keyed.op = {{VACATE}} AND e.seq < keyed.seq AND e.old_key = keyed.row_key AND e.seq >= (
-      SELECT seq FROM {{db}}behalf_log WHERE seq < keyed.seq AND +part = 0 ORDER BY seq DESC)
+    WHERE keyed.op = {{VACATE}} AND e.seq < keyed.seq AND e.old_key = keyed.row_key AND e.seq >= {{head_before keyed.seq}}
     UNION SELECT e.seq, c.slot FROM entry CROSS JOIN {{db}}behalf_log AS e CROSS JOIN {{db}}behalf_columns AS c
     WHERE e.seq = entry.seq AND c.table_id = e.table_id AND c.part = e.part AND c.slot > 0
       AND c.treatment = 'record' AND e.seq > c.since AND e.seq <= coalesce(c.until, e.seq)

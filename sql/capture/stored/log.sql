@@ -23,39 +23,20 @@
 -1
 
 -- The row left this key for another. It is no change of its own; the REWRITE before it is.
--- export: VACATE
+-- name: VACATE
 -2
 
 -- name: slots
 v1, v2, v3, v4, v5, v6, v7, v8, v9, v10, v11, v12, v13, v14, v15, v16
 
--- The value of column `c` in an entry. A key of one column is not stored twice: its slot is 0.
--- export: slot_value(entry)
-CASE c.slot WHEN 0 THEN CASE WHEN {{entry}}.op >= 0 AND NOT {{stands_for_null $entry}}
-  THEN {{entry}}.row_key END
-      WHEN 1 THEN {{entry}}.v1 WHEN 2 THEN {{entry}}.v2 WHEN 3 THEN {{entry}}.v3 WHEN 4 THEN {{entry}}.v4
-      WHEN 5 THEN {{entry}}.v5 WHEN 6 THEN {{entry}}.v6 WHEN 7 THEN {{entry}}.v7 WHEN 8 THEN {{entry}}.v8
-      WHEN 9 THEN {{entry}}.v9 WHEN 10 THEN {{entry}}.v10 WHEN 11 THEN {{entry}}.v11
-        WHEN 12 THEN {{entry}}.v12
-      WHEN 13 THEN {{entry}}.v13 WHEN 14 THEN {{entry}}.v14 WHEN 15 THEN {{entry}}.v15
-        WHEN 16 THEN {{entry}}.v16 END
-
--- name: null_key_pattern
-'[[]null,{"rowid":*}]'
-
--- Whether the key is NULL, or was erased.
--- name: stands_for_null(entry)
-(typeof({{entry}}.row_key) = 'text'
-  AND ({{entry}}.row_key GLOB {{null_key_pattern}} OR {{entry}}.row_key GLOB {{alias_pattern}}))
-
--- Whether an entry says what column `c` held after it.
--- export: tells_cell(entry)
-({{entry}}.op < 0 OR {{entry}}.part = c.part AND ({{entry}}.op > 0 OR {{entry}}.mask >> c.slot & 1))
-
 -- Whether an entry is the first of a change, whose seq is the change's. The + keeps SQLite from
 -- building an index on `part` over the whole log.
--- name: is_change(entry)
+-- export: is_change(entry)
 +{{entry}}.part = 0 AND {{entry}}.op <> {{VACATE}}
+
+-- The newest entry before `entry_seq` that is a head, or a VACATE.
+-- name: head_before(entry_seq)
+(SELECT seq FROM {{db}}behalf_log WHERE seq < {{entry_seq}} AND +part = 0 ORDER BY seq DESC)
 
 -- Whether history has a row under that key.
 -- name: is_alive(id, key)

@@ -1,7 +1,7 @@
 -- History as any client reads it.
 
 -- export: history_views
--- One row for each change. The + keeps a join from building an index on `part` over the whole log.
+-- One row for each change. 
 -- What pruning has left is a baseline, each cell of it under the change that wrote it.
 CREATE VIEW {{schema}}.behalf_changes AS
 SELECT
@@ -26,7 +26,7 @@ FROM behalf_log AS e
 JOIN behalf_tables AS t ON t.id = e.table_id
 LEFT JOIN behalf_log_scopes AS s ON s.first_seq = (SELECT max(first_seq) FROM behalf_log_scopes
   WHERE first_seq <= e.seq)
-WHERE +e.part = 0 AND e.op <> {{VACATE}} AND (e.op >= 0 OR e.seq > {{horizon}});
+WHERE {{is_change e}} AND (e.op >= 0 OR e.seq > {{horizon}});
 {{read_only_view behalf_changes}}
 
 -- One row for each cell of each change. A delete has one entry, however wide the row.
@@ -70,7 +70,7 @@ behalf_log AS earlier
       AND earlier.seq < h.seq AND {{tells_cell earlier}}
     ORDER BY earlier.seq DESC LIMIT 1
 
--- export: next_change(head)
+-- name: next_change(head)
 coalesce((SELECT seq FROM behalf_log WHERE seq > {{head}}.seq AND +part = 0 ORDER BY seq), {{no_limit}})
 
 -- export: time_of(entry)

@@ -119,6 +119,5 @@ UPDATE behalf_heads SET held = {{feed_clock}} WHERE session = {{session_id}};
 -- name: is_stale_tip
 NEW.after IS NOT '' AND NEW.after IS NOT (SELECT message FROM behalf_heads WHERE session = NEW.session)
 
-
 -- name: refuse_stale_tip
 RAISE(ABORT, 'behalf: "after" is stale, for the conversation has another tip; read it again')

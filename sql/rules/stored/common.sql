@@ -32,14 +32,14 @@ CREATE {{#unique_index}}UNIQUE {{/}}INDEX {{schema}}.behalf_rule_{{rule_id}}_ind
 -- The row is the one with the same key, or else with the same values in a plain UNIQUE index. A note
 -- is signed with those values, and each insert first clears the notes that it could take for its own.
 -- An automatic rowid is not known yet, so that insert clears those of all the rowids that it can get.
--- name: note_displaced(note_slots, note_values, concern)
+-- name: note_displaced(note_columns, note_values, concern)
 {{rule_trigger note}} BEFORE INSERT ON {{table}}
 BEGIN
   DELETE FROM behalf_notes WHERE table_id = -{{rule_id}} AND (writer IN ({{#identities|, }}{{signature}}{{/}})
     OR id < (SELECT max(id) FROM behalf_notes) - {{notes_kept}}{{#rowid}}{{^rowid_apart}}
     OR NEW.{{rowid}} = -1 AND row_key > coalesce((SELECT max({{rowid}}) FROM {{table}}), 0){{/}}{{/}});
 {{#identities}}
-  INSERT INTO behalf_notes (table_id, row_key, writer, {{note_slots}})
+  INSERT INTO behalf_notes (table_id, row_key, writer, {{note_columns}})
   SELECT -{{rule_id}}, {{key live}}, {{signature}}, {{note_values}}
   FROM {{live_table}} WHERE {{#terms| AND }}live.{{name}} = {{intended}}{{collation}}{{/}}
     AND ({{concern}}){{^is_key}}

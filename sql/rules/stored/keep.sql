@@ -13,7 +13,7 @@
 {{check_status update $status_update}}
 {{/}}
 {{/}}
-{{note_displaced $kept_slots $kept_values $would_overwrite}}
+{{note_displaced $noted_columns $kept_values $would_overwrite}}
 {{#refusing}}
 {{rule_trigger save}} BEFORE UPDATE OF {{content_names}} ON {{table}}
 WHEN {{is_stale_save}}
@@ -63,7 +63,7 @@ END;
 -- name: would_overwrite
 ({{#kept| OR }}{{will_differ}}{{/}}) AND {{is_saving}}
 
--- name: kept_slots
+-- name: noted_columns
 {{#kept|, }}v{{ordinal}}{{/}}
 
 -- name: kept_values

@@ -57,16 +57,12 @@ WHERE role.role = 'status' AND (op = 'update' OR new_value IS NOT NULL);
 -- One row for each stay in a status. It ends with the next transition, or when the row is deleted or
 -- changes its key; until then `left_at` is NULL, and `seconds` grows.
 CREATE VIEW {{schema}}.behalf_time_in_status AS
-SELECT c.table_name, e.row_key,
-  {{typed}} {{slot_value e}} {{as_text}} AS status,
-  {{time_of e}} AS entered_at,
+SELECT c.table_name, cell.row_key,
+  {{typed}} cell.value {{as_text}} AS status,
+  {{time_of cell}} AS entered_at,
   {{time_of next}} AS left_at,
-  {{typed}} (coalesce(next.unix_ms, {{now}}) - e.unix_ms) / 1000.0 {{as_real}} AS seconds
+  {{typed}} (coalesce(next.unix_ms, {{now}}) - cell.unix_ms) / 1000.0 {{as_real}} AS seconds
 FROM behalf_status_columns AS c
-CROSS JOIN behalf_log AS e ON e.table_id = c.table_id AND e.part = c.part AND e.op >= 0
-  AND e.seq > c.since AND e.seq <= coalesce(c.until, e.seq)
-    AND (e.mask >> c.slot & 1 OR e.old_key IS NOT NULL)
-  AND (e.seq > {{horizon}} OR NOT {{pruned_cells e.seq}} >> c.slot & 1)
-LEFT JOIN behalf_log AS next ON next.seq = (
-  SELECT seq FROM behalf_log WHERE table_id = e.table_id AND row_key = e.row_key AND seq > e.seq
-    AND (op < 0 OR part = c.part AND mask >> c.slot & 1) ORDER BY seq LIMIT 1);
+CROSS JOIN behalf_log_cells AS cell ON {{is_of_column cell c}} AND cell.op >= 0
+  AND (cell.changed OR cell.old_key IS NOT NULL) AND cell.is_recorded
+LEFT JOIN behalf_log AS next ON next.seq = cell.ended_by;

@@ -49,12 +49,9 @@ BEGIN
   SELECT RAISE(ABORT, 'behalf: this status is protected, and cannot be deleted or renamed; change its label')
   WHERE OLD.protected;
   SELECT RAISE(ABORT, 'behalf: this status is in use, and cannot be deleted or renamed; move its rows first')
-  FROM behalf_status_columns AS c CROSS JOIN behalf_log AS e
-  WHERE c.statuses = OLD.rule AND c.until IS NULL AND e.table_id = c.table_id AND {{tells_cell e}}
-    AND CAST({{slot_value e}} AS TEXT) = CAST(OLD.name AS TEXT)
-    AND NOT EXISTS (SELECT 1 FROM behalf_log AS later
-      WHERE later.table_id = e.table_id AND later.row_key = e.row_key AND later.seq > e.seq
-        AND {{tells_cell later}});
+  FROM behalf_status_columns AS c CROSS JOIN behalf_log_cells AS cell
+  WHERE c.statuses = OLD.rule AND c.until IS NULL AND {{is_of_column cell c}}
+    AND CAST(cell.value AS TEXT) = CAST(OLD.name AS TEXT) AND cell.ended_by IS NULL;
   {{status_event delete OLD}}
 END;
 

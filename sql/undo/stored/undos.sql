@@ -55,46 +55,18 @@ CROSS JOIN behalf_log AS head ON head.seq BETWEEN w.first_seq AND {{end_of_run w
 CROSS JOIN behalf_changes AS c ON c.seq = head.seq
 WHERE CASE
   WHEN head.seq <= {{horizon}} THEN 0
-  WHEN head.op = {{INSERT}} THEN {{survives head 0}}
+  WHEN head.op = {{INSERT}} THEN {{row_survives head}}
   -- A turn that deletes a row of its own making leaves nothing.
-  WHEN head.op = {{DELETE}} THEN NOT EXISTS (SELECT 1
-    FROM {{entries_after head.row_key head.seq}}) AND NOT EXISTS (
+  WHEN head.op = {{DELETE}} THEN NOT EXISTS ({{later_entries}}) AND NOT EXISTS (
     SELECT 1 FROM behalf_changes AS made
-      WHERE made.session IS c.session AND made.turn IS c.turn AND made.seq = (
-      SELECT CASE op WHEN {{INSERT}} THEN seq END FROM behalf_log
-        WHERE table_id = head.table_id AND row_key = head.row_key
-        AND seq < head.seq AND +part = 0
-          AND (op IN ({{INSERT}}, {{BASELINE}}) OR old_key IS NOT NULL) ORDER BY seq DESC))
+    WHERE made.session IS c.session AND made.turn IS c.turn AND made.seq = {{insert_of_row head}})
   -- This must be a WHEN: in a THEN, SQLite would search the row's history even with no old key.
-  WHEN head.old_key IS NOT NULL AND NOT EXISTS (SELECT 1
-    FROM {{entries_after head.row_key head.seq}} AND later.op < 0) THEN 1
-  ELSE EXISTS (
-      SELECT 1 FROM behalf_log AS e CROSS JOIN behalf_columns AS cell
-      WHERE e.seq >= head.seq AND e.seq < {{next_change head}} AND cell.table_id = e.table_id
-        AND cell.part = e.part
-        AND e.mask >> cell.slot & 1 AND cell.until IS NULL AND {{survives e $changes_cell}}) END;
+  WHEN head.old_key IS NOT NULL AND NOT EXISTS ({{later_entries}} AND later.op < 0) THEN 1
+  ELSE {{any_cell_survives head}} END;
 
--- name: entries_after(of_key, after_seq)
-behalf_log AS later WHERE later.table_id = head.table_id AND later.row_key = {{of_key}}
-  AND later.seq > {{after_seq}}
-
--- name: changes_cell
-later.part = cell.part AND later.mask >> cell.slot & 1
-
--- Whether the row of an entry is still there, under any key, with no `later` entry that `overwrites`.
--- `ending` has the first entry under each of its keys that does, or that takes the row away.
--- name: survives(entry, overwrites)
-EXISTS (WITH RECURSIVE ending(seq) AS (
-          SELECT {{first_ending $entry.row_key $entry.seq}}
-          UNION SELECT {{first_ending moved.row_key moved.seq-1}}
-          FROM ending CROSS JOIN behalf_log AS gone CROSS JOIN behalf_log AS moved
-          WHERE gone.seq = ending.seq AND gone.op = {{VACATE}}
-            AND moved.seq = (SELECT seq FROM behalf_log WHERE seq < gone.seq AND +part = 0 ORDER BY seq DESC))
-        SELECT 1 FROM ending WHERE seq IS NULL)
-
--- name: first_ending(from_key, from_seq)
-(SELECT seq FROM {{entries_after $from_key $from_seq}}
-            AND (later.op < 0 OR {{overwrites}}) ORDER BY seq)
+-- name: later_entries
+SELECT 1 FROM behalf_log AS later
+    WHERE later.table_id = head.table_id AND later.row_key = head.row_key AND later.seq > head.seq
 
 -- name: turn_and_reason
 , w.turn, w.reason

@@ -74,6 +74,15 @@
 #define content_read behalf_go_content_read
 #define content_read_words behalf_go_content_read_words
 #define context_functions behalf_go_context_functions
+#define cursor_change behalf_go_cursor_change
+#define cursor_changes behalf_go_cursor_changes
+#define cursor_follow_back behalf_go_cursor_follow_back
+#define cursor_has_lost behalf_go_cursor_has_lost
+#define cursor_holds behalf_go_cursor_holds
+#define cursor_open behalf_go_cursor_open
+#define cursor_seek behalf_go_cursor_seek
+#define cursor_step behalf_go_cursor_step
+#define cursor_value behalf_go_cursor_value
 #define database_names behalf_go_database_names
 #define deleted_rows_ready behalf_go_deleted_rows_ready
 #define descendants_source behalf_go_descendants_source
@@ -261,6 +270,7 @@
 #define registry_load behalf_go_registry_load
 #define registry_load_rules behalf_go_registry_load_rules
 #define registry_lost_place behalf_go_registry_lost_place
+#define registry_places behalf_go_registry_places
 #define registry_save behalf_go_registry_save
 #define registry_treatment_named behalf_go_registry_treatment_named
 #define registry_unplaced_column behalf_go_registry_unplaced_column

@@ -1,0 +1,68 @@
+#include "capture/cursor.h"
+
+#include "base/query.h"
+
+/* The columns of the templates entries_up_to and heads_after. The slots follow the key. */
+enum { LOG_SEQ, LOG_OP, LOG_PART, LOG_MASK, LOG_OLD_KEY, LOG_KEY };
+
+Cursor cursor_open(Call *call, sqlite3_int64 table_id, Direction direction) {
+  Sql entries = direction == FORWARD ? SQL(heads_after) : SQL(entries_up_to);
+  return (Cursor){.table_id = table_id, .entries = query(call, entries, "")};
+}
+
+void cursor_seek(Call *call, Cursor *cursor, sqlite3_value *key, sqlite3_int64 seq) {
+  query_bind(call, cursor->entries, "ivi", cursor->table_id, key, seq);
+}
+
+bool cursor_step(Call *call, Cursor *cursor) {
+  sqlite3_stmt *entry = cursor->entries;
+  if (!query_row(call, entry)) return false;
+  cursor->seq = sqlite3_column_int64(entry, LOG_SEQ);
+  cursor->op = (Op)sqlite3_column_int(entry, LOG_OP);
+  cursor->part = sqlite3_column_int(entry, LOG_PART);
+  cursor->mask = (sqlite3_uint64)sqlite3_column_int64(entry, LOG_MASK);
+  cursor->is_head = cursor->part == 0;
+  cursor->arrives = sqlite3_column_type(entry, LOG_OLD_KEY) != SQLITE_NULL;
+  return true;
+}
+
+static bool is_in_entry(const Cursor *cursor, const Place *place) {
+  return place->part == cursor->part && place->treatment != EXCLUDE;
+}
+
+bool cursor_changes(const Cursor *cursor, const Place *place) {
+  return is_in_entry(cursor, place) && cursor->mask >> place->slot & 1;
+}
+
+bool cursor_holds(const Cursor *cursor, const Place *place) {
+  return op_holds_row(cursor->op) ? is_in_entry(cursor, place) : cursor_changes(cursor, place);
+}
+
+sqlite3_value *cursor_value(const Cursor *cursor, const Place *place) {
+  return sqlite3_column_value(cursor->entries, LOG_KEY + place->slot);
+}
+
+bool cursor_has_lost(Call *call, const Cursor *cursor, const Place *place) {
+  if (sqlite3_value_type(cursor_value(cursor, place)) != SQLITE_NULL) return false;
+  return (sqlite3_uint64)query_int(call, SQL(read_lost_cells), "i", cursor->seq) >> place->slot & 1;
+}
+
+sqlite3_int64 cursor_follow_back(Call *call, Cursor *cursor) {
+  Cleanup *mark = call->cleanups;
+  sqlite3_value *key = call_copy_value(call, sqlite3_column_value(cursor->entries, LOG_OLD_KEY));
+  sqlite3_int64 vacated =
+      query_int(call, SQL(find_vacate), "ivi", cursor->table_id, key, cursor->seq);
+  cursor_seek(call, cursor, key, cursor->seq - 1);
+  call_unwind(call, mark);
+  return vacated;
+}
+
+bool cursor_change(Call *call, const Cursor *cursor, Change *change) {
+  bool moves = cursor->op == OP_VACATE;
+  sqlite3_stmt *head =
+      moves ? query(call, SQL(change_that_vacated), "i", cursor->seq) : cursor->entries;
+  if (moves && !query_row(call, head)) return false;
+  *change = (Change){sqlite3_column_int64(head, LOG_SEQ), (Op)sqlite3_column_int(head, LOG_OP),
+                     call_copy_value(call, sqlite3_column_value(head, LOG_KEY)), moves};
+  return call_ok(call);
+}
