@@ -3,62 +3,34 @@
 SQLITE_EXTENSION_INIT1
 
 #include "base/cache.h"
-#include "conversation/message.h"
-#include "conversation/request.h"
-#include "conversation/session.h"
-#include "conversation/transcript.h"
-#include "conversation/turn.h"
+#include "conversation/conversation.h"
 #include "forget/forget.h"
-#include "import/functions.h"
-#include "query/asof/module.h"
-#include "query/blame.h"
-#include "query/check.h"
-#include "query/effects.h"
-#include "query/graph/graph.h"
-#include "query/history.h"
-#include "query/lineage.h"
-#include "query/why.h"
-#include "rules/functions.h"
-#include "rules/move.h"
-#include "schema/install.h"
-#include "scope/functions.h"
-#include "scope/setup.h"
+#include "import/import.h"
+#include "query/functions.h"
+#include "rules/rules.h"
+#include "schema/objects.h"
+#include "scope/scope.h"
 #include "scope/stack.h"
-#include "scope/watch.h"
-#include "seal/functions.h"
-#include "track/alter_functions.h"
-#include "track/functions.h"
-#include "track/repair.h"
+#include "seal/seal.h"
+#include "track/track.h"
 #include "undo/undo.h"
 
 enum { OLDEST_SQLITE = 3037000 };
 
-static int register_all(Connection *conn) {
-  static const Function *const function_lists[] = {
-      setup_functions,   scope_functions,   session_functions, track_functions,  turn_functions,
-      message_functions, request_functions, context_functions, repair_functions, rule_functions,
-      status_functions,  undo_functions,    graph_functions,   import_functions, migrate_functions,
-      seal_functions,    forget_functions};
-  static const RowSource *const row_sources[] = {
-      &history_source,   &blame_source,       &check_source,   &transcript_source, &carried_source,
-      &ancestors_source, &descendants_source, &effects_source, &why_source};
-
+static void register_all(Call *call) {
   static const Catalog catalog = {
       .objects = SQL(core_schema), .rows = SQL(core_rows), .mend_tables = repair_for_upgrade};
+  /* scope_publish comes last, because it marks the connection as loaded. */
+  static void (*const steps[])(Call *) = {
+      scopes_create,    cache_register,   watch_register,      setup_register,   scope_register,
+      seal_register,    rules_register,   move_register,       undo_register,    forget_register,
+      track_register,   repair_register,  alter_register,      session_register, turn_register,
+      message_register, request_register, transcript_register, history_register, blame_register,
+      why_register,     effects_register, lineage_register,    check_register,   graph_register,
+      asof_register,    import_register,  scope_publish};
 
-  conn->catalog = &catalog;
-  int rc = scopes_create(conn);
-  if (rc == SQLITE_OK) rc = cache_register(conn);
-  if (rc == SQLITE_OK) rc = watch_register(conn);
-  if (rc == SQLITE_OK) rc = asof_register(conn);
-  for (size_t i = 0; rc == SQLITE_OK && i < COUNT(function_lists); i++) {
-    rc = functions_register(conn, function_lists[i]);
-  }
-  for (size_t i = 0; rc == SQLITE_OK && i < COUNT(row_sources); i++) {
-    rc = rows_register(conn, row_sources[i]);
-  }
-  /* Last, because it marks the connection as loaded. */
-  return rc == SQLITE_OK ? scope_publish(conn) : rc;
+  call->conn->catalog = &catalog;
+  for (size_t i = 0; i < COUNT(steps) && call_ok(call); i++) steps[i](call);
 }
 
 #ifdef _WIN32
@@ -88,9 +60,7 @@ __attribute__((visibility("default")))
     return SQLITE_NOMEM;
   }
   Call call = call_start(conn);
-  if (!scope_is_published(&call) && call_ok(&call) && call_check(&call, register_all(conn))) {
-    scope_expire_statements(&call);
-  }
+  if (!scope_is_published(&call)) register_all(&call);
   int rc = call.rc;
   if (rc != SQLITE_OK) {
     *error = sqlite3_mprintf("behalf: %s", rc == SQLITE_NOMEM ? sqlite3_errstr(rc) : call.error);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/empty_table.h"
+#include "base/function.h"
 
 /* Reached only by attaching files under ever new names. Further statements are not kept. */
 enum { MAX_CACHED = 256 };
@@ -34,11 +35,10 @@ static int anchor_disconnect(sqlite3_vtab *vtab) {
   return empty_table_disconnect(vtab);
 }
 
-int cache_register(Connection *conn) {
+void cache_register(Call *call) {
   static const sqlite3_module module = {
       .xConnect = anchor_connect, .xDisconnect = anchor_disconnect, EMPTY_TABLE_READING};
-  return sqlite3_create_module_v2(conn->db, "behalf_anchor", &module, connection_retain(conn),
-                                  connection_release);
+  module_register(call, "behalf_anchor", &module);
 }
 
 /* Naming the anchor in a statement connects it. The statement is never run, so it takes no lock. */

@@ -8,7 +8,7 @@
 #include "base/call.h"
 #include "base/template.h"
 
-int cache_register(Connection *conn);
+void cache_register(Call *call);
 
 /* Lends the statement kept for template `name` on the call's database until the call unwinds.
  * Returns NULL if there is none, or if it is lent already. */

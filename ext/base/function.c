@@ -46,7 +46,7 @@ static void report(const Function *function, const Call *call, const Args *args)
 static void dispatch(sqlite3_context *context, int argc, sqlite3_value **argv) {
   Registration *registration = sqlite3_user_data(context);
   const Function *function = registration->function;
-  const Args args = {context, argc, argv};
+  const Args args = {function, context, argc, argv};
   Call call = call_start(registration->conn);
   sqlite3_int64 rowid = sqlite3_last_insert_rowid(call.db);
 
@@ -78,17 +78,25 @@ static void unregister(void *resource) {
   sqlite3_free(registration);
 }
 
-int functions_register(Connection *conn, const Function *functions) {
-  int rc = SQLITE_OK;
-  for (const Function *function = functions; rc == SQLITE_OK && function->name; function++) {
+void functions_register(Call *call, const Function *functions, size_t count) {
+  for (const Function *function = functions; call_ok(call) && function < functions + count;
+       function++) {
     Registration *registration = sqlite3_malloc(sizeof *registration);
-    if (!registration) return SQLITE_NOMEM;
-    *registration = (Registration){connection_retain(conn), function, 0};
+    if (!registration) {
+      call_fail(call, SQLITE_NOMEM, "out of memory");
+      return;
+    }
+    *registration = (Registration){connection_retain(call->conn), function, 0};
     int flags = SQLITE_UTF8 | (function->innocuous ? SQLITE_INNOCUOUS : SQLITE_DIRECTONLY);
-    rc = sqlite3_create_function_v2(conn->db, function->name, -1, flags, registration, dispatch,
-                                    NULL, NULL, unregister);
+    call_check(call, sqlite3_create_function_v2(call->db, function->name, -1, flags, registration,
+                                                dispatch, NULL, NULL, unregister));
   }
-  return rc;
+}
+
+void module_register(Call *call, const char *name, const sqlite3_module *module) {
+  if (!call_ok(call)) return;
+  call_check(call, sqlite3_create_module_v2(call->db, name, module, connection_retain(call->conn),
+                                            connection_release));
 }
 
 sqlite3_value *arg_value(const Args *args, int index) {

@@ -5,6 +5,7 @@
 #include "base/call.h"
 
 typedef struct Args {
+  const struct Function *function;
   sqlite3_context *context;
   int count;
   sqlite3_value **values;
@@ -18,8 +19,11 @@ typedef struct Function {
   bool innocuous; /* it may be called from a view or a trigger */
 } Function;
 
-/* Registers functions, up to the first that has no name. */
-int functions_register(Connection *conn, const Function *functions);
+/* Registers functions with the call's connection. They must outlast it. */
+void functions_register(Call *call, const Function *functions, size_t count);
+
+/* Registers a virtual table module, whose client data is the Connection. */
+void module_register(Call *call, const char *name, const sqlite3_module *module);
 
 /* An argument, or NULL if it was left out. */
 sqlite3_value *arg_value(const Args *args, int index);

@@ -26,6 +26,15 @@ const char *names_join(Call *call, Names names, const char *format) {
   return call_take(call, out);
 }
 
+const char *names_either(Call *call, Names names) {
+  sqlite3_str *out = sqlite3_str_new(call->db);
+  for (const Name *name = names.first; name; name = name->next) {
+    sqlite3_str_appendall(out, name->text);
+    if (name->next) sqlite3_str_appendall(out, name->next->next ? ", " : " or ");
+  }
+  return call_take(call, out);
+}
+
 Names names_from_rows(Call *call, sqlite3_stmt *stmt) {
   Names names = {0};
   while (query_row(call, stmt)) names_add(call, &names, query_column(call, stmt, 0));

@@ -22,6 +22,9 @@ bool names_have(Names names, const char *text);
 /* Each name as `format` writes it, with ", " between; "" on failure. */
 const char *names_join(Call *call, Names names, const char *format);
 
+/* The names as "a, b or c"; "" on failure. */
+const char *names_either(Call *call, Names names);
+
 /* The first column of all of a statement's rows. */
 Names names_from_rows(Call *call, sqlite3_stmt *stmt);
 

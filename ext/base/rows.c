@@ -180,7 +180,7 @@ static void unregister(void *client_data) {
   sqlite3_free(client_data);
 }
 
-int rows_register(Connection *conn, const RowSource *source) {
+void rows_register(Call *call, const RowSource *source) {
   static const sqlite3_module methods = {
       .xConnect = rows_connect,
       .xDisconnect = rows_disconnect,
@@ -193,8 +193,12 @@ int rows_register(Connection *conn, const RowSource *source) {
       .xColumn = rows_column,
       .xRowid = rows_rowid,
   };
+  if (!call_ok(call)) return;
   Module *module = sqlite3_malloc(sizeof *module);
-  if (!module) return SQLITE_NOMEM;
-  *module = (Module){connection_retain(conn), source};
-  return sqlite3_create_module_v2(conn->db, source->name, &methods, module, unregister);
+  if (!module) {
+    call_fail(call, SQLITE_NOMEM, "out of memory");
+    return;
+  }
+  *module = (Module){connection_retain(call->conn), source};
+  call_check(call, sqlite3_create_module_v2(call->db, source->name, &methods, module, unregister));
 }

@@ -29,6 +29,6 @@ typedef struct RowSource {
   bool reports_faults;
 } RowSource;
 
-int rows_register(Connection *conn, const RowSource *source);
+void rows_register(Call *call, const RowSource *source);
 
 #endif

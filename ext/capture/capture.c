@@ -4,8 +4,6 @@
 
 #include "base/query.h"
 #include "capture/describe.h"
-#include "capture/erase_deleted.h"
-#include "capture/reconcile.h"
 #include "schema/objects.h"
 #include "scope/events.h"
 #include "scope/stack.h"

@@ -2,7 +2,9 @@
 #ifndef BEHALF_CAPTURE_CAPTURE_H
 #define BEHALF_CAPTURE_CAPTURE_H
 
+#include "base/call.h"
 #include "base/names.h"
+#include "base/template.h"
 #include "capture/registry.h"
 
 typedef struct Outcome {
@@ -18,5 +20,19 @@ void capture_stop(Call *call, sqlite3_int64 table_id);
 
 /* The names of the triggers in the file that record that table. */
 Names capture_trigger_names(Call *call, sqlite3_int64 table_id);
+
+/* Both return how many changes they logged. The call is in upkeep, so none has an actor. */
+
+/* Logs a delete for each row that is gone. Call it before the registry takes the table's new shape,
+ * so that each delete is read with the columns and the key that its row had. */
+sqlite3_int64 reconcile_vanished(Call *call, const Record *description);
+
+/* Logs a baseline for each row that history lacks, and an update for each that differs. */
+sqlite3_int64 reconcile_live(Call *call, const Tracking *tracking, Record *description);
+
+/* Readies the file for a table whose deleted rows are erased by its triggers, and erases those that
+ * were logged as deleted after `since` without them. `is_new` says that the triggers were just
+ * made. Returns whether the file lacked something. */
+bool deleted_rows_ready(Call *call, sqlite3_int64 table_id, sqlite3_int64 since, bool is_new);
 
 #endif

@@ -1,4 +1,4 @@
-#include "capture/erase_deleted.h"
+#include "capture/capture.h"
 
 #include "base/query.h"
 #include "schema/objects.h"

@@ -1,4 +1,4 @@
-#include "capture/reconcile.h"
+#include "capture/capture.h"
 
 #include "base/query.h"
 #include "capture/describe.h"

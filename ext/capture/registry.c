@@ -7,7 +7,10 @@
 
 enum { MAX_PART = 100000 };
 
-const char *const treatment_names[TREATMENTS] = {"record", "mask", "exclude"};
+const char *treatment_name(Treatment treatment) {
+  static const char *const names[TREATMENTS] = {"record", "mask", "exclude"};
+  return names[treatment];
+}
 
 enum { TABLE_ID, TABLE_TRACKED, TABLE_REQUIRES_ACTOR, TABLE_ERASES_DELETED, TABLE_NAME };
 
@@ -41,7 +44,7 @@ bool registry_has_values(const Tracking *tracking, const char *column) {
 
 Treatment registry_treatment_named(const char *name) {
   Treatment treatment = RECORD;
-  while (treatment < TREATMENTS && sqlite3_stricmp(name, treatment_names[treatment]) != 0) {
+  while (treatment < TREATMENTS && sqlite3_stricmp(name, treatment_name(treatment)) != 0) {
     treatment++;
   }
   return treatment;
@@ -198,7 +201,7 @@ static void give_slot(Call *call, Tracking *tracking, int index, SlotsUsed *used
     return;
   }
   query_run(call, SQL(open_column), "ibbtt", tracking->id, place->part, place->slot,
-            tracking->table->columns[index].name, treatment_names[place->treatment]);
+            tracking->table->columns[index].name, treatment_name(place->treatment));
 }
 
 void registry_save(Call *call, Tracking *tracking) {

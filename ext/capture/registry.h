@@ -5,7 +5,7 @@
 #include "capture/log.h"
 #include "schema/table.h"
 
-extern const char *const treatment_names[TREATMENTS];
+const char *treatment_name(Treatment treatment);
 
 /* TREATMENTS if there is none of that name, which may be NULL. */
 Treatment registry_treatment_named(const char *name);

@@ -55,7 +55,7 @@ static void choose_treatment(Call *call, const Settings *settings, Tracking *tra
     call_fail(call, SQLITE_ERROR,
               "column \"%s\" is in the primary key of \"%s\", by which history knows a row; it "
               "cannot be in %s",
-              column->name, table->name, treatment_names[*treatment]);
+              column->name, table->name, treatment_name(*treatment));
   } else if (masked && column->generated) {
     call_fail(
         call, SQLITE_ERROR,
@@ -71,7 +71,7 @@ static bool is_newly_recorded(const Tracking *tracking, int index) {
 
 static void refuse_exposure(Call *call, const Settings *settings, const Tracking *tracking,
                             const Place *hidden, const char *fate, const Column *added) {
-  const char *table = tracking->table->name, *option = treatment_names[hidden->treatment];
+  const char *table = tracking->table->name, *option = treatment_name(hidden->treatment);
   const char *remedy =
       settings && settings->remedy
           ? settings->remedy
@@ -161,7 +161,7 @@ void settings_check_names(Call *call, const Settings *settings, Names tables) {
                               ? "any table to be tracked"
                               : call_printf(call, "\"%s\"", tables.first->text);
       call_fail(call, SQLITE_ERROR, "%s names \"%s\", which is no column of %s; check its name",
-                treatment_names[treatment], name->text, where);
+                treatment_name(treatment), name->text, where);
     }
   }
 }

@@ -1,7 +1,6 @@
-#include "conversation/announce.h"
+#include "conversation/conversation.h"
 
 #include "base/query.h"
-#include "conversation/common.h"
 
 /* SQLite's JSON reader, in the trigger, does not say what was malformed. */
 static void explain_content(Call *call, const Announcement *m) {

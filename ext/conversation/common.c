@@ -1,4 +1,4 @@
-#include "conversation/common.h"
+#include "conversation/conversation.h"
 
 #include <string.h>
 

@@ -1,8 +1,6 @@
-#include "conversation/message.h"
+#include "conversation/conversation.h"
 
 #include "base/query.h"
-#include "conversation/announce.h"
-#include "conversation/common.h"
 
 static void message(Call *call, const Args *args) {
   enum {
@@ -72,10 +70,12 @@ static void close_calls(Call *call, const Args *args) {
   query_run(call, SQL(close_calls), "tt", session, id);
 }
 
-const Function message_functions[] = {
-    {"behalf_message", "session, role, content [, options]", 3, 4, message, .innocuous = false},
-    {"behalf_tip", "session", 1, 1, tip, .innocuous = false},
-    {"behalf_rewind", "session, message", 2, 2, rewind_to, .innocuous = false},
-    {"behalf_close_calls", "session [, call]", 1, 2, close_calls, .innocuous = false},
-    {0},
-};
+void message_register(Call *call) {
+  static const Function functions[] = {
+      {"behalf_message", "session, role, content [, options]", 3, 4, message, .innocuous = false},
+      {"behalf_tip", "session", 1, 1, tip, .innocuous = false},
+      {"behalf_rewind", "session, message", 2, 2, rewind_to, .innocuous = false},
+      {"behalf_close_calls", "session [, call]", 1, 2, close_calls, .innocuous = false},
+  };
+  functions_register(call, functions, COUNT(functions));
+}

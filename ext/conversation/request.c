@@ -1,7 +1,6 @@
-#include "conversation/request.h"
+#include "conversation/conversation.h"
 
 #include "base/query.h"
-#include "conversation/common.h"
 
 /* SQLite's JSON reader, in the trigger, does not say what was malformed. */
 static void explain_messages(Call *call, const char *messages) {
@@ -52,7 +51,9 @@ static void request(Call *call, const Args *args) {
   return_text(args, id);
 }
 
-const Function request_functions[] = {
-    {"behalf_request", "session [, options]", 1, 2, request, .innocuous = false},
-    {0},
-};
+void request_register(Call *call) {
+  static const Function functions[] = {
+      {"behalf_request", "session [, options]", 1, 2, request, .innocuous = false},
+  };
+  functions_register(call, functions, COUNT(functions));
+}

@@ -1,4 +1,4 @@
-#include "conversation/session.h"
+#include "conversation/conversation.h"
 
 #include "base/options.h"
 #include "base/query.h"
@@ -65,8 +65,10 @@ static void delete_session(Call *call, const Args *args) {
   sqlite3_result_int(args->context, deleted);
 }
 
-const Function session_functions[] = {
-    {"behalf_session", "id [, options]", 1, 2, session, .innocuous = false},
-    {"behalf_delete_session", "id [, options]", 1, 2, delete_session, .innocuous = false},
-    {0},
-};
+void session_register(Call *call) {
+  static const Function functions[] = {
+      {"behalf_session", "id [, options]", 1, 2, session, .innocuous = false},
+      {"behalf_delete_session", "id [, options]", 1, 2, delete_session, .innocuous = false},
+  };
+  functions_register(call, functions, COUNT(functions));
+}

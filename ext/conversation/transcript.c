@@ -1,10 +1,9 @@
-#include "conversation/transcript.h"
+#include "conversation/conversation.h"
 
 #include <string.h>
 
 #include "base/json_list.h"
 #include "base/query.h"
-#include "conversation/common.h"
 
 /* Starts a template that takes a session, and how many of its last messages or NULL. */
 static sqlite3_stmt *read_window(Call *call, Sql name, sqlite3_value *session_value,
@@ -25,12 +24,12 @@ static sqlite3_stmt *start_transcript(Call *call, void *state, sqlite3_value **a
   return read_window(call, SQL(transcript), args[0], args[1]);
 }
 
-const RowSource transcript_source = {.name = "behalf_transcript",
-                                     .columns = SQL(transcript_columns),
-                                     .args = {"session", "last"},
-                                     .required_args = 1,
-                                     .start = start_transcript,
-                                     .reports_faults = true};
+static const RowSource transcript_source = {.name = "behalf_transcript",
+                                            .columns = SQL(transcript_columns),
+                                            .args = {"session", "last"},
+                                            .required_args = 1,
+                                            .start = start_transcript,
+                                            .reports_faults = true};
 
 static sqlite3_stmt *start_carried(Call *call, void *state, sqlite3_value **args) {
   (void)state;
@@ -39,12 +38,12 @@ static sqlite3_stmt *start_carried(Call *call, void *state, sqlite3_value **args
   return query(call, SQL(carried_messages), "t", request);
 }
 
-const RowSource carried_source = {.name = "behalf_carried",
-                                  .columns = SQL(transcript_columns),
-                                  .args = {"request"},
-                                  .required_args = 1,
-                                  .start = start_carried,
-                                  .reports_faults = true};
+static const RowSource carried_source = {.name = "behalf_carried",
+                                         .columns = SQL(transcript_columns),
+                                         .args = {"request"},
+                                         .required_args = 1,
+                                         .start = start_carried,
+                                         .reports_faults = true};
 
 static bool is_instruction(const unsigned char *role) {
   return sqlite3_stricmp((const char *)role, "system") == 0 ||
@@ -70,7 +69,11 @@ static void context(Call *call, const Args *args) {
   return_text(args, json_list_text(call, elements));
 }
 
-const Function context_functions[] = {
-    {"behalf_context", "session [, options]", 1, 2, context, .innocuous = false},
-    {0},
-};
+void transcript_register(Call *call) {
+  static const Function functions[] = {
+      {"behalf_context", "session [, options]", 1, 2, context, .innocuous = false},
+  };
+  functions_register(call, functions, COUNT(functions));
+  rows_register(call, &transcript_source);
+  rows_register(call, &carried_source);
+}

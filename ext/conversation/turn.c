@@ -1,8 +1,6 @@
-#include "conversation/turn.h"
+#include "conversation/conversation.h"
 
 #include "base/query.h"
-#include "conversation/announce.h"
-#include "conversation/common.h"
 #include "undo/undo.h"
 
 /* The options of any new turn. Those of a retry or an edit follow them. */
@@ -91,11 +89,13 @@ static void settle(Call *call, const Args *args) {
   return_text(args, query_text(call, SQL(turn_outcome), "t", id));
 }
 
-const Function turn_functions[] = {
-    {"behalf_turn", "session [, options]", 1, 2, turn, .innocuous = false},
-    {"behalf_retry", "turn [, options]", 1, 2, retry, .innocuous = false},
-    {"behalf_edit", "turn, content [, options]", 2, 3, edit, .innocuous = false},
-    {"behalf_phase", "turn, phase", 2, 2, phase, .innocuous = false},
-    {"behalf_settle", "turn [, outcome]", 1, 2, settle, .innocuous = false},
-    {0},
-};
+void turn_register(Call *call) {
+  static const Function functions[] = {
+      {"behalf_turn", "session [, options]", 1, 2, turn, .innocuous = false},
+      {"behalf_retry", "turn [, options]", 1, 2, retry, .innocuous = false},
+      {"behalf_edit", "turn, content [, options]", 2, 3, edit, .innocuous = false},
+      {"behalf_phase", "turn, phase", 2, 2, phase, .innocuous = false},
+      {"behalf_settle", "turn [, outcome]", 1, 2, settle, .innocuous = false},
+  };
+  functions_register(call, functions, COUNT(functions));
+}

@@ -205,8 +205,10 @@ void erase_session(Call *call, const char *id, const char *reason) {
   finish(call, &erasure);
 }
 
-const Function forget_functions[] = {
-    {"behalf_erase", "kind, id [, options]", 2, 3, erase_function, .innocuous = false},
-    {"behalf_prune", "before [, options]", 1, 2, prune_function, .innocuous = false},
-    {0},
-};
+void forget_register(Call *call) {
+  static const Function functions[] = {
+      {"behalf_erase", "kind, id [, options]", 2, 3, erase_function, .innocuous = false},
+      {"behalf_prune", "before [, options]", 1, 2, prune_function, .innocuous = false},
+  };
+  functions_register(call, functions, COUNT(functions));
+}

@@ -4,7 +4,7 @@
 
 #include "base/function.h"
 
-extern const Function forget_functions[];
+void forget_register(Call *call); /* behalf_erase and behalf_prune */
 
 /* behalf_prune(before [, options]) */
 void prune_function(Call *call, const Args *args);

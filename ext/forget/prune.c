@@ -7,7 +7,6 @@
 #include "schema/guards.h"
 #include "scope/events.h"
 #include "seal/erasure.h"
-#include "seal/remainder.h"
 
 static void plan(Call *call, sqlite3_int64 horizon, const char *before) {
   Cleanup *mark = call->cleanups;

@@ -1,4 +1,4 @@
-#include "import/functions.h"
+#include "import/import.h"
 
 #include <errno.h>
 #include <string.h>
@@ -133,7 +133,9 @@ static void import(Call *call, const Args *args) {
   return_text(args, result);
 }
 
-const Function import_functions[] = {
-    {"behalf_import", "path [, options]", 1, 2, import, .innocuous = false},
-    {0},
-};
+void import_register(Call *call) {
+  static const Function functions[] = {
+      {"behalf_import", "path [, options]", 1, 2, import, .innocuous = false},
+  };
+  functions_register(call, functions, COUNT(functions));
+}

@@ -39,8 +39,7 @@ static void skip_line(Importer *importer, sqlite3_int64 line, const char *reason
 
 /* The end of the input can also fall inside a character. */
 static bool is_cut_short(const RawRecord *raw, const char *fault) {
-  return raw->unfinished &&
-         (fault == JSON_MALFORMED || (unsigned char)raw->text[raw->length - 1] >= 0x80);
+  return raw->unfinished && (!fault || (unsigned char)raw->text[raw->length - 1] >= 0x80);
 }
 
 static bool next_record(Reading *reading) {
@@ -58,7 +57,8 @@ static bool next_record(Reading *reading) {
                    : value    ? "is not a JSON object"
                    : is_cut_short(raw, importer->json.fault)
                        ? "is cut short; import the file again once it is complete"
-                       : importer->json.fault;
+                   : importer->json.fault ? importer->json.fault
+                                          : "is not valid JSON";
   return call_ok(reading->call);
 }
 

@@ -1,4 +1,4 @@
-#include "import/relink.h"
+#include "import/store.h"
 
 #include "base/json_list.h"
 #include "base/query.h"

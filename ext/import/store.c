@@ -1,7 +1,6 @@
 #include "import/store.h"
 
 #include "base/query.h"
-#include "import/relink.h"
 
 typedef struct Sender {
   const char *id, *kind;

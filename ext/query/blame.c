@@ -1,4 +1,4 @@
-#include "query/blame.h"
+#include "query/functions.h"
 
 #include "base/query.h"
 #include "capture/replay.h"
@@ -69,10 +69,14 @@ static sqlite3_stmt *start(Call *call, void *state, sqlite3_value **args) {
   return refill(call, blame) ? blame->cell : NULL;
 }
 
-const RowSource blame_source = {.name = "behalf_blame",
-                                .columns = SQL(blame_columns),
-                                .args = {"table", "key"},
-                                .required_args = 1,
-                                .prepare = prepare,
-                                .start = start,
-                                .refill = refill};
+static const RowSource blame_source = {.name = "behalf_blame",
+                                       .columns = SQL(blame_columns),
+                                       .args = {"table", "key"},
+                                       .required_args = 1,
+                                       .prepare = prepare,
+                                       .start = start,
+                                       .refill = refill};
+
+void blame_register(Call *call) {
+  rows_register(call, &blame_source);
+}

@@ -1,4 +1,4 @@
-#include "query/check.h"
+#include "query/functions.h"
 
 #include <string.h>
 
@@ -6,8 +6,7 @@
 #include "capture/capture.h"
 #include "capture/describe.h"
 #include "capture/replay.h"
-#include "query/check_rules.h"
-#include "query/check_seals.h"
+#include "query/check.h"
 #include "schema/install.h"
 
 /* Returns whether our tables are sound enough to be queried. */
@@ -178,5 +177,9 @@ static sqlite3_stmt *start(Call *call, void *state, sqlite3_value **args) {
   return *values ? query_sql(call, values) : NULL;
 }
 
-const RowSource check_source = {
+static const RowSource check_source = {
     .name = "behalf_check", .columns = SQL(check_columns), .args = {"digest"}, .start = start};
+
+void check_register(Call *call) {
+  rows_register(call, &check_source);
+}

@@ -1,9 +1,47 @@
-/* The table-valued function behalf_check. */
+/* The problems that behalf_check has found, gathered as the rows of a VALUES statement. */
 #ifndef BEHALF_QUERY_CHECK_H
 #define BEHALF_QUERY_CHECK_H
 
-#include "base/rows.h"
+#include "schema/objects.h"
 
-extern const RowSource check_source;
+/* For each table or rule. The rest are counted in one more problem, so the list stays small. */
+enum { MAX_ROWS_NAMED = 20 };
+
+typedef struct Check {
+  Call *call;
+  sqlite3_str *values;
+  const char *repair; /* the usual remedy, for the database in hand */
+  sqlite3_int64 bad_rows;
+} Check;
+
+void report(Check *check, const char *object, const char *problem, const char *remedy);
+
+/* What is wrong with an object that is not intact. */
+const char *report_fault(Check *check, const Object *object);
+
+/* If the call has failed for a reason that lies in the file, reports that as one problem among
+ * others, after `problem`, and returns true. */
+bool report_failure(Check *check, const char *object, const char *problem, const char *remedy);
+
+/* behalf_check's look at the rules on the app's tables. */
+void check_rules(Check *check, const char *table);
+
+/* A digest that the user has kept, and what has been found of it in any database. */
+typedef struct Claim {
+  const char *digest;
+  sqlite3_int64 seal;
+  bool matched;  /* a seal's row has it, so any fault is reported with that seal or one before */
+  bool numbered; /* there is a seal of that number */
+  struct Claim *next;
+} Claim;
+
+/* The digests in behalf_check's argument, which may be absent. */
+Claim *claims_read(Call *call, sqlite3_value *digests);
+
+/* Checks all that is sealed in the call's database. */
+void check_seals(Check *check, Claim *claims);
+
+/* After the last database, reports the digests that none has borne out. */
+void check_claims(Check *check, const Claim *claims);
 
 #endif

@@ -1,4 +1,4 @@
-#include "query/check_rules.h"
+#include "query/check.h"
 
 #include "base/query.h"
 #include "capture/witness.h"

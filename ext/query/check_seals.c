@@ -1,4 +1,4 @@
-#include "query/check_seals.h"
+#include "query/check.h"
 
 #include <string.h>
 
@@ -6,8 +6,8 @@
 #include "base/options.h"
 #include "base/query.h"
 #include "seal/chain.h"
+#include "seal/erasure.h"
 #include "seal/record.h"
-#include "seal/remainder.h"
 #include "seal/stretch.h"
 
 static const char restore[] = "restore the file from a backup";

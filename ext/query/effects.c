@@ -1,4 +1,4 @@
-#include "query/effects.h"
+#include "query/functions.h"
 
 #include "base/function.h"
 #include "capture/target.h"
@@ -12,8 +12,12 @@ static sqlite3_stmt *start(Call *call, void *state, sqlite3_value **args) {
   return target_query(call, &target, SQL(effects));
 }
 
-const RowSource effects_source = {.name = "behalf_effects",
-                                  .columns = SQL(effects_columns),
-                                  .args = {"kind", "id", "in_session"},
-                                  .required_args = 2,
-                                  .start = start};
+static const RowSource effects_source = {.name = "behalf_effects",
+                                         .columns = SQL(effects_columns),
+                                         .args = {"kind", "id", "in_session"},
+                                         .required_args = 2,
+                                         .start = start};
+
+void effects_register(Call *call) {
+  rows_register(call, &effects_source);
+}

@@ -1,4 +1,4 @@
-#include "query/history.h"
+#include "query/functions.h"
 
 #include "base/query.h"
 #include "capture/subject.h"
@@ -14,9 +14,13 @@ static sqlite3_stmt *start(Call *call, void *state, sqlite3_value **args) {
   return query(call, SQL(row_history), "iv", subject->table_id, key);
 }
 
-const RowSource history_source = {.name = "behalf_history",
-                                  .columns = SQL(history_columns),
-                                  .args = {"table", "key"},
-                                  .required_args = 1,
-                                  .prepare = prepare,
-                                  .start = start};
+static const RowSource history_source = {.name = "behalf_history",
+                                         .columns = SQL(history_columns),
+                                         .args = {"table", "key"},
+                                         .required_args = 1,
+                                         .prepare = prepare,
+                                         .start = start};
+
+void history_register(Call *call) {
+  rows_register(call, &history_source);
+}

@@ -1,4 +1,4 @@
-#include "query/lineage.h"
+#include "query/functions.h"
 
 #include <string.h>
 
@@ -57,7 +57,7 @@ static void *prepare(Call *call, const char *kind) {
           "kind \"%!.300s\" is unknown; give turn, session, or a table under behalf_lineage()",
           kind);
     }
-    const Rule *rule = rule_open(call, kind, &lineage_kind, false);
+    const Rule *rule = rule_open(call, kind, lineage_kind(), false);
     if (!rule) return NULL;
     graph->noun = call_printf(call, "\"%s\" row", rule->tracking->table->name);
     graph->record = rule->record;
@@ -98,18 +98,23 @@ static sqlite3_stmt *start_descendants(Call *call, void *state, sqlite3_value **
   return start(call, state, args[1], SQL(descendants));
 }
 
-const RowSource ancestors_source = {.name = "behalf_ancestors",
-                                    .columns = SQL(lineage_columns),
-                                    .args = {"kind", "start"},
-                                    .required_args = 2,
-                                    .prepare = prepare,
-                                    .start = start_ancestors,
-                                    .reports_faults = true};
+static const RowSource ancestors_source = {.name = "behalf_ancestors",
+                                           .columns = SQL(lineage_columns),
+                                           .args = {"kind", "start"},
+                                           .required_args = 2,
+                                           .prepare = prepare,
+                                           .start = start_ancestors,
+                                           .reports_faults = true};
 
-const RowSource descendants_source = {.name = "behalf_descendants",
-                                      .columns = SQL(lineage_columns),
-                                      .args = {"kind", "start"},
-                                      .required_args = 2,
-                                      .prepare = prepare,
-                                      .start = start_descendants,
-                                      .reports_faults = true};
+static const RowSource descendants_source = {.name = "behalf_descendants",
+                                             .columns = SQL(lineage_columns),
+                                             .args = {"kind", "start"},
+                                             .required_args = 2,
+                                             .prepare = prepare,
+                                             .start = start_descendants,
+                                             .reports_faults = true};
+
+void lineage_register(Call *call) {
+  rows_register(call, &ancestors_source);
+  rows_register(call, &descendants_source);
+}

@@ -1,4 +1,4 @@
-#include "query/report.h"
+#include "query/check.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "query/why.h"
+#include "query/functions.h"
 
 #include <string.h>
 
@@ -204,10 +204,14 @@ static sqlite3_stmt *start(Call *call, void *state, sqlite3_value **args) {
   return refill(call, why) ? why->output : NULL;
 }
 
-const RowSource why_source = {.name = "behalf_why",
-                              .columns = SQL(why_columns),
-                              .args = {"table", "key", "column"},
-                              .required_args = 2,
-                              .prepare = prepare,
-                              .start = start,
-                              .refill = refill};
+static const RowSource why_source = {.name = "behalf_why",
+                                     .columns = SQL(why_columns),
+                                     .args = {"table", "key", "column"},
+                                     .required_args = 2,
+                                     .prepare = prepare,
+                                     .start = start,
+                                     .refill = refill};
+
+void why_register(Call *call) {
+  rows_register(call, &why_source);
+}

@@ -4,12 +4,10 @@
 
 #include "base/query.h"
 #include "capture/settings.h"
-#include "rules/kinds.h"
 #include "rules/order.h"
 #include "rules/store.h"
-#include "schema/index.h"
+#include "schema/table.h"
 #include "scope/events.h"
-#include "scope/stack.h"
 
 Object *rule_objects(Call *call, const Rule *rule, const char *type) {
   Sql name = strcmp(type, "index") == 0 ? SQL(rule_index) : rule->kind->triggers;
@@ -27,11 +25,7 @@ static void drop_objects(Call *call, const Rule *rule, const char *type) {
 }
 
 void rule_remove(Call *call, const Rule *rule, const char *table) {
-  const char *user = query_text(call, SQL(user_of_statuses), "i", rule->id);
-  if (user) {
-    call_fail(call, SQLITE_ERROR, "\"%s\" takes its statuses from \"%s\"; drop its keep rule first",
-              user, table);
-  }
+  if (rule->kind->before_removing) rule->kind->before_removing(call, rule, table);
   drop_objects(call, rule, "trigger");
   drop_objects(call, rule, "index");
   rule_delete(call, rule);
@@ -60,19 +54,6 @@ static void create_objects(Call *call, const Rule *rule, const char *type) {
   }
 }
 
-/* A UNIQUE index cannot be made over rows that break it, and none of them may be dropped. */
-static void explain_duplicates(Call *call, const Rule *rule) {
-  if ((call->rc & 0xff) != SQLITE_CONSTRAINT) return;
-  call_forgive(call);
-  sqlite3_stmt *rows = rule_violations(call, rule);
-  const char *key = rows && query_row(call, rows) ? query_column(call, rows, 0) : "?";
-  call_fail(
-      call, SQLITE_CONSTRAINT,
-      "row %s of \"%s\" shares its id (%s) with another, so on_repeat \"app\" cannot have its "
-      "UNIQUE index; merge such rows first, which on_repeat \"update\" lists",
-      key, rule->tracking->table->name, rule->subject);
-}
-
 /* If any rule's triggers need making, all are made, so that their order is the same each time. */
 static bool apply_triggers(Call *call, const Rule *rules) {
   const Rule *stale = rules;
@@ -83,13 +64,6 @@ static bool apply_triggers(Call *call, const Rule *rules) {
     }
   }
   return stale != NULL;
-}
-
-static void copy_definitions(Call *call, const Rule *rule) {
-  Cleanup *mark = call->cleanups;
-  scopes_begin_upkeep(call);
-  query_script(call, template_render(call, SQL(copy_definitions), rule->record));
-  call_unwind(call, mark);
 }
 
 /* A stored rule that cannot be planned has outlived a column, or a key. */
@@ -116,7 +90,9 @@ static bool prepare_rule(Call *call, Tracking *tracking, Rule *rule) {
   bool changed = rule_save(call, rule);
   if (is_in_place(call, rule, "index")) return changed;
   create_objects(call, rule, "index");
-  explain_duplicates(call, rule);
+  if ((call->rc & 0xff) == SQLITE_CONSTRAINT && rule->kind->explain_duplicates) {
+    rule->kind->explain_duplicates(call, rule);
+  }
   return call_ok(call);
 }
 
@@ -149,8 +125,9 @@ Outcome rules_apply(Call *call, Tracking *tracking, Recording recording, JsonLis
   /* The plans are made again, now that the table has its id in the log. */
   for (Rule *rule = rules; rule; rule = rule->next) rule_plan(call, rule, tracking);
   changed |= apply_triggers(call, rules);
-  const Rule *statuses = rules_find(rules, &statuses_kind);
-  if (statuses) copy_definitions(call, statuses);
+  for (const Rule *rule = rules; rule; rule = rule->next) {
+    if (rule->kind->after_applying) rule->kind->after_applying(call, rule);
+  }
   if (!order_is_right(call, tracking)) {
     order_restore(call, tracking);
     changed = true;

@@ -1,9 +1,17 @@
 #include "rules/kinds.h"
 
-static void plan(Call *call, Rule *rule) {
+static void plan_fixed_rule(Call *call, Rule *rule) {
   Columns fixed = rule_subject(call, rule);
   rule_add_all(call, rule, FIELD(fixed), fixed);
   rule_note_rowid(call, rule, fixed);
 }
 
-const RuleKind fixed_kind = {.name = "fixed", .triggers = SQL(fixed_triggers), .plan = plan};
+const RuleKind *fixed_kind(void) {
+  static const RuleKind kind = {
+      .name = "fixed",
+      .function = {"behalf_fixed", "table, columns", 2, 2, rule_function, .innocuous = false},
+      .triggers = SQL(fixed_triggers),
+      .plan = plan_fixed_rule,
+  };
+  return &kind;
+}

@@ -1,4 +1,4 @@
-#include "rules/functions.h"
+#include "rules/rules.h"
 
 #include "base/json_list.h"
 #include "base/query.h"
@@ -7,7 +7,8 @@
 #include "rules/renames.h"
 #include "rules/store.h"
 #include "schema/install.h"
-#include "schema/ready.h"
+
+#include <string.h>
 
 enum { MAX_ROWS_LISTED = 100 };
 
@@ -17,8 +18,7 @@ static bool is_same_rule(const Rule *stored, const RuleKind *kind, const char *s
          (kind->one_per_table || sqlite3_stricmp(stored->subject, subject) == 0);
 }
 
-/* Stores the rule, in place of the one that it restates, and applies the table's rules. */
-static void declare(Call *call, const char *name, Rule *rule) {
+void rule_declare(Call *call, const char *name, Rule *rule) {
   if (schema_owns_table(call, name)) {
     call_fail(call, SQLITE_ERROR, "\"%s\" is behalf's own table; give one of yours", name);
   }
@@ -30,15 +30,6 @@ static void declare(Call *call, const char *name, Rule *rule) {
   bool changed = rule_save(call, rule);
   changed |= rules_refresh(call, name, KEEP_RECORDING).changed;
   if (changed) rule_record_event(call, "add_rule", rule, rule->tracking->table->name);
-}
-
-/* A keep rule's table of statuses is made, if it is ours, and defined, if it is not yet. */
-static void provide_statuses(Call *call, const char *table) {
-  if (!table) return;
-  if (sqlite3_stricmp(table, READY_STATUSES) == 0) ready_statuses_create(call);
-  if (!rules_find(rules_load(call, table), &statuses_kind)) {
-    declare(call, table, &(Rule){.kind = &statuses_kind});
-  }
 }
 
 /* The rows that already break the rule: how many, and the first of them. */
@@ -55,48 +46,23 @@ static const char *violations_json(Call *call, const Rule *rule) {
   return query_text(call, SQL(violations_summary), "it", count, json_list_text(call, rows));
 }
 
-/* The arguments are the table, `parts` more that say what the rule is on, and the options. */
-static void run(Call *call, const Args *args, const RuleKind *kind, int parts) {
+void rule_function(Call *call, const Args *args) {
+  const RuleKind *kind = rule_kind_named(args->function->name + strlen("behalf_"));
+  int required = args->function->min_args;
   const char *given = required_text(call, arg_value(args, 0), "the table");
   Rule rule = {.kind = kind};
-  if (parts > 0) rule.columns = required_text(call, arg_value(args, 1), "the list of columns");
-  if (parts > 1)
-    rule.argument =
-        required_text(call, arg_value(args, 2), kind == &keep_kind ? "content" : "the field");
-  rule.options = optional_text(call, arg_value(args, parts + 1), "options");
+  if (required > 1) rule.columns = required_text(call, arg_value(args, 1), "the list of columns");
+  if (required > 2) rule.argument = required_text(call, arg_value(args, 2), kind->argument);
+  rule.options = optional_text(call, arg_value(args, required), "options");
   const char *name = table_locate(call, given, table_exists);
   if (!name) table_fail_missing(call, given);
 
   schema_begin_write(call);
   if (!name || !call_ok(call)) return;
   renames_follow(call, name);
-  if (kind == &keep_kind) provide_statuses(call, keep_statuses_table(call, rule.options));
-  declare(call, name, &rule);
+  if (kind->before_declaring) kind->before_declaring(call, &rule);
+  rule_declare(call, name, &rule);
   return_text(args, violations_json(call, &rule));
-}
-
-static void fixed(Call *call, const Args *args) {
-  run(call, args, &fixed_kind, 1);
-}
-
-static void one_id(Call *call, const Args *args) {
-  run(call, args, &one_id_kind, 1);
-}
-
-static void lineage(Call *call, const Args *args) {
-  run(call, args, &lineage_kind, 1);
-}
-
-static void keep(Call *call, const Args *args) {
-  run(call, args, &keep_kind, 2);
-}
-
-static void stamp(Call *call, const Args *args) {
-  run(call, args, &stamp_kind, 2);
-}
-
-static void define_statuses(Call *call, const Args *args) {
-  run(call, args, &statuses_kind, 0);
 }
 
 static bool has_table_or_rules(Call *call, const char *name) {
@@ -123,10 +89,10 @@ static void drop_rule(Call *call, const Args *args) {
   const char *columns = optional_text(call, arg_value(args, 2), "the list of columns");
   const RuleKind *kind = rule_kind_named(kind_name);
   if (!kind) {
-    call_fail(
-        call, SQLITE_ERROR,
-        "rule \"%!.80s\" is unknown; give fixed, one_id, lineage, keep, stamp or define_statuses",
-        kind_name);
+    Names kinds = {0};
+    for (size_t i = 0; rule_kind_at(i); i++) names_add(call, &kinds, rule_kind_at(i)->name);
+    call_fail(call, SQLITE_ERROR, "rule \"%!.80s\" is unknown; give %s", kind_name,
+              names_either(call, kinds));
     return;
   }
   const char *name = table_locate(call, given, has_table_or_rules);
@@ -147,13 +113,10 @@ static void drop_rule(Call *call, const Args *args) {
   sqlite3_result_int(args->context, dropped);
 }
 
-const Function rule_functions[] = {
-    {"behalf_fixed", "table, columns", 2, 2, fixed, .innocuous = false},
-    {"behalf_one_id", "table, id_columns [, options]", 2, 3, one_id, .innocuous = false},
-    {"behalf_lineage", "table, parent_columns [, options]", 2, 3, lineage, .innocuous = false},
-    {"behalf_keep", "table, kept, content [, options]", 3, 4, keep, .innocuous = false},
-    {"behalf_stamp", "table, column, field [, options]", 3, 4, stamp, .innocuous = false},
-    {"behalf_define_statuses", "table [, options]", 1, 2, define_statuses, .innocuous = false},
-    {"behalf_drop_rule", "table, kind [, columns]", 2, 3, drop_rule, .innocuous = false},
-    {0},
-};
+void rules_register(Call *call) {
+  static const Function functions[] = {
+      {"behalf_drop_rule", "table, kind [, columns]", 2, 3, drop_rule, .innocuous = false},
+  };
+  functions_register(call, functions, COUNT(functions));
+  for (size_t i = 0; rule_kind_at(i); i++) functions_register(call, &rule_kind_at(i)->function, 1);
+}

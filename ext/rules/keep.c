@@ -5,6 +5,7 @@
 #include "rules/kinds.h"
 #include "rules/store.h"
 #include "schema/expression.h"
+#include "schema/ready.h"
 
 enum { ON_CONFLICT, STATUSES, KEEP_OPTIONS };
 
@@ -12,12 +13,6 @@ static void read_options(Call *call, const char *json, Option options[KEEP_OPTIO
   options[ON_CONFLICT] = (Option){.key = "on_conflict"};
   options[STATUSES] = (Option){.key = "statuses"};
   options_parse(call, json, options, KEEP_OPTIONS);
-}
-
-const char *keep_statuses_table(Call *call, const char *options) {
-  Option read[KEEP_OPTIONS];
-  read_options(call, options, read);
-  return read[STATUSES].text;
 }
 
 static void check_column(Call *call, const Table *table, const Column *column, const char *role) {
@@ -145,19 +140,19 @@ static void check_triggers(Call *call, const Table *table, Columns kept) {
 }
 
 static void plan_statuses(Call *call, Rule *rule, const Column *status, const char *table) {
-  const Rule *definitions = rules_find(rules_load(call, table), &statuses_kind);
+  const Rule *definitions = rules_find(rules_load(call, table), statuses_kind());
   if (!definitions) {
     call_fail(call, SQLITE_ERROR,
               "\"%s\" has no status definitions; call behalf_define_statuses(%Q)", table, table);
     return;
   }
-  rule->statuses = definitions->id;
+  rule->depends_on = definitions->id;
   rule_add(call, rule, FIELD(statuses), status);
   record_int(call, rule->record, FIELD(statuses_rule), definitions->id);
   record_text(call, rule->record, FIELD(statuses_in_text), call_printf(call, "%q", table));
 }
 
-static void plan(Call *call, Rule *rule) {
+static void plan_keep_rule(Call *call, Rule *rule) {
   Option options[KEEP_OPTIONS];
   read_options(call, rule->options, options);
   const char *on_conflict = options[ON_CONFLICT].text ? options[ON_CONFLICT].text : "keep";
@@ -197,10 +192,32 @@ static void plan(Call *call, Rule *rule) {
   if (options[STATUSES].text) plan_statuses(call, rule, kept.items[0], options[STATUSES].text);
 }
 
-const RuleKind keep_kind = {.name = "keep",
-                            .triggers = SQL(keep_triggers),
-                            .violations = SQL(keep_violations),
-                            .tracks = true,
-                            .one_per_table = true,
-                            .argument_is_list = true,
-                            .plan = plan};
+/* The table of statuses is made, if it is ours, and defined, if it is not yet. */
+static void provide_statuses(Call *call, const Rule *rule) {
+  Option options[KEEP_OPTIONS];
+  read_options(call, rule->options, options);
+  const char *table = options[STATUSES].text;
+  if (!table) return;
+  if (sqlite3_stricmp(table, READY_STATUSES) == 0) ready_statuses_create(call);
+  if (!rules_find(rules_load(call, table), statuses_kind())) {
+    rule_declare(call, table, &(Rule){.kind = statuses_kind()});
+  }
+}
+
+const RuleKind *keep_kind(void) {
+  static const RuleKind kind = {
+      .name = "keep",
+      .function = {"behalf_keep", "table, kept, content [, options]", 3, 4, rule_function,
+                   .innocuous = false},
+      .triggers = SQL(keep_triggers),
+      .violations = SQL(keep_violations),
+      .tracks = true,
+      .one_per_table = true,
+      .argument_is_list = true,
+      .plan = plan_keep_rule,
+      .argument = "content",
+      .follow_table_rename = SQL(rename_table_of_statuses),
+      .before_declaring = provide_statuses,
+  };
+  return &kind;
+}

@@ -106,7 +106,7 @@ static void plan_index(Call *call, Rule *rule, Columns columns, Columns parents,
   }
 }
 
-static void plan(Call *call, Rule *rule) {
+static void plan_lineage_rule(Call *call, Rule *rule) {
   enum { RELATION, WITHIN, SETTLED, RELATIONS, ID };
   Option options[] = {[RELATION] = {.key = "relation"},
                       [WITHIN] = {.key = "within", .kind = OPTION_LIST},
@@ -162,15 +162,22 @@ static void plan(Call *call, Rule *rule) {
   plan_index(call, rule, joined(call, rule, links, within), parents, targets);
 }
 
-static const Mention mentions[] = {{"relation", MENTION_NAME, NULL},
-                                   {"within", MENTION_LIST, NULL},
-                                   {"id", MENTION_LIST, NULL},
-                                   {"settled", MENTION_VALUES, NULL},
-                                   {0}};
+static const Mention lineage_mentions[] = {{"relation", MENTION_NAME, NULL},
+                                           {"within", MENTION_LIST, NULL},
+                                           {"id", MENTION_LIST, NULL},
+                                           {"settled", MENTION_VALUES, NULL},
+                                           {0}};
 
-const RuleKind lineage_kind = {.name = "lineage",
-                               .triggers = SQL(lineage_triggers),
-                               .violations = SQL(lineage_violations),
-                               .one_per_table = true,
-                               .mentions = mentions,
-                               .plan = plan};
+const RuleKind *lineage_kind(void) {
+  static const RuleKind kind = {
+      .name = "lineage",
+      .function = {"behalf_lineage", "table, parent_columns [, options]", 2, 3, rule_function,
+                   .innocuous = false},
+      .triggers = SQL(lineage_triggers),
+      .violations = SQL(lineage_violations),
+      .one_per_table = true,
+      .mentions = lineage_mentions,
+      .plan = plan_lineage_rule,
+  };
+  return &kind;
+}

@@ -1,4 +1,4 @@
-#include "rules/move.h"
+#include "rules/rules.h"
 
 #include <string.h>
 
@@ -39,7 +39,7 @@ static void move(Call *call, const Args *args) {
                       [SET] = {.key = "set", .kind = OPTION_JSON}};
   const char *table = required_text(call, arg_value(args, 0), "the table");
   options_read(call, arg_value(args, 3), options, COUNT(options));
-  Rule *rule = rule_open(call, table, &keep_kind, true);
+  Rule *rule = rule_open(call, table, keep_kind(), true);
   if (!rule) return;
   plan_set(call, rule, options[SET].text);
 
@@ -118,7 +118,7 @@ static void reorder(Call *call, const Args *args) {
                               "the list of statuses");
   options_read(call, arg_value(args, 1), &table, 1);
   const Rule *rule =
-      rule_open(call, table.text ? table.text : READY_STATUSES, &statuses_kind, true);
+      rule_open(call, table.text ? table.text : READY_STATUSES, statuses_kind(), true);
   if (!rule) return;
   const char *name = rule->tracking->table->name;
   const Column *position = rule_column_in_role(rule, "position");
@@ -146,8 +146,10 @@ static void reorder(Call *call, const Args *args) {
   query_run(call, SQL(record_reorder), "tt", name, json);
 }
 
-const Function status_functions[] = {
-    {"behalf_move", "table, key, status [, options]", 3, 4, move, .innocuous = false},
-    {"behalf_reorder_statuses", "names [, options]", 1, 2, reorder, .innocuous = false},
-    {0},
-};
+void move_register(Call *call) {
+  static const Function functions[] = {
+      {"behalf_move", "table, key, status [, options]", 3, 4, move, .innocuous = false},
+      {"behalf_reorder_statuses", "names [, options]", 1, 2, reorder, .innocuous = false},
+  };
+  functions_register(call, functions, COUNT(functions));
+}

@@ -1,5 +1,7 @@
 #include <string.h>
 
+#include "base/query.h"
+#include "rules/apply.h"
 #include "rules/kinds.h"
 
 typedef enum Repeat { UPDATE, IGNORE, APP, REPEATS } Repeat;
@@ -62,7 +64,7 @@ static void plan_columns(Call *call, Rule *rule, Columns ids, Columns sticky, Co
   record_flag(call, rule->record, FIELD(restores), restores && saves);
 }
 
-static void plan(Call *call, Rule *rule) {
+static void plan_one_id_rule(Call *call, Rule *rule) {
   enum { ON_REPEAT, STICKY, TERMINAL, PRESERVE };
   Option options[] = {[ON_REPEAT] = {.key = "on_repeat"},
                       [STICKY] = {.key = "sticky", .kind = OPTION_LIST},
@@ -93,13 +95,33 @@ static void plan(Call *call, Rule *rule) {
   rule->fires_first = repeat == IGNORE;
 }
 
-static const Mention mentions[] = {{"sticky", MENTION_LIST, NULL},
-                                   {"preserve", MENTION_LIST, NULL},
-                                   {"terminal", MENTION_VALUES, "status"},
-                                   {0}};
+static const Mention one_id_mentions[] = {{"sticky", MENTION_LIST, NULL},
+                                          {"preserve", MENTION_LIST, NULL},
+                                          {"terminal", MENTION_VALUES, "status"},
+                                          {0}};
 
-const RuleKind one_id_kind = {.name = "one_id",
-                              .triggers = SQL(one_id_triggers),
-                              .violations = SQL(one_id_violations),
-                              .mentions = mentions,
-                              .plan = plan};
+/* A UNIQUE index cannot be made over rows that break it, and none of them may be dropped. */
+static void explain_duplicate_ids(Call *call, const Rule *rule) {
+  call_forgive(call);
+  sqlite3_stmt *rows = rule_violations(call, rule);
+  const char *key = rows && query_row(call, rows) ? query_column(call, rows, 0) : "?";
+  call_fail(
+      call, SQLITE_CONSTRAINT,
+      "row %s of \"%s\" shares its id (%s) with another, so on_repeat \"app\" cannot have its "
+      "UNIQUE index; merge such rows first, which on_repeat \"update\" lists",
+      key, rule->tracking->table->name, rule->subject);
+}
+
+const RuleKind *one_id_kind(void) {
+  static const RuleKind kind = {
+      .name = "one_id",
+      .function = {"behalf_one_id", "table, id_columns [, options]", 2, 3, rule_function,
+                   .innocuous = false},
+      .triggers = SQL(one_id_triggers),
+      .violations = SQL(one_id_violations),
+      .mentions = one_id_mentions,
+      .plan = plan_one_id_rule,
+      .explain_duplicates = explain_duplicate_ids,
+  };
+  return &kind;
+}

@@ -1,7 +1,7 @@
 #include "rules/renames.h"
 
 #include "base/query.h"
-#include "rules/reword.h"
+#include "rules/kinds.h"
 #include "scope/stack.h"
 
 /* In this file, `table` is NULL where the names are those of tables. */
@@ -19,6 +19,15 @@ static const char *spare_name(Call *call, const char *table, const char *name) {
   return spare;
 }
 
+static int reword_table_in_options(Call *call, const Rename *rename) {
+  int changed = 0;
+  for (size_t i = 0; rule_kind_at(i); i++) {
+    Sql reword = rule_kind_at(i)->follow_table_rename;
+    if (reword) changed += query_run(call, reword, "tt", rename->from, rename->to);
+  }
+  return changed;
+}
+
 /* Writes one rename, in the rules too if they are to follow, and records it if it changed anything.
  */
 static void store(Call *call, const char *table, const Rename *rename, bool in_rules) {
@@ -29,8 +38,7 @@ static void store(Call *call, const char *table, const Rename *rename, bool in_r
                       : query_run(call, SQL(rename_registered_table), "tt", from, to);
   if (!table) changed += query_run(call, SQL(rename_ruled_table), "tt", from, to);
   if (in_rules) {
-    changed += table ? rules_reword(call, table, rename)
-                     : query_run(call, SQL(rename_table_of_statuses), "tt", from, to);
+    changed += table ? rules_reword(call, table, rename) : reword_table_in_options(call, rename);
   }
   call_unwind(call, mark);
   if (!changed) return;

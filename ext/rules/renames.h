@@ -23,4 +23,8 @@ void renames_follow(Call *call, const char *table);
 /* The same for every table's columns. Returns the tables in which it found anything. */
 Names renames_follow_all(Call *call);
 
+/* Returns whether any rule of the table, as behalf_rules names it, had the column. The call is in
+ * upkeep. The rules' triggers are left as they are. */
+bool rules_reword(Call *call, const char *table, const Rename *rename);
+
 #endif

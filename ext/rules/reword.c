@@ -1,4 +1,4 @@
-#include "rules/reword.h"
+#include "rules/renames.h"
 
 #include "base/json_list.h"
 #include "base/query.h"

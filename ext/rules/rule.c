@@ -129,7 +129,7 @@ void rule_give_role(Call *call, Rule *rule, const Column *column, const char *ro
     call_fail(call, SQLITE_ERROR,
               "column \"%s\" of \"%s\" cannot be both in %s and under behalf_%s, which stores its "
               "values; choose one",
-              column->name, table->name, treatment_names[treatment], rule->kind->name);
+              column->name, table->name, treatment_name(treatment), rule->kind->name);
   }
 }
 

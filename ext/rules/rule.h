@@ -2,6 +2,7 @@
 #ifndef BEHALF_RULES_RULE_H
 #define BEHALF_RULES_RULE_H
 
+#include "base/function.h"
 #include "base/options.h"
 #include "base/template.h"
 #include "capture/registry.h"
@@ -33,17 +34,30 @@ typedef struct Mention {
 
 typedef struct Rule Rule;
 
+/* A kind of rule is a file that defines one of these, and a line in kinds.h. */
 typedef struct RuleKind {
   const char *name;
-  Sql triggers;   /* `violations` may be NULL, or render as nothing */
-  Sql violations; /* gives the key of each row that breaks the rule, and how it does */
-  bool tracks;    /* the rule needs the table's history */
+  Function function;    /* behalf_<name>(table [, columns [, argument]] [, options]), run by
+                           rule_function() */
+  const char *argument; /* what an error calls that argument, if the function has it */
+  Sql triggers;
+  /* Gives the key of each row that breaks the rule, and how it does. It may be NULL, or render as
+   * nothing. */
+  Sql violations;
+  Sql follow_table_rename; /* optional: rewords the rules whose options name the table ?1, now ?2 */
+  bool tracks;             /* the rule needs the table's history */
   bool one_per_table;
+  bool removed_last;       /* rules on other tables can depend on it */
   bool argument_is_list;   /* of columns */
   const Mention *mentions; /* up to the first that has no key; may be NULL */
-
   /* Checks the declaration against the table, and fills the rule's record and what follows it. */
   void (*plan)(Call *call, Rule *rule);
+
+  /* Each of these may be NULL. */
+  void (*before_declaring)(Call *call, const Rule *rule);
+  void (*after_applying)(Call *call, const Rule *rule); /* once the table's triggers are in place */
+  void (*before_removing)(Call *call, const Rule *rule, const char *table);
+  void (*explain_duplicates)(Call *call, const Rule *rule); /* its UNIQUE index could not be made */
 } RuleKind;
 
 struct Rule {
@@ -56,8 +70,8 @@ struct Rule {
   Tracking *tracking;
   Record *record;
   Role *roles;
-  sqlite3_int64 statuses; /* the rule that defines its statuses, or 0 */
-  bool fires_first;       /* before the table's other rules */
+  sqlite3_int64 depends_on; /* the id of another rule, or 0 */
+  bool fires_first;         /* before the table's other rules */
 };
 
 /* Plans the rule for the table's present shape. */

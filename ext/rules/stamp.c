@@ -6,7 +6,7 @@
 
 static const char *scope_field(Call *call, const char *name) {
   for (int field = 0; field <= SCOPE_ORIGIN; field++) {
-    if (sqlite3_stricmp(name, scope_field_names[field]) == 0) return scope_field_names[field];
+    if (sqlite3_stricmp(name, scope_field_name(field)) == 0) return scope_field_name(field);
   }
   call_fail(call, SQLITE_ERROR,
             "field \"%!.80s\" is unknown; give actor, cause, session, turn or origin", name);
@@ -54,7 +54,7 @@ static const Column *parent_target(Call *call, const Rule *rule, Columns parents
   return NULL;
 }
 
-static void plan(Call *call, Rule *rule) {
+static void plan_stamp_rule(Call *call, Rule *rule) {
   Option inherit = {.key = "inherit", .kind = OPTION_LIST};
   options_parse(call, rule->options, &inherit, 1);
   const Table *table = rule->tracking->table;
@@ -89,7 +89,17 @@ static void plan(Call *call, Rule *rule) {
   rule_want_index(call, rule, stamped, false);
 }
 
-static const Mention mentions[] = {{"inherit", MENTION_LIST, NULL}, {0}};
+static const Mention stamp_mentions[] = {{"inherit", MENTION_LIST, NULL}, {0}};
 
-const RuleKind stamp_kind = {
-    .name = "stamp", .triggers = SQL(stamp_triggers), .mentions = mentions, .plan = plan};
+const RuleKind *stamp_kind(void) {
+  static const RuleKind kind = {
+      .name = "stamp",
+      .function = {"behalf_stamp", "table, column, field [, options]", 3, 4, rule_function,
+                   .innocuous = false},
+      .triggers = SQL(stamp_triggers),
+      .mentions = stamp_mentions,
+      .plan = plan_stamp_rule,
+      .argument = "the field",
+  };
+  return &kind;
+}

@@ -1,9 +1,11 @@
+#include "base/query.h"
 #include "capture/witness.h"
 #include "rules/kinds.h"
+#include "scope/stack.h"
 
 enum { NAME, LABEL, COLOR, POSITION, PROTECTED, OPTIONS };
 
-static const Mention mentions[OPTIONS + 1] = {
+static const Mention statuses_mentions[OPTIONS + 1] = {
     [NAME] = {"name", MENTION_NAME, "name"},
     [LABEL] = {"label", MENTION_NAME, "label, display_name, title"},
     [COLOR] = {"color", MENTION_NAME, "color, colour"},
@@ -32,13 +34,13 @@ static bool is_unique(const Table *table, const Column *column) {
   return unique;
 }
 
-static void plan(Call *call, Rule *rule) {
+static void plan_statuses_rule(Call *call, Rule *rule) {
   Option options[OPTIONS] = {0};
-  for (int i = 0; i < OPTIONS; i++) options[i].key = mentions[i].key;
+  for (int i = 0; i < OPTIONS; i++) options[i].key = statuses_mentions[i].key;
   options_parse(call, rule->options, options, COUNT(options));
   const Table *table = rule->tracking->table;
 
-  const Column *name = choose(call, rule, &options[NAME], mentions[NAME].usual);
+  const Column *name = choose(call, rule, &options[NAME], statuses_mentions[NAME].usual);
   if (!options[NAME].text && !(name && is_unique(table, name)) && table->key.term_count == 1) {
     name = table->key.terms[0].column;
     witness_add(call, rule->record, FIELD(named_columns), name->name);
@@ -55,7 +57,7 @@ static void plan(Call *call, Rule *rule) {
   rule_give_role(call, rule, name, "copied", true);
 
   for (int i = LABEL; i <= PROTECTED; i++) {
-    const Column *column = choose(call, rule, &options[i], mentions[i].usual);
+    const Column *column = choose(call, rule, &options[i], statuses_mentions[i].usual);
     Record *attribute = record_add(call, rule->record, FIELD(attributes));
     record_text(call, attribute, FIELD(attribute), options[i].key);
     if (!column) continue;
@@ -65,9 +67,38 @@ static void plan(Call *call, Rule *rule) {
   }
 }
 
-const RuleKind statuses_kind = {.name = "define_statuses",
-                                .triggers = SQL(statuses_triggers),
-                                .tracks = true,
-                                .one_per_table = true,
-                                .mentions = mentions,
-                                .plan = plan};
+static void copy_definitions(Call *call, const Rule *rule) {
+  Cleanup *mark = call->cleanups;
+  scopes_begin_upkeep(call);
+  query_script(call, template_render(call, SQL(copy_definitions), rule->record));
+  call_unwind(call, mark);
+}
+
+static void forget_definitions(Call *call, const Rule *rule, const char *table) {
+  const char *user = query_text(call, SQL(user_of_statuses), "i", rule->id);
+  if (user) {
+    call_fail(call, SQLITE_ERROR, "\"%s\" takes its statuses from \"%s\"; drop its keep rule first",
+              user, table);
+  }
+  Cleanup *mark = call->cleanups;
+  scopes_begin_upkeep(call);
+  query_run(call, SQL(forget_definitions), "i", rule->id);
+  call_unwind(call, mark);
+}
+
+const RuleKind *statuses_kind(void) {
+  static const RuleKind kind = {
+      .name = "define_statuses",
+      .function = {"behalf_define_statuses", "table [, options]", 1, 2, rule_function,
+                   .innocuous = false},
+      .triggers = SQL(statuses_triggers),
+      .tracks = true,
+      .one_per_table = true,
+      .mentions = statuses_mentions,
+      .plan = plan_statuses_rule,
+      .removed_last = true,
+      .after_applying = copy_definitions,
+      .before_removing = forget_definitions,
+  };
+  return &kind;
+}

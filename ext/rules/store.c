@@ -5,15 +5,6 @@
 #include "schema/install.h"
 #include "scope/stack.h"
 
-const RuleKind *rule_kind_named(const char *name) {
-  static const RuleKind *const kinds[] = {&fixed_kind, &one_id_kind, &lineage_kind,
-                                          &keep_kind,  &stamp_kind,  &statuses_kind};
-  for (size_t i = 0; i < COUNT(kinds); i++) {
-    if (sqlite3_stricmp(name, kinds[i]->name) == 0) return kinds[i];
-  }
-  return NULL;
-}
-
 static Rule *load(Call *call, Sql template_name, const char *table) {
   enum { ID, KIND, SUBJECT, COLUMNS, ARGUMENT, OPTIONS };
   Rule *first = NULL, **link = &first;
@@ -75,7 +66,7 @@ bool rule_save(Call *call, Rule *rule) {
   if (changed) query_run(call, SQL(clear_rule_columns), "i", rule->id);
   for (const Role *role = rule->roles; role; role = role->next) {
     query_run(call, SQL(store_rule_column), "itti", rule->id, role->column->name, role->name,
-              rule->statuses);
+              rule->depends_on);
   }
   call_unwind(call, mark);
   return changed;
@@ -84,7 +75,6 @@ bool rule_save(Call *call, Rule *rule) {
 void rule_delete(Call *call, const Rule *rule) {
   Cleanup *mark = call->cleanups;
   scopes_begin_upkeep(call);
-  query_run(call, SQL(forget_definitions), "i", rule->id);
   query_run(call, SQL(forget_notes), "i", -rule->id);
   query_run(call, SQL(clear_rule_columns), "i", rule->id);
   query_run(call, SQL(delete_rule), "i", rule->id);

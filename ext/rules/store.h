@@ -4,9 +4,6 @@
 
 #include "rules/rule.h"
 
-/* The kind of that name, or NULL. */
-const RuleKind *rule_kind_named(const char *name);
-
 /* The rules on a table of the call's database, oldest first and not yet planned. */
 Rule *rules_load(Call *call, const char *table);
 

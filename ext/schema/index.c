@@ -1,4 +1,4 @@
-#include "schema/index.h"
+#include "schema/table.h"
 
 #include "base/query.h"
 #include "schema/expression.h"

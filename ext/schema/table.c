@@ -5,7 +5,6 @@
 #include "base/names.h"
 #include "base/query.h"
 #include "schema/expression.h"
-#include "schema/index.h"
 
 const char *table_locate(Call *call, const char *name, bool (*exists)(Call *, const char *name)) {
   Names databases = database_names(call);

@@ -67,4 +67,7 @@ const Column *table_column(const Table *table, const char *name);
 /* Whether a UNIQUE index other than the primary key depends on the column. */
 bool table_has_unique_on(const Table *table, const Column *column);
 
+/* Fills the table's `uniques`, and its `key` if that has an index. The columns are loaded. */
+void index_load_all(Call *call, Table *table);
+
 #endif

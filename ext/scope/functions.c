@@ -1,4 +1,4 @@
-#include "scope/functions.h"
+#include "scope/scope.h"
 
 #include <string.h>
 
@@ -7,7 +7,6 @@
 #include "base/query.h"
 #include "scope/directory.h"
 #include "scope/stack.h"
-#include "scope/watch.h"
 
 static void scope_line(sqlite3_context *context, int argc, sqlite3_value **argv) {
   (void)argc, (void)argv;
@@ -15,10 +14,19 @@ static void scope_line(sqlite3_context *context, int argc, sqlite3_value **argv)
   scopes_return_line(conn->scopes, context);
 }
 
-int scope_publish(Connection *conn) {
-  return sqlite3_create_function_v2(conn->db, "printf", 0, SQLITE_UTF8 | SQLITE_INNOCUOUS,
-                                    connection_retain(conn), scope_line, NULL, NULL,
-                                    connection_release);
+/* Statements that were prepared before the load must see the scope too. Setting a flag pragma
+ * expires every statement, even if its value stays the same. */
+static void expire_statements(Call *call) {
+  int present = pragma_number(call, "recursive_triggers");
+  query_script(call, call_printf(call, "PRAGMA recursive_triggers = %d", present));
+}
+
+void scope_publish(Call *call) {
+  if (!call_ok(call)) return;
+  call_check(call, sqlite3_create_function_v2(call->db, "printf", 0, SQLITE_UTF8 | SQLITE_INNOCUOUS,
+                                              connection_retain(call->conn), scope_line, NULL, NULL,
+                                              connection_release));
+  expire_statements(call);
 }
 
 /* Recent versions of SQLite read the file to prepare any SELECT, and it may be locked, or
@@ -36,12 +44,6 @@ bool scope_is_published(Call *call) {
   if (!listed) found = query_row(call, query_for(call, SQL(has_extension), NULL));
   call_unwind(call, mark);
   return found;
-}
-
-/* Setting a flag pragma expires every statement, even if its value stays the same. */
-void scope_expire_statements(Call *call) {
-  int present = pragma_number(call, "recursive_triggers");
-  query_script(call, call_printf(call, "PRAGMA recursive_triggers = %d", present));
 }
 
 static void open_scope(Call *call, const Args *args, const char *const fields[SCOPE_FIELDS]) {
@@ -136,7 +138,7 @@ static void end(Call *call, const Args *args) {
 static void current(Call *call, const Args *args) {
   const char *name = required_text(call, arg_value(args, 0), "the field");
   for (int field = 0; field < SCOPE_FIELDS; field++) {
-    if (sqlite3_stricmp(name, scope_field_names[field]) != 0) continue;
+    if (sqlite3_stricmp(name, scope_field_name(field)) != 0) continue;
     int length = 0;
     const char *value = scopes_field(call->conn->scopes, (ScopeField)field, &length);
     if (length > 0) sqlite3_result_text(args->context, value, length, SQLITE_TRANSIENT);
@@ -147,10 +149,12 @@ static void current(Call *call, const Args *args) {
             name);
 }
 
-const Function scope_functions[] = {
-    {"behalf_as", "actor [, cause [, options]]", 1, 3, as, .innocuous = false},
-    {"behalf_in", "session [, turn [, options]]", 1, 3, in, .innocuous = false},
-    {"behalf_end", "[token]", 0, 1, end, .innocuous = false},
-    {"behalf_current", "field", 1, 1, current, .innocuous = true},
-    {0},
-};
+void scope_register(Call *call) {
+  static const Function functions[] = {
+      {"behalf_as", "actor [, cause [, options]]", 1, 3, as, .innocuous = false},
+      {"behalf_in", "session [, turn [, options]]", 1, 3, in, .innocuous = false},
+      {"behalf_end", "[token]", 0, 1, end, .innocuous = false},
+      {"behalf_current", "field", 1, 1, current, .innocuous = true},
+  };
+  functions_register(call, functions, COUNT(functions));
+}

@@ -1,4 +1,4 @@
-#include "scope/setup.h"
+#include "scope/scope.h"
 
 #include "base/options.h"
 #include "base/query.h"
@@ -42,9 +42,11 @@ static void actor(Call *call, const Args *args) {
   return_text(args, id);
 }
 
-const Function setup_functions[] = {
-    {"behalf_version", "", 0, 0, version, .innocuous = true},
-    {"behalf_init", "[options]", 0, 1, init, .innocuous = false},
-    {"behalf_actor", "id, kind [, name [, options]]", 2, 4, actor, .innocuous = false},
-    {0},
-};
+void setup_register(Call *call) {
+  static const Function functions[] = {
+      {"behalf_version", "", 0, 0, version, .innocuous = true},
+      {"behalf_init", "[options]", 0, 1, init, .innocuous = false},
+      {"behalf_actor", "id, kind [, name [, options]]", 2, 4, actor, .innocuous = false},
+  };
+  functions_register(call, functions, COUNT(functions));
+}

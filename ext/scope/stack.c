@@ -6,8 +6,11 @@
 
 enum { MAX_DEPTH = 1000, MAX_ID_CHARACTERS = 255 };
 
-const char *const scope_field_names[SCOPE_FIELDS] = {"actor", "cause",  "session",
-                                                     "turn",  "origin", "intent"};
+const char *scope_field_name(ScopeField field) {
+  static const char *const names[SCOPE_FIELDS] = {"actor", "cause",  "session",
+                                                  "turn",  "origin", "intent"};
+  return names[field];
+}
 
 /* In a line, each field follows a tab and its initial; see scope_line in sql/schema/scope.sql. */
 static const ScopeField line_order[SCOPE_FIELDS] = {SCOPE_ACTOR,  SCOPE_CAUSE,   SCOPE_ORIGIN,
@@ -41,10 +44,10 @@ static void scopes_free(Scopes *scopes) {
   sqlite3_free(scopes);
 }
 
-int scopes_create(Connection *conn) {
-  conn->scopes = zalloc(sizeof(Scopes));
-  conn->free_scopes = scopes_free;
-  return conn->scopes ? SQLITE_OK : SQLITE_NOMEM;
+void scopes_create(Call *call) {
+  call->conn->scopes = zalloc(sizeof(Scopes));
+  call->conn->free_scopes = scopes_free;
+  if (!call->conn->scopes) call_fail(call, SQLITE_NOMEM, "out of memory");
 }
 
 /* The terms of is_bad_id in sql/base/stored/phrases.sql. A tab would forge a field, and broken
@@ -62,7 +65,7 @@ static void write_line(char *line, const char *const fields[SCOPE_FIELDS]) {
     const char *value = fields[line_order[i]] ? fields[line_order[i]] : "";
     size_t length = strlen(value);
     *line++ = '\t';
-    *line++ = scope_field_names[line_order[i]][0];
+    *line++ = scope_field_name(line_order[i])[0];
     memcpy(line, value, length + 1);
     line += length;
   }
@@ -74,7 +77,7 @@ static Scope *push(Call *call, const char *const fields[SCOPE_FIELDS]) {
     if (fields[i] && !is_good_id(fields[i])) {
       call_fail(call, SQLITE_CONSTRAINT,
                 "the %s must be UTF-8 text of at most %d characters, with no control character",
-                scope_field_names[i], MAX_ID_CHARACTERS);
+                scope_field_name(i), MAX_ID_CHARACTERS);
     }
     size += fields[i] ? strlen(fields[i]) : 0;
   }
@@ -157,7 +160,7 @@ void scopes_return_line(const Scopes *scopes, sqlite3_context *context) {
 
 const char *scopes_field(const Scopes *scopes, ScopeField field, int *length) {
   const char *tab = scopes->innermost ? scopes->innermost->line : NO_SCOPE;
-  while (tab[1] != scope_field_names[field][0]) tab += 1 + strcspn(tab + 1, "\t");
+  while (tab[1] != scope_field_name(field)[0]) tab += 1 + strcspn(tab + 1, "\t");
   const char *value = tab + 2;
   *length = (int)strcspn(value, "\t");
   return value;

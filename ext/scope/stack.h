@@ -14,7 +14,7 @@ typedef enum ScopeField {
   SCOPE_FIELDS
 } ScopeField;
 
-extern const char *const scope_field_names[SCOPE_FIELDS];
+const char *scope_field_name(ScopeField field);
 
 enum { MEMO_SIZE = 1024 };
 
@@ -26,7 +26,7 @@ typedef struct Scopes {
 } Scopes;
 
 /* Gives the connection its empty stack. */
-int scopes_create(Connection *conn);
+void scopes_create(Call *call);
 
 /* Opens a scope, and returns its token. A field that is NULL or empty is unknown. */
 sqlite3_int64 scopes_push(Call *call, const char *const fields[SCOPE_FIELDS], bool in_transaction);

@@ -1,6 +1,7 @@
-#include "scope/watch.h"
+#include "scope/scope.h"
 
 #include "base/empty_table.h"
+#include "base/function.h"
 #include "base/query.h"
 #include "scope/stack.h"
 
@@ -36,7 +37,7 @@ static int watch_end(sqlite3_vtab *vtab) {
   return SQLITE_OK;
 }
 
-int watch_register(Connection *conn) {
+void watch_register(Call *call) {
   static const sqlite3_module module = {.xCreate = watch_create,
                                         .xConnect = empty_table_connect,
                                         .xDisconnect = empty_table_disconnect,
@@ -46,8 +47,7 @@ int watch_register(Connection *conn) {
                                         .xCommit = watch_end,
                                         .xRollback = watch_end,
                                         EMPTY_TABLE_READING};
-  return sqlite3_create_module_v2(conn->db, "behalf_watch", &module, connection_retain(conn),
-                                  connection_release);
+  module_register(call, "behalf_watch", &module);
 }
 
 /* The table is missing at first, and after a rollback or PRAGMA temp_store has taken it away. */

@@ -3,6 +3,7 @@
 #define BEHALF_SEAL_ERASURE_H
 
 #include "base/call.h"
+#include "seal/encode.h"
 
 /* Begins to write, with an empty plan. Until the call unwinds, SQLite zeroes the space that it
  * frees. */
@@ -14,5 +15,12 @@ void erasure_prepare(Call *call);
 
 /* Moves the salts of a table's sealed entries to where its triggers can destroy them. */
 void erasure_detach_salts(Call *call, sqlite3_int64 table_id);
+
+/* The hash of which entries the log has up to `horizon`, and of which cells were pruned from each.
+ * A prune records it, so that nothing more can go in that prune's name. */
+Hash remainder_hash(Call *call, sqlite3_int64 horizon);
+
+/* Whether the log is as the last prune left it, if there was one. */
+bool remainder_is_intact(Call *call);
 
 #endif

@@ -1,4 +1,4 @@
-#include "seal/functions.h"
+#include "seal/seal.h"
 
 #include "base/options.h"
 #include "base/query.h"
@@ -67,7 +67,9 @@ static void seal(Call *call, const Args *args) {
   return_text(args, digest.text);
 }
 
-const Function seal_functions[] = {
-    {"behalf_seal", "[options]", 0, 1, seal, .innocuous = false},
-    {0},
-};
+void seal_register(Call *call) {
+  static const Function functions[] = {
+      {"behalf_seal", "[options]", 0, 1, seal, .innocuous = false},
+  };
+  functions_register(call, functions, COUNT(functions));
+}

@@ -1,4 +1,4 @@
-#include "seal/remainder.h"
+#include "seal/erasure.h"
 
 #include "base/query.h"
 

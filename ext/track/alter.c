@@ -1,11 +1,9 @@
-#include "track/alter.h"
+#include "track/track.h"
 
 #include "base/query.h"
 #include "base/savepoint.h"
 #include "base/token.h"
 #include "rules/renames.h"
-#include "track/drop.h"
-#include "track/renamed.h"
 #include "track/script.h"
 
 enum { MASKED, EXCLUDED, RENAMED_TABLES, RENAMED_COLUMNS, SCHEMA, OPTIONS };
@@ -87,7 +85,7 @@ static void finish(Call *call, const Migration *migration, const Option *options
   migration_finish(call, migration, &settings, summary);
 }
 
-void migrate_alter(Call *call, const Args *args) {
+static void alter_function(Call *call, const Args *args) {
   Option options[OPTIONS] = {[MASKED] = {.key = "mask", .kind = OPTION_LIST},
                              [EXCLUDED] = {.key = "exclude", .kind = OPTION_LIST},
                              [RENAMED_TABLES] = {.key = "renamed_tables", .kind = OPTION_JSON},
@@ -110,4 +108,13 @@ void migrate_alter(Call *call, const Args *args) {
   return_text(args,
               query_text(call, SQL(alter_summary), "tti", json_list_text(call, summary.altered),
                          json_list_text(call, summary.dropped), summary.rows));
+}
+
+void alter_register(Call *call) {
+  static const Function functions[] = {
+      {"behalf_alter", "sql [, options]", 1, 2, alter_function, .innocuous = false},
+      {"behalf_uninstall", "confirmation [, options]", 0, 2, uninstall_function,
+       .innocuous = false},
+  };
+  functions_register(call, functions, COUNT(functions));
 }

@@ -1,4 +1,4 @@
-#include "track/drop.h"
+#include "track/track.h"
 
 #include "base/pragma.h"
 #include "base/savepoint.h"

@@ -1,4 +1,4 @@
-#include "track/functions.h"
+#include "track/track.h"
 
 #include <string.h>
 
@@ -8,9 +8,9 @@
 #include "capture/settings.h"
 #include "rules/apply.h"
 #include "rules/renames.h"
+#include "rules/store.h"
 #include "schema/install.h"
 #include "scope/events.h"
-#include "track/secrets.h"
 
 typedef struct Summary {
   JsonList *tracked, *skipped, *secrets, *exposed;
@@ -158,12 +158,13 @@ static void untrack(Call *call, const Args *args) {
     bool tracked = false;
     sqlite3_int64 id = registry_find(call, table->text, &tracked);
     if (!tracked) continue;
-    const char *rule = query_text(call, SQL(rule_needing_history), "t", table->text);
+    const Rule *rule = rules_declared_on(call, table->text);
+    while (rule && !rule->kind->tracks) rule = rule->next;
     if (rule && table_exists(call, table->text)) {
       call_fail(
           call, SQLITE_ERROR,
           "\"%s\" is under behalf_%s, which needs its history; call behalf_drop_rule(%Q, %Q) first",
-          table->text, rule, table->text, rule);
+          table->text, rule->kind->name, table->text, rule->kind->name);
     }
     event_record(call, "untrack", query_text(call, SQL(name_of_table), "i", id), NULL);
     capture_stop(call, id);
@@ -172,8 +173,10 @@ static void untrack(Call *call, const Args *args) {
   sqlite3_result_int(args->context, stopped);
 }
 
-const Function track_functions[] = {
-    {"behalf_track", "table [, options]", 1, 2, track, .innocuous = false},
-    {"behalf_untrack", "table", 1, 1, untrack, .innocuous = false},
-    {0},
-};
+void track_register(Call *call) {
+  static const Function functions[] = {
+      {"behalf_track", "table [, options]", 1, 2, track, .innocuous = false},
+      {"behalf_untrack", "table", 1, 1, untrack, .innocuous = false},
+  };
+  functions_register(call, functions, COUNT(functions));
+}

@@ -1,4 +1,4 @@
-#include "track/renamed.h"
+#include "track/track.h"
 
 #include "base/query.h"
 #include "rules/renames.h"

@@ -1,4 +1,4 @@
-#include "track/repair.h"
+#include "track/track.h"
 
 #include "base/json_list.h"
 #include "base/query.h"
@@ -10,7 +10,6 @@
 #include "schema/revision.h"
 #include "scope/events.h"
 #include "scope/stack.h"
-#include "track/renamed.h"
 
 /* What stops a table from being mended goes into `skipped`, or is an error if that is NULL. All
  * such is found before anything is written. */
@@ -83,7 +82,9 @@ static void repair(Call *call, const Args *args) {
                                json_list_text(call, skipped), restored, rows));
 }
 
-const Function repair_functions[] = {
-    {"behalf_repair", "[options]", 0, 1, repair, .innocuous = false},
-    {0},
-};
+void repair_register(Call *call) {
+  static const Function functions[] = {
+      {"behalf_repair", "[options]", 0, 1, repair, .innocuous = false},
+  };
+  functions_register(call, functions, COUNT(functions));
+}

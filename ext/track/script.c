@@ -7,12 +7,11 @@
 #include "base/savepoint.h"
 #include "base/token.h"
 #include "rules/apply.h"
-#include "rules/kinds.h"
 #include "rules/renames.h"
 #include "rules/store.h"
 #include "schema/install.h"
 #include "scope/events.h"
-#include "track/drop.h"
+#include "track/track.h"
 
 /* A table in our care, as it stood before the script. */
 typedef struct Snapshot {
@@ -110,12 +109,12 @@ static bool is_unchanged(const Snapshot *snapshots, const char *table, const cha
   return old && fingerprint ? strcmp(old, fingerprint) == 0 : old == fingerprint;
 }
 
-/* The rules that define statuses go last, since the keep rules that use them may be going too. */
+/* A rule that others can depend on goes last, since those may be going too. */
 static void let_go(Call *call, Names tables) {
   for (int pass = 0; pass < 2; pass++) {
     for (const Name *table = tables.first; table; table = table->next) {
       for (const Rule *rule = rules_declared_on(call, table->text); rule; rule = rule->next) {
-        if (pass == 1 || rule->kind != &statuses_kind) rule_remove(call, rule, table->text);
+        if (pass == 1 || !rule->kind->removed_last) rule_remove(call, rule, table->text);
       }
     }
   }

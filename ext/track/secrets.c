@@ -1,4 +1,4 @@
-#include "track/secrets.h"
+#include "track/track.h"
 
 static bool is_upper(char c) {
   return c >= 'A' && c <= 'Z';

@@ -1,4 +1,4 @@
-#include "track/uninstall.h"
+#include "track/track.h"
 
 #include <string.h>
 
@@ -6,7 +6,6 @@
 #include "base/query.h"
 #include "schema/expression.h"
 #include "schema/install.h"
-#include "track/drop.h"
 
 /* It names the database, so that a call copied from elsewhere cannot empty an attached one. */
 static void require_confirmation(Call *call, const char *given) {
@@ -60,7 +59,7 @@ static int drop_all(Call *call) {
   return dropped;
 }
 
-void migrate_uninstall(Call *call, const Args *args) {
+void uninstall_function(Call *call, const Args *args) {
   Option schema = {.key = "schema"};
   options_read(call, arg_value(args, 1), &schema, 1);
   options_use_schema(call, &schema);

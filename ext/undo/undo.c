@@ -127,7 +127,9 @@ static void undo_function(Call *call, const Args *args) {
                               options[IGNORE].list, "give"));
 }
 
-const Function undo_functions[] = {
-    {"behalf_undo", "kind, id [, options]", 2, 3, undo_function, .innocuous = false},
-    {0},
-};
+void undo_register(Call *call) {
+  static const Function functions[] = {
+      {"behalf_undo", "kind, id [, options]", 2, 3, undo_function, .innocuous = false},
+  };
+  functions_register(call, functions, COUNT(functions));
+}

@@ -4,7 +4,7 @@
 
 #include "base/function.h"
 
-extern const Function undo_functions[];
+void undo_register(Call *call);
 
 /* Undoes one of our turns, as behalf_undo() does with no options. */
 void undo_turn(Call *call, const char *turn, const char *session);

@@ -10,11 +10,6 @@ UNION ALL SELECT 1 FROM {{schema}}.behalf_rules WHERE table_name = ?1
 -- name: rename_ruled_table
 UPDATE {{schema}}.behalf_rules SET table_name = ?2 WHERE table_name = ?1
 
--- name: rename_table_of_statuses
-UPDATE {{schema}}.behalf_rules SET options = json_set(options, '$.statuses', ?2)
-WHERE kind = 'keep'
-  AND CASE WHEN json_valid(options) THEN json_extract(options, '$.statuses') = ?1 COLLATE NOCASE END
-
 -- name: reword_rule
 UPDATE {{schema}}.behalf_rules SET subject = ?2, columns = ?3, argument = ?4, options = ?5 WHERE id = ?1
 

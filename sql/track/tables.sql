@@ -18,9 +18,6 @@ FROM pragma_table_list AS t
 WHERE t.schema = ?1 COLLATE NOCASE AND t.type <> 'view' AND t.name NOT LIKE 'sqlite\_%' ESCAPE '\'
 ORDER BY t.name
 
--- name: rule_needing_history
-SELECT kind FROM {{schema}}.behalf_rules WHERE table_name = ?1 AND kind IN ('keep', 'define_statuses')
-
 -- Patching a member with NULL leaves it out.
 -- name: track_summary
 SELECT json_patch(json_object('tracked', json(?1), 'skipped', json(?2), 'secrets', json(?3)),

@@ -202,5 +202,8 @@ static const char *read_conversation(Transcript *transcript, void *state, const 
   return NULL;
 }
 
-const Format chatgpt_format = {
-    .name = "chatgpt", .agent = "ChatGPT", .recognizes = recognizes, .read = read_conversation};
+const Format *chatgpt_format(void) {
+  static const Format format = {
+      .name = "chatgpt", .agent = "ChatGPT", .recognizes = recognizes, .read = read_conversation};
+  return &format;
+}

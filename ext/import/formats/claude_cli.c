@@ -133,9 +133,12 @@ static void finish(Transcript *transcript, void *state) {
   }
 }
 
-const Format claude_cli_format = {.name = "claude-cli",
-                                  .agent = "claude-cli",
-                                  .recognizes = recognizes,
-                                  .state_size = sizeof(AuditFile),
-                                  .read = read_line,
-                                  .finish = finish};
+const Format *claude_cli_format(void) {
+  static const Format format = {.name = "claude-cli",
+                                .agent = "claude-cli",
+                                .recognizes = recognizes,
+                                .state_size = sizeof(AuditFile),
+                                .read = read_line,
+                                .finish = finish};
+  return &format;
+}

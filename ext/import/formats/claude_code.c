@@ -228,9 +228,12 @@ static const char *read_line(Transcript *transcript, void *state, const Json *re
   return NULL;
 }
 
-const Format claude_code_format = {.name = "claude-code",
-                                   .agent = "Claude Code",
-                                   .recognizes = recognizes,
-                                   .state_size = sizeof(ClaudeFile),
-                                   .read = read_line,
-                                   .finish = claude_code_finish};
+const Format *claude_code_format(void) {
+  static const Format format = {.name = "claude-code",
+                                .agent = "Claude Code",
+                                .recognizes = recognizes,
+                                .state_size = sizeof(ClaudeFile),
+                                .read = read_line,
+                                .finish = claude_code_finish};
+  return &format;
+}

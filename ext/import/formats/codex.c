@@ -243,10 +243,13 @@ static const char *read_line(Transcript *transcript, void *state, const Json *li
   return NULL;
 }
 
-const Format codex_format = {.name = "codex",
-                             .agent = "Codex",
-                             .recognizes = recognizes,
-                             .state_size = sizeof(CodexFile),
-                             .read = read_line,
-                             .finish = codex_finish,
-                             .origin = origin};
+const Format *codex_format(void) {
+  static const Format format = {.name = "codex",
+                                .agent = "Codex",
+                                .recognizes = recognizes,
+                                .state_size = sizeof(CodexFile),
+                                .read = read_line,
+                                .finish = codex_finish,
+                                .origin = origin};
+  return &format;
+}

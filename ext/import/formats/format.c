@@ -2,32 +2,31 @@
 
 #include <string.h>
 
+#include "base/names.h"
+
 /* In the order in which they are asked. */
-static const Format *const formats[] = {&chatgpt_format, &claude_cli_format, &claude_code_format,
-                                        &codex_format};
+static const Format *(*const formats[])(void) = {chatgpt_format, claude_cli_format,
+                                                 claude_code_format, codex_format};
 
 const Format *format_recognize(const Json *record, const Format *only) {
   for (size_t i = 0; i < COUNT(formats); i++) {
-    if ((!only || only == formats[i]) && formats[i]->recognizes(record)) return formats[i];
+    if ((!only || only == formats[i]()) && formats[i]()->recognizes(record)) return formats[i]();
   }
   return NULL;
 }
 
 const Format *format_named(Call *call, const char *name) {
   for (size_t i = 0; i < COUNT(formats); i++) {
-    if (strcmp(name, formats[i]->name) == 0) return formats[i];
+    if (strcmp(name, formats[i]()->name) == 0) return formats[i]();
   }
   call_fail(call, SQLITE_ERROR, "format \"%!.80s\" is unknown; give %s", name, format_names(call));
   return NULL;
 }
 
 const char *format_names(Call *call) {
-  const char *names = formats[0]->name;
-  for (size_t i = 1; i < COUNT(formats); i++) {
-    names = call_printf(call, "%s%s%s", names, i + 1 < COUNT(formats) ? ", " : " or ",
-                        formats[i]->name);
-  }
-  return names;
+  Names names = {0};
+  for (size_t i = 0; i < COUNT(formats); i++) names_add(call, &names, formats[i]()->name);
+  return names_either(call, names);
 }
 
 const char *unknown_type(Arena *arena, const Json *type) {

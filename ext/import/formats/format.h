@@ -27,7 +27,10 @@ typedef struct Format {
   const char *(*origin)(Arena *arena, const Json *record);
 } Format;
 
-extern const Format chatgpt_format, claude_cli_format, claude_code_format, codex_format;
+const Format *chatgpt_format(void);
+const Format *claude_cli_format(void);
+const Format *claude_code_format(void);
+const Format *codex_format(void);
 
 /* The format that recognizes the record, or NULL. If `only` is given, no other is asked. */
 const Format *format_recognize(const Json *record, const Format *only);

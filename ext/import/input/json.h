@@ -28,7 +28,7 @@ typedef struct JsonReader {
   Call *call;
   Json *values;
   size_t count, capacity;
-  const char *fault; /* why the last text was refused */
+  const char *fault; /* why the last text was refused; NULL if it breaks the grammar */
 } JsonReader;
 
 /* The top six bits of a UTF-16 code unit that is half of a pair. */
@@ -36,9 +36,6 @@ enum { HIGH_SURROGATE = 0x36, LOW_SURROGATE = 0x37 };
 
 /* The value of the \uXXXX at `at`; -1 if there is none. */
 long json_code_unit(const char *at);
-
-/* The fault of a text that breaks the grammar. */
-extern const char JSON_MALFORMED[];
 
 /* Returns the value, which lasts until the next is read; NULL for a fault or a failed call. The
  * text is changed in one way: an escape for half of a surrogate pair becomes that of U+FFFD. */

@@ -7,8 +7,6 @@
 
 #include "import/input/json.h"
 
-const char JSON_MALFORMED[] = "is not valid JSON";
-
 static char *refuse(JsonReader *reader, const char *fault) {
   reader->fault = fault;
   return NULL;
@@ -133,7 +131,7 @@ const Json *json_read(JsonReader *reader, char *text, size_t length) {
   const char after = text[length];
   text[length] = '\0';
   reader->count = 0;
-  reader->fault = JSON_MALFORMED;
+  reader->fault = NULL;
   const char *end = read_value(reader, skip_space(text), 0);
   text[length] = after;
   return end == text + length ? reader->values : NULL;

@@ -1,5 +1,6 @@
-#include "query/asof/module.h"
+#include "query/functions.h"
 
+#include "base/function.h"
 #include "base/query.h"
 #include "query/asof/point.h"
 #include "query/asof/scan.h"
@@ -269,7 +270,7 @@ static int asof_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid) {
   return SQLITE_OK;
 }
 
-int asof_register(Connection *conn) {
+void asof_register(Call *call) {
   static const sqlite3_module methods = {
       .xCreate = asof_create,
       .xConnect = asof_connect,
@@ -284,6 +285,5 @@ int asof_register(Connection *conn) {
       .xColumn = asof_column,
       .xRowid = asof_rowid,
   };
-  return sqlite3_create_module_v2(conn->db, "behalf_asof", &methods, connection_retain(conn),
-                                  connection_release);
+  module_register(call, "behalf_asof", &methods);
 }

@@ -1,8 +1,8 @@
 /* Graphviz's DOT language. */
 #include <string.h>
 
-#include "query/graph/formats.h"
 #include "query/graph/label.h"
+#include "query/graph/model.h"
 
 /* Even in a quoted label, Graphviz expands backslash escapes and HTML entities. */
 static void append_label(sqlite3_str *out, const char *text) {

@@ -1,11 +1,11 @@
-#include "query/graph/graph.h"
+#include "query/functions.h"
 
 #include <string.h>
 
 #include "base/query.h"
 #include "capture/subject.h"
-#include "conversation/common.h"
-#include "query/graph/formats.h"
+#include "conversation/conversation.h"
+#include "query/graph/model.h"
 
 typedef void Writer(sqlite3_str *out, const Graph *graph);
 
@@ -54,8 +54,10 @@ static void lineage_graph(Call *call, const Args *args) {
   return_text(args, call_take(call, out));
 }
 
-const Function graph_functions[] = {
-    {"behalf_graph", "'session' or table, id or key [, options]", 2, 3, lineage_graph,
-     .innocuous = false},
-    {0},
-};
+void graph_register(Call *call) {
+  static const Function functions[] = {
+      {"behalf_graph", "'session' or table, id or key [, options]", 2, 3, lineage_graph,
+       .innocuous = false},
+  };
+  functions_register(call, functions, COUNT(functions));
+}

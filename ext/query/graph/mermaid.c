@@ -1,8 +1,8 @@
 /* A Mermaid flowchart. */
 #include <string.h>
 
-#include "query/graph/formats.h"
 #include "query/graph/label.h"
+#include "query/graph/model.h"
 
 static bool ends_with(const char *start, const char *end, const char *word) {
   size_t length = strlen(word);

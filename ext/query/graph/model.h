@@ -38,4 +38,9 @@ typedef struct Graph {
 /* Runs a statement that ends in the template nodes_and_edges. Use the graph only if call_ok(). */
 Graph graph_read(Call *call, sqlite3_stmt *stmt);
 
+/* A writer for each format. None ends its text with a newline. */
+void mermaid_write(sqlite3_str *out, const Graph *graph);
+void dot_write(sqlite3_str *out, const Graph *graph);
+void prov_write(sqlite3_str *out, const Graph *graph);
+
 #endif

@@ -1,9 +1,19 @@
-/* What the conversation's functions share. The rules are all in sql/conversation. */
-#ifndef BEHALF_CONVERSATION_COMMON_H
-#define BEHALF_CONVERSATION_COMMON_H
+/* The functions of sessions, turns, messages and requests. Each reads its options and runs plain
+ * SQL, for the rules are all in the triggers of sql/conversation/stored. */
+#ifndef BEHALF_CONVERSATION_CONVERSATION_H
+#define BEHALF_CONVERSATION_CONVERSATION_H
 
+#include "base/call.h"
+#include "base/function.h"
 #include "base/options.h"
+#include "base/rows.h"
 #include "base/template.h"
+
+void session_register(Call *call);
+void turn_register(Call *call);
+void message_register(Call *call);
+void request_register(Call *call);
+void transcript_register(Call *call);
 
 /* Point the call at the database that has the session or the turn, begin to write there, and fail
  * if it does not exist. The second returns the turn's session; "" on failure. */
@@ -24,5 +34,17 @@ const char *id_or_new(Call *call, const Option *id);
  * for none. A trigger's refusal is a constant, so this adds the real tip where `after` is stale. */
 void write_after_tip(Call *call, sqlite3_stmt *write, int after_index, const char *session,
                      const char *after);
+
+/* A row of behalf_announce. In `turn`, `sender` and `after`, "" means left out. */
+typedef struct Announcement {
+  const char *id, *session, *role;
+  sqlite3_value *content;
+  const char *turn, *sender, *after;
+  bool merge;
+  const char *sender_kind, *status, *provider_id, *tool_call_id, *format, *created_at;
+} Announcement;
+
+/* Returns the id of the message that now has the content. */
+const char *announce(Call *call, const Announcement *message);
 
 #endif

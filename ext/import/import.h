@@ -1,0 +1,9 @@
+/* Importing transcripts. */
+#ifndef BEHALF_IMPORT_IMPORT_H
+#define BEHALF_IMPORT_IMPORT_H
+
+#include "base/function.h"
+
+void import_register(Call *call); /* behalf_import */
+
+#endif
