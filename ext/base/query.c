@@ -107,8 +107,8 @@ sqlite3_stmt *query_sql(Call *call, const char *sql) {
   return call_defer(call, finalize, stmt) ? stmt : NULL;
 }
 
-sqlite3_stmt *query_for(Call *call, Sql name, const Record *record) {
-  return query_sql(call, template_render(call, name, record));
+sqlite3_stmt *query_for(Call *call, Sql name, const Fields *fields) {
+  return query_sql(call, template_render(call, name, fields));
 }
 
 void query_script(Call *call, const char *sql) {

@@ -13,7 +13,7 @@
 #include "base/template.h"
 #include "base/text.h"
 
-/* Prepares and binds a template that needs no record. The connection keeps it for later calls. */
+/* Prepares and binds a template that needs no fields. The connection keeps it for later calls. */
 sqlite3_stmt *query(Call *call, Sql name, const char *types, ...);
 
 /* Runs such a template to its end. Returns the number of rows that it changed. */
@@ -23,8 +23,8 @@ int query_run(Call *call, Sql name, const char *types, ...);
 sqlite3_int64 query_int(Call *call, Sql name, const char *types, ...);
 const char *query_text(Call *call, Sql name, const char *types, ...);
 
-/* Prepares a template that is filled from a record. */
-sqlite3_stmt *query_for(Call *call, Sql name, const Record *record);
+/* Prepares a template that is filled from fields. */
+sqlite3_stmt *query_for(Call *call, Sql name, const Fields *fields);
 
 sqlite3_stmt *query_sql(Call *call, const char *sql);
 

@@ -7,24 +7,24 @@
 
 enum { MAX_PARAMS = 4 };
 
-/* A field of a record, or an argument of a template. */
+/* A field, or an argument of a template. */
 typedef struct Binding {
   Text name;
   Text text;
   bool set;
   const struct Frame *caller; /* for an argument: where the $names in its text are looked up */
-  Record *first, *last;
+  Fields *first, *last;
   struct Binding *next;
 } Binding;
 
-struct Record {
-  Binding *fields;
-  Record *next;
+struct Fields {
+  Binding *bindings;
+  Fields *next;
 };
 
-/* The records in sight while rendering, innermost first. */
+/* The sets of fields in sight while rendering, innermost first. */
 typedef struct Frame {
-  const Record *record;
+  const Fields *fields;
   const struct Frame *outer;
 } Frame;
 
@@ -38,7 +38,7 @@ static void append_text(sqlite3_str *out, Text text) {
 
 static Binding *find_field(const Frame *frame, Text name) {
   for (; frame; frame = frame->outer) {
-    for (Binding *field = frame->record ? frame->record->fields : NULL; field;
+    for (Binding *field = frame->fields ? frame->fields->bindings : NULL; field;
          field = field->next) {
       if (text_equal(field->name, name)) return field;
     }
@@ -46,45 +46,45 @@ static Binding *find_field(const Frame *frame, Text name) {
   return NULL;
 }
 
-Record *record_new(Call *call) {
-  return call_alloc(call, sizeof(Record));
+Fields *fields_new(Call *call) {
+  return call_alloc(call, sizeof(Fields));
 }
 
-/* The record's own field of that name, made if it is missing. */
-static Binding *own_field(Call *call, Record *record, Field name) {
+/* The set's own field of that name, made if it is missing. */
+static Binding *own_field(Call *call, Fields *fields, Field name) {
   if (!call_ok(call)) return NULL;
-  Binding *field = find_field(&(Frame){record, NULL}, text_of((const char *)name));
+  Binding *field = find_field(&(Frame){fields, NULL}, text_of((const char *)name));
   if (field) return field;
   field = call_alloc(call, sizeof *field);
   if (!field) return NULL;
   *field =
-      (Binding){.name = text_of((const char *)name), .text = text_of(""), .next = record->fields};
-  record->fields = field;
+      (Binding){.name = text_of((const char *)name), .text = text_of(""), .next = fields->bindings};
+  fields->bindings = field;
   return field;
 }
 
-void record_text(Call *call, Record *record, Field name, const char *text) {
-  Binding *field = own_field(call, record, name);
+void field_text(Call *call, Fields *fields, Field name, const char *text) {
+  Binding *field = own_field(call, fields, name);
   if (!field) return;
   field->set = text != NULL;
   if (text) field->text = text_of(text);
 }
 
-void record_int(Call *call, Record *record, Field name, sqlite3_int64 number) {
-  record_text(call, record, name, call_printf(call, "%lld", number));
+void field_int(Call *call, Fields *fields, Field name, sqlite3_int64 number) {
+  field_text(call, fields, name, call_printf(call, "%lld", number));
 }
 
-void record_flag(Call *call, Record *record, Field name, bool set) {
-  record_text(call, record, name, set ? "" : NULL);
+void field_flag(Call *call, Fields *fields, Field name, bool set) {
+  field_text(call, fields, name, set ? "" : NULL);
 }
 
-void record_identifier(Call *call, Record *record, Field name, const char *identifier) {
-  record_text(call, record, name, identifier ? call_printf(call, "\"%w\"", identifier) : NULL);
+void field_identifier(Call *call, Fields *fields, Field name, const char *identifier) {
+  field_text(call, fields, name, identifier ? call_printf(call, "\"%w\"", identifier) : NULL);
 }
 
-Record *record_add(Call *call, Record *record, Field name) {
-  Binding *list = own_field(call, record, name);
-  Record *item = record_new(call);
+Fields *fields_add(Call *call, Fields *fields, Field name) {
+  Binding *list = own_field(call, fields, name);
+  Fields *item = fields_new(call);
   if (!list || !item) return NULL;
   *(list->last ? &list->last->next : &list->first) = item;
   list->last = item;
@@ -139,7 +139,7 @@ static void render_name(Call *call, sqlite3_str *out, Text tag, const Frame *fra
   Templates all = templates_all();
   const Template *found = bsearch(&name, all.sorted, all.count, sizeof *found, compare_to_template);
   if (!found || (*found->params && tag.length == 0)) {
-    /* The build knows that some record has the field, but not that this one does. */
+    /* The build knows that some code sets the field, but not that it has set it here. */
     call_fail(call, SQLITE_INTERNAL,
               "SQL cannot be made: \"%.*s\" is unknown, or lacks an argument", (int)name.length,
               name.start);
@@ -147,12 +147,14 @@ static void render_name(Call *call, sqlite3_str *out, Text tag, const Frame *fra
   }
 
   Binding arguments[MAX_PARAMS];
-  Record bound = {0};
+  Fields bound = {0};
   Text params = text_of(found->params);
   for (size_t i = 0; i < MAX_PARAMS && params.length > 0; i++) {
-    arguments[i] = (Binding){
-        .name = next_word(&params), .text = next_word(&tag), .caller = frame, .next = bound.fields};
-    bound.fields = &arguments[i];
+    arguments[i] = (Binding){.name = next_word(&params),
+                             .text = next_word(&tag),
+                             .caller = frame,
+                             .next = bound.bindings};
+    bound.bindings = &arguments[i];
   }
   render_text(call, out, found->text, strchr(found->text, 0), &(Frame){&bound, frame});
 }
@@ -175,7 +177,7 @@ static const char *render_section(Call *call, sqlite3_str *out, Text tag, const 
   bool wanted = (field && field->set) == (tag.start[0] == '#');
 
   if (wanted && field && field->first) {
-    for (const Record *item = field->first; item; item = item->next) {
+    for (const Fields *item = field->first; item; item = item->next) {
       render_text(call, out, body, end, &(Frame){item, frame});
       if (bar && item->next) append_text(out, text_between(bar + 1, tag_end));
     }
@@ -201,22 +203,22 @@ static void render_text(Call *call, sqlite3_str *out, const char *text, const ch
   append_text(out, text_between(text, end));
 }
 
-static const char *render_whole(Call *call, Sql name, const Record *record, const char *db) {
-  Record *globals = record_new(call);
-  record_identifier(call, globals, (Field) "schema", call->schema);
-  record_text(call, globals, (Field) "db", db);
-  record_text(call, globals, (Field) "tab", "\t");
+static const char *render_whole(Call *call, Sql name, const Fields *fields, const char *db) {
+  Fields *globals = fields_new(call);
+  field_identifier(call, globals, (Field) "schema", call->schema);
+  field_text(call, globals, (Field) "db", db);
+  field_text(call, globals, (Field) "tab", "\t");
   if (!call_ok(call)) return "";
 
   sqlite3_str *out = sqlite3_str_new(call->db);
-  render_name(call, out, text_of(sql_name(name)), &(Frame){record, &(Frame){globals, NULL}});
+  render_name(call, out, text_of(sql_name(name)), &(Frame){fields, &(Frame){globals, NULL}});
   return call_take(call, out);
 }
 
-const char *template_render(Call *call, Sql name, const Record *record) {
-  return render_whole(call, name, record, call_printf(call, "\"%w\".", call->schema));
+const char *template_render(Call *call, Sql name, const Fields *fields) {
+  return render_whole(call, name, fields, call_printf(call, "\"%w\".", call->schema));
 }
 
-const char *template_render_stored(Call *call, Sql name, const Record *record) {
-  return render_whole(call, name, record, "");
+const char *template_render_stored(Call *call, Sql name, const Fields *fields) {
+  return render_whole(call, name, fields, "");
 }

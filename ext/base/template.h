@@ -3,9 +3,9 @@
  * A line "-- name: key(row)" starts a template, which only its own subject may use. One that starts
  * with "-- export:" is also for the later subjects. In a template:
  *
- *   {{name}}               a field of the record or of one around it, or else another template
+ *   {{name}}               a field, which may be of an enclosing section, or else another template
  *   {{name NEW $a.$b}}     a template with arguments, in which $a stands for {{a}}
- *   {{#name}}...{{/}}      once if the flag is set, or once for each record of the list
+ *   {{#name}}...{{/}}      once if the flag is set, or once for each item of the list
  *   {{#name|, }}...{{/}}   the same, with a separator
  *   {{^name}}...{{/}}      once if the flag is not set, or the list is empty
  *
@@ -45,24 +45,25 @@ typedef struct Templates {
 /* sql/embed.awk generates this function. The Go package has its own. */
 Templates templates_all(void);
 
-/* Named texts, flags and lists of records. A record belongs to the call, and borrows its texts. */
-typedef struct Record Record;
+/* What fills a template: named texts, flags, and lists whose items are further Fields. They belong
+ * to the call, and borrow their texts. */
+typedef struct Fields Fields;
 
-Record *record_new(Call *call);
-void record_text(Call *call, Record *record, Field field, const char *text);
-void record_int(Call *call, Record *record, Field field, sqlite3_int64 number);
-void record_flag(Call *call, Record *record, Field field, bool set);
+Fields *fields_new(Call *call);
+void field_text(Call *call, Fields *fields, Field field, const char *text);
+void field_int(Call *call, Fields *fields, Field field, sqlite3_int64 number);
+void field_flag(Call *call, Fields *fields, Field field, bool set);
 
 /* Sets a field to `identifier` in double quotes. */
-void record_identifier(Call *call, Record *record, Field field, const char *identifier);
+void field_identifier(Call *call, Fields *fields, Field field, const char *identifier);
 
-/* Appends a new record to a list, and returns it. */
-Record *record_add(Call *call, Record *record, Field list);
+/* Appends an empty item to a list, and returns it. */
+Fields *fields_add(Call *call, Fields *fields, Field list);
 
-/* The template, filled from `record`, which may be NULL; "" on failure. */
-const char *template_render(Call *call, Sql sql, const Record *record);
+/* The template, filled from `fields`, which may be NULL; "" on failure. */
+const char *template_render(Call *call, Sql sql, const Fields *fields);
 
 /* The same for a template that creates objects. */
-const char *template_render_stored(Call *call, Sql sql, const Record *record);
+const char *template_render_stored(Call *call, Sql sql, const Fields *fields);
 
 #endif

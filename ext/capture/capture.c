@@ -38,7 +38,7 @@ Outcome capture_start(Call *call, Tracking *tracking, bool thorough) {
   Outcome outcome = {0};
   if (!call_ok(call)) return outcome;
   Cleanup *mark = call->cleanups;
-  Record *description = describe(call, tracking);
+  Fields *description = describe(call, tracking);
   const Object *triggers = objects_inspect(call, SQL(capture_triggers), description);
   outcome.changed = !is_registered_as_is(tracking) || !objects_intact(triggers) ||
                     !objects_cover(triggers, capture_trigger_names(call, tracking->id));

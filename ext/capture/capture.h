@@ -25,10 +25,10 @@ Names capture_trigger_names(Call *call, sqlite3_int64 table_id);
 
 /* Logs a delete for each row that is gone. Call it before the registry takes the table's new shape,
  * so that each delete is read with the columns and the key that its row had. */
-sqlite3_int64 reconcile_vanished(Call *call, const Record *description);
+sqlite3_int64 reconcile_vanished(Call *call, const Fields *description);
 
 /* Logs a baseline for each row that history lacks, and an update for each that differs. */
-sqlite3_int64 reconcile_live(Call *call, const Tracking *tracking, Record *description);
+sqlite3_int64 reconcile_live(Call *call, const Tracking *tracking, Fields *description);
 
 /* Readies the file for a table whose deleted rows are erased by its triggers, and erases those that
  * were logged as deleted after `since` without them. `is_new` says that the triggers were just

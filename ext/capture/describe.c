@@ -35,27 +35,27 @@ static bool can_be_parent(const Table *table, const Column *column) {
   return column->key_position > 0;
 }
 
-Record *describe_column(Call *call, Record *record, const Tracking *tracking,
+Fields *describe_column(Call *call, Fields *fields, const Tracking *tracking,
                         const Column *column) {
   static const char *const number_types[] = {
       [AFFINITY_NUMERIC] = "NUMERIC", [AFFINITY_REAL] = "REAL"};
   int index = (int)(column - tracking->table->columns);
   const Place *place = &tracking->places[index];
-  record_identifier(call, record, FIELD(name), column->name);
-  record_text(call, record, FIELD(name_in_text), call_printf(call, "%q", column->name));
-  record_flag(call, record, FIELD(collated), column->collated);
-  record_flag(call, record, FIELD(untyped), column->affinity == AFFINITY_NONE);
-  record_flag(call, record, FIELD(text), column->affinity == AFFINITY_TEXT);
-  record_flag(call, record, FIELD(text_parent),
-              column->affinity == AFFINITY_TEXT && can_be_parent(tracking->table, column));
-  record_flag(call, record, FIELD(numeric), column->affinity == AFFINITY_NUMERIC);
-  record_text(call, record, FIELD(number), number_types[column->affinity]);
-  record_flag(call, record, FIELD(is_rowid), column->name == tracking->table->rowid);
-  record_text(call, record, FIELD(fallback), column->fallback);
-  record_flag(call, record, FIELD(placed), place->slot != KEY_SLOT);
-  record_int(call, record, FIELD(part), place->part);
-  record_int(call, record, FIELD(slot), place->slot);
-  return record;
+  field_identifier(call, fields, FIELD(name), column->name);
+  field_text(call, fields, FIELD(name_in_text), call_printf(call, "%q", column->name));
+  field_flag(call, fields, FIELD(collated), column->collated);
+  field_flag(call, fields, FIELD(untyped), column->affinity == AFFINITY_NONE);
+  field_flag(call, fields, FIELD(text), column->affinity == AFFINITY_TEXT);
+  field_flag(call, fields, FIELD(text_parent),
+             column->affinity == AFFINITY_TEXT && can_be_parent(tracking->table, column));
+  field_flag(call, fields, FIELD(numeric), column->affinity == AFFINITY_NUMERIC);
+  field_text(call, fields, FIELD(number), number_types[column->affinity]);
+  field_flag(call, fields, FIELD(is_rowid), column->name == tracking->table->rowid);
+  field_text(call, fields, FIELD(fallback), column->fallback);
+  field_flag(call, fields, FIELD(placed), place->slot != KEY_SLOT);
+  field_int(call, fields, FIELD(part), place->part);
+  field_int(call, fields, FIELD(slot), place->slot);
+  return fields;
 }
 
 static bool is_binary(const Term *term) {
@@ -84,79 +84,79 @@ static bool key_is_mutable(const Table *table) {
   return table->key.term_count == 1 && table->key.terms[0].column->affinity == AFFINITY_NONE;
 }
 
-static void describe_key(Call *call, Record *record, const Tracking *tracking) {
+static void describe_key(Call *call, Fields *fields, const Tracking *tracking) {
   const Table *table = tracking->table;
   bool nullable = false;
   for (int i = 0; i < table->key.term_count; i++) {
     const Term *term = &table->key.terms[i];
-    Record *key =
-        describe_column(call, record_add(call, record, FIELD(keys)), tracking, term->column);
-    record_int(call, key, FIELD(key_index), i);
-    record_int(call, key, FIELD(key_number), i + 1);
-    record_text(call, key, FIELD(key_collation), collate_clause(call, term));
+    Fields *key =
+        describe_column(call, fields_add(call, fields, FIELD(keys)), tracking, term->column);
+    field_int(call, key, FIELD(key_index), i);
+    field_int(call, key, FIELD(key_number), i + 1);
+    field_text(call, key, FIELD(key_collation), collate_clause(call, term));
     nullable |= table->rowid_is_apart && !term->column->not_null;
   }
-  record_flag(call, record, FIELD(single_key), table->key.term_count == 1);
-  record_flag(call, record, FIELD(composite_key), table->key.term_count > 1);
-  record_flag(call, record, FIELD(mutable_key), key_is_mutable(table));
-  record_flag(call, record, FIELD(nullable_key), nullable);
-  record_flag(call, record, FIELD(loose_key), nullable || key_is_coarse(&table->key));
-  record_identifier(call, record, FIELD(rowid), table->rowid);
-  record_flag(call, record, FIELD(rowid_apart), table->rowid_is_apart);
+  field_flag(call, fields, FIELD(single_key), table->key.term_count == 1);
+  field_flag(call, fields, FIELD(composite_key), table->key.term_count > 1);
+  field_flag(call, fields, FIELD(mutable_key), key_is_mutable(table));
+  field_flag(call, fields, FIELD(nullable_key), nullable);
+  field_flag(call, fields, FIELD(loose_key), nullable || key_is_coarse(&table->key));
+  field_identifier(call, fields, FIELD(rowid), table->rowid);
+  field_flag(call, fields, FIELD(rowid_apart), table->rowid_is_apart);
 }
 
-static void describe_parts(Call *call, Record *record, const Tracking *tracking) {
+static void describe_parts(Call *call, Fields *fields, const Tracking *tracking) {
   const Table *table = tracking->table;
   bool updatable = false, has_masks = false;
   for (int number = 0, last = describe_last_part(tracking); number <= last; number++) {
-    Record *part = record_add(call, record, FIELD(parts));
-    record_int(call, part, FIELD(part), number);
-    record_flag(call, part, FIELD(first_part), number == 0);
+    Fields *part = fields_add(call, fields, FIELD(parts));
+    field_int(call, part, FIELD(part), number);
+    field_flag(call, part, FIELD(first_part), number == 0);
     for (int i = 0; i < table->column_count; i++) {
       const Column *column = &table->columns[i];
       const Place *place = &tracking->places[i];
       if (!registry_is_logged(tracking, i) || place->part != number) continue;
       bool mutable = !column->key_position || key_is_mutable(table);
       bool masked = place->treatment == MASK;
-      Record *cell = describe_column(call, record_add(call, part, FIELD(cells)), tracking, column);
-      record_int(call, cell, FIELD(bit), (sqlite3_int64)1 << place->slot);
-      record_flag(call, cell, FIELD(stored), !masked && place->slot != KEY_SLOT);
-      record_flag(call, cell, FIELD(masked), masked);
-      record_flag(call, cell, FIELD(rewritten), place->rewritten && !masked);
-      record_flag(call, cell, FIELD(read_live), place->rewritten || tracking->filled);
-      record_flag(call, cell, FIELD(mutable), mutable);
-      if (masked) record_flag(call, part, FIELD(masks), true);
+      Fields *cell = describe_column(call, fields_add(call, part, FIELD(cells)), tracking, column);
+      field_int(call, cell, FIELD(bit), (sqlite3_int64)1 << place->slot);
+      field_flag(call, cell, FIELD(stored), !masked && place->slot != KEY_SLOT);
+      field_flag(call, cell, FIELD(masked), masked);
+      field_flag(call, cell, FIELD(rewritten), place->rewritten && !masked);
+      field_flag(call, cell, FIELD(read_live), place->rewritten || tracking->filled);
+      field_flag(call, cell, FIELD(mutable), mutable);
+      if (masked) field_flag(call, part, FIELD(masks), true);
       updatable |= mutable;
       has_masks |= masked;
     }
   }
-  record_flag(call, record, FIELD(updatable), updatable);
-  record_flag(call, record, FIELD(has_masks), has_masks);
+  field_flag(call, fields, FIELD(updatable), updatable);
+  field_flag(call, fields, FIELD(has_masks), has_masks);
 }
 
 /* Describes an index through which a write can evict a row. */
-static Record *add_unique(Call *call, Record *record, const Tracking *tracking,
+static Fields *add_unique(Call *call, Fields *fields, const Tracking *tracking,
                           const Index *index) {
-  Record *unique = record_add(call, record, FIELD(uniques));
-  record_text(call, unique, FIELD(where), index->where);
+  Fields *unique = fields_add(call, fields, FIELD(uniques));
+  field_text(call, unique, FIELD(where), index->where);
   bool opaque = index->where; /* a column that the index does not list can make rows collide */
   for (int i = 0; i < index->term_count; i++) {
     const Term *term = &index->terms[i];
     bool plain = term->column && !term->column->generated;
-    Record *fields = plain ? describe_column(call, record_add(call, unique, FIELD(terms)), tracking,
-                                             term->column)
-                           : record_add(call, unique, FIELD(terms));
-    record_text(call, fields, FIELD(collation), collate_clause(call, term));
+    Fields *described = plain ? describe_column(call, fields_add(call, unique, FIELD(terms)),
+                                                tracking, term->column)
+                              : fields_add(call, unique, FIELD(terms));
+    field_text(call, described, FIELD(collation), collate_clause(call, term));
     if (plain) {
-      describe_column(call, record_add(call, record, FIELD(unique_inputs)), tracking, term->column);
+      describe_column(call, fields_add(call, fields, FIELD(unique_inputs)), tracking, term->column);
     } else if (term->column) {
-      record_identifier(call, fields, FIELD(expression), term->column->name);
+      field_identifier(call, described, FIELD(expression), term->column->name);
     } else {
-      record_text(call, fields, FIELD(expression), term->expression);
+      field_text(call, described, FIELD(expression), term->expression);
     }
     opaque |= !plain;
   }
-  if (opaque) record_flag(call, record, FIELD(opaque_uniques), true);
+  if (opaque) field_flag(call, fields, FIELD(opaque_uniques), true);
   return unique;
 }
 
@@ -173,42 +173,42 @@ static bool reads_rowid(Call *call, const Table *table, const Index *index) {
   return false;
 }
 
-static void add_rowid_term(Call *call, Record *index, const Table *table) {
-  Record *term = record_add(call, index, FIELD(terms));
-  record_text(call, term, FIELD(fallback), NULL);
-  record_identifier(call, term, FIELD(name), table->rowid);
-  record_text(call, term, FIELD(collation), "");
+static void add_rowid_term(Call *call, Fields *index, const Table *table) {
+  Fields *term = fields_add(call, index, FIELD(terms));
+  field_text(call, term, FIELD(fallback), NULL);
+  field_identifier(call, term, FIELD(name), table->rowid);
+  field_text(call, term, FIELD(collation), "");
 }
 
 /* Describes the ways in which an insert, or an update, can evict a row that has another key. An
  * insert may have none, and then needs no triggers for them. */
-static void describe_rivalry(Call *call, Record *parent, const Tracking *tracking, bool updating) {
+static void describe_rivalry(Call *call, Fields *parent, const Tracking *tracking, bool updating) {
   const Table *table = tracking->table;
   bool keyless = table->key.term_count == 0;
   bool by_key = updating ? !keyless : key_is_coarse(&table->key);
   bool by_rowid = table->rowid_is_apart || (updating && keyless);
   if (!table->uniques && !by_key && !by_rowid) return;
 
-  Record *record = record_add(call, parent, updating ? FIELD(for_update) : FIELD(for_insert));
+  Fields *fields = fields_add(call, parent, updating ? FIELD(for_update) : FIELD(for_insert));
   for (const Index *index = table->uniques; index; index = index->next) {
-    add_unique(call, record, tracking, index);
+    add_unique(call, fields, tracking, index);
     if (!updating && reads_rowid(call, table, index)) {
-      record_flag(call, add_unique(call, record, tracking, index), FIELD(automatic), true);
+      field_flag(call, add_unique(call, fields, tracking, index), FIELD(automatic), true);
     }
   }
-  if (by_key) add_unique(call, record, tracking, &table->key);
-  if (by_rowid) add_rowid_term(call, record_add(call, record, FIELD(uniques)), table);
-  record_flag(call, record, FIELD(updating), updating);
+  if (by_key) add_unique(call, fields, tracking, &table->key);
+  if (by_rowid) add_rowid_term(call, fields_add(call, fields, FIELD(uniques)), table);
+  field_flag(call, fields, FIELD(updating), updating);
 }
 
-static void describe_notes(Call *call, Record *record, const Tracking *tracking) {
+static void describe_notes(Call *call, Fields *fields, const Tracking *tracking) {
   int per_write = 2 + describe_last_part(tracking) + 1; /* the key, the rowid, and the masks */
   for (const Index *index = tracking->table->uniques; index; index = index->next) per_write++;
-  record_int(call, record, FIELD(notes_kept), SPARE_NOTES + per_write);
-  record_int(call, record, FIELD(notes_awaited), (sqlite3_int64)NESTED_WRITES * per_write);
+  field_int(call, fields, FIELD(notes_kept), SPARE_NOTES + per_write);
+  field_int(call, fields, FIELD(notes_awaited), (sqlite3_int64)NESTED_WRITES * per_write);
 }
 
-Record *describe(Call *call, const Tracking *tracking) {
+Fields *describe(Call *call, const Tracking *tracking) {
   if (!call_ok(call)) return NULL;
   const Table *table = tracking->table;
   if (table->key.term_count > MAX_KEY_COLUMNS) {
@@ -217,24 +217,24 @@ Record *describe(Call *call, const Tracking *tracking) {
         "the primary key of \"%s\" has %d columns, and the limit is %d; give it a shorter key",
         table->name, table->key.term_count, MAX_KEY_COLUMNS);
   }
-  Record *record = record_new(call);
-  record_identifier(call, record, FIELD(table), table->name);
-  record_text(call, record, FIELD(table_in_text), call_printf(call, "%q", table->name));
-  record_int(call, record, FIELD(table_id), tracking->id);
-  record_flag(call, record, FIELD(filled), tracking->filled);
-  record_flag(call, record, FIELD(require_actor), tracking->require_actor);
-  record_flag(call, record, FIELD(erase_deleted), tracking->erase_deleted);
+  Fields *fields = fields_new(call);
+  field_identifier(call, fields, FIELD(table), table->name);
+  field_text(call, fields, FIELD(table_in_text), call_printf(call, "%q", table->name));
+  field_int(call, fields, FIELD(table_id), tracking->id);
+  field_flag(call, fields, FIELD(filled), tracking->filled);
+  field_flag(call, fields, FIELD(require_actor), tracking->require_actor);
+  field_flag(call, fields, FIELD(erase_deleted), tracking->erase_deleted);
   for (int i = 0; i < table->column_count; i++) {
-    describe_column(call, record_add(call, record, FIELD(columns)), tracking, &table->columns[i]);
+    describe_column(call, fields_add(call, fields, FIELD(columns)), tracking, &table->columns[i]);
     if (!table->columns[i].generated)
-      witness_add(call, record, FIELD(stored_columns), table->columns[i].name);
+      witness_add(call, fields, FIELD(stored_columns), table->columns[i].name);
   }
-  describe_key(call, record, tracking);
-  describe_parts(call, record, tracking);
-  describe_rivalry(call, record, tracking, false);
-  describe_rivalry(call, record, tracking, true);
-  describe_notes(call, record, tracking);
-  return call_ok(call) ? record : NULL;
+  describe_key(call, fields, tracking);
+  describe_parts(call, fields, tracking);
+  describe_rivalry(call, fields, tracking, false);
+  describe_rivalry(call, fields, tracking, true);
+  describe_notes(call, fields, tracking);
+  return call_ok(call) ? fields : NULL;
 }
 
 static bool is_plain(const Index *index) {
@@ -244,15 +244,15 @@ static bool is_plain(const Index *index) {
   return !index->where;
 }
 
-static Record *add_identity(Call *call, Record *parent, const Tracking *tracking,
+static Fields *add_identity(Call *call, Fields *parent, const Tracking *tracking,
                             const Index *index, int number) {
-  Record *identity = record_add(call, parent, FIELD(identities));
-  record_int(call, identity, FIELD(identity), number);
+  Fields *identity = fields_add(call, parent, FIELD(identities));
+  field_int(call, identity, FIELD(identity), number);
   for (int i = 0; i < index->term_count; i++) {
     const Term *term = &index->terms[i];
-    record_text(
+    field_text(
         call,
-        describe_column(call, record_add(call, identity, FIELD(terms)), tracking, term->column),
+        describe_column(call, fields_add(call, identity, FIELD(terms)), tracking, term->column),
         FIELD(collation), collate_clause(call, term));
   }
   return identity;
@@ -267,15 +267,15 @@ static bool hides_any(const Tracking *tracking, const Index *index) {
   return false;
 }
 
-void describe_identities(Call *call, Record *record, const Tracking *tracking) {
+void describe_identities(Call *call, Fields *fields, const Tracking *tracking) {
   if (!call_ok(call)) return;
   const Table *table = tracking->table;
   int number = 0;
-  Record *key = add_identity(call, record, tracking, &table->key, number);
-  record_flag(call, key, FIELD(is_key), true);
+  Fields *key = add_identity(call, fields, tracking, &table->key, number);
+  field_flag(call, key, FIELD(is_key), true);
   if (table->key.term_count == 0) add_rowid_term(call, key, table);
   for (const Index *index = table->uniques; index; index = index->next) {
     if (is_plain(index) && !hides_any(tracking, index))
-      add_identity(call, record, tracking, index, ++number);
+      add_identity(call, fields, tracking, index, ++number);
   }
 }

@@ -7,7 +7,7 @@ struct KeyFinder {
   sqlite3_stmt *canonical_key;
 };
 
-KeyFinder *key_finder_new(Call *call, const Tracking *tracking, const Record *description) {
+KeyFinder *key_finder_new(Call *call, const Tracking *tracking, const Fields *description) {
   KeyFinder *finder = call_alloc(call, sizeof *finder);
   if (finder) *finder = (KeyFinder){tracking, query_for(call, SQL(canonical_key), description)};
   return call_ok(call) ? finder : NULL;

@@ -8,7 +8,7 @@
 typedef struct KeyFinder KeyFinder;
 
 /* Returns NULL on failure. */
-KeyFinder *key_finder_new(Call *call, const Tracking *tracking, const Record *description);
+KeyFinder *key_finder_new(Call *call, const Tracking *tracking, const Fields *description);
 
 /* After 'bob' became 'Bob' under NOCASE, 'bob' is both a key with a past and a live row's name. */
 typedef enum KeyUse { KEY_OF_ANY_ROW, KEY_OF_LIVE_ROW } KeyUse;

@@ -32,12 +32,12 @@ static void log_part(Call *call, const Replay *replay, sqlite3_stmt *live, sqlit
   query_row(call, append);
 }
 
-sqlite3_int64 reconcile_vanished(Call *call, const Record *description) {
+sqlite3_int64 reconcile_vanished(Call *call, const Fields *description) {
   query_row(call, query_for(call, SQL(log_vanished_rows), description));
   return sqlite3_changes64(call->db);
 }
 
-sqlite3_int64 reconcile_live(Call *call, const Tracking *tracking, Record *description) {
+sqlite3_int64 reconcile_live(Call *call, const Tracking *tracking, Fields *description) {
   Cleanup *mark = call->cleanups;
   sqlite3_int64 logged = 0;
   Replay *replay = replay_new(call, tracking, description);

@@ -13,7 +13,7 @@ static void free_spilled(void *replay) {
   sqlite3_value_free(((Replay *)replay)->spilled);
 }
 
-Replay *replay_new(Call *call, const Tracking *tracking, Record *description) {
+Replay *replay_new(Call *call, const Tracking *tracking, Fields *description) {
   Replay *replay = call_alloc(call, sizeof *replay);
   if (!replay || !call_defer(call, free_spilled, replay)) return NULL;
   replay->tracking = tracking;
@@ -28,10 +28,10 @@ Replay *replay_new(Call *call, const Tracking *tracking, Record *description) {
     if (position == room && !replay->spills) {
       replay->spills = true;
       replay->cells[i].live_column = SPILLED;
-      record_identifier(call, description, FIELD(spilled), name);
+      field_identifier(call, description, FIELD(spilled), name);
     } else {
       replay->cells[i].live_column = ++position;
-      record_identifier(call, record_add(call, description, FIELD(live_cells)), FIELD(name), name);
+      field_identifier(call, fields_add(call, description, FIELD(live_cells)), FIELD(name), name);
     }
   }
   return replay;

@@ -24,7 +24,7 @@ typedef struct Replay {
 } Replay;
 
 /* Adds to the table's description what the template live_rows needs. Returns NULL on failure. */
-Replay *replay_new(Call *call, const Tracking *tracking, Record *description);
+Replay *replay_new(Call *call, const Tracking *tracking, Fields *description);
 
 /* Moves `live`, a statement of the template live_rows, to its next row, and replays that. Returns
  * whether there is one. The row's key is the statement's first column. */

@@ -8,7 +8,7 @@ typedef struct Subject {
   sqlite3_int64 table_id;
   bool tracked;
   Tracking *tracking; /* NULL, like the two below, if only the table's history is left */
-  Record *description;
+  Fields *description;
   KeyFinder *keys;
 } Subject;
 

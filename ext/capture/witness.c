@@ -16,10 +16,10 @@ void rename_add(Call *call, Rename **list, const char *from, const char *to) {
   *list = rename;
 }
 
-void witness_add(Call *call, Record *record, Field list, const char *column) {
-  Record *line = record_add(call, record, list);
-  record_identifier(call, line, FIELD(name), column);
-  record_text(call, line, FIELD(name_in_text), call_printf(call, "%q", column));
+void witness_add(Call *call, Fields *fields, Field list, const char *column) {
+  Fields *line = fields_add(call, fields, list);
+  field_identifier(call, line, FIELD(name), column);
+  field_text(call, line, FIELD(name_in_text), call_printf(call, "%q", column));
 }
 
 /* Reads the next `'from', NEW.to` at or after `*token`. Returns whether there is one. */
@@ -51,22 +51,22 @@ Rename *witness_renames(Call *call, const char *table) {
   return call_ok(call) ? renames : NULL;
 }
 
-static Record *describe_witness(Call *call, const char *name, const char *table) {
-  Record *record = record_new(call);
-  record_identifier(call, record, FIELD(witness), name);
-  record_identifier(call, record, FIELD(table), table);
-  return record;
+static Fields *describe_witness(Call *call, const char *name, const char *table) {
+  Fields *fields = fields_new(call);
+  field_identifier(call, fields, FIELD(witness), name);
+  field_identifier(call, fields, FIELD(table), table);
+  return fields;
 }
 
 static Object *restated(Call *call, sqlite3_stmt *witness, const char *except) {
   const char *name = query_column(call, witness, NAME);
-  Record *record = describe_witness(call, name, query_column(call, witness, TABLE));
+  Fields *fields = describe_witness(call, name, query_column(call, witness, TABLE));
   Rename line;
   for (Token token = first_token(call, witness); read_line(call, &token, &line);) {
     if (sqlite3_stricmp(line.to, except) != 0)
-      witness_add(call, record, FIELD(named_columns), line.to);
+      witness_add(call, fields, FIELD(named_columns), line.to);
   }
-  const char *sql = template_render_stored(call, SQL(restated_witness), record);
+  const char *sql = template_render_stored(call, SQL(restated_witness), fields);
   Object *object = call_alloc(call, sizeof *object);
   if (object) *object = (Object){.type = "trigger", .name = name, .sql = sql};
   return object;
@@ -89,7 +89,7 @@ void witness_restate(Call *call, const char *table, const char *except) {
 void witness_replace(Call *call, const char *table) {
   const char *name = query_text(call, SQL(missing_witness), "t", table);
   if (!name || query_text(call, SQL(known_name), "t", table)) return;
-  const Record *record = describe_witness(call, name, table);
+  const Fields *fields = describe_witness(call, name, table);
   object_create(call,
-                &(Object){.sql = template_render_stored(call, SQL(restated_witness), record)});
+                &(Object){.sql = template_render_stored(call, SQL(restated_witness), fields)});
 }

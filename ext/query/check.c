@@ -46,7 +46,7 @@ static bool check_columns(Check *check, const Tracking *tracking) {
   return !added && !lost;
 }
 
-static void check_triggers(Check *check, const Tracking *tracking, const Record *description) {
+static void check_triggers(Check *check, const Tracking *tracking, const Fields *description) {
   Call *call = check->call;
   const char *table = tracking->table->name;
   const Object *triggers = objects_inspect(call, SQL(capture_triggers), description);
@@ -86,7 +86,7 @@ static void report_row(Check *check, const Table *table, sqlite3_stmt *row, cons
   report(check, table->name, call_printf(call, format, key, column), remedy);
 }
 
-static void check_rows(Check *check, const Tracking *tracking, Record *description) {
+static void check_rows(Check *check, const Tracking *tracking, Fields *description) {
   Call *call = check->call;
   const Table *table = tracking->table;
   check->bad_rows = 0;
@@ -129,12 +129,12 @@ static void check_table(Check *check, const char *registered_name) {
   }
   const Tracking *tracking = registry_load(call, table_load(call, name), true);
   if (!tracking || !check_columns(check, tracking)) return;
-  Record *description = describe(call, tracking);
+  Fields *description = describe(call, tracking);
   check_triggers(check, tracking, description);
   check_rows(check, tracking, description);
 }
 
-static void check_database(Check *check, Claim *claims) {
+static void check_database(Check *check, KeptDigest *all_kept) {
   Call *call = check->call;
   check->repair = "run SELECT behalf_repair()";
   if (strcmp(call->schema, "main") != 0) {
@@ -142,7 +142,7 @@ static void check_database(Check *check, Claim *claims) {
         call_printf(call, "run SELECT behalf_repair(json_object('schema', %Q))", call->schema);
   }
   if (!schema_present(call) || !check_core(check)) return;
-  check_seals(check, claims);
+  check_seals(check, all_kept);
   Names tables = names_from_rows(call, query(call, SQL(tracked_tables), ""));
   for (const Name *table = tables.first; table && call_ok(call); table = table->next) {
     Cleanup *mark = call->cleanups;
@@ -163,15 +163,15 @@ static void check_database(Check *check, Claim *claims) {
 
 static sqlite3_stmt *start(Call *call, void *state, sqlite3_value **args) {
   (void)state;
-  Claim *claims = claims_read(call, args[0]);
+  KeptDigest *all_kept = kept_digests_read(call, args[0]);
   Check check = {.call = call, .values = sqlite3_str_new(call->db)};
   Cleanup *mark = call->cleanups;
   for (const Name *database = database_names(call).first; database; database = database->next) {
     call->schema = database->text;
-    check_database(&check, claims);
+    check_database(&check, all_kept);
   }
   call->schema = "main";
-  check_claims(&check, claims);
+  check_kept_digests(&check, all_kept);
   call_unwind(call, mark);
   const char *values = call_take(call, check.values);
   return *values ? query_sql(call, values) : NULL;

@@ -27,21 +27,21 @@ bool report_failure(Check *check, const char *object, const char *problem, const
 void check_rules(Check *check, const char *table);
 
 /* A digest that the user has kept, and what has been found of it in any database. */
-typedef struct Claim {
+typedef struct KeptDigest {
   const char *digest;
   sqlite3_int64 seal;
   bool matched;  /* a seal's row has it, so any fault is reported with that seal or one before */
   bool numbered; /* there is a seal of that number */
-  struct Claim *next;
-} Claim;
+  struct KeptDigest *next;
+} KeptDigest;
 
 /* The digests in behalf_check's argument, which may be absent. */
-Claim *claims_read(Call *call, sqlite3_value *digests);
+KeptDigest *kept_digests_read(Call *call, sqlite3_value *digests);
 
 /* Checks all that is sealed in the call's database. */
-void check_seals(Check *check, Claim *claims);
+void check_seals(Check *check, KeptDigest *all_kept);
 
 /* After the last database, reports the digests that none has borne out. */
-void check_claims(Check *check, const Claim *claims);
+void check_kept_digests(Check *check, const KeptDigest *all_kept);
 
 #endif

@@ -7,21 +7,21 @@
 #include "base/query.h"
 #include "seal/chain.h"
 #include "seal/erasure.h"
-#include "seal/record.h"
+#include "seal/item.h"
 #include "seal/stretch.h"
 
 static const char restore[] = "restore the file from a backup";
 
-Claim *claims_read(Call *call, sqlite3_value *digests) {
+KeptDigest *kept_digests_read(Call *call, sqlite3_value *digests) {
   if (!digests) return NULL;
   const char *text = required_text(call, digests, "the digest");
   Names names = options_list(call, text, "the digest");
   if (!names.first) digest_number(call, text);
-  Claim *first = NULL, **link = &first;
+  KeptDigest *first = NULL, **link = &first;
   for (const Name *name = names.first; name; name = name->next) {
     *link = call_alloc(call, sizeof **link);
     if (!*link) break;
-    **link = (Claim){.digest = name->text, .seal = digest_number(call, name->text)};
+    **link = (KeptDigest){.digest = name->text, .seal = digest_number(call, name->text)};
     link = &(*link)->next;
   }
   return first;
@@ -31,16 +31,15 @@ static void report_limited(Check *check, const char *object, const char *problem
   if (++check->bad_rows <= MAX_ROWS_NAMED) report(check, object, problem, restore);
 }
 
-static void check_item(Check *check, Sha256 *sha, Stretcher *stretcher, sqlite3_stmt *item) {
+static void check_item(Check *check, Sha256 *sha, StretchHasher *hasher, sqlite3_stmt *item) {
   Call *call = check->call;
   Cleanup *mark = call->cleanups;
   sqlite3_int64 seal = sqlite3_column_int64(item, ITEM_SEAL);
-  const char *fault = record_fault(call, sha, item), *kind = query_column(call, item, ITEM_KIND);
+  const char *fault = item_fault(call, sha, item), *kind = query_column(call, item, ITEM_KIND);
   if (fault) {
-    report_limited(
-        check, record_table(call, item),
-        call_printf(call, "%s %s after seal %lld", record_name(call, item), fault, seal));
-  } else if (kind && strcmp(kind, "changes") == 0 && !stretch_verify(stretcher, item)) {
+    report_limited(check, item_table(call, item),
+                   call_printf(call, "%s %s after seal %lld", item_name(call, item), fault, seal));
+  } else if (kind && strcmp(kind, "changes") == 0 && !stretch_verify(hasher, item)) {
     report_limited(
         check, "behalf_log",
         call_printf(call, "the changes from seq %lld to %lld were altered after seal %lld",
@@ -65,10 +64,10 @@ static bool follows(sqlite3_stmt *seal, sqlite3_int64 marks[SEAL_DIGEST]) {
 }
 
 /* Each seal is chained to the stored digest before it, so that one fault is reported once. */
-static void check_chain(Check *check, Claim *claims) {
+static void check_chain(Check *check, KeptDigest *all_kept) {
   Call *call = check->call;
   Sha256 chain = sha256_new(), sha = chain;
-  Stretcher *stretcher = stretcher_new(call);
+  StretchHasher *hasher = stretch_hasher_new(call);
   sqlite3_stmt *seals = query(call, SQL(all_seals), ""), *items = query(call, SQL(all_items), "");
   Digest previous = {0};
   sqlite3_int64 marks[SEAL_DIGEST] = {0};
@@ -83,7 +82,7 @@ static void check_chain(Check *check, Claim *claims) {
       sound &= sqlite3_column_type(items, ITEM_SEAL) == SQLITE_INTEGER &&
                sqlite3_column_int64(items, ITEM_SEAL) == id;
       chain_add_item(call, &chain, items);
-      check_item(check, &sha, stretcher, items);
+      check_item(check, &sha, hasher, items);
     }
     Digest found = chain_finish(call, &chain, seals);
     sqlite3_snprintf(sizeof previous.text, previous.text, "%s",
@@ -96,9 +95,9 @@ static void check_chain(Check *check, Claim *claims) {
               "seal %lld, which ends at seq %lld, was altered, or a seal before it was removed", id,
               sqlite3_column_int64(seals, SEAL_LAST_SEQ)));
     }
-    for (Claim *claim = claims; claim; claim = claim->next) {
-      claim->numbered |= claim->seal == id;
-      claim->matched |= strcmp(claim->digest, previous.text) == 0;
+    for (KeptDigest *kept = all_kept; kept; kept = kept->next) {
+      kept->numbered |= kept->seal == id;
+      kept->matched |= strcmp(kept->digest, previous.text) == 0;
     }
     call_unwind(call, mark);
   }
@@ -109,7 +108,7 @@ static void check_chain(Check *check, Claim *claims) {
   }
 }
 
-void check_seals(Check *check, Claim *claims) {
+void check_seals(Check *check, KeptDigest *all_kept) {
   enum { OBJECT, PROBLEM };
   Call *call = check->call;
   Cleanup *mark = call->cleanups;
@@ -117,7 +116,7 @@ void check_seals(Check *check, Claim *claims) {
   if (!remainder_is_intact(call)) {
     report_limited(check, "behalf_log", "what the last prune left was altered");
   }
-  check_chain(check, claims);
+  check_chain(check, all_kept);
   sqlite3_stmt *found =
       query_int(call, SQL(has_seal), "") ? query(call, SQL(seal_problems), "") : NULL;
   while (found && query_row(call, found)) {
@@ -135,20 +134,20 @@ void check_seals(Check *check, Claim *claims) {
   call_unwind(call, mark);
 }
 
-void check_claims(Check *check, const Claim *claims) {
-  for (const Claim *claim = claims; claim; claim = claim->next) {
-    if (claim->matched) continue;
+void check_kept_digests(Check *check, const KeptDigest *all_kept) {
+  for (const KeptDigest *kept = all_kept; kept; kept = kept->next) {
+    if (kept->matched) continue;
     sqlite3_int64 good = 0;
-    for (const Claim *other = claims; other; other = other->next) {
-      if (other->matched && other->seal < claim->seal && other->seal > good) good = other->seal;
+    for (const KeptDigest *other = all_kept; other; other = other->next) {
+      if (other->matched && other->seal < kept->seal && other->seal > good) good = other->seal;
     }
     const char *problem =
-        claim->numbered
+        kept->numbered
             ? call_printf(check->call,
                           "seal %lld has another digest: history was rewritten and sealed again, "
                           "in seals %lld to %lld",
-                          claim->seal, good + 1, claim->seal)
-            : call_printf(check->call, "there is no seal %lld: history was cut short", claim->seal);
+                          kept->seal, good + 1, kept->seal)
+            : call_printf(check->call, "there is no seal %lld: history was cut short", kept->seal);
     report(check, "behalf_seals", problem,
            "check that the digest is this file's; if so, restore the file from a backup");
   }

@@ -13,43 +13,43 @@
 typedef struct Graph {
   const char *noun;
   Sql lookup; /* for our own kinds: finds the database that has an id */
-  Record *record;
+  Fields *fields;
   KeyFinder *keys; /* for a table of the app's */
 } Graph;
 
-static void add_source(Call *call, Record *record, const char *table) {
-  record_identifier(call, record_add(call, record, FIELD(sources)), FIELD(table), table);
+static void add_source(Call *call, Fields *fields, const char *table) {
+  field_identifier(call, fields_add(call, fields, FIELD(sources)), FIELD(table), table);
 }
 
-static Record *add_name(Call *call, Record *record, Field list, const char *name) {
-  Record *item = record_add(call, record, list);
-  record_text(call, item, FIELD(name), name);
+static Fields *add_name(Call *call, Fields *fields, Field list, const char *name) {
+  Fields *item = fields_add(call, fields, list);
+  field_text(call, item, FIELD(name), name);
   return item;
 }
 
 /* Turns and sessions have the same three columns. */
-static Record *describe_own(Call *call) {
-  Record *record = record_new(call);
-  record_flag(call, record, FIELD(single_key), true);
-  record_text(call, add_name(call, record, FIELD(keys), "id"), FIELD(key_collation), "");
-  record_text(call, add_name(call, record, FIELD(links), "parent"), FIELD(target), "id");
-  record_add(call, record, FIELD(forms));
-  add_name(call, record, FIELD(relation), "relation");
-  add_name(call, record, FIELD(carried), "id");
-  add_name(call, record, FIELD(carried), "parent");
-  return record;
+static Fields *describe_own(Call *call) {
+  Fields *fields = fields_new(call);
+  field_flag(call, fields, FIELD(single_key), true);
+  field_text(call, add_name(call, fields, FIELD(keys), "id"), FIELD(key_collation), "");
+  field_text(call, add_name(call, fields, FIELD(links), "parent"), FIELD(target), "id");
+  fields_add(call, fields, FIELD(forms));
+  add_name(call, fields, FIELD(relation), "relation");
+  add_name(call, fields, FIELD(carried), "id");
+  add_name(call, fields, FIELD(carried), "parent");
+  return fields;
 }
 
 static void *prepare(Call *call, const char *kind) {
   Graph *graph = call_alloc(call, sizeof *graph);
   if (!graph) return NULL;
   if (strcmp(kind, "turn") == 0) {
-    *graph = (Graph){.noun = kind, .lookup = SQL(find_turn), .record = describe_own(call)};
-    add_source(call, graph->record, "behalf_turns");
+    *graph = (Graph){.noun = kind, .lookup = SQL(find_turn), .fields = describe_own(call)};
+    add_source(call, graph->fields, "behalf_turns");
   } else if (strcmp(kind, "session") == 0) {
-    *graph = (Graph){.noun = kind, .lookup = SQL(find_any_session), .record = describe_own(call)};
-    add_source(call, graph->record, "behalf_sessions");
-    add_source(call, graph->record, "behalf_deleted_sessions");
+    *graph = (Graph){.noun = kind, .lookup = SQL(find_any_session), .fields = describe_own(call)};
+    add_source(call, graph->fields, "behalf_sessions");
+    add_source(call, graph->fields, "behalf_deleted_sessions");
   } else {
     if (!table_locate(call, kind, table_exists)) {
       call_fail(
@@ -60,11 +60,11 @@ static void *prepare(Call *call, const char *kind) {
     const Rule *rule = rule_open(call, kind, lineage_kind(), false);
     if (!rule) return NULL;
     graph->noun = call_printf(call, "\"%s\" row", rule->tracking->table->name);
-    graph->record = rule->record;
-    graph->keys = key_finder_new(call, rule->tracking, rule->record);
-    add_source(call, graph->record, rule->tracking->table->name);
+    graph->fields = rule->fields;
+    graph->keys = key_finder_new(call, rule->tracking, rule->fields);
+    add_source(call, graph->fields, rule->tracking->table->name);
   }
-  record_text(call, graph->record, FIELD(noun_in_text), call_printf(call, "%q", graph->noun));
+  field_text(call, graph->fields, FIELD(noun_in_text), call_printf(call, "%q", graph->noun));
   return graph;
 }
 
@@ -79,13 +79,13 @@ static sqlite3_stmt *start(Call *call, const Graph *graph, sqlite3_value *given,
     key = query_row(call, text) ? sqlite3_column_value(text, 0) : NULL;
   }
   sqlite3_stmt *first =
-      schema_present(call) ? query_for(call, SQL(lineage_start), graph->record) : NULL;
+      schema_present(call) ? query_for(call, SQL(lineage_start), graph->fields) : NULL;
   if (first) query_bind(call, first, "v", key);
   if (!first || !query_row(call, first)) {
     call_fail(call, SQLITE_ERROR, "%s %!.300Q does not exist; check its id", graph->noun,
               sqlite3_value_text(given));
   }
-  sqlite3_stmt *stmt = query_for(call, walk, graph->record);
+  sqlite3_stmt *stmt = query_for(call, walk, graph->fields);
   query_bind(call, stmt, "v", key);
   return stmt;
 }

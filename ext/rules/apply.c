@@ -11,7 +11,7 @@
 
 Object *rule_objects(Call *call, const Rule *rule, const char *type) {
   Sql name = strcmp(type, "index") == 0 ? SQL(rule_index) : rule->kind->triggers;
-  return objects_inspect(call, name, rule->record);
+  return objects_inspect(call, name, rule->fields);
 }
 
 static Names stored_names(Call *call, const Rule *rule, const char *type) {
@@ -38,7 +38,7 @@ void rule_record_event(Call *call, const char *kind, const Rule *rule, const cha
 
 sqlite3_stmt *rule_violations(Call *call, const Rule *rule) {
   Sql name = rule->kind->violations;
-  const char *sql = name ? template_render(call, name, rule->record) : "";
+  const char *sql = name ? template_render(call, name, rule->fields) : "";
   return *sql ? query_sql(call, sql) : NULL;
 }
 

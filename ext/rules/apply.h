@@ -28,7 +28,7 @@ Outcome rules_refresh(Call *call, const char *table, Recording recording);
 /* The objects that a planned rule should have. `type` is "index" or "trigger". */
 Object *rule_objects(Call *call, const Rule *rule, const char *type);
 
-/* Drops a rule with its objects, and records that.  */
+/* Drops a rule with its objects, and records that. */
 void rule_remove(Call *call, const Rule *rule, const char *table);
 
 void rule_record_event(Call *call, const char *kind, const Rule *rule, const char *table);

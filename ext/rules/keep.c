@@ -97,19 +97,18 @@ static void plan_checks(Call *call, Rule *rule, Columns kept) {
 
   for (const Name *check = checks.first; check; check = check->next) {
     if (!mentions_any(check->text, kept)) continue;
-    record_text(call, record_add(call, rule->record, FIELD(checks)), FIELD(expression),
-                check->text);
-    record_flag(call, rule->record, FIELD(has_checks), true);
+    field_text(call, fields_add(call, rule->fields, FIELD(checks)), FIELD(expression), check->text);
+    field_flag(call, rule->fields, FIELD(has_checks), true);
   }
   for (int i = 0; i < table->column_count; i++) {
     const Column *column = &table->columns[i];
-    record_flag(call, rule_add(call, rule, FIELD(restored_row), column), FIELD(is_kept),
-                columns_have(kept, column));
+    field_flag(call, rule_add(call, rule, FIELD(restored_row), column), FIELD(is_kept),
+               columns_have(kept, column));
   }
   for (size_t i = 0; table->rowid && i < COUNT(rowid_names); i++) {
     if (table_column(table, rowid_names[i])) continue;
-    record_text(call, record_add(call, rule->record, FIELD(restored_row)), FIELD(name),
-                rowid_names[i]);
+    field_text(call, fields_add(call, rule->fields, FIELD(restored_row)), FIELD(name),
+               rowid_names[i]);
   }
 }
 
@@ -148,8 +147,8 @@ static void plan_statuses(Call *call, Rule *rule, const Column *status, const ch
   }
   rule->depends_on = definitions->id;
   rule_add(call, rule, FIELD(statuses), status);
-  record_int(call, rule->record, FIELD(statuses_rule), definitions->id);
-  record_text(call, rule->record, FIELD(statuses_in_text), call_printf(call, "%q", table));
+  field_int(call, rule->fields, FIELD(statuses_rule), definitions->id);
+  field_text(call, rule->fields, FIELD(statuses_in_text), call_printf(call, "%q", table));
 }
 
 static void plan_keep_rule(Call *call, Rule *rule) {
@@ -183,8 +182,8 @@ static void plan_keep_rule(Call *call, Rule *rule) {
   rule_add_all(call, rule, FIELD(kept), kept);
   rule_add_all(call, rule, FIELD(content_columns), content);
   rule_add(call, rule, FIELD(status), kept.items[0]);
-  record_flag(call, rule->record, FIELD(refusing), refusing);
-  record_flag(call, record_add(call, rule->record, FIELD(over_update)), FIELD(by_update), true);
+  field_flag(call, rule->fields, FIELD(refusing), refusing);
+  field_flag(call, fields_add(call, rule->fields, FIELD(over_update)), FIELD(by_update), true);
   if (!refusing) {
     check_triggers(call, table, kept);
     plan_checks(call, rule, kept);

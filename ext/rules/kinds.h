@@ -29,7 +29,7 @@ void rule_function(Call *call, const Args *args);
 /* Stores a rule on a table, in place of any that it restates, and applies the table's rules. */
 void rule_declare(Call *call, const char *table, Rule *rule);
 
-/* Appends to the record's `links`: `column` holds the parent's `target`. */
+/* Appends to the rule's `links`: `column` holds the parent's `target`. */
 void lineage_add_link(Call *call, Rule *rule, const Column *column, const Column *target);
 
 #endif

@@ -20,10 +20,10 @@ static bool is_loose(const Column *column, const Column *target) {
 }
 
 void lineage_add_link(Call *call, Rule *rule, const Column *column, const Column *target) {
-  Record *link = rule_add(call, rule, FIELD(links), column);
-  record_identifier(call, link, FIELD(target), target->name);
-  record_text(call, link, FIELD(link_collation), link_collation(call, rule, column, target));
-  record_flag(call, link, FIELD(loose_link), is_loose(column, target));
+  Fields *link = rule_add(call, rule, FIELD(links), column);
+  field_identifier(call, link, FIELD(target), target->name);
+  field_text(call, link, FIELD(link_collation), link_collation(call, rule, column, target));
+  field_flag(call, link, FIELD(loose_link), is_loose(column, target));
 }
 
 static bool covers(Columns columns, const Index *index) {
@@ -71,8 +71,8 @@ static void plan_relation(Call *call, Rule *rule, const Column *relation, Names 
   }
   if (!relations.first) relations = options_list(call, "retry, edit", "relations");
   rule_add(call, rule, FIELD(relation), relation);
-  record_text(call, rule->record, FIELD(relations), names_join(call, relations, "%Q"));
-  record_text(call, rule->record, FIELD(relations_in_text), names_join(call, relations, "%q"));
+  field_text(call, rule->fields, FIELD(relations), names_join(call, relations, "%Q"));
+  field_text(call, rule->fields, FIELD(relations_in_text), names_join(call, relations, "%q"));
 }
 
 static Columns joined(Call *call, const Rule *rule, Columns a, Columns b) {
@@ -99,10 +99,10 @@ static void plan_index(Call *call, Rule *rule, Columns columns, Columns parents,
     rule_want_index(call, rule, columns, false);
     return;
   }
-  record_flag(call, rule->record, FIELD(indexed), true);
+  field_flag(call, rule->fields, FIELD(indexed), true);
   for (int i = 0; i < columns.count; i++) {
-    record_text(call, rule_add(call, rule, FIELD(index_columns), columns.items[i]),
-                FIELD(link_collation), clauses[i]);
+    field_text(call, rule_add(call, rule, FIELD(index_columns), columns.items[i]),
+               FIELD(link_collation), clauses[i]);
   }
 }
 
@@ -132,9 +132,9 @@ static void plan_lineage_rule(Call *call, Rule *rule) {
     if (!shared) lineage_add_link(call, rule, parents.items[i], targets.items[i]);
     loose |= is_loose(parents.items[i], targets.items[i]);
   }
-  record_add(call, rule->record, FIELD(forms));
+  fields_add(call, rule->fields, FIELD(forms));
   if (loose)
-    record_flag(call, record_add(call, rule->record, FIELD(forms)), FIELD(other_form), true);
+    field_flag(call, fields_add(call, rule->fields, FIELD(forms)), FIELD(other_form), true);
   if (links.count == 0) {
     call_fail(call, SQLITE_ERROR,
               "(%s) is the row's own id in \"%s\"; name the columns that hold its parent's",
@@ -155,10 +155,10 @@ static void plan_lineage_rule(Call *call, Rule *rule) {
   rule_add_all(call, rule, FIELD(guarded), guarded);
   rule_add_all(call, rule, FIELD(carried), joined(call, rule, links, identity));
   rule_add(call, rule, FIELD(settled), settled);
-  record_flag(call, rule->record, FIELD(checks_settled), settled != NULL);
-  record_text(call, rule->record, FIELD(within_in_text),
-              within.count ? call_printf(call, "%q", columns_text(call, within)) : NULL);
-  record_flag(call, record_add(call, rule->record, FIELD(report)), FIELD(reporting), true);
+  field_flag(call, rule->fields, FIELD(checks_settled), settled != NULL);
+  field_text(call, rule->fields, FIELD(within_in_text),
+             within.count ? call_printf(call, "%q", columns_text(call, within)) : NULL);
+  field_flag(call, fields_add(call, rule->fields, FIELD(report)), FIELD(reporting), true);
   plan_index(call, rule, joined(call, rule, links, within), parents, targets);
 }
 

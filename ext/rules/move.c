@@ -26,8 +26,8 @@ static void plan_set(Call *call, Rule *rule, const char *object) {
       call_fail(call, SQLITE_ERROR,
                 "set names \"%s\", which is the key or the status; leave it out", column->name);
     }
-    record_text(call, rule_add(call, rule, FIELD(moved_with), column), FIELD(member_name),
-                call_printf(call, "%Q", name->text));
+    field_text(call, rule_add(call, rule, FIELD(moved_with), column), FIELD(member_name),
+               call_printf(call, "%Q", name->text));
   }
 }
 
@@ -43,11 +43,11 @@ static void move(Call *call, const Args *args) {
   if (!rule) return;
   plan_set(call, rule, options[SET].text);
 
-  sqlite3_value *key = key_resolve(call, key_finder_new(call, rule->tracking, rule->record),
+  sqlite3_value *key = key_resolve(call, key_finder_new(call, rule->tracking, rule->fields),
                                    args->values[1], KEY_OF_LIVE_ROW);
   const char *row = call_printf(call, "row %!.200s of \"%s\"",
                                 query_text(call, SQL(quote_value), "v", args->values[1]), table);
-  sqlite3_stmt *present = query_for(call, SQL(status_of_row), rule->record);
+  sqlite3_stmt *present = query_for(call, SQL(status_of_row), rule->fields);
   query_bind(call, present, "vt", key, options[FROM].text);
   if (!query_row(call, present)) {
     call_fail(call, SQLITE_ERROR, "%s does not exist; check its key", row);
@@ -65,7 +65,7 @@ static void move(Call *call, const Args *args) {
   }
 
   scopes_begin_intent(call, "move");
-  sqlite3_stmt *update = query_for(call, SQL(move_row), rule->record);
+  sqlite3_stmt *update = query_for(call, SQL(move_row), rule->fields);
   query_bind(call, update,
              options[SET].text && sqlite3_bind_parameter_count(update) > 2 ? "vvt" : "vv", key,
              args->values[2], options[SET].text);
@@ -105,7 +105,7 @@ static Names complete_order(Call *call, Names listed, Names present, const char 
 
 /* Numbers the statuses from `first`. */
 static void number_statuses(Call *call, const Rule *rule, Names order, sqlite3_int64 first) {
-  sqlite3_stmt *update = query_for(call, SQL(place_status), rule->record);
+  sqlite3_stmt *update = query_for(call, SQL(place_status), rule->fields);
   for (const Name *name = order.first; name; name = name->next) {
     query_bind(call, update, "ti", name->text, first++);
     query_row(call, update);

@@ -44,9 +44,9 @@ static void plan_columns(Call *call, Rule *rule, Columns ids, Columns sticky, Co
     if (column->generated || column->key_position || columns_have(ids, column)) continue;
     bool listed = columns_have(sticky, column), only_terminal = column == status && !listed;
     if (!columns_have(preserved, column)) {
-      Record *updated = rule_add(call, rule, FIELD(updated), column);
-      record_flag(call, updated, FIELD(is_sticky), listed || only_terminal);
-      record_flag(call, updated, FIELD(is_status), only_terminal);
+      Fields *updated = rule_add(call, rule, FIELD(updated), column);
+      field_flag(call, updated, FIELD(is_sticky), listed || only_terminal);
+      field_flag(call, updated, FIELD(is_status), only_terminal);
       updates = true;
     }
     if (!listed || column == status) {
@@ -54,14 +54,14 @@ static void plan_columns(Call *call, Rule *rule, Columns ids, Columns sticky, Co
       saves = true;
     }
     if ((listed || only_terminal) && !column->not_null) {
-      record_flag(call, rule_add(call, rule, FIELD(sticky), column), FIELD(is_status),
-                  only_terminal);
+      field_flag(call, rule_add(call, rule, FIELD(sticky), column), FIELD(is_status),
+                 only_terminal);
       rule_give_role(call, rule, column, "restored", false);
       restores = true;
     }
   }
-  record_flag(call, rule->record, FIELD(updates_any), updates);
-  record_flag(call, rule->record, FIELD(restores), restores && saves);
+  field_flag(call, rule->fields, FIELD(updates_any), updates);
+  field_flag(call, rule->fields, FIELD(restores), restores && saves);
 }
 
 static void plan_one_id_rule(Call *call, Rule *rule) {
@@ -86,10 +86,10 @@ static void plan_one_id_rule(Call *call, Rule *rule) {
   rule_note_rowid(call, rule, ids);
   rule_add(call, rule, FIELD(terminal), status);
   plan_columns(call, rule, ids, sticky, preserved, status);
-  record_flag(call, rule->record, FIELD(repeat_updates), repeat == UPDATE);
-  record_flag(call, rule->record, FIELD(repeat_ignores), repeat == IGNORE);
-  record_flag(call, rule->record, FIELD(replace_updates),
-              repeat == APP && (sticky.count > 0 || preserved.count > 0 || status));
+  field_flag(call, rule->fields, FIELD(repeat_updates), repeat == UPDATE);
+  field_flag(call, rule->fields, FIELD(repeat_ignores), repeat == IGNORE);
+  field_flag(call, rule->fields, FIELD(replace_updates),
+             repeat == APP && (sticky.count > 0 || preserved.count > 0 || status));
   /* A statement's conflict clause needs a UNIQUE index to act on. */
   rule_want_index(call, rule, ids, repeat == APP);
   rule->fires_first = repeat == IGNORE;

@@ -11,9 +11,9 @@
 void rule_plan(Call *call, Rule *rule, Tracking *tracking) {
   rule->tracking = tracking;
   rule->roles = NULL;
-  rule->record = describe(call, tracking);
-  describe_identities(call, rule->record, tracking);
-  record_int(call, rule->record, FIELD(rule_id), rule->id);
+  rule->fields = describe(call, tracking);
+  describe_identities(call, rule->fields, tracking);
+  field_int(call, rule->fields, FIELD(rule_id), rule->id);
   const char *table = call_ok(call) ? tracking->table->name : "";
   if (sqlite3_stricmp(table, "new") == 0 || sqlite3_stricmp(table, "old") == 0) {
     call_fail(call, SQLITE_ERROR,
@@ -34,7 +34,7 @@ const Column *rule_column(Call *call, const Rule *rule, const char *name, const 
     call_fail(call, SQLITE_ERROR, "column \"%s\" of \"%s\" is generated; name what it is made from",
               column->name, table);
   } else {
-    witness_add(call, rule->record, FIELD(named_columns), column->name);
+    witness_add(call, rule->fields, FIELD(named_columns), column->name);
   }
   return call_ok(call) ? column : NULL;
 }
@@ -90,7 +90,7 @@ Columns rule_subject(Call *call, Rule *rule) {
   if (columns.count == 0) call_fail(call, SQLITE_ERROR, "the list of columns is empty; name one");
   if (!call_ok(call)) return columns; /* a stored rule keeps its subject, to be named by */
   rule->subject = columns_text(call, columns);
-  record_text(call, rule->record, FIELD(subject_in_text), call_printf(call, "%q", rule->subject));
+  field_text(call, rule->fields, FIELD(subject_in_text), call_printf(call, "%q", rule->subject));
   return columns;
 }
 
@@ -98,22 +98,22 @@ const char *rule_subject_of(Call *call, const char *columns) {
   return names_join(call, options_list(call, columns, "the list of columns"), "%s");
 }
 
-Record *rule_add(Call *call, Rule *rule, Field list, const Column *column) {
+Fields *rule_add(Call *call, Rule *rule, Field list, const Column *column) {
   return column
-             ? describe_column(call, record_add(call, rule->record, list), rule->tracking, column)
+             ? describe_column(call, fields_add(call, rule->fields, list), rule->tracking, column)
              : NULL;
 }
 
 void rule_add_all(Call *call, Rule *rule, Field list, Columns columns) {
   for (int i = 0; i < columns.count; i++) {
-    record_int(call, rule_add(call, rule, list, columns.items[i]), FIELD(ordinal), i + 1);
+    field_int(call, rule_add(call, rule, list, columns.items[i]), FIELD(ordinal), i + 1);
   }
 }
 
 void rule_note_rowid(Call *call, Rule *rule, Columns columns) {
   for (int i = 0; call_ok(call) && i < columns.count; i++) {
     if (columns.items[i]->name != rule->tracking->table->rowid) continue;
-    record_flag(call, rule->record, FIELD(guards_rowid), true);
+    field_flag(call, rule->fields, FIELD(guards_rowid), true);
   }
 }
 
@@ -147,8 +147,8 @@ void rule_want_index(Call *call, Rule *rule, Columns columns, bool unique) {
   const char *array = json_list_text(call, names);
   if (query_int(call, SQL(has_index), "tttb", call->schema, table->name, array, unique)) return;
 
-  record_flag(call, rule->record, FIELD(indexed), true);
-  record_flag(call, rule->record, FIELD(unique_index), unique);
+  field_flag(call, rule->fields, FIELD(indexed), true);
+  field_flag(call, rule->fields, FIELD(unique_index), unique);
   rule_add_all(call, rule, FIELD(index_columns), columns);
 }
 
@@ -164,8 +164,8 @@ static const char *values_array(Call *call, sqlite3_value *values) {
 /* The same as a list in SQL, each as `column` would store it; NULL if there are none. */
 static const char *quoted_values(Call *call, const Rule *rule, const Column *column,
                                  const char *array) {
-  Record *record = describe_column(call, record_new(call), rule->tracking, column);
-  sqlite3_stmt *stmt = query_for(call, SQL(quoted_values), record);
+  Fields *fields = describe_column(call, fields_new(call), rule->tracking, column);
+  sqlite3_stmt *stmt = query_for(call, SQL(quoted_values), fields);
   query_bind(call, stmt, "t", array);
   const char *list = query_row(call, stmt) ? query_column(call, stmt, 0) : NULL;
   sqlite3_reset(stmt);
@@ -192,6 +192,6 @@ const Column *rule_read_values(Call *call, Rule *rule, const Option *option, con
               "option \"%s\" must give a column and its values, as in {\"status\":[\"done\"]}",
               option->key);
   }
-  record_text(call, rule->record, field, values);
+  field_text(call, rule->fields, field, values);
   return call_ok(call) ? column : NULL;
 }

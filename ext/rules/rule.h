@@ -50,7 +50,8 @@ typedef struct RuleKind {
   bool removed_last;       /* rules on other tables can depend on it */
   bool argument_is_list;   /* of columns */
   const Mention *mentions; /* up to the first that has no key; may be NULL */
-  /* Checks the declaration against the table, and fills the rule's record and what follows it. */
+  /* Checks the declaration against the table, and fills the rule's `fields` and the members after
+   * that. */
   void (*plan)(Call *call, Rule *rule);
 
   /* Each of these may be NULL. */
@@ -68,7 +69,7 @@ struct Rule {
   Rule *next;
 
   Tracking *tracking;
-  Record *record;
+  Fields *fields;
   Role *roles;
   sqlite3_int64 depends_on; /* the id of another rule, or 0 */
   bool fires_first;         /* before the table's other rules */
@@ -102,8 +103,8 @@ bool columns_have(Columns columns, const Column *column);
 /* Their names, with commas between. */
 const char *columns_text(Call *call, Columns columns);
 
-/* Appends a column to a list of the rule's record, and returns its record. */
-Record *rule_add(Call *call, Rule *rule, Field list, const Column *column);
+/* Appends a column to a list of the rule's fields, and returns the new item. */
+Fields *rule_add(Call *call, Rule *rule, Field list, const Column *column);
 
 /* Appends them all, each with its `ordinal` from 1. */
 void rule_add_all(Call *call, Rule *rule, Field list, Columns columns);

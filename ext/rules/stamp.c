@@ -61,17 +61,17 @@ static void plan_stamp_rule(Call *call, Rule *rule) {
   Columns stamped = rule_subject(call, rule);
   if (stamped.count > 1)
     call_fail(call, SQLITE_ERROR, "a stamp fills one column; make a call for each");
-  record_text(call, rule->record, FIELD(field), scope_field(call, rule->argument));
+  field_text(call, rule->fields, FIELD(field), scope_field(call, rule->argument));
   if (!call_ok(call) || stamped.count == 0) return;
 
   const Column *column = stamped.items[0];
   check_stampable(call, table, column);
-  record_flag(call, rule_add(call, rule, FIELD(stamp), column), FIELD(required), column->not_null);
+  field_flag(call, rule_add(call, rule, FIELD(stamp), column), FIELD(required), column->not_null);
   rule_give_role(call, rule, column, "filled", true);
   for (int i = 0; i < table->column_count; i++) {
     if (&table->columns[i] == column || table->columns[i].generated) continue;
     rule_add(call, rule, FIELD(others), &table->columns[i]);
-    record_flag(call, rule->record, FIELD(has_others), true);
+    field_flag(call, rule->fields, FIELD(has_others), true);
   }
   Columns parents = rule_columns(call, rule, inherit.list, "inherit");
   rule_limit_id(call, parents);
@@ -85,7 +85,7 @@ static void plan_stamp_rule(Call *call, Rule *rule) {
     const Column *target = parent_target(call, rule, parents, i);
     if (target) lineage_add_link(call, rule, parents.items[i], target);
   }
-  record_flag(call, rule->record, FIELD(inherits), parents.count > 0);
+  field_flag(call, rule->fields, FIELD(inherits), parents.count > 0);
   rule_want_index(call, rule, stamped, false);
 }
 

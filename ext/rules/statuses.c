@@ -20,7 +20,7 @@ static const Column *choose(Call *call, const Rule *rule, const Option *option, 
   for (const Name *name = options_list(call, usual, "").first; name; name = name->next) {
     const Column *column = table_column(rule->tracking->table, name->text);
     if (!column) continue;
-    witness_add(call, rule->record, FIELD(named_columns), column->name);
+    witness_add(call, rule->fields, FIELD(named_columns), column->name);
     return column;
   }
   return NULL;
@@ -43,7 +43,7 @@ static void plan_statuses_rule(Call *call, Rule *rule) {
   const Column *name = choose(call, rule, &options[NAME], statuses_mentions[NAME].usual);
   if (!options[NAME].text && !(name && is_unique(table, name)) && table->key.term_count == 1) {
     name = table->key.terms[0].column;
-    witness_add(call, rule->record, FIELD(named_columns), name->name);
+    witness_add(call, rule->fields, FIELD(named_columns), name->name);
   }
   if (!name || !is_unique(table, name)) {
     call_fail(call, SQLITE_ERROR,
@@ -53,24 +53,24 @@ static void plan_statuses_rule(Call *call, Rule *rule) {
     return;
   }
   rule->subject = name->name;
-  record_identifier(call, rule->record, FIELD(status_name), name->name);
+  field_identifier(call, rule->fields, FIELD(status_name), name->name);
   rule_give_role(call, rule, name, "copied", true);
 
   for (int i = LABEL; i <= PROTECTED; i++) {
     const Column *column = choose(call, rule, &options[i], statuses_mentions[i].usual);
-    Record *attribute = record_add(call, rule->record, FIELD(attributes));
-    record_text(call, attribute, FIELD(attribute), options[i].key);
+    Fields *attribute = fields_add(call, rule->fields, FIELD(attributes));
+    field_text(call, attribute, FIELD(attribute), options[i].key);
     if (!column) continue;
-    record_identifier(call, attribute, FIELD(source), column->name);
+    field_identifier(call, attribute, FIELD(source), column->name);
     rule_give_role(call, rule, column, i == POSITION ? "position" : "copied", true);
-    if (i == POSITION) record_identifier(call, rule->record, FIELD(order_column), column->name);
+    if (i == POSITION) field_identifier(call, rule->fields, FIELD(order_column), column->name);
   }
 }
 
 static void copy_definitions(Call *call, const Rule *rule) {
   Cleanup *mark = call->cleanups;
   scopes_begin_upkeep(call);
-  query_script(call, template_render(call, SQL(copy_definitions), rule->record));
+  query_script(call, template_render(call, SQL(copy_definitions), rule->fields));
   call_unwind(call, mark);
 }
 

@@ -65,8 +65,8 @@ static bool same_definition(const char *ours, const char *stored) {
   return a.length == b.length;
 }
 
-Object *objects_inspect(Call *call, Sql template_name, const Record *record) {
-  Object *objects = split(call, template_render_stored(call, template_name, record));
+Object *objects_inspect(Call *call, Sql template_name, const Fields *fields) {
+  Object *objects = split(call, template_render_stored(call, template_name, fields));
   Cleanup *mark = call->cleanups;
   sqlite3_stmt *stored = query(call, SQL(stored_objects), "");
   while (query_row(call, stored)) {

@@ -21,7 +21,7 @@ typedef struct Object {
 } Object;
 
 /* The objects that the template creates, in order, with their state in the call's database. */
-Object *objects_inspect(Call *call, Sql template_name, const Record *record);
+Object *objects_inspect(Call *call, Sql template_name, const Fields *fields);
 
 /* What the later subjects store. The entry point gives it to the connection, since this subject
  * cannot name them. */

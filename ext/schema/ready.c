@@ -5,10 +5,10 @@
 
 static void create_ready_table(Call *call, const char *name, Sql script) {
   if (query_int(call, SQL(has_table), "t", name)) return;
-  Record *record = record_new(call);
-  record_text(call, record, FIELD(database), call_printf(call, "%Q", call->schema));
+  Fields *fields = fields_new(call);
+  field_text(call, fields, FIELD(database), call_printf(call, "%Q", call->schema));
   savepoint_brace(call);
-  query_script(call, template_render(call, script, record));
+  query_script(call, template_render(call, script, fields));
   savepoint_rearm(call);
 }
 

@@ -3,7 +3,7 @@
 #include "base/pragma.h"
 #include "base/query.h"
 #include "schema/install.h"
-#include "seal/record.h"
+#include "seal/item.h"
 #include "seal/stretch.h"
 
 static void zero_freed_space(Call *call) {
@@ -27,8 +27,8 @@ static void verify_records(Call *call) {
   Sha256 sha = sha256_new();
   sqlite3_stmt *items = query(call, SQL(planned_records), "");
   while (query_row(call, items)) {
-    const char *fault = record_fault(call, &sha, items);
-    if (fault) refuse(call, call_printf(call, "%s %s", record_name(call, items), fault));
+    const char *fault = item_fault(call, &sha, items);
+    if (fault) refuse(call, call_printf(call, "%s %s", item_name(call, items), fault));
   }
 }
 
@@ -36,12 +36,12 @@ static void verify_records(Call *call) {
 static void redact_stretches(Call *call, Sql next, sqlite3_int64 table_id) {
   const char *types = table_id ? "ii" : "i";
   sqlite3_int64 seq = query_int(call, next, types, (sqlite3_int64)0, table_id);
-  Stretcher *stretcher = seq ? stretcher_new(call) : NULL;
-  while (stretcher && seq && call_ok(call)) {
+  StretchHasher *hasher = seq ? stretch_hasher_new(call) : NULL;
+  while (hasher && seq && call_ok(call)) {
     Cleanup *mark = call->cleanups;
     sqlite3_stmt *item = query(call, SQL(stretch_at), "i", seq);
     sqlite3_int64 last = query_row(call, item) ? sqlite3_column_int64(item, ITEM_A) : 0;
-    if (last < seq || !stretch_redact(stretcher, item)) {
+    if (last < seq || !stretch_redact(hasher, item)) {
       refuse(call, call_printf(call, "history around seq %lld was altered", seq));
     }
     call_unwind(call, mark);

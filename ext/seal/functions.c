@@ -4,7 +4,7 @@
 #include "base/query.h"
 #include "schema/install.h"
 #include "seal/chain.h"
-#include "seal/record.h"
+#include "seal/item.h"
 #include "seal/stretch.h"
 
 static void add_stretches(Call *call, sqlite3_int64 seal, sqlite3_int64 last) {
@@ -15,12 +15,12 @@ static void add_stretches(Call *call, sqlite3_int64 seal, sqlite3_int64 last) {
         "behalf_log ends at seq %lld, but was sealed up to %lld; restore the file from a backup",
         last, done);
   }
-  Stretcher *stretcher = last > done ? stretcher_new(call) : NULL;
-  while (stretcher && done < last && call_ok(call)) {
+  StretchHasher *hasher = last > done ? stretch_hasher_new(call) : NULL;
+  while (hasher && done < last && call_ok(call)) {
     /* What was pruned before any seal covered it needs no item. */
     done = query_int(call, SQL(skip_pruned), "ii", done, last);
     sqlite3_int64 end = last - done > STRETCH_LENGTH ? done + STRETCH_LENGTH : last;
-    if (end > done) stretch_seal(stretcher, seal, done + 1, end);
+    if (end > done) stretch_seal(hasher, seal, done + 1, end);
     done = end;
   }
 }
@@ -55,7 +55,7 @@ static void seal(Call *call, const Args *args) {
 
   Sha256 sha = sha256_new();
   sqlite3_stmt *items = query(call, SQL(items_after), "i", before);
-  while (query_row(call, items)) record_seal(call, &sha, items);
+  while (query_row(call, items)) item_seal(call, &sha, items);
   chain_start(&sha, previous ? previous : "");
   query_bind(call, items, "i", before);
   while (query_row(call, items)) chain_add_item(call, &sha, items);

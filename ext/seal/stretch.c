@@ -5,13 +5,13 @@
 #include "base/query.h"
 #include "seal/entry.h"
 
-/* A witness is these nodes, each before its halves. */
+/* A proof is these nodes, each before its halves. */
 enum { SEED_NODE = 'S', HASH_NODE = 'H', SPLIT_NODE = 'N', ENTRY_NODE = 'E' };
 
 enum {
   ENTRY_NODE_SIZE = 1 + 2 * 4 + ENTRY_CELLS * SHA256_SIZE,
-  WITNESS_SIZE = STRETCH_LENGTH * (1 + ENTRY_NODE_SIZE), /* at most */
-  WHOLE_ENTRY = -1,                                      /* in behalf_erasing.cells */
+  PROOF_SIZE = STRETCH_LENGTH * (1 + ENTRY_NODE_SIZE), /* at most */
+  WHOLE_ENTRY = -1,                                    /* in behalf_erasing.cells */
 };
 
 typedef enum Job { SEAL, VERIFY, REDACT } Job;
@@ -23,7 +23,7 @@ typedef struct Node {
   Hash hash;
 } Node;
 
-struct Stretcher {
+struct StretchHasher {
   Call *call;
   Sha256 sha;
   sqlite3_int64 horizon;
@@ -33,14 +33,14 @@ struct Stretcher {
   bool faulty;
   bool has_entry, has_scope; /* the two statements stand on rows that are yet to be used */
   Hash scope;                /* of the last one used */
-  const uint8_t *unread;     /* of the stored witness */
+  const uint8_t *unread;     /* of the stored proof */
   size_t unread_size;
   size_t written;
-  uint8_t witness[WITNESS_SIZE];
+  uint8_t proof[PROOF_SIZE];
 };
 
-Stretcher *stretcher_new(Call *call) {
-  Stretcher *s = call_alloc(call, sizeof *s);
+StretchHasher *stretch_hasher_new(Call *call) {
+  StretchHasher *s = call_alloc(call, sizeof *s);
   if (!s) return NULL;
   s->call = call;
   s->sha = sha256_new();
@@ -50,7 +50,7 @@ Stretcher *stretcher_new(Call *call) {
   return call_ok(call) ? s : NULL;
 }
 
-static void take(Stretcher *s, void *to, size_t size) {
+static void take(StretchHasher *s, void *to, size_t size) {
   s->faulty |= size > s->unread_size;
   if (s->faulty) {
     memset(to, 0, size);
@@ -60,14 +60,14 @@ static void take(Stretcher *s, void *to, size_t size) {
   s->unread += size, s->unread_size -= size;
 }
 
-static uint32_t take_cells(Stretcher *s) {
+static uint32_t take_cells(StretchHasher *s) {
   uint8_t bytes[4];
   take(s, bytes, sizeof bytes);
   s->faulty |= bytes[0] || bytes[1] >> (ENTRY_CELLS - 16);
   return (uint32_t)bytes[1] << 16 | (uint32_t)bytes[2] << 8 | bytes[3];
 }
 
-static void take_opening(Stretcher *s, Opening *opening) {
+static void take_opening(StretchHasher *s, Opening *opening) {
   opening->salted = take_cells(s);
   opening->committed = take_cells(s);
   s->faulty |= (opening->salted & opening->committed) != 0;
@@ -77,12 +77,12 @@ static void take_opening(Stretcher *s, Opening *opening) {
   }
 }
 
-static void put(Stretcher *s, const void *data, size_t size) {
-  memcpy(s->witness + s->written, data, size);
+static void put(StretchHasher *s, const void *data, size_t size) {
+  memcpy(s->proof + s->written, data, size);
   s->written += size;
 }
 
-static void put_opening(Stretcher *s, const Opening *opening) {
+static void put_opening(StretchHasher *s, const Opening *opening) {
   uint8_t head[9] = {ENTRY_NODE};
   sha256_put32(head + 1, opening->salted);
   sha256_put32(head + 5, opening->committed);
@@ -93,11 +93,11 @@ static void put_opening(Stretcher *s, const Opening *opening) {
   }
 }
 
-static bool has_entry_up_to(const Stretcher *s, sqlite3_int64 seq) {
+static bool has_entry_up_to(const StretchHasher *s, sqlite3_int64 seq) {
   return s->has_entry && sqlite3_column_int64(s->entries, ENTRY_SEQ) <= seq;
 }
 
-static const Hash *scope_at(Stretcher *s, sqlite3_int64 seq) {
+static const Hash *scope_at(StretchHasher *s, sqlite3_int64 seq) {
   while (s->has_scope && sqlite3_column_int64(s->scopes, 0) <= seq) {
     encode_columns(s->call, &s->sha, s->scopes, 1, sqlite3_column_count(s->scopes));
     s->scope = sha256_finish(&s->sha);
@@ -106,8 +106,8 @@ static const Hash *scope_at(Stretcher *s, sqlite3_int64 seq) {
   return &s->scope;
 }
 
-/* An entry with no `seed` has its opening next in the stored witness. */
-static Node visit_entry(Stretcher *s, sqlite3_int64 seq, const Salt *seed) {
+/* An entry with no `seed` has its opening next in the stored proof. */
+static Node visit_entry(StretchHasher *s, sqlite3_int64 seq, const Salt *seed) {
   Call *call = s->call;
   Node node = {.state = GONE};
   if (!has_entry_up_to(s, seq)) {
@@ -124,9 +124,9 @@ static Node visit_entry(Stretcher *s, sqlite3_int64 seq, const Salt *seed) {
   }
   node.hash = entry_hash(call, &s->sha, s->entries, scope_at(s, seq), &opening);
 
-  sqlite3_int64 doomed = s->job == REDACT ? query_int(call, SQL(doomed_cells), "i", seq) : 0;
-  if (doomed != WHOLE_ENTRY) {
-    opening.committed |= opening.salted & (uint32_t)doomed;
+  sqlite3_int64 erased = s->job == REDACT ? query_int(call, SQL(planned_cells), "i", seq) : 0;
+  if (erased != WHOLE_ENTRY) {
+    opening.committed |= opening.salted & (uint32_t)erased;
     opening.salted &= ~opening.committed;
     if (s->job != VERIFY && sqlite3_column_int(s->entries, ENTRY_DETACHES)) {
       entry_detach_salts(call, seq, &opening);
@@ -138,10 +138,11 @@ static Node visit_entry(Stretcher *s, sqlite3_int64 seq, const Salt *seed) {
   return node;
 }
 
-static Node visit(Stretcher *s, sqlite3_int64 first, sqlite3_int64 last, const Salt *seed);
+static Node visit(StretchHasher *s, sqlite3_int64 first, sqlite3_int64 last, const Salt *seed);
 
 /* NOLINTNEXTLINE(misc-no-recursion): each level halves a stretch */
-static Node visit_halves(Stretcher *s, sqlite3_int64 first, sqlite3_int64 last, const Salt *seed) {
+static Node visit_halves(StretchHasher *s, sqlite3_int64 first, sqlite3_int64 last,
+                         const Salt *seed) {
   Salt seeds[2];
   if (seed) salts_derive(&s->sha, seed, 0, seeds);
   sqlite3_int64 middle = first + (last - first) / 2;
@@ -156,10 +157,10 @@ static Node visit_halves(Stretcher *s, sqlite3_int64 first, sqlite3_int64 last, 
   return (Node){alike ? left.state : PARTIAL, sha256_finish(&s->sha)};
 }
 
-/* Hashes the entries from `first` to `last`, and writes their shortest witness. With no `seed` from
- * above, the stored witness says what there is. */
+/* Hashes the entries from `first` to `last`, and writes their shortest proof. With no `seed` from
+ * above, the stored proof says what there is. */
 /* NOLINTNEXTLINE(misc-no-recursion) */
-static Node visit(Stretcher *s, sqlite3_int64 first, sqlite3_int64 last, const Salt *seed) {
+static Node visit(StretchHasher *s, sqlite3_int64 first, sqlite3_int64 last, const Salt *seed) {
   uint8_t tag = first == last ? ENTRY_NODE : SPLIT_NODE, stored = tag;
   Salt own_seed;
   if (!seed) take(s, &stored, 1);
@@ -187,7 +188,7 @@ static Node visit(Stretcher *s, sqlite3_int64 first, sqlite3_int64 last, const S
   return node;
 }
 
-static Hash find_root(Stretcher *s, Job job, sqlite3_int64 first, sqlite3_int64 last,
+static Hash find_root(StretchHasher *s, Job job, sqlite3_int64 first, sqlite3_int64 last,
                       const Salt *seed) {
   s->job = job;
   s->faulty = false;
@@ -203,11 +204,11 @@ static Hash find_root(Stretcher *s, Job job, sqlite3_int64 first, sqlite3_int64 
   return root;
 }
 
-static Text written(const Stretcher *s) {
-  return (Text){(const char *)s->witness, s->written};
+static Text written(const StretchHasher *s) {
+  return (Text){(const char *)s->proof, s->written};
 }
 
-void stretch_seal(Stretcher *s, sqlite3_int64 seal, sqlite3_int64 first, sqlite3_int64 last) {
+void stretch_seal(StretchHasher *s, sqlite3_int64 seal, sqlite3_int64 first, sqlite3_int64 last) {
   Call *call = s->call;
   Salt seed = salt_new();
   Hash root = find_root(s, SEAL, first, last, &seed);
@@ -220,7 +221,7 @@ void stretch_seal(Stretcher *s, sqlite3_int64 seal, sqlite3_int64 first, sqlite3
   query_run(call, SQL(add_stretch), "iiixx", seal, first, last, BYTES_OF(root), written(s));
 }
 
-static bool agrees(Stretcher *s, Job job, sqlite3_stmt *item) {
+static bool agrees(StretchHasher *s, Job job, sqlite3_stmt *item) {
   sqlite3_int64 first = sqlite3_column_int64(item, ITEM_SUBJECT),
                 last = sqlite3_column_int64(item, ITEM_A);
   if (first < 1 || last < first || last - first >= STRETCH_LENGTH) return false;
@@ -235,12 +236,12 @@ static bool agrees(Stretcher *s, Job job, sqlite3_stmt *item) {
   return !s->faulty && s->unread_size == 0 && column_is_hash(s->call, item, ITEM_HASH, &root);
 }
 
-bool stretch_verify(Stretcher *s, sqlite3_stmt *item) {
+bool stretch_verify(StretchHasher *s, sqlite3_stmt *item) {
   return agrees(s, VERIFY, item);
 }
 
-bool stretch_redact(Stretcher *s, sqlite3_stmt *item) {
+bool stretch_redact(StretchHasher *s, sqlite3_stmt *item) {
   if (!agrees(s, REDACT, item)) return false;
-  query_run(s->call, SQL(store_witness), "ix", sqlite3_column_int64(item, ITEM_ID), written(s));
+  query_run(s->call, SQL(store_proof), "ix", sqlite3_column_int64(item, ITEM_ID), written(s));
   return true;
 }

@@ -1,7 +1,7 @@
 /* The hash of a stretch of the log, from which any cell or entry can later be taken.
  *
  * The entries are the leaves of a binary tree. Seeds flow down it, each giving those of its two
- * halves, and hashes flow up. A stretch's witness is what must be stored to find the root again:
+ * halves, and hashes flow up. A stretch's proof is what must be stored to find the root again:
  * the seed of each part that is whole, and the hash of each part that is gone. So it starts as one
  * seed, grows with what is taken, and ends as one hash. Taking something destroys every seed above
  * it, and without those its salt cannot be found. */
@@ -24,19 +24,19 @@ enum {
   ITEM_SALT
 };
 
-typedef struct Stretcher Stretcher;
+typedef struct StretchHasher StretchHasher;
 
 /* Returns NULL on failure. */
-Stretcher *stretcher_new(Call *call);
+StretchHasher *stretch_hasher_new(Call *call);
 
 /* Adds an item to the seal for the entries from `first` to `last`. */
-void stretch_seal(Stretcher *stretcher, sqlite3_int64 seal, sqlite3_int64 first,
+void stretch_seal(StretchHasher *hasher, sqlite3_int64 seal, sqlite3_int64 first,
                   sqlite3_int64 last);
 
 /* Whether the log still agrees with the statement's present item. */
-bool stretch_verify(Stretcher *stretcher, sqlite3_stmt *item);
+bool stretch_verify(StretchHasher *hasher, sqlite3_stmt *item);
 
-/* The same, and if so, stores a witness that does without what behalf_erasing lists. */
-bool stretch_redact(Stretcher *stretcher, sqlite3_stmt *item);
+/* The same, and if so, stores a proof that does without what behalf_erasing lists. */
+bool stretch_redact(StretchHasher *hasher, sqlite3_stmt *item);
 
 #endif

@@ -1,51 +1,56 @@
-#include "undo/conflicts.h"
-
+/* Reads what has happened to each row since the target first changed it.
+ *
+ * Suppose that the target set a price from 5 to 6 in change 10, and from 6 to 7 in change 14. If
+ * Ben set it to 9 in change 20, undoing would destroy his work, so that is a conflict. If he set it
+ * to 8 in change 12 instead, change 14 can be reversed but change 10 cannot, and that is a conflict
+ * too. If he set it back to 5 in change 20, nothing is left to undo. */
 #include <stdlib.h>
 
 #include "base/query.h"
 #include "base/value.h"
-#include "capture/log.h"
+#include "undo/stages.h"
 
-/* One cell, or the row's existence. A gap is a run of others' changes after one of the target's. */
-typedef struct Trail {
-  sqlite3_value *before; /* the target's first change; NULL while it has made none */
-  sqlite3_value *left;   /* after its last one */
-  sqlite3_value *now;
-  sqlite3_value *parked; /* `now` and `gap` when another writer deleted or inserted the row */
-  sqlite3_int64 parked_gap;
-  sqlite3_int64 restored_by; /* the undo that put `left` back, while only it has written since */
+/* One cell, from the target's first change of it on. */
+typedef struct CellHistory {
+  sqlite3_value *before; /* the value before that change; NULL while the target has made none */
+  sqlite3_value *left;   /* the value that the target's last change left */
+  sqlite3_value *now;    /* the value that another writer last gave it */
   bool masked;
-  sqlite3_int64 updated_at; /* the target's last update of it */
-  sqlite3_int64 gap;        /* the last change of the open gap, or 0 */
-  sqlite3_int64 floor;      /* the last change that the undo must not reach behind */
-  sqlite3_int64 overwrite;  /* the last such change that is a conflict */
-} Trail;
+  sqlite3_int64 updated_at;     /* the target's last update of it */
+  sqlite3_int64 foreign;        /* other writers' last change since the target's last; 0 if none */
+  sqlite3_int64 restored_by;    /* the undo that put `left` back, while only it has written since */
+  sqlite3_int64 reverse_after;  /* the last foreign change that the undo must not reach behind */
+  sqlite3_int64 overwritten_at; /* the same change if it is a conflict, and otherwise 0 */
+  /* The value, and `foreign`, when another writer deleted or inserted the row. */
+  sqlite3_value *saved_value;
+  sqlite3_int64 saved_foreign;
+} CellHistory;
 
-typedef struct Walk {
+typedef struct RowHistory {
   Plan *plan;
   Row *row;
-  Trail *trails;
-  int count;
+  CellHistory *cells;
+  int cell_count;
   bool existed, left_alive, alive; /* before the target's first change, after its last, and now */
-  bool parked;                     /* the trails' `parked` fields are set */
+  bool saved;                      /* the cells' `saved_` fields are set */
   bool moved;                      /* the target changed its key */
-  sqlite3_int64 turnover;     /* others' last insert or delete, since the target's last change */
-  sqlite3_int64 supplanted;   /* their delete, where they then gave its key to a different row */
-  sqlite3_value *lost_column; /* one that the target changed and the table no longer has */
-} Walk;
+  sqlite3_int64 foreign_insert_or_delete; /* the last one since the target's last change */
+  sqlite3_int64 deleted_for_another; /* a foreign delete, after which a different row got the key */
+  sqlite3_value *lost_column;        /* one that the target changed and the table no longer has */
+} RowHistory;
 
-static void free_trails(void *resource) {
-  const Walk *walk = resource;
-  sqlite3_value_free(walk->lost_column);
-  for (int i = 0; i < walk->count; i++) {
-    sqlite3_value_free(walk->trails[i].before);
-    sqlite3_value_free(walk->trails[i].left);
-    sqlite3_value_free(walk->trails[i].now);
-    sqlite3_value_free(walk->trails[i].parked);
+static void free_row_history(void *resource) {
+  const RowHistory *history = resource;
+  sqlite3_value_free(history->lost_column);
+  for (int i = 0; i < history->cell_count; i++) {
+    sqlite3_value_free(history->cells[i].before);
+    sqlite3_value_free(history->cells[i].left);
+    sqlite3_value_free(history->cells[i].now);
+    sqlite3_value_free(history->cells[i].saved_value);
   }
 }
 
-static int compare_seq(const void *seq, const void *step) {
+static int compare_to_step(const void *seq, const void *step) {
   sqlite3_int64 a = *(const sqlite3_int64 *)seq, b = ((const Step *)step)->seq;
   return (a > b) - (a < b);
 }
@@ -55,70 +60,75 @@ static sqlite3_int64 undo_of(Call *call, sqlite3_int64 seq) {
   return query_int(call, SQL(undo_of_change), "i", seq);
 }
 
-/* A gap is harmless if an undo has put back what the target left, even if a trigger then touched
- * it. If it ends the cell's history on the value from before the target, there is nothing to undo.
- * Any other is a conflict. */
-static void close_gap(Call *call, Trail *trail, bool is_last) {
-  sqlite3_int64 gap = trail->gap;
-  trail->gap = 0;
-  if (!gap || !call_ok(call)) return;
-  sqlite3_int64 undo = undo_of(call, gap);
-  if (undo && (undo == trail->restored_by || value_same(call, trail->now, trail->left))) return;
-  trail->floor = gap;
-  bool restored = is_last && !trail->masked && value_same(call, trail->now, trail->before);
-  trail->overwrite = restored ? 0 : gap;
+/* Judges the changes that other writers made to a cell since the target's last. They are harmless
+ * if an undo has put back what the target left, even if a trigger then touched it. If they end the
+ * cell's history on the value from before the target, there is nothing to undo. Anything else is a
+ * conflict. */
+static void judge_foreign_changes(Call *call, CellHistory *cell, bool end_of_history) {
+  sqlite3_int64 last = cell->foreign;
+  cell->foreign = 0;
+  if (!last || !call_ok(call)) return;
+  sqlite3_int64 undo = undo_of(call, last);
+  if (undo && (undo == cell->restored_by || value_same(call, cell->now, cell->left))) return;
+  cell->reverse_after = last;
+  bool restored = end_of_history && !cell->masked && value_same(call, cell->now, cell->before);
+  cell->overwritten_at = restored ? 0 : last;
 }
 
-static void read_cells(Call *call, Walk *walk, Change change, bool own) {
-  enum { NAME, OLD, NEW, MASKED };
-  sqlite3_stmt *cells = query(call, SQL(cells_of_change), "i", change.seq);
-  while (query_row(call, cells)) {
-    const char *name = query_column(call, cells, NAME);
-    if (names_have(walk->plan->ignored, name)) continue;
-    int index = plan_column(walk->row->table, name);
-    if (index < 0 && own && change.op != OP_INSERT)
-      value_keep(call, &walk->lost_column, sqlite3_column_value(cells, NAME));
+/* `own` says that the change is one of the target's. */
+static void read_changed_cells(Call *call, RowHistory *history, Change change, bool own) {
+  Row *row = history->row;
+  sqlite3_stmt *changed = query(call, SQL(cells_of_change), "i", change.seq);
+  while (query_row(call, changed)) {
+    const char *name = query_column(call, changed, CELL_COLUMN);
+    if (names_have(history->plan->ignored, name)) continue;
+    int index = plan_column(row->table, name);
+    if (index < 0 && own && change.op != OP_INSERT) {
+      value_keep(call, &history->lost_column, sqlite3_column_value(changed, CELL_COLUMN));
+    }
     if (index < 0) continue;
-    Trail *trail = &walk->trails[index];
+    CellHistory *cell = &history->cells[index];
     if (own) {
-      walk->row->theirs[index] = false;
-      close_gap(call, trail, false);
-      if (!trail->before) value_keep(call, &trail->before, sqlite3_column_value(cells, OLD));
-      value_keep(call, &trail->left, sqlite3_column_value(cells, NEW));
-      trail->masked |= sqlite3_column_int(cells, MASKED) != 0;
-      if (change.op != OP_INSERT) trail->updated_at = change.seq;
-    } else if (trail->before) {
-      value_keep(call, &trail->now, sqlite3_column_value(cells, NEW));
-      trail->gap = change.seq;
-      bool put_back = call_ok(call) && change.op >= 0 && value_same(call, trail->now, trail->left);
-      if (put_back) trail->restored_by = undo_of(call, change.seq);
-    } else if (change.op >= 0) {
-      walk->row->theirs[index] = !undo_of(call, change.seq);
+      row->set_by_others[index] = false;
+      judge_foreign_changes(call, cell, false);
+      if (!cell->before) value_keep(call, &cell->before, sqlite3_column_value(changed, CELL_OLD));
+      value_keep(call, &cell->left, sqlite3_column_value(changed, CELL_NEW));
+      cell->masked |= sqlite3_column_int(changed, CELL_MASKED) != 0;
+      if (change.op != OP_INSERT) cell->updated_at = change.seq;
+    } else if (cell->before) {
+      value_keep(call, &cell->now, sqlite3_column_value(changed, CELL_NEW));
+      cell->foreign = change.seq;
+      bool put_back =
+          call_ok(call) && !op_ends_row(change.op) && value_same(call, cell->now, cell->left);
+      if (put_back) cell->restored_by = undo_of(call, change.seq);
+    } else if (!op_ends_row(change.op)) {
+      row->set_by_others[index] = !undo_of(call, change.seq);
     }
   }
 }
 
 /* Another writer's delete and insert together change only the cells that then differ, as a REPLACE
- * does; their insert and delete change none. The first of the pair parks the trails. */
-static void park(Call *call, Walk *walk) {
-  for (int i = 0; i < walk->count; i++) {
-    Trail *trail = &walk->trails[i];
-    if (trail->before) value_keep(call, &trail->parked, trail->gap ? trail->now : trail->left);
-    trail->parked_gap = trail->gap;
+ * does. Their insert and delete together change none. So the cells are saved at the first of such a
+ * pair, and compared after the second. */
+static void save_cells(Call *call, RowHistory *history) {
+  for (int i = 0; i < history->cell_count; i++) {
+    CellHistory *cell = &history->cells[i];
+    if (cell->before) value_keep(call, &cell->saved_value, cell->foreign ? cell->now : cell->left);
+    cell->saved_foreign = cell->foreign;
   }
 }
 
-static void unpark(Call *call, Walk *walk) {
-  for (int i = 0; i < walk->count && call_ok(call); i++) {
-    Trail *trail = &walk->trails[i];
-    if (!trail->gap || !trail->parked || (trail->masked && walk->alive)) continue;
-    if (value_same(call, trail->now, trail->parked)) trail->gap = trail->parked_gap;
+static void excuse_unchanged_cells(Call *call, RowHistory *history) {
+  for (int i = 0; i < history->cell_count && call_ok(call); i++) {
+    CellHistory *cell = &history->cells[i];
+    if (!cell->foreign || !cell->saved_value || (cell->masked && history->alive)) continue;
+    if (value_same(call, cell->now, cell->saved_value)) cell->foreign = cell->saved_foreign;
   }
 }
 
-static void add_step(Walk *walk, Step *step) {
-  Row *row = walk->row;
-  if (!row->first) walk->existed = step->op != OP_INSERT;
+static void add_step_to_row(RowHistory *history, Step *step) {
+  Row *row = history->row;
+  if (!row->first) history->existed = step->op != OP_INSERT;
   step->row = row;
   step->earlier = row->last;
   *(row->last ? &row->last->later : &row->first) = step;
@@ -126,116 +136,121 @@ static void add_step(Walk *walk, Step *step) {
 }
 
 /* SQLite gives the last rowid out again, so another writer's insert after a delete may be another
- * row altogether. It is the same if it has the same values, or once an undo has given it those. */
-static void watch_identity(Call *call, Walk *walk, Change change) {
+ * row altogether. It is the same row if it has the same values, or once an undo has given it those.
+ */
+static void detect_reused_key(Call *call, RowHistory *history, Change change) {
   bool undoing = undo_of(call, change.seq);
-  sqlite3_int64 deleted = walk->supplanted;
-  if (!deleted && change.op == OP_INSERT && !undoing) deleted = walk->turnover;
-  if (!deleted || (walk->supplanted && !undoing)) return;
-  bool other =
-      query_int(call, SQL(key_has_another_row), "iii", deleted, change.seq, walk->row->table->id);
-  walk->supplanted = other ? deleted : 0;
+  sqlite3_int64 deleted = history->deleted_for_another;
+  if (!deleted && change.op == OP_INSERT && !undoing) deleted = history->foreign_insert_or_delete;
+  if (!deleted || (history->deleted_for_another && !undoing)) return;
+  bool other = query_int(call, SQL(key_has_another_row), "iii", deleted, change.seq,
+                         history->row->table->id);
+  history->deleted_for_another = other ? deleted : 0;
 }
 
-static void follow(Call *call, Walk *walk) {
-  const Plan *plan = walk->plan;
-  for (Change change; plan_next_change(call, walk->row, &change);) {
+/* Follows the row to the end of the log, and gives it the steps that it meets. */
+static void read_row_history(Call *call, RowHistory *history) {
+  const Plan *plan = history->plan;
+  for (Change change; row_next_change(call, history->row, &change);) {
     Step *step =
-        bsearch(&change.seq, plan->steps, (size_t)plan->step_count, sizeof *step, compare_seq);
-    bool turns_over = change.op < 0 || change.op == OP_INSERT || change.op == OP_BASELINE;
-    if (step) add_step(walk, step);
-    if (!step && change.op >= 0 && walk->left_alive) watch_identity(call, walk, change);
-    if (turns_over || (step && !step->earlier)) walk->alive = change.op >= 0;
+        bsearch(&change.seq, plan->steps, (size_t)plan->step_count, sizeof *step, compare_to_step);
+    bool deletes = op_ends_row(change.op), inserts_or_deletes = deletes || op_starts_row(change.op);
+    if (step) add_step_to_row(history, step);
+    if (!step && !deletes && history->left_alive) detect_reused_key(call, history, change);
+    if (inserts_or_deletes || (step && !step->earlier)) history->alive = !deletes;
     if (step) {
-      walk->left_alive = walk->alive;
-      walk->turnover = walk->supplanted = 0;
-      walk->parked = false;
-      walk->moved |= change.moves;
-    } else if (turns_over) {
-      walk->turnover = change.seq;
+      history->left_alive = history->alive;
+      history->foreign_insert_or_delete = history->deleted_for_another = 0;
+      history->saved = false;
+      history->moved |= change.moves;
+    } else if (inserts_or_deletes) {
+      history->foreign_insert_or_delete = change.seq;
     }
-    bool departs = !step && turns_over && walk->alive != walk->left_alive;
-    if (departs) walk->parked = !undo_of(call, change.seq);
-    if (departs) park(call, walk);
+    bool opens_pair = !step && inserts_or_deletes && history->alive != history->left_alive;
+    if (opens_pair) {
+      history->saved = !undo_of(call, change.seq);
+      save_cells(call, history);
+    }
+
     Cleanup *mark = call->cleanups;
-    read_cells(call, walk, change, step != NULL);
-    if (turns_over && !departs && walk->parked) unpark(call, walk);
+    read_changed_cells(call, history, change, step != NULL);
+    if (inserts_or_deletes && !opens_pair && history->saved) excuse_unchanged_cells(call, history);
     call_unwind(call, mark);
   }
-  for (int i = 0; i < walk->count; i++) close_gap(call, &walk->trails[i], true);
-}
-
-const char *conflicts_by_whom(Call *call, sqlite3_int64 seq) {
-  return call_printf(call, "by %s in change %lld", query_text(call, SQL(change_author), "i", seq),
-                     seq);
+  for (int i = 0; i < history->cell_count; i++)
+    judge_foreign_changes(call, &history->cells[i], true);
 }
 
 /* Lists the cells that others overwrote. Returns whether there are any. */
-static bool report_overwrites(Call *call, Walk *walk) {
-  const Table *table = walk->row->table->tracking->table;
+static bool report_overwrites(Call *call, const RowHistory *history) {
+  const Table *table = history->row->table->tracking->table;
+  sqlite3_int64 reinserted =
+      history->alive && !history->left_alive ? history->foreign_insert_or_delete : 0;
   bool any = false;
-  for (int i = 0; i < walk->count; i++) {
-    sqlite3_int64 seq = walk->trails[i].overwrite;
+  for (int i = 0; i < history->cell_count; i++) {
+    sqlite3_int64 seq = history->cells[i].overwritten_at;
     if (!seq) continue;
-    bool came_back = walk->turnover && walk->alive && !walk->left_alive;
-    plan_conflict(call, walk->plan, walk->row,
-                  came_back ? call_printf(call, "was inserted again %s",
-                                          conflicts_by_whom(call, walk->turnover))
-                            : call_printf(call, "had \"%s\" changed %s", table->columns[i].name,
-                                          conflicts_by_whom(call, seq)));
+    plan_conflict(call, history->plan, history->row,
+                  reinserted ? call_printf(call, "was inserted again %s", by_whom(call, reinserted))
+                             : call_printf(call, "had \"%s\" changed %s", table->columns[i].name,
+                                           by_whom(call, seq)));
     any = true;
-    if (came_back) break;
+    if (reinserted) break;
   }
   return any;
 }
 
-/* History has no value to put back in a hidden cell, so it must stay as it is. */
-static void report_hidden(Call *call, Walk *walk) {
-  const Tracking *tracking = walk->row->table->tracking;
+/* History has no old value for a masked or an excluded cell, and a dropped column can take none. */
+static void report_unrestorable(Call *call, const RowHistory *history) {
+  Row *row = history->row;
+  const Tracking *tracking = row->table->tracking;
   bool deleted = false;
-  for (const Step *step = walk->row->first; step; step = step->later) deleted |= step->op < 0;
-  for (int i = 0; i < walk->count; i++) {
-    Trail *trail = &walk->trails[i];
+  for (const Step *step = row->first; step; step = step->later) deleted |= op_ends_row(step->op);
+  for (int i = 0; i < history->cell_count; i++) {
+    const CellHistory *cell = &history->cells[i];
     bool excluded =
         tracking->places[i].treatment == EXCLUDE && !tracking->table->columns[i].generated;
-    if (!(trail->masked && trail->updated_at) && !(excluded && deleted)) continue;
-    plan_obstacle(call, walk->plan, walk->row,
+    if (!(cell->masked && cell->updated_at) && !(excluded && deleted)) continue;
+    plan_obstacle(call, history->plan, row,
                   call_printf(call, "needs the old value of \"%s\", which is %s",
                               tracking->table->columns[i].name, excluded ? "excluded" : "masked"));
-    walk->row->skipped |= deleted;
+    row->skipped |= deleted;
   }
-  if (!walk->lost_column) return;
-  plan_obstacle(call, walk->plan, walk->row,
+  if (!history->lost_column) return;
+  plan_obstacle(call, history->plan, row,
                 call_printf(call, "needs the column \"%s\", which is gone",
-                            sqlite3_value_text(walk->lost_column)));
-  walk->row->skipped |= deleted;
+                            sqlite3_value_text(history->lost_column)));
+  row->skipped |= deleted;
 }
 
-static void judge(Call *call, Walk *walk) {
-  Row *row = walk->row;
+static void judge_row(Call *call, const RowHistory *history) {
+  Row *row = history->row;
   if (!row->first || !call_ok(call)) return;
-  /* It came and went. If it ended on another key, it is retraced all the same: the row that it
-   * evicted is found again only once it has left. */
-  if (!walk->alive && !walk->existed) {
-    row->skipped = !walk->moved || walk->turnover;
+  /* A row that the target inserted, and that is gone again, needs nothing. But if the target moved
+   * it to another key, its steps are reversed all the same: a row that the move evicted can be
+   * found only once this one has left that key. */
+  if (!history->alive && !history->existed) {
+    row->skipped = !history->moved || history->foreign_insert_or_delete;
     return;
   }
-  sqlite3_int64 deleted = walk->alive ? walk->supplanted : walk->turnover;
-  if (deleted && walk->left_alive) {
-    plan_conflict(call, walk->plan, row,
-                  call_printf(call, "was deleted %s", conflicts_by_whom(call, deleted)));
+  sqlite3_int64 deleted =
+      history->alive ? history->deleted_for_another : history->foreign_insert_or_delete;
+  if (deleted && history->left_alive) {
+    plan_conflict(call, history->plan, row,
+                  call_printf(call, "was deleted %s", by_whom(call, deleted)));
     row->skipped = true;
     return;
   }
-  bool forcing = walk->plan->on_conflict == FORCE;
-  bool overwritten = report_overwrites(call, walk);
-  if (walk->existed || (overwritten && !forcing)) report_hidden(call, walk);
 
-  for (int i = 0; i < walk->count; i++) {
-    const Trail *trail = &walk->trails[i];
-    if (!trail->floor || (forcing && trail->overwrite)) continue;
-    row->floors[i] = trail->floor;
-    if (trail->overwrite > row->floor) row->floor = trail->overwrite;
+  bool forcing = history->plan->on_conflict == ON_CONFLICT_FORCE;
+  bool overwritten = report_overwrites(call, history);
+  if (history->existed || (overwritten && !forcing)) report_unrestorable(call, history);
+  for (int i = 0; i < history->cell_count; i++) {
+    const CellHistory *cell = &history->cells[i];
+    if (!cell->reverse_after || (forcing && cell->overwritten_at)) continue;
+    row->reverse_cell_after[i] = cell->reverse_after;
+    if (cell->overwritten_at > row->reverse_row_after)
+      row->reverse_row_after = cell->overwritten_at;
   }
 }
 
@@ -246,25 +261,33 @@ static bool needs_erased_values(Call *call, const Row *row) {
   return step != NULL;
 }
 
-void conflicts_follow_row(Call *call, Plan *plan, Row *row) {
+static void examine_row(Call *call, Plan *plan, Row *row) {
   int count = row->table->tracking->table->column_count;
-  row->floors = call_alloc(call, (size_t)count * sizeof *row->floors);
-  row->theirs = call_alloc(call, (size_t)count * sizeof *row->theirs);
+  row->reverse_cell_after = call_alloc(call, (size_t)count * sizeof *row->reverse_cell_after);
+  row->set_by_others = call_alloc(call, (size_t)count * sizeof *row->set_by_others);
   Cleanup *mark = call->cleanups;
-  Walk walk = {.plan = plan,
-               .row = row,
-               .count = count,
-               .trails = call_alloc(call, (size_t)count * sizeof(Trail))};
-  if (walk.trails && call_defer(call, free_trails, &walk)) {
-    follow(call, &walk);
-    /* A row that the target both made and removed needs nothing. */
-    if ((walk.alive || walk.existed) && needs_erased_values(call, row)) {
+  RowHistory history = {.plan = plan,
+                        .row = row,
+                        .cell_count = count,
+                        .cells = call_alloc(call, (size_t)count * sizeof(CellHistory))};
+  if (history.cells && call_defer(call, free_row_history, &history)) {
+    read_row_history(call, &history);
+    if ((history.alive || history.existed) && needs_erased_values(call, row)) {
       plan_obstacle(call, plan, row, "has history that was erased");
       row->skipped = true;
     } else {
-      judge(call, &walk);
+      judge_row(call, &history);
     }
-    row->alive = walk.alive;
+    row->alive = history.alive;
   }
   call_unwind(call, mark);
+  value_keep(call, &row->planned_key, row->key);
+  row->planned_seq = row->key_seq;
+}
+
+void conflicts_find(Call *call, Plan *plan) {
+  for (int i = 0; i < plan->step_count && call_ok(call); i++) {
+    Row *row = plan->steps[i].row ? NULL : plan_add_row(call, plan, &plan->steps[i]);
+    if (row) examine_row(call, plan, row);
+  }
 }

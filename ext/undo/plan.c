@@ -3,8 +3,6 @@
 #include "base/query.h"
 #include "base/value.h"
 #include "capture/describe.h"
-#include "capture/log.h"
-#include "undo/conflicts.h"
 
 static const char *row_name(Call *call, const Row *row) {
   return call_printf(call, "row %!.200s of \"%s\"",
@@ -19,7 +17,7 @@ static void list_conflict(Call *call, Plan *plan, const Row *row, const char *pr
 }
 
 void plan_conflict(Call *call, Plan *plan, const Row *row, const char *problem) {
-  if (plan->on_conflict == REFUSE) {
+  if (plan->on_conflict == ON_CONFLICT_REFUSE) {
     call_fail(call, SQLITE_CONSTRAINT,
               "%s %s, so nothing was undone; %s the option \"skip_conflicts\" or \"force\"",
               row_name(call, row), problem, plan->remedy);
@@ -28,12 +26,17 @@ void plan_conflict(Call *call, Plan *plan, const Row *row, const char *problem) 
 }
 
 void plan_obstacle(Call *call, Plan *plan, const Row *row, const char *problem) {
-  if (plan->on_conflict != SKIP) {
+  if (plan->on_conflict != ON_CONFLICT_SKIP) {
     call_fail(call, SQLITE_CONSTRAINT,
               "%s %s, so nothing was undone; %s the option \"skip_conflicts\" to undo the rest",
               row_name(call, row), problem, plan->remedy);
   }
   list_conflict(call, plan, row, problem);
+}
+
+const char *by_whom(Call *call, sqlite3_int64 seq) {
+  return call_printf(call, "by %s in change %lld", query_text(call, SQL(change_author), "i", seq),
+                     seq);
 }
 
 int plan_column(const UndoTable *table, const char *name) {
@@ -48,7 +51,7 @@ static void free_keys(void *resource) {
   sqlite3_value_free(row->planned_key);
 }
 
-bool plan_next_change(Call *call, Row *row, Change *change) {
+bool row_next_change(Call *call, Row *row, Change *change) {
   Cleanup *mark = call->cleanups;
   Cursor cursor = cursor_open(call, row->table->id, FORWARD);
   cursor_seek(call, &cursor, row->key, row->key_seq);
@@ -96,16 +99,18 @@ static UndoTable *find_table(Call *call, Plan *plan, sqlite3_int64 id) {
               "SELECT behalf_repair() first",
               name);
   }
+  describe(call, tracking); /* for what it refuses */
   *table = (UndoTable){.id = id,
                        .tracking = tracking,
-                       .description = describe(call, tracking),
+
                        .next = plan->tables};
   plan->tables = table;
   return table;
 }
 
-static void load_steps(Call *call, Plan *plan, const Target *target) {
+void plan_load(Call *call, Plan *plan, const Target *target) {
   enum { SEQ, TABLE_ID, OP };
+  target_require_unpruned(call, target);
   sqlite3_stmt *entries = target_query(call, target, SQL(target_entries));
   int count = 0;
   while (query_row(call, entries)) count++;
@@ -114,7 +119,7 @@ static void load_steps(Call *call, Plan *plan, const Target *target) {
   while (plan->step_count < count && query_row(call, entries)) {
     Step *step = &plan->steps[plan->step_count++];
     step->seq = sqlite3_column_int64(entries, SEQ);
-    step->op = sqlite3_column_int(entries, OP);
+    step->op = (Op)sqlite3_column_int(entries, OP);
     step->table = find_table(call, plan, sqlite3_column_int64(entries, TABLE_ID));
     if (step->op == OP_BASELINE) {
       call_fail(call, SQLITE_ERROR,
@@ -124,8 +129,7 @@ static void load_steps(Call *call, Plan *plan, const Target *target) {
   sqlite3_reset(entries);
 }
 
-/* Starts a row just before its first step, under the key that it had then. */
-static Row *start_row(Call *call, Plan *plan, const Step *step) {
+Row *plan_add_row(Call *call, Plan *plan, const Step *step) {
   Row *row = call_alloc(call, sizeof *row);
   if (!row || !call_defer(call, free_keys, row)) return NULL;
   *row = (Row){.table = step->table, .key_seq = step->seq - 1, .next = plan->rows};
@@ -135,19 +139,6 @@ static Row *start_row(Call *call, Plan *plan, const Step *step) {
   if (query_row(call, key)) value_keep(call, &row->key, sqlite3_column_value(key, 0));
   call_unwind(call, mark);
   return call_ok(call) ? row : NULL;
-}
-
-void plan_make(Call *call, Plan *plan, const Target *target) {
-  target_require_unpruned(call, target);
-  load_steps(call, plan, target);
-  for (int i = 0; i < plan->step_count && call_ok(call); i++) {
-    Step *step = &plan->steps[i];
-    Row *row = step->row ? NULL : start_row(call, plan, step);
-    if (!row) continue;
-    conflicts_follow_row(call, plan, row);
-    value_keep(call, &row->planned_key, row->key);
-    row->planned_seq = row->key_seq;
-  }
 }
 
 void plan_rewind(Call *call, Plan *plan) {

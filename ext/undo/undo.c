@@ -6,8 +6,7 @@
 #include "schema/install.h"
 #include "scope/events.h"
 #include "scope/stack.h"
-#include "undo/execute.h"
-#include "undo/verify.h"
+#include "undo/stages.h"
 
 static bool has_broken_foreign_keys(sqlite3 *db) {
   int broken = 0, unused = 0;
@@ -43,7 +42,7 @@ static bool defer_foreign_keys(Call *call) {
 }
 
 /* Stores what the undo did, and returns its id; 0 if it changed nothing. */
-static sqlite3_int64 record(Call *call, const Target *target, sqlite3_int64 before) {
+static sqlite3_int64 record_undo(Call *call, const Target *target, sqlite3_int64 before) {
   sqlite3_int64 after = newest_seq(call);
   if (after == before) return 0;
   query_run(call, SQL(record_undo), "tttii", target->kind, target->id, target->session, before + 1,
@@ -56,22 +55,24 @@ static sqlite3_int64 record(Call *call, const Target *target, sqlite3_int64 befo
 
 static const char *take_back(Call *call, const Target *target, OnConflict on_conflict, bool dry_run,
                              Names ignored, const char *remedy) {
-  Plan plan = {.on_conflict = dry_run && on_conflict == REFUSE ? SKIP : on_conflict,
-               .remedy = remedy,
-               .ignored = ignored,
-               .enforced = pragma_number(call, "foreign_keys"),
-               .conflicts = json_list_new(call)};
+  Plan plan = {
+      .on_conflict = dry_run && on_conflict == ON_CONFLICT_REFUSE ? ON_CONFLICT_SKIP : on_conflict,
+      .remedy = remedy,
+      .ignored = ignored,
+      .foreign_keys = pragma_number(call, "foreign_keys"),
+      .conflicts = json_list_new(call)};
   JsonList *steps = dry_run ? json_list_new(call) : NULL;
   Cleanup *mark = call->cleanups;
   sqlite3_int64 before = newest_seq(call);
-  plan_make(call, &plan, target);
+  plan_load(call, &plan, target);
+  conflicts_find(call, &plan);
   verify_rows(call, &plan);
 
   /* The intent lets the writes through keep-status and stamps, and marks them in history. */
   scopes_begin_intent(call, "undo");
-  bool deferring = plan.enforced && defer_foreign_keys(call);
-  int reversed = call_ok(call) ? execute_plan(call, &plan, steps) : 0;
-  if (on_conflict != FORCE) verify_side_effects(call, &plan, before, dry_run);
+  bool deferring = plan.foreign_keys && defer_foreign_keys(call);
+  int reversed = call_ok(call) ? schedule_run(call, &plan, steps) : 0;
+  if (on_conflict != ON_CONFLICT_FORCE) verify_side_effects(call, &plan, before, dry_run);
   if (deferring && call_ok(call) && has_broken_foreign_keys(call->db)) {
     call_fail(call, SQLITE_CONSTRAINT,
               "undoing %s \"%s\" would break a foreign key, so nothing was undone; first undo what "
@@ -80,7 +81,7 @@ static const char *take_back(Call *call, const Target *target, OnConflict on_con
   }
   /* A dry run does the work and takes it back, since only that finds what constraints refuse. */
   if (dry_run) query_run(call, SQL(rollback_attempt), "");
-  sqlite3_int64 id = record(call, target, before);
+  sqlite3_int64 id = record_undo(call, target, before);
   call_unwind(call, mark);
 
   const char *conflicts = json_list_text(call, plan.conflicts);
@@ -93,7 +94,7 @@ void undo_turn(Call *call, const char *turn, const char *session) {
   const Target target = {.kind = "turn", .id = turn, .session = session, .sessionless = true};
   target_choose_log(call, &target);
   schema_begin_write_if_present(call);
-  take_back(call, &target, REFUSE, false, (Names){0}, "call behalf_undo() with");
+  take_back(call, &target, ON_CONFLICT_REFUSE, false, (Names){0}, "call behalf_undo() with");
   call->schema = schema;
 }
 
@@ -120,9 +121,9 @@ static void undo_function(Call *call, const Args *args) {
   target_locate(call, &target);
   target_choose_log(call, &target);
   schema_begin_write_if_present(call);
-  OnConflict on_conflict = options[FORCED].flag           ? FORCE
-                           : options[SKIP_CONFLICTS].flag ? SKIP
-                                                          : REFUSE;
+  OnConflict on_conflict = options[FORCED].flag           ? ON_CONFLICT_FORCE
+                           : options[SKIP_CONFLICTS].flag ? ON_CONFLICT_SKIP
+                                                          : ON_CONFLICT_REFUSE;
   return_text(args, take_back(call, &target, on_conflict, options[DRY_RUN].flag,
                               options[IGNORE].list, "give"));
 }

@@ -1,10 +1,10 @@
-#include "undo/verify.h"
-
+/* An undo's two looks beyond its plan: at the live rows before it, and at the log after it. */
 #include "base/query.h"
 #include "base/value.h"
 #include "capture/describe.h"
 #include "capture/replay.h"
 #include "scope/events.h"
+#include "undo/stages.h"
 
 static bool is_as_recorded(const Replay *replay) {
   for (int i = 0; i < replay->tracking->table->column_count; i++) {
@@ -16,7 +16,7 @@ static bool is_as_recorded(const Replay *replay) {
 void verify_rows(Call *call, const Plan *plan) {
   for (const UndoTable *table = plan->tables; table; table = table->next) {
     Cleanup *mark = call->cleanups;
-    Record *description = describe(call, table->tracking);
+    Fields *description = describe(call, table->tracking);
     Replay *replay = replay_new(call, table->tracking, description);
     sqlite3_stmt *live = query_for(call, SQL(live_row), description);
     for (const Row *row = plan->rows; row && call_ok(call); row = row->next) {
@@ -32,16 +32,17 @@ void verify_rows(Call *call, const Plan *plan) {
   }
 }
 
-/* Whether an update changed a cell that counts: for a row of the plan, one that another writer set.
- */
+/* Whether the update `seq` destroyed a value that is not the target's. `row` is NULL for a row
+ * outside the plan, where every cell counts. In a row of the plan, only a cell that another writer
+ * set does. */
 static bool does_harm(Call *call, const Plan *plan, const Row *row, sqlite3_int64 seq) {
   Cleanup *mark = call->cleanups;
   bool harm = false;
   sqlite3_stmt *cells = query(call, SQL(cells_of_change), "i", seq);
   while (!harm && query_row(call, cells)) {
-    const char *name = query_column(call, cells, 0);
+    const char *name = query_column(call, cells, CELL_COLUMN);
     int index = row ? plan_column(row->table, name) : 0;
-    harm = !names_have(plan->ignored, name) && (!row || (index >= 0 && row->theirs[index]));
+    harm = !names_have(plan->ignored, name) && (!row || (index >= 0 && row->set_by_others[index]));
   }
   call_unwind(call, mark);
   return harm;
@@ -59,12 +60,13 @@ static void follow_erased_key(Call *call, Row *row) {
 void verify_side_effects(Call *call, Plan *plan, sqlite3_int64 before, bool dry_run) {
   enum { SEQ, OP, TABLE, KEY };
   sqlite3_int64 count = newest_seq(call) - before;
+  /* For each entry that the undo caused, the row of the plan that it changed, if any. */
   const Row **owners =
       (const Row **)call_alloc(call, (size_t)(count > 0 ? count : 0) * sizeof(Row *));
   plan_rewind(call, plan);
   for (Row *row = plan->rows; owners && row; row = row->next) {
     follow_erased_key(call, row);
-    for (Change change; plan_next_change(call, row, &change);) {
+    for (Change change; row_next_change(call, row, &change);) {
       if (change.seq > before && change.seq <= before + count)
         owners[change.seq - before - 1] = row;
     }
@@ -74,7 +76,7 @@ void verify_side_effects(Call *call, Plan *plan, sqlite3_int64 before, bool dry_
   while (owners && query_row(call, changes)) {
     sqlite3_int64 seq = sqlite3_column_int64(changes, SEQ);
     const Row *row = owners[seq - before - 1];
-    bool deleted = sqlite3_column_int(changes, OP) < 0;
+    bool deleted = op_ends_row((Op)sqlite3_column_int(changes, OP));
     if (deleted ? row != NULL : !does_harm(call, plan, row, seq)) continue;
 
     const char *table = query_column(call, changes, TABLE);

@@ -19,7 +19,8 @@ typedef struct ForeignKey {
   sqlite3_int64 other_id;                 /* 0 if it is not tracked */
   Names from, to;                         /* the child's columns, and the parent's */
   bool follows;                           /* a child follows a change of its parent's key */
-  sqlite3_stmt *has_child, *lacks_parent; /* NULL unless we are at that end */
+  sqlite3_stmt *has_child, *lacks_parent; /* the first where this table is the parent, the second
+                                             where it is the child */
   struct ForeignKey *next;
 } ForeignKey;
 
@@ -41,22 +42,21 @@ static void free_prepared(void *resource) {
 
 /* Describes how history names the rows of the table at a foreign key's other end. Returns its
  * shape, or NULL if it is not tracked. */
-static const Table *describe_other(Call *call, Record *record, ForeignKey *key, bool enforced) {
+static const Table *describe_other(Call *call, Fields *fields, ForeignKey *key, bool enforced) {
   const char *name = key->other;
   bool tracked = false;
   sqlite3_int64 id = registry_find(call, name, &tracked);
   const Tracking *other = tracked ? registry_load(call, table_load(call, name), true) : NULL;
-  record_identifier(call, record, FIELD(other), name);
-  record_flag(call, record, FIELD(other_tracked), other != NULL);
-  record_flag(call, record, FIELD(spares_orphans), other && !enforced);
+  field_identifier(call, fields, FIELD(other), name);
+  field_flag(call, fields, FIELD(other_tracked), other != NULL);
+  field_flag(call, fields, FIELD(spares_orphans), other && !enforced);
   if (!other) return NULL;
-  const Record *description = describe(call, other);
+  const Fields *description = describe(call, other);
   key->other_id = id;
-  record_int(call, record, FIELD(other_id), id);
-  record_text(call, record, FIELD(child_key),
-              template_render(call, SQL(key_of_child), description));
-  record_text(call, record, FIELD(parent_key),
-              template_render(call, SQL(key_of_parent), description));
+  field_int(call, fields, FIELD(other_id), id);
+  field_text(call, fields, FIELD(child_key), template_render(call, SQL(key_of_child), description));
+  field_text(call, fields, FIELD(parent_key),
+             template_render(call, SQL(key_of_parent), description));
   return other->table;
 }
 
@@ -84,26 +84,26 @@ static bool add_foreign_key(Call *call, UndoTable *table, sqlite3_stmt *stmt, bo
                       .follows = enforced && sqlite3_column_int(stmt, CASCADES),
                       .next = table->writer->foreign_keys};
 
-  Record *record = describe(call, table->tracking);
-  const Table *other = describe_other(call, record, key, enforced);
-  record_flag(call, record, FIELD(to_self), is_child && is_parent);
+  Fields *fields = describe(call, table->tracking);
+  const Table *other = describe_other(call, fields, key, enforced);
+  field_flag(call, fields, FIELD(to_self), is_child && is_parent);
   bool more = true, sound = true;
   for (; more && id == sqlite3_column_int(stmt, ID) &&
          sqlite3_stricmp(child, query_column(call, stmt, CHILD)) == 0;
        more = query_row(call, stmt)) {
-    Record *pair = record_add(call, record, FIELD(pairs));
+    Fields *pair = fields_add(call, fields, FIELD(pairs));
     const char *from = query_column(call, stmt, FROM), *to = query_column(call, stmt, TO);
-    record_identifier(call, pair, FIELD(from), from);
-    record_text(call, pair, FIELD(from_text), call_printf(call, "%Q", from));
-    record_identifier(call, pair, FIELD(to), to);
+    field_identifier(call, pair, FIELD(from), from);
+    field_text(call, pair, FIELD(from_text), call_printf(call, "%Q", from));
+    field_identifier(call, pair, FIELD(to), to);
     names_add(call, &key->to, to);
     names_add(call, &key->from, from);
     sound &= to != NULL;
   }
   if (!sound || !call_ok(call)) return more;
-  record_flag(call, record, FIELD(to_key), other && is_primary_key(other, key->to));
-  if (is_parent) key->has_child = query_for(call, SQL(has_child), record);
-  if (is_child) key->lacks_parent = query_for(call, SQL(lacks_parent), record);
+  field_flag(call, fields, FIELD(to_key), other && is_primary_key(other, key->to));
+  if (is_parent) key->has_child = query_for(call, SQL(has_child), fields);
+  if (is_child) key->lacks_parent = query_for(call, SQL(lacks_parent), fields);
   table->writer->foreign_keys = key;
   return more;
 }
@@ -124,19 +124,19 @@ Values values_new(Call *call, const UndoTable *table) {
       call, ((size_t)table->tracking->table->column_count + 1) * sizeof(sqlite3_value *));
 }
 
-static sqlite3_stmt *prepare(Call *call, const UndoTable *table, Sql name, Values values,
-                             const char *signature) {
+static sqlite3_stmt *prepare_for_columns(Call *call, const UndoTable *table, Sql name,
+                                         Values values, const char *signature) {
   const Table *shape = table->tracking->table;
-  Record *record = describe(call, table->tracking);
-  record_flag(call, record, FIELD(overrides_conflicts), table->writer->overrides_conflicts);
+  Fields *fields = describe(call, table->tracking);
+  field_flag(call, fields, FIELD(overrides_conflicts), table->writer->overrides_conflicts);
   for (int i = 0, parameter = 1; values && i <= shape->column_count; i++) {
     if (!values[i]) continue;
-    Record *assigned = record_add(call, record, FIELD(assigned));
-    record_identifier(call, assigned, FIELD(name),
-                      i < shape->column_count ? shape->columns[i].name : shape->rowid);
-    record_int(call, assigned, FIELD(parameter), ++parameter);
+    Fields *assigned = fields_add(call, fields, FIELD(assigned));
+    field_identifier(call, assigned, FIELD(name),
+                     i < shape->column_count ? shape->columns[i].name : shape->rowid);
+    field_int(call, assigned, FIELD(parameter), ++parameter);
   }
-  const char *sql = template_render(call, name, record);
+  const char *sql = template_render(call, name, fields);
   size_t size = strlen(signature) + 1;
   Prepared *prepared = call_ok(call) ? zalloc(sizeof *prepared + size) : NULL;
   if (!prepared) {
@@ -163,7 +163,7 @@ static bool step_for(Call *call, sqlite3_stmt *stmt, const Row *row, Values valu
 }
 
 /* Runs the template `name` for the row, and for the columns that have a value. */
-static bool run(Call *call, const Row *row, Sql name, Values values) {
+static bool run_for_row(Call *call, const Row *row, Sql name, Values values) {
   if (!call_ok(call)) return false;
   Cleanup *mark = call->cleanups;
   sqlite3_str *builder = sqlite3_str_new(call->db);
@@ -175,12 +175,12 @@ static bool run(Call *call, const Row *row, Sql name, Values values) {
   const Prepared *prepared = row->table->writer->prepared;
   while (prepared && strcmp(prepared->signature, signature) != 0) prepared = prepared->next;
   sqlite3_stmt *stmt =
-      prepared ? prepared->stmt : prepare(call, row->table, name, values, signature);
+      prepared ? prepared->stmt : prepare_for_columns(call, row->table, name, values, signature);
   call_unwind(call, mark);
   return step_for(call, stmt, row, values);
 }
 
-static bool has_any(const Row *row, Values values) {
+static bool has_any_value(const Row *row, Values values) {
   for (int i = 0; values && i <= row->table->tracking->table->column_count; i++) {
     if (values[i]) return true;
   }
@@ -188,51 +188,51 @@ static bool has_any(const Row *row, Values values) {
 }
 
 /* A broken constraint undoes only its statement, so the undo can go on. RAISE(ROLLBACK) ends it. */
-static const char *attempt(Call *call, const Row *row, Sql name, Values values) {
-  run(call, row, name, values);
+static const char *try_write(Call *call, const Row *row, Sql name, Values values) {
+  run_for_row(call, row, name, values);
   if ((call->rc & 0xff) != SQLITE_CONSTRAINT || sqlite3_get_autocommit(call->db)) return NULL;
   return call_printf(call, "cannot be put back (%s)", call_take_error(call));
 }
 
-static const char IGNORED[] = "cannot be put back (a trigger or a rule ignores the write)";
+static const char WRITE_IGNORED[] = "cannot be put back (a trigger or a rule ignores the write)";
 
 bool row_exists(Call *call, const Row *row) {
-  return run(call, row, SQL(row_exists), NULL);
+  return run_for_row(call, row, SQL(row_exists), NULL);
 }
 
 bool row_differs(Call *call, const Row *row, Values values) {
-  return has_any(row, values) && run(call, row, SQL(row_differs), values);
+  return has_any_value(row, values) && run_for_row(call, row, SQL(row_differs), values);
 }
 
 const char *row_update(Call *call, const Row *row, Values values) {
-  if (!has_any(row, values)) return NULL;
-  const char *problem = attempt(call, row, SQL(undo_update), values);
+  if (!has_any_value(row, values)) return NULL;
+  const char *problem = try_write(call, row, SQL(undo_update), values);
   if (problem || sqlite3_changes(call->db) > 0) return problem;
-  return row_differs(call, row, values) ? IGNORED : NULL;
+  return row_differs(call, row, values) ? WRITE_IGNORED : NULL;
 }
 
 const char *row_insert(Call *call, const Row *row, Values values) {
-  const char *problem = attempt(call, row, SQL(undo_insert), values);
+  const char *problem = try_write(call, row, SQL(undo_insert), values);
   if (problem && row->table->tracking->table->rowid_is_apart &&
-      !attempt(call, row, SQL(free_rowid), NULL) && sqlite3_changes(call->db) > 0) {
-    problem = attempt(call, row, SQL(undo_insert), values);
+      !try_write(call, row, SQL(free_rowid), NULL) && sqlite3_changes(call->db) > 0) {
+    problem = try_write(call, row, SQL(undo_insert), values);
   }
-  return problem || sqlite3_changes(call->db) > 0 ? problem : IGNORED;
+  return problem || sqlite3_changes(call->db) > 0 ? problem : WRITE_IGNORED;
 }
 
 const char *row_delete(Call *call, const Row *row) {
-  const char *problem = attempt(call, row, SQL(undo_delete), NULL);
+  const char *problem = try_write(call, row, SQL(undo_delete), NULL);
   if (problem || sqlite3_changes(call->db) > 0) return problem;
-  return row_exists(call, row) ? IGNORED : NULL;
+  return row_exists(call, row) ? WRITE_IGNORED : NULL;
 }
 
 /* Starts has_child or lacks_parent, and returns whether it stands on a row. */
-static bool finds(Call *call, sqlite3_stmt *stmt, const Row *row, sqlite3_int64 since) {
+static bool finds_relative(Call *call, sqlite3_stmt *stmt, const Row *row, sqlite3_int64 since) {
   query_bind(call, stmt, sqlite3_bind_parameter_count(stmt) > 1 ? "vi" : "v", row->key, since);
   return query_row(call, stmt);
 }
 
-static bool has_any_of(const Row *row, Values values, Names columns) {
+static bool has_value_for(const Row *row, Values values, Names columns) {
   for (const Name *name = columns.first; name; name = name->next) {
     int index = plan_column(row->table, name->text);
     if (index >= 0 && values[index]) return true;
@@ -240,20 +240,20 @@ static bool has_any_of(const Row *row, Values values, Names columns) {
   return false;
 }
 
-Referrer row_referrer(Call *call, const Row *row, const Search *search) {
+Child row_find_child(Call *call, const Row *row, const ChildSearch *search) {
   enum { KEY, SEQ };
-  Referrer found = {0};
+  Child found = {0};
   for (const ForeignKey *key = row->table->writer->foreign_keys; key && !found.table;
        key = key->next) {
     if (!key->has_child) continue;
-    if (search->values && (key->follows || !has_any_of(row, search->values, key->to))) continue;
-    bool more = finds(call, key->has_child, row, search->since);
-    while (more && search->spares &&
-           search->spares(call, search->plan, key->other_id,
-                          sqlite3_column_value(key->has_child, KEY))) {
+    if (search->values && (key->follows || !has_value_for(row, search->values, key->to))) continue;
+    bool more = finds_relative(call, key->has_child, row, search->since);
+    while (more && search->excuses &&
+           search->excuses(call, search->plan, key->other_id,
+                           sqlite3_column_value(key->has_child, KEY))) {
       more = query_row(call, key->has_child);
     }
-    if (more) found = (Referrer){key->other, sqlite3_column_int64(key->has_child, SEQ)};
+    if (more) found = (Child){key->other, sqlite3_column_int64(key->has_child, SEQ)};
     sqlite3_reset(key->has_child);
   }
   return found;
@@ -261,8 +261,8 @@ Referrer row_referrer(Call *call, const Row *row, const Search *search) {
 
 const char *row_missing_parent(Call *call, const Row *row, Values values, sqlite3_int64 since) {
   for (const ForeignKey *key = row->table->writer->foreign_keys; key; key = key->next) {
-    if (!key->lacks_parent || !has_any_of(row, values, key->from)) continue;
-    bool missing = finds(call, key->lacks_parent, row, since);
+    if (!key->lacks_parent || !has_value_for(row, values, key->from)) continue;
+    bool missing = finds_relative(call, key->lacks_parent, row, since);
     sqlite3_reset(key->lacks_parent);
     if (missing) return key->other;
   }

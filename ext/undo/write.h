@@ -1,4 +1,4 @@
-/* An undo's writes to one row of one table. Each returns what came of it. */
+/* An undo's writes to one row of one table.  */
 #ifndef BEHALF_UNDO_WRITE_H
 #define BEHALF_UNDO_WRITE_H
 
@@ -24,20 +24,21 @@ const char *row_delete(Call *call, const Row *row);
 /* Whether the row is there, with a value other than those given. */
 bool row_differs(Call *call, const Row *row, Values values);
 
-typedef struct Referrer {
+/* A row that refers to another through a foreign key. */
+typedef struct Child {
   const char *table; /* NULL if there is none */
   sqlite3_int64 seq; /* its last change; 0 if history has none */
-} Referrer;
+} Child;
 
-/* Which rows count as pointing to a row. */
-typedef struct Search {
-  sqlite3_int64 since; /* not those that pointed to its key before this change */
-  Values values;       /* if given, only those that these values would leave behind */
-  bool (*spares)(Call *call, const Plan *plan, sqlite3_int64 table_id, sqlite3_value *key);
-  const Plan *plan; /* for `spares`, which may be NULL */
-} Search;
+/* Which rows count as children. */
+typedef struct ChildSearch {
+  sqlite3_int64 since; /* not those that referred to the parent's key before this change */
+  Values values; /* if given, only those that would lose their parent if it took these values */
+  bool (*excuses)(Call *call, const Plan *plan, sqlite3_int64 table_id, sqlite3_value *key);
+  const Plan *plan; /* for `excuses`, which may be NULL, and names further rows that do not count */
+} ChildSearch;
 
-Referrer row_referrer(Call *call, const Row *row, const Search *search);
+Child row_find_child(Call *call, const Row *row, const ChildSearch *search);
 
 /* A table in which this row's parent is missing, or NULL. Only the foreign keys on columns that
  * have a value in `values` count. Where they are off, the parent must have been there before the

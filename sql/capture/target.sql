@@ -1,8 +1,8 @@
 -- The changes of a turn, a session, an undo, or one change. ?1 is that kind and ?2 the id. For a
 -- turn, ?3 is its session, and ?4 says whether to count writes that named the turn and no session.
 
--- `stretches` has the runs of the log that are the target's, in order.
--- export: target_stretches
+-- `ranges` has the runs of the log that are the target's, in order.
+-- export: target_ranges
 WITH RECURSIVE family(session, only_turn) AS (
   SELECT ?2, NULL WHERE ?1 = 'session'
   UNION SELECT ?3, ?2 WHERE ?1 = 'turn'
@@ -13,7 +13,7 @@ WITH RECURSIVE family(session, only_turn) AS (
   UNION SELECT first_seq FROM {{schema}}.behalf_log_scopes WHERE ?1 = 'turn' AND session = ?3 AND turn = ?2
   UNION SELECT first_seq FROM {{schema}}.behalf_log_scopes
     WHERE ?1 = 'turn' AND session IS NULL AND turn = ?2 AND ?4
-), stretches(first_seq, last_seq) AS MATERIALIZED (
+), ranges(first_seq, last_seq) AS MATERIALIZED (
   SELECT first_seq, {{end_of_run runs}} FROM runs
   UNION ALL SELECT seq, seq FROM {{schema}}.behalf_log WHERE ?1 = 'change' AND seq = ?2
   UNION ALL SELECT first_seq, last_seq FROM {{schema}}.behalf_undos WHERE ?1 = 'undo' AND id = ?2
@@ -21,13 +21,13 @@ WITH RECURSIVE family(session, only_turn) AS (
 )
 
 -- export: target_entries
-{{target_stretches}}
-SELECT seq, table_id, op FROM stretches CROSS JOIN {{schema}}.behalf_log AS e
+{{target_ranges}}
+SELECT seq, table_id, op FROM ranges CROSS JOIN {{schema}}.behalf_log AS e
 WHERE seq BETWEEN first_seq AND last_seq AND {{is_change e}}
 
 -- name: target_is_pruned
-{{target_stretches}}
-SELECT 1 FROM stretches WHERE first_seq <= {{horizon}}
+{{target_ranges}}
+SELECT 1 FROM ranges WHERE first_seq <= {{horizon}}
 
 -- Whether the database knows of a target. Each takes the id.
 -- name: knows_change

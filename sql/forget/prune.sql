@@ -61,14 +61,14 @@ UPDATE {{schema}}.behalf_prunes SET remainder = ?2 WHERE id = ?1
 
 -- A scope with a session or a turn stays, so that an undo knows that it is too late.
 -- name: remove_planned_entries
-DELETE FROM {{schema}}.behalf_log WHERE seq IN {{doomed_entries}};
-DELETE FROM {{schema}}.behalf_salts WHERE seq IN {{doomed_entries}};
-DELETE FROM {{schema}}.behalf_pruned WHERE seq IN {{doomed_entries}};
+DELETE FROM {{schema}}.behalf_log WHERE seq IN {{entries_to_remove}};
+DELETE FROM {{schema}}.behalf_salts WHERE seq IN {{entries_to_remove}};
+DELETE FROM {{schema}}.behalf_pruned WHERE seq IN {{entries_to_remove}};
 DELETE FROM {{schema}}.behalf_erasing WHERE kind = 'change' AND cells = -1;
 INSERT OR REPLACE INTO {{schema}}.behalf_pruned
 SELECT subject, cells FROM {{schema}}.behalf_erasing WHERE kind = 'change';
 DELETE FROM {{schema}}.behalf_log_scopes AS s WHERE first_seq <= {{horizon}} AND session IS NULL AND turn IS NULL
   AND (SELECT min(seq) FROM {{schema}}.behalf_log WHERE seq >= s.first_seq) > {{end_of_run s}};
 
--- name: doomed_entries
+-- name: entries_to_remove
 (SELECT subject FROM {{schema}}.behalf_erasing WHERE kind = 'change' AND cells = -1)

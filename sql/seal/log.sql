@@ -24,7 +24,7 @@ SELECT max(?1, min(?2, {{horizon}}, coalesce((SELECT min(seq) - 1 FROM {{schema}
 -- name: add_stretch
 INSERT INTO {{schema}}.behalf_sealed (seal, kind, subject, a, hash, salt) VALUES (?1, 'changes', ?2, ?3, ?4, ?5)
 
--- name: store_witness
+-- name: store_proof
 UPDATE {{schema}}.behalf_sealed SET salt = ?2 WHERE id = ?1
 
 -- name: detach_salt
@@ -33,7 +33,7 @@ INSERT OR REPLACE INTO {{schema}}.behalf_salts VALUES (?, ?, ?)
 -- name: detached_salt
 SELECT salt FROM {{schema}}.behalf_salts WHERE seq = ?1 AND cell = ?2
 
--- name: doomed_cells
+-- name: planned_cells
 SELECT cells FROM {{schema}}.behalf_erasing WHERE kind = 'change' AND subject = ?1
 
 -- name: is_alias

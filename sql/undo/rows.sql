@@ -1,4 +1,5 @@
--- What an undo reads and writes for one row. Fields are those of sql/capture/row.sql, and `cells`.
+-- What an undo reads and writes for one row. The fields are those of ext/capture/describe.c,
+-- and those that ext/undo/write.c adds.
 
 -- name: cells_of_change
 SELECT column_name, old_value, new_value, masked FROM {{schema}}.behalf_cells WHERE seq = ?1
@@ -13,7 +14,8 @@ SELECT coalesce(who, 'an unknown actor') FROM {{schema}}.behalf_changes WHERE se
 SELECT CASE WHEN first_seq <= ?1 THEN id END FROM {{schema}}.behalf_undos
 WHERE last_seq >= ?1 ORDER BY last_seq LIMIT 1
 
--- Whether, after change ?2, the key of the delete ?1 has other values than that took away.
+-- The change ?1 deleted a row of table ?3. This gives a result if, after the change ?2, the row under
+-- that key has other values than the deleted one had.
 -- name: key_has_another_row
 SELECT 1 FROM {{schema}}.behalf_cells AS gone WHERE gone.seq = ?1 AND gone.old_value IS NOT (
   SELECT c.new_value FROM {{schema}}.behalf_log AS e CROSS JOIN {{schema}}.behalf_cells AS c
@@ -44,7 +46,8 @@ VALUES ({{#assigned|, }}?{{parameter}}{{/}}{{#nullable_key}}, {{given_rowid}}{{/
 CASE WHEN typeof(?1) = 'text' AND ?1 GLOB '[[]*{"rowid":*}]' AND json_valid(?1)
   THEN json_extract(?1, '$[#-1].rowid') END
 
--- A row with a whole key may have been given that rowid since. Any other serves it as well.
+-- Such a row needs its old rowid back. If a row with no NULL in its key has that rowid by now, this
+-- gives it another, which it may have because its key does not depend on the rowid.
 -- name: free_rowid
 UPDATE {{schema}}.{{live_table}} SET {{rowid}} = (SELECT max({{rowid}}) + 1 FROM {{schema}}.{{table}})
 WHERE live.{{rowid}} = {{given_rowid}} AND NOT {{has_null_key live}}
@@ -73,8 +76,8 @@ WHERE t.type = 'table' AND t.sql LIKE '%REFERENCES%' AND (t.name = ?2 OR fk."tab
     WHERE type = 'table' AND name = fk."table" COLLATE NOCASE)
 ORDER BY t.name, fk.id, fk.seq
 
--- A row gives a result if another points to it by the present foreign key: that row's key and last
--- change, if history has them. One that pointed here before seq ?2 does not count.
+-- The rows that refer to the row ?1 by the foreign key being described: the key and the last change
+-- of each, if its table is tracked. One that referred to this key before seq ?2 is left out.
 -- name: has_child
 SELECT {{#other_tracked}}{{child_key}},
   {{last_head_of_key $other_id $child_key $no_limit}}{{/}}{{^other_tracked}}NULL, NULL{{/}}
@@ -89,7 +92,8 @@ WHERE {{has_given_key}}{{#pairs}} AND live.{{to}} = child.{{from}}{{/}}{{#to_sel
     ORDER BY cell.seq DESC LIMIT 1){{/}})
 {{/}}
 
--- Where foreign keys are off, a row that had no parent before seq ?2 has lost none.
+-- Gives a result if the row ?1 refers to a parent that is missing. Where foreign keys are off, it may
+-- have been an orphan all along, so it counts only if the parent was there before seq ?2.
 -- name: lacks_parent
 {{row_exists}}{{#pairs}} AND live.{{from}} IS NOT NULL{{/}} AND NOT EXISTS (
   SELECT 1 FROM {{schema}}.{{other}} AS parent WHERE {{#pairs| AND }}parent.{{to}} = +live.{{from}}{{/}})

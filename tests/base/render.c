@@ -12,7 +12,7 @@
 
 int sqlite3_behalf_init(sqlite3 *db, char **error, const sqlite3_api_routines *api);
 
-static const Record *describe_last_table(Call *call) {
+static const Fields *describe_last_table(Call *call) {
   sqlite3_stmt *last = query_sql(call,
                                  "SELECT name FROM sqlite_master WHERE type = 'table'"
                                  " AND name NOT GLOB 'behalf_*' ORDER BY rowid DESC");
@@ -23,7 +23,7 @@ static const Record *describe_last_table(Call *call) {
   Rule *rule = rules_load(call, name);
   if (!rule) return describe(call, tracking);
   rule_plan(call, rule, tracking);
-  return rule->record;
+  return rule->fields;
 }
 
 int main(int argc, char **argv) {

@@ -9,7 +9,7 @@
 
 enum { WITH_POINT = 16 }; /* in a plan, beside the bits of scan.h: the point is the first value */
 
-enum { UNSETTLED = -1 };
+enum { NOT_FIXED = -1 };
 
 typedef struct AsofTable {
   sqlite3_vtab base;
@@ -17,7 +17,7 @@ typedef struct AsofTable {
   const char *name;
   Arguments arguments;
   Shape shape;
-  sqlite3_int64 point; /* UNSETTLED if there is none, or if later changes may fall before it */
+  sqlite3_int64 point; /* NOT_FIXED if there is none, or if later changes may fall before it */
 } AsofTable;
 
 typedef struct AsofCursor {
@@ -41,7 +41,7 @@ static int report(const Call *call, char **message) {
 }
 
 /* Checks the point. Once the log has gone past it, it never needs to be found again. */
-static void settle_point(AsofTable *table) {
+static void fix_point(AsofTable *table) {
   if (!call_ok(&table->keeper) || !arguments_have_point(&table->arguments)) return;
   Call call = call_start(table->keeper.conn);
   call.schema = table->shape.schema;
@@ -68,7 +68,7 @@ static int make_table(Connection *conn, int argc, const char *const *argv, bool 
   enum { DATABASE = 1, NAME, FIRST_ARGUMENT };
   AsofTable *table = zalloc(sizeof *table);
   if (!table) return SQLITE_NOMEM;
-  *table = (AsofTable){.keeper = call_start(connection_retain(conn)), .point = UNSETTLED};
+  *table = (AsofTable){.keeper = call_start(connection_retain(conn)), .point = NOT_FIXED};
   Call *keeper = &table->keeper;
   table->name = call_printf(keeper, "%s", argv[NAME]);
   if (sqlite3_stricmp(argv[DATABASE], "temp") != 0) {
@@ -80,7 +80,7 @@ static int make_table(Connection *conn, int argc, const char *const *argv, bool 
   table->arguments = arguments_read(keeper, argc - FIRST_ARGUMENT, argv + FIRST_ARGUMENT);
   table->shape =
       shape_read(keeper, table->arguments.table, arguments_have_point(&table->arguments));
-  settle_point(table);
+  fix_point(table);
 
   /* DROP TABLE connects first, so a table that has lost its subject must still connect. */
   if (call_ok(keeper)) {
@@ -212,8 +212,8 @@ static void prepare_cursor(AsofCursor *cursor, const AsofTable *table) {
               shape->schema, shape->name, table->name);
   }
   cursor->point = table->point;
-  if (table->point == UNSETTLED) cursor->timeline = timeline_load(call, shape);
-  if (table->point == UNSETTLED && arguments_have_point(&table->arguments)) {
+  if (table->point == NOT_FIXED) cursor->timeline = timeline_load(call, shape);
+  if (table->point == NOT_FIXED && arguments_have_point(&table->arguments)) {
     cursor->point = point_of_arguments(call, cursor->timeline, &table->arguments);
   }
   cursor->scan = scan_new(call, shape);

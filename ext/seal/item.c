@@ -1,4 +1,4 @@
-#include "seal/record.h"
+#include "seal/item.h"
 
 #include <string.h>
 
@@ -61,7 +61,7 @@ static Hash hash_rows(Call *call, Sha256 *sha, const Kind *kind, sqlite3_stmt *f
   return sha256_finish(sha);
 }
 
-void record_seal(Call *call, Sha256 *sha, sqlite3_stmt *item) {
+void item_seal(Call *call, Sha256 *sha, sqlite3_stmt *item) {
   const Kind *kind = kind_of(call, item);
   Cleanup *mark = call->cleanups;
   sqlite3_stmt *fields = kind ? find_fields(call, kind, item) : NULL;
@@ -95,7 +95,7 @@ static bool is_intact(Call *call, Sha256 *sha, const Kind *kind, sqlite3_stmt *i
   return column_is_hash(call, item, ITEM_HASH, &hash);
 }
 
-const char *record_fault(Call *call, Sha256 *sha, sqlite3_stmt *item) {
+const char *item_fault(Call *call, Sha256 *sha, sqlite3_stmt *item) {
   const Kind *kind = kind_of(call, item);
   if (!kind) return NULL;
   Cleanup *mark = call->cleanups;
@@ -108,14 +108,14 @@ const char *record_fault(Call *call, Sha256 *sha, sqlite3_stmt *item) {
   return fields ? "was altered" : "was removed";
 }
 
-const char *record_name(Call *call, sqlite3_stmt *item) {
+const char *item_name(Call *call, sqlite3_stmt *item) {
   const Kind *kind = kind_of(call, item);
   return call_printf(
       call, "%s %!.300s", kind ? kind->noun : "item",
       query_text(call, SQL(quote_value), "v", sqlite3_column_value(item, ITEM_SUBJECT)));
 }
 
-const char *record_table(Call *call, sqlite3_stmt *item) {
+const char *item_table(Call *call, sqlite3_stmt *item) {
   const Kind *kind = kind_of(call, item);
   return kind ? kind->table : "behalf_sealed";
 }

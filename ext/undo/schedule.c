@@ -1,0 +1,180 @@
+/* The order in which an undo's steps are reversed.
+ *
+ * Newest first is nearly always right. But SQLite checks a foreign key only when a statement ends,
+ * so one statement can write its rows in an order that cannot be retraced. With `boss` referring to
+ * `id`,
+ *
+ *   INSERT INTO staff (id, boss) VALUES (2, 1), (1, NULL);
+ *
+ * logs row 2 and then row 1. So the steps are tried in rounds, and one that is blocked waits:
+ *
+ *   round 1  Row 1 cannot be deleted, because row 2 refers to it, so it waits. Row 2 is deleted.
+ *   round 2  Row 1 is deleted.
+ *
+ * After a round in which no step succeeds, the next one reports what blocks each. If Ben has since
+ * inserted row 3 with boss 1, round 2 deletes nothing, and round 3 reports his row as a conflict.
+ *
+ * A row is not reported while every row that refers to it is also due to be deleted. If rows 1 and
+ * 2 are each other's boss, rounds 1 and 2 therefore do nothing. Round 3 then deletes both
+ * regardless, which is safe because foreign keys are deferred until the undo ends. */
+#include "base/query.h"
+#include "undo/reverse.h"
+#include "undo/stages.h"
+
+/* What a round does with a step that is blocked. */
+typedef enum Round { ROUND_WAITS, ROUND_REPORTS, ROUND_BREAKS_CYCLES } Round;
+
+/* The app's triggers fire for an undo as for any write, and may change what it has restored. It
+ * puts that back this many times, which is not enough for a trigger that always sets updated_at. */
+enum { CORRECTING_PASSES = 2 };
+
+typedef struct Schedule {
+  Attempt attempt;
+  JsonList *done;
+  int reversed;
+} Schedule;
+
+static void list_step(Call *call, JsonList *done, const Step *step, Values values) {
+  const Table *table = step->row->table->tracking->table;
+  bool deleted = op_ends_row(step->op);
+  JsonList *columns = json_list_new(call);
+  for (int i = 0; !deleted && i < table->column_count; i++) {
+    if (values[i]) json_list_add(call, columns, table->columns[i].name);
+  }
+  const char *action = step->op == OP_INSERT ? "delete" : deleted ? "insert" : "update";
+  json_list_add_json(call, done,
+                     query_text(call, SQL(plan_step_json), "itvtt", step->seq, table->name,
+                                step->row->key, action, json_list_text(call, columns)));
+}
+
+/* Tries a step. Returns whether it is finished with: reversed, not needed, or its row skipped. */
+static bool try_step(Call *call, Schedule *schedule, Step *step, Round round) {
+  Attempt *attempt = &schedule->attempt;
+  Plan *plan = attempt->plan;
+  Row *row = step->row;
+  Cleanup *mark = call->cleanups;
+  Values values = values_new(call, row->table);
+  if (!values) return false;
+  row_catch_up(call, row);
+
+  sqlite3_int64 before = sqlite3_total_changes64(call->db);
+  Blockers blockers = round == ROUND_BREAKS_CYCLES ? CHILDREN_THAT_STAY : ALL_CHILDREN;
+  const char *problem = reverse_step(call, attempt, step, values, blockers);
+  bool waits = round == ROUND_WAITS;
+  if (problem && !waits) {
+    const char *conflict = blocking_child(call, plan, step, values, CHILDREN_THAT_STAY);
+    if (conflict) {
+      plan_conflict(call, plan, row, conflict);
+      row->skipped = plan->on_conflict != ON_CONFLICT_FORCE;
+      problem = row->skipped ? NULL : reverse_step(call, attempt, step, values, NO_CHILDREN);
+    } else {
+      waits = round == ROUND_REPORTS && blocking_child(call, plan, step, values, ALL_CHILDREN);
+    }
+  }
+  if (problem && !waits) {
+    plan_obstacle(call, plan, row, problem);
+    row->skipped = true;
+  } else if (!problem && call_ok(call) && sqlite3_total_changes64(call->db) != before) {
+    schedule->reversed++;
+    if (schedule->done) list_step(call, schedule->done, step, values);
+  }
+  call_unwind(call, mark);
+  return !problem || row->skipped;
+}
+
+/* Runs rounds until no step is left. Returns false if it needs the second attempt instead. */
+static bool run_rounds(Call *call, Schedule *schedule) {
+  Attempt *attempt = &schedule->attempt;
+  const Plan *plan = attempt->plan;
+  Step **waiting = (Step **)call_alloc(call, (size_t)plan->step_count * sizeof(Step *));
+  int count = 0;
+  for (int i = plan->step_count - 1; waiting && i >= 0; i--) {
+    plan->steps[i].done = false;
+    if (plan->steps[i].row) waiting[count++] = &plan->steps[i];
+  }
+
+  for (Round round = ROUND_WAITS; count > 0 && call_ok(call);) {
+    int left = 0;
+    for (int i = 0; i < count; i++) {
+      Step *step = waiting[i];
+      bool ready = !step->later || step->later->done;
+      step->done = step->row->skipped || (ready && try_step(call, schedule, step, round));
+      if (!step->done) waiting[left++] = step;
+    }
+    round = left < count ? ROUND_WAITS : round == ROUND_WAITS ? ROUND_REPORTS : ROUND_BREAKS_CYCLES;
+    count = left;
+    if (round == ROUND_REPORTS && attempt->kept_reinserted && !attempt->deletes_reinserted) {
+      attempt->deletes_reinserted = true;
+      return false;
+    }
+  }
+  return true;
+}
+
+/* Naming a column that is right already would fire its UPDATE OF triggers once more. */
+static void leave_out_equal(Call *call, const Row *row, Values values) {
+  Values one = values_new(call, row->table);
+  for (int i = 0; one && i <= row->table->tracking->table->column_count; i++) {
+    one[i] = values[i];
+    if (!row_differs(call, row, one)) values[i] = NULL;
+    one[i] = NULL;
+  }
+}
+
+/* Puts back what the app's triggers changed in a restored row. Returns whether anything needed it.
+ */
+static bool correct_row(Call *call, Plan *plan, Row *row, Values values) {
+  (void)plan;
+  if (!row_differs(call, row, values)) return false;
+  leave_out_equal(call, row, values);
+  row_update(call, row, values);
+  return true;
+}
+
+/* Reports a restored row whose parent is gone. Returns whether the row is now skipped. */
+static bool report_orphan(Call *call, Plan *plan, Row *row, Values values) {
+  const char *parent = row_missing_parent(call, row, values, plan->steps[0].seq);
+  if (!parent) return false;
+  plan_conflict(call, plan, row,
+                call_printf(call, "would point to a row of \"%s\" that is gone", parent));
+  row->skipped = plan->on_conflict == ON_CONFLICT_SKIP;
+  return row->skipped;
+}
+
+/* Visits each row that is not skipped, with its final values. Returns whether any visit was true.
+ */
+static bool visit_restored_rows(Call *call, const Attempt *attempt,
+                                bool (*visit)(Call *, Plan *, Row *, Values)) {
+  bool any = false;
+  for (Row *row = attempt->plan->rows; row; row = row->next) {
+    Cleanup *mark = call->cleanups;
+    Values values = final_values(call, attempt, row);
+    if (values) any |= visit(call, attempt->plan, row, values);
+    call_unwind(call, mark);
+  }
+  return any;
+}
+
+/* A row that turns out to be an orphan has been written already. So skipping it, like the second
+ * attempt, means rolling back and starting again. */
+int schedule_run(Call *call, Plan *plan, JsonList *done) {
+  Schedule schedule = {{.plan = plan, .cells = query(call, SQL(cells_of_change), "")},
+                       .done = done};
+  for (UndoTable *table = plan->tables; table; table = table->next)
+    writer_open(call, table, plan->foreign_keys);
+
+  query_run(call, SQL(savepoint_attempt), "");
+  while (call_ok(call)) {
+    if (run_rounds(call, &schedule)) {
+      for (int pass = 0; pass < CORRECTING_PASSES; pass++) {
+        if (!visit_restored_rows(call, &schedule.attempt, correct_row)) break;
+      }
+      if (!visit_restored_rows(call, &schedule.attempt, report_orphan)) break;
+    }
+    query_run(call, SQL(rollback_attempt), "");
+    plan_rewind(call, plan);
+    schedule.reversed = 0;
+    if (done) sqlite3_str_reset(done);
+  }
+  return schedule.reversed;
+}
