@@ -2,7 +2,8 @@
 # make demo          the story, in the sqlite3 shell; with DB=file, on a tracked copy of yours
 # make install       the library, into DESTDIR and PREFIX; `make uninstall` removes it
 # make amalgamation  build/dist/behalf.c and behalf.h
-# make dist          those, and a library for each platform
+# make unit          list the C files for the amalgamation and for Go; run it after adding one
+# make dist           those, and a library for each platform
 # make test          the Tcl tests; TESTS='scope undo/tables' runs some, and TESTS=-undo the others
 # make test-clients  the packages, and real clients of every kind
 # make sanitize      the Tcl tests under ASan and UBSan
@@ -39,9 +40,9 @@ endif
 # Each has a folder in ext/, sql/ and tests/, and uses only those before it.
 SUBJECTS = base schema scope seal capture rules undo forget track conversation query import
 
-CLIENT_FILES = ext/go/% ext/node/% ext/python/%
-SOURCES = $(sort $(filter-out $(CLIENT_FILES),$(wildcard ext/*.c ext/*/*.c ext/*/*/*.c)))
-HEADERS = $(sort $(filter-out $(CLIENT_FILES),$(wildcard ext/*/*.h ext/*/*/*.h)))
+PACKAGES = ext/dist/% ext/go/% ext/node/% ext/python/%
+SOURCES = $(sort $(filter-out $(PACKAGES),$(wildcard ext/*.c ext/*/*.c ext/*/*/*.c)))
+HEADERS = $(sort $(filter-out $(PACKAGES),$(wildcard ext/*/*.h ext/*/*/*.h)))
 SQL = $(sort $(wildcard sql/*.sql sql/*/*.sql sql/*/*/*.sql))
 OBJECTS = $(SOURCES:ext/%.c=$(BUILD)/obj/%.o) $(BUILD)/obj/templates.o
 
@@ -66,7 +67,7 @@ $(BUILD)/templates.c: sql/embed.awk $(SQL)
 	@mkdir -p $(@D)
 	@LC_ALL=C awk -f sql/embed.awk $(SQL) > $@
 
-$(BUILD)/checked: sql/check.awk $(SQL) $(SOURCES) $(filter-out ext/dist/%,$(HEADERS))
+$(BUILD)/checked: sql/check.awk $(SQL) $(SOURCES) $(HEADERS)
 	@mkdir -p $(@D)
 	@LC_ALL=C awk -v subjects='$(SUBJECTS)' -f $^
 	@touch $@
@@ -141,7 +142,7 @@ LINT_BIN = $(BUILD)/venv/lint/bin
 lint: lint-c lint-python lint-python-package lint-go lint-node
 
 lint-c:
-	clang-format --dry-run -Werror $(LINTED_C) $(HEADERS) $(wildcard tests/*.h tests/*/*.h)
+	clang-format --dry-run -Werror $(LINTED_C) $(HEADERS) $(wildcard ext/dist/*.h tests/*.h tests/*/*.h)
 	printf '%s\n' $(LINTED_C) | xargs -P "$$(nproc)" -I {} clang-tidy --quiet {} -- \
 	  $(EXT_CFLAGS) $(CPPFLAGS) -fno-caret-diagnostics \
 	  -Xclang -analyzer-config -Xclang max-nodes=$(TIDY_NODES)

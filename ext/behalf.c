@@ -1,7 +1,4 @@
 /* The entry point: it knows the subjects, and registers what each offers. */
-#include <sqlite3ext.h>
-SQLITE_EXTENSION_INIT1
-
 #include "base/cache.h"
 #include "conversation/conversation.h"
 #include "forget/forget.h"
@@ -14,6 +11,10 @@ SQLITE_EXTENSION_INIT1
 #include "seal/seal.h"
 #include "track/track.h"
 #include "undo/undo.h"
+
+#ifndef BEHALF_ONE_UNIT
+SQLITE_EXTENSION_INIT1
+#endif
 
 enum { OLDEST_SQLITE = 3037000 };
 

@@ -6,7 +6,17 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* Marks a function that the extension's files share. Where they are compiled as one unit (see
+ * ext/dist/unit.c), it is static, so that it cannot meet a name of the program around it. */
+#ifdef BEHALF_ONE_UNIT
+#define PRIVATE static
+#if !defined(SQLITE_CORE) && !defined(SQLITE_OMIT_LOAD_EXTENSION)
+static const sqlite3_api_routines *sqlite3_api;
+#endif
+#else
+#define PRIVATE extern
 SQLITE_EXTENSION_INIT3
+#endif
 
 /* MinGW's older C runtime lacks this much of C11. */
 #if defined(__MINGW32__) && !defined(_UCRT)

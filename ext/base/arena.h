@@ -14,18 +14,18 @@ typedef struct Arena {
 } Arena;
 
 /* Frees all that it holds, and leaves it ready for more. Takes `void *` to serve call_defer(). */
-void arena_clear(void *arena);
+PRIVATE void arena_clear(void *arena);
 
 /* Zero-filled memory; NULL on failure. */
-void *arena_alloc(Arena *arena, size_t size);
+PRIVATE void *arena_alloc(Arena *arena, size_t size);
 
 /* The same, but not filled. */
-char *arena_bytes(Arena *arena, size_t size);
+PRIVATE char *arena_bytes(Arena *arena, size_t size);
 
 /* A copy, with a NUL after it; "" on failure. */
-Text arena_copy(Arena *arena, Text text);
+PRIVATE Text arena_copy(Arena *arena, Text text);
 
 /* Formatted text, as by sqlite3_mprintf(); "" on failure. */
-const char *arena_printf(Arena *arena, const char *format, ...);
+PRIVATE const char *arena_printf(Arena *arena, const char *format, ...);
 
 #endif

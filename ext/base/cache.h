@@ -8,14 +8,14 @@
 #include "base/call.h"
 #include "base/template.h"
 
-void cache_register(Call *call);
+PRIVATE void cache_register(Call *call);
 
 /* Lends the statement kept for template `name` on the call's database until the call unwinds.
  * Returns NULL if there is none, or if it is lent already. */
-sqlite3_stmt *cache_borrow(Call *call, Sql name);
+PRIVATE sqlite3_stmt *cache_borrow(Call *call, Sql name);
 
 /* Offers a new statement to the cache. If it returns true, the cache owns the statement and has
  * lent it to the call; otherwise it is still the caller's.  */
-bool cache_adopt(Call *call, Sql name, sqlite3_stmt *stmt);
+PRIVATE bool cache_adopt(Call *call, Sql name, sqlite3_stmt *stmt);
 
 #endif

@@ -82,7 +82,7 @@ void call_unwind(Call *call, Cleanup *mark) {
 }
 
 /* Gives the call memory that SQLite allocated, or failed to. */
-static void *own(Call *call, void *memory) {
+static void *own_memory(Call *call, void *memory) {
   if (!memory) out_of_memory(call);
   return call_defer(call, sqlite3_free, memory) ? memory : NULL;
 }
@@ -91,17 +91,17 @@ const char *call_take_error(Call *call) {
   char *error = call->error;
   call->error = NULL;
   call_forgive(call);
-  return own(call, error) ? error : "";
+  return own_memory(call, error) ? error : "";
 }
 
 void *call_alloc(Call *call, size_t size) {
-  return own(call, zalloc(size ? size : 1));
+  return own_memory(call, zalloc(size ? size : 1));
 }
 
 const char *call_printf(Call *call, const char *format, ...) {
   va_list args;
   va_start(args, format);
-  const char *text = own(call, sqlite3_vmprintf(format, args));
+  const char *text = own_memory(call, sqlite3_vmprintf(format, args));
   va_end(args);
   return text ? text : "";
 }
@@ -110,7 +110,7 @@ const char *call_take(Call *call, sqlite3_str *builder) {
   int rc = sqlite3_str_errcode(builder);
   char *text = sqlite3_str_finish(builder);
   if (rc != SQLITE_OK) call_fail(call, rc, "%s", sqlite3_errstr(rc));
-  return text && own(call, text) ? text : "";
+  return text && own_memory(call, text) ? text : "";
 }
 
 static void free_value(void *value) {

@@ -22,47 +22,47 @@ typedef struct Call {
 } Call;
 
 /* Starts a call on the main database. */
-Call call_start(Connection *conn);
+PRIVATE Call call_start(Connection *conn);
 
 /* Releases everything, the error included. */
-void call_finish(Call *call);
+PRIVATE void call_finish(Call *call);
 
 static inline bool call_ok(const Call *call) {
   return call->rc == SQLITE_OK;
 }
 
 /* Records an error unless there is one. The format is that of sqlite3_mprintf(). */
-void call_fail(Call *call, int rc, const char *format, ...);
+PRIVATE void call_fail(Call *call, int rc, const char *format, ...);
 
 /* Takes the result of a SQLite routine; if it is an error, records it with SQLite's message. */
-bool call_check(Call *call, int rc);
+PRIVATE bool call_check(Call *call, int rc);
 
 /* Drops an error that the caller has dealt with. */
-void call_forgive(Call *call);
+PRIVATE void call_forgive(Call *call);
 
 /* The same, and returns the error's message, which now belongs to the call; "" on failure. */
-const char *call_take_error(Call *call);
+PRIVATE const char *call_take_error(Call *call);
 
 /* Arranges for `release(resource)` to run when the call unwinds. If the call has failed or now
  * fails, releases it at once and returns false. */
-bool call_defer(Call *call, void (*release)(void *), void *resource);
+PRIVATE bool call_defer(Call *call, void (*release)(void *), void *resource);
 
 /* Releases, newest first, all that was deferred since `call->cleanups` was `mark`. */
-void call_unwind(Call *call, Cleanup *mark);
+PRIVATE void call_unwind(Call *call, Cleanup *mark);
 
 /* Zero-filled memory that belongs to the call. */
-void *call_alloc(Call *call, size_t size);
+PRIVATE void *call_alloc(Call *call, size_t size);
 
 /* Formatted text that belongs to the call; "" on failure. */
-const char *call_printf(Call *call, const char *format, ...);
+PRIVATE const char *call_printf(Call *call, const char *format, ...);
 
 /* Finishes a string builder into text that belongs to the call; "" on failure. */
-const char *call_take(Call *call, sqlite3_str *builder);
+PRIVATE const char *call_take(Call *call, sqlite3_str *builder);
 
 /* A copy of a value that belongs to the call. */
-sqlite3_value *call_copy_value(Call *call, const sqlite3_value *value);
+PRIVATE sqlite3_value *call_copy_value(Call *call, const sqlite3_value *value);
 
 /* Gives the call what sqlite3_value_dup() returned. */
-sqlite3_value *call_own_value(Call *call, sqlite3_value *copy);
+PRIVATE sqlite3_value *call_own_value(Call *call, sqlite3_value *copy);
 
 #endif

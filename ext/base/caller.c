@@ -3,7 +3,7 @@
 #include "base/token.h"
 
 /* After a dot, the name is a table's. */
-static bool calls(const char *sql, const char *function) {
+static bool sql_calls(const char *sql, const char *function) {
   Token before = {"", 0};
   for (Token token = token_first(sql); token.length > 0; token = token_next(before = token)) {
     if (token_names(token, function) && !token_is(before, ".") &&
@@ -19,7 +19,7 @@ bool caller_is_direct(sqlite3 *db, const char *function, int under_way) {
   int callers = 0;
   for (sqlite3_stmt *stmt = NULL; callers <= under_way && (stmt = sqlite3_next_stmt(db, stmt));) {
     const char *sql = sqlite3_stmt_busy(stmt) ? sqlite3_sql(stmt) : NULL;
-    callers += sql && calls(sql, function);
+    callers += sql && sql_calls(sql, function);
   }
   return callers > under_way;
 }

@@ -8,6 +8,6 @@
 
 /* Whether a running statement's own text accounts for a call of `function`, apart from the
  * `under_way` calls that have yet to return. */
-bool caller_is_direct(sqlite3 *db, const char *function, int under_way);
+PRIVATE bool caller_is_direct(sqlite3 *db, const char *function, int under_way);
 
 #endif

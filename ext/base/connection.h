@@ -19,14 +19,14 @@ typedef struct Connection {
 } Connection;
 
 /* Returns a connection with one reference, or NULL when out of memory. */
-Connection *connection_new(sqlite3 *db);
+PRIVATE Connection *connection_new(sqlite3 *db);
 
-Connection *connection_retain(Connection *conn);
+PRIVATE Connection *connection_retain(Connection *conn);
 
 /* Drops one reference. Takes `void *` to serve as a destructor for SQLite. */
-void connection_release(void *connection);
+PRIVATE void connection_release(void *connection);
 
 /* sqlite3_malloc64(), zero-filled. */
-void *zalloc(size_t size);
+PRIVATE void *zalloc(size_t size);
 
 #endif

@@ -25,7 +25,7 @@ static void append_args(sqlite3_str *out, const Args *args) {
 }
 
 /* A trigger's message is a constant, so the arguments are added to show which value it means. */
-static void report(const Function *function, const Call *call, const Args *args) {
+static void report_function_error(const Function *function, const Call *call, const Args *args) {
   static const char from_trigger[] = "behalf: ";
   const char *error = call->error ? call->error : sqlite3_errstr(call->rc);
   bool raised = strncmp(error, from_trigger, strlen(from_trigger)) == 0;
@@ -43,7 +43,7 @@ static void report(const Function *function, const Call *call, const Args *args)
   sqlite3_free(message);
 }
 
-static void dispatch(sqlite3_context *context, int argc, sqlite3_value **argv) {
+static void run_function(sqlite3_context *context, int argc, sqlite3_value **argv) {
   Registration *registration = sqlite3_user_data(context);
   const Function *function = registration->function;
   const Args args = {function, context, argc, argv};
@@ -68,11 +68,11 @@ static void dispatch(sqlite3_context *context, int argc, sqlite3_value **argv) {
   savepoint_close(&call);
 
   sqlite3_set_last_insert_rowid(call.db, rowid);
-  if (!call_ok(&call)) report(function, &call, &args);
+  if (!call_ok(&call)) report_function_error(function, &call, &args);
   call_finish(&call);
 }
 
-static void unregister(void *resource) {
+static void unregister_function(void *resource) {
   Registration *registration = resource;
   connection_release(registration->conn);
   sqlite3_free(registration);
@@ -89,7 +89,7 @@ void functions_register(Call *call, const Function *functions, size_t count) {
     *registration = (Registration){connection_retain(call->conn), function, 0};
     int flags = SQLITE_UTF8 | (function->innocuous ? SQLITE_INNOCUOUS : SQLITE_DIRECTONLY);
     call_check(call, sqlite3_create_function_v2(call->db, function->name, -1, flags, registration,
-                                                dispatch, NULL, NULL, unregister));
+                                                run_function, NULL, NULL, unregister_function));
   }
 }
 

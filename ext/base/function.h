@@ -20,22 +20,22 @@ typedef struct Function {
 } Function;
 
 /* Registers functions with the call's connection. They must outlast it. */
-void functions_register(Call *call, const Function *functions, size_t count);
+PRIVATE void functions_register(Call *call, const Function *functions, size_t count);
 
 /* Registers a virtual table module, whose client data is the Connection. */
-void module_register(Call *call, const char *name, const sqlite3_module *module);
+PRIVATE void module_register(Call *call, const char *name, const sqlite3_module *module);
 
 /* An argument, or NULL if it was left out. */
-sqlite3_value *arg_value(const Args *args, int index);
+PRIVATE sqlite3_value *arg_value(const Args *args, int index);
 
 /* A value as text, or NULL for NULL or no value. A BLOB, or text that holds a NUL, is an error that
  * calls the value `what`. */
-const char *optional_text(Call *call, sqlite3_value *value, const char *what);
+PRIVATE const char *optional_text(Call *call, sqlite3_value *value, const char *what);
 
 /* The same, but NULL and '' are errors too. Returns "" on failure. */
-const char *required_text(Call *call, sqlite3_value *value, const char *what);
+PRIVATE const char *required_text(Call *call, sqlite3_value *value, const char *what);
 
 /* Returns a copy of `text`, or NULL, from the function. */
-void return_text(const Args *args, const char *text);
+PRIVATE void return_text(const Args *args, const char *text);
 
 #endif

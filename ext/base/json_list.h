@@ -8,20 +8,21 @@
  * after each table. */
 typedef sqlite3_str JsonList;
 
-JsonList *json_list_new(Call *call);
+PRIVATE JsonList *json_list_new(Call *call);
 
-void json_list_add(Call *call, JsonList *list, const char *text);
+PRIVATE void json_list_add(Call *call, JsonList *list, const char *text);
 
 /* Adds an item that is JSON already. */
-void json_list_add_json(Call *call, JsonList *list, const char *json);
+PRIVATE void json_list_add_json(Call *call, JsonList *list, const char *json);
 
 /* Adds {"table":...,"reason":...}. */
-void json_list_add_skipped(Call *call, JsonList *list, const char *table, const char *reason);
+PRIVATE void json_list_add_skipped(Call *call, JsonList *list, const char *table,
+                                   const char *reason);
 
 /* The array as JSON; "" on failure. */
-const char *json_list_text(Call *call, JsonList *list);
+PRIVATE const char *json_list_text(Call *call, JsonList *list);
 
 /* The names as a JSON array; "" on failure. */
-const char *json_of_names(Call *call, Names names);
+PRIVATE const char *json_of_names(Call *call, Names names);
 
 #endif

@@ -14,21 +14,21 @@ typedef struct Names {
 } Names;
 
 /* Appends `text`, which is borrowed. */
-void names_add(Call *call, Names *names, const char *text);
+PRIVATE void names_add(Call *call, Names *names, const char *text);
 
 /* Whether the list has `text`, ignoring case as SQLite does for identifiers. */
-bool names_have(Names names, const char *text);
+PRIVATE bool names_have(Names names, const char *text);
 
 /* Each name as `format` writes it, with ", " between; "" on failure. */
-const char *names_join(Call *call, Names names, const char *format);
+PRIVATE const char *names_join(Call *call, Names names, const char *format);
 
 /* The names as "a, b or c"; "" on failure. */
-const char *names_either(Call *call, Names names);
+PRIVATE const char *names_either(Call *call, Names names);
 
 /* The first column of all of a statement's rows. */
-Names names_from_rows(Call *call, sqlite3_stmt *stmt);
+PRIVATE Names names_from_rows(Call *call, sqlite3_stmt *stmt);
 
 /* The connection's databases, main first, without temp. */
-Names database_names(Call *call);
+PRIVATE Names database_names(Call *call);
 
 #endif

@@ -7,24 +7,24 @@
 
 enum { MAX_OPTIONS_BYTES = 1 << 20, MAX_NAMES = 2000 };
 
-static bool is(const char *type, const char *wanted) {
+static bool same_text(const char *type, const char *wanted) {
   return type && strcmp(type, wanted) == 0;
 }
 
-typedef struct List {
+typedef struct NameList {
   Names names;
   int count;
   const char *what;
-} List;
+} NameList;
 
-static void list_add(Call *call, List *list, const char *name) {
+static void list_add(Call *call, NameList *list, const char *name) {
   if (++list->count > MAX_NAMES) {
     call_fail(call, SQLITE_TOOBIG, "%s has over %d names; give fewer", list->what, MAX_NAMES);
   }
   names_add(call, &list->names, name);
 }
 
-static void split_at_commas(Call *call, const char *text, List *list) {
+static void split_at_commas(Call *call, const char *text, NameList *list) {
   static const char space[] = " \t\r\n";
   while (*text && call_ok(call)) {
     text += strspn(text, space);
@@ -36,14 +36,14 @@ static void split_at_commas(Call *call, const char *text, List *list) {
 }
 
 Names options_list(Call *call, const char *text, const char *what) {
-  List list = {.what = what};
-  if (!is(query_text(call, SQL(json_kind), "t", text), "array")) {
+  NameList list = {.what = what};
+  if (!same_text(query_text(call, SQL(json_kind), "t", text), "array")) {
     split_at_commas(call, text ? text : "", &list);
     return list.names;
   }
   sqlite3_stmt *items = query(call, SQL(json_items), "t", text);
   while (query_row(call, items)) {
-    if (!is(query_column(call, items, 0), "text"))
+    if (!same_text(query_column(call, items, 0), "text"))
       call_fail(call, SQLITE_ERROR, "%s must list names as strings", what);
     list_add(call, &list, query_column(call, items, 1));
   }
@@ -52,12 +52,12 @@ Names options_list(Call *call, const char *text, const char *what) {
 
 /* A member's value as JSON spells it. SQLite gives true and false as numbers. */
 static const char *as_written(Call *call, const char *type, const char *text) {
-  if (is(type, "true") || is(type, "false")) return type;
-  return is(type, "text") ? call_printf(call, "\"%s\"", text) : text;
+  if (same_text(type, "true") || same_text(type, "false")) return type;
+  return same_text(type, "text") ? call_printf(call, "\"%s\"", text) : text;
 }
 
 /* Takes a member's value, whose JSON type is `type`. */
-static void read_value(Call *call, Option *option, const char *type, sqlite3_value *value) {
+static void read_option_value(Call *call, Option *option, const char *type, sqlite3_value *value) {
   static const char *const expected[] = {
       [OPTION_TEXT] = "a string",
       [OPTION_FLAG] = "true or false",
@@ -66,20 +66,22 @@ static void read_value(Call *call, Option *option, const char *type, sqlite3_val
       [OPTION_JSON] = "an array or an object",
   };
   option->given = true;
-  if (option->kind == OPTION_NUMBER && (is(type, "integer") || is(type, "real"))) {
+  if (option->kind == OPTION_NUMBER && (same_text(type, "integer") || same_text(type, "real"))) {
     option->number = call_copy_value(call, value);
     return;
   }
   const char *text = optional_text(call, call_copy_value(call, value), option->key);
   if (!text) return;
 
-  bool is_string = is(type, "text"), is_nested = is(type, "array") || is(type, "object");
-  if ((option->kind == OPTION_TEXT && (is_string || is(type, "integer"))) ||
+  bool is_string = same_text(type, "text"),
+       is_nested = same_text(type, "array") || same_text(type, "object");
+  if ((option->kind == OPTION_TEXT && (is_string || same_text(type, "integer"))) ||
       (option->kind == OPTION_JSON && (is_string || is_nested))) {
     option->text = text;
-  } else if (option->kind == OPTION_FLAG && !is_string && (is(text, "0") || is(text, "1"))) {
-    option->flag = is(text, "1");
-  } else if (option->kind == OPTION_LIST && (is_string || is(type, "array"))) {
+  } else if (option->kind == OPTION_FLAG && !is_string &&
+             (same_text(text, "0") || same_text(text, "1"))) {
+    option->flag = same_text(text, "1");
+  } else if (option->kind == OPTION_LIST && (is_string || same_text(type, "array"))) {
     /* json_object('mask', '["a"]') makes a string of the array. */
     option->list = options_list(call, text, call_printf(call, "option \"%s\"", option->key));
   } else {
@@ -120,7 +122,7 @@ void options_parse(Call *call, const char *json, Option *options, size_t count) 
   if (!rest) return;
   if (strlen(rest) > MAX_OPTIONS_BYTES) {
     call_fail(call, SQLITE_TOOBIG, "options are over %d bytes; shorten them", MAX_OPTIONS_BYTES);
-  } else if (!is(query_text(call, SQL(json_kind), "t", rest), "object")) {
+  } else if (!same_text(query_text(call, SQL(json_kind), "t", rest), "object")) {
     call_fail(call, SQLITE_ERROR, "options must be a JSON object such as {\"%s\":...}, not %!.80Q",
               options[0].key, rest);
   } else if (has_escaped_nul(rest)) {
@@ -129,15 +131,15 @@ void options_parse(Call *call, const char *json, Option *options, size_t count) 
 
   /* json_each() would be simpler, but a statement that reads any virtual table locks the file. */
   sqlite3_stmt *take = query(call, SQL(json_take), "");
-  for (size_t i = 0; i < count && rest && !is(rest, "{}"); i++) {
+  for (size_t i = 0; i < count && rest && !same_text(rest, "{}"); i++) {
     query_bind(call, take, "tt", rest, options[i].key);
     if (!query_row(call, take)) return;
     const char *type = query_column(call, take, TYPE);
-    if (type) read_value(call, &options[i], type, sqlite3_column_value(take, VALUE));
+    if (type) read_option_value(call, &options[i], type, sqlite3_column_value(take, VALUE));
     rest = query_column(call, take, REST);
   }
   sqlite3_reset(take);
-  if (rest && !is(rest, "{}")) refuse_leftover(call, rest, options, count);
+  if (rest && !same_text(rest, "{}")) refuse_leftover(call, rest, options, count);
 }
 
 const char *option_or_blank(const Option *option) {
@@ -145,7 +147,7 @@ const char *option_or_blank(const Option *option) {
 }
 
 bool options_look_alike(Call *call, const char *text) {
-  return text[0] == '{' && is(query_text(call, SQL(json_kind), "t", text), "object");
+  return text[0] == '{' && same_text(query_text(call, SQL(json_kind), "t", text), "object");
 }
 
 void options_use_schema(Call *call, const Option *schema) {

@@ -26,19 +26,19 @@ typedef struct Option {
 } Option;
 
 /* Fills `options` from `json`, which may be NULL or absent. */
-void options_read(Call *call, sqlite3_value *json, Option *options, size_t count);
-void options_parse(Call *call, const char *json, Option *options, size_t count);
+PRIVATE void options_read(Call *call, sqlite3_value *json, Option *options, size_t count);
+PRIVATE void options_parse(Call *call, const char *json, Option *options, size_t count);
 
 /* The names in a JSON array or a comma-separated text, which may be NULL. Errors call it `what`. */
-Names options_list(Call *call, const char *text, const char *what);
+PRIVATE Names options_list(Call *call, const char *text, const char *what);
 
 /* An option's text as our tables take it: '' if it was left out, and NULL if it was null. */
-const char *option_or_blank(const Option *option);
+PRIVATE const char *option_or_blank(const Option *option);
 
 /* Whether `text` is a JSON object, and so probably options that were passed in the wrong place. */
-bool options_look_alike(Call *call, const char *text);
+PRIVATE bool options_look_alike(Call *call, const char *text);
 
 /* Points the call at the database that a "schema" option names, if it was given. */
-void options_use_schema(Call *call, const Option *schema);
+PRIVATE void options_use_schema(Call *call, const Option *schema);
 
 #endif

@@ -6,12 +6,12 @@
 
 /* The pragma's value; "" on failure. Its statement is not cached, since that would read the file.
  */
-const char *pragma_text(Call *call, const char *name);
+PRIVATE const char *pragma_text(Call *call, const char *name);
 
-int pragma_number(Call *call, const char *name);
+PRIVATE int pragma_number(Call *call, const char *name);
 
 /* Sets the pragma to `value`, and to `was` when the call unwinds, even after an interrupt. It must
  * be one that acts as it is parsed. */
-void pragma_override(Call *call, const char *name, const char *value, const char *was);
+PRIVATE void pragma_override(Call *call, const char *name, const char *value, const char *was);
 
 #endif

@@ -9,7 +9,7 @@ static void finalize(void *stmt) {
   sqlite3_finalize(stmt);
 }
 
-static sqlite3_stmt *prepare(Call *call, const char *sql) {
+static sqlite3_stmt *prepare_sql(Call *call, const char *sql) {
   sqlite3_stmt *stmt = NULL;
   if (call_ok(call)) call_check(call, sqlite3_prepare_v2(call->db, sql, -1, &stmt, NULL));
   return stmt;
@@ -47,10 +47,10 @@ static void bind_all(Call *call, sqlite3_stmt *stmt, const char *types, va_list 
   }
 }
 
-static sqlite3_stmt *start(Call *call, Sql name, const char *types, va_list *args) {
+static sqlite3_stmt *start_query(Call *call, Sql name, const char *types, va_list *args) {
   sqlite3_stmt *stmt = cache_borrow(call, name);
   if (!stmt) {
-    stmt = prepare(call, template_render(call, name, NULL));
+    stmt = prepare_sql(call, template_render(call, name, NULL));
     if (stmt && !cache_adopt(call, name, stmt)) call_defer(call, finalize, stmt);
   }
   bind_all(call, stmt, types, args);
@@ -60,7 +60,7 @@ static sqlite3_stmt *start(Call *call, Sql name, const char *types, va_list *arg
 sqlite3_stmt *query(Call *call, Sql name, const char *types, ...) {
   va_list args;
   va_start(args, types);
-  sqlite3_stmt *stmt = start(call, name, types, &args);
+  sqlite3_stmt *stmt = start_query(call, name, types, &args);
   va_end(args);
   return stmt;
 }
@@ -69,7 +69,7 @@ int query_run(Call *call, Sql name, const char *types, ...) {
   Cleanup *mark = call->cleanups;
   va_list args;
   va_start(args, types);
-  sqlite3_stmt *stmt = start(call, name, types, &args);
+  sqlite3_stmt *stmt = start_query(call, name, types, &args);
   va_end(args);
   while (query_row(call, stmt)) continue;
   call_unwind(call, mark);
@@ -80,7 +80,7 @@ sqlite3_int64 query_int(Call *call, Sql name, const char *types, ...) {
   Cleanup *mark = call->cleanups;
   va_list args;
   va_start(args, types);
-  sqlite3_stmt *stmt = start(call, name, types, &args);
+  sqlite3_stmt *stmt = start_query(call, name, types, &args);
   va_end(args);
   sqlite3_int64 number = query_row(call, stmt) ? sqlite3_column_int64(stmt, 0) : 0;
   call_unwind(call, mark);
@@ -91,7 +91,7 @@ const char *query_text(Call *call, Sql name, const char *types, ...) {
   Cleanup *mark = call->cleanups;
   va_list args;
   va_start(args, types);
-  sqlite3_stmt *stmt = start(call, name, types, &args);
+  sqlite3_stmt *stmt = start_query(call, name, types, &args);
   va_end(args);
 
   /* The text must outlast the unwinding that frees the statement for its next use. */
@@ -103,7 +103,7 @@ const char *query_text(Call *call, Sql name, const char *types, ...) {
 }
 
 sqlite3_stmt *query_sql(Call *call, const char *sql) {
-  sqlite3_stmt *stmt = prepare(call, sql);
+  sqlite3_stmt *stmt = prepare_sql(call, sql);
   return call_defer(call, finalize, stmt) ? stmt : NULL;
 }
 

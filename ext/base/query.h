@@ -14,35 +14,35 @@
 #include "base/text.h"
 
 /* Prepares and binds a template that needs no fields. The connection keeps it for later calls. */
-sqlite3_stmt *query(Call *call, Sql name, const char *types, ...);
+PRIVATE sqlite3_stmt *query(Call *call, Sql name, const char *types, ...);
 
 /* Runs such a template to its end. Returns the number of rows that it changed. */
-int query_run(Call *call, Sql name, const char *types, ...);
+PRIVATE int query_run(Call *call, Sql name, const char *types, ...);
 
 /* The first column of such a template's first row; 0 or NULL if there is none. */
-sqlite3_int64 query_int(Call *call, Sql name, const char *types, ...);
-const char *query_text(Call *call, Sql name, const char *types, ...);
+PRIVATE sqlite3_int64 query_int(Call *call, Sql name, const char *types, ...);
+PRIVATE const char *query_text(Call *call, Sql name, const char *types, ...);
 
 /* Prepares a template that is filled from fields. */
-sqlite3_stmt *query_for(Call *call, Sql name, const Fields *fields);
+PRIVATE sqlite3_stmt *query_for(Call *call, Sql name, const Fields *fields);
 
-sqlite3_stmt *query_sql(Call *call, const char *sql);
+PRIVATE sqlite3_stmt *query_sql(Call *call, const char *sql);
 
 /* Runs any number of statements. */
-void query_script(Call *call, const char *sql);
+PRIVATE void query_script(Call *call, const char *sql);
 
 /* Resets a statement, and binds it anew. */
-void query_bind(Call *call, sqlite3_stmt *stmt, const char *types, ...);
+PRIVATE void query_bind(Call *call, sqlite3_stmt *stmt, const char *types, ...);
 
-void query_bind_value(Call *call, sqlite3_stmt *stmt, int index, sqlite3_value *value);
+PRIVATE void query_bind_value(Call *call, sqlite3_stmt *stmt, int index, sqlite3_value *value);
 
 /* Steps a statement. Returns true if it stands on a row. */
-bool query_row(Call *call, sqlite3_stmt *stmt);
+PRIVATE bool query_row(Call *call, sqlite3_stmt *stmt);
 
 /* The same for a statement whose last column is NULL, or else a message to fail with. */
-bool query_sound_row(Call *call, sqlite3_stmt *stmt);
+PRIVATE bool query_sound_row(Call *call, sqlite3_stmt *stmt);
 
 /* A copy of a column's text that belongs to the call; NULL for NULL, and on failure. */
-const char *query_column(Call *call, sqlite3_stmt *stmt, int column);
+PRIVATE const char *query_column(Call *call, sqlite3_stmt *stmt, int column);
 
 #endif

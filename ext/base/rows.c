@@ -5,14 +5,14 @@
 #include "base/function.h"
 #include "base/query.h"
 
-typedef struct Module {
+typedef struct RowModule {
   Connection *conn;
   const RowSource *source;
-} Module;
+} RowModule;
 
 typedef struct RowTable {
   sqlite3_vtab base;
-  Module module;
+  RowModule module;
   int column_count; /* the arguments follow, as hidden columns */
 } RowTable;
 
@@ -30,7 +30,7 @@ typedef struct RowCursor {
 static int rows_connect(sqlite3 *db, void *client_data, int argc, const char *const *argv,
                         sqlite3_vtab **out, char **error) {
   (void)argc, (void)argv, (void)error;
-  const Module *module = client_data;
+  const RowModule *module = client_data;
   Call call = call_start(module->conn);
   const char *columns = template_render(&call, module->source->columns, NULL);
   int column_count = 1;
@@ -120,7 +120,7 @@ static int rows_next(sqlite3_vtab_cursor *base) {
 }
 
 /* Releases what the last scan held, and prepares anew if the first argument changed. */
-static void restart(RowCursor *cursor, sqlite3_value *first) {
+static void restart_scan(RowCursor *cursor, sqlite3_value *first) {
   const RowSource *source = source_of(cursor);
   Call *call = &cursor->call;
   call_unwind(call, cursor->prepared_mark);
@@ -149,7 +149,7 @@ static int rows_filter(sqlite3_vtab_cursor *base, int plan, const char *plan_tex
     call_fail(call, SQLITE_ERROR, "the argument \"%s\" is missing; call it as %s(%s, ...)",
               source->args[arg], source->name, source->args[0]);
   }
-  restart(cursor, plan & 1 ? argv[0] : NULL);
+  restart_scan(cursor, plan & 1 ? argv[0] : NULL);
 
   for (int arg = 0, given = 0; arg < ROWS_MAX_ARGS; arg++) {
     cursor->args[arg] = plan & (1 << arg) ? call_copy_value(call, argv[given++]) : NULL;
@@ -176,7 +176,7 @@ static int rows_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid) {
 }
 
 static void unregister(void *client_data) {
-  connection_release(((Module *)client_data)->conn);
+  connection_release(((RowModule *)client_data)->conn);
   sqlite3_free(client_data);
 }
 
@@ -194,11 +194,11 @@ void rows_register(Call *call, const RowSource *source) {
       .xRowid = rows_rowid,
   };
   if (!call_ok(call)) return;
-  Module *module = sqlite3_malloc(sizeof *module);
+  RowModule *module = sqlite3_malloc(sizeof *module);
   if (!module) {
     call_fail(call, SQLITE_NOMEM, "out of memory");
     return;
   }
-  *module = (Module){connection_retain(call->conn), source};
+  *module = (RowModule){connection_retain(call->conn), source};
   call_check(call, sqlite3_create_module_v2(call->db, source->name, &methods, module, unregister));
 }

@@ -29,6 +29,6 @@ typedef struct RowSource {
   bool reports_faults;
 } RowSource;
 
-void rows_register(Call *call, const RowSource *source);
+PRIVATE void rows_register(Call *call, const RowSource *source);
 
 #endif

@@ -27,7 +27,7 @@ void savepoint_rearm(Call *call) {
   }
 }
 
-static void discard(Call *call) {
+static void discard_savepoint(Call *call) {
   if (call->savepoint->owns_tripwire) {
     sqlite3_finalize(call->conn->tripwire);
     call->conn->tripwire = NULL;
@@ -52,7 +52,7 @@ void savepoint_open(Call *call) {
     call_fail(call, SQLITE_ERROR,
               "cannot write from inside a statement that writes; call it from a SELECT");
   }
-  if (!call_ok(call)) discard(call);
+  if (!call_ok(call)) discard_savepoint(call);
 }
 
 /* A RELEASE that commits can be busy, so the outermost savepoint is undone by ROLLBACK. */
@@ -71,5 +71,5 @@ void savepoint_close(Call *call) {
   if (sqlite3_stmt_busy(call->conn->tripwire)) savepoint_rearm(call);
   query_run(call, SQL(release), "");
   if (!call_ok(call)) roll_back(call);
-  discard(call);
+  discard_savepoint(call);
 }

@@ -5,14 +5,14 @@
 #include "base/call.h"
 
 /* Opens the call's savepoint, unless it has one. */
-void savepoint_open(Call *call);
+PRIVATE void savepoint_open(Call *call);
 
 /* These two go around whatever expires prepared statements, such as CREATE INDEX or ALTER TABLE, so
  * that the call can still be undone. Between them, no table or index can be dropped. */
-void savepoint_brace(Call *call);
-void savepoint_rearm(Call *call);
+PRIVATE void savepoint_brace(Call *call);
+PRIVATE void savepoint_rearm(Call *call);
 
 /* Keeps the call's writes if it succeeded, and otherwise undoes them. The call has unwound. */
-void savepoint_close(Call *call);
+PRIVATE void savepoint_close(Call *call);
 
 #endif

@@ -43,27 +43,27 @@ typedef struct Templates {
 } Templates;
 
 /* sql/embed.awk generates this function. The Go package has its own. */
-Templates templates_all(void);
+PRIVATE Templates templates_all(void);
 
 /* What fills a template: named texts, flags, and lists whose items are further Fields. They belong
  * to the call, and borrow their texts. */
 typedef struct Fields Fields;
 
-Fields *fields_new(Call *call);
-void field_text(Call *call, Fields *fields, Field field, const char *text);
-void field_int(Call *call, Fields *fields, Field field, sqlite3_int64 number);
-void field_flag(Call *call, Fields *fields, Field field, bool set);
+PRIVATE Fields *fields_new(Call *call);
+PRIVATE void field_text(Call *call, Fields *fields, Field field, const char *text);
+PRIVATE void field_int(Call *call, Fields *fields, Field field, sqlite3_int64 number);
+PRIVATE void field_flag(Call *call, Fields *fields, Field field, bool set);
 
 /* Sets a field to `identifier` in double quotes. */
-void field_identifier(Call *call, Fields *fields, Field field, const char *identifier);
+PRIVATE void field_identifier(Call *call, Fields *fields, Field field, const char *identifier);
 
 /* Appends an empty item to a list, and returns it. */
-Fields *fields_add(Call *call, Fields *fields, Field list);
+PRIVATE Fields *fields_add(Call *call, Fields *fields, Field list);
 
 /* The template, filled from `fields`, which may be NULL; "" on failure. */
-const char *template_render(Call *call, Sql sql, const Fields *fields);
+PRIVATE const char *template_render(Call *call, Sql sql, const Fields *fields);
 
 /* The same for a template that creates objects. */
-const char *template_render_stored(Call *call, Sql sql, const Fields *fields);
+PRIVATE const char *template_render_stored(Call *call, Sql sql, const Fields *fields);
 
 #endif

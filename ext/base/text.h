@@ -13,9 +13,9 @@ typedef struct Text {
 /* The bytes of a variable. */
 #define BYTES_OF(variable) ((Text){(const char *)&(variable), sizeof(variable)})
 
-Text text_of(const char *string);
-bool text_equal(Text a, Text b);
-bool text_starts(Text text, const char *prefix);
+PRIVATE Text text_of(const char *string);
+PRIVATE bool text_equal(Text a, Text b);
+PRIVATE bool text_starts(Text text, const char *prefix);
 
 enum {
   UTF8_BROKEN = -1,   /* a byte that starts no character, or a character that is cut short */
@@ -23,9 +23,9 @@ enum {
 };
 
 /* Returns the code point at `*at`, or one of those two, and steps past it. */
-long utf8_read(const char **at);
+PRIVATE long utf8_read(const char **at);
 
 /* Writes a code point in up to four bytes, and returns the end of them. */
-char *utf8_write(char *out, long code);
+PRIVATE char *utf8_write(char *out, long code);
 
 #endif

@@ -104,7 +104,8 @@ static const char *find_moment(Call *call, const Moment *moment, sqlite3_int64 *
   return NULL;
 }
 
-static sqlite3_int64 refuse(Call *call, const char *text, const char *fault, const char *remedy) {
+static sqlite3_int64 refuse_time(Call *call, const char *text, const char *fault,
+                                 const char *remedy) {
   call_fail(call, SQLITE_ERROR, "the time \"%!.100s\" %s; %s", text, fault, remedy);
   return 0;
 }
@@ -112,11 +113,11 @@ static sqlite3_int64 refuse(Call *call, const char *text, const char *fault, con
 static sqlite3_int64 parse_unix_seconds(Call *call, const char *text, const char *at) {
   size_t digits = count_digits(at);
   if (digits > MOST_DIGITS) {
-    return refuse(call, text, "is too large for Unix seconds",
-                  "divide milliseconds by 1000, or write it as 2026-01-31 09:30");
+    return refuse_time(call, text, "is too large for Unix seconds",
+                       "divide milliseconds by 1000, or write it as 2026-01-31 09:30");
   }
   if (digits < FEWEST_DIGITS) {
-    return refuse(call, text, "could be a date or Unix seconds", "write it as 2026-01-31");
+    return refuse_time(call, text, "could be a date or Unix seconds", "write it as 2026-01-31");
   }
   sqlite3_int64 seconds = 0;
   for (; digits > 0; digits--) seconds = seconds * 10 + *at++ - '0';
@@ -128,13 +129,14 @@ static sqlite3_int64 refuse_dateless(Call *call, const char *text, const char *a
   size_t digits = count_digits(at);
   bool short_number = digits == 1 || digits == 2;
   if (short_number && at[digits] == ':') {
-    return refuse(call, text, "has no date", "write it as 2026-01-31 09:30");
+    return refuse_time(call, text, "has no date", "write it as 2026-01-31 09:30");
   }
   if (short_number && at[digits] && strchr("/.-", at[digits])) {
-    return refuse(call, text, "could have the day or the month first", "write it as 2026-01-31");
+    return refuse_time(call, text, "could have the day or the month first",
+                       "write it as 2026-01-31");
   }
-  return refuse(call, text, "is in no known form",
-                "write it as 2026-01-31, 2026-01-31 09:30:00+01:00, or Unix seconds");
+  return refuse_time(call, text, "is in no known form",
+                     "write it as 2026-01-31, 2026-01-31 09:30:00+01:00, or Unix seconds");
 }
 
 bool time_is_number(const char *text) {
@@ -160,13 +162,14 @@ sqlite3_int64 time_parse(Call *call, const char *text) {
   has_clock |= count_digits(at) > 0;
   /* In 2026-01-31-09:30, the end is more likely a time than an offset. */
   if (has_clock ? !take_clock(&at, &moment) : *at == '-') {
-    return refuse(call, text, "has no time of day after its date", "write it as 2026-01-31 09:30");
+    return refuse_time(call, text, "has no time of day after its date",
+                       "write it as 2026-01-31 09:30");
   }
   if (!take_zone_and_end(&at, &moment)) {
-    return refuse(call, text, "does not end in a known zone",
-                  "use the 24-hour clock, and then Z, UTC or an offset such as +05:30");
+    return refuse_time(call, text, "does not end in a known zone",
+                       "use the 24-hour clock, and then Z, UTC or an offset such as +05:30");
   }
   sqlite3_int64 unix_ms = 0;
   const char *remedy = find_moment(call, &moment, &unix_ms);
-  return remedy ? refuse(call, text, "does not exist", remedy) : unix_ms;
+  return remedy ? refuse_time(call, text, "does not exist", remedy) : unix_ms;
 }

@@ -7,9 +7,9 @@
 /* The moment that `text` names, in Unix milliseconds; 0 on failure. It is Unix seconds, or a date
  * as 2026-01-31 and then, optionally, a time and a zone. With no zone it is in UTC. Whatever could
  * mean two moments, or none, is an error that quotes it. */
-sqlite3_int64 time_parse(Call *call, const char *text);
+PRIVATE sqlite3_int64 time_parse(Call *call, const char *text);
 
 /* Whether `text` is digits, with or without a fraction. */
-bool time_is_number(const char *text);
+PRIVATE bool time_is_number(const char *text);
 
 #endif

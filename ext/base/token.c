@@ -12,18 +12,18 @@ static bool is_word_char(char c) {
 }
 
 /* The text after the first `closer`, or the end of the text. */
-static const char *past(const char *text, const char *closer) {
+static const char *text_past(const char *text, const char *closer) {
   const char *found = strstr(text, closer);
   return found ? found + strlen(closer) : text + strlen(text);
 }
 
-static const char *skip_space(const char *sql) {
+static const char *skip_space_and_comments(const char *sql) {
   for (;;) {
     sql += strspn(sql, " \t\r\n\f");
     if (sql[0] == '-' && sql[1] == '-') {
-      sql = past(sql, "\n");
+      sql = text_past(sql, "\n");
     } else if (sql[0] == '/' && sql[1] == '*') {
-      sql = past(sql + 2, "*/");
+      sql = text_past(sql + 2, "*/");
     } else {
       return sql;
     }
@@ -31,12 +31,12 @@ static const char *skip_space(const char *sql) {
 }
 
 Token token_first(const char *sql) {
-  const char *start = skip_space(sql), *end = start;
+  const char *start = skip_space_and_comments(sql), *end = start;
   if (*start == '\'' || *start == '"' || *start == '`') {
     const char quote[] = {*start, 0};
-    while (*end == *start) end = past(end + 1, quote); /* a doubled quote goes on */
+    while (*end == *start) end = text_past(end + 1, quote); /* a doubled quote goes on */
   } else if (*start == '[') {
-    end = past(start, "]");
+    end = text_past(start, "]");
   } else if (is_word_char(*start)) {
     while (is_word_char(*end)) end++;
   } else if (*start) {

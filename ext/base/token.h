@@ -11,20 +11,20 @@ typedef struct Token {
 
 /* The first token in `sql`, past spaces and comments: a word, something quoted, or one character.
  */
-Token token_first(const char *sql);
+PRIVATE Token token_first(const char *sql);
 
-Token token_next(Token token);
+PRIVATE Token token_next(Token token);
 
 /* Whether the token is that keyword, in any case, or that punctuation. */
-bool token_is(Token token, const char *text);
+PRIVATE bool token_is(Token token, const char *text);
 
 /* Whether the token is an identifier or a keyword, quoted or not. */
-bool token_is_name(Token token);
+PRIVATE bool token_is_name(Token token);
 
 /* Whether the token is that identifier, in any case, and in any of SQL's quotes or in none. */
-bool token_names(Token token, const char *name);
+PRIVATE bool token_names(Token token, const char *name);
 
 /* The name or the string that a token spells, without its quotes; "" on failure. */
-const char *token_unquote(Call *call, Token token);
+PRIVATE const char *token_unquote(Call *call, Token token);
 
 #endif

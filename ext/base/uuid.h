@@ -4,6 +4,6 @@
 #include "base/call.h"
 
 /* A new version 7 UUID (RFC 9562), which sorts by time; "" on failure. */
-const char *uuid_mint(Call *call);
+PRIVATE const char *uuid_mint(Call *call);
 
 #endif

@@ -4,9 +4,9 @@
 #include "base/call.h"
 
 /* Whether two values are the same, type for type and bit for bit. */
-bool value_same(Call *call, sqlite3_value *a, sqlite3_value *b);
+PRIVATE bool value_same(Call *call, sqlite3_value *a, sqlite3_value *b);
 
 /* Replaces the value that `*slot` owns with a copy of `value`. On failure, leaves it as it is. */
-void value_keep(Call *call, sqlite3_value **slot, const sqlite3_value *value);
+PRIVATE void value_keep(Call *call, sqlite3_value **slot, const sqlite3_value *value);
 
 #endif

@@ -14,25 +14,26 @@ typedef struct Outcome {
 
 /* Makes the file record the table as `tracking` describes it. If it does so already, the rows are
  * compared with history only when `thorough` is set. */
-Outcome capture_start(Call *call, Tracking *tracking, bool thorough);
+PRIVATE Outcome capture_start(Call *call, Tracking *tracking, bool thorough);
 
-void capture_stop(Call *call, sqlite3_int64 table_id);
+PRIVATE void capture_stop(Call *call, sqlite3_int64 table_id);
 
 /* The names of the triggers in the file that record that table. */
-Names capture_trigger_names(Call *call, sqlite3_int64 table_id);
+PRIVATE Names capture_trigger_names(Call *call, sqlite3_int64 table_id);
 
 /* Both return how many changes they logged. The call is in upkeep, so none has an actor. */
 
 /* Logs a delete for each row that is gone. Call it before the registry takes the table's new shape,
  * so that each delete is read with the columns and the key that its row had. */
-sqlite3_int64 reconcile_vanished(Call *call, const Fields *description);
+PRIVATE sqlite3_int64 reconcile_vanished(Call *call, const Fields *description);
 
 /* Logs a baseline for each row that history lacks, and an update for each that differs. */
-sqlite3_int64 reconcile_live(Call *call, const Tracking *tracking, Fields *description);
+PRIVATE sqlite3_int64 reconcile_live(Call *call, const Tracking *tracking, Fields *description);
 
 /* Readies the file for a table whose deleted rows are erased by its triggers, and erases those that
  * were logged as deleted after `since` without them. `is_new` says that the triggers were just
  * made. Returns whether the file lacked something. */
-bool deleted_rows_ready(Call *call, sqlite3_int64 table_id, sqlite3_int64 since, bool is_new);
+PRIVATE bool deleted_rows_ready(Call *call, sqlite3_int64 table_id, sqlite3_int64 since,
+                                bool is_new);
 
 #endif

@@ -27,7 +27,7 @@ bool cursor_step(Call *call, Cursor *cursor) {
 }
 
 static bool is_in_entry(const Cursor *cursor, const Place *place) {
-  return place->part == cursor->part && place->treatment != EXCLUDE;
+  return place->part == cursor->part && place->treatment != TREAT_EXCLUDE;
 }
 
 bool cursor_changes(const Cursor *cursor, const Place *place) {

@@ -34,30 +34,30 @@ typedef struct Cursor {
 
 /* A cursor lasts until the call unwinds. One that goes forward visits only heads, and has no
  * values. */
-Cursor cursor_open(Call *call, sqlite3_int64 table_id, Direction direction);
+PRIVATE Cursor cursor_open(Call *call, sqlite3_int64 table_id, Direction direction);
 
 /* Stands just after the entry `seq`, among the entries under `key`. So a step back gives that entry
  * or an earlier one, and a step forward gives a later one. */
-void cursor_seek(Call *call, Cursor *cursor, sqlite3_value *key, sqlite3_int64 seq);
+PRIVATE void cursor_seek(Call *call, Cursor *cursor, sqlite3_value *key, sqlite3_int64 seq);
 
 /* Moves to the next entry, and returns whether there is one. */
-bool cursor_step(Call *call, Cursor *cursor);
+PRIVATE bool cursor_step(Call *call, Cursor *cursor);
 
 /* Whether the entry has the column's value: because that changed, or as part of a whole row. */
-bool cursor_holds(const Cursor *cursor, const Place *place);
+PRIVATE bool cursor_holds(const Cursor *cursor, const Place *place);
 
 /* Whether the entry's change gave the column a new value. */
-bool cursor_changes(const Cursor *cursor, const Place *place);
+PRIVATE bool cursor_changes(const Cursor *cursor, const Place *place);
 
 /* The value that the entry holds. It lasts until the cursor moves. */
-sqlite3_value *cursor_value(const Cursor *cursor, const Place *place);
+PRIVATE sqlite3_value *cursor_value(const Cursor *cursor, const Place *place);
 
 /* Whether that value was erased or pruned. It then reads as NULL. */
-bool cursor_has_lost(Call *call, const Cursor *cursor, const Place *place);
+PRIVATE bool cursor_has_lost(Call *call, const Cursor *cursor, const Place *place);
 
 /* For an entry that `arrives`: goes on back under the key that the row came from. Returns the seq
  * of the entry with which the row left that key. */
-sqlite3_int64 cursor_follow_back(Call *call, Cursor *cursor);
+PRIVATE sqlite3_int64 cursor_follow_back(Call *call, Cursor *cursor);
 
 /* A change, and the key under which it left the row. The key belongs to the call. */
 typedef struct Change {
@@ -70,6 +70,6 @@ typedef struct Change {
 /* Going forward, the change that the entry belongs to. Returns false for an OP_VACATE that no
  * change accounts for, which an app's trigger causes by moving a row again before its move is
  * logged. */
-bool cursor_change(Call *call, const Cursor *cursor, Change *change);
+PRIVATE bool cursor_change(Call *call, const Cursor *cursor, Change *change);
 
 #endif

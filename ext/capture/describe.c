@@ -12,7 +12,7 @@ enum {
 };
 
 bool describe_is_readable(const Tracking *tracking, int index) {
-  return registry_is_logged(tracking, index) && tracking->places[index].treatment == RECORD;
+  return registry_is_logged(tracking, index) && tracking->places[index].treatment == TREAT_RECORD;
 }
 
 int describe_last_part(const Tracking *tracking) {
@@ -117,7 +117,7 @@ static void describe_parts(Call *call, Fields *fields, const Tracking *tracking)
       const Place *place = &tracking->places[i];
       if (!registry_is_logged(tracking, i) || place->part != number) continue;
       bool mutable = !column->key_position || key_is_mutable(table);
-      bool masked = place->treatment == MASK;
+      bool masked = place->treatment == TREAT_MASK;
       Fields *cell = describe_column(call, fields_add(call, part, FIELD(cells)), tracking, column);
       field_int(call, cell, FIELD(bit), (sqlite3_int64)1 << place->slot);
       field_flag(call, cell, FIELD(stored), !masked && place->slot != KEY_SLOT);
@@ -237,7 +237,7 @@ Fields *describe(Call *call, const Tracking *tracking) {
   return call_ok(call) ? fields : NULL;
 }
 
-static bool is_plain(const Index *index) {
+static bool is_plain_index(const Index *index) {
   for (int i = 0; i < index->term_count; i++) {
     if (!index->terms[i].column || index->terms[i].column->generated) return false;
   }
@@ -275,7 +275,7 @@ void describe_identities(Call *call, Fields *fields, const Tracking *tracking) {
   field_flag(call, key, FIELD(is_key), true);
   if (table->key.term_count == 0) add_rowid_term(call, key, table);
   for (const Index *index = table->uniques; index; index = index->next) {
-    if (is_plain(index) && !hides_any(tracking, index))
+    if (is_plain_index(index) && !hides_any(tracking, index))
       add_identity(call, fields, tracking, index, ++number);
   }
 }

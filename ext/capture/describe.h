@@ -6,19 +6,20 @@
 #include "capture/registry.h"
 
 /* Returns NULL on failure. */
-Fields *describe(Call *call, const Tracking *tracking);
+PRIVATE Fields *describe(Call *call, const Tracking *tracking);
 
 /* Sets the fields that every mention of a column has. Returns `fields`. */
-Fields *describe_column(Call *call, Fields *fields, const Tracking *tracking, const Column *column);
+PRIVATE Fields *describe_column(Call *call, Fields *fields, const Tracking *tracking,
+                                const Column *column);
 
 /* Adds the `identities`: the key and the UNIQUE indexes by which a REPLACE finds the row that it
  * overwrites. */
-void describe_identities(Call *call, Fields *fields, const Tracking *tracking);
+PRIVATE void describe_identities(Call *call, Fields *fields, const Tracking *tracking);
 
 /* Whether the column's values, and not only its changes, are in the log. */
-bool describe_is_readable(const Tracking *tracking, int index);
+PRIVATE bool describe_is_readable(const Tracking *tracking, int index);
 
 /* The highest part that any column is in. */
-int describe_last_part(const Tracking *tracking);
+PRIVATE int describe_last_part(const Tracking *tracking);
 
 #endif

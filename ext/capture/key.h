@@ -8,13 +8,14 @@
 typedef struct KeyFinder KeyFinder;
 
 /* Returns NULL on failure. */
-KeyFinder *key_finder_new(Call *call, const Tracking *tracking, const Fields *description);
+PRIVATE KeyFinder *key_finder_new(Call *call, const Tracking *tracking, const Fields *description);
 
 /* After 'bob' became 'Bob' under NOCASE, 'bob' is both a key with a past and a live row's name. */
 typedef enum KeyUse { KEY_OF_ANY_ROW, KEY_OF_LIVE_ROW } KeyUse;
 
 /* The key that history has, or would have, for a row that a person calls `given`; NULL if no row
  * can have it. With no finder, as for a table that is gone, it is `given`. */
-sqlite3_value *key_resolve(Call *call, const KeyFinder *finder, sqlite3_value *given, KeyUse use);
+PRIVATE sqlite3_value *key_resolve(Call *call, const KeyFinder *finder, sqlite3_value *given,
+                                   KeyUse use);
 
 #endif

@@ -34,7 +34,7 @@ enum {
   MAX_KEY_COLUMNS = MAX_NOTED_VALUES,
 };
 
-typedef enum Treatment { RECORD, MASK, EXCLUDE, TREATMENTS } Treatment;
+typedef enum Treatment { TREAT_RECORD, TREAT_MASK, TREAT_EXCLUDE, TREATMENTS } Treatment;
 
 /* Where the log keeps a column: a row of behalf_columns. Other subjects hand it to a Cursor. */
 typedef struct Place {

@@ -37,13 +37,13 @@ const char *registry_live_name(Call *call, const char *name) {
 
 bool registry_has_values(const Tracking *tracking, const char *column) {
   for (const Place *place = tracking->registered; place; place = place->next) {
-    if (place->treatment == RECORD && sqlite3_stricmp(place->name, column) == 0) return true;
+    if (place->treatment == TREAT_RECORD && sqlite3_stricmp(place->name, column) == 0) return true;
   }
   return false;
 }
 
 Treatment registry_treatment_named(const char *name) {
-  Treatment treatment = RECORD;
+  Treatment treatment = TREAT_RECORD;
   while (treatment < TREATMENTS && sqlite3_stricmp(name, treatment_name(treatment)) != 0) {
     treatment++;
   }
@@ -52,7 +52,8 @@ Treatment registry_treatment_named(const char *name) {
 
 static bool is_sound(const Place *place) {
   if (!place->name || place->treatment == TREATMENTS || place->slot < 0) return false;
-  if (place->treatment == EXCLUDE) return place->part == EXCLUDED_PART && place->slot < MAX_PART;
+  if (place->treatment == TREAT_EXCLUDE)
+    return place->part == EXCLUDED_PART && place->slot < MAX_PART;
   return place->part >= 0 && place->part < MAX_PART && place->slot <= LOG_SLOTS;
 }
 
@@ -127,7 +128,8 @@ Tracking *registry_load(Call *call, Table *table, bool installed) {
 }
 
 bool registry_is_logged(const Tracking *tracking, int index) {
-  return !tracking->table->columns[index].generated && tracking->places[index].treatment != EXCLUDE;
+  return !tracking->table->columns[index].generated &&
+         tracking->places[index].treatment != TREAT_EXCLUDE;
 }
 
 static bool is_whole_key(const Table *table, int index) {
@@ -185,7 +187,7 @@ static SlotsUsed count_slots(const Tracking *tracking) {
 static void give_slot(Call *call, Tracking *tracking, int index, SlotsUsed *used) {
   Place *place = &tracking->places[index];
   place->open = false;
-  if (place->treatment == EXCLUDE) {
+  if (place->treatment == TREAT_EXCLUDE) {
     place->part = EXCLUDED_PART;
     place->slot = ++used->excluded;
   } else if (is_whole_key(tracking->table, index)) {

@@ -5,10 +5,10 @@
 #include "capture/log.h"
 #include "schema/table.h"
 
-const char *treatment_name(Treatment treatment);
+PRIVATE const char *treatment_name(Treatment treatment);
 
 /* TREATMENTS if there is none of that name, which may be NULL. */
-Treatment registry_treatment_named(const char *name);
+PRIVATE Treatment registry_treatment_named(const char *name);
 
 typedef struct Tracking {
   Table *table;
@@ -22,36 +22,36 @@ typedef struct Tracking {
 } Tracking;
 
 /* Reads the registry's entry for a table, if there is one. `installed` says whether there is a
- * registry. Each column has the treatment that it had, or RECORD. Returns NULL on failure. */
-Tracking *registry_load(Call *call, Table *table, bool installed);
+ * registry. Each column has the treatment that it had, or TREAT_RECORD. Returns NULL on failure. */
+PRIVATE Tracking *registry_load(Call *call, Table *table, bool installed);
 
 /* Every place that the registry has for a table, closed ones included. */
-Place *registry_places(Call *call, sqlite3_int64 table_id, const char *table_name);
+PRIVATE Place *registry_places(Call *call, sqlite3_int64 table_id, const char *table_name);
 
 /* Reads again what the table's rules write. */
-void registry_load_rules(Call *call, Tracking *tracking);
+PRIVATE void registry_load_rules(Call *call, Tracking *tracking);
 
 /* Whether history has the table's column `index`: it is neither generated nor excluded. */
-bool registry_is_logged(const Tracking *tracking, int index);
+PRIVATE bool registry_is_logged(const Tracking *tracking, int index);
 
 /* An open place in the registry that no column has now, or NULL. If `treatment` is not TREATMENTS,
  * only one that had this treatment and whose name is gone from the table. */
-const Place *registry_lost_place(const Tracking *tracking, Treatment treatment);
+PRIVATE const Place *registry_lost_place(const Tracking *tracking, Treatment treatment);
 
 /* A column that has no open place to suit it, or NULL. */
-const Column *registry_unplaced_column(const Tracking *tracking);
+PRIVATE const Column *registry_unplaced_column(const Tracking *tracking);
 
 /* Writes the entry, giving each unplaced column a new slot. Those stay `open == false` in memory,
  * to show that history does not have them yet. The call is in upkeep. */
-void registry_save(Call *call, Tracking *tracking);
+PRIVATE void registry_save(Call *call, Tracking *tracking);
 
 /* The id under which the call's database has history of `name`, or 0. */
-sqlite3_int64 registry_find(Call *call, const char *name, bool *tracked);
+PRIVATE sqlite3_int64 registry_find(Call *call, const char *name, bool *tracked);
 
 /* The present name of the table that history knows as `name`, or NULL if the table is gone. */
-const char *registry_live_name(Call *call, const char *name);
+PRIVATE const char *registry_live_name(Call *call, const char *name);
 
 /* Whether the log was ever given the values of a column of that name. */
-bool registry_has_values(const Tracking *tracking, const char *column);
+PRIVATE bool registry_has_values(const Tracking *tracking, const char *column);
 
 #endif

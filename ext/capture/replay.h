@@ -24,13 +24,13 @@ typedef struct Replay {
 } Replay;
 
 /* Adds to the table's description what the template live_rows needs. Returns NULL on failure. */
-Replay *replay_new(Call *call, const Tracking *tracking, Fields *description);
+PRIVATE Replay *replay_new(Call *call, const Tracking *tracking, Fields *description);
 
 /* Moves `live`, a statement of the template live_rows, to its next row, and replays that. Returns
  * whether there is one. The row's key is the statement's first column. */
-bool replay_next(Call *call, Replay *replay, sqlite3_stmt *live);
+PRIVATE bool replay_next(Call *call, Replay *replay, sqlite3_stmt *live);
 
 /* What that row holds in the table's column `index`; NULL if the column's values are not logged. */
-sqlite3_value *replay_value(const Replay *replay, sqlite3_stmt *live, int index);
+PRIVATE sqlite3_value *replay_value(const Replay *replay, sqlite3_stmt *live, int index);
 
 #endif

@@ -22,7 +22,7 @@ static bool is_listed(const Option *option, const Table *table, const Column *co
 
 /* Whether the call gives this table's whole list for a treatment. */
 static bool restates(const Settings *settings, Treatment treatment) {
-  return settings && !settings->all_tables && treatment != RECORD &&
+  return settings && !settings->all_tables && treatment != TREAT_RECORD &&
          settings->lists[treatment]->given;
 }
 
@@ -40,18 +40,18 @@ static void choose_treatment(Call *call, const Settings *settings, Tracking *tra
   const Table *table = tracking->table;
   const Column *column = &table->columns[index];
   Treatment *treatment = &tracking->places[index].treatment;
-  bool masked = settings && is_listed(settings->lists[MASK], table, column);
-  bool excluded = settings && is_listed(settings->lists[EXCLUDE], table, column);
+  bool masked = settings && is_listed(settings->lists[TREAT_MASK], table, column);
+  bool excluded = settings && is_listed(settings->lists[TREAT_EXCLUDE], table, column);
   if (masked && excluded) {
     call_fail(call, SQLITE_ERROR, "column \"%s\" of \"%s\" is in both mask and exclude; choose one",
               column->name, table->name);
   } else if (masked || excluded) {
-    *treatment = masked ? MASK : EXCLUDE;
+    *treatment = masked ? TREAT_MASK : TREAT_EXCLUDE;
   } else if (restates(settings, *treatment)) {
-    *treatment = RECORD;
+    *treatment = TREAT_RECORD;
   }
 
-  if (*treatment != RECORD && column->key_position) {
+  if (*treatment != TREAT_RECORD && column->key_position) {
     call_fail(call, SQLITE_ERROR,
               "column \"%s\" is in the primary key of \"%s\", by which history knows a row; it "
               "cannot be in %s",
@@ -66,7 +66,8 @@ static void choose_treatment(Call *call, const Settings *settings, Tracking *tra
 
 static bool is_newly_recorded(const Tracking *tracking, int index) {
   const Place *place = &tracking->places[index];
-  return !place->open && place->treatment == RECORD && !tracking->table->columns[index].generated;
+  return !place->open && place->treatment == TREAT_RECORD &&
+         !tracking->table->columns[index].generated;
 }
 
 static void refuse_exposure(Call *call, const Settings *settings, const Tracking *tracking,
@@ -88,7 +89,7 @@ static void refuse_renamed_secret(Call *call, const Settings *settings, const Tr
   for (int i = 0; i < tracking->table->column_count; i++) {
     if (is_newly_recorded(tracking, i)) added = &tracking->table->columns[i];
   }
-  for (Treatment treatment = MASK; added && treatment < TREATMENTS; treatment++) {
+  for (Treatment treatment = TREAT_MASK; added && treatment < TREATMENTS; treatment++) {
     const Place *lost = registry_lost_place(tracking, treatment);
     if (lost && !restates(settings, treatment)) {
       refuse_exposure(call, settings, tracking, lost, "is gone", added);
@@ -116,7 +117,7 @@ static void refuse_displaced_secret(Call *call, const Settings *settings,
     const Place *place = &tracking->places[i];
     if (is_newly_recorded(tracking, i)) {
       if (--renames < 0) added = &tracking->table->columns[i];
-    } else if (added && place->open && place->treatment != RECORD &&
+    } else if (added && place->open && place->treatment != TREAT_RECORD &&
                !restates(settings, place->treatment)) {
       hidden = place;
       suspect = added;
@@ -152,7 +153,7 @@ static bool is_column_of(Call *call, const char *listed, const char *table) {
 }
 
 void settings_check_names(Call *call, const Settings *settings, Names tables) {
-  for (Treatment treatment = MASK; treatment < TREATMENTS; treatment++) {
+  for (Treatment treatment = TREAT_MASK; treatment < TREATMENTS; treatment++) {
     for (const Name *name = settings->lists[treatment]->list.first; name; name = name->next) {
       const Name *table = tables.first;
       while (table && !is_column_of(call, name->text, table->text)) table = table->next;

@@ -3,13 +3,13 @@
 #include "base/query.h"
 #include "capture/describe.h"
 
-static bool is_known(Call *call, const char *name) {
+static bool is_table_or_has_history(Call *call, const char *name) {
   return table_exists(call, name) || registry_find(call, name, NULL);
 }
 
 Subject *subject_open(Call *call, const char *name) {
   Subject *subject = call_alloc(call, sizeof *subject);
-  const char *bare = table_locate(call, name, is_known);
+  const char *bare = table_locate(call, name, is_table_or_has_history);
   if (!bare) table_fail_missing(call, name);
   if (!subject || !bare) return NULL;
 

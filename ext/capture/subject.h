@@ -13,6 +13,6 @@ typedef struct Subject {
 } Subject;
 
 /* Finds a table that has history, and points the call at its database. Returns NULL on failure. */
-Subject *subject_open(Call *call, const char *name);
+PRIVATE Subject *subject_open(Call *call, const char *name);
 
 #endif

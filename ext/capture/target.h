@@ -14,16 +14,16 @@ typedef struct Target {
 } Target;
 
 /* Checks the target, completes it, and points the call at the first database that knows it. */
-void target_locate(Call *call, Target *target);
+PRIVATE void target_locate(Call *call, Target *target);
 
 /* For a located turn or session with no `schema`: points the call at the database that has its
  * changes. Each file has its own log, so it is an error if several have. */
-void target_choose_log(Call *call, const Target *target);
+PRIVATE void target_choose_log(Call *call, const Target *target);
 
 /* Starts a template of sql/queries/effects.sql on it. */
-sqlite3_stmt *target_query(Call *call, const Target *target, Sql name);
+PRIVATE sqlite3_stmt *target_query(Call *call, const Target *target, Sql name);
 
 /* Fails if a prune has folded any of the target's changes. */
-void target_require_unpruned(Call *call, const Target *target);
+PRIVATE void target_require_unpruned(Call *call, const Target *target);
 
 #endif

@@ -6,7 +6,7 @@
 #include "base/token.h"
 #include "schema/objects.h"
 
-enum { NAME, SQL, TABLE }; /* of the template witnesses_on */
+enum { WITNESS_NAME, WITNESS_SQL, WITNESS_TABLE }; /* of the template witnesses_on */
 
 void rename_add(Call *call, Rename **list, const char *from, const char *to) {
   while (*list && sqlite3_stricmp((*list)->from, from) != 0) list = &(*list)->next;
@@ -23,7 +23,7 @@ void witness_add(Call *call, Fields *fields, Field list, const char *column) {
 }
 
 /* Reads the next `'from', NEW.to` at or after `*token`. Returns whether there is one. */
-static bool read_line(Call *call, Token *token, Rename *line) {
+static bool read_witness_line(Call *call, Token *token, Rename *line) {
   for (; token->length > 0 && call_ok(call); *token = token_next(*token)) {
     Token comma = token_next(*token);
     if (token->start[0] != '\'' || !token_is(comma, ",")) continue;
@@ -36,7 +36,7 @@ static bool read_line(Call *call, Token *token, Rename *line) {
 }
 
 static Token first_token(Call *call, sqlite3_stmt *witness) {
-  const char *sql = query_column(call, witness, SQL);
+  const char *sql = query_column(call, witness, WITNESS_SQL);
   return token_first(sql ? sql : "");
 }
 
@@ -44,7 +44,7 @@ Rename *witness_renames(Call *call, const char *table) {
   Rename *renames = NULL, line;
   sqlite3_stmt *witnesses = query(call, SQL(witnesses_on), "t", table);
   while (query_row(call, witnesses)) {
-    for (Token token = first_token(call, witnesses); read_line(call, &token, &line);) {
+    for (Token token = first_token(call, witnesses); read_witness_line(call, &token, &line);) {
       if (strcmp(line.from, line.to) != 0) rename_add(call, &renames, line.from, line.to);
     }
   }
@@ -58,11 +58,11 @@ static Fields *describe_witness(Call *call, const char *name, const char *table)
   return fields;
 }
 
-static Object *restated(Call *call, sqlite3_stmt *witness, const char *except) {
-  const char *name = query_column(call, witness, NAME);
-  Fields *fields = describe_witness(call, name, query_column(call, witness, TABLE));
+static Object *restated_witness(Call *call, sqlite3_stmt *witness, const char *except) {
+  const char *name = query_column(call, witness, WITNESS_NAME);
+  Fields *fields = describe_witness(call, name, query_column(call, witness, WITNESS_TABLE));
   Rename line;
-  for (Token token = first_token(call, witness); read_line(call, &token, &line);) {
+  for (Token token = first_token(call, witness); read_witness_line(call, &token, &line);) {
     if (sqlite3_stricmp(line.to, except) != 0)
       witness_add(call, fields, FIELD(named_columns), line.to);
   }
@@ -77,7 +77,7 @@ void witness_restate(Call *call, const char *table, const char *except) {
   Object *first = NULL, **link = &first;
   sqlite3_stmt *witnesses = query(call, SQL(witnesses_on), "t", table);
   while (query_row(call, witnesses)) {
-    *link = restated(call, witnesses, except);
+    *link = restated_witness(call, witnesses, except);
     if (*link) link = &(*link)->next;
   }
   for (const Object *witness = first; witness; witness = witness->next) {

@@ -10,19 +10,19 @@ typedef struct Rename {
 } Rename;
 
 /* Appends to a list, unless it renames `from` already. The names are borrowed. */
-void rename_add(Call *call, Rename **list, const char *from, const char *to);
+PRIVATE void rename_add(Call *call, Rename **list, const char *from, const char *to);
 
 /* Appends a column to a list of the fields from which a witness is rendered. */
-void witness_add(Call *call, Fields *fields, Field list, const char *column);
+PRIVATE void witness_add(Call *call, Fields *fields, Field list, const char *column);
 
 /* The columns of a table that were renamed since its witnesses were made. */
-Rename *witness_renames(Call *call, const char *table);
+PRIVATE Rename *witness_renames(Call *call, const char *table);
 
 /* Makes the table's witnesses again, so that they show no rename. They leave out the column
  * `except`, which may be NULL. */
-void witness_restate(Call *call, const char *table, const char *except);
+PRIVATE void witness_restate(Call *call, const char *table, const char *except);
 
 /* Gives a table whose witness went in a rebuild one that lists no column, to follow its name by. */
-void witness_replace(Call *call, const char *table);
+PRIVATE void witness_replace(Call *call, const char *table);
 
 #endif

@@ -7,8 +7,8 @@
 #include "schema/install.h"
 #include "scope/directory.h"
 
-static const char *require(Call *call, bool installed, Sql lookup, const char *what,
-                           const char *id) {
+static const char *require_found(Call *call, bool installed, Sql lookup, const char *what,
+                                 const char *id) {
   const char *found = installed ? query_text(call, lookup, "t", id) : NULL;
   if (found) return found;
   if (installed && strcmp(what, "session") == 0 &&
@@ -23,21 +23,21 @@ static const char *require(Call *call, bool installed, Sql lookup, const char *w
 
 void begin_write_in_session(Call *call, const char *session) {
   directory_locate(call, SQL(find_session), session);
-  require(call, schema_begin_write_if_present(call), SQL(find_session), "session", session);
+  require_found(call, schema_begin_write_if_present(call), SQL(find_session), "session", session);
 }
 
 const char *begin_write_in_turn(Call *call, const char *turn) {
   directory_locate(call, SQL(find_turn), turn);
-  return require(call, schema_begin_write_if_present(call), SQL(find_turn), "turn", turn);
+  return require_found(call, schema_begin_write_if_present(call), SQL(find_turn), "turn", turn);
 }
 
 void require_session(Call *call, const char *session) {
-  require(call, true, SQL(find_session), "session", session);
+  require_found(call, true, SQL(find_session), "session", session);
 }
 
 const char *begin_read(Call *call, Sql lookup, const char *what, const char *id) {
   directory_locate(call, lookup, id);
-  return require(call, schema_present(call), lookup, what, id);
+  return require_found(call, schema_present(call), lookup, what, id);
 }
 
 const char *id_or_new(Call *call, const Option *id) {

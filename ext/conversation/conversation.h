@@ -9,31 +9,31 @@
 #include "base/rows.h"
 #include "base/template.h"
 
-void session_register(Call *call);
-void turn_register(Call *call);
-void message_register(Call *call);
-void request_register(Call *call);
-void transcript_register(Call *call);
+PRIVATE void session_register(Call *call);
+PRIVATE void turn_register(Call *call);
+PRIVATE void message_register(Call *call);
+PRIVATE void request_register(Call *call);
+PRIVATE void transcript_register(Call *call);
 
 /* Point the call at the database that has the session or the turn, begin to write there, and fail
  * if it does not exist. The second returns the turn's session; "" on failure. */
-void begin_write_in_session(Call *call, const char *session);
-const char *begin_write_in_turn(Call *call, const char *turn);
+PRIVATE void begin_write_in_session(Call *call, const char *session);
+PRIVATE const char *begin_write_in_turn(Call *call, const char *turn);
 
 /* The same for reading. `lookup` is a template such as find_session, and `what` its noun. Returns
  * the text that it gives; "" on failure. */
-const char *begin_read(Call *call, Sql lookup, const char *what, const char *id);
+PRIVATE const char *begin_read(Call *call, Sql lookup, const char *what, const char *id);
 
 /* Fails unless the session is in the database that the call points at already. */
-void require_session(Call *call, const char *session);
+PRIVATE void require_session(Call *call, const char *session);
 
 /* An option's text, or a new id if there is none. */
-const char *id_or_new(Call *call, const Option *id);
+PRIVATE const char *id_or_new(Call *call, const Option *id);
 
 /* Runs an insert whose parameter `after_index` is `after`: the tip that the writer expects, or ""
  * for none. A trigger's refusal is a constant, so this adds the real tip where `after` is stale. */
-void write_after_tip(Call *call, sqlite3_stmt *write, int after_index, const char *session,
-                     const char *after);
+PRIVATE void write_after_tip(Call *call, sqlite3_stmt *write, int after_index, const char *session,
+                             const char *after);
 
 /* A row of behalf_announce. In `turn`, `sender` and `after`, "" means left out. */
 typedef struct Announcement {
@@ -45,6 +45,6 @@ typedef struct Announcement {
 } Announcement;
 
 /* Returns the id of the message that now has the content. */
-const char *announce(Call *call, const Announcement *message);
+PRIVATE const char *announce(Call *call, const Announcement *message);
 
 #endif

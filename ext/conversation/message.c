@@ -2,7 +2,7 @@
 
 #include "base/query.h"
 
-static void message(Call *call, const Args *args) {
+static void message_function(Call *call, const Args *args) {
   enum {
     ID,
     STATUS,
@@ -48,13 +48,13 @@ static void message(Call *call, const Args *args) {
                                                    .created_at = options[CREATED_AT].text}));
 }
 
-static void tip(Call *call, const Args *args) {
+static void tip_function(Call *call, const Args *args) {
   const char *session = required_text(call, arg_value(args, 0), "the session");
   begin_read(call, SQL(find_session), "session", session);
   return_text(args, query_text(call, SQL(tip), "t", session));
 }
 
-static void rewind_to(Call *call, const Args *args) {
+static void rewind_function(Call *call, const Args *args) {
   const char *session = required_text(call, arg_value(args, 0), "the session");
   const char *target = optional_text(call, arg_value(args, 1), "the message");
   begin_write_in_session(call, session);
@@ -62,7 +62,7 @@ static void rewind_to(Call *call, const Args *args) {
   return_text(args, target);
 }
 
-static void close_calls(Call *call, const Args *args) {
+static void close_calls_function(Call *call, const Args *args) {
   const char *session = required_text(call, arg_value(args, 0), "the session");
   const char *id = args->count > 1 ? required_text(call, args->values[1], "the call's id") : NULL;
   begin_write_in_session(call, session);
@@ -72,10 +72,11 @@ static void close_calls(Call *call, const Args *args) {
 
 void message_register(Call *call) {
   static const Function functions[] = {
-      {"behalf_message", "session, role, content [, options]", 3, 4, message, .innocuous = false},
-      {"behalf_tip", "session", 1, 1, tip, .innocuous = false},
-      {"behalf_rewind", "session, message", 2, 2, rewind_to, .innocuous = false},
-      {"behalf_close_calls", "session [, call]", 1, 2, close_calls, .innocuous = false},
+      {"behalf_message", "session, role, content [, options]", 3, 4, message_function,
+       .innocuous = false},
+      {"behalf_tip", "session", 1, 1, tip_function, .innocuous = false},
+      {"behalf_rewind", "session, message", 2, 2, rewind_function, .innocuous = false},
+      {"behalf_close_calls", "session [, call]", 1, 2, close_calls_function, .innocuous = false},
   };
   functions_register(call, functions, COUNT(functions));
 }

@@ -12,7 +12,7 @@ static void explain_messages(Call *call, const char *messages) {
   call_fail(call, SQLITE_ERROR, "%s", error);
 }
 
-static void request(Call *call, const Args *args) {
+static void request_function(Call *call, const Args *args) {
   enum {
     ID,
     MODEL,
@@ -53,7 +53,7 @@ static void request(Call *call, const Args *args) {
 
 void request_register(Call *call) {
   static const Function functions[] = {
-      {"behalf_request", "session [, options]", 1, 2, request, .innocuous = false},
+      {"behalf_request", "session [, options]", 1, 2, request_function, .innocuous = false},
   };
   functions_register(call, functions, COUNT(functions));
 }

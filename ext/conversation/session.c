@@ -19,7 +19,7 @@ static void choose_database(Call *call, const Option *schema, const char *id, co
   if (call->rc == SQLITE_ERROR) call_forgive(call);
 }
 
-static void session(Call *call, const Args *args) {
+static void session_function(Call *call, const Args *args) {
   enum { CAUSE, AGENT, PARENT, RELATION, TITLE, AT, TURN, TOOL_CALL, SCHEMA };
   Option options[] = {[CAUSE] = {.key = "cause"},   [AGENT] = {.key = "agent"},
                       [PARENT] = {.key = "parent"}, [RELATION] = {.key = "relation"},
@@ -42,7 +42,7 @@ static void session(Call *call, const Args *args) {
   return_text(args, id);
 }
 
-static void delete_session(Call *call, const Args *args) {
+static void delete_session_function(Call *call, const Args *args) {
   const char *id = required_text(call, arg_value(args, 0), "the session");
   enum { ERASE, REASON, SCHEMA };
   Option options[] = {[ERASE] = {.key = "erase", .kind = OPTION_FLAG},
@@ -67,8 +67,9 @@ static void delete_session(Call *call, const Args *args) {
 
 void session_register(Call *call) {
   static const Function functions[] = {
-      {"behalf_session", "id [, options]", 1, 2, session, .innocuous = false},
-      {"behalf_delete_session", "id [, options]", 1, 2, delete_session, .innocuous = false},
+      {"behalf_session", "id [, options]", 1, 2, session_function, .innocuous = false},
+      {"behalf_delete_session", "id [, options]", 1, 2, delete_session_function,
+       .innocuous = false},
   };
   functions_register(call, functions, COUNT(functions));
 }

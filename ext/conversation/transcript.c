@@ -50,7 +50,7 @@ static bool is_instruction(const unsigned char *role) {
          sqlite3_stricmp((const char *)role, "developer") == 0;
 }
 
-static void context(Call *call, const Args *args) {
+static void context_function(Call *call, const Args *args) {
   enum { LAST, OMIT_SYSTEM };
   enum { ROLE, ELEMENT };
   Option options[] = {[LAST] = {.key = "last", .kind = OPTION_NUMBER},
@@ -71,7 +71,7 @@ static void context(Call *call, const Args *args) {
 
 void transcript_register(Call *call) {
   static const Function functions[] = {
-      {"behalf_context", "session [, options]", 1, 2, context, .innocuous = false},
+      {"behalf_context", "session [, options]", 1, 2, context_function, .innocuous = false},
   };
   functions_register(call, functions, COUNT(functions));
   rows_register(call, &transcript_source);

@@ -4,58 +4,61 @@
 #include "undo/undo.h"
 
 /* The options of any new turn. Those of a retry or an edit follow them. */
-enum { ID, SUBMIT, AFTER, CREATED_AT, TURN_OPTIONS };
+enum { TURN_ID, TURN_SUBMIT, TURN_AFTER, TURN_CREATED_AT, TURN_OPTIONS };
 
 static void read_turn_options(Call *call, sqlite3_value *json, Option *options, size_t count) {
-  static const char *const keys[] = {
-      [ID] = "id", [SUBMIT] = "submit", [AFTER] = "after", [CREATED_AT] = "created_at"};
+  static const char *const keys[] = {[TURN_ID] = "id",
+                                     [TURN_SUBMIT] = "submit",
+                                     [TURN_AFTER] = "after",
+                                     [TURN_CREATED_AT] = "created_at"};
   for (size_t i = 0; i < COUNT(keys); i++) options[i] = (Option){.key = keys[i]};
   options_read(call, json, options, count);
 }
 
 /* Returns the turn's id from the function, and also as `*id`. Returns whether the turn is new. */
-static bool start(Call *call, const Args *args, const char *session, const char *parent,
-                  const char *relation, const Option *options, const char **id) {
+static bool start_turn(Call *call, const Args *args, const char *session, const char *parent,
+                       const char *relation, const Option *options, const char **id) {
   if (parent) require_session(call, session); /* a turn outlives its session */
-  *id = id_or_new(call, &options[ID]);
+  *id = id_or_new(call, &options[TURN_ID]);
   enum { AFTER_INDEX = 6 };
-  const char *after = option_or_blank(&options[AFTER]);
+  const char *after = option_or_blank(&options[TURN_AFTER]);
   sqlite3_stmt *insert = query(call, SQL(start_turn), "ttttttt", *id, session, parent, relation,
-                               options[SUBMIT].text, after, options[CREATED_AT].text);
+                               options[TURN_SUBMIT].text, after, options[TURN_CREATED_AT].text);
   write_after_tip(call, insert, AFTER_INDEX, session, after);
   bool is_new = call_ok(call) && sqlite3_changes(call->db) > 0;
-  if (!is_new) *id = query_text(call, SQL(started_turn), "ttt", *id, session, options[SUBMIT].text);
+  if (!is_new)
+    *id = query_text(call, SQL(started_turn), "ttt", *id, session, options[TURN_SUBMIT].text);
   return_text(args, *id);
   return is_new;
 }
 
-static void turn(Call *call, const Args *args) {
+static void turn_function(Call *call, const Args *args) {
   Option options[TURN_OPTIONS];
   const char *session = required_text(call, arg_value(args, 0), "the session"), *id;
   read_turn_options(call, arg_value(args, 1), options, COUNT(options));
   begin_write_in_session(call, session);
-  start(call, args, session, NULL, NULL, options, &id);
+  start_turn(call, args, session, NULL, NULL, options, &id);
 }
 
-static void retry(Call *call, const Args *args) {
+static void retry_function(Call *call, const Args *args) {
   enum { UNDO = TURN_OPTIONS };
   Option options[] = {[UNDO] = {.key = "undo", .kind = OPTION_FLAG}};
   const char *parent = required_text(call, arg_value(args, 0), "the turn"), *id;
   read_turn_options(call, arg_value(args, 1), options, COUNT(options));
   const char *session = begin_write_in_turn(call, parent);
-  if (start(call, args, session, parent, "retry", options, &id) && options[UNDO].flag) {
+  if (start_turn(call, args, session, parent, "retry", options, &id) && options[UNDO].flag) {
     undo_turn(call, parent, session);
   }
 }
 
-static void edit(Call *call, const Args *args) {
+static void edit_function(Call *call, const Args *args) {
   enum { MESSAGE = TURN_OPTIONS, SENDER, FORMAT };
   Option options[] = {
       [MESSAGE] = {.key = "message"}, [SENDER] = {.key = "sender"}, [FORMAT] = {.key = "format"}};
   const char *parent = required_text(call, arg_value(args, 0), "the turn"), *id;
   read_turn_options(call, arg_value(args, 2), options, COUNT(options));
   const char *session = begin_write_in_turn(call, parent);
-  if (!start(call, args, session, parent, "edit", options, &id)) return;
+  if (!start_turn(call, args, session, parent, "edit", options, &id)) return;
 
   const char *message = id_or_new(call, &options[MESSAGE]);
   if (query_int(call, SQL(message_exists), "t", message)) {
@@ -70,10 +73,10 @@ static void edit(Call *call, const Args *args) {
                                  .sender = option_or_blank(&options[SENDER]),
                                  .after = "",
                                  .format = options[FORMAT].text,
-                                 .created_at = options[CREATED_AT].text});
+                                 .created_at = options[TURN_CREATED_AT].text});
 }
 
-static void phase(Call *call, const Args *args) {
+static void phase_function(Call *call, const Args *args) {
   const char *id = required_text(call, arg_value(args, 0), "the turn");
   const char *reported = required_text(call, arg_value(args, 1), "the phase");
   begin_write_in_turn(call, id);
@@ -81,7 +84,7 @@ static void phase(Call *call, const Args *args) {
   return_text(args, query_text(call, SQL(turn_phase), "t", id));
 }
 
-static void settle(Call *call, const Args *args) {
+static void settle_function(Call *call, const Args *args) {
   const char *id = required_text(call, arg_value(args, 0), "the turn");
   const char *outcome = optional_text(call, arg_value(args, 1), "the outcome");
   begin_write_in_turn(call, id);
@@ -91,11 +94,11 @@ static void settle(Call *call, const Args *args) {
 
 void turn_register(Call *call) {
   static const Function functions[] = {
-      {"behalf_turn", "session [, options]", 1, 2, turn, .innocuous = false},
-      {"behalf_retry", "turn [, options]", 1, 2, retry, .innocuous = false},
-      {"behalf_edit", "turn, content [, options]", 2, 3, edit, .innocuous = false},
-      {"behalf_phase", "turn, phase", 2, 2, phase, .innocuous = false},
-      {"behalf_settle", "turn [, outcome]", 1, 2, settle, .innocuous = false},
+      {"behalf_turn", "session [, options]", 1, 2, turn_function, .innocuous = false},
+      {"behalf_retry", "turn [, options]", 1, 2, retry_function, .innocuous = false},
+      {"behalf_edit", "turn, content [, options]", 2, 3, edit_function, .innocuous = false},
+      {"behalf_phase", "turn, phase", 2, 2, phase_function, .innocuous = false},
+      {"behalf_settle", "turn [, outcome]", 1, 2, settle_function, .innocuous = false},
   };
   functions_register(call, functions, COUNT(functions));
 }

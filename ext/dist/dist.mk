@@ -9,15 +9,29 @@ DIST_CC_windows-x86_64 ?= x86_64-w64-mingw32-gcc
 DIST_CFLAGS ?= -O2 -s
 SQLITE_HEADERS ?= /usr/include
 
-.PHONY: amalgamation dist
+.PHONY: amalgamation dist unit check-unit FORCE
 
 amalgamation: $(DIST)/behalf.c $(DIST)/behalf.h $(DIST)/LICENSE
 
 dist: amalgamation $(DIST_PLATFORMS:%=dist-%)
 
-$(DIST)/behalf.c: $(wildcard ext/dist/*.tcl) $(SOURCES) $(HEADERS) $(BUILD)/templates.c
+# The system's headers in files.c define many short names, so that file comes last.
+LAST_IN_UNIT = ext/import/input/files.c
+
+$(BUILD)/unit.c: ext/dist/unit.c $(SOURCES) FORCE
 	@mkdir -p $(@D)
-	tclsh ext/dist/amalgamate.tcl ext sqlite3_behalf_init $(SOURCES) $(BUILD)/templates.c > $@
+	@{ sed '/^#include/d' $<; printf '#include "%s"\n' \
+	  $(patsubst ext/%,%,$(filter-out $(LAST_IN_UNIT),$(SOURCES)) $(LAST_IN_UNIT)); } > $@
+
+unit: $(BUILD)/unit.c
+	cp $< ext/dist/unit.c
+
+check-unit: $(BUILD)/unit.c
+	@diff ext/dist/unit.c $< || { echo 'ext/dist/unit.c is out of date; run make unit' >&2; exit 1; }
+
+$(DIST)/behalf.c: ext/dist/amalgamate.awk ext/dist/unit.c $(BUILD)/templates.c $(BUILD)/checked | check-unit
+	@mkdir -p $(@D)
+	awk -f $(wordlist 1,3,$^) > $@
 
 $(DIST)/behalf.h: ext/dist/behalf.h
 $(DIST)/LICENSE: LICENSE

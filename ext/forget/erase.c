@@ -11,7 +11,7 @@
 #include "scope/events.h"
 #include "seal/erasure.h"
 
-enum { REASON, SCHEMA, TABLE, KEY, SESSIONS, OPTION_COUNT };
+enum { ERASE_REASON, ERASE_SCHEMA, ERASE_TABLE, ERASE_KEY, ERASE_SESSIONS, ERASE_OPTIONS };
 
 /* What the event will say, and whether anything went that the plan does not list. */
 typedef struct Erasure {
@@ -24,7 +24,7 @@ void erasure_apply(Call *call) {
   query_script(call, template_render(call, SQL(erase_planned_values), NULL));
 }
 
-static const char *finish(Call *call, const Erasure *erasure) {
+static const char *finish_erasure(Call *call, const Erasure *erasure) {
   sqlite3_int64 event = 0;
   if (erasure->changed || !query_int(call, SQL(plan_is_empty), "")) {
     erasure_prepare(call);
@@ -62,13 +62,13 @@ static bool require_recorded(Call *call, const Subject *subject, sqlite3_value *
 }
 
 static void plan_row(Call *call, Erasure *erasure, sqlite3_value *given, const Option *options) {
-  const char *table = options[TABLE].text;
+  const char *table = options[ERASE_TABLE].text;
   if (!table) {
     call_fail(call, SQLITE_ERROR, "a row needs its table; give the option \"table\"");
   } else if (sqlite3_value_type(given) == SQLITE_NULL) {
     call_fail(call, SQLITE_ERROR, "the row's key is NULL; give one");
-  } else if (options[SCHEMA].text) {
-    table = call_printf(call, "%s.%s", options[SCHEMA].text, table);
+  } else if (options[ERASE_SCHEMA].text) {
+    table = call_printf(call, "%s.%s", options[ERASE_SCHEMA].text, table);
   }
   schema_begin_write_if_alone(call);
   const Subject *subject = call_ok(call) ? subject_open(call, table) : NULL;
@@ -82,9 +82,9 @@ static void plan_row(Call *call, Erasure *erasure, sqlite3_value *given, const O
               query_text(call, SQL(quote_value), "v", given), table);
   }
   bool live = require_recorded(call, subject, key);
-  const char *key_too = options[KEY].flag ? "1" : "0";
+  const char *key_too = options[ERASE_KEY].flag ? "1" : "0";
   query_run(call, SQL(plan_given_row), "ivbt", subject->table_id, key, live,
-            options[KEY].given ? key_too : NULL);
+            options[ERASE_KEY].given ? key_too : NULL);
   erasure->subject = query_text(call, SQL(name_of_table), "i", subject->table_id);
 }
 
@@ -129,7 +129,7 @@ static void plan_actor(Call *call, Erasure *erasure, const Option *options) {
   erasure->changed = is_first(call, erasure);
   erasure->changed |= query_run(call, SQL(erase_name), "t", id) > 0;
   erasure->changed |= query_run(call, SQL(erase_titles_for_cause), "t", id) > 0;
-  if (!options[SESSIONS].flag) return;
+  if (!options[ERASE_SESSIONS].flag) return;
   Names sessions = names_from_rows(call, query(call, SQL(sessions_for_cause), "t", id));
   for (const Name *session = sessions.first; session; session = session->next) {
     add_session(call, erasure, session->text);
@@ -155,8 +155,8 @@ static void plan_by_id(Call *call, Erasure *erasure, sqlite3_value *id, const Op
     return;
   }
   erasure->subject = required_text(call, id, "the id");
-  options_use_schema(call, &options[SCHEMA]);
-  if (!options[SCHEMA].text) directory_locate(call, kinds[i].exists, erasure->subject);
+  options_use_schema(call, &options[ERASE_SCHEMA]);
+  if (!options[ERASE_SCHEMA].text) directory_locate(call, kinds[i].exists, erasure->subject);
   erasure_begin(call);
   if (!query_int(call, kinds[i].exists, "t", erasure->subject)) {
     call_fail(call, SQLITE_ERROR, "%s \"%!.300s\" does not exist; see %s", erasure->kind,
@@ -173,11 +173,11 @@ static void require_kind(Call *call, const Erasure *erasure, const Option *optio
 }
 
 static void erase_function(Call *call, const Args *args) {
-  Option options[OPTION_COUNT] = {[REASON] = {.key = "reason"},
-                                  [SCHEMA] = {.key = "schema"},
-                                  [TABLE] = {.key = "table"},
-                                  [KEY] = {.key = "erase_key", .kind = OPTION_FLAG},
-                                  [SESSIONS] = {.key = "sessions", .kind = OPTION_FLAG}};
+  Option options[ERASE_OPTIONS] = {[ERASE_REASON] = {.key = "reason"},
+                                   [ERASE_SCHEMA] = {.key = "schema"},
+                                   [ERASE_TABLE] = {.key = "table"},
+                                   [ERASE_KEY] = {.key = "erase_key", .kind = OPTION_FLAG},
+                                   [ERASE_SESSIONS] = {.key = "sessions", .kind = OPTION_FLAG}};
   Erasure erasure = {.kind = required_text(call, arg_value(args, 0), "the kind")};
   if (strcmp(erasure.kind, "row") == 0 && args->count > 2 &&
       !options_look_alike(call, optional_text(call, args->values[2], "the options"))) {
@@ -186,23 +186,23 @@ static void erase_function(Call *call, const Args *args) {
               "'{\"table\":...}')");
   }
   options_read(call, arg_value(args, 2), options, COUNT(options));
-  erasure.detail = options[REASON].text;
-  require_kind(call, &erasure, &options[TABLE], "row");
-  require_kind(call, &erasure, &options[KEY], "row");
-  require_kind(call, &erasure, &options[SESSIONS], "actor");
+  erasure.detail = options[ERASE_REASON].text;
+  require_kind(call, &erasure, &options[ERASE_TABLE], "row");
+  require_kind(call, &erasure, &options[ERASE_KEY], "row");
+  require_kind(call, &erasure, &options[ERASE_SESSIONS], "actor");
   if (strcmp(erasure.kind, "row") == 0) {
     plan_row(call, &erasure, arg_value(args, 1), options);
   } else {
     plan_by_id(call, &erasure, arg_value(args, 1), options);
   }
-  return_text(args, finish(call, &erasure));
+  return_text(args, finish_erasure(call, &erasure));
 }
 
 void erase_session(Call *call, const char *id, const char *reason) {
   Erasure erasure = {.kind = "session", .subject = id, .detail = reason};
   erasure_begin(call);
   plan_session(call, &erasure, NULL);
-  finish(call, &erasure);
+  finish_erasure(call, &erasure);
 }
 
 void forget_register(Call *call) {

@@ -4,20 +4,20 @@
 
 #include "base/function.h"
 
-void forget_register(Call *call); /* behalf_erase and behalf_prune */
+PRIVATE void forget_register(Call *call); /* behalf_erase and behalf_prune */
 
 /* behalf_prune(before [, options]) */
-void prune_function(Call *call, const Args *args);
+PRIVATE void prune_function(Call *call, const Args *args);
 
 /* Erases the messages and titles of a session of the call's database, and of its sub-agents. */
-void erase_session(Call *call, const char *id, const char *reason);
+PRIVATE void erase_session(Call *call, const char *id, const char *reason);
 
 /* Blanks what the plan lists, in the name of the newest event. */
-void erasure_apply(Call *call);
+PRIVATE void erasure_apply(Call *call);
 
 /* Takes out of a prune's plan what explains the table's rows as they were at `horizon`: the entry
  * that made each, those that moved it to another key, and the last change of each cell. The cells
  * of those entries that were overwritten by then stay in the plan. */
-void survivors_spare(Call *call, sqlite3_int64 table_id, sqlite3_int64 horizon);
+PRIVATE void survivors_spare(Call *call, sqlite3_int64 table_id, sqlite3_int64 horizon);
 
 #endif

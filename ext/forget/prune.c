@@ -8,7 +8,7 @@
 #include "scope/events.h"
 #include "seal/erasure.h"
 
-static void plan(Call *call, sqlite3_int64 horizon, const char *before) {
+static void plan_prune(Call *call, sqlite3_int64 horizon, const char *before) {
   Cleanup *mark = call->cleanups;
   query_run(call, SQL(plan_prune), "it", horizon, before);
   sqlite3_stmt *tables = query(call, SQL(tables_to_spare), "it", horizon, before);
@@ -18,7 +18,8 @@ static void plan(Call *call, sqlite3_int64 horizon, const char *before) {
   call_unwind(call, mark);
 }
 
-static void carry_out(Call *call, sqlite3_int64 event, sqlite3_int64 horizon, const char *before) {
+static void carry_out_prune(Call *call, sqlite3_int64 event, sqlite3_int64 horizon,
+                            const char *before) {
   query_run(call, SQL(record_prune), "iti", event, before, horizon);
   erasure_prepare(call);
 
@@ -48,10 +49,10 @@ void prune_function(Call *call, const Args *args) {
 
   const char *before = query_text(call, SQL(prune_time), "i", unix_ms);
   sqlite3_int64 horizon = query_int(call, SQL(find_horizon), "i", unix_ms);
-  plan(call, horizon, before);
+  plan_prune(call, horizon, before);
   bool dry_run = options[DRY_RUN].flag, idle = dry_run || query_int(call, SQL(plan_is_empty), "");
   sqlite3_int64 event = idle ? 0 : event_record(call, "prune", before, options[REASON].text);
   return_text(args, query_text(call, SQL(prune_summary), "iib", event, horizon, dry_run));
-  if (event) carry_out(call, event, horizon, before);
+  if (event) carry_out_prune(call, event, horizon, before);
   if (dry_run) query_run(call, SQL(clear_plan), "");
 }

@@ -28,7 +28,7 @@ static bool meet_entry(Survivors *survivors, sqlite3_int64 *overwritten) {
     if (*wanted && cursor_changes(entry, place)) {
       explains = true;
       *wanted = false;
-    } else if (!*wanted && place->treatment == RECORD && !place_is_key(place) &&
+    } else if (!*wanted && place->treatment == TREAT_RECORD && !place_is_key(place) &&
                cursor_holds(entry, place)) {
       *overwritten |= place_cell(place);
     }

@@ -11,11 +11,11 @@
 
 /* Call before each file that will be written. Nothing that the call has deferred since the batch
  * began may be needed after it ends. */
-void batch_join(Importer *importer);
+PRIVATE void batch_join(Importer *importer);
 
 /* Call after each file. Ends the batch if it is large enough, and starts the next transaction. */
-void batch_yield(Importer *importer);
+PRIVATE void batch_yield(Importer *importer);
 
-void batch_end(Importer *importer);
+PRIVATE void batch_end(Importer *importer);
 
 #endif

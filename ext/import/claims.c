@@ -6,7 +6,7 @@
 #include "import/formats/fields.h"
 
 /* The first columns of a stored row that is claimed. */
-enum { SESSION, TIME, BASIS };
+enum { STORED_SESSION, STORED_TIME, STORED_BASIS };
 
 typedef struct Court {
   Arena *arena;
@@ -47,7 +47,7 @@ static Owner *owner_named(Court *court, const char *session) {
 
 /* Compares a message with the stored one of its id. Returns whether they can be the same. */
 static bool compare_message(Court *court, Message *message, sqlite3_stmt *row) {
-  enum { SEQ = BASIS + 1, POSITION, ROLE, IS_TEXT, CONTENT, AS_IMPORTED };
+  enum { SEQ = STORED_BASIS + 1, POSITION, ROLE, IS_TEXT, CONTENT, AS_IMPORTED };
   Text stored = {column_text(court, row, CONTENT), 0};
   stored.length = (size_t)sqlite3_column_bytes(row, CONTENT);
   bool as_imported = sqlite3_column_int(row, AS_IMPORTED);
@@ -68,7 +68,7 @@ static bool compare_message(Court *court, Message *message, sqlite3_stmt *row) {
  * and in the history that the two have in common. `basis` is the message that it follows from. */
 static bool is_same(const Claim *claim, const Message *basis, sqlite3_stmt *row) {
   if (claim_is(claim, OWN) || !claim->weak) return true;
-  const char *stored_basis = (const char *)sqlite3_column_text(row, BASIS);
+  const char *stored_basis = (const char *)sqlite3_column_text(row, STORED_BASIS);
   return claim->owner->kin && (!basis || !stored_basis || claim_is(&basis->claim, SHARED) ||
                                strcmp(stored_basis, basis->claim.id) == 0);
 }
@@ -82,21 +82,21 @@ static void uphold(const Claim *claim, sqlite3_int64 stored_time) {
 }
 
 /* The templates for one kind of row: that finds it, and that give it another id. */
-typedef struct Kind {
+typedef struct RowKind {
   Sql lookup, renames[6];
-} Kind;
+} RowKind;
 
-static const Kind MESSAGES = {SQL(message_claimed),
-                              {SQL(rename_message), SQL(rename_message_in_turns), SQL(rename_tip),
-                               SQL(rename_message_in_requests), NULL}};
-static const Kind TURNS = {
+static const RowKind MESSAGES = {SQL(message_claimed),
+                                 {SQL(rename_message), SQL(rename_message_in_turns),
+                                  SQL(rename_tip), SQL(rename_message_in_requests), NULL}};
+static const RowKind TURNS = {
     SQL(turn_claimed),
     {SQL(rename_turn), SQL(rename_turn_in_feed), SQL(rename_turn_in_requests),
      SQL(rename_turn_in_sessions), SQL(rename_turn_in_spawns), NULL}};
-static const Kind RESPONSES = {SQL(response_claimed), {SQL(rename_response), NULL}};
+static const RowKind RESPONSES = {SQL(response_claimed), {SQL(rename_response), NULL}};
 
 /* Frees an id that its owner has by coincidence, if the session in hand sorts first. */
-static bool displace(Court *court, const Kind *kind, Claim *claim) {
+static bool displace(Court *court, const RowKind *kind, Claim *claim) {
   const Owner *owner = claim->owner;
   if (!owner->movable || strcmp(court->session->id, owner->session) >= 0) return false;
   const char *new_id = id_within(court->arena, owner->session, claim->id);
@@ -112,16 +112,16 @@ static bool displace(Court *court, const Kind *kind, Claim *claim) {
 }
 
 /* Finds the claim's owner, and renames one of the two until that is none or the right one. */
-static void settle(Court *court, const Kind *kind, Claim *claim, Message *message,
-                   const Message *basis) {
+static void find_owner(Court *court, const RowKind *kind, Claim *claim, Message *message,
+                       const Message *basis) {
   for (bool settled = false, renamed = false; !settled; renamed = true) {
     Cleanup *mark = court->call->cleanups;
     sqlite3_stmt *row = query(court->call, kind->lookup, "k", claim->id);
     bool found = query_row(court->call, row);
-    claim->owner = found ? owner_named(court, column_text(court, row, SESSION)) : NULL;
+    claim->owner = found ? owner_named(court, column_text(court, row, STORED_SESSION)) : NULL;
     settled = !claim->owner || ((!message || compare_message(court, message, row)) &&
                                 (renamed ? claim_is(claim, OWN) : is_same(claim, basis, row)));
-    if (settled && claim->owner) uphold(claim, sqlite3_column_int64(row, TIME));
+    if (settled && claim->owner) uphold(claim, sqlite3_column_int64(row, STORED_TIME));
     call_unwind(court->call, mark);
     if (!settled && !renamed) settled = displace(court, kind, claim);
     call_unwind(court->call, mark);
@@ -148,7 +148,7 @@ static void settle_messages(Court *court) {
   for (Message *message = court->session->messages; message; message = message->next) {
     const Message *after = message->after;
     message->misnamed = after && after->misnamed;
-    settle(court, &MESSAGES, &message->claim, message, after);
+    find_owner(court, &MESSAGES, &message->claim, message, after);
     if (!message->claim.owner) continue;
     message->claim.owner->last = message;
     message->claim.owner->messages++;
@@ -157,12 +157,12 @@ static void settle_messages(Court *court) {
 
 static void settle_turns_and_responses(Court *court) {
   for (Turn *turn = court->session->turns; turn; turn = turn->next) {
-    settle(court, &TURNS, &turn->claim, NULL, turn->prompt);
+    find_owner(court, &TURNS, &turn->claim, NULL, turn->prompt);
   }
   for (Response *response = court->session->responses; response; response = response->next) {
     const Message *message = response->message;
     if (message) response->claim.id = message->claim.id;
-    settle(court, &RESPONSES, &response->claim, NULL, NULL);
+    find_owner(court, &RESPONSES, &response->claim, NULL, NULL);
   }
 }
 

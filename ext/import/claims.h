@@ -32,7 +32,7 @@ typedef struct Owner {
 } Owner;
 
 /* Sets the owner of every claim of a session, whose row exists. Returns the owners. */
-Owner *claims_settle(Arena *arena, Session *session);
+PRIVATE Owner *claims_settle(Arena *arena, Session *session);
 
 static inline bool claim_is(const Claim *claim, Standing standing) {
   return claim->owner && claim->owner->standing == standing;

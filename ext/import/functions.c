@@ -86,13 +86,13 @@ static Input named_blob(Arena *arena, sqlite3_value *value, const char *name) {
   return (Input){file, blob, name, .is_named = true};
 }
 
-static const char *summary(Call *call, const Tally *tally) {
-  return query_text(call, SQL(import_summary), "iiiiiiii", tally->files, tally->unchanged_files,
-                    tally->skipped_files, tally->sessions, tally->turns, tally->messages,
-                    tally->responses, tally->skipped_lines);
+static const char *summary(Call *call, const ImportCounts *counts) {
+  return query_text(call, SQL(import_summary), "iiiiiiii", counts->files, counts->unchanged_files,
+                    counts->skipped_files, counts->sessions, counts->turns, counts->messages,
+                    counts->responses, counts->skipped_lines);
 }
 
-static void import(Call *call, const Args *args) {
+static void import_function(Call *call, const Args *args) {
   enum { CAUSE, FORMAT, NAME, SCHEMA };
   Option options[] = {[CAUSE] = {.key = "cause"},
                       [FORMAT] = {.key = "format"},
@@ -128,14 +128,14 @@ static void import(Call *call, const Args *args) {
   }
   batch_end(importer);
 
-  const char *result = summary(call, &importer->tally);
-  if (importer->tally.files > 0) event_record(call, "import", NULL, result);
+  const char *result = summary(call, &importer->counts);
+  if (importer->counts.files > 0) event_record(call, "import", NULL, result);
   return_text(args, result);
 }
 
 void import_register(Call *call) {
   static const Function functions[] = {
-      {"behalf_import", "path [, options]", 1, 2, import, .innocuous = false},
+      {"behalf_import", "path [, options]", 1, 2, import_function, .innocuous = false},
   };
   functions_register(call, functions, COUNT(functions));
 }

@@ -4,6 +4,6 @@
 
 #include "base/function.h"
 
-void import_register(Call *call); /* behalf_import */
+PRIVATE void import_register(Call *call); /* behalf_import */
 
 #endif

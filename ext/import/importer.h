@@ -7,16 +7,16 @@
 #include "schema/objects.h"
 
 /* What the call has added, and what it has passed over. */
-typedef struct Tally {
+typedef struct ImportCounts {
   sqlite3_int64 files, unchanged_files, skipped_files, skipped_lines;
   sqlite3_int64 sessions, turns, messages, responses;
-} Tally;
+} ImportCounts;
 
 typedef struct Importer {
   Call *call;
   const char *cause;
   const Format *only; /* the format that was asked for, if any */
-  Tally tally;
+  ImportCounts counts;
   Progress progress;
   JsonReader json;
 

@@ -10,14 +10,14 @@ typedef struct Map {
 } Map;
 
 /* NULL if the key is absent, or is NULL itself. */
-void *map_get(const Map *map, const char *key);
+PRIVATE void *map_get(const Map *map, const char *key);
 
 /* The key is borrowed. A NULL key is ignored. */
-void map_put(Arena *arena, Map *map, const char *key, void *value);
+PRIVATE void map_put(Arena *arena, Map *map, const char *key, void *value);
 
 /* Not cryptographic. It is the same on every machine, and must never change: the ids that an import
  * derives are made of it. */
-sqlite3_uint64 hash_text(sqlite3_uint64 seed, Text text);
-sqlite3_uint64 hash_number(sqlite3_uint64 seed, sqlite3_uint64 number);
+PRIVATE sqlite3_uint64 hash_text(sqlite3_uint64 seed, Text text);
+PRIVATE sqlite3_uint64 hash_number(sqlite3_uint64 seed, sqlite3_uint64 number);
 
 #endif

@@ -10,10 +10,10 @@ typedef struct Progress {
   sqlite3_int64 next_bytes, next_ms;
 } Progress;
 
-Progress progress_start(void);
-void progress_advance(Progress *progress, sqlite3_int64 bytes, sqlite3_int64 files);
+PRIVATE Progress progress_start(void);
+PRIVATE void progress_advance(Progress *progress, sqlite3_int64 bytes, sqlite3_int64 files);
 
 /* Clears the line. Takes `void *` to serve call_defer(). */
-void progress_end(void *progress);
+PRIVATE void progress_end(void *progress);
 
 #endif

@@ -34,7 +34,7 @@ typedef struct Reading {
 
 static void skip_line(Importer *importer, sqlite3_int64 line, const char *reason) {
   query_run(importer->call, SQL(record_skipped), "kik", importer->path, line, reason);
-  importer->tally.skipped_lines += line > 0;
+  importer->counts.skipped_lines += line > 0;
 }
 
 /* The end of the input can also fall inside a character. */
@@ -47,7 +47,7 @@ static bool next_record(Reading *reading) {
   RawRecord *raw = &reading->raw;
   if (!source_next(reading->source, raw)) return false;
   sqlite3_int64 offset = source_offset(reading->source);
-  progress_advance(&importer->progress, offset - reading->offset, importer->tally.files);
+  progress_advance(&importer->progress, offset - reading->offset, importer->counts.files);
   reading->offset = offset;
 
   const Json *value = raw->text ? json_read(&importer->json, raw->text, raw->length) : NULL;
@@ -178,7 +178,7 @@ static const char *stem_of(Call *call, const char *name) {
   return stem;
 }
 
-static bool must_wait(Reading *reading) {
+static bool waits_for_origin(Reading *reading) {
   const Format *format = reading->importer->format;
   if (!reading->input->may_wait || !format || !format->origin) return false;
   const char *origin = format->origin(&reading->transcript.arena, reading->record);
@@ -195,13 +195,13 @@ static bool read_input(Reading *reading) {
   const Input *input = reading->input;
   const char *refusal = open_source(reading);
   const EarlyFault *faults = refusal ? NULL : find_format(reading);
-  if (must_wait(reading)) return false;
+  if (waits_for_origin(reading)) return false;
 
   query_run(call, SQL(forget_skipped), "k", importer->path);
   if (importer->format) {
     for (; faults; faults = faults->next) skip_line(importer, faults->line, faults->reason);
     read_records(reading);
-    importer->tally.files++;
+    importer->counts.files++;
   } else {
     if (faults) refusal = why_unknown(reading, faults);
     if (refusal && input->is_named) {
@@ -210,7 +210,7 @@ static bool read_input(Reading *reading) {
                 refusal);
     }
     skip_line(importer, 0, refusal ? refusal : "is empty");
-    importer->tally.skipped_files++;
+    importer->counts.skipped_files++;
   }
   query_run(call, SQL(record_file), "kkkii", importer->path, name_of(importer->format),
             name_of(importer->only), reading->source ? input->file.size : -1,
@@ -218,7 +218,7 @@ static bool read_input(Reading *reading) {
   return true;
 }
 
-static bool is_unchanged(Importer *importer, const Input *input) {
+static bool file_is_unchanged(Importer *importer, const Input *input) {
   Call *call = importer->call;
   const FileInfo *file = &input->file;
   Cleanup *mark = call->cleanups;
@@ -230,13 +230,13 @@ static bool is_unchanged(Importer *importer, const Input *input) {
                    (sqlite3_column_int(row, WAS_UNOPENED) ? why_unopened(call, input) != NULL
                                                           : sqlite3_column_int(row, IS_SAME));
   call_unwind(call, mark);
-  importer->tally.unchanged_files += unchanged;
+  importer->counts.unchanged_files += unchanged;
   return unchanged;
 }
 
 bool input_import(Importer *importer, const Input *input) {
   Call *call = importer->call;
-  if (is_unchanged(importer, input)) return true;
+  if (file_is_unchanged(importer, input)) return true;
   batch_join(importer);
 
   Cleanup *mark = call->cleanups;

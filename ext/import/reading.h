@@ -14,6 +14,6 @@ typedef struct Input {
 } Input;
 
 /* Returns false if it waits, and has to be given again. */
-bool input_import(Importer *importer, const Input *input);
+PRIVATE bool input_import(Importer *importer, const Input *input);
 
 #endif

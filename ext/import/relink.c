@@ -11,7 +11,7 @@ static void relink_session(Importer *importer, const char *session) {
   Call *call = importer->call;
   if (query_int(call, SQL(session_is_movable), "t", session)) {
     for (size_t i = 0; i < COUNT(steps); i++) query_run(call, steps[i], "t", session);
-    importer->tally.turns -= query_run(call, SQL(drop_emptied_turns), "t", session);
+    importer->counts.turns -= query_run(call, SQL(drop_emptied_turns), "t", session);
     query_run(call, SQL(renumber_turns), "t", session);
     query_run(call, SQL(find_fork_point), "t", session);
   }

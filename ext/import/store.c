@@ -33,7 +33,7 @@ static const char *format_of(const Message *message) {
 }
 
 /* Whether the stored row is to be put where this session has it. */
-static bool is_placed(const Store *store, const Claim *claim) {
+static bool is_to_be_placed(const Store *store, const Claim *claim) {
   return claim_is(claim, TAKEN) || (claim_is(claim, OWN) && store->rewrites);
 }
 
@@ -53,12 +53,12 @@ static void store_tool_blocks(const Store *store, const Message *message, const 
 static void store_message(const Store *store, Message *message) {
   const Claim *claim = &message->claim;
   const Sender *sender = &store->senders[message->author];
-  if (!claim->owner || is_placed(store, claim)) {
+  if (!claim->owner || is_to_be_placed(store, claim)) {
     message->position = message->after ? message->after->position + 1 : 1;
   }
   if (!claim->owner) {
     message->seq = ++store->importer->clock;
-    store->importer->tally.messages++;
+    store->importer->counts.messages++;
     query_run(store->call, SQL(import_message), "kkkkkikikkkkiks", claim->id, store->session,
               turn_id(message->turn), sender->id, sender->kind, message->position,
               message_id(message->after), claim->time, message->status, message->tool_call_id,
@@ -68,7 +68,7 @@ static void store_message(const Store *store, Message *message) {
     return;
   }
 
-  if (is_placed(store, claim)) {
+  if (is_to_be_placed(store, claim)) {
     query_run(store->call, SQL(place_message), "kkkkkiki", claim->id, store->session,
               turn_id(message->turn), sender->id, sender->kind, message->position,
               message_id(message->after), claim->time);
@@ -91,8 +91,8 @@ static void store_turns(const Store *store, const Session *session) {
     const Claim *claim = &turn->claim;
     const char *outcome = turn_outcome(session, turn);
     if (!outcome && !claim->owner && store->continued) outcome = "interrupted";
-    store->importer->tally.turns += !claim->owner;
-    if (!claim->owner || is_placed(store, claim)) {
+    store->importer->counts.turns += !claim->owner;
+    if (!claim->owner || is_to_be_placed(store, claim)) {
       query_run(store->call, SQL(import_turn), "kkkkkkkiiii", claim->id, store->session,
                 turn_id(turn->parent), turn->relation, outcome, message_id(turn->after),
                 message_id(turn->prompt), turn->prompt ? turn->prompt->seq : 0, ++number,
@@ -110,15 +110,16 @@ static void store_response(const Store *store, const Response *response) {
   const char *cause = store->senders[BY_PERSON].id;
   const sqlite3_int64 *tokens = response->tokens;
   if (response->withdrawn) {
-    if (is_placed(store, claim)) query_run(store->call, SQL(withdraw_response), "k", claim->id);
+    if (is_to_be_placed(store, claim))
+      query_run(store->call, SQL(withdraw_response), "k", claim->id);
     return;
   }
-  store->importer->tally.responses += !claim->owner;
+  store->importer->counts.responses += !claim->owner;
   query_run(store->call, SQL(import_response), "kkkkikiiiikkib", claim->id, store->session, turn,
-            cause, claim->time, response->model, tokens[INPUT], tokens[OUTPUT], tokens[CACHE_READ],
-            tokens[CACHE_WRITE], response->cost, message_id(message), store->importer->clock,
-            message && message->claim.owner);
-  if (!is_placed(store, claim)) return;
+            cause, claim->time, response->model, tokens[TOKENS_INPUT], tokens[TOKENS_OUTPUT],
+            tokens[TOKENS_CACHE_READ], tokens[TOKENS_CACHE_WRITE], response->cost,
+            message_id(message), store->importer->clock, message && message->claim.owner);
+  if (!is_to_be_placed(store, claim)) return;
   query_run(store->call, SQL(place_response), "kkkkik", claim->id, store->session, turn, cause,
             claim->time, response->model);
 }
@@ -144,7 +145,7 @@ static bool create_session(Importer *importer, const char *id, sqlite3_int64 tim
                  time)) {
     return false;
   }
-  importer->tally.sessions++;
+  importer->counts.sessions++;
   query_run(call, SQL(import_head), "k", id);
   query_run(call, SQL(note_new_session), "k", id);
   note_unsealed(importer, id);

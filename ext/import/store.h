@@ -6,9 +6,9 @@
 #include "import/importer.h"
 
 /* Returns false, and stores nothing, if the session has been deleted. A batch is open. */
-bool store_session(Importer *importer, Arena *arena, Session *session);
+PRIVATE bool store_session(Importer *importer, Arena *arena, Session *session);
 
 /* Relinks the session, and those that it has taken rows from. */
-void relink(Importer *importer, const char *session, const Owner *owners);
+PRIVATE void relink(Importer *importer, const char *session, const Owner *owners);
 
 #endif

@@ -14,7 +14,7 @@ typedef struct Blame {
   int column;
 } Blame;
 
-static void *prepare(Call *call, const char *table) {
+static void *prepare_blame(Call *call, const char *table) {
   Blame *blame = call_alloc(call, sizeof *blame);
   Subject *subject = subject_open(call, table);
   if (!blame || !subject) return NULL;
@@ -32,7 +32,7 @@ static void *prepare(Call *call, const char *table) {
 }
 
 /* Moves to the next logged cell, and returns whether there is one. */
-static bool advance(Call *call, Blame *blame) {
+static bool next_logged_cell(Call *call, Blame *blame) {
   const Tracking *tracking = blame->subject->tracking;
   do {
     if (++blame->column < tracking->table->column_count) continue;
@@ -42,9 +42,9 @@ static bool advance(Call *call, Blame *blame) {
   return true;
 }
 
-static bool refill(Call *call, void *state) {
+static bool refill_blame(Call *call, void *state) {
   Blame *blame = state;
-  if (!advance(call, blame)) return false;
+  if (!next_logged_cell(call, blame)) return false;
   const Tracking *tracking = blame->subject->tracking;
   const Cell *cell = &blame->replay->cells[blame->column];
   const Place *place = &tracking->places[blame->column];
@@ -53,12 +53,12 @@ static bool refill(Call *call, void *state) {
   bool explained = place->open && !cell->differs;
   query_bind(call, blame->cell, "vtvbi", sqlite3_column_value(blame->live, 0),
              tracking->table->columns[blame->column].name,
-             replay_value(blame->replay, blame->live, blame->column), place->treatment == MASK,
-             explained ? cell->changed_at : 0);
+             replay_value(blame->replay, blame->live, blame->column),
+             place->treatment == TREAT_MASK, explained ? cell->changed_at : 0);
   return call_ok(call);
 }
 
-static sqlite3_stmt *start(Call *call, void *state, sqlite3_value **args) {
+static sqlite3_stmt *start_blame(Call *call, void *state, sqlite3_value **args) {
   Blame *blame = state;
   blame->live = args[1] ? blame->one_row : blame->all_rows;
   sqlite3_reset(blame->live);
@@ -66,16 +66,16 @@ static sqlite3_stmt *start(Call *call, void *state, sqlite3_value **args) {
     query_bind(call, blame->live, "v",
                key_resolve(call, blame->subject->keys, args[1], KEY_OF_LIVE_ROW));
   blame->column = blame->subject->tracking->table->column_count;
-  return refill(call, blame) ? blame->cell : NULL;
+  return refill_blame(call, blame) ? blame->cell : NULL;
 }
 
 static const RowSource blame_source = {.name = "behalf_blame",
                                        .columns = SQL(blame_columns),
                                        .args = {"table", "key"},
                                        .required_args = 1,
-                                       .prepare = prepare,
-                                       .start = start,
-                                       .refill = refill};
+                                       .prepare = prepare_blame,
+                                       .start = start_blame,
+                                       .refill = refill_blame};
 
 void blame_register(Call *call) {
   rows_register(call, &blame_source);

@@ -46,7 +46,8 @@ static bool check_columns(Check *check, const Tracking *tracking) {
   return !added && !lost;
 }
 
-static void check_triggers(Check *check, const Tracking *tracking, const Fields *description) {
+static void check_capture_triggers(Check *check, const Tracking *tracking,
+                                   const Fields *description) {
   Call *call = check->call;
   const char *table = tracking->table->name;
   const Object *triggers = objects_inspect(call, SQL(capture_triggers), description);
@@ -130,7 +131,7 @@ static void check_table(Check *check, const char *registered_name) {
   const Tracking *tracking = registry_load(call, table_load(call, name), true);
   if (!tracking || !check_columns(check, tracking)) return;
   Fields *description = describe(call, tracking);
-  check_triggers(check, tracking, description);
+  check_capture_triggers(check, tracking, description);
   check_rows(check, tracking, description);
 }
 
@@ -161,7 +162,7 @@ static void check_database(Check *check, KeptDigest *all_kept) {
   }
 }
 
-static sqlite3_stmt *start(Call *call, void *state, sqlite3_value **args) {
+static sqlite3_stmt *start_check(Call *call, void *state, sqlite3_value **args) {
   (void)state;
   KeptDigest *all_kept = kept_digests_read(call, args[0]);
   Check check = {.call = call, .values = sqlite3_str_new(call->db)};
@@ -177,8 +178,10 @@ static sqlite3_stmt *start(Call *call, void *state, sqlite3_value **args) {
   return *values ? query_sql(call, values) : NULL;
 }
 
-static const RowSource check_source = {
-    .name = "behalf_check", .columns = SQL(check_columns), .args = {"digest"}, .start = start};
+static const RowSource check_source = {.name = "behalf_check",
+                                       .columns = SQL(check_columns),
+                                       .args = {"digest"},
+                                       .start = start_check};
 
 void check_register(Call *call) {
   rows_register(call, &check_source);

@@ -14,17 +14,18 @@ typedef struct Check {
   sqlite3_int64 bad_rows;
 } Check;
 
-void report(Check *check, const char *object, const char *problem, const char *remedy);
+PRIVATE void report(Check *check, const char *object, const char *problem, const char *remedy);
 
 /* What is wrong with an object that is not intact. */
-const char *report_fault(Check *check, const Object *object);
+PRIVATE const char *report_fault(Check *check, const Object *object);
 
 /* If the call has failed for a reason that lies in the file, reports that as one problem among
  * others, after `problem`, and returns true. */
-bool report_failure(Check *check, const char *object, const char *problem, const char *remedy);
+PRIVATE bool report_failure(Check *check, const char *object, const char *problem,
+                            const char *remedy);
 
 /* behalf_check's look at the rules on the app's tables. */
-void check_rules(Check *check, const char *table);
+PRIVATE void check_rules(Check *check, const char *table);
 
 /* A digest that the user has kept, and what has been found of it in any database. */
 typedef struct KeptDigest {
@@ -36,12 +37,12 @@ typedef struct KeptDigest {
 } KeptDigest;
 
 /* The digests in behalf_check's argument, which may be absent. */
-KeptDigest *kept_digests_read(Call *call, sqlite3_value *digests);
+PRIVATE KeptDigest *kept_digests_read(Call *call, sqlite3_value *digests);
 
 /* Checks all that is sealed in the call's database. */
-void check_seals(Check *check, KeptDigest *all_kept);
+PRIVATE void check_seals(Check *check, KeptDigest *all_kept);
 
 /* After the last database, reports the digests that none has borne out. */
-void check_kept_digests(Check *check, const KeptDigest *all_kept);
+PRIVATE void check_kept_digests(Check *check, const KeptDigest *all_kept);
 
 #endif

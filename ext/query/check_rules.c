@@ -6,7 +6,7 @@
 #include "rules/order.h"
 #include "rules/store.h"
 
-static void check_objects(Check *check, const Rule *rule, const char *type) {
+static void check_rule_objects(Check *check, const Rule *rule, const char *type) {
   for (const Object *object = rule_objects(check->call, rule, type); object;
        object = object->next) {
     if (!object_is_damaged(object)) continue;
@@ -18,7 +18,7 @@ static void check_objects(Check *check, const Rule *rule, const char *type) {
   }
 }
 
-static void check_rows(Check *check, const Rule *rule) {
+static void check_rule_violations(Check *check, const Rule *rule) {
   Call *call = check->call;
   const char *table = rule->tracking->table->name;
   sqlite3_int64 count = 0;
@@ -52,9 +52,9 @@ void check_rules(Check *check, const char *table) {
     if (!tracking) table_fail_missing(call, table);
     rule_plan(call, rule, tracking);
     if (report_failure(check, table, fault, renamed ? check->repair : remedy)) continue;
-    check_objects(check, rule, "index");
-    check_objects(check, rule, "trigger");
-    check_rows(check, rule);
+    check_rule_objects(check, rule, "index");
+    check_rule_objects(check, rule, "trigger");
+    check_rule_violations(check, rule);
   }
   if (tracking && order_matters(tracking) && !order_is_right(call, tracking)) {
     report(check, table, "a rule's triggers fire before the app's, or after those that record",

@@ -10,7 +10,7 @@
 #include "seal/item.h"
 #include "seal/stretch.h"
 
-static const char restore[] = "restore the file from a backup";
+static const char RESTORE_BACKUP[] = "restore the file from a backup";
 
 KeptDigest *kept_digests_read(Call *call, sqlite3_value *digests) {
   if (!digests) return NULL;
@@ -28,7 +28,7 @@ KeptDigest *kept_digests_read(Call *call, sqlite3_value *digests) {
 }
 
 static void report_limited(Check *check, const char *object, const char *problem) {
-  if (++check->bad_rows <= MAX_ROWS_NAMED) report(check, object, problem, restore);
+  if (++check->bad_rows <= MAX_ROWS_NAMED) report(check, object, problem, RESTORE_BACKUP);
 }
 
 static void check_item(Check *check, Sha256 *sha, StretchHasher *hasher, sqlite3_stmt *item) {
@@ -129,7 +129,7 @@ void check_seals(Check *check, KeptDigest *all_kept) {
     report(
         check, "behalf_seals",
         call_printf(call, "%lld more sealed things were altered", check->bad_rows - MAX_ROWS_NAMED),
-        restore);
+        RESTORE_BACKUP);
   }
   call_unwind(call, mark);
 }

@@ -3,7 +3,7 @@
 #include "base/function.h"
 #include "capture/target.h"
 
-static sqlite3_stmt *start(Call *call, void *state, sqlite3_value **args) {
+static sqlite3_stmt *start_effects(Call *call, void *state, sqlite3_value **args) {
   (void)state;
   Target target = {.kind = required_text(call, args[0], "the kind"),
                    .id = required_text(call, args[1], "the id"),
@@ -16,7 +16,7 @@ static const RowSource effects_source = {.name = "behalf_effects",
                                          .columns = SQL(effects_columns),
                                          .args = {"kind", "id", "in_session"},
                                          .required_args = 2,
-                                         .start = start};
+                                         .start = start_effects};
 
 void effects_register(Call *call) {
   rows_register(call, &effects_source);

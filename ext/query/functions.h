@@ -5,13 +5,13 @@
 #include "base/function.h"
 #include "base/rows.h"
 
-void history_register(Call *call);
-void blame_register(Call *call);
-void why_register(Call *call);
-void effects_register(Call *call);
-void check_register(Call *call);
-void graph_register(Call *call);
-void asof_register(Call *call);
-void lineage_register(Call *call); /* behalf_ancestors and behalf_descendants */
+PRIVATE void history_register(Call *call);
+PRIVATE void blame_register(Call *call);
+PRIVATE void why_register(Call *call);
+PRIVATE void effects_register(Call *call);
+PRIVATE void check_register(Call *call);
+PRIVATE void graph_register(Call *call);
+PRIVATE void asof_register(Call *call);
+PRIVATE void lineage_register(Call *call); /* behalf_ancestors and behalf_descendants */
 
 #endif

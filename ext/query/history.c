@@ -3,11 +3,11 @@
 #include "base/query.h"
 #include "capture/subject.h"
 
-static void *prepare(Call *call, const char *table) {
+static void *prepare_history(Call *call, const char *table) {
   return subject_open(call, table);
 }
 
-static sqlite3_stmt *start(Call *call, void *state, sqlite3_value **args) {
+static sqlite3_stmt *start_history(Call *call, void *state, sqlite3_value **args) {
   const Subject *subject = state;
   if (!args[1]) return query(call, SQL(table_history), "i", subject->table_id);
   sqlite3_value *key = key_resolve(call, subject->keys, args[1], KEY_OF_ANY_ROW);
@@ -18,8 +18,8 @@ static const RowSource history_source = {.name = "behalf_history",
                                          .columns = SQL(history_columns),
                                          .args = {"table", "key"},
                                          .required_args = 1,
-                                         .prepare = prepare,
-                                         .start = start};
+                                         .prepare = prepare_history,
+                                         .start = start_history};
 
 void history_register(Call *call) {
   rows_register(call, &history_source);

@@ -7,18 +7,18 @@
 #include "capture/replay.h"
 #include "capture/subject.h"
 
-typedef struct Step {
+typedef struct WhyStep {
   const char *kind, *id, *summary;
   sqlite3_int64 seq; /* the id of a change */
-  struct Step *next;
-} Step;
+  struct WhyStep *next;
+} WhyStep;
 
 typedef struct Why {
   const char *table;
   Subject *subject;
   Replay *replay; /* NULL, like `live`, if the table is gone */
   sqlite3_stmt *live, *turn, *output;
-  Step *steps, **link; /* those not yet returned */
+  WhyStep *steps, **link; /* those not yet returned */
   int number;
   bool absent; /* no live row has the key */
 } Why;
@@ -37,10 +37,11 @@ static void chain_visit(Call *call, Chain *chain, const char *kind, const char *
   chain->length++;
 }
 
-static Step *add_step(Call *call, Why *why, const char *kind, const char *id, const char *summary) {
-  Step *step = call_alloc(call, sizeof *step);
+static WhyStep *add_step(Call *call, Why *why, const char *kind, const char *id,
+                         const char *summary) {
+  WhyStep *step = call_alloc(call, sizeof *step);
   if (!step) return NULL;
-  *step = (Step){.kind = kind, .id = id, .summary = summary};
+  *step = (WhyStep){.kind = kind, .id = id, .summary = summary};
   *why->link = step;
   why->link = &step->next;
   return step;
@@ -98,7 +99,7 @@ static void add_chain(Call *call, Why *why, sqlite3_int64 seq, const char *colum
   sqlite3_stmt *change =
       query(call, SQL(why_change), "itib", seq, column, why->subject->table_id, why->absent);
   if (!query_row(call, change)) return;
-  Step *step = add_step(call, why, "change", NULL, query_column(call, change, SUMMARY));
+  WhyStep *step = add_step(call, why, "change", NULL, query_column(call, change, SUMMARY));
   if (step) step->seq = seq;
   const char *session = query_column(call, change, SESSION),
              *cause = query_column(call, change, CAUSE);
@@ -163,7 +164,7 @@ static sqlite3_int64 find_change(Call *call, Why *why, sqlite3_value *given, con
   return seq;
 }
 
-static void *prepare(Call *call, const char *table) {
+static void *prepare_why(Call *call, const char *table) {
   Why *why = call_alloc(call, sizeof *why);
   Subject *subject = subject_open(call, table);
   if (!why || !subject) return NULL;
@@ -178,9 +179,9 @@ static void *prepare(Call *call, const char *table) {
   return why;
 }
 
-static bool refill(Call *call, void *state) {
+static bool refill_why(Call *call, void *state) {
   Why *why = state;
-  const Step *step = why->steps;
+  const WhyStep *step = why->steps;
   if (!step) return false;
   why->steps = step->next;
   query_bind(call, why->output, "bttt", ++why->number, step->kind, step->id, step->summary);
@@ -188,7 +189,7 @@ static bool refill(Call *call, void *state) {
   return call_ok(call);
 }
 
-static sqlite3_stmt *start(Call *call, void *state, sqlite3_value **args) {
+static sqlite3_stmt *start_why(Call *call, void *state, sqlite3_value **args) {
   Why *why = state;
   why->steps = NULL;
   why->link = &why->steps;
@@ -201,16 +202,16 @@ static sqlite3_stmt *start(Call *call, void *state, sqlite3_value **args) {
   } else {
     add_step(call, why, "change", NULL, "It was written without being recorded; see behalf_check");
   }
-  return refill(call, why) ? why->output : NULL;
+  return refill_why(call, why) ? why->output : NULL;
 }
 
 static const RowSource why_source = {.name = "behalf_why",
                                      .columns = SQL(why_columns),
                                      .args = {"table", "key", "column"},
                                      .required_args = 2,
-                                     .prepare = prepare,
-                                     .start = start,
-                                     .refill = refill};
+                                     .prepare = prepare_why,
+                                     .start = start_why,
+                                     .refill = refill_why};
 
 void why_register(Call *call) {
   rows_register(call, &why_source);

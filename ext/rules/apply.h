@@ -16,24 +16,24 @@ typedef enum Recording {
 
 /* Brings the table's rules and its recording in line with `tracking`, and puts its triggers in
  * order. A rule that cannot hold is an error, unless there is a list of `skipped` to put it in. */
-Outcome rules_apply(Call *call, Tracking *tracking, Recording recording, JsonList *skipped);
+PRIVATE Outcome rules_apply(Call *call, Tracking *tracking, Recording recording, JsonList *skipped);
 
 /* If the call has failed for a reason that lies in the table, and `skipped` is not NULL, moves the
  * error there and returns true. */
-bool rules_skip_fault(Call *call, JsonList *skipped, const char *table);
+PRIVATE bool rules_skip_fault(Call *call, JsonList *skipped, const char *table);
 
 /* The same for a table as it stands, with the settings that it has. */
-Outcome rules_refresh(Call *call, const char *table, Recording recording);
+PRIVATE Outcome rules_refresh(Call *call, const char *table, Recording recording);
 
 /* The objects that a planned rule should have. `type` is "index" or "trigger". */
-Object *rule_objects(Call *call, const Rule *rule, const char *type);
+PRIVATE Object *rule_objects(Call *call, const Rule *rule, const char *type);
 
 /* Drops a rule with its objects, and records that. */
-void rule_remove(Call *call, const Rule *rule, const char *table);
+PRIVATE void rule_remove(Call *call, const Rule *rule, const char *table);
 
-void rule_record_event(Call *call, const char *kind, const Rule *rule, const char *table);
+PRIVATE void rule_record_event(Call *call, const char *kind, const Rule *rule, const char *table);
 
 /* A statement of the rows that break a planned rule: the key, and how. NULL if none can. */
-sqlite3_stmt *rule_violations(Call *call, const Rule *rule);
+PRIVATE sqlite3_stmt *rule_violations(Call *call, const Rule *rule);
 
 #endif

@@ -83,7 +83,7 @@ static bool rules_fit(Call *call, const char *table) {
   return false;
 }
 
-static void drop_rule(Call *call, const Args *args) {
+static void drop_rule_function(Call *call, const Args *args) {
   const char *given = required_text(call, arg_value(args, 0), "the table");
   const char *kind_name = required_text(call, arg_value(args, 1), "the kind of rule");
   const char *columns = optional_text(call, arg_value(args, 2), "the list of columns");
@@ -115,7 +115,7 @@ static void drop_rule(Call *call, const Args *args) {
 
 void rules_register(Call *call) {
   static const Function functions[] = {
-      {"behalf_drop_rule", "table, kind [, columns]", 2, 3, drop_rule, .innocuous = false},
+      {"behalf_drop_rule", "table, kind [, columns]", 2, 3, drop_rule_function, .innocuous = false},
   };
   functions_register(call, functions, COUNT(functions));
   for (size_t i = 0; rule_kind_at(i); i++) functions_register(call, &rule_kind_at(i)->function, 1);

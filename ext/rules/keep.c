@@ -125,11 +125,11 @@ static bool fails_updates(const char *sql) {
   return false;
 }
 
-static void check_triggers(Call *call, const Table *table, Columns kept) {
-  enum { NAME, SQL };
+static void check_app_triggers(Call *call, const Table *table, Columns kept) {
+  enum { NAME, DEFINITION };
   sqlite3_stmt *triggers = query(call, SQL(triggers_of_table), "t", table->name);
   while (query_row(call, triggers)) {
-    const char *sql = query_column(call, triggers, SQL);
+    const char *sql = query_column(call, triggers, DEFINITION);
     if (!sql || !fails_updates(sql) || !mentions_any(sql, kept)) continue;
     call_fail(call, SQLITE_ERROR,
               "trigger \"%s\" of \"%s\" could stop a restore with RAISE(FAIL), which would leave "
@@ -185,7 +185,7 @@ static void plan_keep_rule(Call *call, Rule *rule) {
   field_flag(call, rule->fields, FIELD(refusing), refusing);
   field_flag(call, fields_add(call, rule->fields, FIELD(over_update)), FIELD(by_update), true);
   if (!refusing) {
-    check_triggers(call, table, kept);
+    check_app_triggers(call, table, kept);
     plan_checks(call, rule, kept);
   }
   if (options[STATUSES].text) plan_statuses(call, rule, kept.items[0], options[STATUSES].text);

@@ -14,22 +14,22 @@
   KIND(statuses)
 /* clang-format on */
 
-#define DECLARE_RULE_KIND(name) const RuleKind *name##_kind(void);
+#define DECLARE_RULE_KIND(name) PRIVATE const RuleKind *name##_kind(void);
 RULE_KINDS(DECLARE_RULE_KIND)
 
 /* The kinds in that order, from 0; NULL after the last. */
-const RuleKind *rule_kind_at(size_t index);
+PRIVATE const RuleKind *rule_kind_at(size_t index);
 
 /* The kind of that name, or NULL. */
-const RuleKind *rule_kind_named(const char *name);
+PRIVATE const RuleKind *rule_kind_named(const char *name);
 
 /* What the function of every kind runs. */
-void rule_function(Call *call, const Args *args);
+PRIVATE void rule_function(Call *call, const Args *args);
 
 /* Stores a rule on a table, in place of any that it restates, and applies the table's rules. */
-void rule_declare(Call *call, const char *table, Rule *rule);
+PRIVATE void rule_declare(Call *call, const char *table, Rule *rule);
 
 /* Appends to the rule's `links`: `column` holds the parent's `target`. */
-void lineage_add_link(Call *call, Rule *rule, const Column *column, const Column *target);
+PRIVATE void lineage_add_link(Call *call, Rule *rule, const Column *column, const Column *target);
 
 #endif

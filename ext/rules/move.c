@@ -31,7 +31,7 @@ static void plan_set(Call *call, Rule *rule, const char *object) {
   }
 }
 
-static void move(Call *call, const Args *args) {
+static void move_function(Call *call, const Args *args) {
   enum { FROM, REVISION, SET };
   enum { STATUS, IS_EXPECTED };
   Option options[] = {[FROM] = {.key = "from"},
@@ -112,7 +112,7 @@ static void number_statuses(Call *call, const Rule *rule, Names order, sqlite3_i
   }
 }
 
-static void reorder(Call *call, const Args *args) {
+static void reorder_statuses_function(Call *call, const Args *args) {
   Option table = {.key = "table"};
   Names listed = options_list(call, required_text(call, arg_value(args, 0), "the list of statuses"),
                               "the list of statuses");
@@ -148,8 +148,9 @@ static void reorder(Call *call, const Args *args) {
 
 void move_register(Call *call) {
   static const Function functions[] = {
-      {"behalf_move", "table, key, status [, options]", 3, 4, move, .innocuous = false},
-      {"behalf_reorder_statuses", "names [, options]", 1, 2, reorder, .innocuous = false},
+      {"behalf_move", "table, key, status [, options]", 3, 4, move_function, .innocuous = false},
+      {"behalf_reorder_statuses", "names [, options]", 1, 2, reorder_statuses_function,
+       .innocuous = false},
   };
   functions_register(call, functions, COUNT(functions));
 }

@@ -4,11 +4,11 @@
 #include "rules/apply.h"
 #include "rules/kinds.h"
 
-typedef enum Repeat { UPDATE, IGNORE, APP, REPEATS } Repeat;
+typedef enum Repeat { REPEAT_UPDATE, REPEAT_IGNORE, REPEAT_APP, REPEATS } Repeat;
 
 static Repeat read_repeat(Call *call, const char *text) {
   static const char *const names[REPEATS] = {"update", "ignore", "app"};
-  Repeat repeat = UPDATE;
+  Repeat repeat = REPEAT_UPDATE;
   while (text && repeat < REPEATS && strcmp(text, names[repeat]) != 0) repeat++;
   if (repeat == REPEATS) {
     call_fail(call, SQLITE_ERROR, "on_repeat \"%!.80s\" is unknown; give update, ignore or app",
@@ -86,13 +86,13 @@ static void plan_one_id_rule(Call *call, Rule *rule) {
   rule_note_rowid(call, rule, ids);
   rule_add(call, rule, FIELD(terminal), status);
   plan_columns(call, rule, ids, sticky, preserved, status);
-  field_flag(call, rule->fields, FIELD(repeat_updates), repeat == UPDATE);
-  field_flag(call, rule->fields, FIELD(repeat_ignores), repeat == IGNORE);
+  field_flag(call, rule->fields, FIELD(repeat_updates), repeat == REPEAT_UPDATE);
+  field_flag(call, rule->fields, FIELD(repeat_ignores), repeat == REPEAT_IGNORE);
   field_flag(call, rule->fields, FIELD(replace_updates),
-             repeat == APP && (sticky.count > 0 || preserved.count > 0 || status));
+             repeat == REPEAT_APP && (sticky.count > 0 || preserved.count > 0 || status));
   /* A statement's conflict clause needs a UNIQUE index to act on. */
-  rule_want_index(call, rule, ids, repeat == APP);
-  rule->fires_first = repeat == IGNORE;
+  rule_want_index(call, rule, ids, repeat == REPEAT_APP);
+  rule->fires_first = repeat == REPEAT_IGNORE;
 }
 
 static const Mention one_id_mentions[] = {{"sticky", MENTION_LIST, NULL},

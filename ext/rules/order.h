@@ -11,11 +11,11 @@
 #include "capture/registry.h"
 
 /* Whether a rule writes the table's rows again. */
-bool order_matters(const Tracking *tracking);
+PRIVATE bool order_matters(const Tracking *tracking);
 
-bool order_is_right(Call *call, const Tracking *tracking);
+PRIVATE bool order_is_right(Call *call, const Tracking *tracking);
 
 /* Drops and creates again, from their own SQL, the triggers that must be newer. */
-void order_restore(Call *call, const Tracking *tracking);
+PRIVATE void order_restore(Call *call, const Tracking *tracking);
 
 #endif

@@ -6,14 +6,14 @@
 
 /* In this file, `table` is NULL where the names are those of tables. */
 
-static bool is_known(Call *call, const char *table, const char *name) {
+static bool is_known_name(Call *call, const char *table, const char *name) {
   return table ? query_int(call, SQL(is_known_column), "tt", table, name)
                : query_int(call, SQL(is_known_table), "t", name);
 }
 
 static const char *spare_name(Call *call, const char *table, const char *name) {
   const char *spare = call_printf(call, "%s (former)", name);
-  for (int n = 2; is_known(call, table, spare); n++) {
+  for (int n = 2; is_known_name(call, table, spare); n++) {
     spare = call_printf(call, "%s (former %d)", name, n);
   }
   return spare;
@@ -30,7 +30,7 @@ static int reword_table_in_options(Call *call, const Rename *rename) {
 
 /* Writes one rename, in the rules too if they are to follow, and records it if it changed anything.
  */
-static void store(Call *call, const char *table, const Rename *rename, bool in_rules) {
+static void store_rename(Call *call, const char *table, const Rename *rename, bool in_rules) {
   Cleanup *mark = call->cleanups;
   const char *from = rename->from, *to = rename->to;
   scopes_begin_upkeep(call);
@@ -50,7 +50,8 @@ static void store(Call *call, const char *table, const Rename *rename, bool in_r
  * it go on naming what has that name. A column that is closed already does not displace one: the
  * rename is being told late, and joins the two halves of one history. */
 static void make_way(Call *call, const char *table, const Rename *rename) {
-  if (sqlite3_stricmp(rename->from, rename->to) == 0 || !is_known(call, table, rename->to)) return;
+  if (sqlite3_stricmp(rename->from, rename->to) == 0 || !is_known_name(call, table, rename->to))
+    return;
   if (table && !query_int(call, SQL(is_open_column), "tt", table, rename->from)) return;
   if (table) {
     Cleanup *mark = call->cleanups;
@@ -58,7 +59,8 @@ static void make_way(Call *call, const char *table, const Rename *rename) {
     query_run(call, SQL(close_named_column), "tt", table, rename->to);
     call_unwind(call, mark);
   }
-  store(call, table, &(Rename){rename->to, spare_name(call, table, rename->to), NULL}, false);
+  store_rename(call, table, &(Rename){rename->to, spare_name(call, table, rename->to), NULL},
+               false);
 }
 
 /* Whether another of the renames has yet to give up the name that this one takes. */
@@ -71,28 +73,28 @@ static bool must_wait(const Rename *renames, const Rename *rename) {
 
 /* One at a time, so that the events can be replayed in order. A cycle goes by way of a spare name.
  */
-static void apply(Call *call, const char *table, Rename *renames) {
+static void apply_renames(Call *call, const char *table, Rename *renames) {
   while (renames && call_ok(call)) {
     Rename **link = &renames;
     while (*link && must_wait(renames, *link)) link = &(*link)->next;
     if (*link) {
       make_way(call, table, *link);
-      store(call, table, *link, true);
+      store_rename(call, table, *link, true);
       *link = (*link)->next;
     } else {
       Rename aside = {renames->from, spare_name(call, table, renames->from), NULL};
-      store(call, table, &aside, true);
+      store_rename(call, table, &aside, true);
       renames->from = aside.to;
     }
   }
 }
 
 void renames_of_tables(Call *call, Rename *renames) {
-  apply(call, NULL, renames);
+  apply_renames(call, NULL, renames);
 }
 
 void renames_of_columns(Call *call, const char *table, Rename *renames) {
-  apply(call, table, renames);
+  apply_renames(call, table, renames);
 }
 
 Rename *renames_find_tables(Call *call) {
@@ -109,7 +111,7 @@ Rename *renames_find_tables(Call *call) {
 static void apply_as_nobody(Call *call, const char *table, Rename *renames) {
   Cleanup *mark = call->cleanups;
   scopes_begin_upkeep(call);
-  apply(call, table, renames);
+  apply_renames(call, table, renames);
   call_unwind(call, mark);
 }
 

@@ -8,23 +8,23 @@
 
 /* The renames of a list happened at once, so names may have been swapped. The list is used up.
  * History that had one of the new names is kept under that name and " (former)". */
-void renames_of_tables(Call *call, Rename *renames);
+PRIVATE void renames_of_tables(Call *call, Rename *renames);
 
 /* `table` is the name that the registry and the rules have. */
-void renames_of_columns(Call *call, const char *table, Rename *renames);
+PRIVATE void renames_of_columns(Call *call, const char *table, Rename *renames);
 
 /* The tables that ALTER TABLE has renamed, and that we still know by their old names. */
-Rename *renames_find_tables(Call *call);
+PRIVATE Rename *renames_find_tables(Call *call);
 
 /* Follows those, and the renamed columns of one table. Who renamed them is unknown, so the events
  * have no actor. */
-void renames_follow(Call *call, const char *table);
+PRIVATE void renames_follow(Call *call, const char *table);
 
 /* The same for every table's columns. Returns the tables in which it found anything. */
-Names renames_follow_all(Call *call);
+PRIVATE Names renames_follow_all(Call *call);
 
 /* Returns whether any rule of the table, as behalf_rules names it, had the column. The call is in
  * upkeep. The rules' triggers are left as they are. */
-bool rules_reword(Call *call, const char *table, const Rename *rename);
+PRIVATE bool rules_reword(Call *call, const char *table, const Rename *rename);
 
 #endif

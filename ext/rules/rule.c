@@ -125,7 +125,7 @@ void rule_give_role(Call *call, Rule *rule, const Column *column, const char *ro
 
   const Table *table = rule->tracking->table;
   Treatment treatment = rule->tracking->places[column - table->columns].treatment;
-  if (noted && treatment != RECORD) {
+  if (noted && treatment != TREAT_RECORD) {
     call_fail(call, SQLITE_ERROR,
               "column \"%s\" of \"%s\" cannot be both in %s and under behalf_%s, which stores its "
               "values; choose one",

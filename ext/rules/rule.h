@@ -76,56 +76,57 @@ struct Rule {
 };
 
 /* Plans the rule for the table's present shape. */
-void rule_plan(Call *call, Rule *rule, Tracking *tracking);
+PRIVATE void rule_plan(Call *call, Rule *rule, Tracking *tracking);
 
 /* The named columns. One that is unknown, generated or repeated is an error about `what`. */
-Columns rule_columns(Call *call, const Rule *rule, Names names, const char *what);
+PRIVATE Columns rule_columns(Call *call, const Rule *rule, Names names, const char *what);
 
 /* The same for one name. Returns NULL on failure. */
-const Column *rule_column(Call *call, const Rule *rule, const char *name, const char *what);
+PRIVATE const Column *rule_column(Call *call, const Rule *rule, const char *name, const char *what);
 
 /* The columns that the rule was declared on; at least one. Sets its subject. */
-Columns rule_subject(Call *call, Rule *rule);
+PRIVATE Columns rule_subject(Call *call, Rule *rule);
 
 /* Fails if those are too many to identify a row. */
-void rule_limit_id(Call *call, Columns columns);
+PRIVATE void rule_limit_id(Call *call, Columns columns);
 
 /* A list of columns as a subject spells it. They need not exist. */
-const char *rule_subject_of(Call *call, const char *columns);
+PRIVATE const char *rule_subject_of(Call *call, const char *columns);
 
 /* An empty list with room for every column of the table. */
-Columns columns_new(Call *call, const Rule *rule);
+PRIVATE Columns columns_new(Call *call, const Rule *rule);
 
 /* Appends a column, unless the list has it. */
-void columns_add(Columns *columns, const Column *column);
-bool columns_have(Columns columns, const Column *column);
+PRIVATE void columns_add(Columns *columns, const Column *column);
+PRIVATE bool columns_have(Columns columns, const Column *column);
 
 /* Their names, with commas between. */
-const char *columns_text(Call *call, Columns columns);
+PRIVATE const char *columns_text(Call *call, Columns columns);
 
 /* Appends a column to a list of the rule's fields, and returns the new item. */
-Fields *rule_add(Call *call, Rule *rule, Field list, const Column *column);
+PRIVATE Fields *rule_add(Call *call, Rule *rule, Field list, const Column *column);
 
 /* Appends them all, each with its `ordinal` from 1. */
-void rule_add_all(Call *call, Rule *rule, Field list, Columns columns);
+PRIVATE void rule_add_all(Call *call, Rule *rule, Field list, Columns columns);
 
 /* Sets the flag `guards_rowid` if one of the columns is the rowid, which has other names too. */
-void rule_note_rowid(Call *call, Rule *rule, Columns columns);
+PRIVATE void rule_note_rowid(Call *call, Rule *rule, Columns columns);
 
 /* Gives a column a role. If `noted` is set its values pass through our tables, so it can be neither
  * masked nor excluded. */
-void rule_give_role(Call *call, Rule *rule, const Column *column, const char *role, bool noted);
+PRIVATE void rule_give_role(Call *call, Rule *rule, const Column *column, const char *role,
+                            bool noted);
 
 /* The column that has that role, or NULL. */
-const Column *rule_column_in_role(const Rule *rule, const char *role);
+PRIVATE const Column *rule_column_in_role(const Rule *rule, const char *role);
 
 /* Makes the rule bring an index on those columns, unless the table has one. */
-void rule_want_index(Call *call, Rule *rule, Columns columns, bool unique);
+PRIVATE void rule_want_index(Call *call, Rule *rule, Columns columns, bool unique);
 
 /* Reads an option that gives a column and its values. Sets `field` to the values as SQL, and
  * returns the column, which is `fallback` if the option has only values; NULL if the option is
  * absent. */
-const Column *rule_read_values(Call *call, Rule *rule, const Option *option, const char *fallback,
-                               Field field);
+PRIVATE const Column *rule_read_values(Call *call, Rule *rule, const Option *option,
+                                       const char *fallback, Field field);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "base/function.h"
 
-void rules_register(Call *call); /* each kind's function, and behalf_drop_rule */
-void move_register(Call *call);  /* behalf_move and behalf_reorder_statuses */
+PRIVATE void rules_register(Call *call); /* each kind's function, and behalf_drop_rule */
+PRIVATE void move_register(Call *call);  /* behalf_move and behalf_reorder_statuses */
 
 #endif

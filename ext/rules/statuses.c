@@ -3,18 +3,20 @@
 #include "rules/kinds.h"
 #include "scope/stack.h"
 
-enum { NAME, LABEL, COLOR, POSITION, PROTECTED, OPTIONS };
+enum { STATUS_NAME, STATUS_LABEL, STATUS_COLOR, STATUS_POSITION, STATUS_PROTECTED, STATUS_OPTIONS };
 
-static const Mention statuses_mentions[OPTIONS + 1] = {
-    [NAME] = {"name", MENTION_NAME, "name"},
-    [LABEL] = {"label", MENTION_NAME, "label, display_name, title"},
-    [COLOR] = {"color", MENTION_NAME, "color, colour"},
-    [POSITION] = {"position", MENTION_NAME, "position, sort_order, display_order, ordinal, order"},
-    [PROTECTED] = {"protected", MENTION_NAME, "protected, is_protected"}};
+static const Mention statuses_mentions[STATUS_OPTIONS + 1] = {
+    [STATUS_NAME] = {"name", MENTION_NAME, "name"},
+    [STATUS_LABEL] = {"label", MENTION_NAME, "label, display_name, title"},
+    [STATUS_COLOR] = {"color", MENTION_NAME, "color, colour"},
+    [STATUS_POSITION] = {"position", MENTION_NAME,
+                         "position, sort_order, display_order, ordinal, order"},
+    [STATUS_PROTECTED] = {"protected", MENTION_NAME, "protected, is_protected"}};
 
 /* The column that an option names. If it is left out, the first of the usual names that the table
  * has; NULL if there is none. */
-static const Column *choose(Call *call, const Rule *rule, const Option *option, const char *usual) {
+static const Column *choose_column(Call *call, const Rule *rule, const Option *option,
+                                   const char *usual) {
   if (option->given)
     return option->text ? rule_column(call, rule, option->text, option->key) : NULL;
   for (const Name *name = options_list(call, usual, "").first; name; name = name->next) {
@@ -26,7 +28,7 @@ static const Column *choose(Call *call, const Rule *rule, const Option *option, 
   return NULL;
 }
 
-static bool is_unique(const Table *table, const Column *column) {
+static bool is_unique_column(const Table *table, const Column *column) {
   bool unique = table->key.term_count == 1 && column->key_position;
   for (const Index *index = table->uniques; index; index = index->next) {
     unique |= index->term_count == 1 && index->terms[0].column == column && !index->where;
@@ -35,17 +37,19 @@ static bool is_unique(const Table *table, const Column *column) {
 }
 
 static void plan_statuses_rule(Call *call, Rule *rule) {
-  Option options[OPTIONS] = {0};
-  for (int i = 0; i < OPTIONS; i++) options[i].key = statuses_mentions[i].key;
+  Option options[STATUS_OPTIONS] = {0};
+  for (int i = 0; i < STATUS_OPTIONS; i++) options[i].key = statuses_mentions[i].key;
   options_parse(call, rule->options, options, COUNT(options));
   const Table *table = rule->tracking->table;
 
-  const Column *name = choose(call, rule, &options[NAME], statuses_mentions[NAME].usual);
-  if (!options[NAME].text && !(name && is_unique(table, name)) && table->key.term_count == 1) {
+  const Column *name =
+      choose_column(call, rule, &options[STATUS_NAME], statuses_mentions[STATUS_NAME].usual);
+  if (!options[STATUS_NAME].text && !(name && is_unique_column(table, name)) &&
+      table->key.term_count == 1) {
     name = table->key.terms[0].column;
     witness_add(call, rule->fields, FIELD(named_columns), name->name);
   }
-  if (!name || !is_unique(table, name)) {
+  if (!name || !is_unique_column(table, name)) {
     call_fail(call, SQLITE_ERROR,
               "\"%s\" has no unique column that names a status; give one in the option \"name\" of "
               "behalf_define_statuses()",
@@ -56,14 +60,15 @@ static void plan_statuses_rule(Call *call, Rule *rule) {
   field_identifier(call, rule->fields, FIELD(status_name), name->name);
   rule_give_role(call, rule, name, "copied", true);
 
-  for (int i = LABEL; i <= PROTECTED; i++) {
-    const Column *column = choose(call, rule, &options[i], statuses_mentions[i].usual);
+  for (int i = STATUS_LABEL; i <= STATUS_PROTECTED; i++) {
+    const Column *column = choose_column(call, rule, &options[i], statuses_mentions[i].usual);
     Fields *attribute = fields_add(call, rule->fields, FIELD(attributes));
     field_text(call, attribute, FIELD(attribute), options[i].key);
     if (!column) continue;
     field_identifier(call, attribute, FIELD(source), column->name);
-    rule_give_role(call, rule, column, i == POSITION ? "position" : "copied", true);
-    if (i == POSITION) field_identifier(call, rule->fields, FIELD(order_column), column->name);
+    rule_give_role(call, rule, column, i == STATUS_POSITION ? "position" : "copied", true);
+    if (i == STATUS_POSITION)
+      field_identifier(call, rule->fields, FIELD(order_column), column->name);
   }
 }
 

@@ -5,7 +5,7 @@
 #include "schema/install.h"
 #include "scope/stack.h"
 
-static Rule *load(Call *call, Sql template_name, const char *table) {
+static Rule *load_rules(Call *call, Sql template_name, const char *table) {
   enum { ID, KIND, SUBJECT, COLUMNS, ARGUMENT, OPTIONS };
   Rule *first = NULL, **link = &first;
   sqlite3_stmt *stmt = query(call, template_name, "t", table);
@@ -28,11 +28,11 @@ static Rule *load(Call *call, Sql template_name, const char *table) {
 }
 
 Rule *rules_load(Call *call, const char *table) {
-  return load(call, SQL(rules_of_table), table);
+  return load_rules(call, SQL(rules_of_table), table);
 }
 
 Rule *rules_declared_on(Call *call, const char *table) {
-  return load(call, SQL(rules_declared_on), table);
+  return load_rules(call, SQL(rules_declared_on), table);
 }
 
 Rule *rules_find(Rule *rules, const RuleKind *kind) {

@@ -10,9 +10,9 @@
 
 /* Drops our triggers on the tables of a JSON array, and returns them. The call has begun to write.
  */
-Object *guards_lift(Call *call, const char *tables);
+PRIVATE Object *guards_lift(Call *call, const char *tables);
 
 /* Makes them again. Call it before the call returns, and before it unwinds past guards_lift(). */
-void guards_restore(Call *call, const Object *lifted);
+PRIVATE void guards_restore(Call *call, const Object *lifted);
 
 #endif

@@ -41,7 +41,7 @@ static void load_terms(Call *call, const Table *table, Index *index, const char 
 }
 
 void index_load_all(Call *call, Table *table) {
-  enum { NAME, IS_KEY, SQL };
+  enum { NAME, IS_KEY, DEFINITION };
   Index **link = &table->uniques;
   *link = NULL;
   sqlite3_stmt *stmt = query(call, SQL(unique_indexes), "tt", call->schema, table->name);
@@ -53,7 +53,7 @@ void index_load_all(Call *call, Table *table) {
       link = &index->next;
     }
     load_terms(call, table, index, query_column(call, stmt, NAME));
-    const char *sql = query_column(call, stmt, SQL); /* NULL for a constraint's index */
+    const char *sql = query_column(call, stmt, DEFINITION); /* NULL for a constraint's index */
     if (sql) parse_definition(call, index, sql);
   }
 }

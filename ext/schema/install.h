@@ -6,27 +6,27 @@
 
 /* Whether the schema is installed. A format that this build does not know is an error. Until the
  * call unwinds, its further reads see the same state of the file. */
-bool schema_present(Call *call);
+PRIVATE bool schema_present(Call *call);
 
 /* Begins every call that writes: opens its savepoint, takes the write lock, and installs the schema
  * if it is missing or upgrades it if its format is an earlier one. */
-void schema_begin_write(Call *call);
+PRIVATE void schema_begin_write(Call *call);
 
 /* The same, but leaves a database without the schema as it is, and returns false for it. */
-bool schema_begin_write_if_present(Call *call);
+PRIVATE bool schema_begin_write_if_present(Call *call);
 
 /* A transaction that has read cannot wait for the write lock. So a call that must look for its
  * database begins with this, which takes the lock at once if there is only main. */
-void schema_begin_write_if_alone(Call *call);
+PRIVATE void schema_begin_write_if_alone(Call *call);
 
 /* Whether an object of the schema can be made anew, with nothing lost. */
-bool schema_can_restore(const Object *object);
+PRIVATE bool schema_can_restore(const Object *object);
 
 /* Restores the objects of the schema that are lost, altered or outdated, and returns how many. One
  * that cannot be restored is an error. */
-int schema_restore(Call *call);
+PRIVATE int schema_restore(Call *call);
 
 /* Whether the schema has a table of that name. */
-bool schema_owns_table(Call *call, const char *name);
+PRIVATE bool schema_owns_table(Call *call, const char *name);
 
 #endif

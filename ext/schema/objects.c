@@ -8,14 +8,14 @@
 #include "base/token.h"
 #include "schema/revision.h"
 
-static bool is_unique(const char *sql) {
+static bool creates_unique(const char *sql) {
   return token_is(token_next(token_first(sql)), "UNIQUE");
 }
 
 /* In `CREATE [UNIQUE] type "schema".name`, the type. */
 static Token type_token(const char *sql) {
   Token type = token_next(token_first(sql));
-  return is_unique(sql) ? token_next(type) : type;
+  return creates_unique(sql) ? token_next(type) : type;
 }
 
 /* The name there. SQLite stores the statement without the schema. */
@@ -33,7 +33,7 @@ static const char *type_name(Token type) {
 }
 
 /* Splits a script of CREATE statements, and drops the semicolon of each. */
-static Object *split(Call *call, const char *script) {
+static Object *split_objects(Call *call, const char *script) {
   Object *first = NULL, **link = &first;
   for (Token token = token_first(script); token.length > 0;) {
     Token start = token, last = token;
@@ -57,7 +57,7 @@ static Object *split(Call *call, const char *script) {
 
 /* Compares token by token, so that a dump whose line ends were changed is still the same. */
 static bool same_definition(const char *ours, const char *stored) {
-  if (is_unique(ours) != is_unique(stored)) return false;
+  if (creates_unique(ours) != creates_unique(stored)) return false;
   Token a = name_token(ours), b = name_token(stored);
   for (; a.length > 0 && a.length == b.length; a = token_next(a), b = token_next(b)) {
     if (memcmp(a.start, b.start, (size_t)a.length) != 0) return false;
@@ -66,7 +66,7 @@ static bool same_definition(const char *ours, const char *stored) {
 }
 
 Object *objects_inspect(Call *call, Sql template_name, const Fields *fields) {
-  Object *objects = split(call, template_render_stored(call, template_name, fields));
+  Object *objects = split_objects(call, template_render_stored(call, template_name, fields));
   Cleanup *mark = call->cleanups;
   sqlite3_stmt *stored = query(call, SQL(stored_objects), "");
   while (query_row(call, stored)) {

@@ -21,7 +21,7 @@ typedef struct Object {
 } Object;
 
 /* The objects that the template creates, in order, with their state in the call's database. */
-Object *objects_inspect(Call *call, Sql template_name, const Fields *fields);
+PRIVATE Object *objects_inspect(Call *call, Sql template_name, const Fields *fields);
 
 /* What the later subjects store. The entry point gives it to the connection, since this subject
  * cannot name them. */
@@ -32,9 +32,9 @@ typedef struct Catalog {
 } Catalog;
 
 /* The catalog's objects, with their state in the call's database. */
-Object *schema_objects(Call *call);
+PRIVATE Object *schema_objects(Call *call);
 
-bool objects_intact(const Object *objects);
+PRIVATE bool objects_intact(const Object *objects);
 
 /* Whether it is missing or altered. */
 static inline bool object_is_damaged(const Object *object) {
@@ -42,18 +42,18 @@ static inline bool object_is_damaged(const Object *object) {
 }
 
 /* The object of that name, or NULL. */
-const Object *objects_find(const Object *objects, const char *name);
+PRIVATE const Object *objects_find(const Object *objects, const char *name);
 
 /* Whether each of the names is that of one of the objects. */
-bool objects_cover(const Object *objects, Names names);
+PRIVATE bool objects_cover(const Object *objects, Names names);
 
-void object_create(Call *call, const Object *object);
+PRIVATE void object_create(Call *call, const Object *object);
 /* Drops an object and creates it anew. A view keeps its triggers, which may be the app's. */
-void object_replace(Call *call, const Object *object);
+PRIVATE void object_replace(Call *call, const Object *object);
 
 /* The triggers on a table or a view, oldest first, each ready for object_replace(). */
-Object *triggers_on(Call *call, const char *table);
+PRIVATE Object *triggers_on(Call *call, const char *table);
 
-void object_drop(Call *call, const char *type, const char *name);
+PRIVATE void object_drop(Call *call, const char *type, const char *name);
 
 #endif

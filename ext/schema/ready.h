@@ -7,7 +7,7 @@
 #define READY_STATUSES "behalf_statuses"
 
 /* Each creates its table, unless the database has it. The call has begun to write. */
-void ready_statuses_create(Call *call);
-void ready_tasks_create(Call *call);
+PRIVATE void ready_statuses_create(Call *call);
+PRIVATE void ready_tasks_create(Call *call);
 
 #endif

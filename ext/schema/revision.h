@@ -10,9 +10,9 @@
 
 /* Whether a revision later than the file's has reworded the object, or, if it is `missing`, has
  * added it. */
-bool revision_changed(Call *call, const char *name, bool missing);
+PRIVATE bool revision_changed(Call *call, const char *name, bool missing);
 
 /* Records that the file's objects are now this build's. The call has begun to write. */
-void revision_store(Call *call);
+PRIVATE void revision_store(Call *call);
 
 #endif

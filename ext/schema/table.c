@@ -36,18 +36,21 @@ void table_fail_missing(Call *call, const char *name) {
   call_fail(call, SQLITE_ERROR, "table \"%!.300s\" does not exist; check its name", name);
 }
 
-static bool mentions(const char *type, const char *pattern) {
+static bool type_mentions(const char *type, const char *pattern) {
   return sqlite3_strlike(pattern, type, 0) == 0;
 }
 
 /* https://sqlite.org/datatype3.html#determination_of_column_affinity */
 static Affinity affinity_of(const char *type, bool strict) {
-  if (mentions(type, "%INT%")) return AFFINITY_NUMERIC;
-  if (mentions(type, "%CHAR%") || mentions(type, "%CLOB%") || mentions(type, "%TEXT%")) {
+  if (type_mentions(type, "%INT%")) return AFFINITY_NUMERIC;
+  if (type_mentions(type, "%CHAR%") || type_mentions(type, "%CLOB%") ||
+      type_mentions(type, "%TEXT%")) {
     return AFFINITY_TEXT;
   }
-  if (!*type || mentions(type, "%BLOB%") || (strict && mentions(type, "ANY"))) return AFFINITY_NONE;
-  if (mentions(type, "%REAL%") || mentions(type, "%FLOA%") || mentions(type, "%DOUB%")) {
+  if (!*type || type_mentions(type, "%BLOB%") || (strict && type_mentions(type, "ANY")))
+    return AFFINITY_NONE;
+  if (type_mentions(type, "%REAL%") || type_mentions(type, "%FLOA%") ||
+      type_mentions(type, "%DOUB%")) {
     return AFFINITY_REAL;
   }
   return AFFINITY_NUMERIC;

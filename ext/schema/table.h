@@ -46,28 +46,29 @@ typedef struct Table {
  * name. Main is searched first, then the attached databases; failing that, `name` may be
  * "database.table". `exists` decides whether the call's database has a table. If none does, returns
  * NULL. */
-const char *table_locate(Call *call, const char *name, bool (*exists)(Call *, const char *name));
+PRIVATE const char *table_locate(Call *call, const char *name,
+                                 bool (*exists)(Call *, const char *name));
 
 /* Whether the call's database has a table, a view or a virtual table of that name. */
-bool table_exists(Call *call, const char *name);
+PRIVATE bool table_exists(Call *call, const char *name);
 
 /* Fails because no database has that table. */
-void table_fail_missing(Call *call, const char *name);
+PRIVATE void table_fail_missing(Call *call, const char *name);
 
 /* Reads an ordinary table of the call's database. Anything else is an error, and gives NULL. */
-Table *table_load(Call *call, const char *name);
+PRIVATE Table *table_load(Call *call, const char *name);
 
 /* The index of the column of that name, which may be NULL, in any letter case; -1 if there is none.
  */
-int table_column_index(const Table *table, const char *name);
+PRIVATE int table_column_index(const Table *table, const char *name);
 
 /* That column itself, or NULL. */
-const Column *table_column(const Table *table, const char *name);
+PRIVATE const Column *table_column(const Table *table, const char *name);
 
 /* Whether a UNIQUE index other than the primary key depends on the column. */
-bool table_has_unique_on(const Table *table, const Column *column);
+PRIVATE bool table_has_unique_on(const Table *table, const Column *column);
 
 /* Fills the table's `uniques`, and its `key` if that has an index. The columns are loaded. */
-void index_load_all(Call *call, Table *table);
+PRIVATE void index_load_all(Call *call, Table *table);
 
 #endif

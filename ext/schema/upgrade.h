@@ -12,6 +12,6 @@ enum { FORMAT = 2 };
 
 /* Runs the steps that a file of that format lacks, and then brings its triggers and views to the
  * present revision. The call holds the write lock. */
-void upgrade_from(Call *call, sqlite3_int64 format);
+PRIVATE void upgrade_from(Call *call, sqlite3_int64 format);
 
 #endif

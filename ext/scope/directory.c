@@ -34,14 +34,14 @@ void directory_forget(Connection *conn) {
   }
 }
 
-static const char *ask(Call *call, Sql lookup, const char *id) {
+static const char *look_up(Call *call, Sql lookup, const char *id) {
   return schema_present(call) ? query_text(call, lookup, "t", id) : NULL;
 }
 
 /* Returns false if a second connection cannot read the file, as when it is encrypted or stays
  * locked. */
-static bool ask_aside(Call *call, const char *path, Sql lookup, const char *id,
-                      const char **answer) {
+static bool look_up_aside(Call *call, const char *path, Sql lookup, const char *id,
+                          const char **answer) {
   /* In this mode the host keeps its lock anyway, and would keep the second connection out. */
   if (strcmp(pragma_text(call, "locking_mode"), "exclusive") == 0) return false;
   int timeout = pragma_number(call, "busy_timeout");
@@ -51,7 +51,7 @@ static bool ask_aside(Call *call, const char *path, Sql lookup, const char *id,
   aside.rc = sqlite3_open_v2(path, &aside.db, SQLITE_OPEN_READONLY | SQLITE_OPEN_PRIVATECACHE,
                              vfs ? vfs->zName : NULL);
   if (call_ok(&aside)) sqlite3_busy_timeout(aside.db, timeout);
-  const char *found = ask(&aside, lookup, id);
+  const char *found = look_up(&aside, lookup, id);
   bool answered = call_ok(&aside);
   *answer = answered && found ? call_printf(call, "%s", found) : NULL;
   call_finish(&aside);
@@ -67,7 +67,7 @@ bool directory_would_lock(const Call *call) {
 static const char *find_in_schema(Call *call, Sql lookup, const char *id) {
   const char *path = sqlite3_db_filename(call->db, call->schema);
   int state = sqlite3_txn_state(call->db, call->schema);
-  if (!path || !*path) return ask(call, lookup, id);
+  if (!path || !*path) return look_up(call, lookup, id);
 
   const char *question = call_printf(call, "%Q %s %Q:", path, sql_name(lookup), id);
   char **slot = call_ok(call) ? memo_slot(call->conn->scopes, question) : NULL;
@@ -75,9 +75,9 @@ static const char *find_in_schema(Call *call, Sql lookup, const char *id) {
   if (directory_would_lock(call)) {
     answer = recall(slot, question);
     if (answer) return call_printf(call, "%s", answer);
-    if (!ask_aside(call, path, lookup, id, &answer)) answer = ask(call, lookup, id);
+    if (!look_up_aside(call, path, lookup, id, &answer)) answer = look_up(call, lookup, id);
   } else {
-    answer = ask(call, lookup, id);
+    answer = look_up(call, lookup, id);
   }
   /* What a writer sees may yet be rolled back. */
   if (call_ok(call) && (state != SQLITE_TXN_WRITE || !answer)) remember(slot, question, answer);

@@ -16,16 +16,16 @@
 /* The text that the template `lookup` gives for `id` in the first database that knows it, or NULL.
  * The call then points at that database.
  */
-const char *directory_find(Call *call, Sql lookup, const char *id);
+PRIVATE const char *directory_find(Call *call, Sql lookup, const char *id);
 
 /* Whether a read of the call's database would now leave that lock. */
-bool directory_would_lock(const Call *call);
+PRIVATE bool directory_would_lock(const Call *call);
 
 /* Only points the call there. With nothing attached, it reads nothing, and returns false as it does
  * for an unknown id. */
-bool directory_locate(Call *call, Sql lookup, const char *id);
+PRIVATE bool directory_locate(Call *call, Sql lookup, const char *id);
 
 /* Forgets the remembered answers. Call it after a deletion or a change of id. */
-void directory_forget(Connection *conn);
+PRIVATE void directory_forget(Connection *conn);
 
 #endif

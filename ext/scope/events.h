@@ -5,9 +5,10 @@
 #include "base/call.h"
 
 /* Records an event in the present scope, and returns its id. `subject` and `detail` may be NULL. */
-sqlite3_int64 event_record(Call *call, const char *kind, const char *subject, const char *detail);
+PRIVATE sqlite3_int64 event_record(Call *call, const char *kind, const char *subject,
+                                   const char *detail);
 
 /* The seq of the log's newest entry; 0 if it has none. */
-sqlite3_int64 newest_seq(Call *call);
+PRIVATE sqlite3_int64 newest_seq(Call *call);
 
 #endif

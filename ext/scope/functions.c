@@ -63,7 +63,7 @@ static void require_actor(Call *call, const char *role, const char *id) {
             "%s \"%!.300s\" is not a registered actor; register it with behalf_actor()", role, id);
 }
 
-static void as(Call *call, const Args *args) {
+static void as_function(Call *call, const Args *args) {
   enum { SESSION, TURN, ORIGIN, INTENT };
   Option options[] = {[SESSION] = {.key = "session"},
                       [TURN] = {.key = "turn"},
@@ -84,7 +84,7 @@ static void as(Call *call, const Args *args) {
                                    options[ORIGIN].text, options[INTENT].text});
 }
 
-static void in(Call *call, const Args *args) {
+static void in_function(Call *call, const Args *args) {
   enum { ORIGIN, INTENT };
   Option options[] = {[ORIGIN] = {.key = "origin"}, [INTENT] = {.key = "intent"}};
   const char *session = required_text(call, arg_value(args, 0), "the session");
@@ -117,7 +117,7 @@ static void in(Call *call, const Args *args) {
                                    options[INTENT].text});
 }
 
-static void end(Call *call, const Args *args) {
+static void end_function(Call *call, const Args *args) {
   Scopes *scopes = call->conn->scopes;
   sqlite3_value *value = arg_value(args, 0);
   /* JavaScript's drivers bind every number as a float. */
@@ -135,7 +135,7 @@ static void end(Call *call, const Args *args) {
   sqlite3_result_int(args->context, scopes_end(scopes, token));
 }
 
-static void current(Call *call, const Args *args) {
+static void current_function(Call *call, const Args *args) {
   const char *name = required_text(call, arg_value(args, 0), "the field");
   for (int field = 0; field < SCOPE_FIELDS; field++) {
     if (sqlite3_stricmp(name, scope_field_name(field)) != 0) continue;
@@ -151,10 +151,10 @@ static void current(Call *call, const Args *args) {
 
 void scope_register(Call *call) {
   static const Function functions[] = {
-      {"behalf_as", "actor [, cause [, options]]", 1, 3, as, .innocuous = false},
-      {"behalf_in", "session [, turn [, options]]", 1, 3, in, .innocuous = false},
-      {"behalf_end", "[token]", 0, 1, end, .innocuous = false},
-      {"behalf_current", "field", 1, 1, current, .innocuous = true},
+      {"behalf_as", "actor [, cause [, options]]", 1, 3, as_function, .innocuous = false},
+      {"behalf_in", "session [, turn [, options]]", 1, 3, in_function, .innocuous = false},
+      {"behalf_end", "[token]", 0, 1, end_function, .innocuous = false},
+      {"behalf_current", "field", 1, 1, current_function, .innocuous = true},
   };
   functions_register(call, functions, COUNT(functions));
 }

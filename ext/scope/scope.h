@@ -6,22 +6,22 @@
 #include "base/call.h"
 #include "base/function.h"
 
-void setup_register(Call *call); /* behalf_version, behalf_init and behalf_actor */
-void scope_register(Call *call); /* behalf_as, behalf_in, behalf_end and behalf_current */
+PRIVATE void setup_register(Call *call); /* behalf_version, behalf_init and behalf_actor */
+PRIVATE void scope_register(Call *call); /* behalf_as, behalf_in, behalf_end and behalf_current */
 
 /* Makes the connection's scope visible to triggers. */
-void scope_publish(Call *call);
+PRIVATE void scope_publish(Call *call);
 
 /* Whether an earlier load did so on this connection. */
-bool scope_is_published(Call *call);
+PRIVATE bool scope_is_published(Call *call);
 
 /* Learning when a transaction ends, without taking the host's commit and rollback hooks.
  *
  * SQLite tells a virtual table how each transaction that wrote to it ends. So we keep an empty one
  * in temp, and write no rows to it. */
-void watch_register(Call *call);
+PRIVATE void watch_register(Call *call);
 
 /* Arranges for the open transaction's end to end the scopes that were opened inside it. */
-void watch_transaction(Call *call);
+PRIVATE void watch_transaction(Call *call);
 
 #endif

@@ -8,12 +8,12 @@
 
 static const char VERSION[] = "0.1.0";
 
-static void version(Call *call, const Args *args) {
+static void version_function(Call *call, const Args *args) {
   (void)call;
   return_text(args, VERSION);
 }
 
-static void init(Call *call, const Args *args) {
+static void init_function(Call *call, const Args *args) {
   enum { SYSTEM, TASKS, SCHEMA };
   Option options[] = {[SYSTEM] = {.key = "system"},
                       [TASKS] = {.key = "tasks", .kind = OPTION_FLAG},
@@ -29,7 +29,7 @@ static void init(Call *call, const Args *args) {
   sqlite3_result_int64(args->context, query_int(call, SQL(read_format), ""));
 }
 
-static void actor(Call *call, const Args *args) {
+static void actor_function(Call *call, const Args *args) {
   const char *id = required_text(call, arg_value(args, 0), "the actor's id");
   const char *kind = required_text(call, arg_value(args, 1), "the actor's kind");
   const char *name = optional_text(call, arg_value(args, 2), "the actor's name");
@@ -44,9 +44,9 @@ static void actor(Call *call, const Args *args) {
 
 void setup_register(Call *call) {
   static const Function functions[] = {
-      {"behalf_version", "", 0, 0, version, .innocuous = true},
-      {"behalf_init", "[options]", 0, 1, init, .innocuous = false},
-      {"behalf_actor", "id, kind [, name [, options]]", 2, 4, actor, .innocuous = false},
+      {"behalf_version", "", 0, 0, version_function, .innocuous = true},
+      {"behalf_init", "[options]", 0, 1, init_function, .innocuous = false},
+      {"behalf_actor", "id, kind [, name [, options]]", 2, 4, actor_function, .innocuous = false},
   };
   functions_register(call, functions, COUNT(functions));
 }

@@ -14,7 +14,7 @@ typedef enum ScopeField {
   SCOPE_FIELDS
 } ScopeField;
 
-const char *scope_field_name(ScopeField field);
+PRIVATE const char *scope_field_name(ScopeField field);
 
 enum { MEMO_SIZE = 1024 };
 
@@ -26,28 +26,29 @@ typedef struct Scopes {
 } Scopes;
 
 /* Gives the connection its empty stack. */
-void scopes_create(Call *call);
+PRIVATE void scopes_create(Call *call);
 
 /* Opens a scope, and returns its token. A field that is NULL or empty is unknown. */
-sqlite3_int64 scopes_push(Call *call, const char *const fields[SCOPE_FIELDS], bool in_transaction);
+PRIVATE sqlite3_int64 scopes_push(Call *call, const char *const fields[SCOPE_FIELDS],
+                                  bool in_transaction);
 
 /* Opens the actorless scope of the extension's own bookkeeping, until the call unwinds. */
-void scopes_begin_upkeep(Call *call);
+PRIVATE void scopes_begin_upkeep(Call *call);
 
 /* Opens the present scope again with that intent, until the call unwinds. */
-void scopes_begin_intent(Call *call, const char *intent);
+PRIVATE void scopes_begin_intent(Call *call, const char *intent);
 
 /* Ends that scope and those inside it, if it is open; 0 means the innermost. Returns how many. */
-int scopes_end(Scopes *scopes, sqlite3_int64 token);
+PRIVATE int scopes_end(Scopes *scopes, sqlite3_int64 token);
 
 /* Ends the scopes that were opened inside the transaction. */
-void scopes_end_transaction(Scopes *scopes);
+PRIVATE void scopes_end_transaction(Scopes *scopes);
 
 /* Returns the present scope from a function, as the line that triggers read (see
  * sql/schema/scope.sql). Every tracked write asks, so it is lent and not copied. */
-void scopes_return_line(const Scopes *scopes, sqlite3_context *context);
+PRIVATE void scopes_return_line(const Scopes *scopes, sqlite3_context *context);
 
 /* A field of the present scope: its start, and its length, which is 0 if it is unknown. */
-const char *scopes_field(const Scopes *scopes, ScopeField field, int *length);
+PRIVATE const char *scopes_field(const Scopes *scopes, ScopeField field, int *length);
 
 #endif

@@ -15,11 +15,11 @@ typedef struct Digest {
 enum { SEAL_ID, SEAL_TIME, SEAL_LAST_SEQ, SEAL_LAST_FEED_SEQ, SEAL_LAST_EVENT, SEAL_DIGEST };
 
 /* `previous` is "" for the first seal. */
-void chain_start(Sha256 *sha, const char *previous);
-void chain_add_item(Call *call, Sha256 *sha, sqlite3_stmt *item);
-Digest chain_finish(Call *call, Sha256 *sha, sqlite3_stmt *seal);
+PRIVATE void chain_start(Sha256 *sha, const char *previous);
+PRIVATE void chain_add_item(Call *call, Sha256 *sha, sqlite3_stmt *item);
+PRIVATE Digest chain_finish(Call *call, Sha256 *sha, sqlite3_stmt *seal);
 
 /* The number of the seal that a digest names. Anything but a digest is an error. */
-sqlite3_int64 digest_number(Call *call, const char *text);
+PRIVATE sqlite3_int64 digest_number(Call *call, const char *text);
 
 #endif

@@ -11,19 +11,19 @@ typedef struct Salt {
   uint8_t bytes[SALT_SIZE];
 } Salt;
 
-void encode_value(Call *call, Sha256 *sha, sqlite3_value *value);
+PRIVATE void encode_value(Call *call, Sha256 *sha, sqlite3_value *value);
 
 /* The statement's columns from `first` up to, but without, `end`. */
-void encode_columns(Call *call, Sha256 *sha, sqlite3_stmt *stmt, int first, int end);
+PRIVATE void encode_columns(Call *call, Sha256 *sha, sqlite3_stmt *stmt, int first, int end);
 
-Salt salt_new(void);
+PRIVATE Salt salt_new(void);
 
-bool hash_same(const Hash *a, const Hash *b);
+PRIVATE bool hash_same(const Hash *a, const Hash *b);
 
 /* Copies a column into `to` and returns true, if it is a BLOB of that size. */
-bool column_read_blob(Call *call, sqlite3_stmt *stmt, int column, void *to, size_t size);
+PRIVATE bool column_read_blob(Call *call, sqlite3_stmt *stmt, int column, void *to, size_t size);
 
 /* Whether a column is that hash. */
-bool column_is_hash(Call *call, sqlite3_stmt *stmt, int column, const Hash *hash);
+PRIVATE bool column_is_hash(Call *call, sqlite3_stmt *stmt, int column, const Hash *hash);
 
 #endif

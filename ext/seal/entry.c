@@ -6,7 +6,7 @@ static sqlite3_value *cell_value(sqlite3_stmt *entry, int cell) {
   return sqlite3_column_value(entry, ENTRY_CELL_0 + cell);
 }
 
-static Hash commit(Call *call, Sha256 *sha, const Salt *salt, sqlite3_value *value) {
+static Hash commit_to_cell(Call *call, Sha256 *sha, const Salt *salt, sqlite3_value *value) {
   sha256_add(sha, salt, sizeof *salt);
   encode_value(call, sha, value);
   return sha256_finish(sha);
@@ -32,7 +32,7 @@ void entry_open(Call *call, Sha256 *sha, sqlite3_stmt *entry, const Salt *seed, 
     if (rank % 2 == 0) salts_derive(sha, seed, rank / 2, pair);
     opening->salted |= 1U << cell;
     opening->salts[cell] = pair[rank++ % 2];
-    opening->commitments[cell] = commit(call, sha, &opening->salts[cell], value);
+    opening->commitments[cell] = commit_to_cell(call, sha, &opening->salts[cell], value);
   }
 }
 
@@ -50,7 +50,7 @@ static bool detached_salt_fits(Call *call, Sha256 *sha, sqlite3_stmt *entry, int
   bool found = query_row(call, stored) && column_read_blob(call, stored, 0, &salt, sizeof salt);
   call_unwind(call, mark);
   if (!found) return false;
-  Hash hash = commit(call, sha, &salt, cell_value(entry, cell));
+  Hash hash = commit_to_cell(call, sha, &salt, cell_value(entry, cell));
   return hash_same(&hash, commitment);
 }
 
@@ -60,7 +60,7 @@ bool entry_reopen(Call *call, Sha256 *sha, sqlite3_stmt *entry, Opening *opening
   for (int cell = 0; cell < ENTRY_CELLS; cell++) {
     sqlite3_value *value = cell_value(entry, cell);
     if (opening->salted >> cell & 1) {
-      opening->commitments[cell] = commit(call, sha, &opening->salts[cell], value);
+      opening->commitments[cell] = commit_to_cell(call, sha, &opening->salts[cell], value);
     } else if (!(opening->committed >> cell & 1)) {
       if (sqlite3_value_type(value) != SQLITE_NULL) return false;
     } else if ((sqlite3_uint64)lost >> cell & 1) {

@@ -16,20 +16,21 @@ typedef struct Opening {
 } Opening;
 
 /* The two salts that follow from a seed and a number. */
-void salts_derive(Sha256 *sha, const Salt *seed, int number, Salt pair[2]);
+PRIVATE void salts_derive(Sha256 *sha, const Salt *seed, int number, Salt pair[2]);
 
 /* Opens the statement's present entry, of which no cell was ever taken, from its seed. */
-void entry_open(Call *call, Sha256 *sha, sqlite3_stmt *entry, const Salt *seed, Opening *opening);
+PRIVATE void entry_open(Call *call, Sha256 *sha, sqlite3_stmt *entry, const Salt *seed,
+                        Opening *opening);
 
 /* Completes an opening that was stored. Returns whether the entry agrees with it: each cell that
  * has only a commitment is blank and on record as taken, or else has its salt in behalf_salts. */
-bool entry_reopen(Call *call, Sha256 *sha, sqlite3_stmt *entry, Opening *opening);
+PRIVATE bool entry_reopen(Call *call, Sha256 *sha, sqlite3_stmt *entry, Opening *opening);
 
 /* `scope` is the hash of the entry's attribution. */
-Hash entry_hash(Call *call, Sha256 *sha, sqlite3_stmt *entry, const Hash *scope,
-                const Opening *opening);
+PRIVATE Hash entry_hash(Call *call, Sha256 *sha, sqlite3_stmt *entry, const Hash *scope,
+                        const Opening *opening);
 
 /* Moves the salts to behalf_salts, where a trigger can destroy them. */
-void entry_detach_salts(Call *call, sqlite3_int64 seq, Opening *opening);
+PRIVATE void entry_detach_salts(Call *call, sqlite3_int64 seq, Opening *opening);
 
 #endif

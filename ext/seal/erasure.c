@@ -18,7 +18,7 @@ void erasure_begin(Call *call) {
   query_run(call, SQL(clear_plan), "");
 }
 
-static void refuse(Call *call, const char *what) {
+static void refuse_altered(Call *call, const char *what) {
   call_fail(call, SQLITE_CONSTRAINT,
             "%s since it was sealed, and removing it would hide that; see behalf_check", what);
 }
@@ -28,7 +28,7 @@ static void verify_records(Call *call) {
   sqlite3_stmt *items = query(call, SQL(planned_records), "");
   while (query_row(call, items)) {
     const char *fault = item_fault(call, &sha, items);
-    if (fault) refuse(call, call_printf(call, "%s %s", item_name(call, items), fault));
+    if (fault) refuse_altered(call, call_printf(call, "%s %s", item_name(call, items), fault));
   }
 }
 
@@ -42,7 +42,7 @@ static void redact_stretches(Call *call, Sql next, sqlite3_int64 table_id) {
     sqlite3_stmt *item = query(call, SQL(stretch_at), "i", seq);
     sqlite3_int64 last = query_row(call, item) ? sqlite3_column_int64(item, ITEM_A) : 0;
     if (last < seq || !stretch_redact(hasher, item)) {
-      refuse(call, call_printf(call, "history around seq %lld was altered", seq));
+      refuse_altered(call, call_printf(call, "history around seq %lld was altered", seq));
     }
     call_unwind(call, mark);
     seq = query_int(call, next, types, last, table_id);

@@ -7,20 +7,20 @@
 
 /* Begins to write, with an empty plan. Until the call unwinds, SQLite zeroes the space that it
  * frees. */
-void erasure_begin(Call *call);
+PRIVATE void erasure_begin(Call *call);
 
 /* Fails if anything in the plan is sealed and was altered, since erasing it would destroy the
  * evidence. Otherwise destroys the seeds from which the planned cells' salts follow. */
-void erasure_prepare(Call *call);
+PRIVATE void erasure_prepare(Call *call);
 
 /* Moves the salts of a table's sealed entries to where its triggers can destroy them. */
-void erasure_detach_salts(Call *call, sqlite3_int64 table_id);
+PRIVATE void erasure_detach_salts(Call *call, sqlite3_int64 table_id);
 
 /* The hash of which entries the log has up to `horizon`, and of which cells were pruned from each.
  * A prune records it, so that nothing more can go in that prune's name. */
-Hash remainder_hash(Call *call, sqlite3_int64 horizon);
+PRIVATE Hash remainder_hash(Call *call, sqlite3_int64 horizon);
 
 /* Whether the log is as the last prune left it, if there was one. */
-bool remainder_is_intact(Call *call);
+PRIVATE bool remainder_is_intact(Call *call);
 
 #endif

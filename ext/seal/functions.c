@@ -35,7 +35,7 @@ static void add_records(Call *call, sqlite3_int64 seal) {
   query_run(call, SQL(clear_unsealed), "");
 }
 
-static void seal(Call *call, const Args *args) {
+static void seal_function(Call *call, const Args *args) {
   Option schema = {.key = "schema"};
   options_read(call, arg_value(args, 0), &schema, 1);
   options_use_schema(call, &schema);
@@ -69,7 +69,7 @@ static void seal(Call *call, const Args *args) {
 
 void seal_register(Call *call) {
   static const Function functions[] = {
-      {"behalf_seal", "[options]", 0, 1, seal, .innocuous = false},
+      {"behalf_seal", "[options]", 0, 1, seal_function, .innocuous = false},
   };
   functions_register(call, functions, COUNT(functions));
 }

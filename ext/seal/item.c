@@ -5,14 +5,14 @@
 #include "base/query.h"
 #include "seal/stretch.h"
 
-typedef struct Kind {
+typedef struct ItemKind {
   const char *kind, *table, *noun;
   Sql fields;   /* see sql/seal/records.sql */
   int erasable; /* how many of its fields */
   bool goes_with_session;
-} Kind;
+} ItemKind;
 
-static const Kind kinds[] = {
+static const ItemKind kinds[] = {
     {"message", "behalf_feed", "the message with seq", SQL(fields_of_message), 3, true},
     {"event", "behalf_events", "event", SQL(fields_of_event), 1, false},
     {"kept", "behalf_kept", "kept value", SQL(fields_of_kept), 3, false},
@@ -28,7 +28,7 @@ static const Kind kinds[] = {
     {"prune", "behalf_prunes", "prune", SQL(fields_of_prune), 0, false},
 };
 
-static const Kind *kind_of(Call *call, sqlite3_stmt *item) {
+static const ItemKind *kind_of(Call *call, sqlite3_stmt *item) {
   if (!call_ok(call) || sqlite3_column_type(item, ITEM_KIND) != SQLITE_TEXT) return NULL;
   const char *name = (const char *)sqlite3_column_text(item, ITEM_KIND);
   if (!name) call_fail(call, SQLITE_NOMEM, "out of memory");
@@ -39,19 +39,19 @@ static const Kind *kind_of(Call *call, sqlite3_stmt *item) {
 }
 
 /* Stands on the record's first row, or is NULL if the record is gone. */
-static sqlite3_stmt *find_fields(Call *call, const Kind *kind, sqlite3_stmt *item) {
+static sqlite3_stmt *find_fields(Call *call, const ItemKind *kind, sqlite3_stmt *item) {
   sqlite3_stmt *fields = query(call, kind->fields, "v", sqlite3_column_value(item, ITEM_SUBJECT));
   return query_row(call, fields) ? fields : NULL;
 }
 
-static Hash commit(Call *call, Sha256 *sha, const Kind *kind, sqlite3_stmt *fields,
-                   const Salt *salt) {
+static Hash commit_to_fields(Call *call, Sha256 *sha, const ItemKind *kind, sqlite3_stmt *fields,
+                             const Salt *salt) {
   sha256_add(sha, salt, sizeof *salt);
   encode_columns(call, sha, fields, 0, kind->erasable);
   return sha256_finish(sha);
 }
 
-static Hash hash_rows(Call *call, Sha256 *sha, const Kind *kind, sqlite3_stmt *fields,
+static Hash hash_rows(Call *call, Sha256 *sha, const ItemKind *kind, sqlite3_stmt *fields,
                       const Hash *commitment) {
   sha256_add(sha, "R", 1);
   if (kind->erasable) sha256_add(sha, commitment, sizeof *commitment);
@@ -62,12 +62,12 @@ static Hash hash_rows(Call *call, Sha256 *sha, const Kind *kind, sqlite3_stmt *f
 }
 
 void item_seal(Call *call, Sha256 *sha, sqlite3_stmt *item) {
-  const Kind *kind = kind_of(call, item);
+  const ItemKind *kind = kind_of(call, item);
   Cleanup *mark = call->cleanups;
   sqlite3_stmt *fields = kind ? find_fields(call, kind, item) : NULL;
   if (fields) {
     Salt salt = salt_new();
-    Hash commitment = kind->erasable ? commit(call, sha, kind, fields, &salt) : (Hash){0};
+    Hash commitment = kind->erasable ? commit_to_fields(call, sha, kind, fields, &salt) : (Hash){0};
     Hash hash = hash_rows(call, sha, kind, fields, &commitment);
     const Text none = {0};
     query_run(call, SQL(store_hash), "ixxx", sqlite3_column_int64(item, ITEM_ID), BYTES_OF(hash),
@@ -76,7 +76,7 @@ void item_seal(Call *call, Sha256 *sha, sqlite3_stmt *item) {
   call_unwind(call, mark);
 }
 
-static bool is_intact(Call *call, Sha256 *sha, const Kind *kind, sqlite3_stmt *item,
+static bool is_intact(Call *call, Sha256 *sha, const ItemKind *kind, sqlite3_stmt *item,
                       sqlite3_stmt *fields) {
   Hash commitment = {0};
   if (kind->erasable) {
@@ -84,7 +84,7 @@ static bool is_intact(Call *call, Sha256 *sha, const Kind *kind, sqlite3_stmt *i
       return false;
     Salt salt;
     if (column_read_blob(call, item, ITEM_SALT, &salt, sizeof salt)) {
-      Hash found = commit(call, sha, kind, fields, &salt);
+      Hash found = commit_to_fields(call, sha, kind, fields, &salt);
       if (!hash_same(&found, &commitment)) return false;
     } else if (!query_int(call, SQL(is_erased), "tv", kind->kind,
                           sqlite3_column_value(item, ITEM_SUBJECT))) {
@@ -96,7 +96,7 @@ static bool is_intact(Call *call, Sha256 *sha, const Kind *kind, sqlite3_stmt *i
 }
 
 const char *item_fault(Call *call, Sha256 *sha, sqlite3_stmt *item) {
-  const Kind *kind = kind_of(call, item);
+  const ItemKind *kind = kind_of(call, item);
   if (!kind) return NULL;
   Cleanup *mark = call->cleanups;
   sqlite3_stmt *fields = find_fields(call, kind, item);
@@ -109,13 +109,13 @@ const char *item_fault(Call *call, Sha256 *sha, sqlite3_stmt *item) {
 }
 
 const char *item_name(Call *call, sqlite3_stmt *item) {
-  const Kind *kind = kind_of(call, item);
+  const ItemKind *kind = kind_of(call, item);
   return call_printf(
       call, "%s %!.300s", kind ? kind->noun : "item",
       query_text(call, SQL(quote_value), "v", sqlite3_column_value(item, ITEM_SUBJECT)));
 }
 
 const char *item_table(Call *call, sqlite3_stmt *item) {
-  const Kind *kind = kind_of(call, item);
+  const ItemKind *kind = kind_of(call, item);
   return kind ? kind->table : "behalf_sealed";
 }

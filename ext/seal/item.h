@@ -5,13 +5,13 @@
 #include "seal/encode.h"
 
 /* Stores the hash of the statement's present item, if it is of a kind that has a record. */
-void item_seal(Call *call, Sha256 *sha, sqlite3_stmt *item);
+PRIVATE void item_seal(Call *call, Sha256 *sha, sqlite3_stmt *item);
 
 /* What has become of that item's record, such as "was altered"; NULL if nothing wrong. */
-const char *item_fault(Call *call, Sha256 *sha, sqlite3_stmt *item);
+PRIVATE const char *item_fault(Call *call, Sha256 *sha, sqlite3_stmt *item);
 
 /* The item as a person would name it, and the table that has it. */
-const char *item_name(Call *call, sqlite3_stmt *item);
-const char *item_table(Call *call, sqlite3_stmt *item);
+PRIVATE const char *item_name(Call *call, sqlite3_stmt *item);
+PRIVATE const char *item_table(Call *call, sqlite3_stmt *item);
 
 #endif

@@ -4,6 +4,6 @@
 
 #include "base/function.h"
 
-void seal_register(Call *call); /* behalf_seal */
+PRIVATE void seal_register(Call *call); /* behalf_seal */
 
 #endif

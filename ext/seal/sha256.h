@@ -6,6 +6,8 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "base/api.h"
+
 enum { SHA256_SIZE = 32, SHA256_BLOCK = 64 };
 
 typedef struct Hash {
@@ -21,12 +23,12 @@ typedef struct Sha256 {
 
 /* A hash of nothing so far. Asking the processor what it can do is slow, so make one and copy it.
  */
-Sha256 sha256_new(void);
+PRIVATE Sha256 sha256_new(void);
 
-void sha256_add(Sha256 *sha, const void *data, size_t size);
+PRIVATE void sha256_add(Sha256 *sha, const void *data, size_t size);
 
 /* Returns the hash, and starts again from nothing. */
-Hash sha256_finish(Sha256 *sha);
+PRIVATE Hash sha256_finish(Sha256 *sha);
 
 /* Writes a word as SHA-256 does, with its highest byte first. */
 static inline void sha256_put32(uint8_t *to, uint32_t word) {

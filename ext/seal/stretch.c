@@ -18,10 +18,10 @@ typedef enum Job { SEAL, VERIFY, REDACT } Job;
 
 typedef enum State { WHOLE, GONE, PARTIAL } State;
 
-typedef struct Node {
+typedef struct Subtree {
   State state;
   Hash hash;
-} Node;
+} Subtree;
 
 struct StretchHasher {
   Call *call;
@@ -50,7 +50,7 @@ StretchHasher *stretch_hasher_new(Call *call) {
   return call_ok(call) ? s : NULL;
 }
 
-static void take(StretchHasher *s, void *to, size_t size) {
+static void take_bytes(StretchHasher *s, void *to, size_t size) {
   s->faulty |= size > s->unread_size;
   if (s->faulty) {
     memset(to, 0, size);
@@ -62,7 +62,7 @@ static void take(StretchHasher *s, void *to, size_t size) {
 
 static uint32_t take_cells(StretchHasher *s) {
   uint8_t bytes[4];
-  take(s, bytes, sizeof bytes);
+  take_bytes(s, bytes, sizeof bytes);
   s->faulty |= bytes[0] || bytes[1] >> (ENTRY_CELLS - 16);
   return (uint32_t)bytes[1] << 16 | (uint32_t)bytes[2] << 8 | bytes[3];
 }
@@ -72,12 +72,12 @@ static void take_opening(StretchHasher *s, Opening *opening) {
   opening->committed = take_cells(s);
   s->faulty |= (opening->salted & opening->committed) != 0;
   for (int cell = 0; cell < ENTRY_CELLS; cell++) {
-    if (opening->salted >> cell & 1) take(s, &opening->salts[cell], sizeof(Salt));
-    if (opening->committed >> cell & 1) take(s, &opening->commitments[cell], sizeof(Hash));
+    if (opening->salted >> cell & 1) take_bytes(s, &opening->salts[cell], sizeof(Salt));
+    if (opening->committed >> cell & 1) take_bytes(s, &opening->commitments[cell], sizeof(Hash));
   }
 }
 
-static void put(StretchHasher *s, const void *data, size_t size) {
+static void put_bytes(StretchHasher *s, const void *data, size_t size) {
   memcpy(s->proof + s->written, data, size);
   s->written += size;
 }
@@ -86,10 +86,10 @@ static void put_opening(StretchHasher *s, const Opening *opening) {
   uint8_t head[9] = {ENTRY_NODE};
   sha256_put32(head + 1, opening->salted);
   sha256_put32(head + 5, opening->committed);
-  put(s, head, sizeof head);
+  put_bytes(s, head, sizeof head);
   for (int cell = 0; cell < ENTRY_CELLS; cell++) {
-    if (opening->salted >> cell & 1) put(s, &opening->salts[cell], sizeof(Salt));
-    if (opening->committed >> cell & 1) put(s, &opening->commitments[cell], sizeof(Hash));
+    if (opening->salted >> cell & 1) put_bytes(s, &opening->salts[cell], sizeof(Salt));
+    if (opening->committed >> cell & 1) put_bytes(s, &opening->commitments[cell], sizeof(Hash));
   }
 }
 
@@ -107,9 +107,9 @@ static const Hash *scope_at(StretchHasher *s, sqlite3_int64 seq) {
 }
 
 /* An entry with no `seed` has its opening next in the stored proof. */
-static Node visit_entry(StretchHasher *s, sqlite3_int64 seq, const Salt *seed) {
+static Subtree visit_entry(StretchHasher *s, sqlite3_int64 seq, const Salt *seed) {
   Call *call = s->call;
-  Node node = {.state = GONE};
+  Subtree node = {.state = GONE};
   if (!has_entry_up_to(s, seq)) {
     s->faulty |= s->job != SEAL || seq > s->horizon;
     return node;
@@ -138,41 +138,41 @@ static Node visit_entry(StretchHasher *s, sqlite3_int64 seq, const Salt *seed) {
   return node;
 }
 
-static Node visit(StretchHasher *s, sqlite3_int64 first, sqlite3_int64 last, const Salt *seed);
+static Subtree visit(StretchHasher *s, sqlite3_int64 first, sqlite3_int64 last, const Salt *seed);
 
 /* NOLINTNEXTLINE(misc-no-recursion): each level halves a stretch */
-static Node visit_halves(StretchHasher *s, sqlite3_int64 first, sqlite3_int64 last,
-                         const Salt *seed) {
+static Subtree visit_halves(StretchHasher *s, sqlite3_int64 first, sqlite3_int64 last,
+                            const Salt *seed) {
   Salt seeds[2];
   if (seed) salts_derive(&s->sha, seed, 0, seeds);
   sqlite3_int64 middle = first + (last - first) / 2;
   const uint8_t tag = SPLIT_NODE;
-  put(s, &tag, 1);
-  Node left = visit(s, first, middle, seed ? &seeds[0] : NULL);
-  Node right = visit(s, middle + 1, last, seed ? &seeds[1] : NULL);
+  put_bytes(s, &tag, 1);
+  Subtree left = visit(s, first, middle, seed ? &seeds[0] : NULL);
+  Subtree right = visit(s, middle + 1, last, seed ? &seeds[1] : NULL);
   sha256_add(&s->sha, &tag, 1);
   sha256_add(&s->sha, &left.hash, sizeof(Hash));
   sha256_add(&s->sha, &right.hash, sizeof(Hash));
   bool alike = left.state == right.state && (seed || left.state == GONE);
-  return (Node){alike ? left.state : PARTIAL, sha256_finish(&s->sha)};
+  return (Subtree){alike ? left.state : PARTIAL, sha256_finish(&s->sha)};
 }
 
 /* Hashes the entries from `first` to `last`, and writes their shortest proof. With no `seed` from
  * above, the stored proof says what there is. */
 /* NOLINTNEXTLINE(misc-no-recursion) */
-static Node visit(StretchHasher *s, sqlite3_int64 first, sqlite3_int64 last, const Salt *seed) {
+static Subtree visit(StretchHasher *s, sqlite3_int64 first, sqlite3_int64 last, const Salt *seed) {
   uint8_t tag = first == last ? ENTRY_NODE : SPLIT_NODE, stored = tag;
   Salt own_seed;
-  if (!seed) take(s, &stored, 1);
+  if (!seed) take_bytes(s, &stored, 1);
   if (stored == SEED_NODE) {
-    take(s, &own_seed, sizeof own_seed);
+    take_bytes(s, &own_seed, sizeof own_seed);
     seed = &own_seed;
   }
 
   size_t start = s->written;
-  Node node = {.state = GONE};
+  Subtree node = {.state = GONE};
   if (stored == HASH_NODE) {
-    take(s, &node.hash, sizeof node.hash);
+    take_bytes(s, &node.hash, sizeof node.hash);
     s->faulty |= last > s->horizon || has_entry_up_to(s, last);
   } else if (s->faulty || (stored != tag && !seed)) {
     s->faulty = true;
@@ -183,8 +183,8 @@ static Node visit(StretchHasher *s, sqlite3_int64 first, sqlite3_int64 last, con
   if (node.state == PARTIAL) return node;
   s->written = start;
   bool whole = seed && node.state == WHOLE;
-  put(s, &(uint8_t){whole ? SEED_NODE : HASH_NODE}, 1);
-  put(s, whole ? (const void *)seed : &node.hash, whole ? sizeof *seed : sizeof node.hash);
+  put_bytes(s, &(uint8_t){whole ? SEED_NODE : HASH_NODE}, 1);
+  put_bytes(s, whole ? (const void *)seed : &node.hash, whole ? sizeof *seed : sizeof node.hash);
   return node;
 }
 

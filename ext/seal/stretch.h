@@ -27,16 +27,16 @@ enum {
 typedef struct StretchHasher StretchHasher;
 
 /* Returns NULL on failure. */
-StretchHasher *stretch_hasher_new(Call *call);
+PRIVATE StretchHasher *stretch_hasher_new(Call *call);
 
 /* Adds an item to the seal for the entries from `first` to `last`. */
-void stretch_seal(StretchHasher *hasher, sqlite3_int64 seal, sqlite3_int64 first,
-                  sqlite3_int64 last);
+PRIVATE void stretch_seal(StretchHasher *hasher, sqlite3_int64 seal, sqlite3_int64 first,
+                          sqlite3_int64 last);
 
 /* Whether the log still agrees with the statement's present item. */
-bool stretch_verify(StretchHasher *hasher, sqlite3_stmt *item);
+PRIVATE bool stretch_verify(StretchHasher *hasher, sqlite3_stmt *item);
 
 /* The same, and if so, stores a proof that does without what behalf_erasing lists. */
-bool stretch_redact(StretchHasher *hasher, sqlite3_stmt *item);
+PRIVATE bool stretch_redact(StretchHasher *hasher, sqlite3_stmt *item);
 
 #endif

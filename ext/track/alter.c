@@ -6,10 +6,17 @@
 #include "rules/renames.h"
 #include "track/script.h"
 
-enum { MASKED, EXCLUDED, RENAMED_TABLES, RENAMED_COLUMNS, SCHEMA, OPTIONS };
+enum {
+  ALTER_MASK,
+  ALTER_EXCLUDE,
+  ALTER_RENAMED_TABLES,
+  ALTER_RENAMED_COLUMNS,
+  ALTER_SCHEMA,
+  ALTER_OPTIONS
+};
 
 /* Points the call at a database, and begins its migration unless the list has it. */
-static Migration *enter(Call *call, Migration **list, const char *schema) {
+static Migration *enter_database(Call *call, Migration **list, const char *schema) {
   while (*list && sqlite3_stricmp((*list)->schema, schema) != 0) list = &(*list)->next;
   call->schema = schema;
   if (!*list) *list = migration_begin(call);
@@ -49,7 +56,7 @@ static const char *run_statement(Call *call, Migration **migrations, const char 
     if (statement.action == ACTION_NONE) {
       while (query_row(call, stmt)) continue;
     } else {
-      Migration *migration = enter(call, migrations, statement.schema);
+      Migration *migration = enter_database(call, migrations, statement.schema);
       if (migration) migration_run(call, migration, &statement, stmt, text);
     }
   }
@@ -67,12 +74,12 @@ static void run_script(Call *call, Migration **migrations, const char *script) {
 }
 
 /* The options speak of one database. */
-static void finish(Call *call, const Migration *migration, const Option *options, bool addressed,
-                   MigrationSummary *summary) {
+static void finish_database(Call *call, const Migration *migration, const Option *options,
+                            bool addressed, MigrationSummary *summary) {
   const Option none = {0};
   const Settings settings = {
-      .lists = {[MASK] = addressed ? &options[MASKED] : &none,
-                [EXCLUDE] = addressed ? &options[EXCLUDED] : &none},
+      .lists = {[TREAT_MASK] = addressed ? &options[ALTER_MASK] : &none,
+                [TREAT_EXCLUDE] = addressed ? &options[ALTER_EXCLUDE] : &none},
       .all_tables = true,
       .remedy =
           "name the new one in the option \"renamed_columns\" or \"mask\", or drop the old "
@@ -80,29 +87,30 @@ static void finish(Call *call, const Migration *migration, const Option *options
   call->schema = migration->schema;
   if (migration->installed) renames_of_tables(call, renames_find_tables(call));
   if (migration->installed && addressed) {
-    renamed_apply(call, &options[RENAMED_TABLES], &options[RENAMED_COLUMNS]);
+    renamed_apply(call, &options[ALTER_RENAMED_TABLES], &options[ALTER_RENAMED_COLUMNS]);
   }
   migration_finish(call, migration, &settings, summary);
 }
 
 static void alter_function(Call *call, const Args *args) {
-  Option options[OPTIONS] = {[MASKED] = {.key = "mask", .kind = OPTION_LIST},
-                             [EXCLUDED] = {.key = "exclude", .kind = OPTION_LIST},
-                             [RENAMED_TABLES] = {.key = "renamed_tables", .kind = OPTION_JSON},
-                             [RENAMED_COLUMNS] = {.key = "renamed_columns", .kind = OPTION_JSON},
-                             [SCHEMA] = {.key = "schema"}};
+  Option options[ALTER_OPTIONS] = {
+      [ALTER_MASK] = {.key = "mask", .kind = OPTION_LIST},
+      [ALTER_EXCLUDE] = {.key = "exclude", .kind = OPTION_LIST},
+      [ALTER_RENAMED_TABLES] = {.key = "renamed_tables", .kind = OPTION_JSON},
+      [ALTER_RENAMED_COLUMNS] = {.key = "renamed_columns", .kind = OPTION_JSON},
+      [ALTER_SCHEMA] = {.key = "schema"}};
   const char *script = required_text(call, arg_value(args, 0), "the script");
-  options_read(call, arg_value(args, 1), options, OPTIONS);
-  options_use_schema(call, &options[SCHEMA]);
+  options_read(call, arg_value(args, 1), options, ALTER_OPTIONS);
+  options_use_schema(call, &options[ALTER_SCHEMA]);
 
   savepoint_open(call);
   Migration *migrations = NULL;
-  const Migration *addressed = enter(call, &migrations, call->schema);
+  const Migration *addressed = enter_database(call, &migrations, call->schema);
   run_script(call, &migrations, script);
 
   MigrationSummary summary = {json_list_new(call), json_list_new(call), 0};
   for (const Migration *migration = migrations; migration; migration = migration->next) {
-    finish(call, migration, options, migration == addressed, &summary);
+    finish_database(call, migration, options, migration == addressed, &summary);
   }
   drop_explain_lock(call);
   return_text(args,

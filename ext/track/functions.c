@@ -105,7 +105,7 @@ static const char *summary_json(Call *call, const Summary *summary, bool dry_run
                     json_list_text(call, summary->exposed), summary->rows, dry_run);
 }
 
-static void track(Call *call, const Args *args) {
+static void track_function(Call *call, const Args *args) {
   enum { EXCLUDED, MASKED, REQUIRE_ACTOR, ERASE_DELETED, SKIP, DRY_RUN };
   Option options[] = {[EXCLUDED] = {.key = "exclude", .kind = OPTION_LIST},
                       [MASKED] = {.key = "mask", .kind = OPTION_LIST},
@@ -115,10 +115,11 @@ static void track(Call *call, const Args *args) {
                       [DRY_RUN] = {.key = "dry_run", .kind = OPTION_FLAG}};
   options_read(call, arg_value(args, 1), options, COUNT(options));
   const char *name = locate_argument(call, args, can_be_tracked);
-  const Settings settings = {.lists = {[MASK] = &options[MASKED], [EXCLUDE] = &options[EXCLUDED]},
-                             .require_actor = &options[REQUIRE_ACTOR],
-                             .erase_deleted = &options[ERASE_DELETED],
-                             .all_tables = is_star(name)};
+  const Settings settings = {
+      .lists = {[TREAT_MASK] = &options[MASKED], [TREAT_EXCLUDE] = &options[EXCLUDED]},
+      .require_actor = &options[REQUIRE_ACTOR],
+      .erase_deleted = &options[ERASE_DELETED],
+      .all_tables = is_star(name)};
   if (options[SKIP].given && !settings.all_tables) {
     call_fail(call, SQLITE_ERROR, "option \"skip\" is for behalf_track('*'); leave it out");
   }
@@ -142,7 +143,7 @@ static void track(Call *call, const Args *args) {
   return_text(args, summary_json(call, &summary, dry_run));
 }
 
-static void untrack(Call *call, const Args *args) {
+static void untrack_function(Call *call, const Args *args) {
   const char *name = locate_argument(call, args, can_be_untracked);
   int stopped = 0;
   Names tables = {0};
@@ -175,8 +176,8 @@ static void untrack(Call *call, const Args *args) {
 
 void track_register(Call *call) {
   static const Function functions[] = {
-      {"behalf_track", "table [, options]", 1, 2, track, .innocuous = false},
-      {"behalf_untrack", "table", 1, 1, untrack, .innocuous = false},
+      {"behalf_track", "table [, options]", 1, 2, track_function, .innocuous = false},
+      {"behalf_untrack", "table", 1, 1, untrack_function, .innocuous = false},
   };
   functions_register(call, functions, COUNT(functions));
 }

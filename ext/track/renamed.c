@@ -5,8 +5,8 @@
 #include "schema/table.h"
 
 /* The members of a JSON object, each as a rename from its key to its value, which has that type. */
-static Rename *members(Call *call, const Option *option, const char *json, const char *type,
-                       const char *example) {
+static Rename *renames_in_json(Call *call, const Option *option, const char *json, const char *type,
+                               const char *example) {
   enum { KEY, VALUE, TYPE };
   Rename *list = NULL;
   bool sound = sqlite3_stricmp(query_text(call, SQL(json_kind), "t", json), "object") == 0;
@@ -31,24 +31,26 @@ static int count_givers(const Rename *renames, const char *name) {
 }
 
 /* What there is to know of one of a rename's names. */
-typedef struct Standing {
+typedef struct NameStatus {
   bool exists, known;
-} Standing;
+} NameStatus;
 
 /* `table` is NULL for the name of a table. A table that has only rules knows no column apart. */
-static Standing standing(Call *call, const Table *table, const char *name) {
+static NameStatus status_of_name(Call *call, const Table *table, const char *name) {
   if (!table)
-    return (Standing){table_exists(call, name), query_int(call, SQL(is_known_table), "t", name)};
-  return (Standing){table_column(table, name) != NULL,
-                    !query_int(call, SQL(registered_table), "t", table->name) ||
-                        query_int(call, SQL(is_known_column), "tt", table->name, name)};
+    return (NameStatus){table_exists(call, name), query_int(call, SQL(is_known_table), "t", name)};
+  return (NameStatus){table_column(table, name) != NULL,
+                      !query_int(call, SQL(registered_table), "t", table->name) ||
+                          query_int(call, SQL(is_known_column), "tt", table->name, name)};
 }
 
 /* Returns the renames that are still to be made. */
-static Rename *check(Call *call, const Option *option, const Table *table, const Rename *renames) {
+static Rename *check_renames(Call *call, const Option *option, const Table *table,
+                             const Rename *renames) {
   Rename *pending = NULL;
   for (const Rename *rename = renames; rename; rename = rename->next) {
-    Standing from = standing(call, table, rename->from), to = standing(call, table, rename->to);
+    NameStatus from = status_of_name(call, table, rename->from),
+               to = status_of_name(call, table, rename->to);
     const char *fault = NULL;
     if (!to.exists) {
       fault = "nothing has the new name";
@@ -73,15 +75,17 @@ void renamed_apply(Call *call, const Option *tables, const Option *columns) {
   static const char column_example[] = "{\"table\":{\"old\":\"new\"}}";
   Cleanup *mark = call->cleanups;
   if (tables->text) {
-    const Rename *renames = members(call, tables, tables->text, "text", "{\"old\":\"new\"}");
-    renames_of_tables(call, check(call, tables, NULL, renames));
+    const Rename *renames =
+        renames_in_json(call, tables, tables->text, "text", "{\"old\":\"new\"}");
+    renames_of_tables(call, check_renames(call, tables, NULL, renames));
   }
   const Rename *group =
-      columns->text ? members(call, columns, columns->text, "object", column_example) : NULL;
+      columns->text ? renames_in_json(call, columns, columns->text, "object", column_example)
+                    : NULL;
   for (; group; group = group->next) {
     const Table *table = table_load(call, group->from);
-    const Rename *renames = members(call, columns, group->to, "text", column_example);
-    if (table) renames_of_columns(call, table->name, check(call, columns, table, renames));
+    const Rename *renames = renames_in_json(call, columns, group->to, "text", column_example);
+    if (table) renames_of_columns(call, table->name, check_renames(call, columns, table, renames));
   }
   call_unwind(call, mark);
 }

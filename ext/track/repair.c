@@ -13,7 +13,7 @@
 
 /* What stops a table from being mended goes into `skipped`, or is an error if that is NULL. All
  * such is found before anything is written. */
-static Outcome mend(Call *call, const char *name, JsonList *skipped) {
+static Outcome repair_table(Call *call, const char *name, JsonList *skipped) {
   Cleanup *mark = call->cleanups;
   Outcome outcome = {0};
   Tracking *tracking = registry_load(call, table_load(call, name), true);
@@ -42,13 +42,13 @@ void repair_for_upgrade(Call *call) {
   Names tables = names_from_rows(call, query(call, SQL(tables_in_care), ""));
   for (const Name *table = tables.first; table && call_ok(call); table = table->next) {
     const char *name = registry_live_name(call, table->text);
-    if (name && (mend(call, name, skipped).rows > 0 || names_have(renamed, name))) {
+    if (name && (repair_table(call, name, skipped).rows > 0 || names_have(renamed, name))) {
       event_record(call, "repair", name, NULL);
     }
   }
 }
 
-static void repair(Call *call, const Args *args) {
+static void repair_function(Call *call, const Args *args) {
   enum { SCHEMA, STRICT, RENAMED_TABLES, RENAMED_COLUMNS };
   Option options[] = {[SCHEMA] = {.key = "schema"},
                       [STRICT] = {.key = "strict", .kind = OPTION_FLAG},
@@ -71,7 +71,7 @@ static void repair(Call *call, const Args *args) {
       json_list_add_skipped(call, skipped, table->text, "the table is gone");
       continue;
     }
-    Outcome outcome = mend(call, name, options[STRICT].flag ? NULL : skipped);
+    Outcome outcome = repair_table(call, name, options[STRICT].flag ? NULL : skipped);
     if (!outcome.changed && outcome.rows == 0 && !names_have(renamed, name)) continue;
     json_list_add(call, repaired, name);
     event_record(call, "repair", name, NULL);
@@ -84,7 +84,7 @@ static void repair(Call *call, const Args *args) {
 
 void repair_register(Call *call) {
   static const Function functions[] = {
-      {"behalf_repair", "[options]", 0, 1, repair, .innocuous = false},
+      {"behalf_repair", "[options]", 0, 1, repair_function, .innocuous = false},
   };
   functions_register(call, functions, COUNT(functions));
 }

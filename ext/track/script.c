@@ -65,7 +65,7 @@ static void release_column(Call *call, const char *table, const char *column) {
   witness_restate(call, table, column);
 }
 
-static void before(Call *call, Migration *migration, const Statement *statement) {
+static void before_statement(Call *call, Migration *migration, const Statement *statement) {
   Action action = statement->action;
   refuse_ours(call, statement);
   if (action == ACTION_RENAME_TABLE || action == ACTION_DROP_COLUMN ||
@@ -78,7 +78,7 @@ static void before(Call *call, Migration *migration, const Statement *statement)
 
 /* A column's rename is followed at once. A table's waits for the end, when it is known whether the
  * table was only set aside for a rebuild. */
-static void after(Call *call, const Statement *statement, const char *text) {
+static void after_statement(Call *call, const Statement *statement, const char *text) {
   event_record(call, "alter", statement->table, text);
   if (statement->action != ACTION_RENAME_COLUMN) return;
   const char *known = query_text(call, SQL(known_name), "t", statement->table);
@@ -89,7 +89,7 @@ static void after(Call *call, const Statement *statement, const char *text) {
 
 void migration_run(Call *call, Migration *migration, const Statement *statement, sqlite3_stmt *stmt,
                    const char *text) {
-  if (migration->installed) before(call, migration, statement);
+  if (migration->installed) before_statement(call, migration, statement);
   bool drops = statement->action == ACTION_DROP_TABLE;
   if (drops && pragma_number(call, "foreign_keys"))
     tally_orphans(call, &migration->tallies, statement->table);
@@ -99,7 +99,7 @@ void migration_run(Call *call, Migration *migration, const Statement *statement,
   query_row(call, stmt);
   call_unwind(call, mark);
   savepoint_rearm(call);
-  if (migration->installed) after(call, statement, text);
+  if (migration->installed) after_statement(call, statement, text);
 }
 
 static bool is_unchanged(const Snapshot *snapshots, const char *table, const char *fingerprint) {
@@ -128,7 +128,7 @@ static void let_go(Call *call, Names tables) {
 }
 
 /* Returns how many rows it logged. */
-static sqlite3_int64 mend(Call *call, const char *table, const Settings *settings) {
+static sqlite3_int64 mend_altered_table(Call *call, const char *table, const Settings *settings) {
   Cleanup *mark = call->cleanups;
   Tracking *tracking = registry_load(call, table_load(call, table), true);
   settings_apply(call, settings, tracking);
@@ -151,7 +151,7 @@ void migration_finish(Call *call, const Migration *migration, const Settings *se
   let_go(call, dropped);
   settings_check_names(call, settings, altered);
   for (const Name *table = altered.first; table; table = table->next) {
-    summary->rows += mend(call, table->text, settings);
+    summary->rows += mend_altered_table(call, table->text, settings);
   }
   /* Only now are the copies of all status definitions up to date. */
   for (const Name *table = altered.first; table; table = table->next) {

@@ -27,14 +27,14 @@ typedef struct MigrationSummary {
 /* For all of these, the call points at the database. */
 
 /* Begins to write, and notes how the tables stand. Returns NULL on failure. */
-Migration *migration_begin(Call *call);
+PRIVATE Migration *migration_begin(Call *call);
 
 /* Runs a statement that changes the schema, and records it as `text`. */
-void migration_run(Call *call, Migration *migration, const Statement *statement, sqlite3_stmt *stmt,
-                   const char *text);
+PRIVATE void migration_run(Call *call, Migration *migration, const Statement *statement,
+                           sqlite3_stmt *stmt, const char *text);
 
 /* Mends the tables that changed, and lets go of those that were dropped. */
-void migration_finish(Call *call, const Migration *migration, const Settings *settings,
-                      MigrationSummary *summary);
+PRIVATE void migration_finish(Call *call, const Migration *migration, const Settings *settings,
+                              MigrationSummary *summary);
 
 #endif

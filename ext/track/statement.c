@@ -5,7 +5,7 @@
 #include "base/token.h"
 
 /* Steps over the token if it is that word. */
-static bool accept(Token *token, const char *word) {
+static bool accept_word(Token *token, const char *word) {
   bool found = token_is(*token, word);
   if (found) *token = token_next(*token);
   return found;
@@ -20,7 +20,7 @@ static const char *read_name(Call *call, Token *token) {
 /* Reads `name` or `schema.name`. `*schema` is left alone if there is none. */
 static const char *read_qualified(Call *call, Token *token, const char **schema) {
   const char *name = read_name(call, token);
-  if (!accept(token, ".")) return name;
+  if (!accept_word(token, ".")) return name;
   *schema = name;
   return read_name(call, token);
 }
@@ -47,25 +47,25 @@ void statement_screen(Call *call, const char *sql) {
               "%s cannot be part of the script, which runs as one transaction; leave it out",
               refused[i]);
   }
-  if (accept(&token, "PRAGMA")) screen_pragma(call, token);
+  if (accept_word(&token, "PRAGMA")) screen_pragma(call, token);
 }
 
 static void read_alteration(Call *call, Token token, Statement *statement) {
-  if (accept(&token, "RENAME")) {
+  if (accept_word(&token, "RENAME")) {
     statement->action = token_is(token, "TO") ? ACTION_RENAME_TABLE : ACTION_RENAME_COLUMN;
-    accept(&token, "COLUMN");
+    accept_word(&token, "COLUMN");
     if (statement->action == ACTION_RENAME_COLUMN) statement->column = read_name(call, &token);
-    accept(&token, "TO");
+    accept_word(&token, "TO");
     statement->new_name = read_name(call, &token);
-  } else if (accept(&token, "DROP") && !token_is(token, "CONSTRAINT")) {
+  } else if (accept_word(&token, "DROP") && !token_is(token, "CONSTRAINT")) {
     statement->action = ACTION_DROP_COLUMN;
-    accept(&token, "COLUMN");
+    accept_word(&token, "COLUMN");
     statement->column = read_name(call, &token);
   }
 }
 
 /* Finds an object as SQLite does, and returns its table. `*schema` is NULL to search everywhere. */
-static const char *locate(Call *call, const char *name, bool trigger, const char **schema) {
+static const char *locate_object(Call *call, const char *name, bool trigger, const char **schema) {
   Name temp = {"temp", database_names(call).first};
   const char *outer = call->schema, *table = NULL;
   for (const Name *database = &temp; database && !table; database = database->next) {
@@ -80,26 +80,26 @@ static const char *locate(Call *call, const char *name, bool trigger, const char
 
 Statement statement_read(Call *call, const char *sql) {
   Token token = token_first(sql);
-  Statement statement = {.action = ACTION_OTHER, .creates = accept(&token, "CREATE")};
-  bool alters = !statement.creates && accept(&token, "ALTER");
-  if (!statement.creates && !alters && !accept(&token, "DROP")) return (Statement){0};
-  if (accept(&token, "TEMP") || accept(&token, "TEMPORARY")) return (Statement){0};
-  if (!accept(&token, "UNIQUE")) accept(&token, "VIRTUAL");
+  Statement statement = {.action = ACTION_OTHER, .creates = accept_word(&token, "CREATE")};
+  bool alters = !statement.creates && accept_word(&token, "ALTER");
+  if (!statement.creates && !alters && !accept_word(&token, "DROP")) return (Statement){0};
+  if (accept_word(&token, "TEMP") || accept_word(&token, "TEMPORARY")) return (Statement){0};
+  if (!accept_word(&token, "UNIQUE")) accept_word(&token, "VIRTUAL");
   Token type = token;
   token = token_next(token);
-  if (!alters && accept(&token, "IF")) {
-    accept(&token, "NOT");
-    accept(&token, "EXISTS");
+  if (!alters && accept_word(&token, "IF")) {
+    accept_word(&token, "NOT");
+    accept_word(&token, "EXISTS");
   }
   statement.object = read_qualified(call, &token, &statement.schema);
 
   bool trigger = token_is(type, "TRIGGER");
   if (!statement.creates) {
-    statement.table = locate(call, statement.object, trigger, &statement.schema);
+    statement.table = locate_object(call, statement.object, trigger, &statement.schema);
   } else if (trigger || token_is(type, "INDEX")) {
-    while (token.length > 0 && !accept(&token, "ON")) token = token_next(token);
+    while (token.length > 0 && !accept_word(&token, "ON")) token = token_next(token);
     const char *table = read_qualified(call, &token, &statement.schema);
-    statement.table = locate(call, table, false, &statement.schema);
+    statement.table = locate_object(call, table, false, &statement.schema);
   } else {
     statement.table = statement.object;
     if (!statement.schema) statement.schema = "main";

@@ -24,9 +24,9 @@ typedef struct Statement {
 
 /* Fails if the first statement of `sql` has no place in a migration. Call it before preparing that
  * statement, which is when a PRAGMA acts. */
-void statement_screen(Call *call, const char *sql);
+PRIVATE void statement_screen(Call *call, const char *sql);
 
 /* Reads a statement that SQLite has accepted, and has yet to run. */
-Statement statement_read(Call *call, const char *sql);
+PRIVATE Statement statement_read(Call *call, const char *sql);
 
 #endif

@@ -13,14 +13,14 @@ struct Tally {
   Tally *next;
 };
 
-static const Tally *find(const Tally *list, sqlite3_int64 rule, const char *parent) {
+static const Tally *find_tally(const Tally *list, sqlite3_int64 rule, const char *parent) {
   while (list && (list->rule != rule || sqlite3_stricmp(list->parent, parent) != 0)) {
     list = list->next;
   }
   return list;
 }
 
-static void add(Call *call, Tally **list, Tally counted) {
+static void add_tally(Call *call, Tally **list, Tally counted) {
   Tally *tally = call_alloc(call, sizeof *tally);
   if (!tally) return;
   *tally = counted;
@@ -49,24 +49,24 @@ static sqlite3_int64 count_violations(Call *call, Rule *rule, const char *table,
 
 void tally_rules(Call *call, Tally **list, const char *table) {
   for (Rule *rule = rules_load(call, table); rule && call_ok(call); rule = rule->next) {
-    if (!rule->kind->violations || find(*list, rule->id, NULL)) continue;
-    add(call, list,
-        (Tally){.rule = rule->id, .rows = count_violations(call, rule, table, INT64_MAX)});
+    if (!rule->kind->violations || find_tally(*list, rule->id, NULL)) continue;
+    add_tally(call, list,
+              (Tally){.rule = rule->id, .rows = count_violations(call, rule, table, INT64_MAX)});
     if (call->rc == SQLITE_ERROR) call_forgive(call); /* the rule may yet be made to fit */
   }
 }
 
 void tally_check_rules(Call *call, const Tally *list, const char *table) {
   for (Rule *rule = rules_load(call, table); rule; rule = rule->next) {
-    const Tally *before = find(list, rule->id, NULL);
+    const Tally *before = find_tally(list, rule->id, NULL);
     if (before) count_violations(call, rule, table, before->rows);
   }
 }
 
 void tally_orphans(Call *call, Tally **list, const char *parent) {
-  if (find(*list, 0, parent)) return;
+  if (find_tally(*list, 0, parent)) return;
   sqlite3_int64 rows = query_int(call, SQL(orphans_of), "tt", call->schema, parent);
-  add(call, list, (Tally){.parent = parent, .rows = rows});
+  add_tally(call, list, (Tally){.parent = parent, .rows = rows});
 }
 
 void tally_check_orphans(Call *call, const Tally *list) {

@@ -8,13 +8,13 @@
 typedef struct Tally Tally;
 
 /* Each adds to a list for the call's database. The first count of anything stands. */
-void tally_rules(Call *call, Tally **list, const char *table);
-void tally_orphans(Call *call, Tally **list, const char *parent);
+PRIVATE void tally_rules(Call *call, Tally **list, const char *table);
+PRIVATE void tally_orphans(Call *call, Tally **list, const char *parent);
 
 /* Fails if more rows break a rule of the table than did. */
-void tally_check_rules(Call *call, const Tally *list, const char *table);
+PRIVATE void tally_check_rules(Call *call, const Tally *list, const char *table);
 
 /* Fails if more rows lack their parent than did. */
-void tally_check_orphans(Call *call, const Tally *list);
+PRIVATE void tally_check_orphans(Call *call, const Tally *list);
 
 #endif

@@ -6,29 +6,29 @@
 #include "base/function.h"
 #include "base/options.h"
 
-void track_register(Call *call);  /* behalf_track and behalf_untrack */
-void repair_register(Call *call); /* behalf_repair */
-void alter_register(Call *call);  /* behalf_alter and behalf_uninstall */
+PRIVATE void track_register(Call *call);  /* behalf_track and behalf_untrack */
+PRIVATE void repair_register(Call *call); /* behalf_repair */
+PRIVATE void alter_register(Call *call);  /* behalf_alter and behalf_uninstall */
 
 /* Mends each table as behalf_repair() does, which gives it this revision's triggers. That alone is
  * no event. A table that cannot be mended is left for behalf_check to report. */
-void repair_for_upgrade(Call *call);
+PRIVATE void repair_for_upgrade(Call *call);
 
 /* Checks both against the call's database, and carries them out. A repeat changes nothing. */
-void renamed_apply(Call *call, const Option *tables, const Option *columns);
+PRIVATE void renamed_apply(Call *call, const Option *tables, const Option *columns);
 
 /* Whether the name of a column or a table suggests that it holds secrets. It is only a hint. */
-bool looks_secret(Call *call, const char *name);
+PRIVATE bool looks_secret(Call *call, const char *name);
 
 /* behalf_uninstall(). */
-void uninstall_function(Call *call, const Args *args);
+PRIVATE void uninstall_function(Call *call, const Args *args);
 
 /* Where foreign keys are on, DROP TABLE first deletes the rows, and their children too. This turns
  * foreign keys off until the call unwinds, which the PRAGMA cannot do in a transaction. */
-void drop_suspend_foreign_keys(Call *call);
+PRIVATE void drop_suspend_foreign_keys(Call *call);
 
 /* SQLite drops no table or index while another statement of the connection is reading. A SELECT
  * with no table in it does not count. If the call failed that way, this says what to do. */
-void drop_explain_lock(Call *call);
+PRIVATE void drop_explain_lock(Call *call);
 
 #endif

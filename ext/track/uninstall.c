@@ -23,10 +23,11 @@ static bool holds_rows(const Object *object) {
 
 /* A view, a trigger or a foreign key of the app's that names our tables would be left broken. */
 static void refuse_dependents(Call *call, const Object *ours) {
-  enum { TYPE, NAME, SQL };
+  enum { TYPE, NAME, DEFINITION };
   sqlite3_stmt *stored = query(call, SQL(possible_dependents), "");
   while (query_row(call, stored)) {
-    const char *name = query_column(call, stored, NAME), *sql = query_column(call, stored, SQL);
+    const char *name = query_column(call, stored, NAME),
+               *sql = query_column(call, stored, DEFINITION);
     if (objects_find(ours, name)) continue;
     for (const Object *object = ours; object; object = object->next) {
       if (!holds_rows(object) || !expression_mentions(sql, object->name)) continue;

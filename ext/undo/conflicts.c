@@ -209,7 +209,7 @@ static void report_unrestorable(Call *call, const RowHistory *history) {
   for (int i = 0; i < history->cell_count; i++) {
     const CellHistory *cell = &history->cells[i];
     bool excluded =
-        tracking->places[i].treatment == EXCLUDE && !tracking->table->columns[i].generated;
+        tracking->places[i].treatment == TREAT_EXCLUDE && !tracking->table->columns[i].generated;
     if (!(cell->masked && cell->updated_at) && !(excluded && deleted)) continue;
     plan_obstacle(call, history->plan, row,
                   call_printf(call, "needs the old value of \"%s\", which is %s",

@@ -71,30 +71,30 @@ typedef struct Plan {
 } Plan;
 
 /* Gives an empty plan its steps and their tables. */
-void plan_load(Call *call, Plan *plan, const Target *target);
+PRIVATE void plan_load(Call *call, Plan *plan, const Target *target);
 
 /* Adds a row, which stands just before `step`, under the key that it had then. NULL on failure. */
-Row *plan_add_row(Call *call, Plan *plan, const Step *step);
+PRIVATE Row *plan_add_row(Call *call, Plan *plan, const Step *step);
 
 /* Finds the next change to the row after its `key_seq`, and moves its key along. Returns false if
  * there is none. An insert under the key of a row that is gone brings that row back. */
-bool row_next_change(Call *call, Row *row, Change *change);
+PRIVATE bool row_next_change(Call *call, Row *row, Change *change);
 
 /* Forgets where the undo's own writes took the rows, after those writes are rolled back. */
-void plan_rewind(Call *call, Plan *plan);
+PRIVATE void plan_rewind(Call *call, Plan *plan);
 
 /* Fails the call if the plan refuses conflicts, and otherwise lists the problem. `problem` is the
  * rest of a sentence that starts with the row. */
-void plan_conflict(Call *call, Plan *plan, const Row *row, const char *problem);
+PRIVATE void plan_conflict(Call *call, Plan *plan, const Row *row, const char *problem);
 
 /* The same for a problem that even the option "force" cannot get past. */
-void plan_obstacle(Call *call, Plan *plan, const Row *row, const char *problem);
+PRIVATE void plan_obstacle(Call *call, Plan *plan, const Row *row, const char *problem);
 
 /* "by Ana in change 7", for such a problem. */
-const char *by_whom(Call *call, sqlite3_int64 seq);
+PRIVATE const char *by_whom(Call *call, sqlite3_int64 seq);
 
 /* The index of the table's column of that name; -1 if there is none that can be written. */
-int plan_column(const UndoTable *table, const char *name);
+PRIVATE int plan_column(const UndoTable *table, const char *name);
 
 /* The columns of the template cells_of_change. */
 enum { CELL_COLUMN, CELL_OLD, CELL_NEW, CELL_MASKED };

@@ -25,19 +25,19 @@ typedef enum Blockers {
 
 /* Reverses a step, and fills the empty `values` with what it writes. Returns NULL, or else what
  * stands in the way, as the rest of a sentence about the row. */
-const char *reverse_step(Call *call, Attempt *attempt, const Step *step, Values values,
-                         Blockers blockers);
+PRIVATE const char *reverse_step(Call *call, Attempt *attempt, const Step *step, Values values,
+                                 Blockers blockers);
 
 /* Says which row that refers to the step's row stands in the way, or returns NULL. */
-const char *blocking_child(Call *call, const Plan *plan, const Step *step, Values values,
-                           Blockers blockers);
+PRIVATE const char *blocking_child(Call *call, const Plan *plan, const Step *step, Values values,
+                                   Blockers blockers);
 
 /* What a row should hold once all its steps are reversed: for each cell, the oldest value that a
  * step puts back. NULL for a row that is skipped. */
-Values final_values(Call *call, const Attempt *attempt, Row *row);
+PRIVATE Values final_values(Call *call, const Attempt *attempt, Row *row);
 
 /* Follows the row to the end of the log. The undo's own writes, and the cascades that they cause,
  * can change its key. */
-void row_catch_up(Call *call, Row *row);
+PRIVATE void row_catch_up(Call *call, Row *row);
 
 #endif

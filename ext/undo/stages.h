@@ -6,18 +6,18 @@
 
 /* Gives the plan its rows, and each row its steps. What others have overwritten since is a
  * conflict, and stays unless the plan forces. */
-void conflicts_find(Call *call, Plan *plan);
+PRIVATE void conflicts_find(Call *call, Plan *plan);
 
 /* Fails if a row of the plan is not as history has it: its key may by now be another row's. */
-void verify_rows(Call *call, const Plan *plan);
+PRIVATE void verify_rows(Call *call, const Plan *plan);
 
 /* Reverses the plan's steps, and lists each in `done`, if that is not NULL. Returns how many. It
  * leaves the savepoint behalf_attempt open, from before its first write. */
-int schedule_run(Call *call, Plan *plan, JsonList *done);
+PRIVATE int schedule_run(Call *call, Plan *plan, JsonList *done);
 
 /* Finds what the app's triggers destroyed while the plan was carried out, after the seq `before`:
  * a row outside the plan that was updated or deleted, or a cell that another writer had set. That
  * fails the call, or in a dry run is listed. */
-void verify_side_effects(Call *call, Plan *plan, sqlite3_int64 before, bool dry_run);
+PRIVATE void verify_side_effects(Call *call, Plan *plan, sqlite3_int64 before, bool dry_run);
 
 #endif

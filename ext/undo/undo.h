@@ -4,9 +4,9 @@
 
 #include "base/function.h"
 
-void undo_register(Call *call);
+PRIVATE void undo_register(Call *call);
 
 /* Undoes one of our turns, as behalf_undo() does with no options. */
-void undo_turn(Call *call, const char *turn, const char *session);
+PRIVATE void undo_turn(Call *call, const char *turn, const char *session);
 
 #endif

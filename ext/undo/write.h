@@ -9,20 +9,20 @@ typedef sqlite3_value **Values;
 
 /* Prepares a table for the functions below. What it allocates lasts as long as the plan. `enforced`
  * says whether foreign keys are on. */
-void writer_open(Call *call, UndoTable *table, bool enforced);
+PRIVATE void writer_open(Call *call, UndoTable *table, bool enforced);
 
 /* Empty values that belong to the call. */
-Values values_new(Call *call, const UndoTable *table);
+PRIVATE Values values_new(Call *call, const UndoTable *table);
 
-bool row_exists(Call *call, const Row *row);
+PRIVATE bool row_exists(Call *call, const Row *row);
 
 /* These return NULL if the write was made or not needed, and otherwise why it could not be. */
-const char *row_update(Call *call, const Row *row, Values values);
-const char *row_insert(Call *call, const Row *row, Values values);
-const char *row_delete(Call *call, const Row *row);
+PRIVATE const char *row_update(Call *call, const Row *row, Values values);
+PRIVATE const char *row_insert(Call *call, const Row *row, Values values);
+PRIVATE const char *row_delete(Call *call, const Row *row);
 
 /* Whether the row is there, with a value other than those given. */
-bool row_differs(Call *call, const Row *row, Values values);
+PRIVATE bool row_differs(Call *call, const Row *row, Values values);
 
 /* A row that refers to another through a foreign key. */
 typedef struct Child {
@@ -38,11 +38,12 @@ typedef struct ChildSearch {
   const Plan *plan; /* for `excuses`, which may be NULL, and names further rows that do not count */
 } ChildSearch;
 
-Child row_find_child(Call *call, const Row *row, const ChildSearch *search);
+PRIVATE Child row_find_child(Call *call, const Row *row, const ChildSearch *search);
 
 /* A table in which this row's parent is missing, or NULL. Only the foreign keys on columns that
  * have a value in `values` count. Where they are off, the parent must have been there before the
  * change `since`. */
-const char *row_missing_parent(Call *call, const Row *row, Values values, sqlite3_int64 since);
+PRIVATE const char *row_missing_parent(Call *call, const Row *row, Values values,
+                                       sqlite3_int64 since);
 
 #endif

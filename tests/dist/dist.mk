@@ -5,7 +5,7 @@
 .PHONY: test-dist test-platforms
 
 test-dist: all amalgamation
-	BEHALF=$(BUILD)/behalf tclsh tests/all.tcl dist/amalgamation dist/amalgamator dist/install
+	BEHALF=$(BUILD)/behalf tclsh tests/all.tcl dist/amalgamation dist/install
 
 TESTED_PLATFORMS = linux-x86_64 linux-arm64 linux-musl windows-x86_64
 

@@ -14,7 +14,7 @@ typedef struct ChatNode {
   struct ChatNode *visible, *prompt_below, *reply_below;
 } ChatNode;
 
-static bool recognizes(const Json *record) {
+static bool recognizes_chatgpt(const Json *record) {
   return json_is_object(json_get(record, "mapping")) &&
          (json_get(record, "current_node") || json_get(record, "conversation_id") ||
           json_get(record, "create_time"));
@@ -83,7 +83,7 @@ static bool is_hidden(const Json *source) {
          json_is(json_get(json_get(source, "content"), "content_type"), "user_editable_context");
 }
 
-static Message *read_message(Transcript *transcript, const Json *name, const ChatNode *node) {
+static Message *read_chat_message(Transcript *transcript, const Json *name, const ChatNode *node) {
   static const char *const roles[] = {"user", "assistant", "tool", "system"};
   static const Author authors[] = {BY_PERSON, BY_AGENT, BY_NOBODY, BY_CLIENT};
   Arena *arena = &transcript->arena;
@@ -116,7 +116,7 @@ static void read_nodes(Transcript *transcript, Tree *tree, const Json *mapping) 
     node->source = json_get(name + 1, "message");
     node->node = (Node){id, id_read(arena, json_get(name + 1, "parent")),
                         .time = time_read(arena, json_get(node->source, "create_time"))};
-    if (json_is_object(node->source)) node->message = read_message(transcript, name, node);
+    if (json_is_object(node->source)) node->message = read_chat_message(transcript, name, node);
     tree_add(arena, tree, &node->node);
   }
 }
@@ -144,7 +144,7 @@ static void note_response(Transcript *transcript, const ChatNode *node, const Js
   response->claim.weak = true;
 }
 
-static void place(Transcript *transcript, ChatNode *node, const ChatNode *parent) {
+static void place_chat_node(Transcript *transcript, ChatNode *node, const ChatNode *parent) {
   Message *message = node->message;
   ChatNode *above = node->visible = parent->visible;
   node->end = parent->end;
@@ -187,7 +187,8 @@ static const char *read_conversation(Transcript *transcript, void *state, const 
   ChatNode top = {.end.session = session, .visible = &top};
   for (Node **at = tree_sort(arena, &tree); at && *at && call_ok(arena->call); at++) {
     ChatNode *node = (ChatNode *)*at;
-    place(transcript, node, node->node.parent ? (const ChatNode *)node->node.parent : &top);
+    place_chat_node(transcript, node,
+                    node->node.parent ? (const ChatNode *)node->node.parent : &top);
     if (node->message && node->message->author == BY_AGENT) note_response(transcript, node, record);
     const char *origin = id_read(
         arena, json_get(json_get(node->source, "metadata"), "branching_from_conversation_id"));
@@ -203,7 +204,9 @@ static const char *read_conversation(Transcript *transcript, void *state, const 
 }
 
 const Format *chatgpt_format(void) {
-  static const Format format = {
-      .name = "chatgpt", .agent = "ChatGPT", .recognizes = recognizes, .read = read_conversation};
+  static const Format format = {.name = "chatgpt",
+                                .agent = "ChatGPT",
+                                .recognizes = recognizes_chatgpt,
+                                .read = read_conversation};
   return &format;
 }

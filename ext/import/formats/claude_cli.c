@@ -20,7 +20,7 @@ static bool is_streamed(const Json *line) {
   return json_get(line, "session_id") && json_get(line, "type");
 }
 
-static bool recognizes(const Json *line) {
+static bool recognizes_claude_cli(const Json *line) {
   const Json *type = json_get(line, "type");
   if (!json_get(line, "timestamp")) return false;
   if (is_streamed(line)) return !json_get(line, "parentUuid") && !json_get(line, "payload");
@@ -41,7 +41,8 @@ static bool begin(Transcript *transcript, AuditFile *file, const Json *line) {
 }
 
 /* A query is what we call a turn. Without queries, each prompt starts one. */
-static void place(Transcript *transcript, AuditFile *file, Message *message, const char *query) {
+static void place_audit_line(Transcript *transcript, AuditFile *file, Message *message,
+                             const char *query) {
   Branch *branch = &file->branch;
   bool is_prompt = message->author == BY_PERSON;
   if (query || (is_prompt && !content_answers(&message->content))) {
@@ -90,7 +91,7 @@ static void set_content(Arena *arena, AuditFile *file, Said *said, const Json *c
   pieces_add(&said->pieces, piece);
 }
 
-static const char *read_line(Transcript *transcript, void *state, const Json *line) {
+static const char *read_audit_line(Transcript *transcript, void *state, const Json *line) {
   static const char *const speakers[] = {"user", "assistant", NULL};
   AuditFile *file = state;
   Arena *arena = &transcript->arena;
@@ -117,7 +118,8 @@ static const char *read_line(Transcript *transcript, void *state, const Json *li
   if (json_is_string(json_get(line, "parent_tool_use_id")) && said->message->author == BY_PERSON) {
     said->message->author = BY_AGENT;
   }
-  if (is_new) place(transcript, file, said->message, id_read(arena, json_get(line, "queryId")));
+  if (is_new)
+    place_audit_line(transcript, file, said->message, id_read(arena, json_get(line, "queryId")));
   if (said->response) {
     const char *cost = json_number(arena, json_get(line, "costUsd"));
     said->response->model = id_read(arena, json_get(api, "model"));
@@ -127,7 +129,7 @@ static const char *read_line(Transcript *transcript, void *state, const Json *li
   return NULL;
 }
 
-static void finish(Transcript *transcript, void *state) {
+static void finish_audit(Transcript *transcript, void *state) {
   for (Said *said = ((AuditFile *)state)->streamed; said; said = said->next) {
     said->message->content = pieces_join(&transcript->arena, said->pieces);
   }
@@ -136,9 +138,9 @@ static void finish(Transcript *transcript, void *state) {
 const Format *claude_cli_format(void) {
   static const Format format = {.name = "claude-cli",
                                 .agent = "claude-cli",
-                                .recognizes = recognizes,
+                                .recognizes = recognizes_claude_cli,
                                 .state_size = sizeof(AuditFile),
-                                .read = read_line,
-                                .finish = finish};
+                                .read = read_audit_line,
+                                .finish = finish_audit};
   return &format;
 }

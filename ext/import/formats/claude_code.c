@@ -21,7 +21,7 @@ static const char *const bookkeeping_types[] = {"summary",
                                                 "relocated",
                                                 NULL};
 
-static bool recognizes(const Json *line) {
+static bool recognizes_claude_code(const Json *line) {
   const Json *type = json_get(line, "type");
   if (json_is(type, "summary")) return json_get(line, "leafUuid");
   if (json_is(type, "file-history-snapshot")) return true;
@@ -159,7 +159,7 @@ static void read_assistant_line(Transcript *transcript, ClaudeFile *file, Claude
   if (line->piece.content.tools) note_delegations(arena, file, line, content);
 }
 
-static void read_session(Transcript *transcript, ClaudeFile *file, const Json *record) {
+static void read_claude_code_session(Transcript *transcript, ClaudeFile *file, const Json *record) {
   const Json *id = json_get(record, "sessionId");
   if (!json_is_string(id) || (file->last_session_id && json_is(id, file->last_session_id))) return;
   file->last_session_id = id_read(&transcript->arena, id);
@@ -184,7 +184,7 @@ static void read_links(Arena *arena, ClaudeFile *file, ClaudeLine *line, const J
   }
 }
 
-static const char *read_line(Transcript *transcript, void *state, const Json *record) {
+static const char *read_claude_code_line(Transcript *transcript, void *state, const Json *record) {
   ClaudeFile *file = state;
   Arena *arena = &transcript->arena;
   const Json *type = json_get(record, "type"), *api = json_get(record, "message");
@@ -209,7 +209,7 @@ static const char *read_line(Transcript *transcript, void *state, const Json *re
   if (!line) return NULL;
   if (!file->tree.first) file->first_hash = hash_text(0, json_source(record));
   line->node.id = id;
-  read_session(transcript, file, record);
+  read_claude_code_session(transcript, file, record);
   read_links(arena, file, line, record);
   tree_add(arena, &file->tree, &line->node);
   if (fault) return fault;
@@ -231,9 +231,9 @@ static const char *read_line(Transcript *transcript, void *state, const Json *re
 const Format *claude_code_format(void) {
   static const Format format = {.name = "claude-code",
                                 .agent = "Claude Code",
-                                .recognizes = recognizes,
+                                .recognizes = recognizes_claude_code,
                                 .state_size = sizeof(ClaudeFile),
-                                .read = read_line,
+                                .read = read_claude_code_line,
                                 .finish = claude_code_finish};
   return &format;
 }

@@ -59,6 +59,6 @@ typedef struct ClaudeFile {
   Map summaries; /* by the line that each sums up to */
 } ClaudeFile;
 
-void claude_code_finish(Transcript *transcript, void *state);
+PRIVATE void claude_code_finish(Transcript *transcript, void *state);
 
 #endif

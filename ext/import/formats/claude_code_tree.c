@@ -95,7 +95,7 @@ static void match_delegation(Builder *builder, const ClaudeLine *prompt) {
   earliest->id = NULL;
 }
 
-static const char *turn_id(Builder *builder, const ClaudeLine *line) {
+static const char *id_for_turn(Builder *builder, const ClaudeLine *line) {
   const char *id = line->prompt_id;
   if (!id || line->is_sidechain || map_get(&builder->turn_ids, id)) id = line->message->claim.id;
   if (map_get(&builder->turn_ids, id)) id = id_within(builder->arena, id, "turn");
@@ -120,7 +120,7 @@ static void place_prompt(Builder *builder, ClaudeLine *line) {
   if (line->is_sidechain && !line->branch->end.session->turns) match_delegation(builder, line);
   line->branch->command = NULL;
   Turn *turn =
-      branch_prompt(builder->transcript, &line->branch->end, turn_id(builder, line), prompt);
+      branch_prompt(builder->transcript, &line->branch->end, id_for_turn(builder, line), prompt);
   if (sibling) turn_derive(turn, sibling->message->turn);
   *line->siblings = line;
   line->siblings = &line->prompt_below;
@@ -130,7 +130,7 @@ static void place_prompt(Builder *builder, ClaudeLine *line) {
 static void answer_command(Builder *builder, ClaudeBranch *branch) {
   Message *prompt = branch->command->message;
   Turn *turn = branch_start_turn(builder->transcript, &branch->end,
-                                 turn_id(builder, branch->command), prompt->claim.time);
+                                 id_for_turn(builder, branch->command), prompt->claim.time);
   branch->command = NULL;
   if (!turn) return;
   turn->prompt = prompt;
@@ -194,7 +194,7 @@ static void place_message(Builder *builder, ClaudeLine *line) {
 }
 
 /* A line whose parent is missing goes on from the conversation as it stands. */
-static void place(Builder *builder, ClaudeLine *line) {
+static void place_claude_code_line(Builder *builder, ClaudeLine *line) {
   const ClaudeLine *parent = (const ClaudeLine *)line->node.parent;
   Lane *lane = lane_of(builder, line);
   if (!lane) return;
@@ -241,7 +241,7 @@ void claude_code_finish(Transcript *transcript, void *state) {
 
   const char *summary = NULL;
   for (Node **node = nodes; *node && call_ok(builder.arena->call); node++) {
-    place(&builder, (ClaudeLine *)*node);
+    place_claude_code_line(&builder, (ClaudeLine *)*node);
     const char *found = map_get(&file->summaries, (*node)->id);
     if (found) summary = found;
   }

@@ -17,7 +17,7 @@ static bool is_bare_header(const Json *line) {
          (json_get(line, "instructions") || json_get(line, "git"));
 }
 
-static bool recognizes(const Json *line) {
+static bool recognizes_codex(const Json *line) {
   return is_bare_header(line) || (json_is_any(json_get(line, "type"), envelope_types) &&
                                   json_is_object(json_get(line, "payload")));
 }
@@ -80,7 +80,7 @@ static const Json *last_text(const Json *content) {
   return text;
 }
 
-static void read_message(Arena *arena, CodexEntry *entry, const Json *item) {
+static void read_codex_message(Arena *arena, CodexEntry *entry, const Json *item) {
   static const char *const injected[] = {"<environment_context>",
                                          "<user_instructions>",
                                          "# AGENTS.md",
@@ -128,7 +128,7 @@ static const char *read_item(Transcript *transcript, CodexFile *file, const Json
   entry->message = message;
   message->claim.id = id_read(arena, json_get(item, "id"));
   if (json_is(type, "message")) {
-    read_message(arena, entry, item);
+    read_codex_message(arena, entry, item);
   } else if (json_is(type, "agent_message")) {
     message->role = "user";
     message->content = content_read_words(arena, json_get(item, "content"));
@@ -148,17 +148,19 @@ static const char *read_item(Transcript *transcript, CodexFile *file, const Json
 
 /* Here the input includes what was cached, which it does not in behalf_usage. */
 static sqlite3_uint64 read_usage(const Json *usage, sqlite3_int64 tokens[TOKEN_KINDS]) {
-  tokens[INPUT] = json_count(json_get(usage, "input_tokens"));
-  tokens[OUTPUT] = json_count(json_get(usage, "output_tokens"));
-  tokens[CACHE_READ] = json_count(json_get(usage, "cached_input_tokens"));
-  tokens[CACHE_WRITE] = json_count(json_get(usage, "cache_write_input_tokens"));
+  tokens[TOKENS_INPUT] = json_count(json_get(usage, "input_tokens"));
+  tokens[TOKENS_OUTPUT] = json_count(json_get(usage, "output_tokens"));
+  tokens[TOKENS_CACHE_READ] = json_count(json_get(usage, "cached_input_tokens"));
+  tokens[TOKENS_CACHE_WRITE] = json_count(json_get(usage, "cache_write_input_tokens"));
   sqlite3_uint64 hash = 0;
-  for (int kind = INPUT; kind <= CACHE_READ; kind++) {
+  for (int kind = TOKENS_INPUT; kind <= TOKENS_CACHE_READ; kind++) {
     hash = hash_number(hash, (sqlite3_uint64)tokens[kind]);
   }
-  for (int kind = CACHE_READ; kind <= CACHE_WRITE && tokens[INPUT] > 0; kind++) {
+  for (int kind = TOKENS_CACHE_READ; kind <= TOKENS_CACHE_WRITE && tokens[TOKENS_INPUT] > 0;
+       kind++) {
     if (tokens[kind] > 0)
-      tokens[INPUT] -= tokens[kind] < tokens[INPUT] ? tokens[kind] : tokens[INPUT];
+      tokens[TOKENS_INPUT] -=
+          tokens[kind] < tokens[TOKENS_INPUT] ? tokens[kind] : tokens[TOKENS_INPUT];
   }
   return hash;
 }
@@ -211,7 +213,7 @@ static void read_event(Arena *arena, CodexFile *file, const Json *event, sqlite3
   if (entry) *entry = found;
 }
 
-static const char *read_line(Transcript *transcript, void *state, const Json *line) {
+static const char *read_codex_line(Transcript *transcript, void *state, const Json *line) {
   CodexFile *file = state;
   Arena *arena = &transcript->arena;
   const Json *type = json_get(line, "type"), *payload = json_get(line, "payload");
@@ -246,9 +248,9 @@ static const char *read_line(Transcript *transcript, void *state, const Json *li
 const Format *codex_format(void) {
   static const Format format = {.name = "codex",
                                 .agent = "Codex",
-                                .recognizes = recognizes,
+                                .recognizes = recognizes_codex,
                                 .state_size = sizeof(CodexFile),
-                                .read = read_line,
+                                .read = read_codex_line,
                                 .finish = codex_finish,
                                 .origin = origin};
   return &format;

@@ -45,6 +45,6 @@ typedef struct CodexFile {
   CodexEntry *entries, *last_entry;
 } CodexFile;
 
-void codex_finish(Transcript *transcript, void *state);
+PRIVATE void codex_finish(Transcript *transcript, void *state);
 
 #endif

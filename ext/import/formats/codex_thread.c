@@ -53,7 +53,7 @@ static void confirm_typed(CodexEntry *entries) {
   }
 }
 
-static void start_turn(Thread *thread, const char *id, sqlite3_int64 time) {
+static void start_codex_turn(Thread *thread, const char *id, sqlite3_int64 time) {
   if (map_get(&thread->turns, id)) id = derive_id(thread, hash_text(0, text_of(id)));
   LiveTurn *live = arena_alloc(thread->arena, sizeof *live);
   Turn *turn = branch_start_turn(thread->transcript, &thread->branch, id, time);
@@ -74,7 +74,7 @@ static void play_start(Thread *thread, const CodexEntry *entry) {
     turn->claim.id = id;
     map_put(thread->arena, &thread->turns, id, turn);
   } else {
-    start_turn(thread, id, entry->time);
+    start_codex_turn(thread, id, entry->time);
   }
   thread->turn_id = entry->id;
   thread->turn_is_open = true;
@@ -116,7 +116,7 @@ static void play_item(Thread *thread, const CodexEntry *entry) {
     bool delegated = thread->file->parent && strcmp(thread->file->relation, "spawn") == 0;
     if (entry->words) message->author = delegated ? BY_AGENT : BY_PERSON;
     if (!thread->turn_is_open) {
-      start_turn(thread, claim->id, claim->time);
+      start_codex_turn(thread, claim->id, claim->time);
       thread->turn_id = NULL;
     }
     Turn *turn = thread->branch.turn;

@@ -23,10 +23,10 @@ typedef struct Content {
 } Content;
 
 /* A string is text, and anything else is kept as it is written. */
-Content content_read(Arena *arena, const Json *value);
+PRIVATE Content content_read(Arena *arena, const Json *value);
 
 /* The same, but an array of one plain text block is that text. For prompts. */
-Content content_read_words(Arena *arena, const Json *value);
+PRIVATE Content content_read_words(Arena *arena, const Json *value);
 
 /* Content in pieces, newest first: a response that was written a block at a time. */
 typedef struct Piece {
@@ -37,22 +37,22 @@ typedef struct Piece {
 
 /* Adds a piece, unless it was written before at that same time. One that repeats the last piece and
  * goes on takes its place. */
-void pieces_add(Piece **pieces, Piece *piece);
+PRIVATE void pieces_add(Piece **pieces, Piece *piece);
 
-Content pieces_join(Arena *arena, Piece *pieces);
+PRIVATE Content pieces_join(Arena *arena, Piece *pieces);
 
 /* Whether it makes a call that something else must answer. */
-bool content_awaits(const Content *content);
+PRIVATE bool content_awaits(const Content *content);
 
 /* Whether it opens with a tool's result. */
-bool content_answers(const Content *content);
+PRIVATE bool content_answers(const Content *content);
 
 /* The text of the first block that has any, or the string itself, as JSON. */
-const Json *first_text(const Json *content);
+PRIVATE const Json *first_text(const Json *content);
 
 /* Whether a string opens with one of the prefixes, which have no escape and end in NULL. */
-bool opens_with(const Json *string, const char *const *prefixes);
+PRIVATE bool opens_with(const Json *string, const char *const *prefixes);
 
-bool closes_with(const Json *string, const char *suffix);
+PRIVATE bool closes_with(const Json *string, const char *suffix);
 
 #endif

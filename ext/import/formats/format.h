@@ -27,21 +27,21 @@ typedef struct Format {
   const char *(*origin)(Arena *arena, const Json *record);
 } Format;
 
-const Format *chatgpt_format(void);
-const Format *claude_cli_format(void);
-const Format *claude_code_format(void);
-const Format *codex_format(void);
+PRIVATE const Format *chatgpt_format(void);
+PRIVATE const Format *claude_cli_format(void);
+PRIVATE const Format *claude_code_format(void);
+PRIVATE const Format *codex_format(void);
 
 /* The format that recognizes the record, or NULL. If `only` is given, no other is asked. */
-const Format *format_recognize(const Json *record, const Format *only);
+PRIVATE const Format *format_recognize(const Json *record, const Format *only);
 
 /* An unknown name is an error that lists the known ones. */
-const Format *format_named(Call *call, const char *name);
+PRIVATE const Format *format_named(Call *call, const char *name);
 
 /* "a, b or c" */
-const char *format_names(Call *call);
+PRIVATE const char *format_names(Call *call);
 
 /* Why a record of that unknown type is skipped. */
-const char *unknown_type(Arena *arena, const Json *type);
+PRIVATE const char *unknown_type(Arena *arena, const Json *type);
 
 #endif

@@ -78,10 +78,10 @@ Response *response_add(Transcript *transcript, Session *session, const char *id,
 }
 
 void usage_raise(sqlite3_int64 tokens[TOKEN_KINDS], const Json *usage) {
-  static const char *const names[] = {[INPUT] = "input_tokens",
-                                      [OUTPUT] = "output_tokens",
-                                      [CACHE_READ] = "cache_read_input_tokens",
-                                      [CACHE_WRITE] = "cache_creation_input_tokens"};
+  static const char *const names[] = {[TOKENS_INPUT] = "input_tokens",
+                                      [TOKENS_OUTPUT] = "output_tokens",
+                                      [TOKENS_CACHE_READ] = "cache_read_input_tokens",
+                                      [TOKENS_CACHE_WRITE] = "cache_creation_input_tokens"};
   for (int kind = 0; kind < TOKEN_KINDS; kind++) {
     sqlite3_int64 count = json_count(json_get(usage, names[kind]));
     if (count > tokens[kind]) tokens[kind] = count;

@@ -54,7 +54,13 @@ typedef struct Turn {
   struct Turn *next;
 } Turn;
 
-typedef enum TokenKind { INPUT, OUTPUT, CACHE_READ, CACHE_WRITE, TOKEN_KINDS } TokenKind;
+typedef enum TokenKind {
+  TOKENS_INPUT,
+  TOKENS_OUTPUT,
+  TOKENS_CACHE_READ,
+  TOKENS_CACHE_WRITE,
+  TOKEN_KINDS
+} TokenKind;
 
 typedef struct Response {
   Claim claim;
@@ -111,30 +117,33 @@ typedef struct Branch {
   Turn *turn;
 } Branch;
 
-Session *session_add(Transcript *transcript, const char *id);
+PRIVATE Session *session_add(Transcript *transcript, const char *id);
 
 /* A message that is in no session yet. */
-Message *message_new(Transcript *transcript, const char *role, Author author, sqlite3_int64 time);
+PRIVATE Message *message_new(Transcript *transcript, const char *role, Author author,
+                             sqlite3_int64 time);
 
 /* Adds a message to the branch and its turn, and makes it the session's tip. */
-void branch_append(Branch *branch, Message *message);
+PRIVATE void branch_append(Branch *branch, Message *message);
 
 /* Starts a turn at the end of the branch. */
-Turn *branch_start_turn(Transcript *transcript, Branch *branch, const char *id, sqlite3_int64 time);
+PRIVATE Turn *branch_start_turn(Transcript *transcript, Branch *branch, const char *id,
+                                sqlite3_int64 time);
 
 /* Starts a turn with that prompt, and appends it. */
-Turn *branch_prompt(Transcript *transcript, Branch *branch, const char *id, Message *prompt);
+PRIVATE Turn *branch_prompt(Transcript *transcript, Branch *branch, const char *id,
+                            Message *prompt);
 
 /* Makes a turn an edit of `parent`, or a retry of it if their prompts say the same. */
-void turn_derive(Turn *turn, Turn *parent);
+PRIVATE void turn_derive(Turn *turn, Turn *parent);
 
 /* How the turn ended; NULL for a last turn that may be going on. */
-const char *turn_outcome(const Session *session, const Turn *turn);
+PRIVATE const char *turn_outcome(const Session *session, const Turn *turn);
 
-Response *response_add(Transcript *transcript, Session *session, const char *id,
-                       sqlite3_int64 time);
+PRIVATE Response *response_add(Transcript *transcript, Session *session, const char *id,
+                               sqlite3_int64 time);
 
 /* Reads the usage of an Anthropic API message. Counts are running totals, so the greatest stay. */
-void usage_raise(sqlite3_int64 tokens[TOKEN_KINDS], const Json *usage);
+PRIVATE void usage_raise(sqlite3_int64 tokens[TOKEN_KINDS], const Json *usage);
 
 #endif

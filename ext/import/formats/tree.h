@@ -22,10 +22,10 @@ typedef struct Tree {
   Map by_id;
 } Tree;
 
-void tree_add(Arena *arena, Tree *tree, Node *node);
+PRIVATE void tree_add(Arena *arena, Tree *tree, Node *node);
 
 /* Returns the nodes, followed by NULL: parents before children, and otherwise by time and then by
  * their place in the file. A cycle is cut. NULL on failure. */
-Node **tree_sort(Arena *arena, Tree *tree);
+PRIVATE Node **tree_sort(Arena *arena, Tree *tree);
 
 #endif

@@ -16,18 +16,19 @@ typedef struct FileInfo {
 } FileInfo;
 
 /* `settled` says that only the last part of the path can be a link, and that it is absolute. */
-FileInfo file_inspect(Arena *arena, const char *path, bool settled);
+PRIVATE FileInfo file_inspect(Arena *arena, const char *path, bool settled);
 
 /* Opens a file until the arena's call unwinds. Returns NULL, with errno set, if it cannot. */
-FILE *file_open(Arena *arena, const char *path);
+PRIVATE FILE *file_open(Arena *arena, const char *path);
 
 /* Calls `visit` with the name of each entry in a folder. Returns 0 or an errno. */
-int folder_list(Arena *arena, const char *path, void (*visit)(void *, const char *), void *context);
+PRIVATE int folder_list(Arena *arena, const char *path, void (*visit)(void *, const char *),
+                        void *context);
 
 /* The user's home folder, or NULL. */
-const char *home_folder(Arena *arena);
+PRIVATE const char *home_folder(Arena *arena);
 
-bool stderr_is_terminal(void);
+PRIVATE bool stderr_is_terminal(void);
 
 #ifdef _WIN32
 #define PATH_SEPARATOR "\\"

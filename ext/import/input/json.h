@@ -35,14 +35,14 @@ typedef struct JsonReader {
 enum { HIGH_SURROGATE = 0x36, LOW_SURROGATE = 0x37 };
 
 /* The value of the \uXXXX at `at`; -1 if there is none. */
-long json_code_unit(const char *at);
+PRIVATE long json_code_unit(const char *at);
 
 /* Returns the value, which lasts until the next is read; NULL for a fault or a failed call. The
  * text is changed in one way: an escape for half of a surrogate pair becomes that of U+FFFD. */
-const Json *json_read(JsonReader *reader, char *text, size_t length);
+PRIVATE const Json *json_read(JsonReader *reader, char *text, size_t length);
 
 /* Takes `void *` to serve call_defer(). */
-void json_reader_free(void *reader);
+PRIVATE void json_reader_free(void *reader);
 
 static inline bool json_is_object(const Json *value) {
   return value && *value->start == '{';
@@ -61,29 +61,29 @@ static inline bool json_is_null(const Json *value) {
 }
 
 /* The value as it is written. */
-Text json_source(const Json *value);
+PRIVATE Text json_source(const Json *value);
 
 /* Whether it is that string, written with no escape. */
-bool json_is(const Json *value, const char *string);
+PRIVATE bool json_is(const Json *value, const char *string);
 
 /* The same for any of a list that ends in NULL. */
-bool json_is_any(const Json *value, const char *const *strings);
+PRIVATE bool json_is_any(const Json *value, const char *const *strings);
 
-const Json *json_get(const Json *object, const char *name);
+PRIVATE const Json *json_get(const Json *object, const char *name);
 
 /* The element of an array that follows `previous`, or its first if that is NULL. */
-const Json *json_element(const Json *array, const Json *previous);
+PRIVATE const Json *json_element(const Json *array, const Json *previous);
 
 /* The same for the names of an object. A name's value is `name + 1`. */
-const Json *json_name(const Json *object, const Json *previous);
+PRIVATE const Json *json_name(const Json *object, const Json *previous);
 
 /* A string's characters, with a NUL after them; "" if it is none. */
-Text json_text(Arena *arena, const Json *string);
+PRIVATE Text json_text(Arena *arena, const Json *string);
 
 /* A whole number that is not below zero, in quotes or not; -1 if it is none. */
-sqlite3_int64 json_count(const Json *number);
+PRIVATE sqlite3_int64 json_count(const Json *number);
 
 /* A number as it is written, in the arena; NULL if it is none. */
-const char *json_number(Arena *arena, const Json *number);
+PRIVATE const char *json_number(Arena *arena, const Json *number);
 
 #endif

@@ -7,12 +7,12 @@
 
 #include "import/input/json.h"
 
-static char *refuse(JsonReader *reader, const char *fault) {
+static char *refuse_json(JsonReader *reader, const char *fault) {
   reader->fault = fault;
   return NULL;
 }
 
-static char *skip_space(char *at) {
+static char *skip_json_space(char *at) {
   while (*at == ' ' || *at == '\n' || *at == '\r' || *at == '\t') at++;
   return at;
 }
@@ -56,7 +56,7 @@ static char *read_string(JsonReader *reader, char *at) {
       return NULL;
     } else {
       const char *end = at;
-      if (utf8_read(&end) < 0) return refuse(reader, "is not UTF-8; save the file as UTF-8");
+      if (utf8_read(&end) < 0) return refuse_json(reader, "is not UTF-8; save the file as UTF-8");
       at += end - at;
     }
   }
@@ -81,26 +81,26 @@ static char *read_word(char *at, const char *word) {
   return strncmp(at, word, strlen(word)) == 0 ? at + strlen(word) : NULL;
 }
 
-static char *read_value(JsonReader *reader, char *at, int depth);
+static char *read_json_value(JsonReader *reader, char *at, int depth);
 
 static char *read_container(JsonReader *reader, char *at, int depth) {
-  if (depth >= JSON_MAX_DEPTH) return refuse(reader, "is nested more than 500 deep");
+  if (depth >= JSON_MAX_DEPTH) return refuse_json(reader, "is nested more than 500 deep");
   const char closing = *at == '{' ? '}' : ']';
-  at = skip_space(at + 1);
+  at = skip_json_space(at + 1);
   if (*at == closing) return at + 1;
-  for (;; at = skip_space(at + 1)) {
+  for (;; at = skip_json_space(at + 1)) {
     if (closing == '}') {
-      at = *at == '"' ? read_value(reader, at, depth) : NULL;
+      at = *at == '"' ? read_json_value(reader, at, depth) : NULL;
       if (!at || *at != ':') return NULL;
-      at = skip_space(at + 1);
+      at = skip_json_space(at + 1);
     }
-    at = read_value(reader, at, depth + 1);
+    at = read_json_value(reader, at, depth + 1);
     if (!at || *at != ',') return at && *at == closing ? at + 1 : NULL;
   }
 }
 
 static bool make_room(JsonReader *reader) {
-  if (reader->capacity >= JSON_MAX_VALUES) return refuse(reader, "has over 16 million values");
+  if (reader->capacity >= JSON_MAX_VALUES) return refuse_json(reader, "has over 16 million values");
   size_t capacity = reader->capacity ? 2 * reader->capacity : 1024;
   Json *values = sqlite3_realloc64(reader->values, capacity * sizeof *values);
   if (!values) {
@@ -113,7 +113,7 @@ static bool make_room(JsonReader *reader) {
 }
 
 /* Also passes the space after the value. */
-static char *read_value(JsonReader *reader, char *at, int depth) {
+static char *read_json_value(JsonReader *reader, char *at, int depth) {
   if (reader->count == reader->capacity && !make_room(reader)) return NULL;
   size_t index = reader->count++;
   char *end = *at == '"'                 ? read_string(reader, at)
@@ -124,7 +124,7 @@ static char *read_value(JsonReader *reader, char *at, int depth) {
                                          : read_number(at);
   if (!end) return NULL;
   reader->values[index] = (Json){at, (uint32_t)(end - at), (uint32_t)(reader->count - index)};
-  return skip_space(end);
+  return skip_json_space(end);
 }
 
 const Json *json_read(JsonReader *reader, char *text, size_t length) {
@@ -132,7 +132,7 @@ const Json *json_read(JsonReader *reader, char *text, size_t length) {
   text[length] = '\0';
   reader->count = 0;
   reader->fault = NULL;
-  const char *end = read_value(reader, skip_space(text), 0);
+  const char *end = read_json_value(reader, skip_json_space(text), 0);
   text[length] = after;
   return end == text + length ? reader->values : NULL;
 }

@@ -44,7 +44,7 @@ static bool skip(Source *source, const char *set) {
 static const char SPACE[] = " \t\r\n";
 
 /* Where `word` ends, if it comes next after space; or else NULL. */
-static const char *after(const char *at, const char *word) {
+static const char *after_word(const char *at, const char *word) {
   if (!at) return NULL;
   at += strspn(at, SPACE);
   return strncmp(at, word, strlen(word)) == 0 ? at + strlen(word) : NULL;
@@ -80,9 +80,9 @@ static const char *value_end(Nesting *nesting, Text text) {
 
 /* Just inside the array "conversations", if `head` opens an object that has it as a member. */
 static const char *wrapped_array(Text head) {
-  const char *member = after(head.start, "{"), *end = head.start + head.length;
+  const char *member = after_word(head.start, "{"), *end = head.start + head.length;
   while (member) {
-    const char *inside = after(after(after(member, "\"conversations\""), ":"), "[");
+    const char *inside = after_word(after_word(after_word(member, "\"conversations\""), ":"), "[");
     if (inside) return inside;
     Nesting nesting = {0};
     const char *next = value_end(&nesting, (Text){member, (size_t)(end - member)});
@@ -93,14 +93,14 @@ static const char *wrapped_array(Text head) {
 
 static void find_framing(Source *source) {
   if (!skip(source, SPACE)) return;
-  const char *head = unread(source).start, *inside = after(head, "[");
+  const char *head = unread(source).start, *inside = after_word(head, "[");
   if (!inside) inside = wrapped_array(unread(source));
-  if (after(inside, "{") || after(inside, "]")) {
+  if (after_word(inside, "{") || after_word(inside, "]")) {
     source->framing = ELEMENTS;
     consume(source, (size_t)(inside - head));
   } else if (*head == '{' && strspn(head + 1, SPACE) > strspn(head + 1, " \t")) {
     /* A line that was torn after its brace has another line below it, and not a name. */
-    if (after(head + 1, "\"")) source->framing = VALUES;
+    if (after_word(head + 1, "\"")) source->framing = VALUES;
   }
 }
 

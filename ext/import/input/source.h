@@ -19,16 +19,16 @@ typedef struct RawRecord {
 } RawRecord;
 
 /* Reads `file`, or `bytes` if that is NULL. It lasts until the call unwinds. NULL on failure. */
-Source *source_open(Call *call, FILE *file, Text bytes);
+PRIVATE Source *source_open(Call *call, FILE *file, Text bytes);
 
 /* If the input is compressed, says how and what to do, as the rest of a sentence; or else NULL. */
-const char *source_packing(const Source *source);
+PRIVATE const char *source_packing(const Source *source);
 
 /* Gives the next record that is not blank, which lasts until the next is asked for. Returns false
  * at the end, and on failure. A long input notices sqlite3_interrupt(). */
-bool source_next(Source *source, RawRecord *record);
+PRIVATE bool source_next(Source *source, RawRecord *record);
 
 /* How many bytes it has read. */
-sqlite3_int64 source_offset(const Source *source);
+PRIVATE sqlite3_int64 source_offset(const Source *source);
 
 #endif

@@ -31,10 +31,10 @@ typedef struct Stream {
 } Stream;
 
 /* Reads `file`, or `bytes` if that is NULL. It lasts until the call unwinds. NULL on failure. */
-Stream *stream_open(Call *call, FILE *file, Text bytes);
+PRIVATE Stream *stream_open(Call *call, FILE *file, Text bytes);
 
 /* Adds a block to what is unread, which may move. Returns false at the end, and on failure. */
-bool stream_fill(Stream *stream);
+PRIVATE bool stream_fill(Stream *stream);
 
 static inline Text stream_unread(const Stream *stream) {
   return (Text){stream->buffer + stream->start, stream->end - stream->start};

@@ -38,7 +38,7 @@ static int by_name(const void *a, const void *b) {
 }
 
 /* Returns 0 or an errno. */
-static int enter(Walk *walk, const char *path) {
+static int enter_folder(Walk *walk, const char *path) {
   if (map_get(&walk->entered, path)) return 0;
   Folder *folder = arena_alloc(&walk->lasting, sizeof *folder);
   if (!folder) return 0;
@@ -52,14 +52,14 @@ static int enter(Walk *walk, const char *path) {
   return error;
 }
 
-static void leave(Walk *walk) {
+static void leave_folder(Walk *walk) {
   arena_clear(&walk->folder->arena);
   walk->folder = walk->folder->outer;
 }
 
 static void end_walk(void *resource) {
   Walk *walk = resource;
-  while (walk->folder) leave(walk);
+  while (walk->folder) leave_folder(walk);
   arena_clear(&walk->lasting);
   arena_clear(&walk->current);
 }
@@ -68,7 +68,7 @@ Walk *walk_start(Call *call, const FileInfo *folder) {
   Walk *walk = call_alloc(call, sizeof *walk);
   if (!walk || !call_defer(call, end_walk, walk)) return NULL;
   walk->lasting.call = walk->current.call = call;
-  int error = enter(walk, folder->path);
+  int error = enter_folder(walk, folder->path);
   if (error) {
     call_fail(call, SQLITE_ERROR, "cannot read the folder \"%s\": %s", folder->path,
               strerror(error));
@@ -80,7 +80,7 @@ bool walk_next(Walk *walk, FileInfo *file) {
   while (walk && walk->folder && call_ok(walk->lasting.call)) {
     Folder *folder = walk->folder;
     if (folder->next == folder->count) {
-      leave(walk);
+      leave_folder(walk);
       continue;
     }
     arena_clear(&walk->current);
@@ -88,7 +88,7 @@ bool walk_next(Walk *walk, FileInfo *file) {
                                     folder->names[folder->next++]);
     *file = file_inspect(&walk->current, path, true);
     if (file->kind == FILE_FOLDER) {
-      file->error = enter(walk, file->path);
+      file->error = enter_folder(walk, file->path);
       if (!file->error) continue;
       file->kind = FILE_UNREADABLE;
     }

@@ -7,10 +7,10 @@
 typedef struct Walk Walk;
 
 /* It lasts until the call unwinds. NULL on failure. */
-Walk *walk_start(Call *call, const FileInfo *folder);
+PRIVATE Walk *walk_start(Call *call, const FileInfo *folder);
 
 /* Gives what comes next and is not a readable folder; its path lasts until the next is asked for.
  * Links are followed, but no folder is entered twice. Returns false at the end, and on failure. */
-bool walk_next(Walk *walk, FileInfo *file);
+PRIVATE bool walk_next(Walk *walk, FileInfo *file);
 
 #endif

@@ -10,7 +10,7 @@ typedef struct Arguments {
 } Arguments;
 
 /* Reads what stands between the parentheses. The texts belong to the call. */
-Arguments arguments_read(Call *call, int count, const char *const *texts);
+PRIVATE Arguments arguments_read(Call *call, int count, const char *const *texts);
 
 static inline bool arguments_have_point(const Arguments *arguments) {
   return arguments->seq || arguments->time || arguments->turn;

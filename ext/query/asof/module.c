@@ -32,7 +32,7 @@ typedef struct AsofCursor {
 } AsofCursor;
 
 /* Puts a call's error in `message`, and returns its result. */
-static int report(const Call *call, char **message) {
+static int asof_result(const Call *call, char **message) {
   if (call->error) {
     sqlite3_free(*message);
     *message = sqlite3_mprintf("behalf_asof: %s", call->error);
@@ -95,7 +95,7 @@ static int make_table(Connection *conn, int argc, const char *const *argv, bool 
   if (rc == SQLITE_OK) {
     *out = &table->base;
   } else {
-    report(keeper, error);
+    asof_result(keeper, error);
     asof_disconnect(&table->base);
   }
   return rc;
@@ -168,7 +168,7 @@ static bool plan_point(int column, sqlite3_index_info *info) {
 
 static int asof_best_index(sqlite3_vtab *vtab, sqlite3_index_info *info) {
   const AsofTable *table = (AsofTable *)vtab;
-  if (!call_ok(&table->keeper)) return report(&table->keeper, &vtab->zErrMsg);
+  if (!call_ok(&table->keeper)) return asof_result(&table->keeper, &vtab->zErrMsg);
   int hidden = table->shape.table.column_count;
   bool open = !arguments_have_point(&table->arguments);
   if (open && !plan_point(hidden + POINT_COLUMN, info)) return SQLITE_CONSTRAINT;
@@ -223,7 +223,7 @@ static void prepare_cursor(AsofCursor *cursor, const AsofTable *table) {
 static int asof_next(sqlite3_vtab_cursor *base) {
   AsofCursor *cursor = (AsofCursor *)base;
   cursor->on_row = call_ok(&cursor->call) && scan_next(&cursor->call, cursor->scan);
-  return report(&cursor->call, &base->pVtab->zErrMsg);
+  return asof_result(&cursor->call, &base->pVtab->zErrMsg);
 }
 
 static int asof_filter(sqlite3_vtab_cursor *base, int plan, const char *plan_text, int argc,
@@ -237,7 +237,7 @@ static int asof_filter(sqlite3_vtab_cursor *base, int plan, const char *plan_tex
   cursor->on_row = false;
 
   if (plan & WITH_POINT) {
-    if (sqlite3_value_type(*argv) == SQLITE_NULL) return report(call, &base->pVtab->zErrMsg);
+    if (sqlite3_value_type(*argv) == SQLITE_NULL) return asof_result(call, &base->pVtab->zErrMsg);
     cursor->given_point = call_copy_value(call, *argv);
     cursor->point = point_of_value(call, cursor->timeline, *argv++);
   } else if (!arguments_have_point(&table->arguments)) {

@@ -9,13 +9,14 @@
 typedef struct Timeline Timeline;
 
 /* Returns NULL on failure. */
-Timeline *timeline_load(Call *call, const Shape *shape);
+PRIVATE Timeline *timeline_load(Call *call, const Shape *shape);
 
 /* Both fail for a point at which the table was not tracked. A point never splits a change. */
 
-sqlite3_int64 point_of_arguments(Call *call, const Timeline *timeline, const Arguments *arguments);
+PRIVATE sqlite3_int64 point_of_arguments(Call *call, const Timeline *timeline,
+                                         const Arguments *arguments);
 
 /* A number is a seq, and any other text is a time. */
-sqlite3_int64 point_of_value(Call *call, const Timeline *timeline, sqlite3_value *value);
+PRIVATE sqlite3_int64 point_of_value(Call *call, const Timeline *timeline, sqlite3_value *value);
 
 #endif

@@ -51,7 +51,8 @@ static void place_cells(Scan *scan) {
   memset(scan->cells, 0, (size_t)shape->table.column_count * sizeof(PastCell));
   bool had_single_key = false;
   for (const Place *place = scan->places; place; place = place->next) {
-    if (place->treatment != RECORD || scan->point <= place->since || scan->point > place->until)
+    if (place->treatment != TREAT_RECORD || scan->point <= place->since ||
+        scan->point > place->until)
       continue;
     had_single_key |= place_is_key(place);
     int column = table_column_index(&shape->table, place->name);

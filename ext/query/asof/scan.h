@@ -15,19 +15,20 @@ enum {
 typedef struct Scan Scan;
 
 /* Returns NULL on failure. */
-Scan *scan_new(Call *call, const Shape *shape);
+PRIVATE Scan *scan_new(Call *call, const Shape *shape);
 
 /* Stands before the first row. `values` has the key's terms or the rowid, if `plan` asks for them.
  * What it takes from the call must last until the next start. */
-void scan_start(Call *call, Scan *scan, sqlite3_int64 point, int plan, sqlite3_value **values);
+PRIVATE void scan_start(Call *call, Scan *scan, sqlite3_int64 point, int plan,
+                        sqlite3_value **values);
 
 /* Moves to the next row, and returns whether there is one. */
-bool scan_next(Call *call, Scan *scan);
+PRIVATE bool scan_next(Call *call, Scan *scan);
 
 /* NULL if history does not have the value. */
-sqlite3_value *scan_value(const Scan *scan, int column);
+PRIVATE sqlite3_value *scan_value(const Scan *scan, int column);
 
 /* The row's own rowid if that is its key, and otherwise the seq of its newest entry. */
-sqlite3_int64 scan_rowid(const Scan *scan);
+PRIVATE sqlite3_int64 scan_rowid(const Scan *scan);
 
 #endif

@@ -71,7 +71,7 @@ static Names last_columns(Call *call, sqlite3_int64 table_id, const char *name) 
   const Place *places = registry_places(call, table_id, name);
   for (int excluded = 0; excluded < 2; excluded++) {
     for (const Place *place = places; place; place = place->next) {
-      if (place->open && (place->treatment == EXCLUDE) == excluded)
+      if (place->open && (place->treatment == TREAT_EXCLUDE) == excluded)
         names_add(call, &columns, place->name);
     }
   }

@@ -26,6 +26,6 @@ enum { POINT_COLUMN, ROWID_COLUMN };
 
 /* Reads the table called `name`. The result belongs to `keeper`, which is left holding no statement
  * and no lock, and points at the table's database. */
-Shape shape_read(Call *keeper, const char *name, bool has_point);
+PRIVATE Shape shape_read(Call *keeper, const char *name, bool has_point);
 
 #endif

@@ -7,10 +7,10 @@
 #include "conversation/conversation.h"
 #include "query/graph/model.h"
 
-typedef void Writer(sqlite3_str *out, const Graph *graph);
+typedef void GraphWriter(sqlite3_str *out, const Graph *graph);
 
 /* Returns NULL on failure. */
-static Writer *find_writer(Call *call, const char *format) {
+static GraphWriter *find_writer(Call *call, const char *format) {
   if (!format || strcmp(format, "mermaid") == 0) return mermaid_write;
   if (strcmp(format, "dot") == 0) return dot_write;
   if (strcmp(format, "prov") == 0) return prov_write;
@@ -18,13 +18,13 @@ static Writer *find_writer(Call *call, const char *format) {
   return NULL;
 }
 
-static Graph read_session(Call *call, sqlite3_value *id) {
+static Graph read_session_graph(Call *call, sqlite3_value *id) {
   const char *session = required_text(call, id, "the session");
   begin_read(call, SQL(find_any_session), "session", session);
   return graph_read(call, query(call, SQL(session_graph), "t", session));
 }
 
-static Graph read_row(Call *call, const char *table, sqlite3_value *given) {
+static Graph read_row_graph(Call *call, const char *table, sqlite3_value *given) {
   if (sqlite3_value_type(given) == SQLITE_NULL) {
     call_fail(call, SQLITE_ERROR, "the key is NULL; give one");
   }
@@ -40,14 +40,14 @@ static Graph read_row(Call *call, const char *table, sqlite3_value *given) {
   return graph;
 }
 
-static void lineage_graph(Call *call, const Args *args) {
+static void graph_function(Call *call, const Args *args) {
   Option format = {.key = "format", .kind = OPTION_TEXT};
   const char *kind = required_text(call, arg_value(args, 0), "the table");
   options_read(call, arg_value(args, 2), &format, 1);
-  Writer *writer = find_writer(call, format.text);
+  GraphWriter *writer = find_writer(call, format.text);
 
-  Graph graph = strcmp(kind, "session") == 0 ? read_session(call, arg_value(args, 1))
-                                             : read_row(call, kind, arg_value(args, 1));
+  Graph graph = strcmp(kind, "session") == 0 ? read_session_graph(call, arg_value(args, 1))
+                                             : read_row_graph(call, kind, arg_value(args, 1));
   if (!writer || !call_ok(call)) return;
   sqlite3_str *out = sqlite3_str_new(call->db);
   writer(out, &graph);
@@ -56,7 +56,7 @@ static void lineage_graph(Call *call, const Args *args) {
 
 void graph_register(Call *call) {
   static const Function functions[] = {
-      {"behalf_graph", "'session' or table, id or key [, options]", 2, 3, lineage_graph,
+      {"behalf_graph", "'session' or table, id or key [, options]", 2, 3, graph_function,
        .innocuous = false},
   };
   functions_register(call, functions, COUNT(functions));

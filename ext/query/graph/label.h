@@ -7,12 +7,12 @@
 /* Returns the code point at `*text` and steps past it; 0 at the end. An ASCII control character
  * other than the newline is read as its symbol in Unicode's Control Pictures. Any other control
  * character, and all that UTF-8 or XML forbids, is read as U+FFFD. */
-unsigned label_next(const char **text);
+PRIVATE unsigned label_next(const char **text);
 
 /* Appends a code point as UTF-8. */
-void label_append(sqlite3_str *out, unsigned code);
+PRIVATE void label_append(sqlite3_str *out, unsigned code);
 
 /* Whether it is an ASCII letter or digit, whatever the locale. */
-bool label_is_alnum(unsigned code);
+PRIVATE bool label_is_alnum(unsigned code);
 
 #endif

@@ -11,7 +11,7 @@ static bool ends_with(const char *start, const char *end, const char *word) {
 
 /* Whether `code`, which ends at `rest` in `text`, means nothing to Mermaid. Quotes do not hide
  * "direction LR" from its parser, nor "style a:#b;" from the pass before that. */
-static bool is_plain(unsigned code, const char *text, const char *rest) {
+static bool is_plain_to_mermaid(unsigned code, const char *text, const char *rest) {
   if (code == ' ') return !ends_with(text, rest, "direction ");
   if (code == ':') return *rest == ' ';
   return label_is_alnum(code) || (code < 0x80 && strchr("',.-?!()/", (int)code));
@@ -27,13 +27,13 @@ static bool starts_mark(unsigned code, const char *rest) {
 }
 
 /* What is not plain is written as an entity code, and a zero-width space splits each mark. */
-static void append_label(sqlite3_str *out, const char *text) {
+static void append_mermaid_label(sqlite3_str *out, const char *text) {
   const char *rest = text;
   sqlite3_str_appendall(out, "\"");
   for (unsigned code = label_next(&rest); code; code = label_next(&rest)) {
     if (code == '\n') {
       sqlite3_str_appendall(out, "<br>");
-    } else if (is_plain(code, text, rest)) {
+    } else if (is_plain_to_mermaid(code, text, rest)) {
       label_append(out, code);
     } else {
       sqlite3_str_appendf(out, "#%u;", code);
@@ -43,32 +43,32 @@ static void append_label(sqlite3_str *out, const char *text) {
   sqlite3_str_appendall(out, "\"");
 }
 
-typedef struct Shape {
+typedef struct Brackets {
   const char *open, *close;
-} Shape;
+} Brackets;
 
-static Shape shape_of(const Node *node) {
-  if (strcmp(node->kind, "actor") == 0) return (Shape){"([", "])"};
-  if (strcmp(node->kind, "session") == 0) return (Shape){"[[", "]]"};
-  if (strcmp(node->kind, "turn") == 0) return (Shape){"(", ")"};
-  return (Shape){"[", "]"};
+static Brackets brackets_of(const GraphNode *node) {
+  if (strcmp(node->kind, "actor") == 0) return (Brackets){"([", "])"};
+  if (strcmp(node->kind, "session") == 0) return (Brackets){"[[", "]]"};
+  if (strcmp(node->kind, "turn") == 0) return (Brackets){"(", ")"};
+  return (Brackets){"[", "]"};
 }
 
 void mermaid_write(sqlite3_str *out, const Graph *graph) {
   sqlite3_str_appendall(out, "flowchart TD");
-  for (const Node *node = graph->nodes; node; node = node->next) {
+  for (const GraphNode *node = graph->nodes; node; node = node->next) {
     if (!node->drawn) continue;
-    Shape shape = shape_of(node);
+    Brackets shape = brackets_of(node);
     sqlite3_str_appendf(out, "\nn%d%s", node->number, shape.open);
-    append_label(out, node->label);
+    append_mermaid_label(out, node->label);
     sqlite3_str_appendall(out, shape.close);
   }
-  for (const Edge *edge = graph->edges; edge; edge = edge->next) {
+  for (const GraphEdge *edge = graph->edges; edge; edge = edge->next) {
     if (!edge->drawn) continue;
     sqlite3_str_appendf(out, "\nn%d -->", edge->source_number);
     if (edge->caption) {
       sqlite3_str_appendall(out, "|");
-      append_label(out, edge->caption);
+      append_mermaid_label(out, edge->caption);
       sqlite3_str_appendall(out, "|");
     }
     sqlite3_str_appendf(out, " n%d", edge->target_number);

@@ -2,37 +2,37 @@
 
 #include "base/query.h"
 
-/* For an edge, NUMBER and NAME are its source's, and LABEL is its caption. */
+/* For an edge, the number and the name are its source's, and the label is its caption. */
 enum {
-  IS_EDGE,
-  RECORD,
-  NUMBER,
-  TARGET_NUMBER,
-  DRAWN,
-  NAME,
-  LABEL,
-  KIND,
-  ID,
-  TYPE,
-  STARTED,
-  ENDED,
-  TARGET,
-  ACTIVITY
+  GRAPH_IS_EDGE,
+  GRAPH_RECORD,
+  GRAPH_NUMBER,
+  GRAPH_TARGET_NUMBER,
+  GRAPH_DRAWN,
+  GRAPH_NAME,
+  GRAPH_LABEL,
+  GRAPH_KIND,
+  GRAPH_ID,
+  GRAPH_TYPE,
+  GRAPH_STARTED,
+  GRAPH_ENDED,
+  GRAPH_TARGET,
+  GRAPH_ACTIVITY
 };
 
-static Node *read_node(Call *call, sqlite3_stmt *stmt) {
-  Node *node = call_alloc(call, sizeof *node);
+static GraphNode *read_node(Call *call, sqlite3_stmt *stmt) {
+  GraphNode *node = call_alloc(call, sizeof *node);
   if (!node) return NULL;
-  *node = (Node){.record = query_column(call, stmt, RECORD),
-                 .kind = query_column(call, stmt, KIND),
-                 .name = query_column(call, stmt, NAME),
-                 .number = sqlite3_column_int(stmt, NUMBER),
-                 .drawn = sqlite3_column_int(stmt, DRAWN),
-                 .label = query_column(call, stmt, LABEL),
-                 .id = query_column(call, stmt, ID),
-                 .type = query_column(call, stmt, TYPE),
-                 .started = query_column(call, stmt, STARTED),
-                 .ended = query_column(call, stmt, ENDED)};
+  *node = (GraphNode){.record = query_column(call, stmt, GRAPH_RECORD),
+                      .kind = query_column(call, stmt, GRAPH_KIND),
+                      .name = query_column(call, stmt, GRAPH_NAME),
+                      .number = sqlite3_column_int(stmt, GRAPH_NUMBER),
+                      .drawn = sqlite3_column_int(stmt, GRAPH_DRAWN),
+                      .label = query_column(call, stmt, GRAPH_LABEL),
+                      .id = query_column(call, stmt, GRAPH_ID),
+                      .type = query_column(call, stmt, GRAPH_TYPE),
+                      .started = query_column(call, stmt, GRAPH_STARTED),
+                      .ended = query_column(call, stmt, GRAPH_ENDED)};
   if (!node->name || !node->label) {
     call_fail(call, SQLITE_ERROR,
               "a %s has no id; the file is damaged, so restore it from a backup", node->kind);
@@ -40,26 +40,26 @@ static Node *read_node(Call *call, sqlite3_stmt *stmt) {
   return node;
 }
 
-static Edge *read_edge(Call *call, sqlite3_stmt *stmt) {
-  Edge *edge = call_alloc(call, sizeof *edge);
+static GraphEdge *read_edge(Call *call, sqlite3_stmt *stmt) {
+  GraphEdge *edge = call_alloc(call, sizeof *edge);
   if (!edge) return NULL;
-  *edge = (Edge){.record = query_column(call, stmt, RECORD),
-                 .source = query_column(call, stmt, NAME),
-                 .target = query_column(call, stmt, TARGET),
-                 .source_number = sqlite3_column_int(stmt, NUMBER),
-                 .target_number = sqlite3_column_int(stmt, TARGET_NUMBER),
-                 .drawn = sqlite3_column_int(stmt, DRAWN),
-                 .caption = query_column(call, stmt, LABEL),
-                 .activity = query_column(call, stmt, ACTIVITY)};
+  *edge = (GraphEdge){.record = query_column(call, stmt, GRAPH_RECORD),
+                      .source = query_column(call, stmt, GRAPH_NAME),
+                      .target = query_column(call, stmt, GRAPH_TARGET),
+                      .source_number = sqlite3_column_int(stmt, GRAPH_NUMBER),
+                      .target_number = sqlite3_column_int(stmt, GRAPH_TARGET_NUMBER),
+                      .drawn = sqlite3_column_int(stmt, GRAPH_DRAWN),
+                      .caption = query_column(call, stmt, GRAPH_LABEL),
+                      .activity = query_column(call, stmt, GRAPH_ACTIVITY)};
   return edge;
 }
 
 Graph graph_read(Call *call, sqlite3_stmt *stmt) {
   Graph graph = {.call = call};
-  Node **node = &graph.nodes;
-  Edge **edge = &graph.edges;
+  GraphNode **node = &graph.nodes;
+  GraphEdge **edge = &graph.edges;
   while (query_row(call, stmt)) {
-    if (sqlite3_column_int(stmt, IS_EDGE)) {
+    if (sqlite3_column_int(stmt, GRAPH_IS_EDGE)) {
       *edge = read_edge(call, stmt);
       if (*edge) edge = &(*edge)->next;
     } else {

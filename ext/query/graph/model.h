@@ -4,7 +4,7 @@
 
 #include "base/call.h"
 
-typedef struct Node {
+typedef struct GraphNode {
   const char *record; /* in PROV: activity, agent or entity */
   const char *kind;   /* actor, session, turn, change, prompt or version */
   const char *name;   /* unique in the file: the kind and the ids, with tabs between */
@@ -14,33 +14,33 @@ typedef struct Node {
   const char *id;
   const char *type;            /* an actor's kind, a turn's state, a change's op; or NULL */
   const char *started, *ended; /* as xsd:dateTime, or NULL */
-  struct Node *next;
-} Node;
+  struct GraphNode *next;
+} GraphNode;
 
 /* It leads from what came first to what followed from it. */
-typedef struct Edge {
+typedef struct GraphEdge {
   const char *record; /* the relation in PROV, or NULL if it is only drawn */
   const char *source, *target;
   int source_number, target_number;
   bool drawn;
   const char *caption;  /* or NULL */
   const char *activity; /* of a delegation; otherwise NULL */
-  struct Edge *next;
-} Edge;
+  struct GraphEdge *next;
+} GraphEdge;
 
 /* In each list, those with the same record are together. */
 typedef struct Graph {
   Call *call;
-  Node *nodes;
-  Edge *edges;
+  GraphNode *nodes;
+  GraphEdge *edges;
 } Graph;
 
 /* Runs a statement that ends in the template nodes_and_edges. Use the graph only if call_ok(). */
-Graph graph_read(Call *call, sqlite3_stmt *stmt);
+PRIVATE Graph graph_read(Call *call, sqlite3_stmt *stmt);
 
 /* A writer for each format. None ends its text with a newline. */
-void mermaid_write(sqlite3_str *out, const Graph *graph);
-void dot_write(sqlite3_str *out, const Graph *graph);
-void prov_write(sqlite3_str *out, const Graph *graph);
+PRIVATE void mermaid_write(sqlite3_str *out, const Graph *graph);
+PRIVATE void dot_write(sqlite3_str *out, const Graph *graph);
+PRIVATE void prov_write(sqlite3_str *out, const Graph *graph);
 
 #endif

@@ -18,7 +18,7 @@ static const Relation relations[] = {
     {"wasInformedBy", "informed", "informant"},          {"wasInvalidatedBy", "entity", "activity"},
 };
 
-static const Relation *relation_of(const Edge *edge) {
+static const Relation *relation_of(const GraphEdge *edge) {
   size_t i = 0;
   while (i + 1 < COUNT(relations) && strcmp(relations[i].record, edge->record) != 0) i++;
   assert(strcmp(relations[i].record, edge->record) == 0);
@@ -62,14 +62,14 @@ static void begin_record(sqlite3_str *out, const char **section, const char *rec
   *section = record;
 }
 
-static const char *class_of(const Node *node) {
+static const char *class_of(const GraphNode *node) {
   if (strcmp(node->kind, "actor") != 0 || !node->type) return NULL;
   if (strcmp(node->type, "human") == 0) return "prov:Person";
   bool software = strcmp(node->type, "agent") == 0 || strcmp(node->type, "system") == 0;
   return software ? "prov:SoftwareAgent" : NULL;
 }
 
-static void append_node(Call *call, sqlite3_str *out, const Node *node) {
+static void append_node(Call *call, sqlite3_str *out, const GraphNode *node) {
   const char *class = class_of(node);
   append_name(out, node->name);
   sqlite3_str_appendf(out, ": {\"prov:type\": {\"$\": \"%s%s\", \"type\": \"xsd:QName\"}",
@@ -82,7 +82,7 @@ static void append_node(Call *call, sqlite3_str *out, const Node *node) {
   sqlite3_str_appendall(out, "}");
 }
 
-static void append_edge(Call *call, sqlite3_str *out, const Edge *edge, int number) {
+static void append_edge(Call *call, sqlite3_str *out, const GraphEdge *edge, int number) {
   const Relation *relation = relation_of(edge);
   sqlite3_str_appendf(out, "\"_:r%d\": {\"prov:%s\": ", number, relation->target);
   append_name(out, edge->target);
@@ -99,12 +99,12 @@ static void append_edge(Call *call, sqlite3_str *out, const Edge *edge, int numb
 void prov_write(sqlite3_str *out, const Graph *graph) {
   const char *section = "prefix";
   sqlite3_str_appendall(out, "{\n  \"prefix\": {\n    \"behalf\": \"urn:sqlite-behalf:\"");
-  for (const Node *node = graph->nodes; node; node = node->next) {
+  for (const GraphNode *node = graph->nodes; node; node = node->next) {
     begin_record(out, &section, node->record);
     append_node(graph->call, out, node);
   }
   int count = 0;
-  for (const Edge *edge = graph->edges; edge; edge = edge->next) {
+  for (const GraphEdge *edge = graph->edges; edge; edge = edge->next) {
     if (!edge->record) continue;
     begin_record(out, &section, edge->record);
     append_edge(graph->call, out, edge, ++count);

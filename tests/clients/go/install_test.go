@@ -58,9 +58,10 @@ func TestInstallFromGit(t *testing.T) {
 	runExample(app, 0, "-mod=mod")
 
 	t.Run("the C has no name that could meet the app's", func(t *testing.T) {
+		// A capital T is a function that the linker can see, and a small one is static.
 		symbols := app.Run("go", "tool", "nm", "app")
-		if strings.Contains(symbols, " T query\n") || !strings.Contains(symbols, " T behalf_go_query\n") {
-			t.Error("query() is not renamed")
+		if strings.Contains(symbols, " T call_fail\n") || !strings.Contains(symbols, " t call_fail\n") {
+			t.Error("call_fail() is not static")
 		}
 	})
 	t.Run("the C sources are not in the program", func(t *testing.T) {

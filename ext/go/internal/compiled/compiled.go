@@ -1,7 +1,6 @@
 // Package compiled is the extension, built by cgo against the SQLite that another package links.
 //
-// cgo compiles only the C files of a package's own folder, so each source under ext/ has a file
-// here that includes it. `make go-sources` writes those files and names.h.
+// cgo compiles only the C files of a package's own folder, so glue.c includes all the others.
 package compiled
 
 /*

@@ -1,8 +1,6 @@
+#include "dist/unit.c"
+
 #include "glue.h"
-
-#include <stdlib.h>
-
-int sqlite3_behalf_init(sqlite3 *db, char **error, const sqlite3_api_routines *api);
 
 static Templates go_templates;
 

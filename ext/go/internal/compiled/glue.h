@@ -2,8 +2,6 @@
 #ifndef BEHALF_GO_GLUE_H
 #define BEHALF_GO_GLUE_H
 
-#include "names.h"
-
 #include "base/template.h"
 
 /* Makes the extension's table of templates, with `count` entries for the caller to fill. Returns
