@@ -17,8 +17,8 @@ CREATE TABLE {{schema}}.behalf_nothing (
 {{sessions_schema}}
 {{registry_schema}}
 {{log_schema}}
-{{settle_schema}}
-{{replace_schema}}
+{{compare_schema}}
+{{notes_schema}}
 {{history_views}}
 {{cells_schema}}
 {{messages_schema}}

@@ -19,7 +19,8 @@ static void drop_triggers(Call *call, sqlite3_int64 table_id) {
   query_run(call, SQL(forget_notes), "i", table_id);
 }
 
-/* A table that was renamed to take another's place brings triggers that record it as its old self.
+/* A tracked table that was renamed to another's name still has the triggers that log it under its
+ * old id.
  */
 static void drop_inherited_triggers(Call *call, const Table *table) {
   Names triggers = names_from_rows(call, query(call, SQL(capture_triggers_on), "t", table->name));

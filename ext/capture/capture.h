@@ -2,7 +2,6 @@
 #ifndef BEHALF_CAPTURE_CAPTURE_H
 #define BEHALF_CAPTURE_CAPTURE_H
 
-#include "base/call.h"
 #include "base/names.h"
 #include "base/template.h"
 #include "capture/registry.h"
@@ -21,7 +20,8 @@ PRIVATE void capture_stop(Call *call, sqlite3_int64 table_id);
 /* The names of the triggers in the file that record that table. */
 PRIVATE Names capture_trigger_names(Call *call, sqlite3_int64 table_id);
 
-/* Both return how many changes they logged. The call is in upkeep, so none has an actor. */
+/* The next two bring history level with a table that was not being recorded, and return how many
+ * changes they logged. The call is in upkeep (see scope/stack.h), so no change has an actor. */
 
 /* Logs a delete for each row that is gone. Call it before the registry takes the table's new shape,
  * so that each delete is read with the columns and the key that its row had. */

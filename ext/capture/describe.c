@@ -5,7 +5,7 @@
 #include "capture/log.h"
 #include "capture/witness.h"
 
-/* See sql/capture/replace.sql. */
+/* See sql/capture/stored/replace.sql. */
 enum {
   SPARE_NOTES = 64, /* what a table keeps beyond the notes of one write */
   NESTED_WRITES = 2 /* how many writes' notes outlast the end of another write */
@@ -68,7 +68,8 @@ static const char *collate_clause(Call *call, const Term *term) {
   return call_printf(call, " COLLATE \"%w\"", term->collation ? term->collation : "BINARY");
 }
 
-/* Whether the primary key takes for equal some values that history holds apart. */
+/* Whether the primary key treats as equal two values that are different keys in history, such as
+ * 'bob' and 'Bob' under NOCASE. */
 static bool key_is_coarse(const Index *key) {
   for (int i = 0; i < key->term_count; i++) {
     const Term *term = &key->terms[i];
@@ -79,7 +80,8 @@ static bool key_is_coarse(const Index *key) {
   return false;
 }
 
-/* Only 1 to 1.0 changes a key's cell and leaves the key as it was. */
+/* Whether an update can change the key's cell without moving the row to another key. Only a change
+ * such as 1 to 1.0, in an untyped key, does that. */
 static bool key_is_mutable(const Table *table) {
   return table->key.term_count == 1 && table->key.terms[0].column->affinity == AFFINITY_NONE;
 }
@@ -160,7 +162,8 @@ static Fields *add_unique(Call *call, Fields *fields, const Tracking *tracking,
   return unique;
 }
 
-/* Whether an expression of the index may read a key that is the rowid. A false yes costs a look-up.
+/* Whether an expression of the index may read a key that is the rowid. Answering yes wrongly costs
+ * only one more look-up for each insert.
  */
 static bool reads_rowid(Call *call, const Table *table, const Index *index) {
   if (!table->rowid || table->rowid_is_apart || table->key.term_count == 0) return false;
@@ -258,7 +261,8 @@ static Fields *add_identity(Call *call, Fields *parent, const Tracking *tracking
   return identity;
 }
 
-/* A note is signed with an identity's values, which rules out one with a hidden column. */
+/* A rule's note holds the values of the identity by which its row was found. So an index that has a
+ * masked or an excluded column cannot be an identity. */
 static bool hides_any(const Tracking *tracking, const Index *index) {
   for (int i = 0; i < index->term_count; i++) {
     if (!describe_is_readable(tracking, (int)(index->terms[i].column - tracking->table->columns)))

@@ -10,7 +10,8 @@ typedef struct KeyFinder KeyFinder;
 /* Returns NULL on failure. */
 PRIVATE KeyFinder *key_finder_new(Call *call, const Tracking *tracking, const Fields *description);
 
-/* After 'bob' became 'Bob' under NOCASE, 'bob' is both a key with a past and a live row's name. */
+/* Which row is meant. After a key changed from 'bob' to 'Bob' under NOCASE, 'bob' names both the
+ * history under the old key and the live row. */
 typedef enum KeyUse { KEY_OF_ANY_ROW, KEY_OF_LIVE_ROW } KeyUse;
 
 /* The key that history has, or would have, for a row that a person calls `given`; NULL if no row

@@ -1,4 +1,5 @@
-/* How a table is tracked: its entry in behalf_tables and behalf_columns, set beside its shape. */
+/* How a table is tracked: what behalf_tables and behalf_columns, the registry, say of it, matched
+ * with the columns that it has now. */
 #ifndef BEHALF_CAPTURE_REGISTRY_H
 #define BEHALF_CAPTURE_REGISTRY_H
 

@@ -1,4 +1,4 @@
-/* Sets one live row after another beside what history says of it. Memory does not grow with the
+/* Compares one live row after another with what history says of it. Memory does not grow with the
  * table or with the log. */
 #ifndef BEHALF_CAPTURE_REPLAY_H
 #define BEHALF_CAPTURE_REPLAY_H
@@ -10,8 +10,10 @@
 typedef struct Cell {
   bool differs;             /* history has another value, or another type */
   sqlite3_int64 changed_at; /* the seq of its last change; 0 if history has none */
-  int live_column;          /* private, like the two below */
-  bool valued, pending;
+                            /* The rest is private. */
+  int live_column;          /* where the statement of live rows has it */
+  bool valued;              /* its latest value in history has been compared */
+  bool pending;             /* an entry changed it, and the head of that change is yet to be read */
 } Cell;
 
 typedef struct Replay {

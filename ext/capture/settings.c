@@ -26,7 +26,8 @@ static bool restates(const Settings *settings, Treatment treatment) {
          settings->lists[treatment]->given;
 }
 
-/* A new column that takes a hidden one's former name is most likely its successor. */
+/* A new column that takes the former name of a masked or excluded one most likely holds the same
+ * secret, so it is hidden in the same way. */
 static void inherit_treatment(Call *call, Tracking *tracking, int index) {
   Place *place = &tracking->places[index];
   const Column *column = &tracking->table->columns[index];
@@ -105,8 +106,9 @@ static int count_lost_names(const Tracking *tracking) {
   return lost;
 }
 
-/* So may a new column that stands before a hidden one, if no lost name accounts for it. ALTER TABLE
- * adds only at the end, so the secret was renamed and an added column took its name. */
+/* A new column may also be a renamed secret if it stands before a hidden one, and no name that the
+ * table has lost accounts for it. ALTER TABLE adds columns only at the end. So that order means
+ * that the secret was renamed, and that an added column then took its old name. */
 static void refuse_displaced_secret(Call *call, const Settings *settings,
                                     const Tracking *tracking) {
   bool rebuilt = tracking->tracked && !capture_trigger_names(call, tracking->id).first;

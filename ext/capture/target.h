@@ -20,7 +20,7 @@ PRIVATE void target_locate(Call *call, Target *target);
  * changes. Each file has its own log, so it is an error if several have. */
 PRIVATE void target_choose_log(Call *call, const Target *target);
 
-/* Starts a template of sql/queries/effects.sql on it. */
+/* Starts a template of sql/capture/target.sql on it. */
 PRIVATE sqlite3_stmt *target_query(Call *call, const Target *target, Sql name);
 
 /* Fails if a prune has folded any of the target's changes. */

@@ -1,4 +1,4 @@
-/* The triggers that show what ALTER TABLE has renamed; sql/capture/witness.sql says how. */
+/* The triggers that show what ALTER TABLE has renamed; sql/capture/stored/witness.sql says how. */
 #ifndef BEHALF_CAPTURE_WITNESS_H
 #define BEHALF_CAPTURE_WITNESS_H
 

@@ -5,6 +5,8 @@
 #include "schema/objects.h"
 #include "schema/revision.h"
 
+#include <string.h>
+
 /* The steps of sql/schema/steps.sql, in order, each with the format that it leads to. */
 static const struct {
   int format;
@@ -23,10 +25,12 @@ static void run_upgrade_step(Call *call, size_t index) {
             call->schema, upgrade_steps[index].format, (int)index + 1, call_take_error(call));
 }
 
-/* What is lost or altered for any other reason stays so, for behalf_check to report. */
+/* A table holds data, so only a step changes one. What is lost or altered for any other reason
+ * stays so, for behalf_check to report. */
 static void revise_objects(Call *call) {
   for (const Object *object = schema_objects(call); object; object = object->next) {
-    if (object->state == OBJECT_OUTDATED) object_replace(call, object);
+    if (object->state == OBJECT_OUTDATED && strcmp(object->type, "table") != 0)
+      object_replace(call, object);
   }
 }
 

@@ -12,7 +12,8 @@ const char *scope_field_name(ScopeField field) {
   return names[field];
 }
 
-/* In a line, each field follows a tab and its initial; see scope_line in sql/schema/scope.sql. */
+/* In a line, each field follows a tab and its initial; see scope_line in
+ * sql/scope/stored/scope.sql. */
 static const ScopeField line_order[SCOPE_FIELDS] = {SCOPE_ACTOR,  SCOPE_CAUSE,   SCOPE_ORIGIN,
                                                     SCOPE_INTENT, SCOPE_SESSION, SCOPE_TURN};
 static const char NO_SCOPE[] = "\ta\tc\to\ti\ts\tt";

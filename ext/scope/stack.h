@@ -21,7 +21,7 @@ enum { MEMO_SIZE = 1024 };
 typedef struct Scopes {
   struct Scope *innermost;
   sqlite3_int64 last_token;
-  bool watching; /* the open transaction will report its end; see watch.h */
+  bool watching; /* the open transaction will report its end; see scope.h */
   char **memo;   /* MEMO_SIZE answers, or NULL; see directory.h */
 } Scopes;
 
@@ -32,7 +32,8 @@ PRIVATE void scopes_create(Call *call);
 PRIVATE sqlite3_int64 scopes_push(Call *call, const char *const fields[SCOPE_FIELDS],
                                   bool in_transaction);
 
-/* Opens the actorless scope of the extension's own bookkeeping, until the call unwinds. */
+/* Puts the call in "upkeep" until it unwinds: the actorless scope of the extension's own
+ * bookkeeping, which alone may write the registries. */
 PRIVATE void scopes_begin_upkeep(Call *call);
 
 /* Opens the present scope again with that intent, until the call unwinds. */
@@ -45,7 +46,7 @@ PRIVATE int scopes_end(Scopes *scopes, sqlite3_int64 token);
 PRIVATE void scopes_end_transaction(Scopes *scopes);
 
 /* Returns the present scope from a function, as the line that triggers read (see
- * sql/schema/scope.sql). Every tracked write asks, so it is lent and not copied. */
+ * sql/scope/stored/scope.sql). Every tracked write asks, so it is lent and not copied. */
 PRIVATE void scopes_return_line(const Scopes *scopes, sqlite3_context *context);
 
 /* A field of the present scope: its start, and its length, which is 0 if it is unknown. */

@@ -1,7 +1,7 @@
 /* The hash of a stretch of the log, from which any cell or entry can later be taken.
  *
  * The entries are the leaves of a binary tree. Seeds flow down it, each giving those of its two
- * halves, and hashes flow up. A stretch's proof is what must be stored to find the root again:
+ * halves, and hashes flow up. A stretch's "proof" is what must be stored to find the root again:
  * the seed of each part that is whole, and the hash of each part that is gone. So it starts as one
  * seed, grows with what is taken, and ends as one hash. Taking something destroys every seed above
  * it, and without those its salt cannot be found. */

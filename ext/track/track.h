@@ -2,7 +2,6 @@
 #ifndef BEHALF_TRACK_TRACK_H
 #define BEHALF_TRACK_TRACK_H
 
-#include "base/call.h"
 #include "base/function.h"
 #include "base/options.h"
 
@@ -10,11 +9,13 @@ PRIVATE void track_register(Call *call);  /* behalf_track and behalf_untrack */
 PRIVATE void repair_register(Call *call); /* behalf_repair */
 PRIVATE void alter_register(Call *call);  /* behalf_alter and behalf_uninstall */
 
-/* Mends each table as behalf_repair() does, which gives it this revision's triggers. That alone is
- * no event. A table that cannot be mended is left for behalf_check to report. */
+/* Mends each table as behalf_repair() does, which gives it this revision's triggers. It records
+ * an event only where it finds more than that to mend. A table that cannot be mended is left for
+ * behalf_check to report. */
 PRIVATE void repair_for_upgrade(Call *call);
 
-/* Checks both against the call's database, and carries them out. A repeat changes nothing. */
+/* Checks and carries out the options "renamed_tables" and "renamed_columns". A rebuild leaves no
+ * sign of what it renamed, so its author says. A repeat changes nothing. */
 PRIVATE void renamed_apply(Call *call, const Option *tables, const Option *columns);
 
 /* Whether the name of a column or a table suggests that it holds secrets. It is only a hint. */

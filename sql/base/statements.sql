@@ -1,4 +1,4 @@
--- Statements of ext/base.
+-- The statements of ext/base, and small ones that hand a job to SQLite for any subject.
 
 -- name: savepoint
 SAVEPOINT behalf

@@ -5,7 +5,8 @@
 INSERT INTO {{schema}}.behalf_log (table_id, row_key, op, part, mask, {{slots}})
 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 
--- For ext/capture/cursor.c: the entries of table ?1 under the key ?2, up to the seq ?3, newest first.
+-- For ext/capture/cursor.c: the entries of table ?1 under the key ?2, up to the seq ?3, newest
+-- first.
 -- name: entries_up_to
 SELECT seq, op, part, mask, old_key, CASE WHEN NOT {{stands_for_null e}} THEN row_key END, {{slots}}
 FROM {{schema}}.behalf_log AS e
@@ -21,17 +22,6 @@ WHERE table_id = ?1 AND row_key = ?2 AND seq > ?3 AND part = 0 ORDER BY seq
 SELECT e.seq, e.op, e.part, e.mask, e.old_key, e.row_key
 FROM {{schema}}.behalf_log AS vacate CROSS JOIN {{schema}}.behalf_log AS e
 WHERE vacate.seq = ?1 AND e.seq = {{head_before ?1}} AND e.old_key IS vacate.row_key
-
--- For a repair: the deletions of table ?1 that were logged after seq ?2.
--- name: erase_rows_deleted_since
-INSERT INTO {{schema}}.behalf_deleted_row SELECT seq, table_id, row_key FROM {{schema}}.behalf_log NOT INDEXED
-WHERE seq > ?2 AND table_id = ?1 AND op = {{DELETE}}
-
--- export: plan_given_row
-{{plan_row_erasure $given_row}}
-
--- name: given_row
-SELECT ?1, ?2, 0, {{no_limit}}, ?3, CAST(?4 AS INTEGER)
 
 -- export: key_has_past
 SELECT EXISTS (SELECT 1 FROM {{schema}}.behalf_log WHERE table_id = ?1 AND row_key = ?2)
@@ -52,41 +42,16 @@ FROM {{schema}}.behalf_log AS e WHERE seq = {{last_head_of_key ?1 ?2 $no_limit}}
   WHERE head.table_id = {{id}} AND head.row_key = {{key}} AND head.seq < {{before}} AND head.part = 0
   ORDER BY head.seq DESC LIMIT 1)
 
--- A count with no WHERE reads no rows.
--- export: unpruned_entries
-(SELECT count(*) FROM {{schema}}.behalf_log)
-  - (SELECT count(*) FROM {{schema}}.behalf_log WHERE seq BETWEEN 1 AND {{horizon}})
-
--- export: entry_key
-SELECT coalesce(old_key, row_key) FROM {{schema}}.behalf_log WHERE seq = ?1
-
--- The alias that an erasure gave to the key of the row whose entry is ?1, if it did.
--- export: alias_at_entry
-SELECT row_key FROM (
-  SELECT row_key FROM {{schema}}.behalf_log WHERE seq <= ?1 AND op <> {{VACATE}} ORDER BY seq DESC LIMIT 1)
-WHERE typeof(row_key) = 'text' AND row_key GLOB {{alias_pattern}}
-
 -- The seq of the change that an entry belongs to.
 -- export: change_of(entry_seq)
 (SELECT seq FROM {{schema}}.behalf_log AS head WHERE seq <= {{entry_seq}} AND {{is_change head}} ORDER BY seq DESC)
-
--- The VACATE with which the row left key ?2 of table ?1, in the change ?3.
--- name: find_vacate
-SELECT min(seq) FROM {{schema}}.behalf_log WHERE table_id = ?1 AND row_key = ?2 AND seq > ?3
-
--- For a prune. The newest entry stays, with all its cells blank, or its seq would be given out again.
--- export: spare_newest_entry
-UPDATE {{schema}}.behalf_erasing SET cells = (1 << {{OLD_KEY_CELL}} + 1) - 1, (alias, old_alias) = (
-  SELECT '[null,{"erased":' || seq || '}]', CASE WHEN old_key IS NOT NULL THEN '[null,{"erased":0}]' END
-  FROM {{schema}}.behalf_log WHERE seq = subject)
-WHERE kind = 'change' AND subject = {{newest_seq}} AND cells = -1
 
 -- The table `wanted`: the seqs of all that happened under the key ?2 of table ?1, and to each row
 -- that came to it, back to that row's insert. Where a row left for another key, the change that took
 -- it away is there too. A `stay` is the time that a row spent under one key.
 -- export: changes_of_row
 WITH RECURSIVE stay(row_key, first_seq, last_seq) AS (
-  SELECT ?2, 0, 9223372036854775807
+  SELECT ?2, 0, {{no_limit}}
   UNION
   SELECT e.old_key, (
     SELECT seq FROM {{schema}}.behalf_log
@@ -102,3 +67,17 @@ WITH RECURSIVE stay(row_key, first_seq, last_seq) AS (
 -- name: entries_of_stay
 stay CROSS JOIN {{schema}}.behalf_log AS e
   WHERE e.table_id = ?1 AND e.row_key = +stay.row_key AND e.seq BETWEEN stay.first_seq AND stay.last_seq
+
+-- How many entries come after the last prune's horizon. It subtracts, because a count with no WHERE
+-- reads no rows.
+-- export: unpruned_entries
+(SELECT count(*) FROM {{schema}}.behalf_log)
+  - (SELECT count(*) FROM {{schema}}.behalf_log WHERE seq BETWEEN 1 AND {{horizon}})
+
+-- The key that the row had just before the change ?1.
+-- export: entry_key
+SELECT coalesce(old_key, row_key) FROM {{schema}}.behalf_log WHERE seq = ?1
+
+-- The VACATE with which the row left key ?2 of table ?1, in the change ?3.
+-- name: find_vacate
+SELECT min(seq) FROM {{schema}}.behalf_log WHERE table_id = ?1 AND row_key = ?2 AND seq > ?3

@@ -81,8 +81,8 @@ SELECT place, {{transcript_fields}},
   CASE WHEN m.seq IS NULL THEN printf('message "%s" is missing, out of place or in a cycle{{damaged}}', wanted) END AS fault
 FROM ordered AS w LEFT JOIN {{schema}}.behalf_feed AS m ON m.seq = w.seq
 
--- Of JSON, the text of the message `m` or of its own blocks, and not that of a tool's input or result.
--- NULL if it has none.
+-- For behalf_why and behalf_graph. The words of the message `m`; NULL if it has none. In JSON they
+-- are the message's own text blocks, and not a tool's input or result.
 -- export: prompt_text
 CASE WHEN m.format = 'json' AND json_valid(m.content) THEN (
       SELECT group_concat(atom, ' ') FROM json_tree(m.content)

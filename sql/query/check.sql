@@ -35,7 +35,7 @@ WHERE EXISTS (SELECT 1 FROM {{schema}}.behalf_erasing)
 UNION ALL
 SELECT 'the attribution of the oldest changes was removed', 'behalf_log_scopes', {{restore_backup}}
 WHERE (SELECT min(seq) FROM {{schema}}.behalf_log)
-  < coalesce((SELECT min(first_seq) FROM {{schema}}.behalf_log_scopes), 9223372036854775807)
+  < coalesce((SELECT min(first_seq) FROM {{schema}}.behalf_log_scopes), {{no_limit}})
 
 -- name: restore_backup
 'restore the file from a backup'

@@ -73,8 +73,9 @@ session AS MATERIALIZED (
 -- name: live_or_deleted(field)
 coalesce(s.{{field}}, d.{{field}}) AS {{field}}
 
--- The nodes and then the edges, with the columns that ext/query/graph/model.c lists. Both are grouped by
--- `record`, their type in PROV. An edge leads from what came first to what followed from it.
+-- The nodes and then the edges, with the columns that ext/query/graph/model.c lists. Both are
+-- grouped by `record`, their type in PROV. An edge leads from what came first to what followed from
+-- it.
 --
 -- A turn is ours only if its session matches too: an app's own turn ids can repeat, or equal ours.
 -- name: nodes_and_edges

@@ -1,4 +1,4 @@
--- behalf_ancestors and behalf_descendants, over the fields of sql/rules/lineage.sql. The rows come
+-- behalf_ancestors and behalf_descendants, over the fields of ext/rules/lineage.c. The rows come
 -- from any of the `sources`, since a deleted session is in a table of its own. A recursive query
 -- keeps a queue, so no chain is too long. ?1 is the key of the row to start from, which is not listed.
 

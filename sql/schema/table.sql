@@ -1,4 +1,5 @@
--- Reading the shape of the app's tables. ?1 is the database and ?2 the table or index.
+-- Reading the shape of the app's tables.  Those that read a pragma take the database as ?1, and the
+-- table or the index as ?2.
 
 -- name: table_kind
 SELECT name, type, wr, strict FROM pragma_table_list(?2) WHERE schema = ?1 COLLATE NOCASE

@@ -14,8 +14,8 @@ SELECT coalesce(who, 'an unknown actor') FROM {{schema}}.behalf_changes WHERE se
 SELECT CASE WHEN first_seq <= ?1 THEN id END FROM {{schema}}.behalf_undos
 WHERE last_seq >= ?1 ORDER BY last_seq LIMIT 1
 
--- The change ?1 deleted a row of table ?3. This gives a result if, after the change ?2, the row under
--- that key has other values than the deleted one had.
+-- The change ?1 deleted a row of table ?3. This gives a result if, after the change ?2, the row
+-- under that key has other values than the deleted one had.
 -- name: key_has_another_row
 SELECT 1 FROM {{schema}}.behalf_cells AS gone WHERE gone.seq = ?1 AND gone.old_value IS NOT (
   SELECT c.new_value FROM {{schema}}.behalf_log AS e CROSS JOIN {{schema}}.behalf_cells AS c
@@ -92,8 +92,8 @@ WHERE {{has_given_key}}{{#pairs}} AND live.{{to}} = child.{{from}}{{/}}{{#to_sel
     ORDER BY cell.seq DESC LIMIT 1){{/}})
 {{/}}
 
--- Gives a result if the row ?1 refers to a parent that is missing. Where foreign keys are off, it may
--- have been an orphan all along, so it counts only if the parent was there before seq ?2.
+-- Gives a result if the row ?1 refers to a parent that is missing. Where foreign keys are off, it
+-- may have been an orphan all along, so it counts only if the parent was there before seq ?2.
 -- name: lacks_parent
 {{row_exists}}{{#pairs}} AND live.{{from}} IS NOT NULL{{/}} AND NOT EXISTS (
   SELECT 1 FROM {{schema}}.{{other}} AS parent WHERE {{#pairs| AND }}parent.{{to}} = +live.{{from}}{{/}})

@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 )
 
-// hasExtension reads nothing from the file. sql/schema/scope.sql explains it.
+// hasExtension reads nothing from the file. sql/scope/stored/scope.sql explains it.
 const hasExtension = "SELECT printf() IS NOT NULL"
 
 // extension is the scoper of a connection that has the extension. Any statement may write there,

@@ -1,4 +1,4 @@
-/* A lineage as nodes and edges, as sql/queries/graph.sql gives them. All belongs to the call. */
+/* A lineage as nodes and edges, as sql/query/graph.sql gives them. All belongs to the call. */
 #ifndef BEHALF_QUERY_GRAPH_MODEL_H
 #define BEHALF_QUERY_GRAPH_MODEL_H
 

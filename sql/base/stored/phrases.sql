@@ -1,28 +1,5 @@
 -- Phrases that the other files share. ext/base/template.h explains the {{tags}}.
 
--- Unix milliseconds; julianday() is julianday('now'). SQLite holds the clock still while a statement runs.
--- export: now
-{{unix_ms_of $nothing}}
-
--- export: time_format
-'%Y-%m-%d %H:%M:%f'
-
--- export: now_text
-strftime({{time_format}}, 'now')
-
--- A row's own `created_at`, in any form that SQLite reads, or else now.
--- export: given_time
-coalesce(strftime({{time_format}}, NEW.created_at), {{now_text}})
-
--- export: require_good_time
-SELECT RAISE(ABORT, 'behalf: created_at is not a time; give it as 2026-01-31 09:30:00, in UTC or with an offset')
-  WHERE {{is_bad_time NEW.created_at}};
-
--- SQLite also reads a time with no date, as one in 2000, and the 30th of February.
--- export: is_bad_time(value)
-{{value}} IS NOT NULL AND (strftime('%s', {{value}}) IS NULL
-    OR {{value}} GLOB '*[-:]*' AND {{value}} NOT GLOB coalesce(date(substr({{value}}, 1, 10), '+0 days'), '-') || '*')
-
 -- A version 7 UUID, for a client that gives no id.
 -- export: new_id
 printf('%08x-%04x-7%03x-%04x-%012x', {{now}} >> 16,
@@ -66,6 +43,7 @@ must be text of 1 to 255 characters, with no control character
 -- export: no_limit
 9223372036854775807
 
+-- A value as a column would store it. The fields say which affinity the column has.
 -- export: converted(value)
 {{#untyped}}{{value}}{{/}}{{#text}}CASE WHEN typeof({{value}}) = 'blob' THEN {{value}}
   ELSE CAST({{value}} AS TEXT) END{{/}}{{#number}}{{as_number $value $number}}{{/}}
@@ -74,11 +52,5 @@ must be text of 1 to 255 characters, with no control character
 -- export: as_number(value, type)
 CASE WHEN CAST({{value}} AS {{type}}) = {{value}} THEN CAST({{value}} AS {{type}}) ELSE {{value}} END
 
--- export: unix_ms_of(time)
-CAST(julianday({{time}}) * 86400000 - 210866759999999.5 AS INTEGER)
-
 -- For an argument that is to be empty.
 -- export: nothing
-
--- export: time_text(unix_ms)
-strftime({{time_format}}, {{unix_ms}} / 1000.0, 'unixepoch')

@@ -45,7 +45,8 @@ WHERE e.op <> {{UPDATE}} OR e.mask >> c.slot & 1;
 {{cell}}.table_id = {{column}}.table_id AND {{cell}}.part = {{column}}.part
     AND {{cell}}.slot = {{column}}.slot AND {{cell}}.since = {{column}}.since
 
--- The first entry under a key of `e`'s table, after `from_seq`, that takes the row away or `overwrites`.
+-- The first entry under a key of `e`'s table, after `from_seq`, that takes the row away or
+-- `overwrites`.
 -- name: ending_entry(from_key, from_seq, overwrites)
 (SELECT seq FROM behalf_log AS later
     WHERE later.table_id = e.table_id AND later.row_key = {{from_key}} AND later.seq > {{from_seq}}
@@ -74,7 +75,8 @@ EXISTS (SELECT 1 FROM behalf_log AS e CROSS JOIN behalf_columns AS c
       WHERE e.seq >= {{head}}.seq AND e.seq < {{next_change $head}} AND c.table_id = e.table_id
         AND c.part = e.part AND e.mask >> c.slot & 1 AND c.until IS NULL AND {{survives $changes_cell}})
 
--- The insert of the row that the change `head` wrote; NULL if it was there before, or had another key.
+-- The insert of the row that the change `head` wrote; NULL if it was there before, or had another
+-- key.
 -- export: insert_of_row(head)
 (SELECT CASE op WHEN {{INSERT}} THEN seq END FROM behalf_log
         WHERE table_id = {{head}}.table_id AND row_key = {{head}}.row_key AND seq < {{head}}.seq AND +part = 0

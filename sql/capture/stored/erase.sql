@@ -42,12 +42,14 @@ INSERT INTO {{db}}behalf_erasing
 stay CROSS JOIN {{db}}behalf_log AS e
     WHERE e.table_id = stay.table_id AND e.row_key = +stay.row_key AND e.seq BETWEEN first_seq AND last_seq
 
--- Just after the key was last left, and not at the insert: an app's trigger can log an update first.
+-- A stay starts just after the key was last given up. The row's insert would be too late, because an
+-- app's trigger can have an update of the row logged before its insert.
 -- name: start_of_stay(id, key, before)
 coalesce((SELECT seq + 1 FROM {{db}}behalf_log
       WHERE table_id = {{id}} AND row_key = {{key}} AND seq < {{before}} AND op < 0 ORDER BY seq DESC), 0)
 
--- It must say nothing of the key, and be the same for all of the key's entries.
+-- What stands in for an erased key. It must say nothing of the key, and be the same in all of the
+-- key's entries.
 -- name: alias_of(key)
 '[null,{"erased":' || (SELECT max(seq) FROM {{db}}behalf_log WHERE table_id = e.table_id AND row_key = {{key}}) || '}]'
 

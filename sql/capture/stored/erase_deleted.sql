@@ -14,7 +14,7 @@ END;
 -- name: deleted_row
 SELECT NEW.table_id, NEW.row_key, {{start_of_stay NEW.table_id NEW.row_key NEW.seq}}, NEW.seq, 0, NULL
 
--- For the triggers of sql/capture: erases the row, if one was just deleted under one of those keys.
+-- For a tracked table's triggers: erases the row, if one was just deleted under one of those keys.
 -- name: erase_if_deleted(keys)
 INSERT INTO behalf_deleted_row SELECT seq, table_id, row_key FROM behalf_log
   WHERE table_id = {{table_id}} AND row_key IN ({{keys}}) AND op = {{DELETE}} AND unix_ms = {{now}};
@@ -28,7 +28,8 @@ INSERT INTO behalf_deleted_row SELECT seq, table_id, row_key FROM behalf_log
 -- name: keys_of_rivals
 SELECT row_key FROM {{rival_notes $whose}}
 
--- What ignored writes have left behind. A write further out may still need the newest notes.
+-- What ignored writes have left behind. The present statement's other notes stay, because a write
+-- that caused this delete may still need them.
 -- name: erase_notes
 DELETE FROM behalf_notes WHERE (unix_ms <> {{now}} OR row_key = {{key OLD}} AND {{just_deleted}})
     AND table_id IN (SELECT {{table_id}} UNION ALL SELECT -r.id FROM behalf_tables AS t

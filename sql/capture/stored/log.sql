@@ -2,10 +2,11 @@
 -- describes it for readers of the file; ext/capture/log.h has the same numbers for C.
 --
 -- An entry has 16 slots, and `mask` has a bit for each cell that changed. A wider row continues in
--- further entries, its parts; a change is an entry of part 0 and the parts that follow it. Only new
--- values are stored: a cell's old value is the one in its previous entry.
+-- further entries, its parts. A change is an entry of part 0, its head, and the parts that follow
+-- it. Only new values are stored: a cell's old value is the one in its previous entry.
 
--- The kinds of entry. Above zero, it holds the whole row; below zero, the row is gone.
+-- The kinds of entry, in `op`. An entry above zero holds the whole row. After one below zero, no row
+-- is under the key.
 -- export: UPDATE
 0
 
@@ -29,7 +30,7 @@
 -- name: slots
 v1, v2, v3, v4, v5, v6, v7, v8, v9, v10, v11, v12, v13, v14, v15, v16
 
--- Whether an entry is the first of a change, whose seq is the change's. The + keeps SQLite from
+-- Whether an entry is the head of a change, whose seq is the change's. The + keeps SQLite from
 -- building an index on `part` over the whole log.
 -- export: is_change(entry)
 +{{entry}}.part = 0 AND {{entry}}.op <> {{VACATE}}
@@ -74,7 +75,8 @@ CREATE TABLE {{schema}}.behalf_log_scopes (
 CREATE INDEX {{schema}}.behalf_log_scopes_turn ON behalf_log_scopes (session, turn)
 WHERE session IS NOT NULL OR turn IS NOT NULL;
 
--- Every entry passes here, and here alone is attributed. An automatic seq reads -1.
+-- Every entry passes this trigger, which is the one place where it gets its scope. A seq that SQLite
+-- has yet to choose reads -1, so any other was given by someone who is editing history.
 --
 -- It also drops entries that say nothing. A trigger could leave those out itself with INSERT ...
 -- SELECT ... WHERE, but into this table that form builds a temporary table for every row.

@@ -1,7 +1,6 @@
--- What the triggers of sql/capture need to follow a REPLACE, which deletes rows without firing a
--- DELETE trigger, or with PRAGMA recursive_triggers fires one that looks like any other.
+-- The tables that the triggers of replace.sql need to follow a REPLACE. That file has an example.
 
--- export: replace_schema
+-- export: notes_schema
 -- Notes from a BEFORE trigger to the AFTER trigger of the same write. The write may yet be ignored,
 -- so a note is only a hint, and only a table's newest notes are kept. They are of two kinds:
 --   a rival: a row that the write collides with; `writer` is the key of the row being updated, or
@@ -21,8 +20,9 @@ CREATE TABLE {{schema}}.behalf_notes (
 
 CREATE INDEX {{schema}}.behalf_notes_table ON behalf_notes (table_id);
 
--- A rival that is gone from the table, with no word of that in history, was evicted. Its delete is
--- logged even if its insert is yet to be, which tells that insert's trigger not to trust NEW.
+-- A rival that is gone from the table was evicted, unless this statement has logged its going
+-- already. An app's trigger can evict a row before our trigger has logged that row's insert. The
+-- delete is logged even then, and it tells the insert's trigger to read the live table and not NEW.
 CREATE TRIGGER {{schema}}.behalf_notes_gone AFTER UPDATE OF gone ON behalf_notes
 WHEN NEW.unix_ms = {{now}} AND NOT {{just_closed NEW.table_id NEW.row_key}}
 BEGIN
@@ -33,6 +33,8 @@ END;
 -- trigger, UPDATE OR IGNORE ... SET replacing = NULL changes this row only under a REPLACE.
 CREATE TABLE {{schema}}.behalf_probe (replacing BIGINT NOT NULL DEFAULT 1);
 
+-- Whether this statement has logged that the row under that key was deleted, or left for another
+-- key.
 -- name: just_closed(id, key)
 coalesce((SELECT op < 0 AND unix_ms = {{now}} FROM behalf_log
     WHERE table_id = {{id}} AND row_key = {{key}} ORDER BY seq DESC LIMIT 1), 0)

@@ -1,10 +1,30 @@
--- The triggers that see what a REPLACE is about to destroy. They leave notes (behalf_notes).
+-- The triggers that see what a REPLACE is about to destroy.
 --
--- A row that is replaced under its own key needs none, since history knows it, except for its masked
--- cells. But a write can also evict rivals: rows that collide with it in another UNIQUE index.
+-- A REPLACE deletes the rows that it collides with, and fires no DELETE trigger for them unless
+-- recursive_triggers is on. A BEFORE trigger can see those rows, but cannot know whether the write
+-- will replace them or be ignored. So the BEFORE trigger leaves a note, and an AFTER trigger, which
+-- fires only if the write happened, acts on it. Take a table with `email` UNIQUE and the rows
+-- (1, 'a@x') and (2, 'b@x'):
 --
--- An eviction can cascade to the very row that is being updated. SQLite then drops the update, and
--- that row's DELETE trigger is the only one to fire; hence evict_delete.
+--   REPLACE INTO users (id, email) VALUES (1, 'b@x');
+--
+--   1. note_insert finds that row 2 has this email, and notes it in behalf_notes as a "rival". Row 1
+--      needs no note, because history knows what is under the new row's own key.
+--   2. SQLite deletes both rows and inserts the new one. If the table's delete trigger fires, it
+--      learns from behalf_probe that a REPLACE fired it, and logs nothing.
+--   3. evict_insert finds the rival gone, and logs the delete of row 2.
+--   4. The insert trigger finds that key 1 has history, and has compare.sql compare the live row with
+--      it. That logs one update, of `email`.
+--
+-- With INSERT OR IGNORE, only step 1 happens. Its note does no harm: a later write logs a delete
+-- only for a rival that is really gone, and that was noted while the same statement ran.
+--
+-- History has no values for masked cells to be compared with, so note_masks notes which of those a
+-- REPLACE would change.
+--
+-- An UPDATE OR REPLACE evicts rivals in the same way. An eviction can then cascade to the very row
+-- that is being updated. SQLite drops the update, and that row's DELETE trigger is the only one to
+-- fire, which is why there is evict_delete.
 
 -- name: replace_triggers
 {{#has_masks}}
@@ -36,7 +56,7 @@ END;
 {{evict_rivals $of_this_update}}
 {{/}}
 
--- What the present column will hold. REPLACE turns a NULL into the default of a NOT NULL column
+-- What the column in hand will hold. REPLACE turns a NULL into the default of a NOT NULL column
 -- only after the BEFORE triggers.
 -- export: intended
 {{#fallback}}coalesce(NEW.{{name}}, {{stored_fallback}}){{/}}{{^fallback}}NEW.{{name}}{{/}}
@@ -69,7 +89,8 @@ live.{{name}} IS {{intended}}{{key_collation}}
 coalesce((SELECT mask FROM behalf_notes
     WHERE table_id = {{table_id}} AND row_key = {{key NEW}} AND part = {{part}} ORDER BY id DESC LIMIT 1), 0)
 
--- Ignored writes leave their notes behind. One write leaves far fewer than are kept.
+-- Ignored writes leave their notes behind, so only a table's newest notes are kept. One write makes
+-- far fewer notes than that.
 -- name: forget_old_notes
 DELETE FROM behalf_notes WHERE table_id = {{table_id}} AND id < last_insert_rowid() - {{notes_kept}};
 
@@ -90,8 +111,9 @@ DELETE FROM behalf_notes WHERE table_id = {{table_id}} AND id < last_insert_rowi
 -- name: intended_rowid
 {{^automatic}}NEW.{{name}}{{/}}{{#automatic}}CASE NEW.{{name}} WHEN -1 THEN (SELECT max({{name}}) + 1 FROM {{table}}) END{{/}}
 
--- The rows that collide in the present index. Too many is no harm: each is confirmed afterwards.
--- The row itself is no rival, but an automatic rowid reads -1 here, and a real row can have that.
+-- The rows that collide with the new row in the index in hand. Finding too many does no harm,
+-- because only those that turn out to be gone are logged. The row with the write's own key is left
+-- out, unless its rowid is -1: a rowid that SQLite has yet to choose also reads -1 here.
 -- name: rivals(self)
 FROM {{live_table}} WHERE {{#terms| AND }}{{collides}}{{/}}{{#where}} AND ({{where}}){{/}}
     AND (({{same_key live $self}}) IS NOT 1{{#rowid}}{{^updating}} OR live.{{rowid}} = -1{{/}}{{/}})
@@ -116,12 +138,13 @@ BEGIN
   {{forget_old_notes}}
 END;
 
--- A DELETE trigger cannot tell whose rival its row was, so its notes are for any write to confirm.
+-- With recursive_triggers on, the DELETE trigger notes each row that a REPLACE removes. It cannot
+-- tell which write removed the row, so the note names no writer.
 -- name: note_replaced_row
 INSERT INTO behalf_notes (table_id, row_key{{#keys}}, v{{key_number}}{{/}})
   SELECT {{table_id}}, {{key OLD}}{{#keys}}, OLD.{{name}}{{/}} WHERE changes() > 0;
 
--- Whose notes a trigger confirms.
+-- These three choose the notes that an AFTER trigger acts on, by the notes' `writer`.
 -- name: of_an_insert
 writer IS NULL
 
@@ -144,10 +167,11 @@ NOT EXISTS (SELECT 1 FROM {{live_table}}
       AND live.{{rowid}} = behalf_notes.row_key{{/}}{{#keys}}
       AND live.{{name}} IS behalf_notes.v{{key_number}}{{key_collation}}{{/}})
 
--- A rival that is marked as gone is logged by behalf_notes_gone, in sql/schema/replace.sql.
+-- A rival that is marked as gone is logged by behalf_notes_gone, in notes.sql.
 --
--- A rival that is still there may be that of a write further out, whose trigger or cascade made this
--- one. So the newest of those notes stay.
+-- Writes can nest: another write's trigger or cascade may have caused this one, and that outer
+-- write may have yet to evict its own rivals. So the newest notes of rivals that are still there
+-- are kept.
 -- name: evict_rivals(whose)
 WHEN EXISTS (SELECT 1 FROM {{rival_notes $whose}})
 BEGIN

@@ -1,7 +1,8 @@
 -- Phrases about one row of a tracked table. Their fields come from ext/capture/describe.c. A `row` is
 -- OLD, NEW, or the alias under which a statement reads the table, which is always `live`.
 
--- The present column of `row`. To find a parent's children through an index on a numeric column,
+-- The value that `row` has in the column in hand, which is that of the enclosing section.
+-- To find a parent's children through an index on a numeric column,
 -- SQLite turns the parent's TEXT '7' into 7, and leaves it so in OLD and NEW. This turns it back.
 -- name: cell_of(row)
 {{#text_parent}}
@@ -11,7 +12,7 @@ CASE WHEN +{{row}}.{{name}} < '' THEN {{row}}.{{name}} || '' ELSE {{row}}.{{name
 {{row}}.{{name}}
 {{/}}
 
--- Whether the present column differs. IS NOT alone would miss 'bob' to 'Bob' under NOCASE, and 1 to
+-- Whether the column in hand differs. IS NOT alone would miss 'bob' to 'Bob' under NOCASE, and 1 to
 -- 1.0 where the column has no affinity to make them the same value.
 -- export: differs(a, b)
 ({{cell_of $a}} IS NOT {{cell_of $b}}{{#collated}} COLLATE BINARY{{/}}{{#untyped}}
@@ -98,7 +99,7 @@ EXISTS (SELECT 1 FROM {{live_table}} WHERE {{has_key_of $row}})
 -- export: is_new_row
 {{#rowid}}live.{{rowid}} = NEW.{{rowid}}{{/}}{{^rowid}}{{has_key_of NEW}}{{/}}
 
--- The slots that the present part fills, and their values in `row`. Each starts with a comma.
+-- The slots that the part in hand fills, and their values in `row`. Each starts with a comma.
 -- name: part_slots
 {{#cells}}{{#stored}}, v{{slot}}{{/}}{{/}}
 

@@ -34,9 +34,11 @@ NOT EXISTS (SELECT 1 FROM {{entries_of_new_key}})
 -- name: entries_of_new_key
 behalf_log WHERE table_id = {{table_id}} AND row_key = {{key NEW}}
 
--- A fresh key is a plain insert. Under any other, the log drops these entries, and the row is
--- settled (sql/schema/settle.sql). So is every row where an erasure may have just taken the key out
--- of history. changes() tells each step what the one before did, and a LIMIT of 0 opens no cursor.
+-- An insert under a fresh key is logged straight from NEW. Under any other key `op` is NULL, so the
+-- log drops those entries, and the row is compared with its history instead (compare.sql). A table
+-- with erase_deleted always compares, because an erasure may have just taken the key out of
+-- history. changes() tells each statement whether the one before wrote a row, and a LIMIT of 0
+-- opens no cursor.
 -- name: insert_trigger
 {{trigger insert}} AFTER INSERT ON {{table}}
 BEGIN
@@ -57,8 +59,9 @@ BEGIN
 END;
 
 -- Values come from the live row and not from NEW, in case a trigger that fired earlier changed them
--- again. If it removed the row, the log has that already. Where a rule fills in each new row, what
--- happens before the insert is logged is part of the insert.
+-- again. If that trigger deleted the row, the log has the delete already, and this logs nothing. A
+-- stamp fills a new row by an update, before the insert is logged. Such an update is left out here,
+-- and its values are logged as part of the insert.
 -- name: update_trigger
 {{trigger update}} AFTER UPDATE ON {{table}}
 WHEN {{stays_in_place}} AND ({{#parts| OR }}(0{{#cells}}{{#mutable}}
@@ -96,8 +99,8 @@ CASE WHEN {{differs OLD NEW}} THEN EXISTS (SELECT 1 FROM (
       ORDER BY seq DESC LIMIT 1) WHERE op >= 0 AND (was IS NOT +now OR typeof(was) <> typeof(now))) ELSE 0 END
 {{/}}
 
--- A new rowid under the same key is settled too: the trigger of an earlier update, if it has yet to
--- fire, will no longer find the row.
+-- A new rowid under the same key is compared with history too: the trigger of an earlier update, if
+-- it has yet to fire, will no longer find the row.
 -- name: stays_in_place
 {{same_key OLD NEW}}{{#rowid_apart}} AND OLD.{{rowid}} = NEW.{{rowid}}{{/}}
 
@@ -107,8 +110,8 @@ CASE WHEN {{differs OLD NEW}} THEN EXISTS (SELECT 1 FROM (
 -- name: key_names
 {{#keys}}{{name}}, {{/}}rowid, oid, _rowid_
 
--- The row is settled under its new key, and its old key is closed, unless an earlier trigger put
--- another row there.
+-- The row is compared with history under its new key, and its old key is closed, unless an earlier
+-- trigger put another row there.
 -- name: rekey_trigger
 {{trigger rekey}} AFTER UPDATE OF {{key_names}} ON {{table}}
 WHEN NOT ({{stays_in_place}})

@@ -1,4 +1,4 @@
--- What creating and deleting a session does to messages. sql/schema/sessions.sql has the triggers.
+-- What creating and deleting a session does to messages. sessions.sql has the triggers.
 
 -- export: lifecycle_schema
 -- The deleted sessions whose messages are being removed; empty between statements.

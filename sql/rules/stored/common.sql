@@ -1,9 +1,9 @@
--- Phrases that the rules share. They also have all those of sql/capture/row.sql.
+-- Phrases that the rules share. They also have all those of sql/capture/stored/row.sql.
 
 -- name: rule_trigger(job)
 CREATE TRIGGER {{schema}}.behalf_rule_{{rule_id}}_{{job}}
 
--- See sql/capture/witness.sql.
+-- See sql/capture/stored/witness.sql.
 -- name: rule_witness
 {{rule_trigger names}} {{witness_head}}
 {{#named_columns}}

@@ -26,5 +26,5 @@ CREATE TABLE {{schema}}.behalf_rule_columns (
 ) WITHOUT ROWID;
 {{written_only_in_upkeep behalf_rule_columns}}
 
--- At most one row, with which behalf_one_id's triggers collide; see sql/rules/one_id.sql.
+-- At most one row, with which behalf_one_id's triggers collide; see one_id.sql.
 CREATE TABLE {{schema}}.behalf_known (id BIGINT PRIMARY KEY) WITHOUT ROWID;

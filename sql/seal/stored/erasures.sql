@@ -24,7 +24,7 @@ CREATE TABLE {{schema}}.behalf_erasing (
   PRIMARY KEY (kind, subject)
 ) WITHOUT ROWID;
 
--- See sql/forget/deleted.sql.
+-- See sql/capture/stored/erase_deleted.sql.
 CREATE VIEW {{schema}}.behalf_deleted_row AS SELECT NULL AS seq, NULL AS table_id, NULL AS row_key WHERE 0;
 
 -- `id` is that of the prune's event. `remainder` is a hash of which entries and cells it left.

@@ -1,15 +1,15 @@
--- Settling: making history agree with a live row, whatever happened to it.
+-- Logging a write by comparing the live row with its history.
 --
 -- Most writes are logged straight from NEW. That is not enough where the key changes, or has history
 -- already: the insert may be a REPLACE, or a trigger of the app's may have fired before ours and
 -- changed the row again. Then the table's trigger copies the live row, if there still is one, into
--- behalf_staged and calls behalf_settle_insert or behalf_settle_move. That logs an insert, the cells
--- that differ, or nothing.
+-- behalf_staged, and inserts into the view behalf_settle_insert or behalf_settle_move. The view's
+-- trigger serves as a procedure, and logs an insert, the cells that differ, or nothing.
 --
 -- The comparison is written here, once for all tables. It cannot read the row itself, because only
 -- a table's own triggers may name the table: any other stored object would block its rebuilding.
 
--- export: settle_schema
+-- export: compare_schema
 -- Empty between statements. `mask` arrives with the bits of the masked cells that changed, which
 -- history has no values to compare with. `row_key` is the live row's, which may be 1.0 for NEW's 1.
 CREATE TABLE {{schema}}.behalf_staged (
@@ -35,9 +35,9 @@ BEGIN
         SELECT {{slot_value e}} AS was,
           {{slot_value behalf_staged}} AS live
         FROM behalf_log AS e
-        WHERE e.table_id = NEW.table_id AND e.row_key = {{settled_from}} AND {{tells_cell e}}
+        WHERE e.table_id = NEW.table_id AND e.row_key = {{key_in_history_before}} AND {{tells_cell e}}
         ORDER BY e.seq DESC LIMIT 1)))
-  WHERE {{is_alive NEW.table_id $settled_from}};
+  WHERE {{is_alive NEW.table_id $key_in_history_before}};
 
   INSERT INTO behalf_log (table_id, row_key, op, part, mask, old_key, {{slots}})
   SELECT NEW.table_id, row_key, op, part, CASE op WHEN {{INSERT}} THEN -1 ELSE mask END, old_key, {{slots}}
@@ -69,8 +69,9 @@ BEGIN
 
   INSERT INTO behalf_settle_row VALUES (NEW.table_id, NEW.row_key, NEW.left_key);
 
-  -- If the row did not last under its new key, leaving the old one was its end. A VACATE shows only
-  -- through the change that names its key, so without one, a row that history has shown is deleted.
+  -- Closes the old key. If the row is already gone from its new key, it was deleted. A VACATE is
+  -- shown to users only through the change whose old_key it is. So where no such change was logged,
+  -- and the old key's last entry is an update that users have seen, this logs a delete as well.
   INSERT INTO behalf_log (table_id, row_key, op)
   VALUES (NEW.table_id, NEW.left_key, CASE
     WHEN NEW.left_key IS NULL THEN NULL
@@ -83,5 +84,5 @@ BEGIN
   DELETE FROM behalf_staged;
 END;
 
--- name: settled_from
+-- name: key_in_history_before
 coalesce(NEW.left_key, NEW.row_key)

@@ -1,0 +1,27 @@
+-- Planning which cells of the log an erasure or a prune takes. stored/erase.sql carries a plan out.
+
+-- For a repair: the deletions of table ?1 that were logged after seq ?2.
+-- name: erase_rows_deleted_since
+INSERT INTO {{schema}}.behalf_deleted_row SELECT seq, table_id, row_key FROM {{schema}}.behalf_log NOT INDEXED
+WHERE seq > ?2 AND table_id = ?1 AND op = {{DELETE}}
+
+-- ?1 is the table's id, ?2 the key, ?3 is `live` and ?4 is `key_too`.
+-- export: plan_given_row
+{{plan_row_erasure $given_row}}
+
+-- name: given_row
+SELECT ?1, ?2, 0, {{no_limit}}, ?3, CAST(?4 AS INTEGER)
+
+-- For a prune. The newest entry stays, with all its cells blank, or its seq would be given out
+-- again.
+-- export: spare_newest_entry
+UPDATE {{schema}}.behalf_erasing SET cells = (1 << {{OLD_KEY_CELL}} + 1) - 1, (alias, old_alias) = (
+  SELECT '[null,{"erased":' || seq || '}]', CASE WHEN old_key IS NOT NULL THEN '[null,{"erased":0}]' END
+  FROM {{schema}}.behalf_log WHERE seq = subject)
+WHERE kind = 'change' AND subject = {{newest_seq}} AND cells = -1
+
+-- The alias that an erasure gave to the key of the row whose entry is ?1, if it did.
+-- export: alias_at_entry
+SELECT row_key FROM (
+  SELECT row_key FROM {{schema}}.behalf_log WHERE seq <= ?1 AND op <> {{VACATE}} ORDER BY seq DESC LIMIT 1)
+WHERE typeof(row_key) = 'text' AND row_key GLOB {{alias_pattern}}
