@@ -23,7 +23,7 @@ void arena_clear(void *resource) {
 static char *add_chunk(Arena *arena, size_t size) {
   Chunk *chunk = sqlite3_malloc64(sizeof *chunk + size);
   if (!chunk) {
-    call_fail(arena->call, SQLITE_NOMEM, "out of memory");
+    call_out_of_memory(arena->call);
     return NULL;
   }
   chunk->older = arena->chunks;
@@ -64,7 +64,7 @@ const char *arena_printf(Arena *arena, const char *format, ...) {
   va_start(args, format);
   char *text = sqlite3_vmprintf(format, args);
   va_end(args);
-  if (!text) call_fail(arena->call, SQLITE_NOMEM, "out of memory");
+  if (!text) call_out_of_memory(arena->call);
   const char *copy = arena_copy(arena, text_of(text ? text : "")).start;
   sqlite3_free(text);
   return copy;

@@ -28,8 +28,8 @@ void call_fail(Call *call, int rc, const char *format, ...) {
   call->rc = call->error ? rc : SQLITE_NOMEM;
 }
 
-static void out_of_memory(Call *call) {
-  if (call_ok(call)) call->rc = SQLITE_NOMEM;
+void call_out_of_memory(Call *call) {
+  call_fail(call, SQLITE_NOMEM, "out of memory");
 }
 
 /* What a user can do about an error that SQLite reports, as the end of a sentence. */
@@ -61,7 +61,7 @@ bool call_defer(Call *call, void (*release)(void *), void *resource) {
   if (!call->spare && call_ok(call)) call->spare = sqlite3_malloc(sizeof(Cleanup));
   Cleanup *cleanup = call_ok(call) ? call->spare : NULL;
   if (!cleanup) {
-    out_of_memory(call);
+    call_out_of_memory(call);
     release(resource);
     return false;
   }
@@ -83,7 +83,7 @@ void call_unwind(Call *call, Cleanup *mark) {
 
 /* Gives the call memory that SQLite allocated, or failed to. */
 static void *own_memory(Call *call, void *memory) {
-  if (!memory) out_of_memory(call);
+  if (!memory) call_out_of_memory(call);
   return call_defer(call, sqlite3_free, memory) ? memory : NULL;
 }
 
@@ -118,7 +118,7 @@ static void free_value(void *value) {
 }
 
 sqlite3_value *call_own_value(Call *call, sqlite3_value *copy) {
-  if (!copy) out_of_memory(call);
+  if (!copy) call_out_of_memory(call);
   return call_defer(call, free_value, copy) ? copy : NULL;
 }
 

@@ -34,6 +34,11 @@ static inline bool call_ok(const Call *call) {
 /* Records an error unless there is one. The format is that of sqlite3_mprintf(). */
 PRIVATE void call_fail(Call *call, int rc, const char *format, ...);
 
+/* The same for the usual error, SQLITE_ERROR. */
+#define call_error(call, ...) call_fail(call, SQLITE_ERROR, __VA_ARGS__)
+
+PRIVATE void call_out_of_memory(Call *call);
+
 /* Takes the result of a SQLite routine; if it is an error, records it with SQLite's message. */
 PRIVATE bool call_check(Call *call, int rc);
 

@@ -1,4 +1,4 @@
-#include "base/caller.h"
+#include "base/function.h"
 
 #include "base/token.h"
 

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/caller.h"
 #include "base/savepoint.h"
 
 typedef struct Registration {
@@ -51,12 +50,12 @@ static void run_function(sqlite3_context *context, int argc, sqlite3_value **arg
   sqlite3_int64 rowid = sqlite3_last_insert_rowid(call.db);
 
   if (argc < function->min_args || argc > function->max_args) {
-    call_fail(&call, SQLITE_ERROR, "wrong number of arguments; call it as %s(%s)", function->name,
-              function->signature);
-  } else if (!function->innocuous &&
+    call_error(&call, "wrong number of arguments; call it as %s(%s)", function->name,
+               function->signature);
+  } else if (function->callers != SQLITE_INNOCUOUS &&
              !caller_is_direct(call.db, function->name, registration->under_way)) {
-    call_fail(
-        &call, SQLITE_ERROR,
+    call_error(
+        &call,
         "cannot be called from a view, a trigger or a table's definition; call it from a SELECT");
   } else {
     registration->under_way++;
@@ -83,11 +82,11 @@ void functions_register(Call *call, const Function *functions, size_t count) {
        function++) {
     Registration *registration = sqlite3_malloc(sizeof *registration);
     if (!registration) {
-      call_fail(call, SQLITE_NOMEM, "out of memory");
+      call_out_of_memory(call);
       return;
     }
     *registration = (Registration){connection_retain(call->conn), function, 0};
-    int flags = SQLITE_UTF8 | (function->innocuous ? SQLITE_INNOCUOUS : SQLITE_DIRECTONLY);
+    int flags = SQLITE_UTF8 | function->callers;
     call_check(call, sqlite3_create_function_v2(call->db, function->name, -1, flags, registration,
                                                 run_function, NULL, NULL, unregister_function));
   }
@@ -106,14 +105,14 @@ sqlite3_value *arg_value(const Args *args, int index) {
 const char *optional_text(Call *call, sqlite3_value *value, const char *what) {
   if (!call_ok(call) || !value || sqlite3_value_type(value) == SQLITE_NULL) return NULL;
   if (sqlite3_value_type(value) == SQLITE_BLOB) {
-    call_fail(call, SQLITE_ERROR, "%s is a BLOB; pass it as text", what);
+    call_error(call, "%s is a BLOB; pass it as text", what);
     return NULL;
   }
   const char *text = (const char *)sqlite3_value_text(value);
   if (!text) {
-    call_fail(call, SQLITE_NOMEM, "out of memory");
+    call_out_of_memory(call);
   } else if (strlen(text) != (size_t)sqlite3_value_bytes(value)) {
-    call_fail(call, SQLITE_ERROR, "%s holds a NUL character; remove it", what);
+    call_error(call, "%s holds a NUL character; remove it", what);
   }
   return call_ok(call) ? text : NULL;
 }
@@ -121,7 +120,7 @@ const char *optional_text(Call *call, sqlite3_value *value, const char *what) {
 const char *required_text(Call *call, sqlite3_value *value, const char *what) {
   const char *text = optional_text(call, value, what);
   if (text && *text) return text;
-  call_fail(call, SQLITE_ERROR, "%s is %s; give one", what, text ? "empty" : "NULL");
+  call_error(call, "%s is %s; give one", what, text ? "empty" : "NULL");
   return "";
 }
 

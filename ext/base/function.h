@@ -2,6 +2,7 @@
 #ifndef BEHALF_BASE_FUNCTION_H
 #define BEHALF_BASE_FUNCTION_H
 
+#include "base/api.h"
 #include "base/call.h"
 
 typedef struct Args {
@@ -16,7 +17,7 @@ typedef struct Function {
   const char *signature; /* as the error for a wrong number of arguments shows it */
   int min_args, max_args;
   void (*run)(Call *call, const Args *args);
-  bool innocuous; /* it may be called from a view or a trigger */
+  int callers; /* SQLITE_DIRECTONLY, or SQLITE_INNOCUOUS if a view or a trigger may call it */
 } Function;
 
 /* Registers functions with the call's connection. They must outlast it. */
@@ -37,5 +38,13 @@ PRIVATE const char *required_text(Call *call, sqlite3_value *value, const char *
 
 /* Returns a copy of `text`, or NULL, from the function. */
 PRIVATE void return_text(const Args *args, const char *text);
+
+/* Who is calling a function. SQLITE_DIRECTONLY should keep a file's own SQL from doing so. But some
+ * versions of SQLite let a CHECK constraint through, and also a generated column or an index if the
+ * schema was read before the extension was loaded. */
+
+/* Whether a running statement's own text accounts for a call of `function`, apart from the
+ * `under_way` calls that have yet to return. */
+PRIVATE bool caller_is_direct(sqlite3 *db, const char *function, int under_way);
 
 #endif

@@ -35,12 +35,6 @@ const char *names_either(Call *call, Names names) {
   return call_take(call, out);
 }
 
-Names names_from_rows(Call *call, sqlite3_stmt *stmt) {
-  Names names = {0};
-  while (query_row(call, stmt)) names_add(call, &names, query_column(call, stmt, 0));
-  return names;
-}
-
 Names database_names(Call *call) {
   enum { SEQ, NAME, TEMP_SEQ = 1 };
   Names names = {0};

@@ -25,9 +25,6 @@ PRIVATE const char *names_join(Call *call, Names names, const char *format);
 /* The names as "a, b or c"; "" on failure. */
 PRIVATE const char *names_either(Call *call, Names names);
 
-/* The first column of all of a statement's rows. */
-PRIVATE Names names_from_rows(Call *call, sqlite3_stmt *stmt);
-
 /* The connection's databases, main first, without temp. */
 PRIVATE Names database_names(Call *call);
 

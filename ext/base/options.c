@@ -44,7 +44,7 @@ Names options_list(Call *call, const char *text, const char *what) {
   sqlite3_stmt *items = query(call, SQL(json_items), "t", text);
   while (query_row(call, items)) {
     if (!same_text(query_column(call, items, 0), "text"))
-      call_fail(call, SQLITE_ERROR, "%s must list names as strings", what);
+      call_error(call, "%s must list names as strings", what);
     list_add(call, &list, query_column(call, items, 1));
   }
   return list.names;
@@ -85,8 +85,8 @@ static void read_option_value(Call *call, Option *option, const char *type, sqli
     /* json_object('mask', '["a"]') makes a string of the array. */
     option->list = options_list(call, text, call_printf(call, "option \"%s\"", option->key));
   } else {
-    call_fail(call, SQLITE_ERROR, "option \"%s\" must be %s, not %!.80s", option->key,
-              expected[option->kind], as_written(call, type, text));
+    call_error(call, "option \"%s\" must be %s, not %!.80s", option->key, expected[option->kind],
+               as_written(call, type, text));
   }
 }
 
@@ -97,11 +97,11 @@ static void refuse_leftover(Call *call, const char *rest, const Option *options,
   const char *known = "";
   for (size_t i = 0; i < count; i++) {
     if (strcmp(options[i].key, key) == 0) {
-      call_fail(call, SQLITE_ERROR, "option \"%s\" is given twice; give it once", key);
+      call_error(call, "option \"%s\" is given twice; give it once", key);
     }
     known = call_printf(call, "%s%s%s", known, i ? ", " : "", options[i].key);
   }
-  call_fail(call, SQLITE_ERROR, "unknown option \"%!.80s\"; the options are %s", key, known);
+  call_error(call, "unknown option \"%!.80s\"; the options are %s", key, known);
 }
 
 /* Whether JSON text has the escape \u0000, at which SQLite would silently cut a string. */
@@ -123,10 +123,10 @@ void options_parse(Call *call, const char *json, Option *options, size_t count) 
   if (strlen(rest) > MAX_OPTIONS_BYTES) {
     call_fail(call, SQLITE_TOOBIG, "options are over %d bytes; shorten them", MAX_OPTIONS_BYTES);
   } else if (!same_text(query_text(call, SQL(json_kind), "t", rest), "object")) {
-    call_fail(call, SQLITE_ERROR, "options must be a JSON object such as {\"%s\":...}, not %!.80Q",
-              options[0].key, rest);
+    call_error(call, "options must be a JSON object such as {\"%s\":...}, not %!.80Q",
+               options[0].key, rest);
   } else if (has_escaped_nul(rest)) {
-    call_fail(call, SQLITE_ERROR, "options hold a NUL character; remove it");
+    call_error(call, "options hold a NUL character; remove it");
   }
 
   /* json_each() would be simpler, but a statement that reads any virtual table locks the file. */
@@ -153,8 +153,7 @@ bool options_look_alike(Call *call, const char *text) {
 void options_use_schema(Call *call, const Option *schema) {
   if (!schema->text) return;
   if (!names_have(database_names(call), schema->text)) {
-    call_fail(call, SQLITE_ERROR, "schema \"%s\" is neither main nor an attached database",
-              schema->text);
+    call_error(call, "schema \"%s\" is neither main nor an attached database", schema->text);
   }
   call->schema = schema->text;
 }

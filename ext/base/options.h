@@ -1,5 +1,5 @@
-/* The `options` argument: a JSON object, whose unknown keys are errors. Reading it takes no lock.
- */
+/* The `options` argument: a JSON object, whose unknown keys are errors. Reading it takes
+ * no lock. */
 #ifndef BEHALF_BASE_OPTIONS_H
 #define BEHALF_BASE_OPTIONS_H
 

@@ -4,8 +4,8 @@
 
 #include "base/call.h"
 
-/* The pragma's value; "" on failure. Its statement is not cached, since that would read the file.
- */
+/* The pragma's value; "" on failure. Its statement is not cached, since that would read
+ * the file. */
 PRIVATE const char *pragma_text(Call *call, const char *name);
 
 PRIVATE int pragma_number(Call *call, const char *name);

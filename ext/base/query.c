@@ -102,6 +102,16 @@ const char *query_text(Call *call, Sql name, const char *types, ...) {
   return copy ? call_take(call, copy) : NULL;
 }
 
+Names query_names(Call *call, Sql name, const char *types, ...) {
+  va_list args;
+  va_start(args, types);
+  sqlite3_stmt *stmt = start_query(call, name, types, &args);
+  va_end(args);
+  Names names = {0};
+  while (query_row(call, stmt)) names_add(call, &names, query_column(call, stmt, 0));
+  return names;
+}
+
 sqlite3_stmt *query_sql(Call *call, const char *sql) {
   sqlite3_stmt *stmt = prepare_sql(call, sql);
   return call_defer(call, finalize, stmt) ? stmt : NULL;
@@ -137,14 +147,14 @@ bool query_row(Call *call, sqlite3_stmt *stmt) {
 bool query_sound_row(Call *call, sqlite3_stmt *stmt) {
   if (!query_row(call, stmt)) return false;
   const char *fault = query_column(call, stmt, sqlite3_column_count(stmt) - 1);
-  if (fault) call_fail(call, SQLITE_ERROR, "%s", fault);
+  if (fault) call_error(call, "%s", fault);
   return call_ok(call);
 }
 
 const char *query_column(Call *call, sqlite3_stmt *stmt, int column) {
   if (!call_ok(call) || sqlite3_column_type(stmt, column) == SQLITE_NULL) return NULL;
   const unsigned char *text = sqlite3_column_text(stmt, column);
-  if (!text) call_fail(call, SQLITE_NOMEM, "out of memory");
+  if (!text) call_out_of_memory(call);
   const char *copy = call_printf(call, "%s", text);
   return call_ok(call) ? copy : NULL;
 }

@@ -10,6 +10,7 @@
 #ifndef BEHALF_BASE_QUERY_H
 #define BEHALF_BASE_QUERY_H
 
+#include "base/names.h"
 #include "base/template.h"
 #include "base/text.h"
 
@@ -22,6 +23,9 @@ PRIVATE int query_run(Call *call, Sql name, const char *types, ...);
 /* The first column of such a template's first row; 0 or NULL if there is none. */
 PRIVATE sqlite3_int64 query_int(Call *call, Sql name, const char *types, ...);
 PRIVATE const char *query_text(Call *call, Sql name, const char *types, ...);
+
+/* The first column of all of such a template's rows. */
+PRIVATE Names query_names(Call *call, Sql name, const char *types, ...);
 
 /* Prepares a template that is filled from fields. */
 PRIVATE sqlite3_stmt *query_for(Call *call, Sql name, const Fields *fields);

@@ -146,8 +146,8 @@ static int rows_filter(sqlite3_vtab_cursor *base, int plan, const char *plan_tex
   Call *call = &cursor->call;
   for (int arg = 0; arg < source->required_args; arg++) {
     if (plan & (1 << arg)) continue;
-    call_fail(call, SQLITE_ERROR, "the argument \"%s\" is missing; call it as %s(%s, ...)",
-              source->args[arg], source->name, source->args[0]);
+    call_error(call, "the argument \"%s\" is missing; call it as %s(%s, ...)", source->args[arg],
+               source->name, source->args[0]);
   }
   restart_scan(cursor, plan & 1 ? argv[0] : NULL);
 
@@ -196,7 +196,7 @@ void rows_register(Call *call, const RowSource *source) {
   if (!call_ok(call)) return;
   RowModule *module = sqlite3_malloc(sizeof *module);
   if (!module) {
-    call_fail(call, SQLITE_NOMEM, "out of memory");
+    call_out_of_memory(call);
     return;
   }
   *module = (RowModule){connection_retain(call->conn), source};

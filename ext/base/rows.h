@@ -1,5 +1,5 @@
-/* The scaffold of our table-valued functions: each is its columns, and a statement that has them.
- */
+/* The scaffold of our table-valued functions: each is its columns, and a statement that
+ * has them. */
 #ifndef BEHALF_BASE_ROWS_H
 #define BEHALF_BASE_ROWS_H
 

@@ -40,7 +40,7 @@ void savepoint_open(Call *call) {
   if (!call_ok(call) || call->savepoint) return;
   call->savepoint = sqlite3_malloc(sizeof(Savepoint));
   if (!call->savepoint) {
-    call_fail(call, SQLITE_NOMEM, "out of memory");
+    call_out_of_memory(call);
     return;
   }
   *call->savepoint = (Savepoint){sqlite3_get_autocommit(call->db), !call->conn->tripwire};
@@ -49,8 +49,7 @@ void savepoint_open(Call *call) {
   query_run(call, SQL(savepoint), "");
   if (armed && (call->rc & 0xff) == SQLITE_BUSY) {
     call_forgive(call);
-    call_fail(call, SQLITE_ERROR,
-              "cannot write from inside a statement that writes; call it from a SELECT");
+    call_error(call, "cannot write from inside a statement that writes; call it from a SELECT");
   }
   if (!call_ok(call)) discard_savepoint(call);
 }

@@ -106,7 +106,7 @@ static const char *find_moment(Call *call, const Moment *moment, sqlite3_int64 *
 
 static sqlite3_int64 refuse_time(Call *call, const char *text, const char *fault,
                                  const char *remedy) {
-  call_fail(call, SQLITE_ERROR, "the time \"%!.100s\" %s; %s", text, fault, remedy);
+  call_error(call, "the time \"%!.100s\" %s; %s", text, fault, remedy);
   return 0;
 }
 

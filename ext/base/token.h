@@ -9,8 +9,8 @@ typedef struct Token {
   int length; /* 0 at the end of the text */
 } Token;
 
-/* The first token in `sql`, past spaces and comments: a word, something quoted, or one character.
- */
+/* The first token in `sql`, past spaces and comments: a word, something quoted, or
+ * one character. */
 PRIVATE Token token_first(const char *sql);
 
 PRIVATE Token token_next(Token token);

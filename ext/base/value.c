@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/query.h"
+
 static bool same_bytes(const void *a, int a_size, const void *b, int b_size) {
   return a_size == b_size && (a_size == 0 || (a && b && memcmp(a, b, (size_t)a_size) == 0));
 }
@@ -17,16 +19,20 @@ bool value_same(Call *call, sqlite3_value *a, sqlite3_value *b) {
   }
   const void *x = type == SQLITE_TEXT ? sqlite3_value_text(a) : sqlite3_value_blob(a);
   const void *y = type == SQLITE_TEXT ? sqlite3_value_text(b) : sqlite3_value_blob(b);
-  if (type == SQLITE_TEXT && (!x || !y)) call_fail(call, SQLITE_NOMEM, "out of memory");
+  if (type == SQLITE_TEXT && (!x || !y)) call_out_of_memory(call);
   return same_bytes(x, sqlite3_value_bytes(a), y, sqlite3_value_bytes(b));
 }
 
 void value_keep(Call *call, sqlite3_value **slot, const sqlite3_value *value) {
   sqlite3_value *copy = sqlite3_value_dup(value);
   if (!copy) {
-    call_fail(call, SQLITE_NOMEM, "out of memory");
+    call_out_of_memory(call);
     return;
   }
   sqlite3_value_free(*slot);
   *slot = copy;
+}
+
+const char *value_quoted(Call *call, sqlite3_value *value) {
+  return query_text(call, SQL(quote_value), "v", value);
 }

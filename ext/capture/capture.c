@@ -9,7 +9,7 @@
 #include "scope/stack.h"
 
 Names capture_trigger_names(Call *call, sqlite3_int64 table_id) {
-  return names_from_rows(call, query(call, SQL(capture_trigger_names), "i", table_id));
+  return query_names(call, SQL(capture_trigger_names), "i", table_id);
 }
 
 static void drop_triggers(Call *call, sqlite3_int64 table_id) {
@@ -20,10 +20,10 @@ static void drop_triggers(Call *call, sqlite3_int64 table_id) {
 }
 
 /* A tracked table that was renamed to another's name still has the triggers that log it under its
- * old id.
- */
+ *
+ * old id. */
 static void drop_inherited_triggers(Call *call, const Table *table) {
-  Names triggers = names_from_rows(call, query(call, SQL(capture_triggers_on), "t", table->name));
+  Names triggers = query_names(call, SQL(capture_triggers_on), "t", table->name);
   for (const Name *name = triggers.first; name; name = name->next) {
     object_drop(call, "trigger", name->text);
   }

@@ -163,8 +163,8 @@ static Fields *add_unique(Call *call, Fields *fields, const Tracking *tracking,
 }
 
 /* Whether an expression of the index may read a key that is the rowid. Answering yes wrongly costs
- * only one more look-up for each insert.
- */
+ * only one more look-up for
+ * each insert. */
 static bool reads_rowid(Call *call, const Table *table, const Index *index) {
   if (!table->rowid || table->rowid_is_apart || table->key.term_count == 0) return false;
   const char *pattern =
@@ -215,8 +215,8 @@ Fields *describe(Call *call, const Tracking *tracking) {
   if (!call_ok(call)) return NULL;
   const Table *table = tracking->table;
   if (table->key.term_count > MAX_KEY_COLUMNS) {
-    call_fail(
-        call, SQLITE_ERROR,
+    call_error(
+        call,
         "the primary key of \"%s\" has %d columns, and the limit is %d; give it a shorter key",
         table->name, table->key.term_count, MAX_KEY_COLUMNS);
   }

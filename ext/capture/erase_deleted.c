@@ -2,7 +2,7 @@
 
 #include "base/query.h"
 #include "schema/objects.h"
-#include "seal/erasure.h"
+#include "seal/seal.h"
 
 bool deleted_rows_ready(Call *call, sqlite3_int64 table_id, sqlite3_int64 since, bool is_new) {
   Cleanup *mark = call->cleanups;

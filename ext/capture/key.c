@@ -1,4 +1,4 @@
-#include "capture/key.h"
+#include "capture/subject.h"
 
 #include "base/query.h"
 
@@ -34,10 +34,10 @@ sqlite3_value *key_resolve(Call *call, const KeyFinder *finder, sqlite3_value *g
 
   if (width > 1 && query_int(call, SQL(json_array_length), "v", given) != width) {
     if (known) return NULL;
-    call_fail(call, SQLITE_ERROR,
-              "the key of \"%s\" has %d columns; give a JSON array of as many values, as "
-              "json_array() makes",
-              table->name, width);
+    call_error(call,
+               "the key of \"%s\" has %d columns; give a JSON array of as many values, as "
+               "json_array() makes",
+               table->name, width);
   }
   query_bind(call, finder->canonical_key, "v", given);
   return first_value(call, finder->canonical_key);

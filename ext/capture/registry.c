@@ -1,7 +1,5 @@
 #include "capture/registry.h"
 
-#include <string.h>
-
 #include "base/query.h"
 #include "schema/install.h"
 
@@ -127,6 +125,10 @@ Tracking *registry_load(Call *call, Table *table, bool installed) {
   return call_ok(call) ? tracking : NULL;
 }
 
+Tracking *registry_open(Call *call, const char *table) {
+  return registry_load(call, table_load(call, table), true);
+}
+
 bool registry_is_logged(const Tracking *tracking, int index) {
   return !tracking->table->columns[index].generated &&
          tracking->places[index].treatment != TREAT_EXCLUDE;
@@ -198,8 +200,8 @@ static void give_slot(Call *call, Tracking *tracking, int index, SlotsUsed *used
     place->slot = used->values++ % LOG_SLOTS + 1;
   }
   if (!is_sound(place)) {
-    call_fail(call, SQLITE_ERROR, "table \"%s\" has changed shape too often; give it a new name",
-              tracking->table->name);
+    call_error(call, "table \"%s\" has changed shape too often; give it a new name",
+               tracking->table->name);
     return;
   }
   query_run(call, SQL(open_column), "ibbtt", tracking->id, place->part, place->slot,

@@ -26,6 +26,9 @@ typedef struct Tracking {
  * registry. Each column has the treatment that it had, or TREAT_RECORD. Returns NULL on failure. */
 PRIVATE Tracking *registry_load(Call *call, Table *table, bool installed);
 
+/* The same for an ordinary table of a database that has our schema. */
+PRIVATE Tracking *registry_open(Call *call, const char *table);
+
 /* Every place that the registry has for a table, closed ones included. */
 PRIVATE Place *registry_places(Call *call, sqlite3_int64 table_id, const char *table_name);
 

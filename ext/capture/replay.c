@@ -97,7 +97,7 @@ bool replay_next(Call *call, Replay *replay, sqlite3_stmt *live) {
   if (replay->spills) {
     sqlite3_value_free(replay->spilled);
     replay->spilled = sqlite3_value_dup(sqlite3_column_value(live, 0));
-    if (!replay->spilled) call_fail(call, SQLITE_NOMEM, "out of memory");
+    if (!replay->spilled) call_out_of_memory(call);
     if (!query_row(call, live)) return false;
   }
   replay_row(call, replay, live);

@@ -1,9 +1,8 @@
-#include "capture/settings.h"
+#include "capture/capture.h"
 
 #include <string.h>
 
 #include "base/query.h"
-#include "capture/capture.h"
 
 /* Whether `listed` is "column" or "table.column". */
 static bool names_column(const char *listed, const char *table, const char *column) {
@@ -44,8 +43,8 @@ static void choose_treatment(Call *call, const Settings *settings, Tracking *tra
   bool masked = settings && is_listed(settings->lists[TREAT_MASK], table, column);
   bool excluded = settings && is_listed(settings->lists[TREAT_EXCLUDE], table, column);
   if (masked && excluded) {
-    call_fail(call, SQLITE_ERROR, "column \"%s\" of \"%s\" is in both mask and exclude; choose one",
-              column->name, table->name);
+    call_error(call, "column \"%s\" of \"%s\" is in both mask and exclude; choose one",
+               column->name, table->name);
   } else if (masked || excluded) {
     *treatment = masked ? TREAT_MASK : TREAT_EXCLUDE;
   } else if (restates(settings, *treatment)) {
@@ -53,13 +52,13 @@ static void choose_treatment(Call *call, const Settings *settings, Tracking *tra
   }
 
   if (*treatment != TREAT_RECORD && column->key_position) {
-    call_fail(call, SQLITE_ERROR,
-              "column \"%s\" is in the primary key of \"%s\", by which history knows a row; it "
-              "cannot be in %s",
-              column->name, table->name, treatment_name(*treatment));
+    call_error(call,
+               "column \"%s\" is in the primary key of \"%s\", by which history knows a row; it "
+               "cannot be in %s",
+               column->name, table->name, treatment_name(*treatment));
   } else if (masked && column->generated) {
-    call_fail(
-        call, SQLITE_ERROR,
+    call_error(
+        call,
         "column \"%s\" of \"%s\" is generated, and is never recorded; mask what it is made from",
         column->name, table->name);
   }
@@ -80,8 +79,8 @@ static void refuse_exposure(Call *call, const Settings *settings, const Tracking
           : call_printf(call,
                         "call behalf_track(%Q) with the option \"%s\" to say what stays hidden",
                         table, option);
-  call_fail(call, SQLITE_ERROR, "column \"%s\" of \"%s\" was in %s and %s, and \"%s\" is new; %s",
-            hidden->name, table, option, fate, added->name, remedy);
+  call_error(call, "column \"%s\" of \"%s\" was in %s and %s, and \"%s\" is new; %s", hidden->name,
+             table, option, fate, added->name, remedy);
 }
 
 /* A hidden column that is gone, beside one that is new, may be the same secret under a new name. */
@@ -146,7 +145,7 @@ void settings_apply(Call *call, const Settings *settings, Tracking *tracking) {
 
 static bool is_column_of(Call *call, const char *listed, const char *table) {
   Cleanup *mark = call->cleanups;
-  Names columns = names_from_rows(call, query(call, SQL(table_columns), "tt", call->schema, table));
+  Names columns = query_names(call, SQL(table_columns), "tt", call->schema, table);
   const Name *column = columns.first;
   while (column && !names_column(listed, table, column->text)) column = column->next;
   bool found = column != NULL;
@@ -163,8 +162,8 @@ void settings_check_names(Call *call, const Settings *settings, Names tables) {
       const char *where = settings->all_tables || !tables.first
                               ? "any table to be tracked"
                               : call_printf(call, "\"%s\"", tables.first->text);
-      call_fail(call, SQLITE_ERROR, "%s names \"%s\", which is no column of %s; check its name",
-                treatment_name(treatment), name->text, where);
+      call_error(call, "%s names \"%s\", which is no column of %s; check its name",
+                 treatment_name(treatment), name->text, where);
     }
   }
 }

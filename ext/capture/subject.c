@@ -1,6 +1,5 @@
 #include "capture/subject.h"
 
-#include "base/query.h"
 #include "capture/describe.h"
 
 static bool is_table_or_has_history(Call *call, const char *name) {
@@ -16,12 +15,11 @@ Subject *subject_open(Call *call, const char *name) {
   subject->table_id = registry_find(call, bare, &subject->tracked);
   if (!subject->table_id) {
     table_load(call, bare); /* a view, say, has a better error */
-    call_fail(call, SQLITE_ERROR, "table \"%s\" is not tracked; start with behalf_track(%Q)", name,
-              name);
+    call_error(call, "table \"%s\" is not tracked; start with behalf_track(%Q)", name, name);
   }
   const char *live_name = registry_live_name(call, bare);
   if (live_name) {
-    subject->tracking = registry_load(call, table_load(call, live_name), true);
+    subject->tracking = registry_open(call, live_name);
     subject->description = describe(call, subject->tracking);
     subject->keys = key_finder_new(call, subject->tracking, subject->description);
   }

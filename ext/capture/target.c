@@ -16,14 +16,13 @@ static Sql lookup_for(Call *call, const Target *target) {
                {"undo", SQL(knows_undo)}};
   bool is_turn = strcmp(target->kind, "turn") == 0;
   if (target->session && !is_turn) {
-    call_fail(call, SQLITE_ERROR, "a session is named only for a turn; leave it out");
+    call_error(call, "a session is named only for a turn; leave it out");
   }
   if (target->session) return SQL(knows_turn_in_session);
   for (size_t i = 0; i < COUNT(kinds); i++) {
     if (strcmp(target->kind, kinds[i].kind) == 0) return kinds[i].lookup;
   }
-  call_fail(call, SQLITE_ERROR, "kind \"%!.80s\" is unknown; give change, turn, session or undo",
-            target->kind);
+  call_error(call, "kind \"%!.80s\" is unknown; give change, turn, session or undo", target->kind);
   return NULL;
 }
 
@@ -35,12 +34,11 @@ static void find_session(Call *call, Target *target) {
   target->session = owner;
   if (owner) return;
 
-  const Name *found =
-      names_from_rows(call, query(call, SQL(sessions_with_turn), "t", target->id)).first;
+  const Name *found = query_names(call, SQL(sessions_with_turn), "t", target->id).first;
   if (found && found->next) {
-    call_fail(call, SQLITE_ERROR,
-              "turn \"%s\" occurs in several sessions, such as \"%s\" and \"%s\"; name its session",
-              target->id, found->text, found->next->text);
+    call_error(
+        call, "turn \"%s\" occurs in several sessions, such as \"%s\" and \"%s\"; name its session",
+        target->id, found->text, found->next->text);
   }
   if (found) target->session = found->text;
 }
@@ -58,8 +56,8 @@ void target_locate(Call *call, Target *target) {
     if (known) break;
   }
   if (!database) {
-    call_fail(call, SQLITE_ERROR, "%s \"%!.300s\" is unknown%s; check its id", target->kind,
-              target->id, target->session ? " in that session" : "");
+    call_error(call, "%s \"%!.300s\" is unknown%s; check its id", target->kind, target->id,
+               target->session ? " in that session" : "");
   }
   if (strcmp(target->kind, "turn") == 0) find_session(call, target);
 }
@@ -72,8 +70,8 @@ void target_require_unpruned(Call *call, const Target *target) {
   Cleanup *mark = call->cleanups;
   sqlite3_int64 horizon = query_int(call, SQL(read_horizon), "");
   if (horizon && query_row(call, target_query(call, target, SQL(target_is_pruned)))) {
-    call_fail(
-        call, SQLITE_ERROR,
+    call_error(
+        call,
         "%s \"%s\" reaches back into history that is pruned, up to seq %lld; choose a later one",
         target->kind, target->id, horizon);
   }
@@ -91,10 +89,10 @@ void target_choose_log(Call *call, const Target *target) {
         schema_present(call) && query_row(call, target_query(call, target, SQL(target_entries)));
     call_unwind(call, mark);
     if (has_changes && chosen) {
-      call_fail(call, SQLITE_ERROR,
-                "%s \"%s\" changed both \"%s\" and \"%s\"; call behalf_undo() for each, with the "
-                "option \"schema\"",
-                target->kind, target->id, chosen, database->text);
+      call_error(call,
+                 "%s \"%s\" changed both \"%s\" and \"%s\"; call behalf_undo() for each, with the "
+                 "option \"schema\"",
+                 target->kind, target->id, chosen, database->text);
     }
     if (has_changes) chosen = database->text;
   }

@@ -11,7 +11,7 @@ static void explain_content(Call *call, const Announcement *m) {
         "the content is malformed JSON: %!.60Q; mend it, or give the option \"format\":\"text\"",
         m->content ? sqlite3_value_text(m->content) : NULL);
   }
-  call_fail(call, SQLITE_ERROR, "%s", error);
+  call_error(call, "%s", error);
 }
 
 const char *announce(Call *call, const Announcement *m) {

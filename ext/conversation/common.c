@@ -13,11 +13,9 @@ static const char *require_found(Call *call, bool installed, Sql lookup, const c
   if (found) return found;
   if (installed && strcmp(what, "session") == 0 &&
       query_int(call, SQL(session_was_deleted), "t", id)) {
-    call_fail(call, SQLITE_ERROR, "session \"%s\" was deleted, with its messages; start a new one",
-              id);
+    call_error(call, "session \"%s\" was deleted, with its messages; start a new one", id);
   }
-  call_fail(call, SQLITE_ERROR, "%s \"%!.300s\" does not exist; record it with behalf_%s()", what,
-            id, what);
+  call_error(call, "%s \"%!.300s\" does not exist; record it with behalf_%s()", what, id, what);
   return "";
 }
 

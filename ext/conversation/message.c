@@ -73,10 +73,10 @@ static void close_calls_function(Call *call, const Args *args) {
 void message_register(Call *call) {
   static const Function functions[] = {
       {"behalf_message", "session, role, content [, options]", 3, 4, message_function,
-       .innocuous = false},
-      {"behalf_tip", "session", 1, 1, tip_function, .innocuous = false},
-      {"behalf_rewind", "session, message", 2, 2, rewind_function, .innocuous = false},
-      {"behalf_close_calls", "session [, call]", 1, 2, close_calls_function, .innocuous = false},
+       SQLITE_DIRECTONLY},
+      {"behalf_tip", "session", 1, 1, tip_function, SQLITE_DIRECTONLY},
+      {"behalf_rewind", "session, message", 2, 2, rewind_function, SQLITE_DIRECTONLY},
+      {"behalf_close_calls", "session [, call]", 1, 2, close_calls_function, SQLITE_DIRECTONLY},
   };
   functions_register(call, functions, COUNT(functions));
 }

@@ -9,7 +9,7 @@ static void explain_messages(Call *call, const char *messages) {
     error = call_printf(
         call, "\"messages\" is malformed JSON: %!.60Q; give an array of message ids", messages);
   }
-  call_fail(call, SQLITE_ERROR, "%s", error);
+  call_error(call, "%s", error);
 }
 
 static void request_function(Call *call, const Args *args) {
@@ -53,7 +53,7 @@ static void request_function(Call *call, const Args *args) {
 
 void request_register(Call *call) {
   static const Function functions[] = {
-      {"behalf_request", "session [, options]", 1, 2, request_function, .innocuous = false},
+      {"behalf_request", "session [, options]", 1, 2, request_function, SQLITE_DIRECTONLY},
   };
   functions_register(call, functions, COUNT(functions));
 }

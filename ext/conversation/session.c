@@ -31,7 +31,7 @@ static void session_function(Call *call, const Args *args) {
   options_read(call, arg_value(args, 1), options, COUNT(options));
   choose_database(call, &options[SCHEMA], id, options[PARENT].text);
   if (options[CAUSE].text && !*options[CAUSE].text) {
-    call_fail(call, SQLITE_ERROR, "the cause is empty; give an actor, or null if it is unknown");
+    call_error(call, "the cause is empty; give an actor, or null if it is unknown");
   }
 
   schema_begin_write(call);
@@ -50,8 +50,7 @@ static void delete_session_function(Call *call, const Args *args) {
                       [SCHEMA] = {.key = "schema"}};
   options_read(call, arg_value(args, 1), options, COUNT(options));
   if (options[REASON].text && !options[ERASE].flag) {
-    call_fail(call, SQLITE_ERROR,
-              "option \"reason\" is for an erasure; give \"erase\" too, or leave it out");
+    call_error(call, "option \"reason\" is for an erasure; give \"erase\" too, or leave it out");
   }
   choose_database(call, &options[SCHEMA], id, NULL);
 
@@ -59,7 +58,7 @@ static void delete_session_function(Call *call, const Args *args) {
   if (options[ERASE].flag) erase_session(call, id, options[REASON].text);
   int deleted = query_run(call, SQL(delete_session), "t", id);
   if (!deleted && !query_int(call, SQL(session_was_deleted), "t", id)) {
-    call_fail(call, SQLITE_ERROR, "session \"%!.300s\" does not exist; see behalf_sessions", id);
+    call_error(call, "session \"%!.300s\" does not exist; see behalf_sessions", id);
   }
   directory_forget(call->conn);
   sqlite3_result_int(args->context, deleted);
@@ -67,9 +66,8 @@ static void delete_session_function(Call *call, const Args *args) {
 
 void session_register(Call *call) {
   static const Function functions[] = {
-      {"behalf_session", "id [, options]", 1, 2, session_function, .innocuous = false},
-      {"behalf_delete_session", "id [, options]", 1, 2, delete_session_function,
-       .innocuous = false},
+      {"behalf_session", "id [, options]", 1, 2, session_function, SQLITE_DIRECTONLY},
+      {"behalf_delete_session", "id [, options]", 1, 2, delete_session_function, SQLITE_DIRECTONLY},
   };
   functions_register(call, functions, COUNT(functions));
 }

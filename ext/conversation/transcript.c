@@ -13,7 +13,7 @@ static sqlite3_stmt *read_window(Call *call, Sql name, sqlite3_value *session_va
   const char *digits = optional_text(call, last, "\"last\"");
   size_t whole = digits ? strspn(digits, "0123456789") : 0;
   if (digits && (whole == 0 || (digits[whole] && strcmp(digits + whole, ".0") != 0))) {
-    call_fail(call, SQLITE_ERROR, "\"last\" is %!.80Q; give a number of messages", digits);
+    call_error(call, "\"last\" is %!.80Q; give a number of messages", digits);
   }
   begin_read(call, SQL(find_session), "session", session);
   return query(call, name, "tt", session, digits);
@@ -63,7 +63,7 @@ static void context_function(Call *call, const Args *args) {
   while (query_sound_row(call, messages)) {
     if (options[OMIT_SYSTEM].flag && is_instruction(sqlite3_column_text(messages, ROLE))) continue;
     const char *element = (const char *)sqlite3_column_text(messages, ELEMENT);
-    if (!element) call_fail(call, SQLITE_NOMEM, "out of memory");
+    if (!element) call_out_of_memory(call);
     json_list_add_json(call, elements, element);
   }
   return_text(args, json_list_text(call, elements));
@@ -71,7 +71,7 @@ static void context_function(Call *call, const Args *args) {
 
 void transcript_register(Call *call) {
   static const Function functions[] = {
-      {"behalf_context", "session [, options]", 1, 2, context_function, .innocuous = false},
+      {"behalf_context", "session [, options]", 1, 2, context_function, SQLITE_DIRECTONLY},
   };
   functions_register(call, functions, COUNT(functions));
   rows_register(call, &transcript_source);

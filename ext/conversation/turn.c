@@ -94,11 +94,11 @@ static void settle_function(Call *call, const Args *args) {
 
 void turn_register(Call *call) {
   static const Function functions[] = {
-      {"behalf_turn", "session [, options]", 1, 2, turn_function, .innocuous = false},
-      {"behalf_retry", "turn [, options]", 1, 2, retry_function, .innocuous = false},
-      {"behalf_edit", "turn, content [, options]", 2, 3, edit_function, .innocuous = false},
-      {"behalf_phase", "turn, phase", 2, 2, phase_function, .innocuous = false},
-      {"behalf_settle", "turn [, outcome]", 1, 2, settle_function, .innocuous = false},
+      {"behalf_turn", "session [, options]", 1, 2, turn_function, SQLITE_DIRECTONLY},
+      {"behalf_retry", "turn [, options]", 1, 2, retry_function, SQLITE_DIRECTONLY},
+      {"behalf_edit", "turn, content [, options]", 2, 3, edit_function, SQLITE_DIRECTONLY},
+      {"behalf_phase", "turn, phase", 2, 2, phase_function, SQLITE_DIRECTONLY},
+      {"behalf_settle", "turn [, outcome]", 1, 2, settle_function, SQLITE_DIRECTONLY},
   };
   functions_register(call, functions, COUNT(functions));
 }

@@ -4,12 +4,13 @@
 
 #include "base/options.h"
 #include "base/query.h"
+#include "base/value.h"
 #include "capture/replay.h"
 #include "capture/subject.h"
 #include "schema/install.h"
 #include "scope/directory.h"
 #include "scope/events.h"
-#include "seal/erasure.h"
+#include "seal/seal.h"
 
 enum { ERASE_REASON, ERASE_SCHEMA, ERASE_TABLE, ERASE_KEY, ERASE_SESSIONS, ERASE_OPTIONS };
 
@@ -55,7 +56,7 @@ static bool require_recorded(Call *call, const Subject *subject, sqlite3_value *
     call_fail(call, SQLITE_CONSTRAINT,
               "row %!.200s of \"%s\" was written without being recorded, and erasing its history "
               "would hide that; run SELECT behalf_repair() first",
-              query_text(call, SQL(quote_value), "v", key), subject->tracking->table->name);
+              value_quoted(call, key), subject->tracking->table->name);
   }
   call_unwind(call, mark);
   return present;
@@ -64,9 +65,9 @@ static bool require_recorded(Call *call, const Subject *subject, sqlite3_value *
 static void plan_row(Call *call, Erasure *erasure, sqlite3_value *given, const Option *options) {
   const char *table = options[ERASE_TABLE].text;
   if (!table) {
-    call_fail(call, SQLITE_ERROR, "a row needs its table; give the option \"table\"");
+    call_error(call, "a row needs its table; give the option \"table\"");
   } else if (sqlite3_value_type(given) == SQLITE_NULL) {
-    call_fail(call, SQLITE_ERROR, "the row's key is NULL; give one");
+    call_error(call, "the row's key is NULL; give one");
   } else if (options[ERASE_SCHEMA].text) {
     table = call_printf(call, "%s.%s", options[ERASE_SCHEMA].text, table);
   }
@@ -76,10 +77,11 @@ static void plan_row(Call *call, Erasure *erasure, sqlite3_value *given, const O
   erasure_begin(call);
   sqlite3_value *key = key_resolve(call, subject->keys, given, KEY_OF_ANY_ROW);
   if (!query_int(call, SQL(key_has_past), "iv", subject->table_id, key)) {
-    call_fail(call, SQLITE_ERROR,
-              "history has no row %!.200s of \"%s\"; check its key, unless it was erased or pruned "
-              "already",
-              query_text(call, SQL(quote_value), "v", given), table);
+    call_error(
+        call,
+        "history has no row %!.200s of \"%s\"; check its key, unless it was erased or pruned "
+        "already",
+        value_quoted(call, given), table);
   }
   bool live = require_recorded(call, subject, key);
   const char *key_too = options[ERASE_KEY].flag ? "1" : "0";
@@ -96,15 +98,15 @@ static void plan_message(Call *call, Erasure *erasure, const Option *options) {
 static void plan_event(Call *call, Erasure *erasure, const Option *options) {
   (void)options;
   if (query_int(call, SQL(event_is_rename), "t", erasure->subject)) {
-    call_fail(call, SQLITE_ERROR,
-              "event %s is a rename, whose detail gives history its meaning; it holds only names",
-              erasure->subject);
+    call_error(call,
+               "event %s is a rename, whose detail gives history its meaning; it holds only names",
+               erasure->subject);
   }
   query_run(call, SQL(plan_event), "t", erasure->subject);
 }
 
-/* The first erasure of a session or an actor is recorded even if it finds nothing, for an import.
- */
+/* The first erasure of a session or an actor is recorded even if it finds nothing, for
+ * an import. */
 static bool is_first(Call *call, const Erasure *erasure) {
   return !query_int(call, SQL(was_erased), "tt", erasure->kind, erasure->subject);
 }
@@ -130,7 +132,7 @@ static void plan_actor(Call *call, Erasure *erasure, const Option *options) {
   erasure->changed |= query_run(call, SQL(erase_name), "t", id) > 0;
   erasure->changed |= query_run(call, SQL(erase_titles_for_cause), "t", id) > 0;
   if (!options[ERASE_SESSIONS].flag) return;
-  Names sessions = names_from_rows(call, query(call, SQL(sessions_for_cause), "t", id));
+  Names sessions = query_names(call, SQL(sessions_for_cause), "t", id);
   for (const Name *session = sessions.first; session; session = session->next) {
     add_session(call, erasure, session->text);
   }
@@ -149,9 +151,8 @@ static void plan_by_id(Call *call, Erasure *erasure, sqlite3_value *id, const Op
   size_t i = 0;
   while (i < COUNT(kinds) && strcmp(kinds[i].kind, erasure->kind) != 0) i++;
   if (i == COUNT(kinds)) {
-    call_fail(call, SQLITE_ERROR,
-              "kind \"%!.80s\" is unknown; give row, message, session, actor or event",
-              erasure->kind);
+    call_error(call, "kind \"%!.80s\" is unknown; give row, message, session, actor or event",
+               erasure->kind);
     return;
   }
   erasure->subject = required_text(call, id, "the id");
@@ -159,8 +160,8 @@ static void plan_by_id(Call *call, Erasure *erasure, sqlite3_value *id, const Op
   if (!options[ERASE_SCHEMA].text) directory_locate(call, kinds[i].exists, erasure->subject);
   erasure_begin(call);
   if (!query_int(call, kinds[i].exists, "t", erasure->subject)) {
-    call_fail(call, SQLITE_ERROR, "%s \"%!.300s\" does not exist; see %s", erasure->kind,
-              erasure->subject, kinds[i].table);
+    call_error(call, "%s \"%!.300s\" does not exist; see %s", erasure->kind, erasure->subject,
+               kinds[i].table);
   }
   kinds[i].plan(call, erasure, options);
 }
@@ -168,8 +169,7 @@ static void plan_by_id(Call *call, Erasure *erasure, sqlite3_value *id, const Op
 static void require_kind(Call *call, const Erasure *erasure, const Option *option,
                          const char *kind) {
   if (!option->given || strcmp(erasure->kind, kind) == 0) return;
-  call_fail(call, SQLITE_ERROR, "option \"%s\" is for the kind '%s'; leave it out", option->key,
-            kind);
+  call_error(call, "option \"%s\" is for the kind '%s'; leave it out", option->key, kind);
 }
 
 static void erase_function(Call *call, const Args *args) {
@@ -181,9 +181,9 @@ static void erase_function(Call *call, const Args *args) {
   Erasure erasure = {.kind = required_text(call, arg_value(args, 0), "the kind")};
   if (strcmp(erasure.kind, "row") == 0 && args->count > 2 &&
       !options_look_alike(call, optional_text(call, args->values[2], "the options"))) {
-    call_fail(call, SQLITE_ERROR,
-              "the third argument is the options; call it as behalf_erase('row', key, "
-              "'{\"table\":...}')");
+    call_error(call,
+               "the third argument is the options; call it as behalf_erase('row', key, "
+               "'{\"table\":...}')");
   }
   options_read(call, arg_value(args, 2), options, COUNT(options));
   erasure.detail = options[ERASE_REASON].text;
@@ -207,8 +207,8 @@ void erase_session(Call *call, const char *id, const char *reason) {
 
 void forget_register(Call *call) {
   static const Function functions[] = {
-      {"behalf_erase", "kind, id [, options]", 2, 3, erase_function, .innocuous = false},
-      {"behalf_prune", "before [, options]", 1, 2, prune_function, .innocuous = false},
+      {"behalf_erase", "kind, id [, options]", 2, 3, erase_function, SQLITE_DIRECTONLY},
+      {"behalf_prune", "before [, options]", 1, 2, prune_function, SQLITE_DIRECTONLY},
   };
   functions_register(call, functions, COUNT(functions));
 }

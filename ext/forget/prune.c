@@ -6,7 +6,7 @@
 #include "forget/forget.h"
 #include "schema/guards.h"
 #include "scope/events.h"
-#include "seal/erasure.h"
+#include "seal/seal.h"
 
 static void plan_prune(Call *call, sqlite3_int64 horizon, const char *before) {
   Cleanup *mark = call->cleanups;

@@ -135,7 +135,7 @@ static void import_function(Call *call, const Args *args) {
 
 void import_register(Call *call) {
   static const Function functions[] = {
-      {"behalf_import", "path [, options]", 1, 2, import_function, .innocuous = false},
+      {"behalf_import", "path [, options]", 1, 2, import_function, SQLITE_DIRECTONLY},
   };
   functions_register(call, functions, COUNT(functions));
 }

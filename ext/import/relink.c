@@ -22,8 +22,7 @@ static void relink_session(Importer *importer, const char *session) {
 
 /* A message is stored after the one that it follows, so one pass in that order is enough. */
 static void reposition(Call *call, const char *sessions) {
-  for (const Name *message =
-           names_from_rows(call, query(call, SQL(messages_of_sessions), "t", sessions)).first;
+  for (const Name *message = query_names(call, SQL(messages_of_sessions), "t", sessions).first;
        message; message = message->next) {
     query_run(call, SQL(reposition_message), "k", message->text);
   }
@@ -32,7 +31,7 @@ static void reposition(Call *call, const char *sessions) {
 static void relink_losers(Importer *importer, const char *losers) {
   Call *call = importer->call;
   const char *all = query_text(call, SQL(with_heirs), "t", losers);
-  Names sessions = names_from_rows(call, query(call, SQL(array_values), "t", all));
+  Names sessions = query_names(call, SQL(array_values), "t", all);
   for (const Name *session = sessions.first; session; session = session->next) {
     relink_session(importer, session->text);
   }

@@ -19,8 +19,8 @@ static void *prepare_blame(Call *call, const char *table) {
   Subject *subject = subject_open(call, table);
   if (!blame || !subject) return NULL;
   if (!subject->tracked || !subject->tracking) {
-    call_fail(call, SQLITE_ERROR, "table \"%s\" is %s; its past is still in behalf_history", table,
-              subject->tracking ? "no longer tracked" : "gone");
+    call_error(call, "table \"%s\" is %s; its past is still in behalf_history", table,
+               subject->tracking ? "no longer tracked" : "gone");
     return NULL;
   }
   blame->subject = subject;

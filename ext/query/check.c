@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/query.h"
+#include "base/value.h"
 #include "capture/capture.h"
 #include "capture/describe.h"
 #include "capture/replay.h"
@@ -77,7 +78,7 @@ static void report_row(Check *check, const Table *table, sqlite3_stmt *row, cons
                        const char *column) {
   if (++check->bad_rows > MAX_ROWS_NAMED) return;
   Call *call = check->call;
-  const char *key = query_text(call, SQL(quote_value), "v", sqlite3_column_value(row, 0));
+  const char *key = value_quoted(call, sqlite3_column_value(row, 0));
   const char *remedy = table->key.term_count > 0
                            ? check->repair
                            : call_printf(call,
@@ -128,7 +129,7 @@ static void check_table(Check *check, const char *registered_name) {
     report(check, name, call_printf(call, "history knows the table as \"%s\"", registered_name),
            check->repair);
   }
-  const Tracking *tracking = registry_load(call, table_load(call, name), true);
+  const Tracking *tracking = registry_open(call, name);
   if (!tracking || !check_columns(check, tracking)) return;
   Fields *description = describe(call, tracking);
   check_capture_triggers(check, tracking, description);
@@ -144,7 +145,7 @@ static void check_database(Check *check, KeptDigest *all_kept) {
   }
   if (!schema_present(call) || !check_core(check)) return;
   check_seals(check, all_kept);
-  Names tables = names_from_rows(call, query(call, SQL(tracked_tables), ""));
+  Names tables = query_names(call, SQL(tracked_tables), "");
   for (const Name *table = tables.first; table && call_ok(call); table = table->next) {
     Cleanup *mark = call->cleanups;
     const char *remedy = call_printf(
@@ -153,7 +154,7 @@ static void check_database(Check *check, KeptDigest *all_kept) {
     report_failure(check, table->text, "it cannot be checked", remedy);
     call_unwind(call, mark);
   }
-  tables = names_from_rows(call, query(call, SQL(ruled_tables), ""));
+  tables = query_names(call, SQL(ruled_tables), "");
   for (const Name *table = tables.first; table && call_ok(call); table = table->next) {
     Cleanup *mark = call->cleanups;
     check_rules(check, table->text);

@@ -1,10 +1,10 @@
 #include "query/check.h"
 
 #include "base/query.h"
+#include "base/value.h"
 #include "capture/witness.h"
-#include "rules/apply.h"
 #include "rules/order.h"
-#include "rules/store.h"
+#include "rules/rules.h"
 
 static void check_rule_objects(Check *check, const Rule *rule, const char *type) {
   for (const Object *object = rule_objects(check->call, rule, type); object;
@@ -25,7 +25,7 @@ static void check_rule_violations(Check *check, const Rule *rule) {
   sqlite3_stmt *rows = rule_violations(call, rule);
   while (rows && query_row(call, rows)) {
     if (++count > MAX_ROWS_NAMED) continue;
-    const char *key = query_text(call, SQL(quote_value), "v", sqlite3_column_value(rows, 0));
+    const char *key = value_quoted(call, sqlite3_column_value(rows, 0));
     report(check, table, call_printf(call, "row %!.200s %s", key, query_column(call, rows, 1)),
            "mend the row or delete it");
   }
@@ -40,8 +40,7 @@ static void check_rule_violations(Check *check, const Rule *rule) {
 void check_rules(Check *check, const char *table) {
   Call *call = check->call;
   Rule *rules = rules_load(call, table);
-  Tracking *tracking =
-      table_exists(call, table) ? registry_load(call, table_load(call, table), true) : NULL;
+  Tracking *tracking = table_exists(call, table) ? registry_open(call, table) : NULL;
   bool renamed = witness_renames(call, table) != NULL;
   for (Rule *rule = rules; rule && call_ok(call); rule = rule->next) {
     const char *remedy =

@@ -5,10 +5,8 @@
 #include "base/function.h"
 #include "base/options.h"
 #include "base/query.h"
-#include "seal/chain.h"
-#include "seal/erasure.h"
-#include "seal/item.h"
-#include "seal/stretch.h"
+#include "seal/hashes.h"
+#include "seal/seal.h"
 
 static const char RESTORE_BACKUP[] = "restore the file from a backup";
 

@@ -4,9 +4,9 @@
 
 #include "base/function.h"
 #include "base/query.h"
-#include "capture/key.h"
+#include "capture/subject.h"
 #include "rules/kinds.h"
-#include "rules/store.h"
+#include "rules/rules.h"
 #include "schema/install.h"
 #include "scope/directory.h"
 
@@ -53,8 +53,8 @@ static void *prepare_lineage(Call *call, const char *kind) {
     add_source(call, lineage->fields, "behalf_deleted_sessions");
   } else {
     if (!table_locate(call, kind, table_exists)) {
-      call_fail(
-          call, SQLITE_ERROR,
+      call_error(
+          call,
           "kind \"%!.300s\" is unknown; give turn, session, or a table under behalf_lineage()",
           kind);
     }
@@ -84,8 +84,8 @@ static sqlite3_stmt *start_lineage(Call *call, const Lineage *lineage, sqlite3_v
       schema_present(call) ? query_for(call, SQL(lineage_start), lineage->fields) : NULL;
   if (first) query_bind(call, first, "v", key);
   if (!first || !query_row(call, first)) {
-    call_fail(call, SQLITE_ERROR, "%s %!.300Q does not exist; check its id", lineage->noun,
-              sqlite3_value_text(given));
+    call_error(call, "%s %!.300Q does not exist; check its id", lineage->noun,
+               sqlite3_value_text(given));
   }
   sqlite3_stmt *stmt = query_for(call, walk, lineage->fields);
   query_bind(call, stmt, "v", key);

@@ -4,6 +4,7 @@
 
 #include "base/function.h"
 #include "base/query.h"
+#include "base/value.h"
 #include "capture/replay.h"
 #include "capture/subject.h"
 
@@ -31,7 +32,7 @@ typedef struct Chain {
 
 static void chain_visit(Call *call, Chain *chain, const char *kind, const char *id) {
   if (chain->mark && strcmp(chain->mark, id) == 0) {
-    call_fail(call, SQLITE_ERROR, "%s %Q is in a cycle of parents; the file is damaged", kind, id);
+    call_error(call, "%s %Q is in a cycle of parents; the file is damaged", kind, id);
   }
   if ((chain->length & (chain->length + 1)) == 0) chain->mark = id;
   chain->length++;
@@ -112,12 +113,10 @@ static int logged_column(Call *call, const Tracking *tracking, const char *name)
   const Table *table = tracking->table;
   int index = table_column_index(table, name);
   if (index < 0) {
-    call_fail(call, SQLITE_ERROR, "\"%s\" has no column \"%!.300s\"; check its name", table->name,
-              name);
+    call_error(call, "\"%s\" has no column \"%!.300s\"; check its name", table->name, name);
   } else if (!registry_is_logged(tracking, index)) {
-    call_fail(call, SQLITE_ERROR,
-              "column \"%s\" of \"%s\" is %s, and has no history; ask about another", name,
-              table->name, table->columns[index].generated ? "generated" : "excluded");
+    call_error(call, "column \"%s\" of \"%s\" is %s, and has no history; ask about another", name,
+               table->name, table->columns[index].generated ? "generated" : "excluded");
   }
   return index;
 }
@@ -137,9 +136,8 @@ static bool row_is_explained(const Replay *replay) {
 static sqlite3_int64 find_change(Call *call, Why *why, sqlite3_value *given, const char *column) {
   const Subject *subject = why->subject;
   if (column && !subject->tracking) {
-    call_fail(call, SQLITE_ERROR,
-              "\"%s\" is gone, so it has no cells; ask about the row, or see behalf_history",
-              why->table);
+    call_error(call, "\"%s\" is gone, so it has no cells; ask about the row, or see behalf_history",
+               why->table);
     return 0;
   }
   int index = column ? logged_column(call, subject->tracking, column) : -1;
@@ -158,8 +156,8 @@ static sqlite3_int64 find_change(Call *call, Why *why, sqlite3_value *given, con
   }
   sqlite3_int64 seq = query_int(call, SQL(last_change_of_key), "iv", subject->table_id, key);
   if (!seq) {
-    call_fail(call, SQLITE_ERROR, "\"%s\" has no row %!.200s, now or in history; check its key",
-              why->table, query_text(call, SQL(quote_value), "v", given));
+    call_error(call, "\"%s\" has no row %!.200s, now or in history; check its key", why->table,
+               value_quoted(call, given));
   }
   return seq;
 }

@@ -1,11 +1,10 @@
-#include "rules/apply.h"
+#include "rules/rules.h"
 
 #include <string.h>
 
 #include "base/query.h"
-#include "capture/settings.h"
+#include "capture/capture.h"
 #include "rules/order.h"
-#include "rules/store.h"
 #include "schema/table.h"
 #include "scope/events.h"
 
@@ -15,7 +14,7 @@ Object *rule_objects(Call *call, const Rule *rule, const char *type) {
 }
 
 static Names stored_names(Call *call, const Rule *rule, const char *type) {
-  return names_from_rows(call, query(call, SQL(rule_object_names), "it", rule->id, type));
+  return query_names(call, SQL(rule_object_names), "it", rule->id, type);
 }
 
 static void drop_objects(Call *call, const Rule *rule, const char *type) {
@@ -70,10 +69,9 @@ static bool apply_triggers(Call *call, const Rule *rules) {
 static void explain_misfit(Call *call, const Rule *rule, const char *table) {
   if (call->rc != SQLITE_ERROR) return;
   const char *cause = call_take_error(call);
-  call_fail(call, SQLITE_ERROR,
-            "behalf_%s on (%s) cannot hold: %s, or run SELECT behalf_drop_rule('%q.%q', %Q, %Q)",
-            rule->kind->name, rule->subject, cause, call->schema, table, rule->kind->name,
-            rule->subject);
+  call_error(
+      call, "behalf_%s on (%s) cannot hold: %s, or run SELECT behalf_drop_rule('%q.%q', %Q, %Q)",
+      rule->kind->name, rule->subject, cause, call->schema, table, rule->kind->name, rule->subject);
 }
 
 bool rules_skip_fault(Call *call, JsonList *skipped, const char *table) {
@@ -138,7 +136,7 @@ Outcome rules_apply(Call *call, Tracking *tracking, Recording recording, JsonLis
 
 Outcome rules_refresh(Call *call, const char *table, Recording recording) {
   Cleanup *mark = call->cleanups;
-  Tracking *tracking = registry_load(call, table_load(call, table), true);
+  Tracking *tracking = registry_open(call, table);
   settings_apply(call, NULL, tracking);
   Outcome outcome = rules_apply(call, tracking, recording, NULL);
   call_unwind(call, mark);

@@ -9,7 +9,7 @@ static void plan_fixed_rule(Call *call, Rule *rule) {
 const RuleKind *fixed_kind(void) {
   static const RuleKind kind = {
       .name = "fixed",
-      .function = {"behalf_fixed", "table, columns", 2, 2, rule_function, .innocuous = false},
+      .function = {"behalf_fixed", "table, columns", 2, 2, rule_function, SQLITE_DIRECTONLY},
       .triggers = SQL(fixed_triggers),
       .plan = plan_fixed_rule,
   };

@@ -2,10 +2,8 @@
 
 #include "base/json_list.h"
 #include "base/query.h"
-#include "rules/apply.h"
 #include "rules/kinds.h"
 #include "rules/renames.h"
-#include "rules/store.h"
 #include "schema/install.h"
 
 #include <string.h>
@@ -20,9 +18,9 @@ static bool is_same_rule(const Rule *stored, const RuleKind *kind, const char *s
 
 void rule_declare(Call *call, const char *name, Rule *rule) {
   if (schema_owns_table(call, name)) {
-    call_fail(call, SQLITE_ERROR, "\"%s\" is behalf's own table; give one of yours", name);
+    call_error(call, "\"%s\" is behalf's own table; give one of yours", name);
   }
-  rule_plan(call, rule, registry_load(call, table_load(call, name), true));
+  rule_plan(call, rule, registry_open(call, name));
   if (!call_ok(call)) return;
   for (const Rule *stored = rules_load(call, name); stored; stored = stored->next) {
     if (is_same_rule(stored, rule->kind, rule->subject)) rule->id = stored->id;
@@ -74,7 +72,7 @@ static bool has_table_or_rules(Call *call, const char *name) {
 
 /* Whether the table's rules all fit its present shape. Those that do not can still be dropped. */
 static bool rules_fit(Call *call, const char *table) {
-  Tracking *tracking = registry_load(call, table_load(call, table), true);
+  Tracking *tracking = registry_open(call, table);
   if (!call_ok(call)) return false;
   for (Rule *rule = rules_load(call, table); rule; rule = rule->next)
     rule_plan(call, rule, tracking);
@@ -91,8 +89,7 @@ static void drop_rule_function(Call *call, const Args *args) {
   if (!kind) {
     Names kinds = {0};
     for (size_t i = 0; rule_kind_at(i); i++) names_add(call, &kinds, rule_kind_at(i)->name);
-    call_fail(call, SQLITE_ERROR, "rule \"%!.80s\" is unknown; give %s", kind_name,
-              names_either(call, kinds));
+    call_error(call, "rule \"%!.80s\" is unknown; give %s", kind_name, names_either(call, kinds));
     return;
   }
   const char *name = table_locate(call, given, has_table_or_rules);
@@ -115,7 +112,7 @@ static void drop_rule_function(Call *call, const Args *args) {
 
 void rules_register(Call *call) {
   static const Function functions[] = {
-      {"behalf_drop_rule", "table, kind [, columns]", 2, 3, drop_rule_function, .innocuous = false},
+      {"behalf_drop_rule", "table, kind [, columns]", 2, 3, drop_rule_function, SQLITE_DIRECTONLY},
   };
   functions_register(call, functions, COUNT(functions));
   for (size_t i = 0; rule_kind_at(i); i++) functions_register(call, &rule_kind_at(i)->function, 1);

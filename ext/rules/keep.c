@@ -3,9 +3,9 @@
 #include "base/query.h"
 #include "capture/log.h"
 #include "rules/kinds.h"
-#include "rules/store.h"
+#include "rules/rules.h"
 #include "schema/expression.h"
-#include "schema/ready.h"
+#include "schema/install.h"
 
 enum { ON_CONFLICT, STATUSES, KEEP_OPTIONS };
 
@@ -17,22 +17,21 @@ static void read_options(Call *call, const char *json, Option options[KEEP_OPTIO
 
 static void check_column(Call *call, const Table *table, const Column *column, const char *role) {
   if (!column->key_position) return;
-  call_fail(call, SQLITE_ERROR,
-            "column \"%s\" is in the primary key of \"%s\", and cannot be %s; leave it out",
-            column->name, table->name, role);
+  call_error(call, "column \"%s\" is in the primary key of \"%s\", and cannot be %s; leave it out",
+             column->name, table->name, role);
 }
 
 static void check_kept(Call *call, const Table *table, const Column *column, Columns content,
                        bool refusing) {
   check_column(call, table, column, "kept");
   if (columns_have(content, column)) {
-    call_fail(call, SQLITE_ERROR, "column \"%s\" of \"%s\" is both kept and content; choose one",
-              column->name, table->name);
+    call_error(call, "column \"%s\" of \"%s\" is both kept and content; choose one", column->name,
+               table->name);
   } else if (!refusing && table_has_unique_on(table, column)) {
-    call_fail(call, SQLITE_ERROR,
-              "column \"%s\" of \"%s\" is in a UNIQUE index, where a stale value could collide "
-              "before it is put back; give the option \"on_conflict\":\"refuse\"",
-              column->name, table->name);
+    call_error(call,
+               "column \"%s\" of \"%s\" is in a UNIQUE index, where a stale value could collide "
+               "before it is put back; give the option \"on_conflict\":\"refuse\"",
+               column->name, table->name);
   }
 }
 
@@ -79,10 +78,10 @@ static void check_derived(Call *call, const Table *table, const Column *column, 
     constrained |= expression_mentions(check->text, column->name);
   }
   if (!constrained) return;
-  call_fail(call, SQLITE_ERROR,
-            "column \"%s\" of \"%s\" is generated from a kept column, and has a constraint that "
-            "could stop its restore; give the option \"on_conflict\":\"refuse\"",
-            column->name, table->name);
+  call_error(call,
+             "column \"%s\" of \"%s\" is generated from a kept column, and has a constraint that "
+             "could stop its restore; give the option \"on_conflict\":\"refuse\"",
+             column->name, table->name);
 }
 
 /* Describes the CHECK constraints that a restore could break, and the row that they will see. */
@@ -131,18 +130,18 @@ static void check_app_triggers(Call *call, const Table *table, Columns kept) {
   while (query_row(call, triggers)) {
     const char *sql = query_column(call, triggers, DEFINITION);
     if (!sql || !fails_updates(sql) || !mentions_any(sql, kept)) continue;
-    call_fail(call, SQLITE_ERROR,
-              "trigger \"%s\" of \"%s\" could stop a restore with RAISE(FAIL), which would leave "
-              "the stale value; make it ABORT, or give the option \"on_conflict\":\"refuse\"",
-              query_column(call, triggers, NAME), table->name);
+    call_error(call,
+               "trigger \"%s\" of \"%s\" could stop a restore with RAISE(FAIL), which would leave "
+               "the stale value; make it ABORT, or give the option \"on_conflict\":\"refuse\"",
+               query_column(call, triggers, NAME), table->name);
   }
 }
 
 static void plan_statuses(Call *call, Rule *rule, const Column *status, const char *table) {
   const Rule *definitions = rules_find(rules_load(call, table), statuses_kind());
   if (!definitions) {
-    call_fail(call, SQLITE_ERROR,
-              "\"%s\" has no status definitions; call behalf_define_statuses(%Q)", table, table);
+    call_error(call, "\"%s\" has no status definitions; call behalf_define_statuses(%Q)", table,
+               table);
     return;
   }
   rule->depends_on = definitions->id;
@@ -157,19 +156,17 @@ static void plan_keep_rule(Call *call, Rule *rule) {
   const char *on_conflict = options[ON_CONFLICT].text ? options[ON_CONFLICT].text : "keep";
   bool refusing = strcmp(on_conflict, "refuse") == 0;
   if (!refusing && strcmp(on_conflict, "keep") != 0) {
-    call_fail(call, SQLITE_ERROR, "on_conflict \"%!.80s\" is unknown; give keep or refuse",
-              on_conflict);
+    call_error(call, "on_conflict \"%!.80s\" is unknown; give keep or refuse", on_conflict);
   }
 
   const Table *table = rule->tracking->table;
   Columns kept = rule_subject(call, rule);
   Columns content =
       rule_columns(call, rule, options_list(call, rule->argument, "content"), "content");
-  if (content.count == 0)
-    call_fail(call, SQLITE_ERROR, "content is empty; name the columns that a save writes");
+  if (content.count == 0) call_error(call, "content is empty; name the columns that a save writes");
   if (kept.count > MAX_NOTED_VALUES) {
-    call_fail(call, SQLITE_ERROR, "%d columns are kept, and the limit is %d; keep fewer",
-              kept.count, MAX_NOTED_VALUES);
+    call_error(call, "%d columns are kept, and the limit is %d; keep fewer", kept.count,
+               MAX_NOTED_VALUES);
   }
   for (int i = 0; i < content.count; i++) check_column(call, table, content.items[i], "content");
   for (int i = 0; i < kept.count; i++) {
@@ -207,7 +204,7 @@ const RuleKind *keep_kind(void) {
   static const RuleKind kind = {
       .name = "keep",
       .function = {"behalf_keep", "table, kept, content [, options]", 3, 4, rule_function,
-                   .innocuous = false},
+                   SQLITE_DIRECTONLY},
       .triggers = SQL(keep_triggers),
       .violations = SQL(keep_violations),
       .tracks = true,

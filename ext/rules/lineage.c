@@ -38,9 +38,9 @@ static void require_unique(Call *call, const Table *table, Columns identity) {
   for (const Index *index = table->uniques; index; index = index->next)
     unique |= covers(identity, index);
   if (unique) return;
-  call_fail(call, SQLITE_ERROR,
-            "(%s) is not unique in \"%s\", so it cannot name a parent; give it a UNIQUE index",
-            columns_text(call, identity), table->name);
+  call_error(call,
+             "(%s) is not unique in \"%s\", so it cannot name a parent; give it a UNIQUE index",
+             columns_text(call, identity), table->name);
 }
 
 /* The columns that the parent columns point to: those given, or else the primary key, less the
@@ -56,18 +56,18 @@ static Columns find_targets(Call *call, const Rule *rule, Columns given, Columns
     }
   }
   if (targets.count != parents.count) {
-    call_fail(call, SQLITE_ERROR,
-              "(%s) cannot point to (%s) of \"%s\"; name the columns that a child shares with its "
-              "parent in \"within\", or those that it points to in \"id\"",
-              rule->subject, targets.count ? columns_text(call, targets) : "no primary key",
-              table->name);
+    call_error(call,
+               "(%s) cannot point to (%s) of \"%s\"; name the columns that a child shares with its "
+               "parent in \"within\", or those that it points to in \"id\"",
+               rule->subject, targets.count ? columns_text(call, targets) : "no primary key",
+               table->name);
   }
   return targets;
 }
 
 static void plan_relation(Call *call, Rule *rule, const Column *relation, Names relations) {
   if (!relation && relations.first) {
-    call_fail(call, SQLITE_ERROR, "option \"relations\" needs the column \"relation\"; name it");
+    call_error(call, "option \"relations\" needs the column \"relation\"; name it");
   }
   if (!relations.first) relations = options_list(call, "retry, edit", "relations");
   rule_add(call, rule, FIELD(relation), relation);
@@ -136,9 +136,8 @@ static void plan_lineage_rule(Call *call, Rule *rule) {
   if (loose)
     field_flag(call, fields_add(call, rule->fields, FIELD(forms)), FIELD(other_form), true);
   if (links.count == 0) {
-    call_fail(call, SQLITE_ERROR,
-              "(%s) is the row's own id in \"%s\"; name the columns that hold its parent's",
-              rule->subject, table->name);
+    call_error(call, "(%s) is the row's own id in \"%s\"; name the columns that hold its parent's",
+               rule->subject, table->name);
   }
   Columns identity = joined(call, rule, targets, within),
           lineage = joined(call, rule, links, links);
@@ -172,7 +171,7 @@ const RuleKind *lineage_kind(void) {
   static const RuleKind kind = {
       .name = "lineage",
       .function = {"behalf_lineage", "table, parent_columns [, options]", 2, 3, rule_function,
-                   .innocuous = false},
+                   SQLITE_DIRECTONLY},
       .triggers = SQL(lineage_triggers),
       .violations = SQL(lineage_violations),
       .one_per_table = true,

@@ -4,10 +4,10 @@
 
 #include "base/json_list.h"
 #include "base/query.h"
-#include "capture/key.h"
+#include "base/value.h"
+#include "capture/subject.h"
 #include "rules/kinds.h"
-#include "rules/store.h"
-#include "schema/ready.h"
+#include "schema/install.h"
 #include "scope/stack.h"
 
 /* Describes the other columns that a move sets, from the members of a JSON object. */
@@ -15,16 +15,16 @@ static void plan_set(Call *call, Rule *rule, const char *object) {
   if (!object) return;
   const char *kind = query_text(call, SQL(json_kind), "t", object);
   if (!kind || strcmp(kind, "object") != 0) {
-    call_fail(call, SQLITE_ERROR, "option \"set\" must be an object of columns and their values");
+    call_error(call, "option \"set\" must be an object of columns and their values");
   }
-  Names names = names_from_rows(call, query(call, SQL(json_keys), "t", object));
+  Names names = query_names(call, SQL(json_keys), "t", object);
   Columns columns = rule_columns(call, rule, names, "set");
   const Name *name = names.first;
   for (int i = 0; call_ok(call) && name && i < columns.count; i++, name = name->next) {
     const Column *column = columns.items[i];
     if (column->key_position || column == rule_column_in_role(rule, "status")) {
-      call_fail(call, SQLITE_ERROR,
-                "set names \"%s\", which is the key or the status; leave it out", column->name);
+      call_error(call, "set names \"%s\", which is the key or the status; leave it out",
+                 column->name);
     }
     field_text(call, rule_add(call, rule, FIELD(moved_with), column), FIELD(member_name),
                call_printf(call, "%Q", name->text));
@@ -45,12 +45,12 @@ static void move_function(Call *call, const Args *args) {
 
   sqlite3_value *key = key_resolve(call, key_finder_new(call, rule->tracking, rule->fields),
                                    args->values[1], KEY_OF_LIVE_ROW);
-  const char *row = call_printf(call, "row %!.200s of \"%s\"",
-                                query_text(call, SQL(quote_value), "v", args->values[1]), table);
+  const char *row =
+      call_printf(call, "row %!.200s of \"%s\"", value_quoted(call, args->values[1]), table);
   sqlite3_stmt *present = query_for(call, SQL(status_of_row), rule->fields);
   query_bind(call, present, "vt", key, options[FROM].text);
   if (!query_row(call, present)) {
-    call_fail(call, SQLITE_ERROR, "%s does not exist; check its key", row);
+    call_error(call, "%s does not exist; check its key", row);
   } else if (options[FROM].given && !sqlite3_column_int(present, IS_EXPECTED)) {
     call_fail(call, SQLITE_CONSTRAINT, "%s has the status %s, not %Q; read it again", row,
               query_column(call, present, STATUS), options[FROM].text);
@@ -90,10 +90,9 @@ static Names complete_order(Call *call, Names listed, Names present, const char 
   Names order = {0};
   for (const Name *name = listed.first; name; name = name->next) {
     if (!has_exactly(present, name->text)) {
-      call_fail(call, SQLITE_ERROR, "status \"%!.300s\" is not in \"%s\"; define it first",
-                name->text, table);
+      call_error(call, "status \"%!.300s\" is not in \"%s\"; define it first", name->text, table);
     } else if (has_exactly(order, name->text)) {
-      call_fail(call, SQLITE_ERROR, "status \"%s\" is listed twice; list it once", name->text);
+      call_error(call, "status \"%s\" is listed twice; list it once", name->text);
     }
     names_add(call, &order, name->text);
   }
@@ -123,14 +122,14 @@ static void reorder_statuses_function(Call *call, const Args *args) {
   const char *name = rule->tracking->table->name;
   const Column *position = rule_column_in_role(rule, "position");
   if (!position) {
-    call_fail(call, SQLITE_ERROR,
-              "\"%s\" has no column for the order; give one in the option \"position\" of "
-              "behalf_define_statuses()",
-              name);
+    call_error(call,
+               "\"%s\" has no column for the order; give one in the option \"position\" of "
+               "behalf_define_statuses()",
+               name);
     return;
   }
 
-  Names present = names_from_rows(call, query(call, SQL(statuses_in_order), "i", rule->id));
+  Names present = query_names(call, SQL(statuses_in_order), "i", rule->id);
   Names order = complete_order(call, listed, present, name);
   const char *json = json_of_names(call, order);
   return_text(args, json);
@@ -148,9 +147,9 @@ static void reorder_statuses_function(Call *call, const Args *args) {
 
 void move_register(Call *call) {
   static const Function functions[] = {
-      {"behalf_move", "table, key, status [, options]", 3, 4, move_function, .innocuous = false},
+      {"behalf_move", "table, key, status [, options]", 3, 4, move_function, SQLITE_DIRECTONLY},
       {"behalf_reorder_statuses", "names [, options]", 1, 2, reorder_statuses_function,
-       .innocuous = false},
+       SQLITE_DIRECTONLY},
   };
   functions_register(call, functions, COUNT(functions));
 }

@@ -1,8 +1,8 @@
 #include <string.h>
 
 #include "base/query.h"
-#include "rules/apply.h"
 #include "rules/kinds.h"
+#include "rules/rules.h"
 
 typedef enum Repeat { REPEAT_UPDATE, REPEAT_IGNORE, REPEAT_APP, REPEATS } Repeat;
 
@@ -11,27 +11,27 @@ static Repeat read_repeat(Call *call, const char *text) {
   Repeat repeat = REPEAT_UPDATE;
   while (text && repeat < REPEATS && strcmp(text, names[repeat]) != 0) repeat++;
   if (repeat == REPEATS) {
-    call_fail(call, SQLITE_ERROR, "on_repeat \"%!.80s\" is unknown; give update, ignore or app",
-              text);
+    call_error(call, "on_repeat \"%!.80s\" is unknown; give update, ignore or app", text);
   }
   return repeat;
 }
 
 static void refuse_identity(Call *call, const Rule *rule, Columns ids, const Column *column) {
   if (!column || !(column->key_position || columns_have(ids, column))) return;
-  call_fail(call, SQLITE_ERROR,
-            "column \"%s\" of \"%s\" identifies the row, and no repeat changes it; leave it out of "
-            "the options",
-            column->name, rule->tracking->table->name);
+  call_error(
+      call,
+      "column \"%s\" of \"%s\" identifies the row, and no repeat changes it; leave it out of "
+      "the options",
+      column->name, rule->tracking->table->name);
 }
 
 /* The triggers nest two terms for each column, and SQLite allows an expression 1000 levels. */
 static void limit_width(Call *call, const Table *table) {
   enum { MAX_COLUMNS = 400 };
   if (table->column_count <= MAX_COLUMNS) return;
-  call_fail(call, SQLITE_ERROR,
-            "\"%s\" has %d columns, and the limit for this rule is %d; move some to another table",
-            table->name, table->column_count, MAX_COLUMNS);
+  call_error(call,
+             "\"%s\" has %d columns, and the limit for this rule is %d; move some to another table",
+             table->name, table->column_count, MAX_COLUMNS);
 }
 
 /* Describes what a repeat writes, and which NULLs an UPDATE takes back. */
@@ -116,7 +116,7 @@ const RuleKind *one_id_kind(void) {
   static const RuleKind kind = {
       .name = "one_id",
       .function = {"behalf_one_id", "table, id_columns [, options]", 2, 3, rule_function,
-                   .innocuous = false},
+                   SQLITE_DIRECTONLY},
       .triggers = SQL(one_id_triggers),
       .violations = SQL(one_id_violations),
       .mentions = one_id_mentions,

@@ -28,8 +28,8 @@ static int reword_table_in_options(Call *call, const Rename *rename) {
   return changed;
 }
 
-/* Writes one rename, in the rules too if they are to follow, and records it if it changed anything.
- */
+/* Writes one rename, in the rules too if they are to follow, and records it if it
+ * changed anything. */
 static void store_rename(Call *call, const char *table, const Rename *rename, bool in_rules) {
   Cleanup *mark = call->cleanups;
   const char *from = rename->from, *to = rename->to;
@@ -71,8 +71,8 @@ static bool must_wait(const Rename *renames, const Rename *rename) {
   return false;
 }
 
-/* One at a time, so that the events can be replayed in order. A cycle goes by way of a spare name.
- */
+/* One at a time, so that the events can be replayed in order. A cycle goes by way of a
+ * spare name. */
 static void apply_renames(Call *call, const char *table, Rename *renames) {
   while (renames && call_ok(call)) {
     Rename **link = &renames;
@@ -139,7 +139,7 @@ Names renames_follow_all(Call *call) {
     names_add(call, &found, rename->to);
   }
   apply_as_nobody(call, NULL, moved);
-  Names tables = names_from_rows(call, query(call, SQL(tables_in_care), ""));
+  Names tables = query_names(call, SQL(tables_in_care), "");
   for (const Name *table = tables.first; table; table = table->next) {
     if (follow_columns(call, table->text)) names_add(call, &found, table->text);
   }

@@ -23,8 +23,9 @@ PRIVATE void renames_follow(Call *call, const char *table);
 /* The same for every table's columns. Returns the tables in which it found anything. */
 PRIVATE Names renames_follow_all(Call *call);
 
-/* Returns whether any rule of the table, as behalf_rules names it, had the column. The call is in
- * upkeep. The rules' triggers are left as they are. */
+/* Writes a column's new name into the stored declarations of a table's rules, and returns whether
+ * any had the column. `table` is the name that behalf_rules has. The call is in upkeep. The rules'
+ * triggers are left as they are. */
 PRIVATE bool rules_reword(Call *call, const char *table, const Rename *rename);
 
 #endif

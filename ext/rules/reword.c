@@ -2,7 +2,7 @@
 
 #include "base/json_list.h"
 #include "base/query.h"
-#include "rules/store.h"
+#include "rules/rules.h"
 
 /* Each reword_ function returns JSON to stand in for what it was given, or NULL to leave that. */
 

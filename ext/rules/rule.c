@@ -16,9 +16,9 @@ void rule_plan(Call *call, Rule *rule, Tracking *tracking) {
   field_int(call, rule->fields, FIELD(rule_id), rule->id);
   const char *table = call_ok(call) ? tracking->table->name : "";
   if (sqlite3_stricmp(table, "new") == 0 || sqlite3_stricmp(table, "old") == 0) {
-    call_fail(call, SQLITE_ERROR,
-              "a trigger cannot tell the table \"%s\" from its own NEW and OLD; rename the table",
-              table);
+    call_error(call,
+               "a trigger cannot tell the table \"%s\" from its own NEW and OLD; rename the table",
+               table);
   }
   if (call_ok(call)) rule->kind->plan(call, rule);
 }
@@ -27,12 +27,11 @@ const Column *rule_column(Call *call, const Rule *rule, const char *name, const 
   const Column *column = table_column(rule->tracking->table, name);
   const char *table = rule->tracking->table->name;
   if (!column) {
-    call_fail(call, SQLITE_ERROR,
-              "%s names \"%!.300s\", which is no column of \"%s\"; check its name", what, name,
-              table);
+    call_error(call, "%s names \"%!.300s\", which is no column of \"%s\"; check its name", what,
+               name, table);
   } else if (column->generated) {
-    call_fail(call, SQLITE_ERROR, "column \"%s\" of \"%s\" is generated; name what it is made from",
-              column->name, table);
+    call_error(call, "column \"%s\" of \"%s\" is generated; name what it is made from",
+               column->name, table);
   } else {
     witness_add(call, rule->fields, FIELD(named_columns), column->name);
   }
@@ -70,7 +69,7 @@ Columns rule_columns(Call *call, const Rule *rule, Names names, const char *what
   for (const Name *name = names.first; name; name = name->next) {
     const Column *column = rule_column(call, rule, name->text, what);
     if (column && columns_have(columns, column)) {
-      call_fail(call, SQLITE_ERROR, "%s names \"%s\" twice; name it once", what, column->name);
+      call_error(call, "%s names \"%s\" twice; name it once", what, column->name);
     }
     columns_add(&columns, column);
   }
@@ -80,14 +79,14 @@ Columns rule_columns(Call *call, const Rule *rule, Names names, const char *what
 void rule_limit_id(Call *call, Columns columns) {
   enum { MAX_ID_COLUMNS = 16 };
   if (columns.count <= MAX_ID_COLUMNS) return;
-  call_fail(call, SQLITE_ERROR, "%d columns identify a row, and the limit is %d; name fewer",
-            columns.count, MAX_ID_COLUMNS);
+  call_error(call, "%d columns identify a row, and the limit is %d; name fewer", columns.count,
+             MAX_ID_COLUMNS);
 }
 
 Columns rule_subject(Call *call, Rule *rule) {
   Names names = options_list(call, rule->columns, "the list of columns");
   Columns columns = rule_columns(call, rule, names, "the list of columns");
-  if (columns.count == 0) call_fail(call, SQLITE_ERROR, "the list of columns is empty; name one");
+  if (columns.count == 0) call_error(call, "the list of columns is empty; name one");
   if (!call_ok(call)) return columns; /* a stored rule keeps its subject, to be named by */
   rule->subject = columns_text(call, columns);
   field_text(call, rule->fields, FIELD(subject_in_text), call_printf(call, "%q", rule->subject));
@@ -126,10 +125,10 @@ void rule_give_role(Call *call, Rule *rule, const Column *column, const char *ro
   const Table *table = rule->tracking->table;
   Treatment treatment = rule->tracking->places[column - table->columns].treatment;
   if (noted && treatment != TREAT_RECORD) {
-    call_fail(call, SQLITE_ERROR,
-              "column \"%s\" of \"%s\" cannot be both in %s and under behalf_%s, which stores its "
-              "values; choose one",
-              column->name, table->name, treatment_name(treatment), rule->kind->name);
+    call_error(call,
+               "column \"%s\" of \"%s\" cannot be both in %s and under behalf_%s, which stores its "
+               "values; choose one",
+               column->name, table->name, treatment_name(treatment), rule->kind->name);
   }
 }
 
@@ -188,9 +187,9 @@ const Column *rule_read_values(Call *call, Rule *rule, const Option *option, con
   const Column *column = name && array ? rule_column(call, rule, name, option->key) : NULL;
   const char *values = column ? quoted_values(call, rule, column, array) : NULL;
   if (!values) {
-    call_fail(call, SQLITE_ERROR,
-              "option \"%s\" must give a column and its values, as in {\"status\":[\"done\"]}",
-              option->key);
+    call_error(call,
+               "option \"%s\" must give a column and its values, as in {\"status\":[\"done\"]}",
+               option->key);
   }
   field_text(call, rule->fields, field, values);
   return call_ok(call) ? column : NULL;

@@ -1,5 +1,3 @@
-#include <string.h>
-
 #include "base/query.h"
 #include "rules/kinds.h"
 #include "scope/stack.h"
@@ -8,8 +6,7 @@ static const char *scope_field(Call *call, const char *name) {
   for (int field = 0; field <= SCOPE_ORIGIN; field++) {
     if (sqlite3_stricmp(name, scope_field_name(field)) == 0) return scope_field_name(field);
   }
-  call_fail(call, SQLITE_ERROR,
-            "field \"%!.80s\" is unknown; give actor, cause, session, turn or origin", name);
+  call_error(call, "field \"%!.80s\" is unknown; give actor, cause, session, turn or origin", name);
   return "";
 }
 
@@ -24,12 +21,11 @@ static void check_stampable(Call *call, const Table *table, const Column *column
                  ? "has a default, which would always win; remove the default"
                  : "is NOT NULL, so an insert fails before its stamp; give it DEFAULT ''";
   }
-  if (reason)
-    call_fail(call, SQLITE_ERROR, "column \"%s\" of \"%s\" %s", column->name, table->name, reason);
+  if (reason) call_error(call, "column \"%s\" of \"%s\" %s", column->name, table->name, reason);
 }
 
-/* What a parent column points to: its foreign key's column, or else that part of the primary key.
- */
+/* What a parent column points to: its foreign key's column, or else that part of the
+ * primary key. */
 static const Column *parent_target(Call *call, const Rule *rule, Columns parents, int index) {
   enum { TABLE, COLUMN };
   const Table *table = rule->tracking->table;
@@ -38,17 +34,17 @@ static const Column *parent_target(Call *call, const Rule *rule, Columns parents
   while (query_row(call, keys)) {
     const char *other = query_column(call, keys, TABLE);
     if (sqlite3_stricmp(other, table->name) != 0) {
-      call_fail(call, SQLITE_ERROR,
-                "inherit names \"%s\", which points into \"%s\"; name a column that points to a "
-                "row of \"%s\"",
-                name, other, table->name);
+      call_error(call,
+                 "inherit names \"%s\", which points into \"%s\"; name a column that points to a "
+                 "row of \"%s\"",
+                 name, other, table->name);
     }
     target = query_column(call, keys, COLUMN);
   }
   if (target) return rule_column(call, rule, target, "the foreign key");
   if (parents.count == table->key.term_count) return table->key.terms[index].column;
-  call_fail(
-      call, SQLITE_ERROR,
+  call_error(
+      call,
       "inherit names %d of the columns of \"%s\", and its primary key has %d; name one for each",
       parents.count, table->name, table->key.term_count);
   return NULL;
@@ -59,8 +55,7 @@ static void plan_stamp_rule(Call *call, Rule *rule) {
   options_parse(call, rule->options, &inherit, 1);
   const Table *table = rule->tracking->table;
   Columns stamped = rule_subject(call, rule);
-  if (stamped.count > 1)
-    call_fail(call, SQLITE_ERROR, "a stamp fills one column; make a call for each");
+  if (stamped.count > 1) call_error(call, "a stamp fills one column; make a call for each");
   field_text(call, rule->fields, FIELD(field), scope_field(call, rule->argument));
   if (!call_ok(call) || stamped.count == 0) return;
 
@@ -77,10 +72,10 @@ static void plan_stamp_rule(Call *call, Rule *rule) {
   rule_limit_id(call, parents);
   for (int i = 0; i < parents.count; i++) {
     if (parents.items[i] == column) {
-      call_fail(call, SQLITE_ERROR,
-                "inherit names \"%s\", which is the stamp itself; name the column that points to "
-                "the parent",
-                column->name);
+      call_error(call,
+                 "inherit names \"%s\", which is the stamp itself; name the column that points to "
+                 "the parent",
+                 column->name);
     }
     const Column *target = parent_target(call, rule, parents, i);
     if (target) lineage_add_link(call, rule, parents.items[i], target);
@@ -95,7 +90,7 @@ const RuleKind *stamp_kind(void) {
   static const RuleKind kind = {
       .name = "stamp",
       .function = {"behalf_stamp", "table, column, field [, options]", 3, 4, rule_function,
-                   .innocuous = false},
+                   SQLITE_DIRECTONLY},
       .triggers = SQL(stamp_triggers),
       .mentions = stamp_mentions,
       .plan = plan_stamp_rule,

@@ -50,10 +50,11 @@ static void plan_statuses_rule(Call *call, Rule *rule) {
     witness_add(call, rule->fields, FIELD(named_columns), name->name);
   }
   if (!name || !is_unique_column(table, name)) {
-    call_fail(call, SQLITE_ERROR,
-              "\"%s\" has no unique column that names a status; give one in the option \"name\" of "
-              "behalf_define_statuses()",
-              table->name);
+    call_error(
+        call,
+        "\"%s\" has no unique column that names a status; give one in the option \"name\" of "
+        "behalf_define_statuses()",
+        table->name);
     return;
   }
   rule->subject = name->name;
@@ -82,8 +83,8 @@ static void copy_definitions(Call *call, const Rule *rule) {
 static void forget_definitions(Call *call, const Rule *rule, const char *table) {
   const char *user = query_text(call, SQL(user_of_statuses), "i", rule->id);
   if (user) {
-    call_fail(call, SQLITE_ERROR, "\"%s\" takes its statuses from \"%s\"; drop its keep rule first",
-              user, table);
+    call_error(call, "\"%s\" takes its statuses from \"%s\"; drop its keep rule first", user,
+               table);
   }
   Cleanup *mark = call->cleanups;
   scopes_begin_upkeep(call);
@@ -95,7 +96,7 @@ const RuleKind *statuses_kind(void) {
   static const RuleKind kind = {
       .name = "define_statuses",
       .function = {"behalf_define_statuses", "table [, options]", 1, 2, rule_function,
-                   .innocuous = false},
+                   SQLITE_DIRECTONLY},
       .triggers = SQL(statuses_triggers),
       .tracks = true,
       .one_per_table = true,

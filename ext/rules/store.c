@@ -1,4 +1,4 @@
-#include "rules/store.h"
+#include "rules/rules.h"
 
 #include "base/query.h"
 #include "rules/kinds.h"
@@ -47,11 +47,11 @@ Rule *rule_open(Call *call, const char *table, const RuleKind *kind, bool writin
   bool installed = writing ? schema_begin_write_if_present(call) : schema_present(call);
   Rule *rule = installed ? rules_find(rules_load(call, name), kind) : NULL;
   if (!rule) {
-    call_fail(call, SQLITE_ERROR, "table \"%s\" has no such rule; put it under behalf_%s() first",
-              table, kind->name);
+    call_error(call, "table \"%s\" has no such rule; put it under behalf_%s() first", table,
+               kind->name);
     return NULL;
   }
-  rule_plan(call, rule, registry_load(call, table_load(call, name), true));
+  rule_plan(call, rule, registry_open(call, name));
   return call_ok(call) ? rule : NULL;
 }
 

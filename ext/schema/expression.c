@@ -1,7 +1,5 @@
 #include "schema/expression.h"
 
-#include <string.h>
-
 const char *expression_between(Call *call, Token token, const char *end) {
   sqlite3_str *out = sqlite3_str_new(call->db);
   const char *previous_end = token.start;

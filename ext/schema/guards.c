@@ -1,10 +1,9 @@
 #include "schema/guards.h"
 
 #include "base/query.h"
-#include "schema/install.h"
 
 Object *guards_lift(Call *call, const char *tables) {
-  Names names = names_from_rows(call, query(call, SQL(triggers_on_tables), "t", tables));
+  Names names = query_names(call, SQL(triggers_on_tables), "t", tables);
   Object *lifted = schema_objects(call);
   for (Object **link = &lifted; *link;) {
     Object *object = *link;

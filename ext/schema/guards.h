@@ -8,8 +8,8 @@
 
 #include "schema/objects.h"
 
-/* Drops our triggers on the tables of a JSON array, and returns them. The call has begun to write.
- */
+/* Drops our triggers on the tables of a JSON array, and returns them. The call has begun
+ * to write. */
 PRIVATE Object *guards_lift(Call *call, const char *tables);
 
 /* Makes them again. Call it before the call returns, and before it unwinds past guards_lift(). */

@@ -4,7 +4,6 @@
 
 #include "base/query.h"
 #include "base/savepoint.h"
-#include "schema/revision.h"
 #include "schema/upgrade.h"
 
 /* 0 if the schema is not installed, and on failure. */
@@ -20,15 +19,16 @@ static sqlite3_int64 format_of_file(Call *call) {
   bool numbered = found && sqlite3_column_type(stmt, 0) == SQLITE_INTEGER;
   sqlite3_int64 format = numbered ? sqlite3_column_int64(stmt, 0) : 0;
   if (format > FORMAT) {
-    call_fail(call, SQLITE_ERROR,
-              "database \"%s\" has behalf format %lld, which is newer than this build's format %d; "
-              "upgrade the extension",
-              call->schema, format, FORMAT);
+    call_error(
+        call,
+        "database \"%s\" has behalf format %lld, which is newer than this build's format %d; "
+        "upgrade the extension",
+        call->schema, format, FORMAT);
   } else if (format < 1) {
-    call_fail(call, SQLITE_ERROR,
-              "table behalf_meta in database \"%s\" has no format version; if the table is your "
-              "own, rename it, and otherwise restore the file from a backup",
-              call->schema);
+    call_error(call,
+               "table behalf_meta in database \"%s\" has no format version; if the table is your "
+               "own, rename it, and otherwise restore the file from a backup",
+               call->schema);
   }
   return call_ok(call) ? format : 0;
 }
@@ -108,8 +108,7 @@ int schema_restore(Call *call) {
     while (object && object->state == OBJECT_INTACT) object = object->next;
     if (!object) break;
     if (!schema_can_restore(object)) {
-      call_fail(call, SQLITE_ERROR, "table %s is lost or altered; restore the file from a backup",
-                object->name);
+      call_error(call, "table %s is lost or altered; restore the file from a backup", object->name);
     }
     object_drop(call, object->type, object->name);
     object_create(call, object);

@@ -2,6 +2,7 @@
 #ifndef BEHALF_SCHEMA_INSTALL_H
 #define BEHALF_SCHEMA_INSTALL_H
 
+#include "base/call.h"
 #include "schema/objects.h"
 
 /* Whether the schema is installed. A format that this build does not know is an error. Until the
@@ -28,5 +29,12 @@ PRIVATE int schema_restore(Call *call);
 
 /* Whether the schema has a table of that name. */
 PRIVATE bool schema_owns_table(Call *call, const char *name);
+
+/* The optional tables of sql/schema/stored/ready_tables.sql. */
+#define READY_STATUSES "behalf_statuses"
+
+/* Each creates its table, unless the database has it. The call has begun to write. */
+PRIVATE void ready_statuses_create(Call *call);
+PRIVATE void ready_tasks_create(Call *call);
 
 #endif

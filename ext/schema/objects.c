@@ -6,7 +6,7 @@
 #include "base/query.h"
 #include "base/savepoint.h"
 #include "base/token.h"
-#include "schema/revision.h"
+#include "schema/upgrade.h"
 
 static bool creates_unique(const char *sql) {
   return token_is(token_next(token_first(sql)), "UNIQUE");

@@ -8,7 +8,7 @@
 typedef enum ObjectState {
   OBJECT_MISSING,
   OBJECT_ALTERED,
-  OBJECT_OUTDATED, /* the file's revision explains why it is missing or different; see revision.h */
+  OBJECT_OUTDATED, /* the file's revision explains why it is missing or different; see upgrade.h */
   OBJECT_INTACT
 } ObjectState;
 

@@ -1,4 +1,4 @@
-#include "schema/ready.h"
+#include "schema/install.h"
 
 #include "base/query.h"
 #include "base/savepoint.h"

@@ -1,4 +1,4 @@
-#include "schema/revision.h"
+#include "schema/upgrade.h"
 
 #include "base/query.h"
 

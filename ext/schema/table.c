@@ -30,10 +30,9 @@ void table_fail_missing(Call *call, const char *name) {
   if (!call_ok(call)) return;
   const char *bare = sqlite3_strlike("temp.%", name, 0) == 0 ? name + strlen("temp.") : name;
   if (query_text(call, SQL(table_kind), "tt", "temp", bare)) {
-    call_fail(call, SQLITE_ERROR, "\"%s\" is temporary, and has no history; use a table in a file",
-              name);
+    call_error(call, "\"%s\" is temporary, and has no history; use a table in a file", name);
   }
-  call_fail(call, SQLITE_ERROR, "table \"%!.300s\" does not exist; check its name", name);
+  call_error(call, "table \"%!.300s\" does not exist; check its name", name);
 }
 
 static bool type_mentions(const char *type, const char *pattern) {
@@ -134,8 +133,8 @@ static void find_rowid(Call *call, Table *table) {
   }
   table->rowid = free_rowid_name(table);
   if (!table->rowid) {
-    call_fail(
-        call, SQLITE_ERROR,
+    call_error(
+        call,
         "table \"%s\" hides its rowid behind columns named rowid, _rowid_ and oid; rename one",
         table->name);
   }
@@ -143,18 +142,18 @@ static void find_rowid(Call *call, Table *table) {
 
 static void refuse_kind(Call *call, const char *name, const char *kind) {
   if (strcmp(kind, "view") == 0) {
-    call_fail(call, SQLITE_ERROR, "\"%s\" is a view; track the table under it", name);
+    call_error(call, "\"%s\" is a view; track the table under it", name);
   } else if (strcmp(kind, "virtual") == 0) {
-    call_fail(
-        call, SQLITE_ERROR,
+    call_error(
+        call,
         "\"%s\" is a virtual table, which can have no triggers; track the table that feeds it",
         name);
   } else if (strcmp(kind, "shadow") == 0) {
-    call_fail(call, SQLITE_ERROR,
-              "\"%s\" is a shadow table, private to a virtual table; track the table that feeds it",
-              name);
+    call_error(
+        call, "\"%s\" is a shadow table, private to a virtual table; track the table that feeds it",
+        name);
   } else if (sqlite3_strlike("sqlite\\_%", name, '\\') == 0) {
-    call_fail(call, SQLITE_ERROR, "\"%s\" is SQLite's own table; track one of yours", name);
+    call_error(call, "\"%s\" is SQLite's own table; track one of yours", name);
   }
 }
 

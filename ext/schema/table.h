@@ -58,8 +58,8 @@ PRIVATE void table_fail_missing(Call *call, const char *name);
 /* Reads an ordinary table of the call's database. Anything else is an error, and gives NULL. */
 PRIVATE Table *table_load(Call *call, const char *name);
 
-/* The index of the column of that name, which may be NULL, in any letter case; -1 if there is none.
- */
+/* The index of the column of that name, which may be NULL, in any letter case; -1 if there
+ * is none. */
 PRIVATE int table_column_index(const Table *table, const char *name);
 
 /* That column itself, or NULL. */

@@ -3,7 +3,6 @@
 #include "base/query.h"
 #include "base/savepoint.h"
 #include "schema/objects.h"
-#include "schema/revision.h"
 
 #include <string.h>
 
@@ -35,7 +34,7 @@ static void revise_objects(Call *call) {
 }
 
 static bool app_tables_are_outdated(Call *call) {
-  Names names = names_from_rows(call, query(call, SQL(attachment_names), ""));
+  Names names = query_names(call, SQL(attachment_names), "");
   const Name *name = names.first;
   while (name && !revision_changed(call, name->text, false)) name = name->next;
   return name != NULL;

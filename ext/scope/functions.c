@@ -72,8 +72,8 @@ static void as_function(Call *call, const Args *args) {
   const char *actor = required_text(call, arg_value(args, 0), "the actor");
   const char *cause = args->count > 1 ? optional_text(call, args->values[1], "the cause") : actor;
   if (cause && options_look_alike(call, cause) && !directory_find(call, SQL(find_actor), cause)) {
-    call_fail(call, SQLITE_ERROR,
-              "the second argument is the cause; call it as behalf_as(actor, cause, options)");
+    call_error(call,
+               "the second argument is the cause; call it as behalf_as(actor, cause, options)");
   }
   options_read(call, arg_value(args, 2), options, COUNT(options));
 
@@ -90,26 +90,25 @@ static void in_function(Call *call, const Args *args) {
   const char *session = required_text(call, arg_value(args, 0), "the session");
   const char *turn = optional_text(call, arg_value(args, 1), "the turn");
   if (turn && options_look_alike(call, turn)) {
-    call_fail(call, SQLITE_ERROR,
-              "the second argument is the turn; call it as behalf_in(session, turn, options)");
+    call_error(call,
+               "the second argument is the turn; call it as behalf_in(session, turn, options)");
   }
   options_read(call, arg_value(args, 2), options, COUNT(options));
 
   const char *pair = directory_find(call, SQL(find_session), session);
   const char *tab = pair ? strchr(pair, '\t') : NULL;
   if (!tab) {
-    call_fail(call, SQLITE_ERROR,
-              "session \"%!.300s\" does not exist; create it with behalf_session(), or give an id "
-              "of your own to behalf_as()",
-              session);
+    call_error(call,
+               "session \"%!.300s\" does not exist; create it with behalf_session(), or give an id "
+               "of your own to behalf_as()",
+               session);
     return;
   }
   /* Not worth a second connection for each new turn. */
   const char *owner =
       turn && !directory_would_lock(call) ? query_text(call, SQL(find_turn), "t", turn) : NULL;
   if (owner && strcmp(owner, session) != 0) {
-    call_fail(call, SQLITE_ERROR, "turn \"%s\" is in session \"%s\"; give that session", turn,
-              owner);
+    call_error(call, "turn \"%s\" is in session \"%s\"; give that session", turn, owner);
   }
   const char *agent = call_printf(call, "%.*s", (int)(tab - pair), pair);
   open_scope(call, args,
@@ -126,8 +125,8 @@ static void end_function(Call *call, const Args *args) {
       type == SQLITE_INTEGER || type == SQLITE_FLOAT ? sqlite3_value_int64(value) : 0;
   if (token && (double)token != sqlite3_value_double(value)) token = 0;
   if (value && (token < 1 || token > scopes->last_token)) {
-    call_fail(
-        call, SQLITE_ERROR,
+    call_error(
+        call,
         "%!.80Q is not a token of this connection; give what behalf_as() or behalf_in() returned",
         optional_text(call, value, "the token"));
     return;
@@ -144,17 +143,17 @@ static void current_function(Call *call, const Args *args) {
     if (length > 0) sqlite3_result_text(args->context, value, length, SQLITE_TRANSIENT);
     return;
   }
-  call_fail(call, SQLITE_ERROR,
-            "field \"%!.80s\" is unknown; give actor, cause, session, turn, origin or intent",
-            name);
+  call_error(call,
+             "field \"%!.80s\" is unknown; give actor, cause, session, turn, origin or intent",
+             name);
 }
 
 void scope_register(Call *call) {
   static const Function functions[] = {
-      {"behalf_as", "actor [, cause [, options]]", 1, 3, as_function, .innocuous = false},
-      {"behalf_in", "session [, turn [, options]]", 1, 3, in_function, .innocuous = false},
-      {"behalf_end", "[token]", 0, 1, end_function, .innocuous = false},
-      {"behalf_current", "field", 1, 1, current_function, .innocuous = true},
+      {"behalf_as", "actor [, cause [, options]]", 1, 3, as_function, SQLITE_DIRECTONLY},
+      {"behalf_in", "session [, turn [, options]]", 1, 3, in_function, SQLITE_DIRECTONLY},
+      {"behalf_end", "[token]", 0, 1, end_function, SQLITE_DIRECTONLY},
+      {"behalf_current", "field", 1, 1, current_function, SQLITE_INNOCUOUS},
   };
   functions_register(call, functions, COUNT(functions));
 }

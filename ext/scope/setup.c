@@ -3,7 +3,6 @@
 #include "base/options.h"
 #include "base/query.h"
 #include "schema/install.h"
-#include "schema/ready.h"
 #include "scope/directory.h"
 
 static const char VERSION[] = "0.1.0";
@@ -44,9 +43,9 @@ static void actor_function(Call *call, const Args *args) {
 
 void setup_register(Call *call) {
   static const Function functions[] = {
-      {"behalf_version", "", 0, 0, version_function, .innocuous = true},
-      {"behalf_init", "[options]", 0, 1, init_function, .innocuous = false},
-      {"behalf_actor", "id, kind [, name [, options]]", 2, 4, actor_function, .innocuous = false},
+      {"behalf_version", "", 0, 0, version_function, SQLITE_INNOCUOUS},
+      {"behalf_init", "[options]", 0, 1, init_function, SQLITE_DIRECTONLY},
+      {"behalf_actor", "id, kind [, name [, options]]", 2, 4, actor_function, SQLITE_DIRECTONLY},
   };
   functions_register(call, functions, COUNT(functions));
 }

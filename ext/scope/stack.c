@@ -48,7 +48,7 @@ static void scopes_free(Scopes *scopes) {
 void scopes_create(Call *call) {
   call->conn->scopes = zalloc(sizeof(Scopes));
   call->conn->free_scopes = scopes_free;
-  if (!call->conn->scopes) call_fail(call, SQLITE_NOMEM, "out of memory");
+  if (!call->conn->scopes) call_out_of_memory(call);
 }
 
 /* The terms of is_bad_id in sql/base/stored/phrases.sql. A tab would forge a field, and broken
@@ -87,7 +87,7 @@ static Scope *push(Call *call, const char *const fields[SCOPE_FIELDS]) {
   Scopes *scopes = call->conn->scopes;
   Scope *scope = zalloc(sizeof *scope + size);
   if (!scope) {
-    call_fail(call, SQLITE_NOMEM, "out of memory");
+    call_out_of_memory(call);
     return NULL;
   }
   write_line(scope->line, fields);
@@ -101,8 +101,7 @@ static Scope *push(Call *call, const char *const fields[SCOPE_FIELDS]) {
 sqlite3_int64 scopes_push(Call *call, const char *const fields[SCOPE_FIELDS], bool in_transaction) {
   Scopes *scopes = call->conn->scopes;
   if (scopes->innermost && scopes->innermost->depth >= MAX_DEPTH) {
-    call_fail(call, SQLITE_ERROR, "%d scopes are open already; end each with behalf_end()",
-              MAX_DEPTH);
+    call_error(call, "%d scopes are open already; end each with behalf_end()", MAX_DEPTH);
   }
   Scope *scope = push(call, fields);
   if (!scope) return 0;

@@ -1,9 +1,7 @@
-#include "seal/chain.h"
+#include "seal/hashes.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-#include "seal/stretch.h"
 
 static const char hex_digits[] = "0123456789abcdef";
 
@@ -36,7 +34,6 @@ sqlite3_int64 digest_number(Call *call, const char *text) {
     const char *hex = text + digits + 1;
     if (strspn(hex, hex_digits) == HEX_LENGTH && !hex[HEX_LENGTH]) return strtoll(text, NULL, 10);
   }
-  call_fail(call, SQLITE_ERROR, "\"%!.100s\" is not a digest; give all that behalf_seal() returned",
-            text);
+  call_error(call, "\"%!.100s\" is not a digest; give all that behalf_seal() returned", text);
   return 0;
 }

@@ -1,4 +1,4 @@
-#include "seal/encode.h"
+#include "seal/hashes.h"
 
 #include <string.h>
 
@@ -15,7 +15,7 @@ static void encode_bytes(Call *call, Sha256 *sha, uint8_t tag, sqlite3_value *va
   const void *data = tag == TEXT_TAG ? sqlite3_value_text(value) : sqlite3_value_blob(value);
   uint32_t size = (uint32_t)sqlite3_value_bytes(value);
   if (!data && (tag == TEXT_TAG || size > 0)) {
-    call_fail(call, SQLITE_NOMEM, "out of memory");
+    call_out_of_memory(call);
     return;
   }
   uint8_t head[5] = {tag};
@@ -59,7 +59,7 @@ bool column_read_blob(Call *call, sqlite3_stmt *stmt, int column, void *to, size
   if ((size_t)sqlite3_column_bytes(stmt, column) != size) return false;
   const void *data = sqlite3_column_blob(stmt, column);
   if (!data) {
-    call_fail(call, SQLITE_NOMEM, "out of memory");
+    call_out_of_memory(call);
     return false;
   }
   memcpy(to, data, size);

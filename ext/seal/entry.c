@@ -1,4 +1,4 @@
-#include "seal/entry.h"
+#include "seal/hashes.h"
 
 #include "base/query.h"
 

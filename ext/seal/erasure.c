@@ -1,10 +1,9 @@
-#include "seal/erasure.h"
+#include "seal/seal.h"
 
 #include "base/pragma.h"
 #include "base/query.h"
 #include "schema/install.h"
-#include "seal/item.h"
-#include "seal/stretch.h"
+#include "seal/hashes.h"
 
 static void zero_freed_space(Call *call) {
   enum { OFF, ON };

@@ -3,15 +3,13 @@
 #include "base/options.h"
 #include "base/query.h"
 #include "schema/install.h"
-#include "seal/chain.h"
-#include "seal/item.h"
-#include "seal/stretch.h"
+#include "seal/hashes.h"
 
 static void add_stretches(Call *call, sqlite3_int64 seal, sqlite3_int64 last) {
   sqlite3_int64 done = query_int(call, SQL(sealed_seq), "");
   if (last < done) {
-    call_fail(
-        call, SQLITE_ERROR,
+    call_error(
+        call,
         "behalf_log ends at seq %lld, but was sealed up to %lld; restore the file from a backup",
         last, done);
   }
@@ -69,7 +67,7 @@ static void seal_function(Call *call, const Args *args) {
 
 void seal_register(Call *call) {
   static const Function functions[] = {
-      {"behalf_seal", "[options]", 0, 1, seal_function, .innocuous = false},
+      {"behalf_seal", "[options]", 0, 1, seal_function, SQLITE_DIRECTONLY},
   };
   functions_register(call, functions, COUNT(functions));
 }

@@ -1,9 +1,9 @@
-#include "seal/item.h"
+#include "seal/hashes.h"
 
 #include <string.h>
 
 #include "base/query.h"
-#include "seal/stretch.h"
+#include "base/value.h"
 
 typedef struct ItemKind {
   const char *kind, *table, *noun;
@@ -31,7 +31,7 @@ static const ItemKind kinds[] = {
 static const ItemKind *kind_of(Call *call, sqlite3_stmt *item) {
   if (!call_ok(call) || sqlite3_column_type(item, ITEM_KIND) != SQLITE_TEXT) return NULL;
   const char *name = (const char *)sqlite3_column_text(item, ITEM_KIND);
-  if (!name) call_fail(call, SQLITE_NOMEM, "out of memory");
+  if (!name) call_out_of_memory(call);
   for (size_t i = 0; name && i < COUNT(kinds); i++) {
     if (strcmp(kinds[i].kind, name) == 0) return &kinds[i];
   }
@@ -110,9 +110,8 @@ const char *item_fault(Call *call, Sha256 *sha, sqlite3_stmt *item) {
 
 const char *item_name(Call *call, sqlite3_stmt *item) {
   const ItemKind *kind = kind_of(call, item);
-  return call_printf(
-      call, "%s %!.300s", kind ? kind->noun : "item",
-      query_text(call, SQL(quote_value), "v", sqlite3_column_value(item, ITEM_SUBJECT)));
+  return call_printf(call, "%s %!.300s", kind ? kind->noun : "item",
+                     value_quoted(call, sqlite3_column_value(item, ITEM_SUBJECT)));
 }
 
 const char *item_table(Call *call, sqlite3_stmt *item) {

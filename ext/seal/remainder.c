@@ -1,4 +1,4 @@
-#include "seal/erasure.h"
+#include "seal/seal.h"
 
 #include "base/query.h"
 

@@ -21,8 +21,8 @@ typedef struct Sha256 {
   uint8_t block[SHA256_BLOCK];
 } Sha256;
 
-/* A hash of nothing so far. Asking the processor what it can do is slow, so make one and copy it.
- */
+/* A hash of nothing so far. Asking the processor what it can do is slow, so make one and
+ * copy it. */
 PRIVATE Sha256 sha256_new(void);
 
 PRIVATE void sha256_add(Sha256 *sha, const void *data, size_t size);

@@ -1,9 +1,8 @@
-#include "seal/stretch.h"
+#include "seal/hashes.h"
 
 #include <string.h>
 
 #include "base/query.h"
-#include "seal/entry.h"
 
 /* A proof is these nodes, each before its halves. */
 enum { SEED_NODE = 'S', HASH_NODE = 'H', SPLIT_NODE = 'N', ENTRY_NODE = 'E' };
@@ -213,10 +212,11 @@ void stretch_seal(StretchHasher *s, sqlite3_int64 seal, sqlite3_int64 first, sql
   Salt seed = salt_new();
   Hash root = find_root(s, SEAL, first, last, &seed);
   if (s->faulty) {
-    call_fail(call, SQLITE_ERROR,
-              "entries of behalf_log between seq %lld and %lld were removed; restore the file from "
-              "a backup",
-              first, last);
+    call_error(
+        call,
+        "entries of behalf_log between seq %lld and %lld were removed; restore the file from "
+        "a backup",
+        first, last);
   }
   query_run(call, SQL(add_stretch), "iiixx", seal, first, last, BYTES_OF(root), written(s));
 }
@@ -228,8 +228,7 @@ static bool agrees(StretchHasher *s, Job job, sqlite3_stmt *item) {
   s->unread = sqlite3_column_blob(item, ITEM_SALT);
   s->unread_size = (size_t)sqlite3_column_bytes(item, ITEM_SALT);
   if (!s->unread) {
-    if (sqlite3_errcode(s->call->db) == SQLITE_NOMEM)
-      call_fail(s->call, SQLITE_NOMEM, "out of memory");
+    if (sqlite3_errcode(s->call->db) == SQLITE_NOMEM) call_out_of_memory(s->call);
     return false;
   }
   Hash root = find_root(s, job, first, last, NULL);

@@ -48,7 +48,7 @@ static const char *run_statement(Call *call, Migration **migrations, const char 
   const char *rest = "", *text = sql;
   call_check(call, sqlite3_prepare_v2(call->db, sql, -1, &stmt, &rest));
   if (stmt && sqlite3_bind_parameter_count(stmt) > 0) {
-    call_fail(call, SQLITE_ERROR, "a parameter would be NULL; write its value into the script");
+    call_error(call, "a parameter would be NULL; write its value into the script");
   }
   if (stmt && call_ok(call)) {
     text = trimmed(call, sql, rest);
@@ -120,9 +120,8 @@ static void alter_function(Call *call, const Args *args) {
 
 void alter_register(Call *call) {
   static const Function functions[] = {
-      {"behalf_alter", "sql [, options]", 1, 2, alter_function, .innocuous = false},
-      {"behalf_uninstall", "confirmation [, options]", 0, 2, uninstall_function,
-       .innocuous = false},
+      {"behalf_alter", "sql [, options]", 1, 2, alter_function, SQLITE_DIRECTONLY},
+      {"behalf_uninstall", "confirmation [, options]", 0, 2, uninstall_function, SQLITE_DIRECTONLY},
   };
   functions_register(call, functions, COUNT(functions));
 }

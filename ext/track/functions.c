@@ -4,11 +4,10 @@
 
 #include "base/json_list.h"
 #include "base/query.h"
+#include "capture/capture.h"
 #include "capture/describe.h"
-#include "capture/settings.h"
-#include "rules/apply.h"
 #include "rules/renames.h"
-#include "rules/store.h"
+#include "rules/rules.h"
 #include "schema/install.h"
 #include "scope/events.h"
 
@@ -43,8 +42,7 @@ static Names choose_tables(Call *call, Names skip, Summary *summary) {
   enum { NAME, REASON };
   for (const Name *name = skip.first; name; name = name->next) {
     if (table_exists(call, name->text)) continue;
-    call_fail(call, SQLITE_ERROR, "skip names \"%s\", which is no table; check its name",
-              name->text);
+    call_error(call, "skip names \"%s\", which is no table; check its name", name->text);
   }
   Names tables = {0};
   const Object *ours = schema_objects(call);
@@ -121,7 +119,7 @@ static void track_function(Call *call, const Args *args) {
       .erase_deleted = &options[ERASE_DELETED],
       .all_tables = is_star(name)};
   if (options[SKIP].given && !settings.all_tables) {
-    call_fail(call, SQLITE_ERROR, "option \"skip\" is for behalf_track('*'); leave it out");
+    call_error(call, "option \"skip\" is for behalf_track('*'); leave it out");
   }
   bool dry_run = options[DRY_RUN].flag;
   if (!dry_run) schema_begin_write(call);
@@ -132,7 +130,7 @@ static void track_function(Call *call, const Args *args) {
   if (settings.all_tables) {
     tables = choose_tables(call, options[SKIP].list, &summary);
   } else if (schema_owns_table(call, name)) {
-    call_fail(call, SQLITE_ERROR, "\"%s\" is behalf's own table; track one of yours", name);
+    call_error(call, "\"%s\" is behalf's own table; track one of yours", name);
   } else {
     names_add(call, &tables, name);
   }
@@ -150,7 +148,7 @@ static void untrack_function(Call *call, const Args *args) {
   if (schema_begin_write_if_present(call)) {
     renames_follow_all(call); /* while the triggers that show them are there */
     if (is_star(name)) {
-      tables = names_from_rows(call, query(call, SQL(tracked_tables), ""));
+      tables = query_names(call, SQL(tracked_tables), "");
     } else {
       names_add(call, &tables, name);
     }
@@ -162,8 +160,8 @@ static void untrack_function(Call *call, const Args *args) {
     const Rule *rule = rules_declared_on(call, table->text);
     while (rule && !rule->kind->tracks) rule = rule->next;
     if (rule && table_exists(call, table->text)) {
-      call_fail(
-          call, SQLITE_ERROR,
+      call_error(
+          call,
           "\"%s\" is under behalf_%s, which needs its history; call behalf_drop_rule(%Q, %Q) first",
           table->text, rule->kind->name, table->text, rule->kind->name);
     }
@@ -176,8 +174,8 @@ static void untrack_function(Call *call, const Args *args) {
 
 void track_register(Call *call) {
   static const Function functions[] = {
-      {"behalf_track", "table [, options]", 1, 2, track_function, .innocuous = false},
-      {"behalf_untrack", "table", 1, 1, untrack_function, .innocuous = false},
+      {"behalf_track", "table [, options]", 1, 2, track_function, SQLITE_DIRECTONLY},
+      {"behalf_untrack", "table", 1, 1, untrack_function, SQLITE_DIRECTONLY},
   };
   functions_register(call, functions, COUNT(functions));
 }

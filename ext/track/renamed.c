@@ -17,8 +17,7 @@ static Rename *renames_in_json(Call *call, const Option *option, const char *jso
     rename_add(call, &list, key, query_column(call, stmt, VALUE));
   }
   if (!sound) {
-    call_fail(call, SQLITE_ERROR, "option \"%s\" is malformed; give it as %s", option->key,
-              example);
+    call_error(call, "option \"%s\" is malformed; give it as %s", option->key, example);
   }
   return call_ok(call) ? list : NULL;
 }
@@ -62,9 +61,9 @@ static Rename *check_renames(Call *call, const Option *option, const Table *tabl
       fault = "history does not have the old name";
     }
     if (fault) {
-      call_fail(call, SQLITE_ERROR, "%s has \"%!.300s\" as \"%!.300s\"%s, but %s; check the names",
-                option->key, rename->from, rename->to,
-                table ? call_printf(call, " in \"%s\"", table->name) : "", fault);
+      call_error(call, "%s has \"%!.300s\" as \"%!.300s\"%s, but %s; check the names", option->key,
+                 rename->from, rename->to,
+                 table ? call_printf(call, " in \"%s\"", table->name) : "", fault);
     }
     if (from.known) rename_add(call, &pending, rename->from, rename->to);
   }

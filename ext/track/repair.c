@@ -2,12 +2,12 @@
 
 #include "base/json_list.h"
 #include "base/query.h"
+#include "capture/capture.h"
 #include "capture/describe.h"
-#include "capture/settings.h"
-#include "rules/apply.h"
 #include "rules/renames.h"
+#include "rules/rules.h"
 #include "schema/install.h"
-#include "schema/revision.h"
+#include "schema/upgrade.h"
 #include "scope/events.h"
 #include "scope/stack.h"
 
@@ -16,7 +16,7 @@
 static Outcome repair_table(Call *call, const char *name, JsonList *skipped) {
   Cleanup *mark = call->cleanups;
   Outcome outcome = {0};
-  Tracking *tracking = registry_load(call, table_load(call, name), true);
+  Tracking *tracking = registry_open(call, name);
   settings_apply(call, NULL, tracking);
   describe(call, tracking); /* for what it refuses */
   if (!rules_skip_fault(call, skipped, name)) {
@@ -39,7 +39,7 @@ static Names follow_renames(Call *call, const Option *tables, const Option *colu
 void repair_for_upgrade(Call *call) {
   Names renamed = renames_follow_all(call);
   JsonList *skipped = json_list_new(call);
-  Names tables = names_from_rows(call, query(call, SQL(tables_in_care), ""));
+  Names tables = query_names(call, SQL(tables_in_care), "");
   for (const Name *table = tables.first; table && call_ok(call); table = table->next) {
     const char *name = registry_live_name(call, table->text);
     if (name && (repair_table(call, name, skipped).rows > 0 || names_have(renamed, name))) {
@@ -64,7 +64,7 @@ static void repair_function(Call *call, const Args *args) {
 
   JsonList *repaired = json_list_new(call), *skipped = json_list_new(call);
   sqlite3_int64 rows = 0;
-  Names tables = names_from_rows(call, query(call, SQL(tables_in_care), ""));
+  Names tables = query_names(call, SQL(tables_in_care), "");
   for (const Name *table = tables.first; table && call_ok(call); table = table->next) {
     const char *name = registry_live_name(call, table->text);
     if (!name) {
@@ -84,7 +84,7 @@ static void repair_function(Call *call, const Args *args) {
 
 void repair_register(Call *call) {
   static const Function functions[] = {
-      {"behalf_repair", "[options]", 0, 1, repair_function, .innocuous = false},
+      {"behalf_repair", "[options]", 0, 1, repair_function, SQLITE_DIRECTONLY},
   };
   functions_register(call, functions, COUNT(functions));
 }

@@ -6,9 +6,8 @@
 #include "base/query.h"
 #include "base/savepoint.h"
 #include "base/token.h"
-#include "rules/apply.h"
 #include "rules/renames.h"
-#include "rules/store.h"
+#include "rules/rules.h"
 #include "schema/install.h"
 #include "scope/events.h"
 #include "track/track.h"
@@ -21,7 +20,7 @@ typedef struct Snapshot {
 } Snapshot;
 
 static Names tables_in_care(Call *call) {
-  return names_from_rows(call, query(call, SQL(tables_in_care), ""));
+  return query_names(call, SQL(tables_in_care), "");
 }
 
 Migration *migration_begin(Call *call) {
@@ -46,9 +45,9 @@ static void refuse_ours(Call *call, const Statement *statement) {
   if (statement->creates) return;
   if (schema_owns_table(call, statement->object) ||
       query_int(call, SQL(is_attachment_named), "t", statement->object)) {
-    call_fail(call, SQLITE_ERROR,
-              "\"%s\" is behalf's own; use behalf_untrack, behalf_drop_rule or behalf_uninstall",
-              statement->object);
+    call_error(call,
+               "\"%s\" is behalf's own; use behalf_untrack, behalf_drop_rule or behalf_uninstall",
+               statement->object);
   }
 }
 
@@ -56,8 +55,7 @@ static void refuse_ours(Call *call, const Statement *statement) {
 static void release_column(Call *call, const char *table, const char *column) {
   static const char *const types[] = {"trigger", "index"};
   for (size_t i = 0; i < COUNT(types); i++) {
-    Names names =
-        names_from_rows(call, query(call, SQL(attachments_in_the_way), "tt", table, types[i]));
+    Names names = query_names(call, SQL(attachments_in_the_way), "tt", table, types[i]);
     for (const Name *name = names.first; name; name = name->next) {
       object_drop(call, types[i], name->text);
     }
@@ -130,7 +128,7 @@ static void let_go(Call *call, Names tables) {
 /* Returns how many rows it logged. */
 static sqlite3_int64 mend_altered_table(Call *call, const char *table, const Settings *settings) {
   Cleanup *mark = call->cleanups;
-  Tracking *tracking = registry_load(call, table_load(call, table), true);
+  Tracking *tracking = registry_open(call, table);
   settings_apply(call, settings, tracking);
   Outcome outcome = rules_apply(call, tracking, KEEP_RECORDING, NULL);
   call_unwind(call, mark);

@@ -1,16 +1,57 @@
+/* The parts of behalf_alter(): reading a statement of its script, and following what the script
+ * does. */
+#ifndef BEHALF_TRACK_SCRIPT_H
+#define BEHALF_TRACK_SCRIPT_H
+
+#include "base/call.h"
+#include "base/json_list.h"
+#include "capture/capture.h"
+
+/* What a statement of a migration does, as far as its first words tell. */
+typedef enum Action {
+  ACTION_NONE, /* it leaves the schema alone */
+  ACTION_RENAME_TABLE,
+  ACTION_RENAME_COLUMN,
+  ACTION_DROP_COLUMN,
+  ACTION_DROP_TABLE,
+  ACTION_OTHER, /* any other CREATE, ALTER or DROP */
+} Action;
+
+typedef struct Statement {
+  Action action;
+  bool creates;
+  const char *schema;            /* the database that it changes */
+  const char *object;            /* what it creates, alters or drops */
+  const char *table;             /* that, or the table that the index or the trigger is on */
+  const char *column, *new_name; /* where the action has them */
+} Statement;
+
+/* Fails if the first statement of `sql` has no place in a migration. Call it before preparing that
+ * statement, which is when a PRAGMA acts. */
+PRIVATE void statement_screen(Call *call, const char *sql);
+
+/* Reads a statement that SQLite has accepted, and has yet to run. */
+PRIVATE Statement statement_read(Call *call, const char *sql);
+
+/* The rows that broke a rule or a foreign key before a migration lifted it. There may be no more of
+ * them afterwards. */
+typedef struct Tally Tally;
+
+/* Each adds to a list for the call's database. The first count of anything stands. */
+PRIVATE void tally_rules(Call *call, Tally **list, const char *table);
+PRIVATE void tally_orphans(Call *call, Tally **list, const char *parent);
+
+/* Fails if more rows break a rule of the table than did. */
+PRIVATE void tally_check_rules(Call *call, const Tally *list, const char *table);
+
+/* Fails if more rows lack their parent than did. */
+PRIVATE void tally_check_orphans(Call *call, const Tally *list);
+
 /* One database's part in a call of behalf_alter().
  *
  * Our triggers stay in place while the script runs, unless a statement takes them away or needs
  * them gone. Each table whose definition changed is mended once, at the end, so the script may pass
  * through shapes that its rules would not fit. */
-#ifndef BEHALF_TRACK_SCRIPT_H
-#define BEHALF_TRACK_SCRIPT_H
-
-#include "base/json_list.h"
-#include "capture/settings.h"
-#include "track/statement.h"
-#include "track/tally.h"
-
 typedef struct Migration {
   const char *schema;
   bool installed; /* the database has our schema */

@@ -1,4 +1,4 @@
-#include "track/statement.h"
+#include "track/script.h"
 
 #include "base/names.h"
 #include "base/query.h"
@@ -28,12 +28,12 @@ static const char *read_qualified(Call *call, Token *token, const char **schema)
 static void screen_pragma(Call *call, Token token) {
   const char *schema = NULL, *name = read_qualified(call, &token, &schema);
   if (sqlite3_stricmp(name, "foreign_keys") == 0) {
-    call_fail(call, SQLITE_ERROR,
-              "PRAGMA foreign_keys does nothing in a transaction, and a rebuild does not need it "
-              "here; leave it out");
+    call_error(call,
+               "PRAGMA foreign_keys does nothing in a transaction, and a rebuild does not need it "
+               "here; leave it out");
   } else if (sqlite3_stricmp(name, "writable_schema") == 0) {
-    call_fail(call, SQLITE_ERROR,
-              "changes under PRAGMA writable_schema cannot be followed; rebuild the table instead");
+    call_error(
+        call, "changes under PRAGMA writable_schema cannot be followed; rebuild the table instead");
   }
 }
 
@@ -43,9 +43,8 @@ void statement_screen(Call *call, const char *sql) {
   Token token = token_first(sql);
   for (size_t i = 0; i < COUNT(refused); i++) {
     if (!token_is(token, refused[i])) continue;
-    call_fail(call, SQLITE_ERROR,
-              "%s cannot be part of the script, which runs as one transaction; leave it out",
-              refused[i]);
+    call_error(call, "%s cannot be part of the script, which runs as one transaction; leave it out",
+               refused[i]);
   }
   if (accept_word(&token, "PRAGMA")) screen_pragma(call, token);
 }

@@ -1,10 +1,10 @@
-#include "track/tally.h"
+#include "track/script.h"
 
 #include <stdint.h>
 
 #include "base/query.h"
-#include "rules/apply.h"
-#include "rules/store.h"
+#include "base/value.h"
+#include "rules/rules.h"
 
 struct Tally {
   sqlite3_int64 rule; /* or 0 for the orphans of `parent` */
@@ -34,11 +34,11 @@ static sqlite3_int64 count_violations(Call *call, Rule *rule, const char *table,
   enum { KEY, PROBLEM };
   Cleanup *mark = call->cleanups;
   sqlite3_int64 count = 0;
-  rule_plan(call, rule, registry_load(call, table_load(call, table), true));
+  rule_plan(call, rule, registry_open(call, table));
   sqlite3_stmt *rows = call_ok(call) ? rule_violations(call, rule) : NULL;
   while (rows && query_row(call, rows)) {
     if (++count <= limit) continue;
-    const char *key = query_text(call, SQL(quote_value), "v", sqlite3_column_value(rows, KEY));
+    const char *key = value_quoted(call, sqlite3_column_value(rows, KEY));
     call_fail(call, SQLITE_CONSTRAINT,
               "the script breaks behalf_%s on \"%s\": row %!.200s %s; mend the rows in the script",
               rule->kind->name, table, key, query_column(call, rows, PROBLEM));

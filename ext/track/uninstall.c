@@ -11,10 +11,11 @@
 static void require_confirmation(Call *call, const char *given) {
   const char *phrase = call_printf(call, "destroy the history of %s", call->schema);
   if (sqlite3_stricmp(given, phrase) == 0) return;
-  call_fail(call, SQLITE_ERROR,
-            "this deletes all history, sessions and messages in database \"%s\" for good; back the "
-            "file up, and confirm with %Q as the first argument",
-            call->schema, phrase);
+  call_error(
+      call,
+      "this deletes all history, sessions and messages in database \"%s\" for good; back the "
+      "file up, and confirm with %Q as the first argument",
+      call->schema, phrase);
 }
 
 static bool holds_rows(const Object *object) {
@@ -31,15 +32,15 @@ static void refuse_dependents(Call *call, const Object *ours) {
     if (objects_find(ours, name)) continue;
     for (const Object *object = ours; object; object = object->next) {
       if (!holds_rows(object) || !expression_mentions(sql, object->name)) continue;
-      call_fail(call, SQLITE_ERROR, "your %s \"%s\" depends on %s; drop or change it first",
-                query_column(call, stored, TYPE), name, object->name);
+      call_error(call, "your %s \"%s\" depends on %s; drop or change it first",
+                 query_column(call, stored, TYPE), name, object->name);
     }
   }
 }
 
 static int drop_attachments(Call *call, const char *type) {
   int dropped = 0;
-  Names names = names_from_rows(call, query(call, SQL(all_attachments), "t", type));
+  Names names = query_names(call, SQL(all_attachments), "t", type);
   for (const Name *name = names.first; name; name = name->next, dropped++) {
     object_drop(call, type, name->text);
   }

@@ -136,8 +136,8 @@ static void add_step_to_row(RowHistory *history, Step *step) {
 }
 
 /* SQLite gives the last rowid out again, so another writer's insert after a delete may be another
- * row altogether. It is the same row if it has the same values, or once an undo has given it those.
- */
+ * row altogether. It is the same row if it has the same values, or once an undo has given
+ * it those. */
 static void detect_reused_key(Call *call, RowHistory *history, Change change) {
   bool undoing = undo_of(call, change.seq);
   sqlite3_int64 deleted = history->deleted_for_another;

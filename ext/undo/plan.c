@@ -5,8 +5,7 @@
 #include "capture/describe.h"
 
 static const char *row_name(Call *call, const Row *row) {
-  return call_printf(call, "row %!.200s of \"%s\"",
-                     query_text(call, SQL(quote_value), "v", row->key),
+  return call_printf(call, "row %!.200s of \"%s\"", value_quoted(call, row->key),
                      row->table->tracking->table->name);
 }
 
@@ -87,17 +86,16 @@ static UndoTable *find_table(Call *call, Plan *plan, sqlite3_int64 id) {
   const char *known_as = query_text(call, SQL(name_of_table), "i", id);
   const char *name = registry_live_name(call, known_as);
   if (!name)
-    call_fail(call, SQLITE_ERROR,
-              "table \"%s\" is gone, so its changes cannot be undone; restore it", known_as);
-  Tracking *tracking = registry_load(call, table_load(call, name), true);
+    call_error(call, "table \"%s\" is gone, so its changes cannot be undone; restore it", known_as);
+  Tracking *tracking = registry_open(call, name);
   table = call_alloc(call, sizeof *table);
   if (!table || !tracking) return NULL;
   if (!tracking->tracked || registry_unplaced_column(tracking) ||
       registry_lost_place(tracking, TREATMENTS)) {
-    call_fail(call, SQLITE_ERROR,
-              "history is behind table \"%s\", so its changes cannot be undone; run "
-              "SELECT behalf_repair() first",
-              name);
+    call_error(call,
+               "history is behind table \"%s\", so its changes cannot be undone; run "
+               "SELECT behalf_repair() first",
+               name);
   }
   describe(call, tracking); /* for what it refuses */
   *table = (UndoTable){.id = id,
@@ -122,8 +120,8 @@ void plan_load(Call *call, Plan *plan, const Target *target) {
     step->op = (Op)sqlite3_column_int(entries, OP);
     step->table = find_table(call, plan, sqlite3_column_int64(entries, TABLE_ID));
     if (step->op == OP_BASELINE) {
-      call_fail(call, SQLITE_ERROR,
-                "change %lld is a baseline, which nobody made; delete the row instead", step->seq);
+      call_error(call, "change %lld is a baseline, which nobody made; delete the row instead",
+                 step->seq);
     }
   }
   sqlite3_reset(entries);

@@ -27,8 +27,8 @@ typedef struct UndoTable {
   struct UndoTable *next;
 } UndoTable;
 
-/* A row that the target changed. Its key can change, so the plan follows the row through the log.
- */
+/* A row that the target changed. Its key can change, so the plan follows the row through
+ * the log. */
 typedef struct Row {
   UndoTable *table;
   struct Step *first, *last;
@@ -41,8 +41,8 @@ typedef struct Row {
    * reversed. For each column, only steps after this seq put an old value back. */
   sqlite3_int64 *reverse_cell_after;
   sqlite3_int64 reverse_row_after; /* only steps after this seq insert or delete the row again */
-  bool *set_by_others; /* for each column: another writer has set it since, and the target never did
-                        */
+  bool *set_by_others; /* for each column: another writer has set it since, and the target
+                        * never did */
   bool alive;          /* in history, before the undo */
   bool skipped;
   struct Row *next;

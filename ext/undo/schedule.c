@@ -121,8 +121,8 @@ static void leave_out_equal(Call *call, const Row *row, Values values) {
   }
 }
 
-/* Puts back what the app's triggers changed in a restored row. Returns whether anything needed it.
- */
+/* Puts back what the app's triggers changed in a restored row. Returns whether anything
+ * needed it. */
 static bool correct_row(Call *call, Plan *plan, Row *row, Values values) {
   (void)plan;
   if (!row_differs(call, row, values)) return false;
@@ -141,8 +141,8 @@ static bool report_orphan(Call *call, Plan *plan, Row *row, Values values) {
   return row->skipped;
 }
 
-/* Visits each row that is not skipped, with its final values. Returns whether any visit was true.
- */
+/* Visits each row that is not skipped, with its final values. Returns whether any visit
+ * was true. */
 static bool visit_restored_rows(Call *call, const Attempt *attempt,
                                 bool (*visit)(Call *, Plan *, Row *, Values)) {
   bool any = false;

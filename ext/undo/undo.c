@@ -113,8 +113,7 @@ static void undo_function(Call *call, const Args *args) {
   target.session = options[SESSION].text;
   target.schema = options[SCHEMA].text;
   if (options[SKIP_CONFLICTS].flag && options[FORCED].flag) {
-    call_fail(call, SQLITE_ERROR,
-              "options \"skip_conflicts\" and \"force\" contradict; choose one");
+    call_error(call, "options \"skip_conflicts\" and \"force\" contradict; choose one");
   }
 
   schema_begin_write_if_alone(call);
@@ -130,7 +129,7 @@ static void undo_function(Call *call, const Args *args) {
 
 void undo_register(Call *call) {
   static const Function functions[] = {
-      {"behalf_undo", "kind, id [, options]", 2, 3, undo_function, .innocuous = false},
+      {"behalf_undo", "kind, id [, options]", 2, 3, undo_function, SQLITE_DIRECTONLY},
   };
   functions_register(call, functions, COUNT(functions));
 }

@@ -23,10 +23,10 @@ void verify_rows(Call *call, const Plan *plan) {
       if (row->table != table || row->skipped || row->displaced) continue;
       query_bind(call, live, "v", row->key);
       if (replay_next(call, replay, live) ? is_as_recorded(replay) : !row->alive) continue;
-      call_fail(
-          call, SQLITE_ERROR,
+      call_error(
+          call,
           "row %!.200s of \"%s\" is not as history has it, so nothing was undone; see behalf_check",
-          query_text(call, SQL(quote_value), "v", row->key), table->tracking->table->name);
+          value_quoted(call, row->key), table->tracking->table->name);
     }
     call_unwind(call, mark);
   }
@@ -90,7 +90,7 @@ void verify_side_effects(Call *call, Plan *plan, sqlite3_int64 before, bool dry_
       call_fail(
           call, SQLITE_CONSTRAINT,
           "row %!.200s of \"%s\" %s, so nothing was undone; %s the option \"force\" or \"ignore\"",
-          query_text(call, SQL(quote_value), "v", key), table, problem, plan->remedy);
+          value_quoted(call, key), table, problem, plan->remedy);
     }
   }
   sqlite3_reset(changes);

@@ -46,7 +46,7 @@ static const Table *describe_other(Call *call, Fields *fields, ForeignKey *key, 
   const char *name = key->other;
   bool tracked = false;
   sqlite3_int64 id = registry_find(call, name, &tracked);
-  const Tracking *other = tracked ? registry_load(call, table_load(call, name), true) : NULL;
+  const Tracking *other = tracked ? registry_open(call, name) : NULL;
   field_identifier(call, fields, FIELD(other), name);
   field_flag(call, fields, FIELD(other_tracked), other != NULL);
   field_flag(call, fields, FIELD(spares_orphans), other && !enforced);
@@ -140,7 +140,7 @@ static sqlite3_stmt *prepare_for_columns(Call *call, const UndoTable *table, Sql
   size_t size = strlen(signature) + 1;
   Prepared *prepared = call_ok(call) ? zalloc(sizeof *prepared + size) : NULL;
   if (!prepared) {
-    call_fail(call, SQLITE_NOMEM, "out of memory");
+    call_out_of_memory(call);
     return NULL;
   }
   memcpy(prepared->signature, signature, size);

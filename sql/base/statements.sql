@@ -22,7 +22,7 @@ SELECT json_quote(?1)
 -- export: echo
 SELECT ?1
 
--- export: quote_value
+-- name: quote_value
 SELECT quote(?1)
 
 -- A row's key as a member of JSON. Before 3.42, SQLite writes infinity as Inf, which is no JSON.

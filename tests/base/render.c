@@ -7,7 +7,7 @@
 
 #include "base/query.h"
 #include "capture/describe.h"
-#include "rules/store.h"
+#include "rules/rules.h"
 #include "schema/install.h"
 
 int sqlite3_behalf_init(sqlite3 *db, char **error, const sqlite3_api_routines *api);
@@ -19,7 +19,7 @@ static const Fields *describe_last_table(Call *call) {
   if (!query_row(call, last)) return NULL;
   const char *name = query_column(call, last, 0);
   query_script(call, call_printf(call, "SELECT behalf_track(%Q)", name));
-  Tracking *tracking = registry_load(call, table_load(call, name), true);
+  Tracking *tracking = registry_open(call, name);
   Rule *rule = rules_load(call, name);
   if (!rule) return describe(call, tracking);
   rule_plan(call, rule, tracking);

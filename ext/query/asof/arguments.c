@@ -1,4 +1,4 @@
-#include "query/asof/arguments.h"
+#include "query/asof/asof.h"
 
 #include <string.h>
 
@@ -16,8 +16,8 @@ static const char *unquote(Call *call, const char *text) {
 }
 
 static void set_once(Call *call, const char **field, const char *name, const char *value) {
-  if (*field) call_fail(call, SQLITE_ERROR, "the argument \"%s\" is given twice; keep one", name);
-  if (!*value) call_fail(call, SQLITE_ERROR, "the argument \"%s\" is empty; give it a value", name);
+  if (*field) call_error(call, "the argument \"%s\" is given twice; keep one", name);
+  if (!*value) call_error(call, "the argument \"%s\" is empty; give it a value", name);
   *field = value;
 }
 
@@ -30,17 +30,16 @@ static void read_named(Call *call, Arguments *arguments, Token name, const char 
     set_once(call, fields[i], names[i], value);
     return;
   }
-  call_fail(call, SQLITE_ERROR,
-            "there is no argument \"%.*s\"; use seq, time, before_turn or session", name.length,
-            name.start);
+  call_error(call, "there is no argument \"%.*s\"; use seq, time, before_turn or session",
+             name.length, name.start);
 }
 
 static void read_positional(Call *call, Arguments *arguments, const char *value) {
   if (!arguments->table) {
     set_once(call, &arguments->table, "table", value);
   } else if (time_is_number(value)) {
-    call_fail(call, SQLITE_ERROR, "%s could be a seq or Unix seconds; write seq=%s or time=%s",
-              value, value, value);
+    call_error(call, "%s could be a seq or Unix seconds; write seq=%s or time=%s", value, value,
+               value);
   } else {
     set_once(call, &arguments->time, "time", value);
   }
@@ -57,14 +56,13 @@ Arguments arguments_read(Call *call, int count, const char *const *texts) {
     }
   }
   if (!arguments.table) {
-    call_fail(call, SQLITE_ERROR, "the table is missing; write behalf_asof(orders, seq=12)");
+    call_error(call, "the table is missing; write behalf_asof(orders, seq=12)");
   }
   if (!!arguments.seq + !!arguments.time + !!arguments.turn > 1) {
-    call_fail(call, SQLITE_ERROR,
-              "several points are given; keep one of seq, time and before_turn");
+    call_error(call, "several points are given; keep one of seq, time and before_turn");
   }
   if (arguments.session && !arguments.turn) {
-    call_fail(call, SQLITE_ERROR, "\"session\" only says whose turn is meant; add before_turn");
+    call_error(call, "\"session\" only says whose turn is meant; add before_turn");
   }
   return arguments;
 }

@@ -2,12 +2,11 @@
 
 #include "base/function.h"
 #include "base/query.h"
-#include "query/asof/point.h"
-#include "query/asof/scan.h"
+#include "query/asof/asof.h"
 #include "schema/install.h"
 #include "scope/events.h"
 
-enum { WITH_POINT = 16 }; /* in a plan, beside the bits of scan.h: the point is the first value */
+enum { WITH_POINT = 16 }; /* in a plan, beside the bits of asof.h: the point is the first value */
 
 enum { NOT_FIXED = -1 };
 
@@ -72,10 +71,10 @@ static int make_table(Connection *conn, int argc, const char *const *argv, bool 
   Call *keeper = &table->keeper;
   table->name = call_printf(keeper, "%s", argv[NAME]);
   if (sqlite3_stricmp(argv[DATABASE], "temp") != 0) {
-    call_fail(keeper, SQLITE_ERROR,
-              "\"%s\" would be stored in database \"%s\", where other clients could not read it; "
-              "create it as temp.%s",
-              argv[NAME], argv[DATABASE], argv[NAME]);
+    call_error(keeper,
+               "\"%s\" would be stored in database \"%s\", where other clients could not read it; "
+               "create it as temp.%s",
+               argv[NAME], argv[DATABASE], argv[NAME]);
   }
   table->arguments = arguments_read(keeper, argc - FIRST_ARGUMENT, argv + FIRST_ARGUMENT);
   table->shape =
@@ -206,10 +205,10 @@ static void prepare_cursor(AsofCursor *cursor, const AsofTable *table) {
   bool present = sqlite3_db_readonly(call->db, shape->schema) >= 0 && schema_present(call);
   const char *name = present ? query_text(call, SQL(name_of_table), "i", shape->table_id) : NULL;
   if (sqlite3_stricmp(name, shape->name) != 0) {
-    call_fail(call, SQLITE_ERROR,
-              "database \"%s\" no longer has the history of \"%s\"; drop temp.%s and create it "
-              "again",
-              shape->schema, shape->name, table->name);
+    call_error(call,
+               "database \"%s\" no longer has the history of \"%s\"; drop temp.%s and create it "
+               "again",
+               shape->schema, shape->name, table->name);
   }
   cursor->point = table->point;
   if (table->point == NOT_FIXED) cursor->timeline = timeline_load(call, shape);
@@ -241,9 +240,8 @@ static int asof_filter(sqlite3_vtab_cursor *base, int plan, const char *plan_tex
     cursor->given_point = call_copy_value(call, *argv);
     cursor->point = point_of_value(call, cursor->timeline, *argv++);
   } else if (!arguments_have_point(&table->arguments)) {
-    call_fail(call, SQLITE_ERROR,
-              "\"%s\" was created with no point; read it as %s(seq) or %s(time)", table->name,
-              table->name, table->name);
+    call_error(call, "\"%s\" was created with no point; read it as %s(seq) or %s(time)",
+               table->name, table->name, table->name);
   }
   if (call_ok(call)) scan_start(call, cursor->scan, cursor->point, plan, argv);
   return asof_next(base);

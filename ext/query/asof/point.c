@@ -1,4 +1,4 @@
-#include "query/asof/point.h"
+#include "query/asof/asof.h"
 
 #include <stdint.h>
 #include <string.h>
@@ -57,14 +57,12 @@ static void require_tracked(Call *call, const Timeline *timeline, const Switch *
                             const char *what) {
   const Switch *first = timeline->first;
   if (early) {
-    call_fail(call, SQLITE_ERROR,
-              "%s is before table \"%s\" was tracked; its history starts at seq %lld%s%s", what,
-              timeline->table, first ? first->seq : timeline->since, first ? ", " : "",
-              first ? first->time : "");
+    call_error(call, "%s is before table \"%s\" was tracked; its history starts at seq %lld%s%s",
+               what, timeline->table, first ? first->seq : timeline->since, first ? ", " : "",
+               first ? first->time : "");
   } else if (last && !last->on) {
-    call_fail(call, SQLITE_ERROR,
-              "table \"%s\" was not tracked at %s; its history stops at seq %lld, %s",
-              timeline->table, what, last->seq, last->time);
+    call_error(call, "table \"%s\" was not tracked at %s; its history stops at seq %lld, %s",
+               timeline->table, what, last->seq, last->time);
   }
 }
 
@@ -77,8 +75,8 @@ static sqlite3_int64 require_unpruned(Call *call, sqlite3_int64 unix_ms, sqlite3
   sqlite3_stmt *prune = query(call, SQL(last_prune), "");
   sqlite3_int64 horizon = query_row(call, prune) ? sqlite3_column_int64(prune, LAST_SEQ) : 0;
   if (horizon && (seq < horizon || unix_ms < sqlite3_column_int64(prune, BEFORE_MS))) {
-    call_fail(call, SQLITE_ERROR, "%s is in history that is pruned; it now starts at seq %lld, %s",
-              what, horizon, query_column(call, prune, BEFORE));
+    call_error(call, "%s is in history that is pruned; it now starts at seq %lld, %s", what,
+               horizon, query_column(call, prune, BEFORE));
   }
   call_unwind(call, mark);
   return horizon;
@@ -94,7 +92,7 @@ static sqlite3_int64 at_seq(Call *call, const Timeline *timeline, sqlite3_int64 
                             const char *what) {
   sqlite3_int64 end = newest_seq(call);
   if (seq > end) {
-    call_fail(call, SQLITE_ERROR, "%s is yet to come; the log ends at seq %lld", what, end);
+    call_error(call, "%s is yet to come; the log ends at seq %lld", what, end);
   }
   require_unpruned(call, INT64_MAX, seq, what);
   const Switch *last = NULL;
@@ -140,7 +138,7 @@ static sqlite3_int64 at_given_time(Call *call, const Timeline *timeline, const c
 static sqlite3_int64 at_given_seq(Call *call, const Timeline *timeline, const char *text) {
   size_t digits = strspn(text, "0123456789");
   if (text[digits] || digits > MAX_SEQ_DIGITS) {
-    call_fail(call, SQLITE_ERROR, "\"%!.100s\" is not a seq; take one from behalf_changes", text);
+    call_error(call, "\"%!.100s\" is not a seq; take one from behalf_changes", text);
     return 0;
   }
   sqlite3_int64 seq = 0;
@@ -167,8 +165,8 @@ static sqlite3_int64 before_turn(Call *call, const Timeline *timeline, const cha
     if (!first || start < first) return start;
   }
   if (!first) {
-    call_fail(call, SQLITE_ERROR, "turn \"%s\" changed nothing in database \"%s\"; give a time",
-              turn, own_schema);
+    call_error(call, "turn \"%s\" changed nothing in database \"%s\"; give a time", turn,
+               own_schema);
   }
   return at_seq(call, timeline, first - 1, what);
 }

@@ -1,4 +1,4 @@
-#include "query/asof/scan.h"
+#include "query/asof/asof.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "query/asof/shape.h"
+#include "query/asof/asof.h"
 
 #include "base/names.h"
 #include "base/query.h"
@@ -93,9 +93,9 @@ static void read_subject(Call *call, Call *keeper, Shape *shape, const Subject *
   keep_columns(keeper, shape, columns);
   int room = sqlite3_limit(call->db, SQLITE_LIMIT_COLUMN, -1) - 2; /* for the hidden ones */
   if (!has_point && shape->table.column_count > room) {
-    call_fail(call, SQLITE_ERROR,
-              "the table has %d columns, and the limit with no point is %d; give a seq or a time",
-              shape->table.column_count, room);
+    call_error(call,
+               "the table has %d columns, and the limit with no point is %d; give a seq or a time",
+               shape->table.column_count, room);
   }
   shape->table_id = subject->table_id;
   shape->schema = keeper->schema = call_printf(keeper, "%s", call->schema);

@@ -1,7 +1,6 @@
 /* Graphviz's DOT language. */
 #include <string.h>
 
-#include "query/graph/label.h"
 #include "query/graph/model.h"
 
 /* Even in a quoted label, Graphviz expands backslash escapes and HTML entities. */

@@ -14,7 +14,7 @@ static GraphWriter *find_writer(Call *call, const char *format) {
   if (!format || strcmp(format, "mermaid") == 0) return mermaid_write;
   if (strcmp(format, "dot") == 0) return dot_write;
   if (strcmp(format, "prov") == 0) return prov_write;
-  call_fail(call, SQLITE_ERROR, "format \"%!.80s\" is unknown; give mermaid, dot or prov", format);
+  call_error(call, "format \"%!.80s\" is unknown; give mermaid, dot or prov", format);
   return NULL;
 }
 
@@ -26,7 +26,7 @@ static Graph read_session_graph(Call *call, sqlite3_value *id) {
 
 static Graph read_row_graph(Call *call, const char *table, sqlite3_value *given) {
   if (sqlite3_value_type(given) == SQLITE_NULL) {
-    call_fail(call, SQLITE_ERROR, "the key is NULL; give one");
+    call_error(call, "the key is NULL; give one");
   }
   const Subject *subject = subject_open(call, table);
   if (!subject) return (Graph){0};
@@ -34,8 +34,8 @@ static Graph read_row_graph(Call *call, const char *table, sqlite3_value *given)
   Graph graph = graph_read(call, query(call, SQL(row_graph), "iv", subject->table_id, key));
   if (!graph.nodes) {
     bool blob = sqlite3_value_type(given) == SQLITE_BLOB;
-    call_fail(call, SQLITE_ERROR, "\"%s\" row %!.300Q has no history; check its key", table,
-              blob ? "<blob>" : (const char *)sqlite3_value_text(given));
+    call_error(call, "\"%s\" row %!.300Q has no history; check its key", table,
+               blob ? "<blob>" : (const char *)sqlite3_value_text(given));
   }
   return graph;
 }
@@ -57,7 +57,7 @@ static void graph_function(Call *call, const Args *args) {
 void graph_register(Call *call) {
   static const Function functions[] = {
       {"behalf_graph", "'session' or table, id or key [, options]", 2, 3, graph_function,
-       .innocuous = false},
+       SQLITE_DIRECTONLY},
   };
   functions_register(call, functions, COUNT(functions));
 }

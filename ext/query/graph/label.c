@@ -1,4 +1,4 @@
-#include "query/graph/label.h"
+#include "query/graph/model.h"
 
 #include "base/text.h"
 

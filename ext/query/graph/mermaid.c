@@ -1,7 +1,6 @@
 /* A Mermaid flowchart. */
 #include <string.h>
 
-#include "query/graph/label.h"
 #include "query/graph/model.h"
 
 static bool ends_with(const char *start, const char *end, const char *word) {

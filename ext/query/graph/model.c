@@ -34,8 +34,8 @@ static GraphNode *read_node(Call *call, sqlite3_stmt *stmt) {
                       .started = query_column(call, stmt, GRAPH_STARTED),
                       .ended = query_column(call, stmt, GRAPH_ENDED)};
   if (!node->name || !node->label) {
-    call_fail(call, SQLITE_ERROR,
-              "a %s has no id; the file is damaged, so restore it from a backup", node->kind);
+    call_error(call, "a %s has no id; the file is damaged, so restore it from a backup",
+               node->kind);
   }
   return node;
 }

@@ -2,6 +2,7 @@
 #ifndef BEHALF_QUERY_GRAPH_MODEL_H
 #define BEHALF_QUERY_GRAPH_MODEL_H
 
+#include "base/api.h"
 #include "base/call.h"
 
 typedef struct GraphNode {
@@ -42,5 +43,17 @@ PRIVATE Graph graph_read(Call *call, sqlite3_stmt *stmt);
 PRIVATE void mermaid_write(sqlite3_str *out, const Graph *graph);
 PRIVATE void dot_write(sqlite3_str *out, const Graph *graph);
 PRIVATE void prov_write(sqlite3_str *out, const Graph *graph);
+
+/* Stored text can hold any bytes, and this reads it as characters that every format can carry. It
+ * returns the code point at `*text` and steps past it; 0 at the end. An ASCII control character
+ * other than the newline is read as its symbol in Unicode's Control Pictures. Any other control
+ * character, and all that UTF-8 or XML forbids, is read as U+FFFD. */
+PRIVATE unsigned label_next(const char **text);
+
+/* Appends a code point as UTF-8. */
+PRIVATE void label_append(sqlite3_str *out, unsigned code);
+
+/* Whether it is an ASCII letter or digit, whatever the locale. */
+PRIVATE bool label_is_alnum(unsigned code);
 
 #endif

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/query.h"
-#include "query/graph/label.h"
 #include "query/graph/model.h"
 
 /* What a relation calls an edge's two ends. */
