@@ -8,74 +8,74 @@
 /* The first columns of a stored row that is claimed. */
 enum { STORED_SESSION, STORED_TIME, STORED_BASIS };
 
-typedef struct Court {
+typedef struct Resolver {
   Arena *arena;
   Call *call;
   Session *session;
   Map by_session;
   Owner *owners; /* the one that was met last comes first */
-} Court;
+} Resolver;
 
-static const char *column_text(Court *court, sqlite3_stmt *row, int column) {
+static const char *column_text(Resolver *resolver, sqlite3_stmt *row, int column) {
   const char *text = (const char *)sqlite3_column_text(row, column);
-  if (!text) call_fail(court->call, SQLITE_NOMEM, "out of memory");
+  if (!text) call_fail(resolver->call, SQLITE_NOMEM, "out of memory");
   return text ? text : "";
 }
 
-static Owner *owner_named(Court *court, const char *session) {
-  enum { ABOVE, BELOW, BESIDE, MOVABLE, SENIORITY };
-  Owner *owner = map_get(&court->by_session, session);
-  if (owner || !(owner = arena_alloc(court->arena, sizeof *owner))) return owner;
-  owner->session = arena_copy(court->arena, text_of(session)).start;
-  owner->next = court->owners;
-  court->owners = owner;
-  map_put(court->arena, &court->by_session, owner->session, owner);
-  if (strcmp(session, court->session->id) == 0) return owner;
+static Owner *owner_named(Resolver *resolver, const char *session) {
+  enum { IS_ANCESTOR, IS_DESCENDANT, MAY_SHARE, MOVABLE, PARENT_ORDER };
+  Owner *owner = map_get(&resolver->by_session, session);
+  if (owner || !(owner = arena_alloc(resolver->arena, sizeof *owner))) return owner;
+  owner->session = arena_copy(resolver->arena, text_of(session)).start;
+  owner->next = resolver->owners;
+  resolver->owners = owner;
+  map_put(resolver->arena, &resolver->by_session, owner->session, owner);
+  if (strcmp(session, resolver->session->id) == 0) return owner;
 
-  owner->standing = SHARED;
-  sqlite3_stmt *kinship =
-      query(court->call, SQL(kinship), "kk", court->session->id, owner->session);
-  if (!query_row(court->call, kinship)) return NULL;
-  owner->above = sqlite3_column_int(kinship, ABOVE);
-  owner->below = sqlite3_column_int(kinship, BELOW);
-  owner->kin = owner->above || owner->below ||
-               (court->session->says_copied && sqlite3_column_int(kinship, BESIDE));
-  owner->movable = sqlite3_column_int(kinship, MOVABLE);
-  owner->seniority = sqlite3_column_int(kinship, SENIORITY);
+  owner->ownership = SHARED;
+  sqlite3_stmt *relationship =
+      query(resolver->call, SQL(relationship), "kk", resolver->session->id, owner->session);
+  if (!query_row(resolver->call, relationship)) return NULL;
+  owner->is_ancestor = sqlite3_column_int(relationship, IS_ANCESTOR);
+  owner->is_descendant = sqlite3_column_int(relationship, IS_DESCENDANT);
+  owner->related = owner->is_ancestor || owner->is_descendant ||
+                   (resolver->session->says_copied && sqlite3_column_int(relationship, MAY_SHARE));
+  owner->movable = sqlite3_column_int(relationship, MOVABLE);
+  owner->parent_order = sqlite3_column_int(relationship, PARENT_ORDER);
   return owner;
 }
 
 /* Compares a message with the stored one of its id. Returns whether they can be the same. */
-static bool compare_message(Court *court, Message *message, sqlite3_stmt *row) {
+static bool compare_message(Resolver *resolver, Message *message, sqlite3_stmt *row) {
   enum { SEQ = STORED_BASIS + 1, POSITION, ROLE, IS_TEXT, CONTENT, AS_IMPORTED };
-  Text stored = {column_text(court, row, CONTENT), 0};
+  Text stored = {column_text(resolver, row, CONTENT), 0};
   stored.length = (size_t)sqlite3_column_bytes(row, CONTENT);
   bool as_imported = sqlite3_column_int(row, AS_IMPORTED);
   message->seq = sqlite3_column_int64(row, SEQ);
   message->position = sqlite3_column_int64(row, POSITION);
-  message->outgrown = as_imported && message->content.text.length > stored.length;
-  if (!call_ok(court->call) || strcmp(column_text(court, row, ROLE), message->role) != 0)
+  message->has_grown = as_imported && message->content.text.length > stored.length;
+  if (!call_ok(resolver->call) || strcmp(column_text(resolver, row, ROLE), message->role) != 0)
     return false;
   if (claim_is(&message->claim, OWN)) return true;
 
   bool other_words = message->author == BY_PERSON && as_imported && !message->content.is_json &&
                      sqlite3_column_int(row, IS_TEXT) && !text_equal(message->content.text, stored);
-  message->misnamed |= other_words;
-  return !message->misnamed;
+  message->id_collides |= other_words;
+  return !message->id_collides;
 }
 
 /* Whether a claim is the very thing that its owner has. A weak one must be in a related session,
  * and in the history that the two have in common. `basis` is the message that it follows from. */
-static bool is_same(const Claim *claim, const Message *basis, sqlite3_stmt *row) {
-  if (claim_is(claim, OWN) || !claim->weak) return true;
+static bool is_true_match(const Claim *claim, const Message *basis, sqlite3_stmt *row) {
+  if (claim_is(claim, OWN) || !claim->ambiguous) return true;
   const char *stored_basis = (const char *)sqlite3_column_text(row, STORED_BASIS);
-  return claim->owner->kin && (!basis || !stored_basis || claim_is(&basis->claim, SHARED) ||
-                               strcmp(stored_basis, basis->claim.id) == 0);
+  return claim->owner->related && (!basis || !stored_basis || claim_is(&basis->claim, SHARED) ||
+                                   strcmp(stored_basis, basis->claim.id) == 0);
 }
 
-static void uphold(const Claim *claim, sqlite3_int64 stored_time) {
+static void note_match(const Claim *claim, sqlite3_int64 stored_time) {
   Owner *owner = claim->owner;
-  owner->kin = true;
+  owner->related = true;
   if (owner->first) return;
   owner->first = claim;
   owner->first_time = stored_time;
@@ -96,73 +96,74 @@ static const RowKind TURNS = {
 static const RowKind RESPONSES = {SQL(response_claimed), {SQL(rename_response), NULL}};
 
 /* Frees an id that its owner has by coincidence, if the session in hand sorts first. */
-static bool displace(Court *court, const RowKind *kind, Claim *claim) {
+static bool rename_stored(Resolver *resolver, const RowKind *kind, Claim *claim) {
   const Owner *owner = claim->owner;
-  if (!owner->movable || strcmp(court->session->id, owner->session) >= 0) return false;
-  const char *new_id = id_within(court->arena, owner->session, claim->id);
-  if (query_int(court->call, SQL(has_heirs), "k", owner->session) ||
-      query_text(court->call, kind->lookup, "k", new_id)) {
+  if (!owner->movable || strcmp(resolver->session->id, owner->session) >= 0) return false;
+  const char *new_id = id_within(resolver->arena, owner->session, claim->id);
+  if (query_int(resolver->call, SQL(has_inheritors), "k", owner->session) ||
+      query_text(resolver->call, kind->lookup, "k", new_id)) {
     return false;
   }
   for (const Sql *rename = kind->renames; *rename; rename++) {
-    query_run(court->call, *rename, "kkk", owner->session, claim->id, new_id);
+    query_run(resolver->call, *rename, "kkk", owner->session, claim->id, new_id);
   }
   claim->owner = NULL;
   return true;
 }
 
 /* Finds the claim's owner, and renames one of the two until that is none or the right one. */
-static void find_owner(Court *court, const RowKind *kind, Claim *claim, Message *message,
+static void find_owner(Resolver *resolver, const RowKind *kind, Claim *claim, Message *message,
                        const Message *basis) {
-  for (bool settled = false, renamed = false; !settled; renamed = true) {
-    Cleanup *mark = court->call->cleanups;
-    sqlite3_stmt *row = query(court->call, kind->lookup, "k", claim->id);
-    bool found = query_row(court->call, row);
-    claim->owner = found ? owner_named(court, column_text(court, row, STORED_SESSION)) : NULL;
-    settled = !claim->owner || ((!message || compare_message(court, message, row)) &&
-                                (renamed ? claim_is(claim, OWN) : is_same(claim, basis, row)));
-    if (settled && claim->owner) uphold(claim, sqlite3_column_int64(row, STORED_TIME));
-    call_unwind(court->call, mark);
-    if (!settled && !renamed) settled = displace(court, kind, claim);
-    call_unwind(court->call, mark);
-    if (settled) break;
+  for (bool resolved = false, renamed = false; !resolved; renamed = true) {
+    Cleanup *mark = resolver->call->cleanups;
+    sqlite3_stmt *row = query(resolver->call, kind->lookup, "k", claim->id);
+    bool found = query_row(resolver->call, row);
+    claim->owner = found ? owner_named(resolver, column_text(resolver, row, STORED_SESSION)) : NULL;
+    resolved =
+        !claim->owner || ((!message || compare_message(resolver, message, row)) &&
+                          (renamed ? claim_is(claim, OWN) : is_true_match(claim, basis, row)));
+    if (resolved && claim->owner) note_match(claim, sqlite3_column_int64(row, STORED_TIME));
+    call_unwind(resolver->call, mark);
+    if (!resolved && !renamed) resolved = rename_stored(resolver, kind, claim);
+    call_unwind(resolver->call, mark);
+    if (resolved) break;
     if (message && !renamed) message->provider_id = claim->id;
-    claim->id = id_within(court->arena, court->session->id, claim->id);
+    claim->id = id_within(resolver->arena, resolver->session->id, claim->id);
   }
 }
 
 /* A weak claim may come before the strong one that shows two sessions to be related. */
-static void find_first_kin(Court *court) {
-  const Message *message = court->session->messages;
-  if (!message || !message->claim.weak) return;
-  while (message && message->claim.weak) message = message->next;
-  Cleanup *mark = court->call->cleanups;
+static void find_first_related(Resolver *resolver) {
+  const Message *message = resolver->session->messages;
+  if (!message || !message->claim.ambiguous) return;
+  while (message && message->claim.ambiguous) message = message->next;
+  Cleanup *mark = resolver->call->cleanups;
   const char *session =
-      message ? query_text(court->call, SQL(message_claimed), "k", message->claim.id) : NULL;
-  Owner *owner = session ? owner_named(court, session) : NULL;
-  if (owner) owner->kin = true;
-  call_unwind(court->call, mark);
+      message ? query_text(resolver->call, SQL(message_claimed), "k", message->claim.id) : NULL;
+  Owner *owner = session ? owner_named(resolver, session) : NULL;
+  if (owner) owner->related = true;
+  call_unwind(resolver->call, mark);
 }
 
-static void settle_messages(Court *court) {
-  for (Message *message = court->session->messages; message; message = message->next) {
+static void resolve_messages(Resolver *resolver) {
+  for (Message *message = resolver->session->messages; message; message = message->next) {
     const Message *after = message->after;
-    message->misnamed = after && after->misnamed;
-    find_owner(court, &MESSAGES, &message->claim, message, after);
+    message->id_collides = after && after->id_collides;
+    find_owner(resolver, &MESSAGES, &message->claim, message, after);
     if (!message->claim.owner) continue;
     message->claim.owner->last = message;
     message->claim.owner->messages++;
   }
 }
 
-static void settle_turns_and_responses(Court *court) {
-  for (Turn *turn = court->session->turns; turn; turn = turn->next) {
-    find_owner(court, &TURNS, &turn->claim, NULL, turn->prompt);
+static void resolve_turns_and_responses(Resolver *resolver) {
+  for (Turn *turn = resolver->session->turns; turn; turn = turn->next) {
+    find_owner(resolver, &TURNS, &turn->claim, NULL, turn->prompt);
   }
-  for (Response *response = court->session->responses; response; response = response->next) {
+  for (Response *response = resolver->session->responses; response; response = response->next) {
     const Message *message = response->message;
     if (message) response->claim.id = message->claim.id;
-    find_owner(court, &RESPONSES, &response->claim, NULL, NULL);
+    find_owner(resolver, &RESPONSES, &response->claim, NULL, NULL);
   }
 }
 
@@ -173,33 +174,34 @@ static int compare_times(sqlite3_int64 ours, sqlite3_int64 theirs) {
 
 /* Where nothing says which is the original: a copy may name some parent, or have later times; and
  * where the two part, the original has ended, or goes on first. */
-static bool has_better_claim(Court *court, const Owner *owner) {
-  int order = owner->seniority;
+static bool is_original(Resolver *resolver, const Owner *owner) {
+  int order = owner->parent_order;
   if (order == 0 && owner->first->time)
     order = compare_times(owner->first->time, owner->first_time);
   if (order == 0 && owner->last) {
     const Message *next = owner->last;
     while (next && next->after != owner->last) next = next->next;
     order = compare_times(next ? next->claim.time : 0,
-                          query_int(court->call, SQL(time_of_next_message), "kk", owner->session,
+                          query_int(resolver->call, SQL(time_of_next_message), "kk", owner->session,
                                     owner->last->claim.id));
   }
-  return (order ? order : strcmp(court->session->id, owner->session)) < 0;
+  return (order ? order : strcmp(resolver->session->id, owner->session)) < 0;
 }
 
-Owner *claims_settle(Arena *arena, Session *session) {
-  Court court = {arena, arena->call, session, .owners = NULL};
-  find_first_kin(&court);
-  settle_messages(&court);
-  settle_turns_and_responses(&court);
+Owner *claims_resolve(Arena *arena, Session *session) {
+  Resolver resolver = {arena, arena->call, session, .owners = NULL};
+  find_first_related(&resolver);
+  resolve_messages(&resolver);
+  resolve_turns_and_responses(&resolver);
 
   /* From the end of the common history backwards. To take an earlier part and leave a later one
    * would make two sessions each other's parent. */
-  for (Owner *owner = court.owners; owner && call_ok(court.call); owner = owner->next) {
-    if (owner->standing == OWN || !owner->first) continue;
-    if (!owner->movable || owner->above || !(owner->below || has_better_claim(&court, owner)))
+  for (Owner *owner = resolver.owners; owner && call_ok(resolver.call); owner = owner->next) {
+    if (owner->ownership == OWN || !owner->first) continue;
+    if (!owner->movable || owner->is_ancestor ||
+        !(owner->is_descendant || is_original(&resolver, owner)))
       break;
-    owner->standing = TAKEN;
+    owner->ownership = TAKEN;
   }
-  return court.owners;
+  return resolver.owners;
 }

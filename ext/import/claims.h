@@ -10,19 +10,20 @@
 
 #include "import/formats/transcript.h"
 
-typedef enum Standing {
+typedef enum Ownership {
   OWN,    /* the session in hand has it */
   SHARED, /* another has it, and keeps it */
   TAKEN   /* another has it, and must give it up */
-} Standing;
+} Ownership;
 
 /* A stored session that has some of the ids. A claim with no owner is new. */
 typedef struct Owner {
   const char *session;
-  Standing standing;
-  bool above, below, kin, movable;
-  int seniority; /* above zero if only the session in hand names a parent; below, if only this does
-                  */
+  Ownership ownership;
+  bool is_ancestor, is_descendant, related, movable;
+  int parent_order; /* above zero if only the session in hand names a parent; below, if only this
+                     * does
+                     */
 
   const Claim *first;       /* of the claims that it truly has in common; NULL if there are none */
   sqlite3_int64 first_time; /* as it has that one */
@@ -32,10 +33,10 @@ typedef struct Owner {
 } Owner;
 
 /* Sets the owner of every claim of a session, whose row exists. Returns the owners. */
-PRIVATE Owner *claims_settle(Arena *arena, Session *session);
+PRIVATE Owner *claims_resolve(Arena *arena, Session *session);
 
-static inline bool claim_is(const Claim *claim, Standing standing) {
-  return claim->owner && claim->owner->standing == standing;
+static inline bool claim_is(const Claim *claim, Ownership ownership) {
+  return claim->owner && claim->owner->ownership == ownership;
 }
 
 #endif

@@ -33,7 +33,7 @@ typedef struct Reading {
 } Reading;
 
 static void skip_line(Importer *importer, sqlite3_int64 line, const char *reason) {
-  query_run(importer->call, SQL(record_skipped), "kik", importer->path, line, reason);
+  query_run(importer->call, SQL(note_skipped), "kik", importer->path, line, reason);
   importer->counts.skipped_lines += line > 0;
 }
 
@@ -111,7 +111,7 @@ static void read_records(Reading *reading) {
   if (!format->finish || !call_ok(reading->call)) return;
   format->finish(&reading->transcript, reading->state);
   for (Session *session = reading->transcript.sessions; session; session = session->next) {
-    session->edition = (Edition){(sqlite3_int64)opening, reading->records};
+    session->version = (FileVersion){(sqlite3_int64)opening, reading->records};
   }
   store_transcript(reading, 0);
 }
@@ -152,7 +152,7 @@ static const char *open_source(Reading *reading) {
   FILE *file = input->blob.start ? NULL : file_open(&reading->transcript.arena, input->file.path);
   if (!file && !input->blob.start) return why_unreadable(reading->call, errno);
   reading->source = source_open(reading->call, file, input->blob);
-  return reading->source ? source_packing(reading->source) : "";
+  return reading->source ? source_compression(reading->source) : "";
 }
 
 static const char *why_unknown(Reading *reading, const EarlyFault *faults) {
@@ -178,11 +178,11 @@ static const char *stem_of(Call *call, const char *name) {
   return stem;
 }
 
-static bool waits_for_origin(Reading *reading) {
+static bool waits_for_parent(Reading *reading) {
   const Format *format = reading->importer->format;
-  if (!reading->input->may_wait || !format || !format->origin) return false;
-  const char *origin = format->origin(&reading->transcript.arena, reading->record);
-  return origin && !query_int(reading->call, SQL(session_was_read), "k", origin);
+  if (!reading->input->may_wait || !format || !format->named_parent) return false;
+  const char *parent = format->named_parent(&reading->transcript.arena, reading->record);
+  return parent && !query_int(reading->call, SQL(session_was_read), "k", parent);
 }
 
 static const char *name_of(const Format *format) {
@@ -195,9 +195,9 @@ static bool read_input(Reading *reading) {
   const Input *input = reading->input;
   const char *refusal = open_source(reading);
   const EarlyFault *faults = refusal ? NULL : find_format(reading);
-  if (waits_for_origin(reading)) return false;
+  if (waits_for_parent(reading)) return false;
 
-  query_run(call, SQL(forget_skipped), "k", importer->path);
+  query_run(call, SQL(clear_skipped), "k", importer->path);
   if (importer->format) {
     for (; faults; faults = faults->next) skip_line(importer, faults->line, faults->reason);
     read_records(reading);
@@ -212,7 +212,7 @@ static bool read_input(Reading *reading) {
     skip_line(importer, 0, refusal ? refusal : "is empty");
     importer->counts.skipped_files++;
   }
-  query_run(call, SQL(record_file), "kkkii", importer->path, name_of(importer->format),
+  query_run(call, SQL(note_file), "kkkii", importer->path, name_of(importer->format),
             name_of(importer->only), reading->source ? input->file.size : -1,
             input->file.modified_ns);
   return true;

@@ -15,8 +15,8 @@ static void relink_session(Importer *importer, const char *session) {
     query_run(call, SQL(renumber_turns), "t", session);
     query_run(call, SQL(find_fork_point), "t", session);
   }
-  query_run(call, SQL(settle_overtaken_turns), "t", session);
-  query_run(call, SQL(forget_inherited), "t", session);
+  query_run(call, SQL(settle_earlier_turns), "t", session);
+  query_run(call, SQL(clear_inherited), "t", session);
   query_run(call, SQL(inherit), "ti", session, importer->clock);
 }
 
@@ -28,9 +28,9 @@ static void reposition(Call *call, const char *sessions) {
   }
 }
 
-static void relink_losers(Importer *importer, const char *losers) {
+static void relink_former_owners(Importer *importer, const char *former_owners) {
   Call *call = importer->call;
-  const char *all = query_text(call, SQL(with_heirs), "t", losers);
+  const char *all = query_text(call, SQL(with_inheritors), "t", former_owners);
   Names sessions = query_names(call, SQL(array_values), "t", all);
   for (const Name *session = sessions.first; session; session = session->next) {
     relink_session(importer, session->text);
@@ -41,15 +41,15 @@ static void relink_losers(Importer *importer, const char *losers) {
 void relink(Importer *importer, const char *session, const Owner *owners) {
   Call *call = importer->call;
   Cleanup *mark = call->cleanups;
-  Names self = {0}, losers = {0};
+  Names self = {0}, former_owners = {0};
   bool shares = false;
   for (const Owner *owner = owners; owner; owner = owner->next) {
-    if (owner->standing == TAKEN) names_add(call, &losers, owner->session);
-    shares |= owner->standing == SHARED && owner->last;
+    if (owner->ownership == TAKEN) names_add(call, &former_owners, owner->session);
+    shares |= owner->ownership == SHARED && owner->last;
   }
   relink_session(importer, session);
   names_add(call, &self, session);
   if (shares) reposition(call, json_of_names(call, self));
-  if (losers.first) relink_losers(importer, json_of_names(call, losers));
+  if (former_owners.first) relink_former_owners(importer, json_of_names(call, former_owners));
   call_unwind(call, mark);
 }

@@ -75,7 +75,7 @@ static void store_message(const Store *store, Message *message) {
   }
   if (claim_is(claim, TAKEN))
     query_run(store->call, SQL(move_tool_blocks), "kk", claim->id, store->session);
-  if (!message->outgrown) return;
+  if (!message->has_grown) return;
   sqlite3_int64 old_seq = message->seq;
   message->seq = ++store->importer->clock;
   query_run(store->call, SQL(extend_message), "iiksk", old_seq, message->seq, format_of(message),
@@ -153,11 +153,11 @@ static bool create_session(Importer *importer, const char *id, sqlite3_int64 tim
 }
 
 /* A parent whose own file has not come yet is made empty. */
-static void adopt(const Store *store, const Elder *child, sqlite3_int64 time) {
+static void set_parent(const Store *store, const Ancestor *child, sqlite3_int64 time) {
   if (!create_session(store->importer, child->parent, time)) {
     query_run(store->call, SQL(date_unread_session), "ki", child->parent, time);
   }
-  query_run(store->call, SQL(adopt_session), "kkk", child->id, child->parent, child->relation);
+  query_run(store->call, SQL(set_session_parent), "kkk", child->id, child->parent, child->relation);
 }
 
 static void describe_session(const Store *store, const Session *session, bool is_new) {
@@ -166,16 +166,17 @@ static void describe_session(const Store *store, const Session *session, bool is
   bool was_read = !is_new && query_int(call, SQL(session_was_read), "k", id);
   query_run(call, SQL(note_read_session), "kkk", id, store->importer->path, session->parent);
   if (store->is_older) return;
-  query_run(call, SQL(note_edition), "kkii", id, store->importer->path, session->edition.opening,
-            session->edition.revision);
+  query_run(call, SQL(note_version), "kkii", id, store->importer->path, session->version.opening,
+            session->version.revision);
   if (session->title) query_run(call, SQL(title_session), "kkb", id, session->title, is_new);
   if (!store->rewrites) return;
   if (!is_new && session->time)
     query_run(call, SQL(date_session), "kib", id, session->time, was_read);
   if (!session->parent) return;
-  adopt(store, &(Elder){id, session->parent, session->relation, NULL}, session->time);
-  for (const Elder *elder = session->elders; elder; elder = elder->next) {
-    if (!query_int(call, SQL(session_was_read), "k", elder->id)) adopt(store, elder, session->time);
+  set_parent(store, &(Ancestor){id, session->parent, session->relation, NULL}, session->time);
+  for (const Ancestor *ancestor = session->ancestors; ancestor; ancestor = ancestor->next) {
+    if (!query_int(call, SQL(session_was_read), "k", ancestor->id))
+      set_parent(store, ancestor, session->time);
   }
 }
 
@@ -199,12 +200,12 @@ static bool has_new_message(const Session *session) {
 
 static void store_contents(Store *store, Arena *arena, Session *session, bool is_new) {
   Call *call = store->call;
-  const Owner *owners = claims_settle(arena, session);
+  const Owner *owners = claims_resolve(arena, session);
   sqlite3_int64 known = 0, clock = store->importer->clock;
-  bool has_past = false;
+  bool has_matches = false;
   for (const Owner *owner = owners; owner; owner = owner->next) {
-    if (owner->standing == OWN) known = owner->messages;
-    has_past |= owner->first != NULL;
+    if (owner->ownership == OWN) known = owner->messages;
+    has_matches |= owner->first != NULL;
   }
   if (!is_new && known < query_int(call, SQL(count_messages), "k", session->id))
     store->rewrites = false;
@@ -224,18 +225,18 @@ static void store_contents(Store *store, Arena *arena, Session *session, bool is
     }
     query_run(call, SQL(hold_imported), "ki", session->id, store->importer->clock);
   }
-  if (has_past || !store->rewrites) relink(store->importer, session->id, owners);
+  if (has_matches || !store->rewrites) relink(store->importer, session->id, owners);
   store_spawns(store, session);
   note_unsealed(store->importer, session->id);
   for (const Owner *owner = owners; owner; owner = owner->next) {
-    if (owner->standing != OWN) note_unsealed(store->importer, owner->session);
+    if (owner->ownership != OWN) note_unsealed(store->importer, owner->session);
   }
 }
 
-static void read_standing(Store *store, const Session *session) {
+static void read_stored_state(Store *store, const Session *session) {
   Call *call = store->call;
-  store->is_older = query_int(call, SQL(is_older_edition), "kii", session->id,
-                              session->edition.opening, session->edition.revision);
+  store->is_older = query_int(call, SQL(is_older_version), "kii", session->id,
+                              session->version.opening, session->version.revision);
   store->continued = query_int(call, SQL(session_was_continued), "k", session->id);
   store->rewrites = !store->is_older && query_int(call, SQL(session_is_movable), "k", session->id);
 }
@@ -247,7 +248,7 @@ bool store_session(Importer *importer, Arena *arena, Session *session) {
   bool is_new = create_session(importer, session->id, session->time);
   bool exists = read_senders(&store);
   if (exists) {
-    if (!is_new) read_standing(&store, session);
+    if (!is_new) read_stored_state(&store, session);
     describe_session(&store, session, is_new);
     store_contents(&store, arena, session, is_new);
   }

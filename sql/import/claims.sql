@@ -13,27 +13,27 @@ SELECT session, {{unix_ms_of created_at}}, prompt FROM {{schema}}.behalf_turns W
 -- name: response_claimed
 SELECT session, {{unix_ms_of created_at}}, NULL FROM {{schema}}.behalf_requests WHERE id = ?1
 
--- name: line_of_sessions(start)
-WITH RECURSIVE line(id) AS (
+-- name: with_ancestry(start)
+WITH RECURSIVE ancestry(id) AS (
   SELECT {{start}} UNION
-  SELECT parent FROM line JOIN {{schema}}.behalf_sessions USING (id) WHERE parent IS NOT NULL)
+  SELECT parent FROM ancestry JOIN {{schema}}.behalf_sessions USING (id) WHERE parent IS NOT NULL)
 
--- name: session_above(session_id)
+-- name: parent_of_session(session_id)
 (SELECT parent FROM {{schema}}.behalf_sessions WHERE id = {{session_id}})
 
 -- A recursive query makes two temporary tables, so the usual cases come first.
--- name: is_ancestor(elder, session_id)
-CASE WHEN {{elder}} IN ({{session_id}}, {{session_above $session_id}}) THEN 1
-  WHEN {{session_above $session_id}} IS NULL
-    OR NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_sessions WHERE parent = {{elder}}) THEN 0
-  ELSE {{elder}} IN ({{line_of_sessions $session_id}} SELECT id FROM line) END
+-- name: is_ancestor(ancestor, session_id)
+CASE WHEN {{ancestor}} IN ({{session_id}}, {{parent_of_session $session_id}}) THEN 1
+  WHEN {{parent_of_session $session_id}} IS NULL
+    OR NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_sessions WHERE parent = {{ancestor}}) THEN 0
+  ELSE {{ancestor}} IN ({{with_ancestry $session_id}} SELECT id FROM ancestry) END
 
--- name: eldest_of(session_id)
-CASE WHEN {{session_above $session_id}} IS NULL THEN {{session_id}} ELSE ({{line_of_sessions $session_id}}
-  SELECT id FROM line JOIN {{schema}}.behalf_sessions USING (id) WHERE parent IS NULL) END
+-- name: root_of(session_id)
+CASE WHEN {{parent_of_session $session_id}} IS NULL THEN {{session_id}} ELSE ({{with_ancestry $session_id}}
+  SELECT id FROM ancestry JOIN {{schema}}.behalf_sessions USING (id) WHERE parent IS NULL) END
 
--- name: eldest_session
-SELECT {{eldest_of ?1}}
+-- name: root_session
+SELECT {{root_of ?1}}
 
 -- name: seal_count
 {{sealed_up_to id}}
@@ -49,10 +49,10 @@ SELECT {{is_movable ?1}}
 -- name: session_was_continued
 SELECT continued FROM {{schema}}.behalf_imported_sessions WHERE id = ?1
 
--- name: is_older_edition
+-- name: is_older_version
 SELECT opening = ?2 AND revision > ?3 FROM {{schema}}.behalf_imported_sessions WHERE id = ?1
 
--- name: has_heirs
+-- name: has_inheritors
 SELECT 1 FROM {{schema}}.behalf_inherits WHERE origin = ?1
 
 -- name: session_was_read
@@ -61,17 +61,17 @@ SELECT path IS NOT NULL FROM {{schema}}.behalf_imported_sessions WHERE id = ?1
 -- Of session ?2, as session ?1 sees it: whether it is above, below or beside it, and can be changed;
 -- and 1 if only ?1 names a parent, or -1 if only ?2 does.
 -- Forks can have history in common that is no ancestor's only while an ancestor is unread.
--- name: kinship
+-- name: relationship
 SELECT {{is_ancestor ?2 ?1}}, {{is_ancestor ?1 ?2}},
-  CASE WHEN {{session_above ?1}} IS NOT ?2 AND {{eldest_of ?1}} = {{eldest_of ?2}}
-    THEN {{has_unread_elder ?1}} OR {{has_unread_elder ?2}} END,
-  {{is_movable ?1}} AND {{is_movable ?2}}, {{names_origin ?1}} - {{names_origin ?2}}
+  CASE WHEN {{parent_of_session ?1}} IS NOT ?2 AND {{root_of ?1}} = {{root_of ?2}}
+    THEN {{has_unread_ancestor ?1}} OR {{has_unread_ancestor ?2}} END,
+  {{is_movable ?1}} AND {{is_movable ?2}}, {{names_parent ?1}} - {{names_parent ?2}}
 
--- name: has_unread_elder(session_id)
-EXISTS ({{line_of_sessions $session_id}}
-  SELECT 1 FROM line JOIN {{schema}}.behalf_imported_sessions USING (id) WHERE path IS NULL)
+-- name: has_unread_ancestor(session_id)
+EXISTS ({{with_ancestry $session_id}}
+  SELECT 1 FROM ancestry JOIN {{schema}}.behalf_imported_sessions USING (id) WHERE path IS NULL)
 
--- name: names_origin(session_id)
+-- name: names_parent(session_id)
 (SELECT count(origin) FROM {{schema}}.behalf_imported_sessions WHERE id = {{session_id}})
 
 -- name: time_of_next_message

@@ -10,14 +10,14 @@ SELECT size = ?3 AND modified_ns = ?4 AND coalesce(sought, ?2) IS ?2, size IS NU
   format IS NOT NULL OR size = 0
 FROM {{schema}}.behalf_imported_files WHERE path = ?1
 
--- name: record_file
+-- name: note_file
 INSERT OR REPLACE INTO {{schema}}.behalf_imported_files
 VALUES (?1, ?2, iif(?2 IS NULL, ?3, NULL), nullif(?4, -1), ?5, {{now_text}})
 
--- name: forget_skipped
+-- name: clear_skipped
 DELETE FROM {{schema}}.behalf_skipped WHERE path = ?1
 
--- name: record_skipped
+-- name: note_skipped
 INSERT INTO {{schema}}.behalf_skipped VALUES (?1, nullif(?2, 0), ?3)
 
 -- name: add_missing_actor

@@ -49,7 +49,7 @@ FROM (SELECT id, row_number() OVER (ORDER BY number) AS place FROM {{schema}}.be
   WHERE session = ?1) AS ranked
 WHERE t.id = ranked.id AND t.number <> ranked.place
 
--- name: settle_overtaken_turns
+-- name: settle_earlier_turns
 UPDATE {{schema}}.behalf_turns SET phase = 'settled', outcome = 'interrupted', settled_at = created_at
 WHERE session = ?1 AND phase <> 'settled' AND number < ({{last_turn_number}})
   AND ({{session_was_continued}}) = 0
@@ -72,7 +72,7 @@ FROM back, {{schema}}.behalf_imported_sessions AS named
 LEFT JOIN {{schema}}.behalf_heads AS origin_head ON origin_head.session = back.session
 WHERE s.id = ?1 AND named.id = ?1 AND NOT {{is_ancestor ?1 back.session}}
 
--- name: forget_inherited
+-- name: clear_inherited
 DELETE FROM {{schema}}.behalf_inherits WHERE session = ?1
 
 -- ?2 is the feed's clock.
@@ -85,7 +85,7 @@ SELECT DISTINCT ?1, m.session, ?2 FROM up CROSS JOIN {{schema}}.behalf_feed AS m
 WHERE m.id = up.id AND m.session <> ?1
 
 -- The sessions that must be relinked when those of the array ?1 lose messages.
--- name: with_heirs
+-- name: with_inheritors
 SELECT json_group_array(id) FROM (
   SELECT value AS id FROM json_each(?1)
   UNION SELECT session FROM {{schema}}.behalf_inherits WHERE origin IN (SELECT value FROM json_each(?1)))

@@ -34,7 +34,7 @@ UPDATE {{schema}}.behalf_sessions SET created_at = {{file_time ?2}}
 WHERE id = ?1 AND created_at > {{file_time ?2}} AND {{is_movable ?1}}
   AND (SELECT path IS NULL FROM {{schema}}.behalf_imported_sessions WHERE id = ?1)
 
--- name: note_edition
+-- name: note_version
 UPDATE {{schema}}.behalf_imported_sessions SET path = ?2, opening = ?3, revision = ?4 WHERE id = ?1
 
 -- An erasure takes the title, which may quote what was erased.
@@ -48,7 +48,7 @@ UPDATE {{schema}}.behalf_sessions AS s SET title = ?2 WHERE id = ?1 AND title IS
 -- name: date_session
 UPDATE {{schema}}.behalf_sessions SET created_at = {{file_time ?2}} WHERE id = ?1 AND (created_at > {{file_time ?2}} OR NOT ?3)
 
--- name: adopt_session
+-- name: set_session_parent
 UPDATE {{schema}}.behalf_sessions SET parent = ?2, relation = ?3
 WHERE id = ?1 AND {{is_movable ?1}} AND NOT {{is_ancestor ?1 ?2}}
 
@@ -85,10 +85,10 @@ WHERE seq IN (SELECT seq FROM {{schema}}.behalf_feed WHERE id = ?1)
 
 -- A new announcement, of the message at seq ?1. The old one stays, for whatever holds on to it.
 -- name: extend_message
-INSERT INTO {{schema}}.behalf_feed (seq, format, content, status, {{unextended}})
-SELECT ?2, ?3, ?4, ?5, {{unextended}} FROM {{schema}}.behalf_feed WHERE seq = ?1
+INSERT INTO {{schema}}.behalf_feed (seq, format, content, status, {{copied_columns}})
+SELECT ?2, ?3, ?4, ?5, {{copied_columns}} FROM {{schema}}.behalf_feed WHERE seq = ?1
 
--- name: unextended
+-- name: copied_columns
 id, session, turn, role, sender, sender_kind, provider_id, tool_call_id, position, after, after_pin,
   first_seq, created_at, updated_at
 

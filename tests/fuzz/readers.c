@@ -61,7 +61,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const Json *record = json_read(&reader, raw.text, raw.length);
     if (!json_is_object(record)) continue;
     if (!format && (format = format_recognize(record, NULL))) {
-      if (format->origin) format->origin(&transcript.arena, record);
+      if (format->named_parent) format->named_parent(&transcript.arena, record);
       state = call_alloc(&call, format->state_size);
     }
     if (!format) continue;

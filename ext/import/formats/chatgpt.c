@@ -33,7 +33,7 @@ static Text take_built(Arena *arena, sqlite3_str *out) {
 }
 
 /* The one string that is all of the content; or else its parts; or else the content as it is. */
-static const Json *essence(const Json *content) {
+static const Json *content_body(const Json *content) {
   static const char *const names[] = {"text", "result", "content"};
   const Json *parts = json_get(content, "parts");
   if (json_is_array(parts))
@@ -96,12 +96,12 @@ static Message *read_chat_message(Transcript *transcript, const Json *name, cons
   if (!message) return NULL;
 
   message->claim.id = node->node.id;
-  message->claim.weak = true;
+  message->claim.ambiguous = true;
   const Json *recipient = json_get(source, "recipient"),
-             *said = essence(json_get(source, "content"));
-  bool is_call = message->author == BY_AGENT && said && json_is_string(recipient) &&
+             *body = content_body(json_get(source, "content"));
+  bool is_call = message->author == BY_AGENT && body && json_is_string(recipient) &&
                  !json_is(recipient, "all");
-  message->content = is_call ? read_call(arena, name, recipient, said) : read_content(arena, said);
+  message->content = is_call ? read_call(arena, name, recipient, body) : read_content(arena, body);
   /* A reply that was stopped stays so for good. */
   if (json_is(json_get(source, "status"), "in_progress")) message->status = "interrupted";
   return message;
@@ -141,7 +141,7 @@ static void note_response(Transcript *transcript, const ChatNode *node, const Js
   if (!json_is_string(model)) model = json_get(conversation, "default_model_slug");
   response->model = id_read(&transcript->arena, model);
   response->message = message;
-  response->claim.weak = true;
+  response->claim.ambiguous = true;
 }
 
 static void place_chat_node(Transcript *transcript, ChatNode *node, const ChatNode *parent) {
@@ -180,7 +180,7 @@ static const char *read_conversation(Transcript *transcript, void *state, const 
   const Json *title = json_get(record, "title");
   if (json_is_string(title)) session->title = json_text(arena, title).start;
   session->time = time_read(arena, json_get(record, "create_time"));
-  session->edition.revision = time_read(arena, json_get(record, "update_time"));
+  session->version.revision = time_read(arena, json_get(record, "update_time"));
 
   Tree tree = {0};
   read_nodes(transcript, &tree, mapping);
@@ -190,10 +190,10 @@ static const char *read_conversation(Transcript *transcript, void *state, const 
     place_chat_node(transcript, node,
                     node->node.parent ? (const ChatNode *)node->node.parent : &top);
     if (node->message && node->message->author == BY_AGENT) note_response(transcript, node, record);
-    const char *origin = id_read(
+    const char *parent_id = id_read(
         arena, json_get(json_get(node->source, "metadata"), "branching_from_conversation_id"));
-    if (origin && strcmp(origin, id) != 0) {
-      session->parent = origin;
+    if (parent_id && strcmp(parent_id, id) != 0) {
+      session->parent = parent_id;
       session->relation = "fork";
       session->says_copied = true;
     }

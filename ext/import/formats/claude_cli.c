@@ -2,17 +2,17 @@
  * user line before it. The earliest are the Agent SDK's stream. Layouts can mix within a file. */
 #include "import/formats/format.h"
 
-typedef struct Said {
+typedef struct AuditEntry {
   Message *message;
   Response *response;
   Piece *pieces;
-  struct Said *next;
-} Said;
+  struct AuditEntry *next;
+} AuditEntry;
 
 typedef struct AuditFile {
   Branch branch;
-  Map said, turns;
-  Said *streamed;
+  Map entries, turns;
+  AuditEntry *streamed;
   const char *last_id;
 } AuditFile;
 
@@ -45,7 +45,7 @@ static void place_audit_line(Transcript *transcript, AuditFile *file, Message *m
                              const char *query) {
   Branch *branch = &file->branch;
   bool is_prompt = message->author == BY_PERSON;
-  if (query || (is_prompt && !content_answers(&message->content))) {
+  if (query || (is_prompt && !content_is_result(&message->content))) {
     const char *id = query ? query : message->claim.id;
     branch->turn = map_get(&file->turns, id);
     if (!branch->turn) branch_start_turn(transcript, branch, id, message->claim.time);
@@ -55,40 +55,40 @@ static void place_audit_line(Transcript *transcript, AuditFile *file, Message *m
   branch_append(branch, message);
 }
 
-static Said *add_said(Transcript *transcript, AuditFile *file, const char *id, bool is_user,
-                      const Json *line) {
+static AuditEntry *add_audit_entry(Transcript *transcript, AuditFile *file, const char *id,
+                                   bool is_user, const Json *line) {
   Arena *arena = &transcript->arena;
-  Said *said = arena_alloc(arena, sizeof *said);
+  AuditEntry *entry = arena_alloc(arena, sizeof *entry);
   sqlite3_int64 time = time_read(arena, json_get(line, "timestamp"));
   Message *message = message_new(transcript, is_user ? "user" : "assistant", BY_AGENT, time);
-  if (!said || !message) return NULL;
+  if (!entry || !message) return NULL;
   message->claim.id = id;
-  said->message = message;
-  if (!is_user) said->response = response_add(transcript, file->branch.session, id, time);
-  if (said->response) said->response->message = message;
-  map_put(arena, &file->said, id, said);
-  return said;
+  entry->message = message;
+  if (!is_user) entry->response = response_add(transcript, file->branch.session, id, time);
+  if (entry->response) entry->response->message = message;
+  map_put(arena, &file->entries, id, entry);
+  return entry;
 }
 
 /* The stream has a line for each block. Otherwise the latest copy is the whole message. */
-static void set_content(Arena *arena, AuditFile *file, Said *said, const Json *content,
+static void set_content(Arena *arena, AuditFile *file, AuditEntry *entry, const Json *content,
                         bool streamed) {
-  Message *message = said->message;
-  if (!said->response) {
+  Message *message = entry->message;
+  if (!entry->response) {
     message->content = content_read_words(arena, content);
-    bool only_results = content_answers(&message->content) && !first_text(content);
+    bool only_results = content_is_result(&message->content) && !first_text(content);
     message->author = only_results ? BY_NOBODY : BY_PERSON;
     return;
   }
   message->content = content_read(arena, content);
   Piece *piece = streamed ? arena_alloc(arena, sizeof *piece) : NULL;
   if (!piece) return;
-  if (!said->pieces) {
-    said->next = file->streamed;
-    file->streamed = said;
+  if (!entry->pieces) {
+    entry->next = file->streamed;
+    file->streamed = entry;
   }
   piece->content = message->content;
-  pieces_add(&said->pieces, piece);
+  pieces_add(&entry->pieces, piece);
 }
 
 static const char *read_audit_line(Transcript *transcript, void *state, const Json *line) {
@@ -109,29 +109,29 @@ static const char *read_audit_line(Transcript *transcript, void *state, const Js
   if (!id) id = id_of_hash(arena, hash_text(0, text_of(file->last_id)));
   file->last_id = id;
 
-  Said *said = map_get(&file->said, id);
-  bool is_new = !said;
-  if (is_new) said = add_said(transcript, file, id, json_is(role, "user"), line);
-  if (!said) return NULL;
-  if (json_is(role, "user") != !said->response) return "has the id of a message with another role";
-  set_content(arena, file, said, content, streamed);
-  if (json_is_string(json_get(line, "parent_tool_use_id")) && said->message->author == BY_PERSON) {
-    said->message->author = BY_AGENT;
+  AuditEntry *entry = map_get(&file->entries, id);
+  bool is_new = !entry;
+  if (is_new) entry = add_audit_entry(transcript, file, id, json_is(role, "user"), line);
+  if (!entry) return NULL;
+  if (json_is(role, "user") != !entry->response) return "has the id of a message with another role";
+  set_content(arena, file, entry, content, streamed);
+  if (json_is_string(json_get(line, "parent_tool_use_id")) && entry->message->author == BY_PERSON) {
+    entry->message->author = BY_AGENT;
   }
   if (is_new)
-    place_audit_line(transcript, file, said->message, id_read(arena, json_get(line, "queryId")));
-  if (said->response) {
+    place_audit_line(transcript, file, entry->message, id_read(arena, json_get(line, "queryId")));
+  if (entry->response) {
     const char *cost = json_number(arena, json_get(line, "costUsd"));
-    said->response->model = id_read(arena, json_get(api, "model"));
-    if (cost) said->response->cost = cost;
-    usage_raise(said->response->tokens, json_get(api, "usage"));
+    entry->response->model = id_read(arena, json_get(api, "model"));
+    if (cost) entry->response->cost = cost;
+    usage_raise(entry->response->tokens, json_get(api, "usage"));
   }
   return NULL;
 }
 
 static void finish_audit(Transcript *transcript, void *state) {
-  for (Said *said = ((AuditFile *)state)->streamed; said; said = said->next) {
-    said->message->content = pieces_join(&transcript->arena, said->pieces);
+  for (AuditEntry *entry = ((AuditFile *)state)->streamed; entry; entry = entry->next) {
+    entry->message->content = pieces_join(&transcript->arena, entry->pieces);
   }
 }
 

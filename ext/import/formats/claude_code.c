@@ -69,14 +69,14 @@ static void classify_user_line(ClaudeLine *line, const Json *record, const Json 
   const Json *text = first_text(content);
   Message *message = line->message;
   message->author = BY_CLIENT;
-  line->kind = LINE_ASIDE;
-  if (content_answers(&message->content)) {
+  line->kind = LINE_CLIENT;
+  if (content_is_result(&message->content)) {
     message->author = BY_NOBODY;
     line->kind = LINE_RESULT;
   } else if (json_is_true(json_get(record, "isCompactSummary"))) {
     line->kind = LINE_RESULT;
   } else if (json_is_true(json_get(record, "isMeta"))) {
-    message->claim.weak = true; /* unrelated sessions can have the same one */
+    message->claim.ambiguous = true; /* unrelated sessions can have the same one */
   } else if (opens_with(text, interruption)) {
     line->outcome = "interrupted";
   } else if (is_notification(json_get(record, "origin"), text)) {
@@ -139,7 +139,7 @@ static void read_assistant_line(Transcript *transcript, ClaudeFile *file, Claude
     if (!line->message) return;
     line->message->claim.id = id;
     line->message->content = content_read(arena, content);
-    line->kind = LINE_ASIDE;
+    line->kind = LINE_CLIENT;
     if (json_is_true(json_get(record, "isApiErrorMessage"))) line->outcome = "failed";
     return;
   }

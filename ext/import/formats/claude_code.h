@@ -12,7 +12,7 @@ typedef enum LineKind {
   LINE_COMMAND,  /* a command or a notification: a prompt only if the model answers it */
   LINE_RESPONSE, /* some blocks of one */
   LINE_RESULT,   /* a tool's, a summary of the conversation, or words sent during a turn */
-  LINE_ASIDE     /* the client's own text */
+  LINE_CLIENT    /* the client's own text */
 } LineKind;
 
 /* An API response, which all of its lines share. */

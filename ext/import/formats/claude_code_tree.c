@@ -6,15 +6,15 @@
 #include "import/formats/claude_code.h"
 
 /* The main conversation, or a sub-agent's. */
-typedef struct Lane {
-  Session *session;
+typedef struct ClaudeSession {
+  Session *output;
   struct ClaudeBranch *live;
   ClaudeLine *first_prompt; /* the last of the prompts that have no ancestor */
-} Lane;
+} ClaudeSession;
 
 typedef struct ClaudeBranch {
   Branch end;
-  Lane *lane;
+  ClaudeSession *session;
   ClaudeLine *command; /* that the next response would answer */
 } ClaudeBranch;
 
@@ -23,8 +23,8 @@ typedef struct Builder {
   Arena *arena;
   ClaudeFile *file;
   const char *id;
-  Lane *main;
-  Map lanes, turn_ids, message_ids, spawned;
+  ClaudeSession *main;
+  Map sessions, turn_ids, message_ids, spawned;
   bool ids_are_copies;
 } Builder;
 
@@ -35,23 +35,24 @@ static const char *own_session_id(Transcript *transcript, const ClaudeFile *file
   return id_of_hash(&transcript->arena, file->first_hash);
 }
 
-static ClaudeBranch *start_branch(Builder *builder, Lane *lane, Message *tip) {
+static ClaudeBranch *start_branch(Builder *builder, ClaudeSession *session, Message *tip) {
   ClaudeBranch *branch = arena_alloc(builder->arena, sizeof *branch);
-  if (branch) *branch = (ClaudeBranch){.end = {.session = lane->session, .tip = tip}, .lane = lane};
-  return lane->live = branch;
+  if (branch)
+    *branch = (ClaudeBranch){.end = {.session = session->output, .tip = tip}, .session = session};
+  return session->live = branch;
 }
 
-static Lane *lane_named(Builder *builder, const char *id) {
-  Lane *lane = map_get(&builder->lanes, id);
-  if (lane || !(lane = arena_alloc(builder->arena, sizeof *lane))) return lane;
-  lane->session = session_add(builder->transcript, id);
-  if (!lane->session || !start_branch(builder, lane, NULL)) return NULL;
-  map_put(builder->arena, &builder->lanes, id, lane);
+static ClaudeSession *claude_session_named(Builder *builder, const char *id) {
+  ClaudeSession *session = map_get(&builder->sessions, id);
+  if (session || !(session = arena_alloc(builder->arena, sizeof *session))) return session;
+  session->output = session_add(builder->transcript, id);
+  if (!session->output || !start_branch(builder, session, NULL)) return NULL;
+  map_put(builder->arena, &builder->sessions, id, session);
   if (id != builder->id) {
-    lane->session->parent = builder->id;
-    lane->session->relation = "spawn";
+    session->output->parent = builder->id;
+    session->output->relation = "spawn";
   }
-  return lane;
+  return session;
 }
 
 static const char *id_of_line(Builder *builder, const ClaudeLine *line) {
@@ -61,15 +62,15 @@ static const char *id_of_line(Builder *builder, const ClaudeLine *line) {
 }
 
 /* An early sub-agent has no id, and goes by its first line's. */
-static Lane *lane_of(Builder *builder, const ClaudeLine *line) {
+static ClaudeSession *session_of_line(Builder *builder, const ClaudeLine *line) {
   const ClaudeLine *parent = (const ClaudeLine *)line->node.parent;
   if (!line->is_sidechain) return builder->main;
   if (parent && parent->is_sidechain &&
       (!line->agent || (parent->agent && strcmp(line->agent, parent->agent) == 0))) {
-    return parent->branch->lane;
+    return parent->branch->session;
   }
   const char *name = line->agent ? line->agent : id_of_line(builder, line);
-  return lane_named(builder, id_within(builder->arena, builder->id, name));
+  return claude_session_named(builder, id_within(builder->arena, builder->id, name));
 }
 
 static void add_spawn(Builder *builder, const ClaudeLine *caller, const char *child,
@@ -115,7 +116,7 @@ static void place_prompt(Builder *builder, ClaudeLine *line) {
     }
     sibling = NULL;
   }
-  if (sibling) line->branch = start_branch(builder, line->branch->lane, sibling->message->after);
+  if (sibling) line->branch = start_branch(builder, line->branch->session, sibling->message->after);
   if (!line->branch) return;
   if (line->is_sidechain && !line->branch->end.session->turns) match_delegation(builder, line);
   line->branch->command = NULL;
@@ -146,7 +147,7 @@ static void place_response(Builder *builder, ClaudeLine *line) {
   Message *message = line->message;
   if (reply->first) {
     Turn *turn = message->turn;
-    if (turn && content_awaits(&line->piece.content)) turn->answered = false;
+    if (turn && content_awaits_result(&line->piece.content)) turn->answered = false;
     if (turn && line->node.time > turn->end_time) turn->end_time = line->node.time;
   } else {
     reply->first = line;
@@ -189,20 +190,20 @@ static void place_message(Builder *builder, ClaudeLine *line) {
     branch_append(line->branch->command ? &outside : end, line->message);
     end->tip = line->message;
   }
-  if (line->branch && line->kind != LINE_ASIDE) line->branch->lane->live = line->branch;
-  if (line->branch) end->session->tip = line->branch->lane->live->end.tip;
+  if (line->branch && line->kind != LINE_CLIENT) line->branch->session->live = line->branch;
+  if (line->branch) end->session->tip = line->branch->session->live->end.tip;
 }
 
 /* A line whose parent is missing goes on from the conversation as it stands. */
 static void place_claude_code_line(Builder *builder, ClaudeLine *line) {
   const ClaudeLine *parent = (const ClaudeLine *)line->node.parent;
-  Lane *lane = lane_of(builder, line);
-  if (!lane) return;
-  if (parent && parent->branch->lane != lane) parent = NULL;
-  line->branch = parent ? parent->branch : lane->live;
+  ClaudeSession *session = session_of_line(builder, line);
+  if (!session) return;
+  if (parent && parent->branch->session != session) parent = NULL;
+  line->branch = parent ? parent->branch : session->live;
   line->siblings = parent ? parent->siblings
                    : line->is_root
-                       ? &lane->first_prompt
+                       ? &session->first_prompt
                        : (ClaudeLine **)arena_alloc(builder->arena, sizeof(ClaudeLine *));
   if (!line->siblings) return;
   if (line->spawned_agent) {
@@ -235,7 +236,7 @@ void claude_code_finish(Transcript *transcript, void *state) {
   ClaudeFile *file = state;
   Builder builder = {transcript, &transcript->arena, file, .id = own_session_id(transcript, file)};
   Node **nodes = tree_sort(builder.arena, &file->tree);
-  builder.main = lane_named(&builder, builder.id);
+  builder.main = claude_session_named(&builder, builder.id);
   if (!nodes || !nodes[0] || !builder.main) return;
   builder.ids_are_copies = names_each_original(nodes);
 
@@ -250,7 +251,7 @@ void claude_code_finish(Transcript *transcript, void *state) {
     if (line->reply && line->reply->first == line) complete_response(&builder, line);
   }
 
-  Session *session = builder.main->session;
+  Session *session = builder.main->output;
   session->title = file->custom_title ? file->custom_title
                    : file->ai_title   ? file->ai_title
                                       : summary;

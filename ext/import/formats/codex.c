@@ -34,7 +34,7 @@ static const char *parent_of(Arena *arena, const Json *meta) {
   return id ? id : id_read(arena, json_get(json_get(meta, "history_base"), "thread_id"));
 }
 
-static const char *origin(Arena *arena, const Json *line) {
+static const char *codex_named_parent(Arena *arena, const Json *line) {
   return parent_of(arena, json_get(line, "payload"));
 }
 
@@ -46,7 +46,7 @@ static void read_meta(Arena *arena, CodexFile *file, const Json *meta, sqlite3_i
   file->says_copied |= file->id || json_is_string(json_get(meta, "forked_from_id"));
   if (!file->id) {
     const Json *base = json_get(meta, "history_base"), *name = json_get(meta, "agent_nickname");
-    file->id = file->eldest = id;
+    file->id = file->root = id;
     file->parent = parent;
     file->relation = relation;
     file->time = time_read(arena, json_get(meta, "timestamp"));
@@ -55,13 +55,13 @@ static void read_meta(Arena *arena, CodexFile *file, const Json *meta, sqlite3_i
     file->continues_from = json_count(json_get(base, "end_ordinal_exclusive"));
     if (json_is_string(name)) file->title = json_text(arena, name).start;
   }
-  if (!parent || !text_equal(text_of(id), text_of(file->eldest))) return;
-  file->eldest = parent;
-  Elder *elder = id == file->id ? NULL : arena_alloc(arena, sizeof *elder);
-  if (!elder) return;
-  *elder = (Elder){id, parent, relation, NULL};
-  *(file->elders ? &file->last_elder->next : &file->elders) = elder;
-  file->last_elder = elder;
+  if (!parent || !text_equal(text_of(id), text_of(file->root))) return;
+  file->root = parent;
+  Ancestor *ancestor = id == file->id ? NULL : arena_alloc(arena, sizeof *ancestor);
+  if (!ancestor) return;
+  *ancestor = (Ancestor){id, parent, relation, NULL};
+  *(file->ancestors ? &file->last_ancestor->next : &file->ancestors) = ancestor;
+  file->last_ancestor = ancestor;
 }
 
 static CodexEntry *add_entry(Arena *arena, CodexFile *file, EntryKind kind, sqlite3_int64 time) {
@@ -135,7 +135,7 @@ static const char *read_item(Transcript *transcript, CodexFile *file, const Json
     entry->confirmed = true;
   } else {
     message->content = content_read(arena, item);
-    if (content_answers(&message->content)) {
+    if (content_is_result(&message->content)) {
       message->role = "tool";
       message->author = BY_NOBODY;
     }
@@ -237,7 +237,7 @@ static const char *read_codex_line(Transcript *transcript, void *state, const Js
   } else if (is_own && json_is(type, "response_item")) {
     return read_item(transcript, file, payload, time);
   } else if (is_own && json_is(type, "token_usage_record")) {
-    CodexEntry *entry = add_entry(arena, file, ENTRY_RECORD, time);
+    CodexEntry *entry = add_entry(arena, file, ENTRY_REPORT, time);
     if (!entry) return NULL;
     entry->id = id_read(arena, json_get(payload, "response_id"));
     entry->hash = read_usage(json_get(payload, "usage"), entry->tokens);
@@ -252,6 +252,6 @@ const Format *codex_format(void) {
                                 .state_size = sizeof(CodexFile),
                                 .read = read_codex_line,
                                 .finish = codex_finish,
-                                .origin = origin};
+                                .named_parent = codex_named_parent};
   return &format;
 }

@@ -12,7 +12,7 @@ typedef enum EntryKind {
   ENTRY_END,
   ENTRY_ROLLBACK,
   ENTRY_COUNT, /* usage, from a running total */
-  ENTRY_RECORD /* usage, with the response's id */
+  ENTRY_REPORT /* usage, with the response's id */
 } EntryKind;
 
 typedef struct CodexEntry {
@@ -35,8 +35,8 @@ typedef struct CodexEntry {
 
 typedef struct CodexFile {
   const char *id, *parent, *relation, *title;
-  const char *eldest; /* the furthest ancestor that the file names */
-  Elder *elders, *last_elder;
+  const char *root; /* the furthest ancestor that the file names */
+  Ancestor *ancestors, *last_ancestor;
   sqlite3_int64 time;
   sqlite3_int64 lines, first_own_line, continues_from;
   const char *model;

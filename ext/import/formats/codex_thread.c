@@ -18,17 +18,17 @@ typedef struct Thread {
   Arena *arena;
   const CodexFile *file;
   Branch branch;
-  sqlite3_uint64 family, usage_chain;
+  sqlite3_uint64 id_seed, usage_chain;
   Map repeats, messages, turns, responses;
   LiveTurn *live;
   Turn *superseded;    /* what the next turn takes the place of */
   const char *turn_id; /* of the latest turn, if an event gave it */
   bool turn_is_open;
-  enum { BY_COUNTS, AWAITING_RECORD, BY_RECORDS } usage;
+  enum { BY_COUNTS, AWAITING_REPORT, BY_REPORTS } usage;
 } Thread;
 
 static const char *derive_id(Thread *thread, sqlite3_uint64 hash) {
-  hash = hash_number(thread->family, hash);
+  hash = hash_number(thread->id_seed, hash);
   const char *key = id_of_hash(thread->arena, hash);
   sqlite3_uint64 *seen = map_get(&thread->repeats, key);
   if (!seen && (seen = arena_alloc(thread->arena, sizeof *seen))) {
@@ -101,7 +101,7 @@ static void play_rollback(Thread *thread, sqlite3_int64 turns) {
 static void play_item(Thread *thread, const CodexEntry *entry) {
   Message *message = entry->message;
   Claim *claim = &message->claim;
-  claim->weak = claim->id || !thread->turn_is_open || !thread->turn_id;
+  claim->ambiguous = claim->id || !thread->turn_is_open || !thread->turn_id;
   if (claim->id) {
     const Message *known = map_get(&thread->messages, claim->id);
     if (known && text_equal(known->content.text, message->content.text)) return;
@@ -133,8 +133,8 @@ static void play_item(Thread *thread, const CodexEntry *entry) {
 /* Equal counts prove nothing by themselves. A count is known by its turn's id, or else by all the
  * counts before it. */
 static void play_usage(Thread *thread, const CodexEntry *entry) {
-  if (entry->kind == ENTRY_RECORD) thread->usage = BY_RECORDS;
-  if (entry->kind == ENTRY_COUNT && thread->usage == BY_RECORDS) return;
+  if (entry->kind == ENTRY_REPORT) thread->usage = BY_REPORTS;
+  if (entry->kind == ENTRY_COUNT && thread->usage == BY_REPORTS) return;
   thread->usage_chain = hash_number(thread->usage_chain, entry->hash);
   const char *id = entry->id;
   if (!id) {
@@ -145,19 +145,19 @@ static void play_usage(Thread *thread, const CodexEntry *entry) {
   Response *response = response_add(thread->transcript, thread->branch.session, id, entry->time);
   if (!response) return;
   map_put(thread->arena, &thread->responses, id, response);
-  response->claim.weak = !entry->id && !thread->turn_id;
-  response->withdrawn = thread->usage == AWAITING_RECORD;
+  response->claim.ambiguous = !entry->id && !thread->turn_id;
+  response->withdrawn = thread->usage == AWAITING_REPORT;
   response->model = entry->model;
   response->turn = thread->live ? thread->live->turn : NULL;
   memcpy(response->tokens, entry->tokens, sizeof response->tokens);
 }
 
 /* The start of the first turn that has records. From there on, the counts only repeat them. */
-static const CodexEntry *first_recorded_turn(const CodexEntry *entries) {
+static const CodexEntry *first_reported_turn(const CodexEntry *entries) {
   const CodexEntry *start = entries;
   for (const CodexEntry *entry = entries; entry; entry = entry->next) {
     if (entry->kind == ENTRY_START) start = entry;
-    if (entry->kind == ENTRY_RECORD) return start;
+    if (entry->kind == ENTRY_REPORT) return start;
   }
   return NULL;
 }
@@ -167,18 +167,17 @@ static void play(Thread *thread, const CodexEntry *entry) {
   if (entry->kind == ENTRY_START) play_start(thread, entry);
   if (entry->kind == ENTRY_END) end_turn(thread, entry->outcome, entry->time);
   if (entry->kind == ENTRY_ROLLBACK) play_rollback(thread, entry->turns);
-  if (entry->kind == ENTRY_COUNT || entry->kind == ENTRY_RECORD) play_usage(thread, entry);
+  if (entry->kind == ENTRY_COUNT || entry->kind == ENTRY_REPORT) play_usage(thread, entry);
 }
 
 /* What is stored may go further back than the file does. */
-static sqlite3_uint64 family_of(Arena *arena, const CodexFile *file, const char *id) {
-  const char *eldest = file->eldest ? file->eldest : id;
-  const char *stored =
-      file->parent ? query_text(arena->call, SQL(eldest_session), "t", eldest) : NULL;
-  sqlite3_uint64 family = hash_text(0, text_of(stored ? stored : eldest));
+static sqlite3_uint64 id_seed_of(Arena *arena, const CodexFile *file, const char *id) {
+  const char *root = file->root ? file->root : id;
+  const char *stored = file->parent ? query_text(arena->call, SQL(root_session), "t", root) : NULL;
+  sqlite3_uint64 id_seed = hash_text(0, text_of(stored ? stored : root));
   /* A file that goes on from another repeats nothing of it. */
-  if (file->continues_from < 0 && file->first_own_line < 0) return family;
-  return hash_text(hash_number(family, (sqlite3_uint64)file->continues_from), text_of(id));
+  if (file->continues_from < 0 && file->first_own_line < 0) return id_seed;
+  return hash_text(hash_number(id_seed, (sqlite3_uint64)file->continues_from), text_of(id));
 }
 
 void codex_finish(Transcript *transcript, void *state) {
@@ -196,16 +195,16 @@ void codex_finish(Transcript *transcript, void *state) {
     session->parent = file->parent;
     session->relation = file->relation;
     session->says_copied = file->says_copied;
-    session->elders = file->elders;
+    session->ancestors = file->ancestors;
   }
 
   Thread thread = {
-      transcript, arena, file, {.session = session}, .family = family_of(arena, file, id)};
-  const CodexEntry *recorded = first_recorded_turn(file->entries);
+      transcript, arena, file, {.session = session}, .id_seed = id_seed_of(arena, file, id)};
+  const CodexEntry *reported = first_reported_turn(file->entries);
   confirm_typed(file->entries);
   for (const CodexEntry *entry = file->entries; entry && call_ok(arena->call);
        entry = entry->next) {
-    if (entry == recorded) thread.usage = AWAITING_RECORD;
+    if (entry == reported) thread.usage = AWAITING_REPORT;
     play(&thread, entry);
   }
 }

@@ -107,7 +107,7 @@ Content pieces_join(Arena *arena, Piece *pieces) {
   return whole;
 }
 
-bool content_awaits(const Content *content) {
+bool content_awaits_result(const Content *content) {
   int open = 0;
   for (const ToolBlock *tool = content->tools; tool; tool = tool->next) {
     open += tool->is_result ? -1 : 1;
@@ -115,7 +115,7 @@ bool content_awaits(const Content *content) {
   return open > 0;
 }
 
-bool content_answers(const Content *content) {
+bool content_is_result(const Content *content) {
   return content->tools && content->tools->is_result && content->tools->index <= 0;
 }
 

@@ -42,10 +42,10 @@ PRIVATE void pieces_add(Piece **pieces, Piece *piece);
 PRIVATE Content pieces_join(Arena *arena, Piece *pieces);
 
 /* Whether it makes a call that something else must answer. */
-PRIVATE bool content_awaits(const Content *content);
+PRIVATE bool content_awaits_result(const Content *content);
 
 /* Whether it opens with a tool's result. */
-PRIVATE bool content_answers(const Content *content);
+PRIVATE bool content_is_result(const Content *content);
 
 /* The text of the first block that has any, or the string itself, as JSON. */
 PRIVATE const Json *first_text(const Json *content);

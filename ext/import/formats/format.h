@@ -24,7 +24,7 @@ typedef struct Format {
   void (*finish)(Transcript *transcript, void *state);
 
   /* Optional. The session whose history the file copies, if its first record says. */
-  const char *(*origin)(Arena *arena, const Json *record);
+  const char *(*named_parent)(Arena *arena, const Json *record);
 } Format;
 
 PRIVATE const Format *chatgpt_format(void);

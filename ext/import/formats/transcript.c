@@ -30,7 +30,8 @@ void branch_append(Branch *branch, Message *message) {
 
   Turn *turn = branch->turn;
   if (!turn || message->author == BY_CLIENT) return;
-  turn->answered = strcmp(message->role, "assistant") == 0 && !content_awaits(&message->content);
+  turn->answered =
+      strcmp(message->role, "assistant") == 0 && !content_awaits_result(&message->content);
   if (message->claim.time > turn->end_time) turn->end_time = message->claim.time;
 }
 
@@ -40,7 +41,7 @@ Turn *branch_start_turn(Transcript *transcript, Branch *branch, const char *id,
   Turn *turn = arena_alloc(&transcript->arena, sizeof *turn);
   if (!turn) return NULL;
   if (!time) time = branch->tip ? branch->tip->claim.time : session->time;
-  *turn = (Turn){.claim = {id, time, .weak = true}, .after = branch->tip, .end_time = time};
+  *turn = (Turn){.claim = {id, time, .ambiguous = true}, .after = branch->tip, .end_time = time};
   *(session->turns ? &session->last_turn->next : &session->turns) = turn;
   return session->last_turn = branch->turn = turn;
 }

@@ -15,7 +15,7 @@ typedef struct Claim {
   sqlite3_int64 time;
 
   /* The id means the same thing only in sessions that are known to be related. */
-  bool weak;
+  bool ambiguous;
 
   struct Owner *owner; /* see import/claims.h */
 } Claim;
@@ -40,7 +40,7 @@ typedef struct Message {
   /* For the importer. */
   const char *provider_id;
   sqlite3_int64 seq, position;
-  bool outgrown, misnamed;
+  bool has_grown, id_collides;
 } Message;
 
 typedef struct Turn {
@@ -80,27 +80,27 @@ typedef struct Spawn {
 } Spawn;
 
 /* Tells an older copy of a session's source: it has the same opening, and a lower revision. */
-typedef struct Edition {
+typedef struct FileVersion {
   sqlite3_int64 opening, revision;
-} Edition;
+} FileVersion;
 
 /* An ancestor of a session, whose own parent the file names too. */
-typedef struct Elder {
+typedef struct Ancestor {
   const char *id, *parent, *relation;
-  struct Elder *next;
-} Elder;
+  struct Ancestor *next;
+} Ancestor;
 
 typedef struct Session {
   const char *id, *title;
   const char *parent, *relation; /* only where the file says so */
   bool says_copied;              /* that its history starts with its parent's */
   sqlite3_int64 time;
-  Edition edition; /* set for a reader that takes a file as a whole */
+  FileVersion version; /* set for a reader that takes a file as a whole */
   Message *messages, *last_message, *tip;
   Turn *turns, *last_turn;
   Response *responses, *last_response;
   Spawn *spawns;
-  Elder *elders;
+  Ancestor *ancestors;
   struct Session *next;
 } Session;
 

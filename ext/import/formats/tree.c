@@ -11,7 +11,7 @@ void tree_add(Arena *arena, Tree *tree, Node *node) {
 
 /* Gives a node, and those above it, a depth and the latest time and place on their way from the
  * root. Sorting by those puts no child before its parent, even where a clock went back. */
-static void measure(const Tree *tree, Node *node) {
+static void set_sort_keys(const Tree *tree, Node *node) {
   Node *top = node;
   for (node->below = node;; top = top->parent) {
     if (!top->parent) top->parent = map_get(&tree->by_id, top->parent_id);
@@ -42,7 +42,7 @@ Node **tree_sort(Arena *arena, Tree *tree) {
   Node **nodes = (Node **)arena_alloc(arena, (tree->count + 1) * sizeof(Node *));
   if (!nodes) return NULL;
   for (Node *node = tree->first; node; node = node->next) {
-    if (node->depth == 0) measure(tree, node);
+    if (node->depth == 0) set_sort_keys(tree, node);
     nodes[node->index] = node;
   }
   qsort((void *)nodes, tree->count, sizeof(Node *), by_order);

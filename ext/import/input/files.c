@@ -26,12 +26,12 @@ static FileInfo unreadable(Arena *arena, const char *path, int error) {
 #include <dirent.h>
 #include <unistd.h>
 
-FileInfo file_inspect(Arena *arena, const char *path, bool settled) {
+FileInfo file_inspect(Arena *arena, const char *path, bool in_real_folder) {
   struct stat status;
   if (lstat(path, &status) != 0) return unreadable(arena, path, errno);
   if (access(path, R_OK) != 0) return unreadable(arena, path, errno);
   char *real = NULL;
-  if (!settled || S_ISLNK(status.st_mode)) {
+  if (!in_real_folder || S_ISLNK(status.st_mode)) {
     if (stat(path, &status) != 0 || !(real = realpath(path, NULL))) {
       return unreadable(arena, path, errno);
     }
@@ -99,9 +99,9 @@ static int last_errno(void) {
   return GetLastError() == ERROR_ACCESS_DENIED ? EACCES : ENOENT;
 }
 
-FileInfo file_inspect(Arena *arena, const char *path, bool settled) {
+FileInfo file_inspect(Arena *arena, const char *path, bool in_real_folder) {
   enum { LONGEST_PATH = 4096 };
-  (void)settled;
+  (void)in_real_folder;
   HANDLE handle =
       CreateFileW(widen(arena, path), 0, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE,
                   NULL, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS, NULL);

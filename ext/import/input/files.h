@@ -16,7 +16,7 @@ typedef struct FileInfo {
 } FileInfo;
 
 /* `settled` says that only the last part of the path can be a link, and that it is absolute. */
-PRIVATE FileInfo file_inspect(Arena *arena, const char *path, bool settled);
+PRIVATE FileInfo file_inspect(Arena *arena, const char *path, bool in_real_folder);
 
 /* Opens a file until the arena's call unwinds. Returns NULL, with errno set, if it cannot. */
 PRIVATE FILE *file_open(Arena *arena, const char *path);

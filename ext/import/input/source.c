@@ -113,8 +113,8 @@ Source *source_open(Call *call, FILE *file, Text bytes) {
   return call_ok(call) ? source : NULL;
 }
 
-const char *source_packing(const Source *source) {
-  return source->stream->packing;
+const char *source_compression(const Source *source) {
+  return source->stream->compression;
 }
 
 sqlite3_int64 source_offset(const Source *source) {

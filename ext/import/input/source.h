@@ -22,7 +22,7 @@ typedef struct RawRecord {
 PRIVATE Source *source_open(Call *call, FILE *file, Text bytes);
 
 /* If the input is compressed, says how and what to do, as the rest of a sentence; or else NULL. */
-PRIVATE const char *source_packing(const Source *source);
+PRIVATE const char *source_compression(const Source *source);
 
 /* Gives the next record that is not blank, which lasts until the next is asked for. Returns false
  * at the end, and on failure. A long input notices sqlite3_interrupt(). */

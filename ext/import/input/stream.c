@@ -88,7 +88,7 @@ bool stream_fill(Stream *stream) {
   return end_block(stream) && count > 0;
 }
 
-static const char *packing_of(Text head) {
+static const char *compression_of(Text head) {
   if (text_starts(head, "PK\3\4")) return "is a zip archive; unzip it, and import the folder";
   if (text_starts(head, "\x28\xb5\x2f\xfd")) return "is compressed with zstd; run zstd -d on it";
   return text_starts(head, "\x1f\x8b") ? "is compressed with gzip; run gunzip on it" : NULL;
@@ -125,7 +125,7 @@ Stream *stream_open(Call *call, FILE *file, Text bytes) {
   stream->bytes = bytes;
   if (!call_defer(call, close_stream, stream)) return NULL;
   if (stream_fill(stream)) {
-    stream->packing = packing_of(stream_unread(stream));
+    stream->compression = compression_of(stream_unread(stream));
     find_encoding(stream);
   }
   return call_ok(call) ? stream : NULL;

@@ -18,7 +18,7 @@ typedef struct Stream {
   Encoding encoding;
 
   /* If the input is compressed, how, and what to do, as the rest of a sentence. */
-  const char *packing;
+  const char *compression;
 
   /* The bytes from `start` to `end` are unread, and padded for json_read(). A reader moves `start`.
    */
