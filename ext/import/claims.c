@@ -5,7 +5,7 @@
 #include "base/query.h"
 #include "import/formats/fields.h"
 
-/* The first columns of a stored row that is claimed. */
+/* The first three columns of message_claimed, turn_claimed and response_claimed. */
 enum { STORED_SESSION, STORED_TIME, STORED_BASIS };
 
 typedef struct Resolver {
@@ -13,7 +13,7 @@ typedef struct Resolver {
   Call *call;
   Session *session;
   Map by_session;
-  Owner *owners; /* the one that was met last comes first */
+  Owner *owners; /* the most recently found comes first */
 } Resolver;
 
 static const char *column_text(Resolver *resolver, sqlite3_stmt *row, int column) {
@@ -45,7 +45,8 @@ static Owner *owner_named(Resolver *resolver, const char *session) {
   return owner;
 }
 
-/* Compares a message with the stored one of its id. Returns whether they can be the same. */
+/* Returns whether the stored row with this id can be this message. It cannot if the role differs,
+ * or if another session has different typed text for this message or for one that it follows. */
 static bool compare_message(Resolver *resolver, Message *message, sqlite3_stmt *row) {
   enum { SEQ = STORED_BASIS + 1, POSITION, ROLE, IS_TEXT, CONTENT, AS_IMPORTED };
   Text stored = {column_text(resolver, row, CONTENT), 0};
@@ -64,8 +65,9 @@ static bool compare_message(Resolver *resolver, Message *message, sqlite3_stmt *
   return !message->id_collides;
 }
 
-/* Whether a claim is the very thing that its owner has. A weak one must be in a related session,
- * and in the history that the two have in common. `basis` is the message that it follows from. */
+/* Whether the stored row is what the claim means, and not a coincidence. An ambiguous id matches
+ * only in a related session, and only within their common history. To tell that, we look at
+ * `basis`: the message before a claimed message, or the prompt of a claimed turn. */
 static bool is_true_match(const Claim *claim, const Message *basis, sqlite3_stmt *row) {
   if (claim_is(claim, OWN) || !claim->ambiguous) return true;
   const char *stored_basis = (const char *)sqlite3_column_text(row, STORED_BASIS);
@@ -81,7 +83,7 @@ static void note_match(const Claim *claim, sqlite3_int64 stored_time) {
   owner->first_time = stored_time;
 }
 
-/* The templates for one kind of row: that finds it, and that give it another id. */
+/* For one kind of row, the template that finds it by id, and the templates that change its id. */
 typedef struct RowKind {
   Sql lookup, renames[6];
 } RowKind;
@@ -95,7 +97,8 @@ static const RowKind TURNS = {
      SQL(rename_turn_in_sessions), SQL(rename_turn_in_spawns), NULL}};
 static const RowKind RESPONSES = {SQL(response_claimed), {SQL(rename_response), NULL}};
 
-/* Frees an id that its owner has by coincidence, if the session in hand sorts first. */
+/* Frees an id that another session has by coincidence, by renaming that session's row. Declines
+ * unless the current session sorts first, the owner may change, and nothing inherits from it. */
 static bool rename_stored(Resolver *resolver, const RowKind *kind, Claim *claim) {
   const Owner *owner = claim->owner;
   if (!owner->movable || strcmp(resolver->session->id, owner->session) >= 0) return false;
@@ -111,7 +114,8 @@ static bool rename_stored(Resolver *resolver, const RowKind *kind, Claim *claim)
   return true;
 }
 
-/* Finds the claim's owner, and renames one of the two until that is none or the right one. */
+/* Sets the claim's owner. If the id belongs to a different row, we rename that row if we may.
+ * Otherwise we prefix the claim's id with the current session's, and look the new id up. */
 static void find_owner(Resolver *resolver, const RowKind *kind, Claim *claim, Message *message,
                        const Message *basis) {
   for (bool resolved = false, renamed = false; !resolved; renamed = true) {
@@ -132,7 +136,8 @@ static void find_owner(Resolver *resolver, const RowKind *kind, Claim *claim, Me
   }
 }
 
-/* A weak claim may come before the strong one that shows two sessions to be related. */
+/* An ambiguous id matches only in a related session, but the unambiguous id that proves the
+ * relation may come later in the file. So look up the first unambiguous message in advance. */
 static void find_first_related(Resolver *resolver) {
   const Message *message = resolver->session->messages;
   if (!message || !message->claim.ambiguous) return;
@@ -172,8 +177,9 @@ static int compare_times(sqlite3_int64 ours, sqlite3_int64 theirs) {
   return (ours > theirs) - (ours < theirs);
 }
 
-/* Where nothing says which is the original: a copy may name some parent, or have later times; and
- * where the two part, the original has ended, or goes on first. */
+/* Whether the current session, and not the owner, is the original of their common history. The
+ * first test that tells them apart decides. The original names no parent; has the earlier time on
+ * the first common row; ends or goes on earlier where they part; or has the id that sorts first. */
 static bool is_original(Resolver *resolver, const Owner *owner) {
   int order = owner->parent_order;
   if (order == 0 && owner->first->time)
@@ -194,8 +200,9 @@ Owner *claims_resolve(Arena *arena, Session *session) {
   resolve_messages(&resolver);
   resolve_turns_and_responses(&resolver);
 
-  /* From the end of the common history backwards. To take an earlier part and leave a later one
-   * would make two sessions each other's parent. */
+  /* Go from the owner of the latest common history to the owner of the earliest, and stop at the
+   * first that keeps its rows. Taking earlier rows but not later ones would make two sessions each
+   * other's parent. */
   for (Owner *owner = resolver.owners; owner && call_ok(resolver.call); owner = owner->next) {
     if (owner->ownership == OWN || !owner->first) continue;
     if (!owner->movable || owner->is_ancestor ||

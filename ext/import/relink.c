@@ -20,7 +20,8 @@ static void relink_session(Importer *importer, const char *session) {
   query_run(call, SQL(inherit), "ti", session, importer->clock);
 }
 
-/* A message is stored after the one that it follows, so one pass in that order is enough. */
+/* Recomputes the positions of the sessions' messages. A message is always stored after the message
+ * that it follows, so one pass in stored order is enough. */
 static void reposition(Call *call, const char *sessions) {
   for (const Name *message = query_names(call, SQL(messages_of_sessions), "t", sessions).first;
        message; message = message->next) {

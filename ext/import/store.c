@@ -12,12 +12,12 @@ typedef struct Store {
   const char *session;
   Sender senders[BY_CLIENT + 1];
 
-  /* The file has all that the session has, and no seal covers it. So where a longer file shows that
-   * a row belongs elsewhere, it is moved. */
+  /* Whether stored rows may be moved to where this file has them. That is safe only if the file has
+   * every message of the stored session, is not an older copy, and the session is movable. */
   bool rewrites;
 
-  bool is_older;  /* than a copy of the file that was read before */
-  bool continued; /* by the app, whose tip and live turn stay */
+  bool is_older;  /* a newer copy of this file was imported before */
+  bool continued; /* the app has used the session, so its tip and live turn must stay */
 } Store;
 
 static const char *message_id(const Message *message) {
@@ -32,7 +32,7 @@ static const char *format_of(const Message *message) {
   return message->content.is_json ? "json" : "text";
 }
 
-/* Whether the stored row is to be put where this session has it. */
+/* Whether the stored row must be updated to the session and place that this file gives it. */
 static bool is_to_be_placed(const Store *store, const Claim *claim) {
   return claim_is(claim, TAKEN) || (claim_is(claim, OWN) && store->rewrites);
 }
@@ -133,12 +133,12 @@ static void store_spawns(const Store *store, const Session *session) {
   if (session->parent) query_run(store->call, SQL(link_spawn), "k", store->session);
 }
 
-/* The triggers that are lifted would have told the next seal to look at it. */
+/* Marks the session for the next seal, as the lifted triggers would have done. */
 static void note_unsealed(const Importer *importer, const char *session) {
   if (importer->sealed) query_run(importer->call, SQL(note_unsealed_session), "k", session);
 }
 
-/* Returns whether it is new. */
+/* Returns false if the session exists already, or was deleted. */
 static bool create_session(Importer *importer, const char *id, sqlite3_int64 time) {
   Call *call = importer->call;
   if (!query_run(call, SQL(import_session), "kkki", id, importer->cause, importer->format->name,
@@ -152,7 +152,7 @@ static bool create_session(Importer *importer, const char *id, sqlite3_int64 tim
   return true;
 }
 
-/* A parent whose own file has not come yet is made empty. */
+/* If the parent's own file has not been imported yet, the parent is created as an empty session. */
 static void set_parent(const Store *store, const Ancestor *child, sqlite3_int64 time) {
   if (!create_session(store->importer, child->parent, time)) {
     query_run(store->call, SQL(date_unread_session), "ki", child->parent, time);

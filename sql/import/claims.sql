@@ -1,7 +1,8 @@
--- Who has an id already, and how that session is related to the one in hand.
+-- Finding the session that owns an id, and how two sessions are related. See ext/import/claims.h.
 
--- Each starts with the session, the time, and the message that the row follows from. A message that
--- the app has announced again since has two times, and is left as the app has it.
+-- These three lookups start with the row's session, its time, and the message that it depends on. The
+-- last column here is false for a message that the app has announced again or erased. An import leaves
+-- the content of such a message alone.
 -- name: message_claimed
 SELECT session, {{unix_ms_of created_at}}, after, seq, position, role, format = 'text', content,
   created_at = updated_at AND status IS NOT 'erased'
@@ -21,7 +22,8 @@ WITH RECURSIVE ancestry(id) AS (
 -- name: parent_of_session(session_id)
 (SELECT parent FROM {{schema}}.behalf_sessions WHERE id = {{session_id}})
 
--- A recursive query makes two temporary tables, so the usual cases come first.
+-- A session counts as its own ancestor. A recursive query makes two temporary tables, so the usual
+-- cases are answered without one.
 -- name: is_ancestor(ancestor, session_id)
 CASE WHEN {{ancestor}} IN ({{session_id}}, {{parent_of_session $session_id}}) THEN 1
   WHEN {{parent_of_session $session_id}} IS NULL
@@ -38,7 +40,8 @@ SELECT {{root_of ?1}}
 -- name: seal_count
 {{sealed_up_to id}}
 
--- Whether an import may still change the session's rows.
+-- A session is movable if an import may change its rows, and not just add to them: an import created
+-- it, no seal has been made since, and the app has not continued it.
 -- name: is_movable(session_id)
 EXISTS (SELECT 1 FROM {{schema}}.behalf_imported_sessions JOIN {{schema}}.behalf_sessions USING (id)
   WHERE id = {{session_id}} AND seals = {{seal_count}} AND NOT continued)
@@ -58,9 +61,9 @@ SELECT 1 FROM {{schema}}.behalf_inherits WHERE origin = ?1
 -- name: session_was_read
 SELECT path IS NOT NULL FROM {{schema}}.behalf_imported_sessions WHERE id = ?1
 
--- Of session ?2, as session ?1 sees it: whether it is above, below or beside it, and can be changed;
--- and 1 if only ?1 names a parent, or -1 if only ?2 does.
--- Forks can have history in common that is no ancestor's only while an ancestor is unread.
+-- How the owner ?2 is related to the current session ?1. The columns are those of owner_named() in
+-- claims.c. The third says that the two may share history though neither descends from the other,
+-- which can happen only if they have one root and the file of some ancestor is still unread.
 -- name: relationship
 SELECT {{is_ancestor ?2 ?1}}, {{is_ancestor ?1 ?2}},
   CASE WHEN {{parent_of_session ?1}} IS NOT ?2 AND {{root_of ?1}} = {{root_of ?2}}

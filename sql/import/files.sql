@@ -1,10 +1,10 @@
--- behalf_import's record of files, and its actors.
+-- The files that behalf_import has seen, its actors, and its summary.
 
 -- name: imported_tables
 SELECT '["behalf_sessions", "behalf_turns", "behalf_feed", "behalf_requests"]'
 
--- Whether looking for format ?2 would find what the last import found; whether that left the file
--- unopened; and whether it was a transcript, or empty.
+-- For a file seen before: whether it is unchanged and asking for format ?2 would find nothing new;
+-- whether the last import left it unopened; and whether it was a transcript, or empty.
 -- name: known_file
 SELECT size = ?3 AND modified_ns = ?4 AND coalesce(sought, ?2) IS ?2, size IS NULL,
   format IS NOT NULL OR size = 0
@@ -24,7 +24,8 @@ INSERT INTO {{schema}}.behalf_skipped VALUES (?1, nullif(?2, 0), ?3)
 INSERT INTO {{schema}}.behalf_actors (id, kind, name)
 SELECT ?1, ?2, ?3 WHERE NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_actors WHERE id = ?1)
 
--- The sender of each kind of author in session ?1, in the order of ext/import/formats/transcript.h.
+-- The sender's id and kind for each Author in session ?1, in the order of
+-- ext/import/formats/transcript.h.
 -- name: session_senders
 SELECT NULL, NULL, s.cause, person.kind, s.agent, agent.kind, client.id, client.kind
 FROM {{schema}}.behalf_sessions AS s

@@ -1,5 +1,5 @@
--- Bringing session ?1 back under the model's rules, once it shares messages with another, has lost
--- some to another, or has been read again.
+-- Repairing session ?1 after it has come to share messages with another session, has lost messages to
+-- another, or has been read again. Afterwards its rows obey the conversation's rules again.
 
 -- name: is_foreign(table, row_id)
 (SELECT session <> ?1 FROM {{schema}}.{{table}} AS other WHERE other.id = {{row_id}})
@@ -7,7 +7,7 @@
 -- name: is_spawned
 (SELECT relation = 'spawn' FROM {{schema}}.behalf_sessions WHERE id = ?1)
 
--- A sub-agent inherits no message.
+-- A sub-agent inherits no messages, so these three cut its links to another session's messages.
 -- name: unlink_messages
 UPDATE {{schema}}.behalf_feed AS m SET after = NULL
 WHERE session = ?1 AND {{is_spawned}} AND {{is_foreign behalf_feed m.after}}
@@ -20,7 +20,7 @@ WHERE session = ?1 AND {{is_spawned}} AND {{is_foreign behalf_feed message}}
 UPDATE {{schema}}.behalf_turns AS t SET after = NULL
 WHERE session = ?1 AND {{is_spawned}} AND {{is_foreign behalf_feed t.after}}
 
--- A turn is one session's. What a fork adds to an inherited turn is in none.
+-- A turn belongs to one session, so the rows that a fork adds to an inherited turn get no turn.
 -- name: leave_turns(table)
 UPDATE {{schema}}.{{table}} AS r SET turn = NULL WHERE session = ?1 AND {{is_foreign behalf_turns r.turn}}
 
@@ -54,13 +54,14 @@ UPDATE {{schema}}.behalf_turns SET phase = 'settled', outcome = 'interrupted', s
 WHERE session = ?1 AND phase <> 'settled' AND number < ({{last_turn_number}})
   AND ({{session_was_continued}}) = 0
 
--- The ids at which the session's branches go on, or stand.
+-- The session's tip, and every message that one of its messages follows.
 -- name: branch_ends
 SELECT message FROM {{schema}}.behalf_heads WHERE session = ?1
   UNION SELECT after FROM {{schema}}.behalf_feed WHERE session = ?1
 
--- The fork point is the furthest message of another session that a branch goes on from. Unless its
--- file names a parent, that is the parent; and it is resumed if it has nothing further of its own.
+-- The fork point is the deepest message of another session that this session goes on from. If the file
+-- names no parent, that other session becomes the parent. The relation is then 'resume' if the fork
+-- point is the parent's tip. In every other case it is 'fork'.
 -- name: find_fork_point
 WITH back AS (
   SELECT id, session FROM {{schema}}.behalf_feed WHERE id IN ({{branch_ends}}) AND session <> ?1
@@ -84,7 +85,7 @@ INSERT INTO {{schema}}.behalf_inherits
 SELECT DISTINCT ?1, m.session, ?2 FROM up CROSS JOIN {{schema}}.behalf_feed AS m
 WHERE m.id = up.id AND m.session <> ?1
 
--- The sessions that must be relinked when those of the array ?1 lose messages.
+-- The sessions in the JSON array ?1, and all the sessions that inherit messages from them.
 -- name: with_inheritors
 SELECT json_group_array(id) FROM (
   SELECT value AS id FROM json_each(?1)

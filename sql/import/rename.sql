@@ -1,4 +1,4 @@
--- Giving a row of session ?1 the id ?3 in place of ?2. No other session shares the row.
+-- Changing the id of a row of session ?1 from ?2 to ?3. No other session inherits the row.
 
 -- name: renamed(field)
 {{field}} = iif({{field}} = ?2, ?3, {{field}})

@@ -1,5 +1,5 @@
--- Storing a transcript. The tables' triggers are lifted, so these write the rows as the triggers of
--- sql/conversation would leave them. A time that the file does not give is that of the import.
+-- Storing a transcript. The tables' triggers are lifted, so these templates must write the rows just
+-- as the triggers in sql/conversation/stored would.
 
 -- `unix_ms` is 0 where the file gives no time.
 -- name: file_time(unix_ms)
@@ -28,7 +28,7 @@ ON CONFLICT DO UPDATE SET seals = excluded.seals
 INSERT INTO {{schema}}.behalf_imported_sessions (id, path, origin) VALUES (?1, ?2, ?3)
 ON CONFLICT DO UPDATE SET path = coalesce(path, ?2), origin = coalesce(origin, ?3)
 
--- An unread session is as old as the oldest that names it.
+-- A session whose file is unread takes the earliest time of the sessions that name it as an ancestor.
 -- name: date_unread_session
 UPDATE {{schema}}.behalf_sessions SET created_at = {{file_time ?2}}
 WHERE id = ?1 AND created_at > {{file_time ?2}} AND {{is_movable ?1}}
@@ -37,14 +37,15 @@ WHERE id = ?1 AND created_at > {{file_time ?2}} AND {{is_movable ?1}}
 -- name: note_version
 UPDATE {{schema}}.behalf_imported_sessions SET path = ?2, opening = ?3, revision = ?4 WHERE id = ?1
 
--- An erasure takes the title, which may quote what was erased.
+-- An erasure clears the title, which may quote the erased text, so a later import must not restore it.
+-- ?3 says that the session is new.
 -- name: title_session
 UPDATE {{schema}}.behalf_sessions AS s SET title = ?2 WHERE id = ?1 AND title IS NOT ?2 AND (?3
   OR NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_feed WHERE session = ?1 AND status = 'erased')
   AND NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_events
     WHERE (kind, subject) IN (VALUES ('erase_session', ?1), ('erase_actor', s.cause))))
 
--- A thread can have several files, so a session that was read before keeps the earlier time.
+-- A Codex thread can have several files, so a session that was read (?3) keeps the earlier time.
 -- name: date_session
 UPDATE {{schema}}.behalf_sessions SET created_at = {{file_time ?2}} WHERE id = ?1 AND (created_at > {{file_time ?2}} OR NOT ?3)
 
@@ -83,7 +84,8 @@ WHERE id = ?1 AND (session, turn, sender, position, after, created_at)
 UPDATE {{schema}}.behalf_tool_blocks SET session = ?2
 WHERE seq IN (SELECT seq FROM {{schema}}.behalf_feed WHERE id = ?1)
 
--- A new announcement, of the message at seq ?1. The old one stays, for whatever holds on to it.
+-- Announces the message at seq ?1 again, with longer content. The old row stays, because a request, a
+-- fork or a seal may refer to it.
 -- name: extend_message
 INSERT INTO {{schema}}.behalf_feed (seq, format, content, status, {{copied_columns}})
 SELECT ?2, ?3, ?4, ?5, {{copied_columns}} FROM {{schema}}.behalf_feed WHERE seq = ?1
@@ -113,8 +115,8 @@ WHERE id = ?1 AND phase <> 'settled' AND ?2 IS NOT NULL
 -- name: last_turn_number
 SELECT coalesce(max(number), 0) FROM {{schema}}.behalf_turns WHERE session = ?1
 
--- A transcript does not say what a request carried, so it has no runs. ?14 says that the response
--- was stored before, when the app may have reported it too.
+-- A transcript does not say which messages a request carried, so we write no behalf_request_runs. ?14
+-- says that the response's message was already stored, so the app may have reported it too.
 -- name: import_response
 INSERT INTO {{schema}}.behalf_requests (id, session, turn, cause, created_at, model, input_tokens,
   output_tokens, cache_read_tokens, cache_write_tokens, cost, response, as_of, report)
@@ -137,7 +139,7 @@ UPDATE {{schema}}.behalf_requests SET session = ?2, turn = ?3, cause = ?4,
   created_at = coalesce({{file_time ?5}}, created_at), model = coalesce(?6, model)
 WHERE id = ?1
 
--- Without ?4, the tip stays where it is if that is later.
+-- Unless ?4 is set, a stored tip that is later than the time ?3 stays where it is.
 -- name: import_tip
 UPDATE {{schema}}.behalf_heads SET message = ?2, pin = NULL
 WHERE session = ?1 AND (?4 OR coalesce(

@@ -1,20 +1,20 @@
 /* What a format's reader makes of a file: sessions, with their turns, messages and responses.
  *
- * All of it is in the transcript's arena. A function that returns a pointer returns NULL on
- * failure, and one that takes such a pointer does nothing then. Times are Unix milliseconds, or 0.
- */
+ * Everything is in the transcript's arena. A function that returns a pointer returns NULL on
+ * failure, and does nothing if given such a NULL. Times are Unix milliseconds, or 0 if unknown. */
 #ifndef BEHALF_IMPORT_FORMATS_TRANSCRIPT_H
 #define BEHALF_IMPORT_FORMATS_TRANSCRIPT_H
 
 #include "import/formats/content.h"
 #include "import/map.h"
 
-/* A reader's word that something has this id. Another session may have it already. */
+/* A claim is the id and time that a file gives a message, a turn or a response. It is only a claim
+ * because another stored session may have that id already; import/claims.h decides who owns it. */
 typedef struct Claim {
   const char *id;
   sqlite3_int64 time;
 
-  /* The id means the same thing only in sessions that are known to be related. */
+  /* Unrelated sessions can have this id for different things, so a match alone proves no copy. */
   bool ambiguous;
 
   struct Owner *owner; /* see import/claims.h */
@@ -37,10 +37,11 @@ typedef struct Message {
   struct Turn *turn;
   struct Message *next;
 
-  /* For the importer. */
-  const char *provider_id;
+  /* Set by claims.c and store.c, not by a reader. */
+  const char *provider_id; /* the id in the file, if the claim's id had to be changed */
   sqlite3_int64 seq, position;
-  bool has_grown, id_collides;
+  bool has_grown;   /* the file has longer content than the stored message */
+  bool id_collides; /* another session has other text under this id, or under an earlier one */
 } Message;
 
 typedef struct Turn {
@@ -49,7 +50,7 @@ typedef struct Turn {
   const char *relation;
   Message *prompt, *after;
   const char *outcome; /* if the file says; see turn_outcome() */
-  bool answered;
+  bool answered;       /* its last message so far is a reply that awaits no tool result */
   sqlite3_int64 end_time;
   struct Turn *next;
 } Turn;
@@ -67,8 +68,8 @@ typedef struct Response {
   const char *model, *cost;
   sqlite3_int64 tokens[TOKEN_KINDS]; /* -1 where unknown */
   Message *message;
-  Turn *turn;     /* where it has no message */
-  bool withdrawn; /* a shorter file showed it, and this one has it under another id */
+  Turn *turn;     /* used only if `message` is NULL */
+  bool withdrawn; /* an earlier import may have stored it, but it now has another id */
   struct Response *next;
 } Response;
 
@@ -79,12 +80,13 @@ typedef struct Spawn {
   struct Spawn *next;
 } Spawn;
 
-/* Tells an older copy of a session's source: it has the same opening, and a lower revision. */
+/* Of two copies of a file with the same `opening`, the one with the lower `revision` is older. They
+ * are the first record's hash and the record count; for ChatGPT, 0 and the update time. */
 typedef struct FileVersion {
   sqlite3_int64 opening, revision;
 } FileVersion;
 
-/* An ancestor of a session, whose own parent the file names too. */
+/* An ancestor of a session, for which the session's file also names a parent. */
 typedef struct Ancestor {
   const char *id, *parent, *relation;
   struct Ancestor *next;
@@ -93,9 +95,9 @@ typedef struct Ancestor {
 typedef struct Session {
   const char *id, *title;
   const char *parent, *relation; /* only where the file says so */
-  bool says_copied;              /* that its history starts with its parent's */
+  bool says_copied; /* the file says that it starts with a copy of its parent's history */
   sqlite3_int64 time;
-  FileVersion version; /* set for a reader that takes a file as a whole */
+  FileVersion version;
   Message *messages, *last_message, *tip;
   Turn *turns, *last_turn;
   Response *responses, *last_response;
@@ -126,15 +128,14 @@ PRIVATE Message *message_new(Transcript *transcript, const char *role, Author au
 /* Adds a message to the branch and its turn, and makes it the session's tip. */
 PRIVATE void branch_append(Branch *branch, Message *message);
 
-/* Starts a turn at the end of the branch. */
 PRIVATE Turn *branch_start_turn(Transcript *transcript, Branch *branch, const char *id,
                                 sqlite3_int64 time);
 
-/* Starts a turn with that prompt, and appends it. */
+/* Starts a turn at the end of the branch, and appends `prompt` as its first message. */
 PRIVATE Turn *branch_prompt(Transcript *transcript, Branch *branch, const char *id,
                             Message *prompt);
 
-/* Makes a turn an edit of `parent`, or a retry of it if their prompts say the same. */
+/* Makes a turn an edit of `parent`, or a retry of it if the two prompts are equal. */
 PRIVATE void turn_derive(Turn *turn, Turn *parent);
 
 /* How the turn ended; NULL for a last turn that may be going on. */
@@ -143,7 +144,7 @@ PRIVATE const char *turn_outcome(const Session *session, const Turn *turn);
 PRIVATE Response *response_add(Transcript *transcript, Session *session, const char *id,
                                sqlite3_int64 time);
 
-/* Reads the usage of an Anthropic API message. Counts are running totals, so the greatest stay. */
+/* Raises `tokens` to the counts in an Anthropic API `usage`, whose counts are running totals. */
 PRIVATE void usage_raise(sqlite3_int64 tokens[TOKEN_KINDS], const Json *usage);
 
 #endif

@@ -1,8 +1,8 @@
 -- What behalf_import has read, and what it could not.
 
 -- export: imports_schema
--- A file whose size and time are still these is not read again. `format` is NULL for a file that is
--- no transcript, or none of the format `sought`. `size` is NULL for one that was not opened.
+-- A file whose size and time are unchanged is not read again. `format` is NULL if the file is not a
+-- transcript, or not in the format `sought` by the caller. `size` is NULL if it was not opened.
 CREATE TABLE {{schema}}.behalf_imported_files (
   path TEXT PRIMARY KEY,
   format TEXT,
@@ -16,11 +16,11 @@ CREATE TABLE {{schema}}.behalf_imported_files (
 CREATE TABLE {{schema}}.behalf_skipped (path TEXT, line BIGINT, reason TEXT);
 CREATE INDEX {{schema}}.behalf_skipped_path ON behalf_skipped (path);
 
--- `path` is NULL for a session that another's file has only named. `origin` is the parent that its
--- own file names. `seals` is how many seals the file had when the session was made. Once it has more,
--- or the app has `continued` the session, an import only adds to it. `opening` and `revision` tell an
--- older copy of its file. The last three say which call started a sub-agent, and can be known before
--- the session is.
+-- `path` is NULL for a session that is only named in another session's file. `origin` is the parent
+-- that the session's own file names. `seals` is how many seals the database had when the session was
+-- created. Once there are more, or the app has `continued` the session, an import only adds to the
+-- session. `opening` and `revision` are the FileVersion of ext/import/formats/transcript.h. `spawner`,
+-- `turn` and `tool_call` say which call started a sub-agent, and can be known before its file is read.
 CREATE TABLE {{schema}}.behalf_imported_sessions (
   id TEXT PRIMARY KEY,
   path TEXT,
@@ -34,7 +34,7 @@ CREATE TABLE {{schema}}.behalf_imported_sessions (
   tool_call TEXT
 ) WITHOUT ROWID;
 
--- An import lifts this too, so only the app's turns fire it.
+-- An import lifts this trigger with the others, so only the app's turns fire it.
 CREATE TRIGGER {{schema}}.behalf_turns_continue AFTER UPDATE OF number, outcome ON behalf_turns
 BEGIN
   UPDATE behalf_imported_sessions SET continued = 1 WHERE id = NEW.session;
