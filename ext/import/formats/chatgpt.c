@@ -1,4 +1,8 @@
-/* ChatGPT's export: a tree of nodes for each conversation. It has no token counts. */
+/* ChatGPT's export is a JSON array of conversations, without token counts. Each is a tree of nodes,
+ * in which edits and regenerations are siblings, and `current_node` is the tip:
+ *
+ *   {"conversation_id":"c1","current_node":"n2","mapping":{"n2":{"parent":"n1","message":{...}}}}
+ */
 #include <string.h>
 
 #include "import/formats/format.h"
@@ -6,11 +10,12 @@
 
 typedef struct ChatNode {
   Node node;
-  const Json *source; /* its message */
+  const Json *source; /* the node's "message" in the file */
   Message *message;
-  Branch end; /* of the branch, with this node on it */
+  Branch end; /* the end of the branch, once this node is on it */
 
-  /* The nearest visible node at or above this one; and of that, the last prompt and reply below. */
+  /* `visible` is the nearest node, at or above this one, that has a message not BY_CLIENT. Such a
+   * node also has the latest prompt and the latest reply that came directly below it. */
   struct ChatNode *visible, *prompt_below, *reply_below;
 } ChatNode;
 
@@ -32,7 +37,7 @@ static Text take_built(Arena *arena, sqlite3_str *out) {
   return text;
 }
 
-/* The one string that is all of the content; or else its parts; or else the content as it is. */
+/* The content's text if that is a single string; or else its parts; or else the whole content. */
 static const Json *content_body(const Json *content) {
   static const char *const names[] = {"text", "result", "content"};
   const Json *parts = json_get(content, "parts");
@@ -44,7 +49,7 @@ static const Json *content_body(const Json *content) {
   return content;
 }
 
-/* Parts become blocks, as the APIs have them. */
+/* Turns an array of parts into content blocks like those of the model APIs. */
 static Content read_content(Arena *arena, const Json *value) {
   if (!json_is_array(value)) return content_read(arena, value);
   sqlite3_str *out = sqlite3_str_new(NULL);
@@ -59,7 +64,7 @@ static Content read_content(Arena *arena, const Json *value) {
   return (Content){.text = take_built(arena, out), .is_json = true};
 }
 
-/* A call has no id of its own, so it takes its node's. */
+/* Makes a tool_use block. ChatGPT gives a call no id, so the block takes the node's id, `name`. */
 static Content read_call(Arena *arena, const Json *name, const Json *recipient, const Json *input) {
   sqlite3_str *out = sqlite3_str_new(NULL);
   sqlite3_str_appendall(out, "[{\"type\":\"tool_use\",\"id\":");
@@ -102,7 +107,7 @@ static Message *read_chat_message(Transcript *transcript, const Json *name, cons
   bool is_call = message->author == BY_AGENT && body && json_is_string(recipient) &&
                  !json_is(recipient, "all");
   message->content = is_call ? read_call(arena, name, recipient, body) : read_content(arena, body);
-  /* A reply that was stopped stays so for good. */
+  /* The export leaves a reply that was stopped "in_progress" for ever. */
   if (json_is(json_get(source, "status"), "in_progress")) message->status = "interrupted";
   return message;
 }

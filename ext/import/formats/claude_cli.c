@@ -1,5 +1,9 @@
-/* The audit files of shellicar's claude-cli: a line for each API response, and in later layouts a
- * user line before it. The earliest are the Agent SDK's stream. Layouts can mix within a file. */
+/* The audit files of shellicar's claude-cli are JSON Lines: a line for each API response, and in
+ * later layouts a user line before it. The earliest layout is the Agent SDK's stream, which has a
+ * "session_id" and a "type" on each line, and wraps the "message". Layouts can mix in a file.
+ *
+ *   {"timestamp":"...","id":"m1","role":"assistant","queryId":"q1","content":[...],"usage":{...}}
+ */
 #include "import/formats/format.h"
 
 typedef struct AuditEntry {
@@ -29,7 +33,7 @@ static bool recognizes_claude_cli(const Json *line) {
          (json_is(json_get(line, "role"), "user") || json_get(line, "usage"));
 }
 
-/* Only the file's name has the conversation's id. Without one, its first line stands for it. */
+/* Starts the session, whose id is the file's name. A BLOB with no name uses its first line. */
 static bool begin(Transcript *transcript, AuditFile *file, const Json *line) {
   Arena *arena = &transcript->arena;
   const char *id = transcript->stem;
@@ -40,7 +44,7 @@ static bool begin(Transcript *transcript, AuditFile *file, const Json *line) {
   return file->branch.session;
 }
 
-/* A query is what we call a turn. Without queries, each prompt starts one. */
+/* claude-cli calls a turn a query. In layouts without a `queryId`, each prompt starts a turn. */
 static void place_audit_line(Transcript *transcript, AuditFile *file, Message *message,
                              const char *query) {
   Branch *branch = &file->branch;
@@ -70,7 +74,7 @@ static AuditEntry *add_audit_entry(Transcript *transcript, AuditFile *file, cons
   return entry;
 }
 
-/* The stream has a line for each block. Otherwise the latest copy is the whole message. */
+/* The SDK's stream has a line for each block. In other layouts the latest line has them all. */
 static void set_content(Arena *arena, AuditFile *file, AuditEntry *entry, const Json *content,
                         bool streamed) {
   Message *message = entry->message;
@@ -103,7 +107,7 @@ static const char *read_audit_line(Transcript *transcript, void *state, const Js
   if (!content || (role && !json_is_any(role, speakers))) return "is no user or assistant message";
   if (!file->branch.session && !begin(transcript, file, line)) return NULL;
 
-  /* A migration adds lines, so one with no id is named after the line before it. */
+  /* claude-cli's migrations insert lines, so a missing id is derived from the previous id. */
   const char *id = id_read(arena, json_get(api, "id"));
   if (!id) id = id_read(arena, json_get(line, "uuid"));
   if (!id) id = id_of_hash(arena, hash_text(0, text_of(file->last_id)));

@@ -48,7 +48,7 @@ static bool is_notification(const Json *origin, const Json *text) {
   return json_is_any(json_get(origin, "kind"), origins) || opens_with(text, tags);
 }
 
-/* Whether the editor's note of what is open or selected is all that there is. */
+/* Whether the content is nothing but the editor's notes on which file is open or selected. */
 static bool is_editor_note(const Json *content) {
   static const char *const tags[] = {"<ide_selection>", "<ide_opened_file>", NULL};
   const Json *text = content;
@@ -60,7 +60,7 @@ static bool is_editor_note(const Json *content) {
          (closes_with(text, "</ide_selection>") || closes_with(text, "</ide_opened_file>"));
 }
 
-/* Most user lines are not the user's. */
+/* Most "user" lines were not typed: they are tool results, or text that Claude Code added. */
 static void classify_user_line(ClaudeLine *line, const Json *record, const Json *content) {
   static const char *const interruption[] = {"[Request interrupted", NULL};
   static const char *const output[] = {"<local-command-", "<bash-stdout>", "<bash-stderr>", NULL};
@@ -76,7 +76,7 @@ static void classify_user_line(ClaudeLine *line, const Json *record, const Json 
   } else if (json_is_true(json_get(record, "isCompactSummary"))) {
     line->kind = LINE_RESULT;
   } else if (json_is_true(json_get(record, "isMeta"))) {
-    message->claim.ambiguous = true; /* unrelated sessions can have the same one */
+    message->claim.ambiguous = true; /* unrelated sessions can have this line's uuid */
   } else if (opens_with(text, interruption)) {
     line->outcome = "interrupted";
   } else if (is_notification(json_get(record, "origin"), text)) {
@@ -102,7 +102,7 @@ static void read_user_line(Transcript *transcript, ClaudeLine *line, const Json 
   }
 }
 
-/* What was sent while the agent was busy joins the turn that is going on. */
+/* Input that was sent while the agent was busy joins the current turn, and starts no new one. */
 static void read_queued_input(Transcript *transcript, ClaudeLine *line, const Json *attachment) {
   const Json *prompt = json_get(attachment, "prompt");
   if (!json_is(json_get(attachment, "type"), "queued_command") || !prompt) return;

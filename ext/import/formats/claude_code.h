@@ -1,5 +1,10 @@
-/* Claude Code's transcripts: JSON Lines that form a tree. claude_code.c reads the lines, and
- * claude_code_tree.c makes conversations of them. */
+/* Claude Code's transcripts are JSON Lines. Each line names its parent, so they form a tree:
+ *
+ *   {"type":"user","uuid":"u1","parentUuid":null,"message":{"content":"Hello"}}
+ *   {"type":"assistant","uuid":"a1","parentUuid":"u1","message":{"id":"m1","content":[...]}}
+ *
+ * A response can be many lines with one `message.id`. A sub-agent's lines have `isSidechain`.
+ * claude_code.c reads the lines, and claude_code_tree.c makes sessions of them. */
 #ifndef BEHALF_IMPORT_FORMATS_CLAUDE_CODE_H
 #define BEHALF_IMPORT_FORMATS_CLAUDE_CODE_H
 
@@ -7,12 +12,12 @@
 #include "import/formats/tree.h"
 
 typedef enum LineKind {
-  LINE_LINK,     /* no message, but other lines may hang on it */
+  LINE_LINK,     /* not a message, but may be another line's parent */
   LINE_PROMPT,   /* typed, or delegated to a sub-agent */
   LINE_COMMAND,  /* a command or a notification: a prompt only if the model answers it */
-  LINE_RESPONSE, /* some blocks of one */
-  LINE_RESULT,   /* a tool's, a summary of the conversation, or words sent during a turn */
-  LINE_CLIENT    /* the client's own text */
+  LINE_RESPONSE, /* some of the blocks of a response */
+  LINE_RESULT,   /* a tool's result, a compaction summary, or input sent during a turn */
+  LINE_CLIENT    /* text that Claude Code itself wrote */
 } LineKind;
 
 /* An API response, which all of its lines share. */
@@ -20,14 +25,14 @@ typedef struct Reply {
   const char *model;
   sqlite3_int64 tokens[TOKEN_KINDS];
   Piece *pieces;
-  struct ClaudeLine *first; /* of its lines, once one is placed */
+  struct ClaudeLine *first; /* the first of its lines to be placed in a session */
 } Reply;
 
 /* A call of the tool that starts sub-agents. */
 typedef struct Delegation {
   const char *id;
   struct ClaudeLine *line;
-  struct Delegation *next; /* with the same prompt */
+  struct Delegation *next; /* an earlier call with the same prompt */
 } Delegation;
 
 typedef struct ClaudeLine {
@@ -36,27 +41,28 @@ typedef struct ClaudeLine {
   Message *message;
   Reply *reply;
   Piece piece;
-  const char *outcome; /* that it gives its turn */
+  const char *outcome; /* how this line ends its turn, if it does */
   const char *prompt_id, *copied_from;
   bool is_sidechain, is_root;
   const char *agent;
   const char *spawned_agent, *spawning_call;
 
-  /* Set as the line is placed. */
+  /* Set as the line is placed in a session. `prompt_below` is the latest prompt under this line.
+   * `siblings` points to that field of the nearest prompt, response or result at or above it. */
   struct ClaudeBranch *branch;
-  struct ClaudeLine **siblings; /* the last prompt under its nearest conversational ancestor */
+  struct ClaudeLine **siblings;
   struct ClaudeLine *prompt_below;
 } ClaudeLine;
 
 typedef struct ClaudeFile {
   Tree tree;
-  Map replies;     /* the first line of each, by its id */
+  Map replies;     /* the first line of each response, by the response's id */
   Map delegations; /* by prompt */
   const char *last_session_id, *forked_from;
-  bool stem_is_named; /* by a line, as its session */
+  bool stem_is_named; /* some line's `sessionId` is the file's name */
   sqlite3_uint64 first_hash;
   const char *custom_title, *ai_title;
-  Map summaries; /* by the line that each sums up to */
+  Map summaries; /* by the id of the last line that the summary covers */
 } ClaudeFile;
 
 PRIVATE void claude_code_finish(Transcript *transcript, void *state);

@@ -1,6 +1,6 @@
-/* Most forks in the tree of lines are no branches of the conversation: parallel tool results,
- * progress reports and local commands all leave siblings. So a line goes at the end of its parent's
- * branch, and only a second typed prompt under one conversational ancestor starts another. */
+/* Sibling lines seldom mean that the conversation branched: parallel tool results, progress reports
+ * and local commands all make siblings. So a line goes at the end of its parent's branch. A new
+ * branch starts only when a second prompt follows the same prompt, response or result. */
 #include <string.h>
 
 #include "import/formats/claude_code.h"
@@ -9,13 +9,13 @@
 typedef struct ClaudeSession {
   Session *output;
   struct ClaudeBranch *live;
-  ClaudeLine *first_prompt; /* the last of the prompts that have no ancestor */
+  ClaudeLine *first_prompt; /* the latest prompt that has no message before it */
 } ClaudeSession;
 
 typedef struct ClaudeBranch {
   Branch end;
   ClaudeSession *session;
-  ClaudeLine *command; /* that the next response would answer */
+  ClaudeLine *command; /* becomes a prompt if a response comes next */
 } ClaudeBranch;
 
 typedef struct Builder {
@@ -61,7 +61,7 @@ static const char *id_of_line(Builder *builder, const ClaudeLine *line) {
   return id_within(builder->arena, builder->id, number);
 }
 
-/* An early sub-agent has no id, and goes by its first line's. */
+/* Early versions give a sub-agent no id, so its session is named after its first line. */
 static ClaudeSession *session_of_line(Builder *builder, const ClaudeLine *line) {
   const ClaudeLine *parent = (const ClaudeLine *)line->node.parent;
   if (!line->is_sidechain) return builder->main;
@@ -84,7 +84,7 @@ static void add_spawn(Builder *builder, const ClaudeLine *caller, const char *ch
   map_put(builder->arena, &builder->spawned, child, spawn);
 }
 
-/* A sub-agent in the same file is matched with the earliest unclaimed call that has its prompt. */
+/* Links a sub-agent in this file to the earliest call that has its prompt and is not yet linked. */
 static void match_delegation(Builder *builder, const ClaudeLine *prompt) {
   Delegation *earliest = NULL;
   Delegation *call = map_get(&builder->file->delegations, prompt->message->content.text.start);
@@ -127,7 +127,7 @@ static void place_prompt(Builder *builder, ClaudeLine *line) {
   line->siblings = &line->prompt_below;
 }
 
-/* The command turns out to be a prompt. */
+/* The model has answered the branch's command, so the command becomes the prompt of a new turn. */
 static void answer_command(Builder *builder, ClaudeBranch *branch) {
   Message *prompt = branch->command->message;
   Turn *turn = branch_start_turn(builder->transcript, &branch->end,
@@ -155,12 +155,13 @@ static void place_response(Builder *builder, ClaudeLine *line) {
     message->claim.time = line->node.time;
     message->content = line->piece.content;
     branch_append(&line->branch->end, message);
-    if (message->turn) message->turn->outcome = NULL; /* it went on after all */
+    if (message->turn)
+      message->turn->outcome = NULL; /* the turn went on after an error or a stop */
   }
   line->siblings = &reply->first->prompt_below;
 }
 
-/* Only in a damaged file can another message have the id. */
+/* Gives the message an id that is unique in the file. Only a damaged file repeats an id. */
 static void name_message(Builder *builder, const ClaudeLine *line) {
   Message *message = line->message;
   if (line->reply && line->reply->first) return;
@@ -194,7 +195,7 @@ static void place_message(Builder *builder, ClaudeLine *line) {
   if (line->branch) end->session->tip = line->branch->session->live->end.tip;
 }
 
-/* A line whose parent is missing goes on from the conversation as it stands. */
+/* A line whose parent is missing goes at the end of the session's live branch. */
 static void place_claude_code_line(Builder *builder, ClaudeLine *line) {
   const ClaudeLine *parent = (const ClaudeLine *)line->node.parent;
   ClaudeSession *session = session_of_line(builder, line);
@@ -224,8 +225,8 @@ static void complete_response(Builder *builder, const ClaudeLine *line) {
   memcpy(response->tokens, line->reply->tokens, sizeof response->tokens);
 }
 
-/* A fork may give its copies new ids, and say of each line which it was. Or it may name only the
- * point at which it forked. */
+/* Whether each line's `forkedFrom` names the line that it copies, whose id we then use. Some forks
+ * instead name the fork point on every line. */
 static bool names_each_original(Node *const *nodes) {
   const char *first = ((const ClaudeLine *)nodes[0])->copied_from;
   const char *second = nodes[1] ? ((const ClaudeLine *)nodes[1])->copied_from : NULL;

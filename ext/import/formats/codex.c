@@ -11,7 +11,7 @@ static const char *const envelope_types[] = {"session_meta",
                                              "inter_agent_communication_metadata",
                                              NULL};
 
-/* The earliest rollouts have a bare header, and bare items. */
+/* In the earliest rollouts, the header and the items are not wrapped in a "payload". */
 static bool is_bare_header(const Json *line) {
   return !json_get(line, "type") && json_get(line, "id") && json_get(line, "timestamp") &&
          (json_get(line, "instructions") || json_get(line, "git"));
@@ -38,7 +38,7 @@ static const char *codex_named_parent(Arena *arena, const Json *line) {
   return parent_of(arena, json_get(line, "payload"));
 }
 
-/* Only the first of these is the file's own. A fork repeats its parent's. */
+/* Reads a header. Only the first is the file's own: a fork goes on to repeat its ancestors'. */
 static void read_meta(Arena *arena, CodexFile *file, const Json *meta, sqlite3_int64 time) {
   const char *id = id_read(arena, json_get(meta, "id")), *parent = parent_of(arena, meta);
   const char *relation = spawner_of(arena, meta) ? "spawn" : "fork";
@@ -146,7 +146,8 @@ static const char *read_item(Transcript *transcript, CodexFile *file, const Json
   return NULL;
 }
 
-/* Here the input includes what was cached, which it does not in behalf_usage. */
+/* Codex's input count includes cached tokens and behalf_usage's does not, so we subtract them.
+ * Returns a hash of the counts as they were written. */
 static sqlite3_uint64 read_usage(const Json *usage, sqlite3_int64 tokens[TOKEN_KINDS]) {
   tokens[TOKENS_INPUT] = json_count(json_get(usage, "input_tokens"));
   tokens[TOKENS_OUTPUT] = json_count(json_get(usage, "output_tokens"));
@@ -165,8 +166,8 @@ static sqlite3_uint64 read_usage(const Json *usage, sqlite3_int64 tokens[TOKEN_K
   return hash;
 }
 
-/* Most counts are sent twice, and an estimate of the context's size looks like one. So a count is a
- * response only if the running total has changed, and it has input or output of its own. */
+/* Codex sends most counts twice, and sends estimates of the context's size in the same form. So a
+ * count is a response only if the running total changed and it has input or output of its own. */
 static void read_count(Arena *arena, CodexFile *file, const Json *info, sqlite3_int64 time,
                        bool is_own) {
   const Json *last = json_get(info, "last_token_usage"),
@@ -182,7 +183,7 @@ static void read_count(Arena *arena, CodexFile *file, const Json *info, sqlite3_
   if (entry) entry->hash = hash_number(total_hash, read_usage(last, entry->tokens));
 }
 
-/* The other events repeat the items, or are for the screen. */
+/* Reads the events that mark turns, prompts and titles. The rest repeat items, or are for show. */
 static void read_event(Arena *arena, CodexFile *file, const Json *event, sqlite3_int64 time) {
   static const char *const starts[] = {"task_started", "turn_started", NULL};
   static const char *const ends[] = {"task_complete", "turn_complete", "turn_aborted", NULL};

@@ -1,5 +1,11 @@
-/* Codex CLI's rollouts: a log in JSON Lines. codex.c reads the lines that matter into entries, and
- * codex_thread.c plays those in order. */
+/* A Codex CLI rollout is the log of one thread (a session), in JSON Lines. After the header come
+ * the model's items, and events that mark turns, repeat items and count tokens:
+ *
+ *   {"type":"session_meta","payload":{"id":"s1"}}
+ *   {"type":"event_msg","payload":{"type":"task_started","turn_id":"t1"}}
+ *   {"type":"response_item","payload":{"type":"message","role":"user","content":[...]}}
+ *
+ * codex.c reads the lines that matter into entries, and codex_thread.c plays those in order. */
 #ifndef BEHALF_IMPORT_FORMATS_CODEX_H
 #define BEHALF_IMPORT_FORMATS_CODEX_H
 
@@ -8,11 +14,11 @@
 typedef enum EntryKind {
   ENTRY_ITEM,
   ENTRY_TYPED, /* the event that says which user item a person typed */
-  ENTRY_START,
+  ENTRY_START, /* derived ids depend on this constant's value */
   ENTRY_END,
   ENTRY_ROLLBACK,
-  ENTRY_COUNT, /* usage, from a running total */
-  ENTRY_REPORT /* usage, with the response's id */
+  ENTRY_COUNT, /* a count: usage from a token_count event, which has no id */
+  ENTRY_REPORT /* a report: usage from a token_usage_record line, with the response's id */
 } EntryKind;
 
 typedef struct CodexEntry {
@@ -20,15 +26,15 @@ typedef struct CodexEntry {
   sqlite3_int64 time;
   const char *id;      /* of the turn that starts, or of the response */
   const char *outcome; /* of the turn that ends */
-  sqlite3_int64 turns; /* that are rolled back */
+  sqlite3_int64 turns; /* how many are rolled back */
 
   Message *message;
-  const char *words; /* of a user item that may be typed, or of the event */
-  bool confirmed;    /* by an event */
+  const char *words; /* the text of an ENTRY_TYPED, or of a user item that may be typed */
+  bool confirmed;    /* the item is known to be a prompt */
 
   const char *model;
   sqlite3_int64 tokens[TOKEN_KINDS];
-  sqlite3_uint64 hash; /* of what tells it from others that have no id */
+  sqlite3_uint64 hash; /* of the content or the counts, to derive an id from */
 
   struct CodexEntry *next;
 } CodexEntry;

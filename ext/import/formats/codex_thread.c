@@ -1,7 +1,7 @@
-/* Few items have an id, and no count does. A fork copies them under new times, and may leave some
- * out. So an id is derived from what a copy keeps: the thread's eldest ancestor, the content,
- * its turn's id, and how often the same has come before. A thread and its forks then name their
- * common history alike, whichever is imported first. */
+/* Few Codex items have an id, and no count does. A fork copies them with new times, and may leave
+ * some out. So we derive an id from what a copy keeps: the thread's root ancestor, the content, the
+ * turn's id, and how often that combination has come before. A thread and its forks then give their
+ * common history the same ids, whichever is imported first. */
 #include <string.h>
 
 #include "base/query.h"
@@ -21,7 +21,7 @@ typedef struct Thread {
   sqlite3_uint64 id_seed, usage_chain;
   Map repeats, messages, turns, responses;
   LiveTurn *live;
-  Turn *superseded;    /* what the next turn takes the place of */
+  Turn *superseded;    /* the rolled-back turn that the next turn replaces */
   const char *turn_id; /* of the latest turn, if an event gave it */
   bool turn_is_open;
   enum { BY_COUNTS, AWAITING_REPORT, BY_REPORTS } usage;
@@ -37,7 +37,8 @@ static const char *derive_id(Thread *thread, sqlite3_uint64 hash) {
   return id_of_hash(thread->arena, hash_number(hash, seen ? (*seen)++ : 0));
 }
 
-/* An event comes just before or just after the item that it repeats, which may add to its words. */
+/* Marks the user items that a person typed. Such an item is repeated by an ENTRY_TYPED, before or
+ * after it. If the two are adjacent, the item may have more text than the event. */
 static void confirm_typed(CodexEntry *entries) {
   CodexEntry *item = NULL, *event = NULL, *previous = NULL;
   for (CodexEntry *entry = entries; entry; previous = entry, entry = entry->next) {
@@ -68,7 +69,7 @@ static void start_codex_turn(Thread *thread, const char *id, sqlite3_int64 time)
 static void play_start(Thread *thread, const CodexEntry *entry) {
   const char *id = entry->id ? entry->id : derive_id(thread, ENTRY_START);
   Turn *turn = thread->branch.turn;
-  /* The prompt may come just before the event. */
+  /* If the prompt came just before this event, it has started the turn already. */
   if (turn && !thread->turn_is_open && turn->prompt == thread->branch.tip &&
       !map_get(&thread->turns, id)) {
     turn->claim.id = id;
@@ -88,7 +89,7 @@ static void end_turn(Thread *thread, const char *outcome, sqlite3_int64 time) {
   thread->turn_is_open = false;
 }
 
-/* The lines stay, and so do the tokens that they cost. */
+/* The rolled-back messages and their usage are kept. Only the tip moves back. */
 static void play_rollback(Thread *thread, sqlite3_int64 turns) {
   end_turn(thread, NULL, 0);
   for (; turns > 0 && thread->live; thread->live = thread->live->earlier) {
@@ -126,12 +127,12 @@ static void play_item(Thread *thread, const CodexEntry *entry) {
     }
   }
   branch_append(&thread->branch, message);
-  /* Its event will say how it ended. */
+  /* An open turn is not complete until its ENTRY_END, even if it has a reply. */
   if (thread->turn_is_open && message->turn) message->turn->answered = false;
 }
 
-/* Equal counts prove nothing by themselves. A count is known by its turn's id, or else by all the
- * counts before it. */
+/* Two different responses can have equal counts. So a count's id also depends on its turn's id, or,
+ * if the turn has no id, on all the counts before it. */
 static void play_usage(Thread *thread, const CodexEntry *entry) {
   if (entry->kind == ENTRY_REPORT) thread->usage = BY_REPORTS;
   if (entry->kind == ENTRY_COUNT && thread->usage == BY_REPORTS) return;
@@ -152,7 +153,7 @@ static void play_usage(Thread *thread, const CodexEntry *entry) {
   memcpy(response->tokens, entry->tokens, sizeof response->tokens);
 }
 
-/* The start of the first turn that has records. From there on, the counts only repeat them. */
+/* The start of the first turn that has a report. From there on, counts only repeat reports. */
 static const CodexEntry *first_reported_turn(const CodexEntry *entries) {
   const CodexEntry *start = entries;
   for (const CodexEntry *entry = entries; entry; entry = entry->next) {
@@ -170,12 +171,12 @@ static void play(Thread *thread, const CodexEntry *entry) {
   if (entry->kind == ENTRY_COUNT || entry->kind == ENTRY_REPORT) play_usage(thread, entry);
 }
 
-/* What is stored may go further back than the file does. */
+/* The seed of the thread's derived ids. The database may know an earlier root than the file. */
 static sqlite3_uint64 id_seed_of(Arena *arena, const CodexFile *file, const char *id) {
   const char *root = file->root ? file->root : id;
   const char *stored = file->parent ? query_text(arena->call, SQL(root_session), "t", root) : NULL;
   sqlite3_uint64 id_seed = hash_text(0, text_of(stored ? stored : root));
-  /* A file that goes on from another repeats nothing of it. */
+  /* A file that goes on from another without copying it needs ids of its own. */
   if (file->continues_from < 0 && file->first_own_line < 0) return id_seed;
   return hash_text(hash_number(id_seed, (sqlite3_uint64)file->continues_from), text_of(id));
 }

@@ -77,7 +77,7 @@ void pieces_add(Piece **pieces, Piece *piece) {
   *pieces = piece;
 }
 
-/* Where there are several pieces, each is an array with blocks in it. */
+/* If there are several pieces, pieces_add() has made sure that each is an array with blocks. */
 Content pieces_join(Arena *arena, Piece *pieces) {
   if (!pieces->earlier) return pieces->content;
   Content whole = {.text.length = 1, .is_json = true};

@@ -4,13 +4,13 @@
 
 #include "import/input/json.h"
 
-/* A row of behalf_tool_blocks. For a message that is announced, sql/conversation/tools.sql finds
- * these by parsing the content, which an import has no time to do twice. tests/import/model.test
- * holds the two to the same results. */
+/* A row of behalf_tool_blocks. For an announced message, sql/conversation/stored/tools.sql finds
+ * the blocks by parsing the content, but a second parse would slow an import.
+ * tests/import/model.test checks that the two ways agree. */
 typedef struct ToolBlock {
   const char *call_id, *shape, *name;
   bool is_result;
-  int is_error; /* -1 if it does not say */
+  int is_error; /* -1 if the block does not say */
   int index;    /* in the content's array; -1 if the content is the block */
   struct ToolBlock *next;
 } ToolBlock;
@@ -22,35 +22,35 @@ typedef struct Content {
   ToolBlock *tools;
 } Content;
 
-/* A string is text, and anything else is kept as it is written. */
+/* A JSON string becomes plain text. Any other value is kept as JSON, as it is written. */
 PRIVATE Content content_read(Arena *arena, const Json *value);
 
-/* The same, but an array of one plain text block is that text. For prompts. */
+/* Like content_read(), but an array of one plain text block becomes that text. For prompts. */
 PRIVATE Content content_read_words(Arena *arena, const Json *value);
 
-/* Content in pieces, newest first: a response that was written a block at a time. */
+/* Part of a response that was written a few blocks at a time. The list has the newest first. */
 typedef struct Piece {
   Content content;
   sqlite3_int64 time;
   struct Piece *earlier;
 } Piece;
 
-/* Adds a piece, unless it was written before at that same time. One that repeats the last piece and
- * goes on takes its place. */
+/* Adds a piece, unless it repeats an earlier piece that has the same time or has tool blocks. A
+ * piece that starts with all the blocks of the newest piece replaces that piece. */
 PRIVATE void pieces_add(Piece **pieces, Piece *piece);
 
 PRIVATE Content pieces_join(Arena *arena, Piece *pieces);
 
-/* Whether it makes a call that something else must answer. */
+/* Whether the content has more tool calls than tool results. */
 PRIVATE bool content_awaits_result(const Content *content);
 
-/* Whether it opens with a tool's result. */
+/* Whether the content's first block is a tool's result. */
 PRIVATE bool content_is_result(const Content *content);
 
-/* The text of the first block that has any, or the string itself, as JSON. */
+/* The JSON string of the first block that has text, or `content` itself if that is a string. */
 PRIVATE const Json *first_text(const Json *content);
 
-/* Whether a string opens with one of the prefixes, which have no escape and end in NULL. */
+/* Whether a string starts with any prefix in a list that ends in NULL. Escapes are not decoded. */
 PRIVATE bool opens_with(const Json *string, const char *const *prefixes);
 
 PRIVATE bool closes_with(const Json *string, const char *suffix);

@@ -4,13 +4,13 @@
 
 #include "import/input/json.h"
 
-/* The text itself if it can be an id (see is_bad_id in sql/common.sql), or else a hash of it. */
+/* The text if it is a valid id (is_bad_id in sql/base/stored/phrases.sql), or else its hash. */
 PRIVATE const char *id_from(Arena *arena, Text text);
 
-/* The same for a string; NULL if it is none, or empty. */
+/* id_from() for a JSON string; NULL if the value is empty or not a string. */
 PRIVATE const char *id_read(Arena *arena, const Json *string);
 
-/* An id for something that is named only within `scope`. */
+/* "<scope>/<name>", for a name that is unique only within `scope`. */
 PRIVATE const char *id_within(Arena *arena, const char *scope, const char *name);
 
 PRIVATE const char *id_of_hash(Arena *arena, sqlite3_uint64 hash);

@@ -4,7 +4,7 @@
 
 #include "base/names.h"
 
-/* In the order in which they are asked. */
+/* The first format that recognizes a record wins, so the order matters. */
 static const Format *(*const formats[])(void) = {chatgpt_format, claude_cli_format,
                                                  claude_code_format, codex_format};
 

@@ -7,7 +7,7 @@
 
 typedef struct Format {
   const char *name;  /* for the option "format", and the id of its agent */
-  const char *agent; /* that agent's name */
+  const char *agent; /* the agent's display name */
 
   /* Whether a record shows that the file has this format. */
   bool (*recognizes)(const Json *record);
@@ -15,15 +15,15 @@ typedef struct Format {
   /* The size of the reader's state, which starts as zeros. */
   size_t state_size;
 
-  /* Takes in a record, which is an object and does not outlast the call. Returns NULL, or why it is
-   * skipped, as the rest of a sentence. */
+  /* Reads a record, which is an object and is valid only during this call. Returns NULL, or why the
+   * record is skipped, as the end of a sentence such as "line 3 ...". */
   const char *(*read)(Transcript *transcript, void *state, const Json *record);
 
-  /* Makes sessions of what was read. Where this is NULL, each record is a transcript of its own,
-   * and read() has made them. */
+  /* Makes sessions after the last record. If this is NULL, each record is a whole transcript, and
+   * read() makes its sessions. */
   void (*finish)(Transcript *transcript, void *state);
 
-  /* Optional. The session whose history the file copies, if its first record says. */
+  /* Optional. The id of the parent session, if the file's first record names one. */
   const char *(*named_parent)(Arena *arena, const Json *record);
 } Format;
 

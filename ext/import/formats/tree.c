@@ -9,8 +9,8 @@ void tree_add(Arena *arena, Tree *tree, Node *node) {
   map_put(arena, &tree->by_id, node->id, node);
 }
 
-/* Gives a node, and those above it, a depth and the latest time and place on their way from the
- * root. Sorting by those puts no child before its parent, even where a clock went back. */
+/* Gives a node and its ancestors their depth, and the greatest time and index on their path from
+ * the root. Sorting by these never puts a child before its parent, even if a clock went back. */
 static void set_sort_keys(const Tree *tree, Node *node) {
   Node *top = node;
   for (node->below = node;; top = top->parent) {

@@ -1,4 +1,4 @@
-/* Records that name their parents, put into an order that does not depend on how they came. */
+/* Sorting the nodes of a tree, which name their parents by id and may come in any order. */
 #ifndef BEHALF_IMPORT_FORMATS_TREE_H
 #define BEHALF_IMPORT_FORMATS_TREE_H
 
@@ -8,7 +8,7 @@
 typedef struct Node {
   const char *id, *parent_id;
   sqlite3_int64 time;
-  struct Node *parent; /* a reader may set it; or else tree_sort() does, if there is one */
+  struct Node *parent; /* if the reader does not set this, tree_sort() looks up `parent_id` */
 
   struct Node *next, *below;
   size_t index, depth, latest_index;
