@@ -8,7 +8,7 @@
 
 enum { BATCH_BYTES = 64 * 1000 * 1000, CACHE_KIB = 32 * 1024 };
 
-/* Ids are random, so their indexes are written all over, and must stay in memory meanwhile. */
+/* Ids are random, so inserts touch pages all over their indexes. Keep those pages in memory. */
 static void enlarge_cache(Call *call) {
   int was = pragma_number(call, "cache_size"); /* in KiB if it is negative, and else in pages */
   if (was < -CACHE_KIB || was > CACHE_KIB / 4) return;

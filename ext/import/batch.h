@@ -1,16 +1,16 @@
-/* An import writes in batches of whole files. During one, the conversation's triggers are lifted
- * (schema/guards.h): a transcript is a finished tree, which the triggers, made for a live
- * conversation, would be slow to check and could not always express.
+/* An import writes in batches of whole files. During a batch the conversation's triggers are lifted
+ * (schema/guards.h). They are made for a live conversation, so on a finished tree of messages they
+ * would be slow, and could not always express it.
  *
- * Outside a transaction each batch is committed, so an interrupt keeps the files before it, and
- * other writers get their turn. */
+ * Outside a transaction each batch is committed, so an interrupt keeps the earlier batches, and
+ * other writers can get the lock. */
 #ifndef BEHALF_IMPORT_BATCH_H
 #define BEHALF_IMPORT_BATCH_H
 
 #include "import/importer.h"
 
-/* Call before each file that will be written. Nothing that the call has deferred since the batch
- * began may be needed after it ends. */
+/* Opens a batch if none is open; call it before writing each file. Ending the batch unwinds the
+ * call to this point, so nothing that is deferred during a batch may be used after it. */
 PRIVATE void batch_join(Importer *importer);
 
 /* Call after each file. Ends the batch if it is large enough, and starts the next transaction. */

@@ -11,14 +11,14 @@
 #include "schema/install.h"
 #include "scope/events.h"
 
-/* A fork whose parent has not been read. */
+/* A file that is put off, because its session's parent has not been read yet. */
 typedef struct Waiting {
   Input input;
   struct Waiting *next;
 } Waiting;
 
-/* Taking parents first is less work, and tells more surely what a fork has copied. Each round takes
- * at least one more generation. */
+/* Importing a parent before its forks is less work, and shows more surely what a fork has copied.
+ * Each round imports at least one generation. After a round without progress, no file may wait. */
 static void import_waiting(Importer *importer, Waiting *waiting) {
   enum { MOST_ROUNDS = 8 };
   bool stalled = false;
@@ -75,7 +75,7 @@ static Input named_file(Arena *arena, sqlite3_value *value) {
   return (Input){file, .name = file.path, .is_named = true};
 }
 
-/* A BLOB is known by its hash, as a file is by its time. */
+/* A BLOB has no modification time, so its hash stands in for one to show whether it has changed. */
 static Input named_blob(Arena *arena, sqlite3_value *value, const char *name) {
   const char *bytes = sqlite3_value_blob(value);
   Text blob = {bytes ? bytes : "", (size_t)sqlite3_value_bytes(value)};

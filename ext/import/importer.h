@@ -20,12 +20,12 @@ typedef struct Importer {
   Progress progress;
   JsonReader json;
 
-  /* The file in hand. */
+  /* The file that is being read. */
   const char *path;
   const Format *format;
-  const Format *registered; /* the last whose agent was made an actor */
+  const Format *registered; /* the last format whose agent was registered as an actor */
 
-  /* See batch.h. */
+  /* See batch.h. `writing` says that a batch is open, and `sealed` that the database has a seal. */
   bool commits, writing, sealed;
   sqlite3_int64 batch_start, clock;
   const Object *lifted;

@@ -15,8 +15,8 @@ PRIVATE void *map_get(const Map *map, const char *key);
 /* The key is borrowed. A NULL key is ignored. */
 PRIVATE void map_put(Arena *arena, Map *map, const char *key, void *value);
 
-/* Not cryptographic. It is the same on every machine, and must never change: the ids that an import
- * derives are made of it. */
+/* These hashes are not cryptographic. They give the same result on every machine, and must never
+ * change, because the ids that an import derives are made from them. */
 PRIVATE sqlite3_uint64 hash_text(sqlite3_uint64 seed, Text text);
 PRIVATE sqlite3_uint64 hash_number(sqlite3_uint64 seed, sqlite3_uint64 number);
 

@@ -1,4 +1,4 @@
-/* A line on standard error that shows how far a long import is, if that is a terminal. */
+/* A line that shows how far a long import has got, if standard error is a terminal. */
 #ifndef BEHALF_IMPORT_PROGRESS_H
 #define BEHALF_IMPORT_PROGRESS_H
 

@@ -8,10 +8,10 @@
 #include "import/input/source.h"
 #include "import/store.h"
 
-/* How far into a file its format must show. */
+/* If no record within these limits shows a format, the file is not a transcript. */
 enum { MOST_RECORDS_TRIED = 1000, MOST_BYTES_TRIED = 2 * SOURCE_MAX_RECORD };
 
-/* A record from before the format showed. */
+/* A record that was skipped before the file's format was known. */
 typedef struct EarlyFault {
   sqlite3_int64 line;
   const char *reason;
@@ -37,7 +37,7 @@ static void skip_line(Importer *importer, sqlite3_int64 line, const char *reason
   importer->counts.skipped_lines += line > 0;
 }
 
-/* The end of the input can also fall inside a character. */
+/* Whether the input ends mid-record. A cut inside a character shows as a UTF-8 fault. */
 static bool is_cut_short(const RawRecord *raw, const char *fault) {
   return raw->unfinished && (!fault || (unsigned char)raw->text[raw->length - 1] >= 0x80);
 }
@@ -62,7 +62,7 @@ static bool next_record(Reading *reading) {
   return call_ok(reading->call);
 }
 
-/* Reads on to the first record that shows the format. Returns those before it. */
+/* Reads up to the first record that shows the format. Returns the records skipped on the way. */
 static const EarlyFault *find_format(Reading *reading) {
   Importer *importer = reading->importer;
   EarlyFault *first = NULL, **link = &first;
@@ -116,8 +116,8 @@ static void read_records(Reading *reading) {
   store_transcript(reading, 0);
 }
 
-/* Closing a file drops every lock that the process holds on it. So a database, which this or
- * another connection may have open, must not even be looked into. */
+/* Closing a file drops every POSIX lock that the process holds on it. So we must never open a
+ * database, which this connection or another may have locked. */
 static bool is_database(Call *call, const char *path) {
   static const char *const patterns[] = {"%.db",  "%.db3", "%.sqlite", "%.sqlite3",
                                          "%-wal", "%-shm", "%-journal"};
@@ -135,7 +135,7 @@ static const char *why_unreadable(Call *call, int error) {
   return call_printf(call, "cannot be read: %s", strerror(error));
 }
 
-/* NULL, or why the file is not even opened. */
+/* Returns why the file must not be opened, or NULL. */
 static const char *why_unopened(Call *call, const Input *input) {
   if (input->blob.start) return NULL;
   if (input->file.error) return why_unreadable(call, input->file.error);
@@ -144,7 +144,7 @@ static const char *why_unopened(Call *call, const Input *input) {
   return input->is_named ? "is a database; give a transcript, or a folder" : "is a database";
 }
 
-/* Returns NULL, or why it cannot be read. */
+/* Returns why the input cannot be read, or NULL. */
 static const char *open_source(Reading *reading) {
   const Input *input = reading->input;
   const char *refusal = why_unopened(reading->call, input);

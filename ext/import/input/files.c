@@ -11,7 +11,7 @@ static void close_file(void *file) {
   (void)fclose(file);
 }
 
-/* The reader has a buffer of its own. */
+/* Closes the file when the call unwinds. stdio's buffer is off, because Stream has its own. */
 static FILE *own_file(Arena *arena, FILE *file) {
   if (!file || !call_defer(arena->call, close_file, file)) return NULL;
   (void)setvbuf(file, NULL, _IONBF, 0);

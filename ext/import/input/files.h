@@ -15,7 +15,7 @@ typedef struct FileInfo {
   sqlite3_int64 size, modified_ns;
 } FileInfo;
 
-/* `settled` says that only the last part of the path can be a link, and that it is absolute. */
+/* Set `in_real_folder` if the path is absolute and only its last part can be a symbolic link. */
 PRIVATE FileInfo file_inspect(Arena *arena, const char *path, bool in_real_folder);
 
 /* Opens a file until the arena's call unwinds. Returns NULL, with errno set, if it cannot. */

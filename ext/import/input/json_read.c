@@ -17,7 +17,7 @@ static char *skip_json_space(char *at) {
   return at;
 }
 
-/* Passes the ASCII that a string holds as it is. Most of an import's reading happens here. */
+/* Skips the ASCII in a string that needs no escape. Most of the reading time is spent here. */
 static char *skip_plain(char *at) {
 #ifdef __SSE2__
   for (;; at += JSON_PADDING) {
@@ -112,7 +112,7 @@ static bool make_room(JsonReader *reader) {
   return true;
 }
 
-/* Also passes the space after the value. */
+/* Also skips the white space after the value. */
 static char *read_json_value(JsonReader *reader, char *at, int depth) {
   if (reader->count == reader->capacity && !make_room(reader)) return NULL;
   size_t index = reader->count++;

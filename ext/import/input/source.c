@@ -7,7 +7,7 @@
 typedef enum Framing {
   LINES,
   VALUES,  /* indented values, one after another */
-  ELEMENTS /* the same, inside an array that has been entered */
+  ELEMENTS /* the values of an array whose opening bracket has been consumed */
 } Framing;
 
 struct Source {
@@ -27,8 +27,8 @@ static void consume(Source *source, size_t count) {
   source->stream->start += count;
 }
 
-/* Drops the characters of `set`, and byte order marks, which joined files have in their midst.
- * Returns whether anything follows. */
+/* Skips the characters of `set`, and byte order marks, which concatenated files can have anywhere.
+ * Returns whether any input is left. */
 static bool skip(Source *source, const char *set) {
   static const char order_mark[] = "\xef\xbb\xbf";
   for (;;) {
@@ -50,7 +50,7 @@ static const char *after_word(const char *at, const char *word) {
   return strncmp(at, word, strlen(word)) == 0 ? at + strlen(word) : NULL;
 }
 
-/* Where the search for a value's end stands, between blocks. */
+/* The state of the search for a value's end, which is kept from one block to the next. */
 typedef struct Nesting {
   sqlite3_int64 depth;
   bool in_string, escaped;
@@ -78,7 +78,7 @@ static const char *value_end(Nesting *nesting, Text text) {
   return NULL;
 }
 
-/* Just inside the array "conversations", if `head` opens an object that has it as a member. */
+/* For {..., "conversations": [...]}, returns the place just after the "[". Otherwise NULL. */
 static const char *wrapped_array(Text head) {
   const char *member = after_word(head.start, "{"), *end = head.start + head.length;
   while (member) {
@@ -99,7 +99,7 @@ static void find_framing(Source *source) {
     source->framing = ELEMENTS;
     consume(source, (size_t)(inside - head));
   } else if (*head == '{' && strspn(head + 1, SPACE) > strspn(head + 1, " \t")) {
-    /* A line that was torn after its brace has another line below it, and not a name. */
+    /* A "{" alone on a line is an indented object only if a name follows. If not, it is torn. */
     if (after_word(head + 1, "\"")) source->framing = VALUES;
   }
 }
@@ -121,8 +121,8 @@ sqlite3_int64 source_offset(const Source *source) {
   return source->stream->offset;
 }
 
-/* Passes what lies between records. After the array of a wrapper there is none, but a second array
- * of its own, as in joined parts of an export, is entered too. */
+/* Skips to the next record. The records end at the array's "]", unless another array follows
+ * directly, as when the parts of an export have been concatenated. */
 static bool find_record(Source *source) {
   if (source->framing != ELEMENTS) return skip(source, SPACE);
   while (skip(source, " \t\r\n,") && *unread(source).start == ']') {

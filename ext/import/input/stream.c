@@ -22,7 +22,7 @@ static size_t read_bytes(Stream *stream, void *out, size_t wanted) {
   return count;
 }
 
-/* Makes room for `more` bytes and their padding, and drops what has been given out. */
+/* Makes room for `more` bytes and their padding, and drops the bytes before `start`. */
 static bool reserve(Stream *stream, size_t more) {
   if (stream->start > 0) {
     memmove(stream->buffer, stream->buffer + stream->start, stream->end - stream->start);
@@ -41,7 +41,7 @@ static bool reserve(Stream *stream, size_t more) {
   return true;
 }
 
-/* Appends the `count` bytes of UTF-16 that are in hand. SQLite converts them. */
+/* Has SQLite convert the `count` bytes of UTF-16 in `wide`, and appends them to the buffer. */
 static void append_wide(Stream *stream, size_t count, bool last) {
   Call *call = stream->call;
   bool big = stream->encoding == UTF16_BIG;

@@ -14,26 +14,25 @@ typedef struct Stream {
   Call *call;
   FILE *file;
   Text bytes;
-  sqlite3_int64 offset; /* how many bytes it has read */
+  sqlite3_int64 offset; /* how many bytes of the input have been read */
   Encoding encoding;
 
-  /* If the input is compressed, how, and what to do, as the rest of a sentence. */
+  /* NULL, or the end of a message that says how the input is compressed and how to unpack it. */
   const char *compression;
 
-  /* The bytes from `start` to `end` are unread, and padded for json_read(). A reader moves `start`.
-   */
+  /* Bytes `start` to `end` are unread, and padded for json_read(). The caller advances `start`. */
   char *buffer;
   size_t start, end, capacity;
 
-  /* UTF-16 on its way there, after a byte order mark. `carried` bytes are of a split character. */
+  /* A byte order mark, then UTF-16 to convert. `carried` bytes are left from a split character. */
   size_t carried;
   unsigned char wide[2 + STREAM_BLOCK];
 } Stream;
 
-/* Reads `file`, or `bytes` if that is NULL. It lasts until the call unwinds. NULL on failure. */
+/* Reads `file`, or `bytes` if `file` is NULL. Lasts until the call unwinds. NULL on failure. */
 PRIVATE Stream *stream_open(Call *call, FILE *file, Text bytes);
 
-/* Adds a block to what is unread, which may move. Returns false at the end, and on failure. */
+/* Reads another block, which may move the buffer. Returns false at the end, and on failure. */
 PRIVATE bool stream_fill(Stream *stream);
 
 static inline Text stream_unread(const Stream *stream) {

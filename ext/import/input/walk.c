@@ -15,7 +15,7 @@ typedef struct Folder {
 
 struct Walk {
   Folder *folder;
-  Arena lasting, current; /* for the whole walk, and for the file in hand */
+  Arena lasting, current; /* for the whole walk, and for the current file */
   Map entered;
 };
 

@@ -6,11 +6,11 @@
 
 typedef struct Walk Walk;
 
-/* It lasts until the call unwinds. NULL on failure. */
+/* The walk lasts until the call unwinds. NULL on failure. */
 PRIVATE Walk *walk_start(Call *call, const FileInfo *folder);
 
-/* Gives what comes next and is not a readable folder; its path lasts until the next is asked for.
- * Links are followed, but no folder is entered twice. Returns false at the end, and on failure. */
+/* Gives the next file, or unreadable folder; its path is valid until the next call. Links are
+ * followed, but no folder is entered twice. Returns false at the end, and on failure. */
 PRIVATE bool walk_next(Walk *walk, FileInfo *file);
 
 #endif
