@@ -1,4 +1,4 @@
-#include "import/batch.h"
+#include "import/importer.h"
 
 #include "base/pragma.h"
 #include "base/query.h"

@@ -18,7 +18,7 @@ typedef struct Resolver {
 
 static const char *column_text(Resolver *resolver, sqlite3_stmt *row, int column) {
   const char *text = (const char *)sqlite3_column_text(row, column);
-  if (!text) call_fail(resolver->call, SQLITE_NOMEM, "out of memory");
+  if (!text) call_out_of_memory(resolver->call);
   return text ? text : "";
 }
 

@@ -1,13 +1,11 @@
 #include "import/import.h"
 
 #include <errno.h>
-#include <string.h>
 
 #include "base/options.h"
 #include "base/query.h"
-#include "import/batch.h"
+#include "import/importer.h"
 #include "import/input/walk.h"
-#include "import/reading.h"
 #include "schema/install.h"
 #include "scope/events.h"
 
@@ -54,8 +52,7 @@ static const char *expand_home(Arena *arena, const char *path) {
   if (path[0] != '~' || (path[1] && path[1] != '/' && path[1] != *PATH_SEPARATOR)) return path;
   const char *home = home_folder(arena);
   if (home && *home) return arena_printf(arena, "%s%s", home, path + 1);
-  call_fail(arena->call, SQLITE_ERROR,
-            "there is no home folder for ~ to mean; give the whole path");
+  call_error(arena->call, "there is no home folder for ~ to mean; give the whole path");
   return path;
 }
 
@@ -64,11 +61,11 @@ static Input named_file(Arena *arena, sqlite3_value *value) {
   const char *path = required_text(call, value, "the path");
   FileInfo file = file_inspect(arena, expand_home(arena, path), false);
   if (file.error && (*path == '{' || *path == '[')) {
-    call_fail(call, SQLITE_ERROR, "the path looks like a file's text; pass that as a BLOB");
+    call_error(call, "the path looks like a file's text; pass that as a BLOB");
   }
   if (file.error == ENOENT || file.error == ENOTDIR) {
-    call_fail(
-        call, SQLITE_ERROR,
+    call_error(
+        call,
         "\"%!.1000s\" does not exist; give a transcript or a folder, such as ~/.claude/projects",
         file.path);
   }
@@ -79,7 +76,7 @@ static Input named_file(Arena *arena, sqlite3_value *value) {
 static Input named_blob(Arena *arena, sqlite3_value *value, const char *name) {
   const char *bytes = sqlite3_value_blob(value);
   Text blob = {bytes ? bytes : "", (size_t)sqlite3_value_bytes(value)};
-  if (!bytes && blob.length > 0) call_fail(arena->call, SQLITE_NOMEM, "out of memory");
+  if (!bytes && blob.length > 0) call_out_of_memory(arena->call);
   sqlite3_uint64 hash = call_ok(arena->call) ? hash_text(0, blob) : 0;
   FileInfo file = {name ? name : arena_printf(arena, "blob:%s", id_of_hash(arena, hash)),
                    .size = (sqlite3_int64)blob.length, .modified_ns = (sqlite3_int64)hash};
@@ -113,7 +110,7 @@ static void import_function(Call *call, const Args *args) {
 
   bool is_blob = sqlite3_value_type(args->values[0]) == SQLITE_BLOB;
   if (options[NAME].text && !is_blob) {
-    call_fail(call, SQLITE_ERROR, "option \"name\" is for a BLOB; leave it out");
+    call_error(call, "option \"name\" is for a BLOB; leave it out");
   }
   Input input = is_blob ? named_blob(arena, args->values[0], options[NAME].text)
                         : named_file(arena, args->values[0]);

@@ -1,12 +1,10 @@
-#include "import/reading.h"
+#include "import/importer.h"
 
 #include <errno.h>
 #include <string.h>
 
 #include "base/query.h"
-#include "import/batch.h"
 #include "import/input/source.h"
-#include "import/store.h"
 
 /* If no record within these limits shows a format, the file is not a transcript. */
 enum { MOST_RECORDS_TRIED = 1000, MOST_BYTES_TRIED = 2 * SOURCE_MAX_RECORD };
@@ -205,9 +203,9 @@ static bool read_input(Reading *reading) {
   } else {
     if (faults) refusal = why_unknown(reading, faults);
     if (refusal && input->is_named) {
-      call_fail(call, SQLITE_ERROR, "%s %s",
-                input->blob.start ? "the BLOB" : call_printf(call, "\"%s\"", importer->path),
-                refusal);
+      call_error(call, "%s %s",
+                 input->blob.start ? "the BLOB" : call_printf(call, "\"%s\"", importer->path),
+                 refusal);
     }
     skip_line(importer, 0, refusal ? refusal : "is empty");
     importer->counts.skipped_files++;

@@ -1,4 +1,4 @@
-#include "import/store.h"
+#include "import/importer.h"
 
 #include "base/json_list.h"
 #include "base/query.h"

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "import/formats/fields.h"
-
 bool closes_with(const Json *string, const char *suffix) {
   size_t length = strlen(suffix);
   return json_is_string(string) && string->length >= length + 2 &&

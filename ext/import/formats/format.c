@@ -19,7 +19,7 @@ const Format *format_named(Call *call, const char *name) {
   for (size_t i = 0; i < COUNT(formats); i++) {
     if (strcmp(name, formats[i]()->name) == 0) return formats[i]();
   }
-  call_fail(call, SQLITE_ERROR, "format \"%!.80s\" is unknown; give %s", name, format_names(call));
+  call_error(call, "format \"%!.80s\" is unknown; give %s", name, format_names(call));
   return NULL;
 }
 

@@ -104,7 +104,7 @@ static bool make_room(JsonReader *reader) {
   size_t capacity = reader->capacity ? 2 * reader->capacity : 1024;
   Json *values = sqlite3_realloc64(reader->values, capacity * sizeof *values);
   if (!values) {
-    call_fail(reader->call, SQLITE_NOMEM, "out of memory");
+    call_out_of_memory(reader->call);
     return false;
   }
   reader->values = values;

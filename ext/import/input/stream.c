@@ -11,7 +11,7 @@ static size_t read_bytes(Stream *stream, void *out, size_t wanted) {
   if (stream->file) {
     count = fread(out, 1, wanted, stream->file);
     if (ferror(stream->file)) {
-      call_fail(stream->call, SQLITE_ERROR, "cannot read it: %s", strerror(errno));
+      call_error(stream->call, "cannot read it: %s", strerror(errno));
     }
   } else {
     size_t left = stream->bytes.length - (size_t)stream->offset;
@@ -33,7 +33,7 @@ static bool reserve(Stream *stream, size_t more) {
   if (needed <= stream->capacity) return true;
   char *buffer = sqlite3_realloc64(stream->buffer, needed + needed / 2);
   if (!buffer) {
-    call_fail(stream->call, SQLITE_NOMEM, "out of memory");
+    call_out_of_memory(stream->call);
     return false;
   }
   stream->buffer = buffer;
@@ -57,7 +57,7 @@ static void append_wide(Stream *stream, size_t count, bool last) {
   if (query_row(call, echo)) {
     const unsigned char *text = sqlite3_column_text(echo, 0);
     size_t length = (size_t)sqlite3_column_bytes(echo, 0);
-    if (!text) call_fail(call, SQLITE_NOMEM, "out of memory");
+    if (!text) call_out_of_memory(call);
     if (text && reserve(stream, length)) {
       memcpy(stream->buffer + stream->end, text, length);
       stream->end += length;
@@ -116,7 +116,7 @@ static void close_stream(void *stream) {
 Stream *stream_open(Call *call, FILE *file, Text bytes) {
   Stream *stream = sqlite3_malloc(sizeof *stream);
   if (!stream) {
-    call_fail(call, SQLITE_NOMEM, "out of memory");
+    call_out_of_memory(call);
     return NULL;
   }
   memset(stream, 0, offsetof(Stream, wide));

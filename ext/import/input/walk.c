@@ -70,8 +70,7 @@ Walk *walk_start(Call *call, const FileInfo *folder) {
   walk->lasting.call = walk->current.call = call;
   int error = enter_folder(walk, folder->path);
   if (error) {
-    call_fail(call, SQLITE_ERROR, "cannot read the folder \"%s\": %s", folder->path,
-              strerror(error));
+    call_error(call, "cannot read the folder \"%s\": %s", folder->path, strerror(error));
   }
   return call_ok(call) ? walk : NULL;
 }
