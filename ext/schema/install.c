@@ -62,15 +62,23 @@ static void install(Call *call) {
   query_script(call, template_render(call, call->conn->catalog->rows, NULL));
 }
 
+/* An upgrade changes the schema, and rolling back such a change aborts every statement that the
+ * connection is reading. So where one is, and the host has no transaction open, the upgrade is
+ * committed by itself, before a failure or a dry run of the call can cause that rollback. */
 static bool begin_write(Call *call, bool may_install) {
+  bool upgrades_apart =
+      sqlite3_get_autocommit(call->db) && sqlite3_txn_state(call->db, NULL) == SQLITE_TXN_READ;
   savepoint_open(call);
   if (!call_ok(call)) return false;
   Cleanup *mark = call->cleanups;
   if (!lock_installed(call) && may_install && lock_new(call)) install(call);
   sqlite3_int64 format = format_of_file(call);
   call_unwind(call, mark);
-  if (format > 0 && format < FORMAT) upgrade_from(call, format);
-  return format > 0 && call_ok(call);
+  if (format == 0 || format == FORMAT) return format > 0;
+  upgrade_from(call, format);
+  if (!upgrades_apart || !call_ok(call)) return call_ok(call);
+  savepoint_close(call);
+  return begin_write(call, may_install);
 }
 
 void schema_begin_write(Call *call) {

@@ -74,15 +74,18 @@ Object *objects_inspect(Call *call, Sql template_name, const Fields *fields) {
     for (Object *object = objects; object && name; object = object->next) {
       if (strcmp(object->name, name) != 0) continue;
       const char *sql = query_column(call, stored, 1);
-      object->state = sql && same_definition(object->sql, sql) ? OBJECT_INTACT : OBJECT_ALTERED;
+      if (sql && same_definition(object->sql, sql)) {
+        object->state = OBJECT_INTACT;
+      } else {
+        object->state =
+            sql && revision_explains(call, name, sql) ? OBJECT_OUTDATED : OBJECT_ALTERED;
+      }
     }
   }
   call_unwind(call, mark);
   for (Object *object = objects; object; object = object->next) {
-    if (object_is_damaged(object) &&
-        revision_changed(call, object->name, object->state == OBJECT_MISSING)) {
+    if (object->state == OBJECT_MISSING && revision_explains(call, object->name, NULL))
       object->state = OBJECT_OUTDATED;
-    }
   }
   return call_ok(call) ? objects : NULL;
 }

@@ -1,21 +1,29 @@
-#include "schema/upgrade.h"
-
 #include "base/query.h"
+#include "base/sha256.h"
+#include "schema/upgrade.h"
 
 /* Raise it, and add to the list below, when a release will store other SQL than the last did. */
 enum { REVISION = 2 };
 
-typedef struct Rewording {
+/* `former` is the SHA-256 of the object's earlier text in sqlite_master, without its white space:
+ *
+ *   sqlite3 old.db "SELECT sql FROM sqlite_master WHERE name = '...'" | tr -d ' \t\r\n' | sha256sum
+ *
+ * It is "" for an object that is new. That needs a new format too, because only an upgrade is sure
+ * to create the object before a call uses it. A step drops an object that is no longer wanted.
+ *
+ * The triggers on an app's tables differ from table to table. For those, `names` is a GLOB pattern
+ * such as behalf_[0-9]*_insert, and a `former` of NULL accepts any text. */
+static const struct {
   int revision;
-  const char *names; /* a GLOB pattern, such as behalf_[0-9]*_insert for each tracked table's */
-  bool added;
-} Rewording;
-
-static const Rewording rewordings[] = {
-    {2, "behalf_log_cells", true},
-    {2, "behalf_leftovers", false},
-    {2, "behalf_time_in_status", false},
-    {2, "behalf_status_definitions_delete", false},
+  const char *names, *former;
+} rewordings[] = {
+    {2, "behalf_log_cells", ""},
+    {2, "behalf_leftovers", "5b1db4e62dd3be654c8d97aeaab187ad03a8445374bbbb368a4fdb36653d5676"},
+    {2, "behalf_time_in_status",
+     "c0426b0e849b7a73bf21c89bbc7c59a330f9d9b77720ec2658ef6a3068206c33"},
+    {2, "behalf_status_definitions_delete",
+     "e1cf18d86df29af0fe139262327ae473dc04ab2ed0e2ffb92457e14fd87c45a7"},
 };
 
 /* Format 1 stores no revision, and has the first. */
@@ -24,10 +32,34 @@ static sqlite3_int64 revision_of_file(Call *call) {
   return query_int(call, SQL(read_revision), "");
 }
 
-bool revision_changed(Call *call, const char *name, bool missing) {
-  for (const Rewording *change = rewordings; change < rewordings + COUNT(rewordings); change++) {
-    bool fits = change->added == missing && sqlite3_strglob(change->names, name) == 0;
-    if (fits && change->revision > revision_of_file(call)) return true;
+static bool has_wording(const char *sql, const char *hex) {
+  Sha256 sha = sha256_new();
+  for (; *sql; sql++) {
+    if (!strchr(" \t\r\n", *sql)) sha256_add(&sha, sql, 1);
+  }
+  Hash hash = sha256_finish(&sha);
+  char found[2 * SHA256_SIZE + 1];
+  sha256_hex(&hash, found);
+  return strcmp(found, hex) == 0;
+}
+
+bool revision_explains(Call *call, const char *name, const char *stored) {
+  for (size_t i = 0; i < COUNT(rewordings); i++) {
+    const char *former = rewordings[i].former;
+    if (sqlite3_strglob(rewordings[i].names, name) != 0) continue;
+    if (rewordings[i].revision <= revision_of_file(call)) continue;
+    if (former && !*former ? !stored && query_int(call, SQL(read_format), "") < FORMAT
+                           : stored && (!former || has_wording(stored, former))) {
+      return true;
+    }
+  }
+  return false;
+}
+
+bool revision_changes_app_tables(Call *call) {
+  for (size_t i = 0; i < COUNT(rewordings); i++) {
+    if (strchr(rewordings[i].names, '*') && rewordings[i].revision > revision_of_file(call))
+      return true;
   }
   return false;
 }

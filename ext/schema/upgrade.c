@@ -28,16 +28,15 @@ static void run_upgrade_step(Call *call, size_t index) {
  * stays so, for behalf_check to report. */
 static void revise_objects(Call *call) {
   for (const Object *object = schema_objects(call); object; object = object->next) {
-    if (object->state == OBJECT_OUTDATED && strcmp(object->type, "table") != 0)
+    if (object->state == OBJECT_OUTDATED && strcmp(object->type, "table") != 0) {
       object_replace(call, object);
+    } else if (object->state == OBJECT_ALTERED && revision_explains(call, object->name, NULL)) {
+      call_error(call,
+                 "database \"%s\" cannot be upgraded to format %d, which needs the name %s; rename "
+                 "what has it",
+                 call->schema, FORMAT, object->name);
+    }
   }
-}
-
-static bool app_tables_are_outdated(Call *call) {
-  Names names = query_names(call, SQL(attachment_names), "");
-  const Name *name = names.first;
-  while (name && !revision_changed(call, name->text, false)) name = name->next;
-  return name != NULL;
 }
 
 void upgrade_from(Call *call, sqlite3_int64 format) {
@@ -45,9 +44,9 @@ void upgrade_from(Call *call, sqlite3_int64 format) {
   for (size_t i = 0; i < COUNT(upgrade_steps) && call_ok(call); i++) {
     if (upgrade_steps[i].format > format) run_upgrade_step(call, i);
   }
-  query_run(call, SQL(write_meta), "tb", "format", FORMAT);
   revise_objects(call);
-  if (app_tables_are_outdated(call)) call->conn->catalog->mend_tables(call);
+  query_run(call, SQL(write_meta), "tb", "format", FORMAT);
+  if (revision_changes_app_tables(call)) call->conn->catalog->mend_tables(call);
   revision_store(call);
   call_unwind(call, mark);
 }

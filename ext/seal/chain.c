@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char hex_digits[] = "0123456789abcdef";
-
 void chain_start(Sha256 *sha, const char *previous) {
   sha256_add(sha, "C", 1);
   sha256_add(sha, previous, strlen(previous) + 1);
@@ -19,11 +17,7 @@ Digest chain_finish(Call *call, Sha256 *sha, sqlite3_stmt *seal) {
   Hash hash = sha256_finish(sha);
   Digest digest = {0};
   sqlite3_snprintf(sizeof digest.text, digest.text, "%lld-", sqlite3_column_int64(seal, SEAL_ID));
-  char *end = digest.text + strlen(digest.text);
-  for (size_t i = 0; i < sizeof hash.bytes; i++) {
-    *end++ = hex_digits[hash.bytes[i] >> 4];
-    *end++ = hex_digits[hash.bytes[i] & 15];
-  }
+  sha256_hex(&hash, digest.text + strlen(digest.text));
   return digest;
 }
 
@@ -32,7 +26,8 @@ sqlite3_int64 digest_number(Call *call, const char *text) {
   size_t digits = strspn(text, "0123456789");
   if (digits > 0 && digits <= MAX_DIGITS && text[0] != '0' && text[digits] == '-') {
     const char *hex = text + digits + 1;
-    if (strspn(hex, hex_digits) == HEX_LENGTH && !hex[HEX_LENGTH]) return strtoll(text, NULL, 10);
+    if (strspn(hex, "0123456789abcdef") == HEX_LENGTH && !hex[HEX_LENGTH])
+      return strtoll(text, NULL, 10);
   }
   call_error(call, "\"%!.100s\" is not a digest; give all that behalf_seal() returned", text);
   return 0;

@@ -22,9 +22,9 @@ static void refuse_altered(Call *call, const char *what) {
             "%s since it was sealed, and removing it would hide that; see behalf_check", what);
 }
 
-static void verify_records(Call *call) {
+static void verify_planned_items(Call *call) {
   Sha256 sha = sha256_new();
-  sqlite3_stmt *items = query(call, SQL(planned_records), "");
+  sqlite3_stmt *items = query(call, SQL(planned_items), "");
   while (query_row(call, items)) {
     const char *fault = item_fault(call, &sha, items);
     if (fault) refuse_altered(call, call_printf(call, "%s %s", item_name(call, items), fault));
@@ -50,7 +50,7 @@ static void redact_stretches(Call *call, Sql next, sqlite3_int64 table_id) {
 
 void erasure_prepare(Call *call) {
   Cleanup *mark = call->cleanups;
-  verify_records(call);
+  verify_planned_items(call);
   redact_stretches(call, SQL(next_planned_seq), 0);
   call_unwind(call, mark);
 }

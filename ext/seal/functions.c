@@ -23,7 +23,7 @@ static void add_stretches(Call *call, sqlite3_int64 seal, sqlite3_int64 last) {
   }
 }
 
-static void add_records(Call *call, sqlite3_int64 seal) {
+static void add_row_items(Call *call, sqlite3_int64 seal) {
   static const Sql steps[] = {SQL(add_numbered_items), SQL(add_session_items),
                               SQL(add_turn_items),     SQL(add_request_items),
                               SQL(add_usage_items),    SQL(add_registry_items)};
@@ -45,7 +45,7 @@ static void seal_function(Call *call, const Args *args) {
   sqlite3_int64 id = sqlite3_column_int64(next, SEAL_ID),
                 before = query_int(call, SQL(last_item), "");
   add_stretches(call, id, sqlite3_column_int64(next, SEAL_LAST_SEQ));
-  add_records(call, id);
+  add_row_items(call, id);
   if (previous && query_int(call, SQL(last_item), "") == before) {
     return_text(args, previous);
     return;

@@ -4,7 +4,7 @@
 #define BEHALF_SEAL_HASHES_H
 
 #include "base/call.h"
-#include "seal/sha256.h"
+#include "base/sha256.h"
 
 enum { SALT_SIZE = 16 };
 

@@ -7,7 +7,7 @@
 
 typedef struct ItemKind {
   const char *kind, *table, *noun;
-  Sql fields;   /* see sql/seal/records.sql */
+  Sql fields;   /* see sql/seal/rows.sql */
   int erasable; /* how many of its fields */
   bool goes_with_session;
 } ItemKind;
@@ -38,7 +38,7 @@ static const ItemKind *kind_of(Call *call, sqlite3_stmt *item) {
   return NULL;
 }
 
-/* Stands on the record's first row, or is NULL if the record is gone. */
+/* Stands on the first row of the item's fields, or is NULL if what the item sealed is gone. */
 static sqlite3_stmt *find_fields(Call *call, const ItemKind *kind, sqlite3_stmt *item) {
   sqlite3_stmt *fields = query(call, kind->fields, "v", sqlite3_column_value(item, ITEM_SUBJECT));
   return query_row(call, fields) ? fields : NULL;

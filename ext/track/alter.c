@@ -103,7 +103,6 @@ static void alter_function(Call *call, const Args *args) {
   options_read(call, arg_value(args, 1), options, ALTER_OPTIONS);
   options_use_schema(call, &options[ALTER_SCHEMA]);
 
-  savepoint_open(call);
   Migration *migrations = NULL;
   const Migration *addressed = enter_database(call, &migrations, call->schema);
   run_script(call, &migrations, script);

@@ -22,10 +22,3 @@ SELECT 1 FROM {{schema}}.sqlite_master WHERE type = 'table' AND name = ?1 COLLAT
 -- name: triggers_on_tables
 SELECT name FROM {{schema}}.sqlite_master
 WHERE type = 'trigger' AND tbl_name IN (SELECT value FROM json_each(?1))
-
--- What we put on the app's tables.
--- export: is_attachment
-type IN ('trigger', 'index') AND (name GLOB 'behalf_[0-9]*' OR name GLOB 'behalf_rule_[0-9]*')
-
--- name: attachment_names
-SELECT name FROM {{schema}}.sqlite_master WHERE {{is_attachment}}

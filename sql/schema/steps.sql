@@ -4,4 +4,4 @@
 
 -- To format 2: the file says which revision its triggers and views have.
 -- name: step_1
-INSERT INTO {{schema}}.behalf_meta VALUES ('revision', 1);
+INSERT OR REPLACE INTO {{schema}}.behalf_meta VALUES ('revision', 1);

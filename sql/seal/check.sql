@@ -31,7 +31,7 @@ WHERE seq <= min({{horizon}}, {{sealed_up_to last_seq}}) AND NOT coalesce((
   SELECT a >= e.seq AND subject > {{of_seal last_seq item.seal-1}} FROM {{schema}}.behalf_sealed AS item
   WHERE kind = 'changes' AND subject <= +e.seq ORDER BY subject DESC LIMIT 1), 0)
 UNION ALL
-SELECT 'behalf_' || kind || 's', kind || ' ' || quote(id) || {{was_added}} FROM ({{all_named_records}}) AS r
+SELECT 'behalf_' || kind || 's', kind || ' ' || quote(id) || {{was_added}} FROM ({{all_named_rows}}) AS r
 WHERE NOT {{has_item r.kind r.id}} AND kind || id NOT IN (SELECT kind || id FROM {{schema}}.behalf_unsealed)
 UNION ALL
 SELECT 'behalf_turns', 'the end of turn ' || quote(id) || {{was_added}} FROM {{schema}}.behalf_turns AS r

@@ -12,7 +12,7 @@ SELECT EXISTS (SELECT 1 FROM {{schema}}.behalf_erased) OR EXISTS (SELECT 1 FROM 
 -- export: clear_plan
 DELETE FROM {{schema}}.behalf_erasing
 
--- name: planned_records
+-- name: planned_items
 SELECT {{item_columns}} FROM {{schema}}.behalf_sealed
 WHERE (kind, subject) IN (SELECT kind, +subject FROM {{schema}}.behalf_erasing WHERE kind <> 'change')
 

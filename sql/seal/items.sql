@@ -44,9 +44,9 @@ UPDATE {{schema}}.behalf_heads SET held = max(held, {{newest_feed_seq}})
 WHERE session IN (SELECT session FROM {{schema}}.behalf_feed NOT INDEXED WHERE seq > {{sealed_up_to last_feed_seq}})
 
 -- name: note_all_unsealed
-INSERT INTO {{schema}}.behalf_unsealed {{all_named_records}}
+INSERT INTO {{schema}}.behalf_unsealed {{all_named_rows}}
 
--- name: all_named_records
+-- name: all_named_rows
 SELECT 'session' AS kind, id FROM {{schema}}.behalf_sessions
   UNION ALL SELECT 'session', id FROM {{schema}}.behalf_deleted_sessions
   UNION ALL SELECT 'turn', id FROM {{schema}}.behalf_turns

@@ -5,6 +5,10 @@
 SELECT tbl_name FROM {{schema}}.sqlite_master
 WHERE name = ?1 COLLATE NOCASE AND (type = 'trigger') = ?2
 
+-- What we put on the app's tables.
+-- name: is_attachment
+type IN ('trigger', 'index') AND (name GLOB 'behalf_[0-9]*' OR name GLOB 'behalf_rule_[0-9]*')
+
 -- name: is_attachment_named
 SELECT 1 FROM {{schema}}.sqlite_master WHERE {{is_attachment}} AND name = ?1 COLLATE NOCASE
 

@@ -1,4 +1,4 @@
--- The fields that a seal hashes for each kind of record, whose id or seq is ?1. None ever changes,
+-- The fields that a seal hashes for each kind of row, whose id or seq is ?1. None ever changes,
 -- except that the first few of a message, an event and a kept value can be erased.
 
 -- name: fields_of_message
@@ -55,7 +55,7 @@ SELECT pruned_before, last_seq, remainder FROM {{schema}}.behalf_prunes WHERE id
 -- name: store_hash
 UPDATE {{schema}}.behalf_sealed SET hash = ?2, commitment = ?3, salt = ?4 WHERE id = ?1
 
--- Whether the record of kind ?1 and subject ?2 is listed as erased, and is blank.
+-- Whether the row of kind ?1 and subject ?2 is listed as erased, and is blank.
 -- name: is_erased
 SELECT 1 FROM {{schema}}.behalf_erased WHERE kind = ?1 AND subject = ?2 AND CASE ?1
   WHEN 'message' THEN (SELECT content = '' AND format = 'text' AND status = 'erased'

@@ -1,6 +1,6 @@
 /* SHA-256, as FIPS 180-4 defines it. */
-#ifndef BEHALF_SEAL_SHA256_H
-#define BEHALF_SEAL_SHA256_H
+#ifndef BEHALF_BASE_SHA256_H
+#define BEHALF_BASE_SHA256_H
 
 #include <stddef.h>
 #include <stdint.h>
@@ -29,6 +29,9 @@ PRIVATE void sha256_add(Sha256 *sha, const void *data, size_t size);
 
 /* Returns the hash, and starts again from nothing. */
 PRIVATE Hash sha256_finish(Sha256 *sha);
+
+/* Writes a hash as 64 lower-case digits and a NUL. */
+PRIVATE void sha256_hex(const Hash *hash, char *out);
 
 /* Writes a word as SHA-256 does, with its highest byte first. */
 static inline void sha256_put32(uint8_t *to, uint32_t word) {

@@ -1,4 +1,4 @@
-#include "seal/sha256.h"
+#include "base/sha256.h"
 
 #include <string.h>
 
@@ -122,4 +122,9 @@ Hash sha256_finish(Sha256 *sha) {
   memcpy(sha->state, initial_state, sizeof sha->state);
   sha->length = 0;
   return hash;
+}
+
+void sha256_hex(const Hash *hash, char *out) {
+  for (size_t i = 0; i < sizeof hash->bytes; i++)
+    sqlite3_snprintf(3, out + 2 * i, "%02x", hash->bytes[i]);
 }
