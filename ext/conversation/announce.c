@@ -15,13 +15,11 @@ static void explain_content(Call *call, const Announcement *m) {
 }
 
 const char *announce(Call *call, const Announcement *m) {
-  enum { AFTER_INDEX = 7 };
-  sqlite3_stmt *insert =
-      query(call, SQL(announce), "tttvtttbtttttt", m->id, m->session, m->role, m->content, m->turn,
+  if (!call_ok(call)) return NULL;
+  query_run(call, SQL(announce), "tttvtttbtttttt", m->id, m->session, m->role, m->content, m->turn,
             m->sender, m->after, m->merge, m->sender_kind, m->status, m->provider_id,
             m->tool_call_id, m->format, m->created_at);
-  if (!insert) return NULL;
-  write_after_tip(call, insert, AFTER_INDEX, m->session, m->after);
+  explain_stale_tip(call, m->session, m->after);
   if (call->rc == SQLITE_ERROR) explain_content(call, m);
   const char *merged_into = query_text(call, SQL(merged_into), "t", m->id);
   return merged_into ? merged_into : m->id;

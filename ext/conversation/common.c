@@ -42,30 +42,17 @@ const char *id_or_new(Call *call, const Option *id) {
   return id->text ? id->text : uuid_mint(call);
 }
 
-/* Whether `write`, which was refused with `error`, fares otherwise when it names no tip. Whatever
- * it then writes goes with the call's savepoint, for the call fails either way. */
-static bool tip_was_the_cause(Call *call, sqlite3_stmt *write, int after_index, const char *error) {
-  if (sqlite3_get_autocommit(call->db)) return false; /* the refusal took the savepoint with it */
-  sqlite3_reset(write);
-  call_check(call, sqlite3_bind_text(write, after_index, "", 0, SQLITE_STATIC));
-  query_row(call, write);
-  return (call->rc & 0xff) == SQLITE_CONSTRAINT ? strcmp(call_take_error(call), error) != 0 : true;
-}
-
-void write_after_tip(Call *call, sqlite3_stmt *write, int after_index, const char *session,
-                     const char *after) {
-  if (!call_ok(call)) return;
-  query_row(call, write);
+/* SQLite gives every RAISE one result code, so only the message says which check refused the write.
+ * It is compared with the template from which the trigger was made. */
+void explain_stale_tip(Call *call, const char *session, const char *after) {
   int rc = call->rc;
-  if ((rc & 0xff) != SQLITE_CONSTRAINT || (after && !*after)) return;
-  const char *error = call_take_error(call), *tip = query_text(call, SQL(tip), "t", session);
-  bool stale = tip && after ? strcmp(tip, after) != 0 : tip != after;
-  if (stale && tip_was_the_cause(call, write, after_index, error)) {
-    if (call->rc == SQLITE_ERROR) call_forgive(call); /* a later fault, such as malformed JSON */
+  if ((rc & 0xff) != SQLITE_CONSTRAINT) return;
+  const char *error = call_take_error(call);
+  if (strcmp(error, template_render(call, SQL(stale_tip_message), NULL)) == 0) {
     error = call_printf(
         call,
         "\"after\" is stale: it is %!.300Q, and the tip of session \"%s\" is %Q; read it again",
-        after, session, tip);
+        after, session, query_text(call, SQL(tip), "t", session));
   }
   call_fail(call, rc, "%s", error);
 }

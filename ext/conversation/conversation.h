@@ -30,10 +30,9 @@ PRIVATE void require_session(Call *call, const char *session);
 /* An option's text, or a new id if there is none. */
 PRIVATE const char *id_or_new(Call *call, const Option *id);
 
-/* Runs an insert whose parameter `after_index` is `after`: the tip that the writer expects, or ""
- * for none. A trigger's refusal is a constant, so this adds the real tip where `after` is stale. */
-PRIVATE void write_after_tip(Call *call, sqlite3_stmt *write, int after_index, const char *session,
-                             const char *after);
+/* If the call was refused for a stale tip, adds to the error what the tip is. A trigger's own
+ * refusal cannot, because it is a constant. */
+PRIVATE void explain_stale_tip(Call *call, const char *session, const char *after);
 
 /* A row of behalf_announce. In `turn`, `sender` and `after`, "" means left out. */
 typedef struct Announcement {

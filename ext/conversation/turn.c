@@ -20,12 +20,10 @@ static bool start_turn(Call *call, const Args *args, const char *session, const 
                        const char *relation, const Option *options, const char **id) {
   if (parent) require_session(call, session); /* a turn outlives its session */
   *id = id_or_new(call, &options[TURN_ID]);
-  enum { AFTER_INDEX = 6 };
-  const char *after = option_or_blank(&options[TURN_AFTER]);
-  sqlite3_stmt *insert = query(call, SQL(start_turn), "ttttttt", *id, session, parent, relation,
-                               options[TURN_SUBMIT].text, after, options[TURN_CREATED_AT].text);
-  write_after_tip(call, insert, AFTER_INDEX, session, after);
-  bool is_new = call_ok(call) && sqlite3_changes(call->db) > 0;
+  bool is_new = query_run(call, SQL(start_turn), "ttttttt", *id, session, parent, relation,
+                          options[TURN_SUBMIT].text, option_or_blank(&options[TURN_AFTER]),
+                          options[TURN_CREATED_AT].text);
+  explain_stale_tip(call, session, options[TURN_AFTER].text);
   if (!is_new)
     *id = query_text(call, SQL(started_turn), "ttt", *id, session, options[TURN_SUBMIT].text);
   return_text(args, *id);

@@ -120,4 +120,7 @@ UPDATE behalf_heads SET held = {{feed_clock}} WHERE session = {{session_id}};
 NEW.after IS NOT '' AND NEW.after IS NOT (SELECT message FROM behalf_heads WHERE session = NEW.session)
 
 -- name: refuse_stale_tip
-RAISE(ABORT, 'behalf: "after" is stale, for the conversation has another tip; read it again')
+RAISE(ABORT, '{{stale_tip_message}}')
+
+-- name: stale_tip_message
+behalf: "after" is stale, for the conversation has another tip; read it again
