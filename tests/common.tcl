@@ -99,6 +99,20 @@ proc problems {{name db}} {
   rows {SELECT object, problem FROM behalf_check} $name
 }
 
+# The steps of SQLite's virtual machine that a script takes on `db`, the extension's own included.
+proc steps_of {script} {
+  set ::steps 0
+  db progress 1 {incr ::steps; expr 0}
+  try {uplevel 1 $script} finally {db progress 0 {}}
+  return $::steps
+}
+
+# The same for a query that has run before.
+proc steps {sql} {
+  db eval $sql
+  steps_of {db eval $sql}
+}
+
 # The bytes of a database file. Closing any handle on a file drops the locks that the process holds
 # on it, so call this outside transactions.
 proc file_bytes {{path ""}} {

@@ -20,7 +20,6 @@ static void drop_triggers(Call *call, sqlite3_int64 table_id) {
 }
 
 /* A tracked table that was renamed to another's name still has the triggers that log it under its
- *
  * old id. */
 static void drop_inherited_triggers(Call *call, const Table *table) {
   Names triggers = query_names(call, SQL(capture_triggers_on), "t", table->name);

@@ -26,16 +26,18 @@ bool cursor_step(Call *call, Cursor *cursor) {
   return true;
 }
 
-static bool is_in_entry(const Cursor *cursor, const Place *place) {
-  return place->part == cursor->part && place->treatment != TREAT_EXCLUDE;
+int cursor_compare(const Cursor *cursor, const Place *place) {
+  if (place->treatment == TREAT_EXCLUDE) return -1;
+  return (place->part > cursor->part) - (place->part < cursor->part);
 }
 
 bool cursor_changes(const Cursor *cursor, const Place *place) {
-  return is_in_entry(cursor, place) && cursor->mask >> place->slot & 1;
+  return cursor_compare(cursor, place) == 0 && cursor->mask >> place->slot & 1;
 }
 
 bool cursor_holds(const Cursor *cursor, const Place *place) {
-  return op_holds_row(cursor->op) ? is_in_entry(cursor, place) : cursor_changes(cursor, place);
+  return op_holds_row(cursor->op) ? cursor_compare(cursor, place) == 0
+                                  : cursor_changes(cursor, place);
 }
 
 sqlite3_value *cursor_value(const Cursor *cursor, const Place *place) {

@@ -43,6 +43,10 @@ PRIVATE void cursor_seek(Call *call, Cursor *cursor, sqlite3_value *key, sqlite3
 /* Moves to the next entry, and returns whether there is one. */
 PRIVATE bool cursor_step(Call *call, Cursor *cursor);
 
+/* Orders a place among the entries of a change: below zero if it is in an earlier entry than the
+ * present one, and zero if it is in that. registry_places() lists the places in this order. */
+PRIVATE int cursor_compare(const Cursor *cursor, const Place *place);
+
 /* Whether the entry has the column's value: because that changed, or as part of a whole row. */
 PRIVATE bool cursor_holds(const Cursor *cursor, const Place *place);
 

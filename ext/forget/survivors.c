@@ -3,11 +3,16 @@
 #include "capture/registry.h"
 #include "forget/forget.h"
 
+typedef struct SurvivingCell {
+  const Place *place;
+  bool wanted; /* the present row's last change of it is yet to be met */
+} SurvivingCell;
+
 typedef struct Survivors {
   Cursor cursor;
   sqlite3_int64 horizon;
-  const Place *places;
-  bool *wanted; /* for each place: the present row's last change of it is yet to be met */
+  SurvivingCell *cells; /* in the order of the places */
+  size_t count;
 } Survivors;
 
 /* Keeps an entry, except for those cells. */
@@ -23,12 +28,23 @@ static void spare_entry(Call *call, sqlite3_int64 seq, sqlite3_int64 except) {
  * whose values it holds, and that a later entry has changed or the table has dropped. */
 static bool meet_entry(Survivors *survivors, sqlite3_int64 *overwritten) {
   const Cursor *entry = &survivors->cursor;
-  bool explains = false, *wanted = survivors->wanted;
-  for (const Place *place = survivors->places; place; place = place->next, wanted++) {
-    if (*wanted && cursor_changes(entry, place)) {
+  SurvivingCell *cell = survivors->cells, *end = cell + survivors->count;
+  /* A wide row has many entries, so this finds the entry's first cell by halving. */
+  for (SurvivingCell *high = end; cell < high;) {
+    SurvivingCell *middle = cell + (high - cell) / 2;
+    if (cursor_compare(entry, middle->place) < 0) {
+      cell = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  bool explains = false;
+  for (; cell < end && cursor_compare(entry, cell->place) == 0; cell++) {
+    const Place *place = cell->place;
+    if (cell->wanted && cursor_changes(entry, place)) {
       explains = true;
-      *wanted = false;
-    } else if (!*wanted && place->treatment == TREAT_RECORD && !place_is_key(place) &&
+      cell->wanted = false;
+    } else if (!cell->wanted && place->treatment == TREAT_RECORD && !place_is_key(place) &&
                cursor_holds(entry, place)) {
       *overwritten |= place_cell(place);
     }
@@ -37,9 +53,8 @@ static bool meet_entry(Survivors *survivors, sqlite3_int64 *overwritten) {
 }
 
 static void spare_row(Call *call, Survivors *survivors, sqlite3_value *key) {
-  bool *wanted = survivors->wanted;
-  for (const Place *place = survivors->places; place; place = place->next) {
-    *wanted++ = place->until > survivors->horizon;
+  for (size_t i = 0; i < survivors->count; i++) {
+    survivors->cells[i].wanted = survivors->cells[i].place->until > survivors->horizon;
   }
   Cursor *entry = &survivors->cursor;
   cursor_seek(call, entry, key, survivors->horizon);
@@ -64,12 +79,11 @@ void survivors_spare(Call *call, sqlite3_int64 table_id, sqlite3_int64 horizon) 
   Cleanup *mark = call->cleanups;
   const char *name = query_text(call, SQL(name_of_table), "i", table_id);
   const Place *places = registry_places(call, table_id, name);
-  size_t count = 0;
-  for (const Place *place = places; place; place = place->next) count++;
-  Survivors survivors = {cursor_open(call, table_id, BACKWARD), horizon, places,
-                         call_alloc(call, count * sizeof(bool))};
+  Survivors survivors = {.cursor = cursor_open(call, table_id, BACKWARD), .horizon = horizon};
+  for (const Place *place = places; place; place = place->next) survivors.count++;
+  SurvivingCell *cell = survivors.cells = call_alloc(call, survivors.count * sizeof *cell);
+  for (const Place *place = places; cell && place; place = place->next) cell++->place = place;
   sqlite3_stmt *keys = query(call, SQL(keys_alive_at), "ii", table_id, horizon);
-  while (survivors.wanted && query_row(call, keys))
-    spare_row(call, &survivors, sqlite3_column_value(keys, 0));
+  while (cell && query_row(call, keys)) spare_row(call, &survivors, sqlite3_column_value(keys, 0));
   call_unwind(call, mark);
 }

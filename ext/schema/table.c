@@ -96,11 +96,16 @@ static void load_columns(Call *call, Table *table, bool strict) {
   sqlite3_reset(stmt);
 }
 
-int table_column_index(const Table *table, const char *name) {
+int table_column_near(const Table *table, const char *name, int guess) {
   for (int i = 0; name && i < table->column_count; i++) {
-    if (sqlite3_stricmp(table->columns[i].name, name) == 0) return i;
+    int index = (guess + i) % table->column_count;
+    if (sqlite3_stricmp(table->columns[index].name, name) == 0) return index;
   }
   return -1;
+}
+
+int table_column_index(const Table *table, const char *name) {
+  return table_column_near(table, name, 0);
 }
 
 const Column *table_column(const Table *table, const char *name) {

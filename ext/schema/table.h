@@ -62,6 +62,10 @@ PRIVATE Table *table_load(Call *call, const char *name);
  * is none. */
 PRIVATE int table_column_index(const Table *table, const char *name);
 
+/* The same, but it looks at the column `guess` first, and goes on from there. So a caller that goes
+ * through the columns nearly in order does not search the whole table for each. */
+PRIVATE int table_column_near(const Table *table, const char *name, int guess);
+
 /* That column itself, or NULL. */
 PRIVATE const Column *table_column(const Table *table, const char *name);
 

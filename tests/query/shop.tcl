@@ -76,15 +76,6 @@ proc busy_turns {count {outcome completed}} {
   }
 }
 
-# The steps of the virtual machine that a query takes, the extension's own statements included.
-proc steps {sql} {
-  db eval $sql
-  set ::steps 0
-  db progress 1 {incr ::steps; expr 0}
-  try {db eval $sql} finally {db progress 0 {}}
-  return $::steps
-}
-
 # The queries that take more steps after 100 more turns, by over a tenth.
 proc slowed {queries} {
   busy_turns 3

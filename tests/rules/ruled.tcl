@@ -65,11 +65,3 @@ proc test_rule {name promise sql script result} {
   }
 }
 set MESSAGES {}
-
-# The steps of the virtual machine that `sql` takes on `db`, in hundreds.
-proc work {sql} {
-  set ::steps 0
-  db progress 100 {incr ::steps; expr 0}
-  try {db eval $sql} finally {db progress 0 {}}
-  return $::steps
-}

@@ -50,12 +50,13 @@ static void place_cells(Scan *scan) {
   clear_row(scan);
   memset(scan->cells, 0, (size_t)shape->table.column_count * sizeof(PastCell));
   bool had_single_key = false;
+  int column = -1;
   for (const Place *place = scan->places; place; place = place->next) {
     if (place->treatment != TREAT_RECORD || scan->point <= place->since ||
         scan->point > place->until)
       continue;
     had_single_key |= place_is_key(place);
-    int column = table_column_index(&shape->table, place->name);
+    column = table_column_near(&shape->table, place->name, column + 1);
     if (column >= 0) scan->cells[column].place = place;
   }
 

@@ -24,10 +24,12 @@ CASE c.slot WHEN 0 THEN CASE WHEN {{entry}}.op >= 0 AND NOT {{stands_for_null $e
 -- name: tells_cell(entry)
 ({{entry}}.op < 0 OR {{entry}}.part = c.part AND ({{entry}}.op > 0 OR {{entry}}.mask >> c.slot & 1))
 
--- One row for each entry and each column whose value it tells. The value is NULL where the entry
--- deletes the row or takes it to another key.
+-- One row for each entry and each column whose value it tells. `value` is NULL for a masked column,
+-- and where `op` is below zero, for then the entry deletes the row or takes it to another key.
+-- `part`, `slot`, `since` and `until` are those of behalf_columns.
 --   changed      the entry gave the cell a new value, and did not merely repeat it
 --   is_recorded  the entry was logged while the table had the column, and no prune took the cell
+--   is_latest    no later entry under this key tells the cell's value
 --   ended_by     the next entry under this key that changes the cell or takes the row away
 -- export: cells_schema
 CREATE VIEW {{schema}}.behalf_log_cells AS
@@ -35,6 +37,7 @@ SELECT e.seq, e.unix_ms, e.table_id, e.row_key, e.op, e.old_key, c.name AS colum
   c.since, c.until, {{slot_value e}} AS value, e.mask >> c.slot & 1 AS changed,
   e.seq > c.since AND e.seq <= coalesce(c.until, e.seq)
     AND (e.seq > {{horizon}} OR NOT {{pruned_cells e.seq}} >> c.slot & 1) AS is_recorded,
+  {{ending_entry e.row_key e.seq $later_tells_cell}} IS NULL AS is_latest,
   {{ending_entry e.row_key e.seq $changes_cell}} AS ended_by
 FROM behalf_log AS e CROSS JOIN behalf_columns AS c ON c.table_id = e.table_id
   AND c.part BETWEEN iif(e.op < 0, 0, e.part) AND iif(e.op < 0, 2147483647, e.part)
@@ -51,6 +54,9 @@ WHERE e.op <> {{UPDATE}} OR e.mask >> c.slot & 1;
 (SELECT seq FROM behalf_log AS later
     WHERE later.table_id = e.table_id AND later.row_key = {{from_key}} AND later.seq > {{from_seq}}
       AND (later.op < 0 OR {{overwrites}}) ORDER BY seq)
+
+-- name: later_tells_cell
+{{tells_cell later}}
 
 -- name: changes_cell
 later.part = c.part AND later.mask >> c.slot & 1

@@ -51,7 +51,7 @@ BEGIN
   SELECT RAISE(ABORT, 'behalf: this status is in use, and cannot be deleted or renamed; move its rows first')
   FROM behalf_status_columns AS c CROSS JOIN behalf_log_cells AS cell
   WHERE c.statuses = OLD.rule AND c.until IS NULL AND {{is_of_column cell c}}
-    AND CAST(cell.value AS TEXT) = CAST(OLD.name AS TEXT) AND cell.ended_by IS NULL;
+    AND CAST(cell.value AS TEXT) = CAST(OLD.name AS TEXT) AND cell.is_latest;
   {{status_event delete OLD}}
 END;
 
