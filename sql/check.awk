@@ -63,7 +63,8 @@ function read_tag(tag,    words) {
 
 # Counts SQLite's own parameters, ?1 or ?, as SQLite does.
 function read_bindings(line,    number) {
-  for (gsub(/'[^']*'/, "", line); match(line, /[?][0-9]*/); line = substr(line, RSTART + RLENGTH)) {
+  gsub(/'[^']*'|--.*/, "", line)
+  for (; match(line, /[?][0-9]*/); line = substr(line, RSTART + RLENGTH)) {
     number = RLENGTH > 1 ? substr(line, RSTART + 1, RLENGTH - 1) + 0 : bindings[template] + 1
     if (number > bindings[template]) bindings[template] = number
   }
@@ -72,16 +73,18 @@ function read_bindings(line,    number) {
 function read_sql(line,    start, end) {
   if (template == "") fail(here, "this line is in no template")
   read_bindings(line)
-  while ((start = index(line, "{{"))) {
+  while ((start = index(line, "{{")) && start < index(line "}}", "}}")) {
     line = substr(line, start + 2)
     if (!(end = index(line, "}}"))) return fail(here, "a tag is not closed on its line")
     read_tag(substr(line, 1, end - 1))
+    line = substr(line, end + 2)
   }
+  if (index(line, "}}")) fail(here, "a tag is closed that was not opened")
 }
 
 # How many more arguments a call has, where `text` follows one of them.
 function count_arguments(text,    count, level, i, c) {
-  gsub(/"([^"\\]|\\.)*"/, "", text)
+  gsub(/"([^"\\]|\\.)*"|'([^'\\]|\\.)'/, "", text)
   for (i = 1; level >= 0 && i <= length(text); i++) {
     c = substr(text, i, 1)
     count += c == "," && level == 0
@@ -91,11 +94,13 @@ function count_arguments(text,    count, level, i, c) {
 }
 
 # In query(call, SQL(name), "ti", a, b) the letters must match both the values and the template.
-function read_query(place, name, rest,    letters) {
+# Only query() itself may leave all the values to be bound later.
+function read_query(place, name, rest, binds_later,    letters) {
   if (!match(rest, /^,[ \n]*"[a-zA-Z]*"/)) return
   letters = substr(rest, 1, RLENGTH - 1)
   sub(/.*"/, "", letters)
-  letter_count[uses] = length(letters)
+  letter_count[uses] = letters == "" && binds_later ? "any" : length(letters)
+  if (letters ~ /[^bikstvx]/) fail(place, "\"" letters "\" has a letter that ext/base/query.h does not list")
   if (count_arguments(substr(rest, RLENGTH + 1)) != length(letters))
     fail(place, "\"" letters "\" does not have one letter for each value of " name)
 }
@@ -113,7 +118,8 @@ function read_c(text, number,    before, word, name) {
         set_at[name] = FILENAME ":" number
     } else {
       add_use("", FILENAME ":" number, name, 0)
-      if (before ~ /query(_run|_int|_text|_names)?[(][^()]*$/) read_query(FILENAME ":" number, name, text)
+      if (before ~ /query(_run|_int|_text|_names)?[(][^()]*$/)
+        read_query(FILENAME ":" number, name, text, before ~ /query[(][^()]*$/)
     }
   }
 }
@@ -157,7 +163,7 @@ function fields_read(name,    list, count, i, inner, found, seen) {
   found = ""
   for (i = 1; i <= count; i++) {
     inner = use_name[list[i]]
-    if (inner ~ /^(schema|db|tab)$/ || seen[list[i]]++) continue
+    if (inner ~ /^(schema|db|tab)$/ && use_arguments[list[i]] != "section" || seen[list[i]]++) continue
     if (!((name, inner) in is_parameter) || use_arguments[list[i]] == "section") found = found " " list[i]
   }
   return read_by[name] = found
@@ -175,7 +181,7 @@ function check_root(use,    name, list, count, i, field) {
     else if (use in letter_count || rank[subject_of(set_at[field])] > rank[subject_of(use_place[use])])
       fail(use_place[list[i]], "the field " field " is not set for " use_place[use])
   }
-  if (use in letter_count && letter_count[use] > 0 && letter_count[use] != bindings[name])
+  if (use in letter_count && letter_count[use] != "any" && letter_count[use] != bindings[name])
     fail(use_place[use], name " binds " bindings[name] + 0 " values, not " letter_count[use])
 }
 
@@ -202,14 +208,19 @@ FILENAME ~ /[.]sql$/ {
   next
 }
 
-/^#include "[a-z]*\// { require_order(here, substr($0, 11, index($0, "/") - 11)) }
+/^#include "/ {
+  if (match($0, /"[a-z]+\//)) require_order(here, substr($0, RSTART + 1, RLENGTH - 2))
+  else fail(here, "name a header by its path under ext/")
+}
 
 {
   if (statement == "") first_line = FNR
-  statement = statement (/^ *(#|\/?[*][ \/])/ ? "" : $0) "\n"
+  line = $0
+  sub(/^ *[*]([ \/].*)?$|^#define (SQL|FIELD)[(].*| [\/][*] .*|^[\/][*] .*/, "", line)
+  statement = statement line "\n"
 }
 
-/;$/ {
+line ~ /[;}] *$|^#/ {
   read_c(statement, first_line)
   statement = ""
 }

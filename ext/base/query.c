@@ -2,6 +2,7 @@
 
 #include <assert.h>
 #include <stdarg.h>
+#include <string.h>
 
 #include "base/cache.h"
 
@@ -52,6 +53,10 @@ static sqlite3_stmt *start_query(Call *call, Sql name, const char *types, va_lis
   if (!stmt) {
     stmt = prepare_sql(call, template_render(call, name, NULL));
     if (stmt && !cache_adopt(call, name, stmt)) call_defer(call, finalize, stmt);
+  }
+  /* The build checks this, except where the template is in a variable. */
+  if (call_ok(call) && *types && (int)strlen(types) != sqlite3_bind_parameter_count(stmt)) {
+    call_fail(call, SQLITE_INTERNAL, "%s does not take the values \"%s\"", sql_name(name), types);
   }
   bind_all(call, stmt, types, args);
   return call_ok(call) ? stmt : NULL;

@@ -35,7 +35,6 @@ typedef struct Importer {
   Cleanup *batch_mark;
 } Importer;
 
-/* Importing one file or BLOB: detecting its format, reading it, and noting what was skipped. */
 typedef struct Input {
   FileInfo file;    /* made up for a BLOB */
   Text blob;        /* `start` is NULL for a file */

@@ -31,8 +31,6 @@ PRIVATE bool rule_save(Call *call, Rule *rule);
 
 PRIVATE void rule_delete(Call *call, const Rule *rule);
 
-/* Making the file's triggers and indexes agree with a table's rules. The call has begun
- * to write. */
 typedef enum Recording {
   KEEP_RECORDING, /* if the table is tracked, or a rule needs it to be */
   START_RECORDING,

@@ -14,8 +14,7 @@
 #include "base/template.h"
 
 /* The text that the template `lookup` gives for `id` in the first database that knows it, or NULL.
- * The call then points at
- * that database. */
+ * The call then points at that database. */
 PRIVATE const char *directory_find(Call *call, Sql lookup, const char *id);
 
 /* Whether a read of the call's database would now leave that lock. */

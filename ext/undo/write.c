@@ -42,14 +42,15 @@ static void free_prepared(void *resource) {
 
 /* Describes how history names the rows of the table at a foreign key's other end. Returns its
  * shape, or NULL if it is not tracked. */
-static const Table *describe_other(Call *call, Fields *fields, ForeignKey *key, bool enforced) {
+static const Table *describe_other(Call *call, Fields *fields, ForeignKey *key,
+                                   bool foreign_keys_on) {
   const char *name = key->other;
   bool tracked = false;
   sqlite3_int64 id = registry_find(call, name, &tracked);
   const Tracking *other = tracked ? registry_open(call, name) : NULL;
   field_identifier(call, fields, FIELD(other), name);
   field_flag(call, fields, FIELD(other_tracked), other != NULL);
-  field_flag(call, fields, FIELD(spares_orphans), other && !enforced);
+  field_flag(call, fields, FIELD(spares_orphans), other && !foreign_keys_on);
   if (!other) return NULL;
   const Fields *description = describe(call, other);
   key->other_id = id;
@@ -72,7 +73,8 @@ static bool is_primary_key(const Table *table, Names columns) {
 
 /* Describes one foreign key, from the rows of the template foreign_keys. Returns whether `stmt`
  * then stands on the first row of another. */
-static bool add_foreign_key(Call *call, UndoTable *table, sqlite3_stmt *stmt, bool enforced) {
+static bool add_foreign_key(Call *call, UndoTable *table, sqlite3_stmt *stmt,
+                            bool foreign_keys_on) {
   enum { CHILD, ID, PARENT, FROM, TO, CASCADES };
   const char *name = table->tracking->table->name;
   const char *child = query_column(call, stmt, CHILD), *parent = query_column(call, stmt, PARENT);
@@ -81,11 +83,11 @@ static bool add_foreign_key(Call *call, UndoTable *table, sqlite3_stmt *stmt, bo
   ForeignKey *key = call_alloc(call, sizeof *key);
   if (!key) return false;
   *key = (ForeignKey){.other = is_child ? parent : child,
-                      .follows = enforced && sqlite3_column_int(stmt, CASCADES),
+                      .follows = foreign_keys_on && sqlite3_column_int(stmt, CASCADES),
                       .next = table->writer->foreign_keys};
 
   Fields *fields = describe(call, table->tracking);
-  const Table *other = describe_other(call, fields, key, enforced);
+  const Table *other = describe_other(call, fields, key, foreign_keys_on);
   field_flag(call, fields, FIELD(to_self), is_child && is_parent);
   bool more = true, sound = true;
   for (; more && id == sqlite3_column_int(stmt, ID) &&
@@ -108,7 +110,7 @@ static bool add_foreign_key(Call *call, UndoTable *table, sqlite3_stmt *stmt, bo
   return more;
 }
 
-void writer_open(Call *call, UndoTable *table, bool enforced) {
+void writer_open(Call *call, UndoTable *table, bool foreign_keys_on) {
   const char *name = table->tracking->table->name;
   table->writer = call_alloc(call, sizeof(Writer));
   if (!table->writer || !call_defer(call, free_prepared, table->writer)) return;
@@ -116,7 +118,7 @@ void writer_open(Call *call, UndoTable *table, bool enforced) {
       expression_mentions(query_text(call, SQL(table_definition), "t", name), "CONFLICT");
   sqlite3_stmt *keys = query(call, SQL(foreign_keys), "tt", call->schema, name);
   for (bool more = query_row(call, keys); more;)
-    more = add_foreign_key(call, table, keys, enforced);
+    more = add_foreign_key(call, table, keys, foreign_keys_on);
 }
 
 Values values_new(Call *call, const UndoTable *table) {

@@ -75,7 +75,7 @@ static bool end_block(Stream *stream) {
 }
 
 bool stream_fill(Stream *stream) {
-  query_run(stream->call, SQL(echo), ""); /* any statement notices an interrupt */
+  query_run(stream->call, SQL(echo), "b", 0); /* any statement notices an interrupt */
   if (!call_ok(stream->call) || !reserve(stream, STREAM_BLOCK)) return false;
   size_t count = 0;
   if (stream->encoding == UTF8) {

@@ -4,14 +4,14 @@
 -- NULL where the whole session counts, as it does for a sub-agent. `carried` lists any further
 -- columns of `w`, each after a comma, which a sub-agent takes from the row that led to it.
 -- export: add_sub_agents(walk, carried)
-{{add_spawned behalf_sessions}}
-  {{add_spawned behalf_deleted_sessions}}
+{{add_spawned $walk $carried behalf_sessions}}
+  {{add_spawned $walk $carried behalf_deleted_sessions}}
 
 -- Two arms, because an OR would read all of a session's sub-agents for each of its turns.
--- name: add_spawned(table)
-UNION {{spawned $table}} AND child.turn = w.only_turn
-  UNION {{spawned $table}} AND w.only_turn IS NULL
+-- name: add_spawned(walk, carried, table)
+UNION {{spawned $walk $carried $table}} AND child.turn = w.only_turn
+  UNION {{spawned $walk $carried $table}} AND w.only_turn IS NULL
 
--- name: spawned(table)
+-- name: spawned(walk, carried, table)
 SELECT child.id, NULL{{carried}} FROM {{walk}} AS w CROSS JOIN {{db}}{{table}} AS child
     WHERE child.parent = w.session AND child.relation = 'spawn'
