@@ -1,5 +1,4 @@
 /* The entry point: it knows the subjects, and registers what each offers. */
-#include "base/cache.h"
 #include "conversation/conversation.h"
 #include "forget/forget.h"
 #include "import/import.h"

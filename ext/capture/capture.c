@@ -1,8 +1,5 @@
 #include "capture/capture.h"
 
-#include <string.h>
-
-#include "base/query.h"
 #include "capture/describe.h"
 #include "schema/objects.h"
 #include "scope/events.h"

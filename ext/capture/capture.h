@@ -2,9 +2,6 @@
 #ifndef BEHALF_CAPTURE_CAPTURE_H
 #define BEHALF_CAPTURE_CAPTURE_H
 
-#include "base/names.h"
-#include "base/options.h"
-#include "base/template.h"
 #include "capture/registry.h"
 
 typedef struct Outcome {

@@ -1,7 +1,5 @@
 #include "capture/cursor.h"
 
-#include "base/query.h"
-
 /* The columns of the templates entries_up_to and heads_after. The slots follow the key. */
 enum { LOG_SEQ, LOG_OP, LOG_PART, LOG_MASK, LOG_OLD_KEY, LOG_KEY };
 

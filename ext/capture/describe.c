@@ -1,7 +1,5 @@
 #include "capture/describe.h"
 
-#include <string.h>
-
 #include "capture/log.h"
 #include "capture/witness.h"
 

@@ -2,7 +2,6 @@
 #ifndef BEHALF_CAPTURE_DESCRIBE_H
 #define BEHALF_CAPTURE_DESCRIBE_H
 
-#include "base/template.h"
 #include "capture/registry.h"
 
 /* Returns NULL on failure. */

@@ -1,6 +1,5 @@
 #include "capture/capture.h"
 
-#include "base/query.h"
 #include "schema/objects.h"
 #include "seal/seal.h"
 

@@ -1,7 +1,5 @@
 #include "capture/subject.h"
 
-#include "base/query.h"
-
 struct KeyFinder {
   const Tracking *tracking;
   sqlite3_stmt *canonical_key;

@@ -2,7 +2,7 @@
 #ifndef BEHALF_CAPTURE_LOG_H
 #define BEHALF_CAPTURE_LOG_H
 
-#include "base/call.h"
+#include "base/base.h"
 
 /* The kinds of entry. */
 typedef enum Op {

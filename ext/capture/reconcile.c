@@ -1,6 +1,5 @@
 #include "capture/capture.h"
 
-#include "base/query.h"
 #include "capture/describe.h"
 #include "capture/log.h"
 #include "capture/replay.h"

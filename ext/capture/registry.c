@@ -1,6 +1,5 @@
 #include "capture/registry.h"
 
-#include "base/query.h"
 #include "schema/install.h"
 
 enum { MAX_PART = 100000 };

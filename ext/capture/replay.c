@@ -2,8 +2,6 @@
 
 #include <stdint.h>
 
-#include "base/query.h"
-#include "base/value.h"
 #include "capture/describe.h"
 
 /* A cell's live_column, where it is not a column of the statement of live rows. */

@@ -3,7 +3,6 @@
 #ifndef BEHALF_CAPTURE_REPLAY_H
 #define BEHALF_CAPTURE_REPLAY_H
 
-#include "base/template.h"
 #include "capture/cursor.h"
 #include "capture/registry.h"
 

@@ -1,9 +1,5 @@
 #include "capture/capture.h"
 
-#include <string.h>
-
-#include "base/query.h"
-
 /* Whether `listed` is "column" or "table.column". */
 static bool names_column(const char *listed, const char *table, const char *column) {
   size_t length = strlen(table);

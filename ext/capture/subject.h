@@ -2,7 +2,6 @@
 #ifndef BEHALF_CAPTURE_SUBJECT_H
 #define BEHALF_CAPTURE_SUBJECT_H
 
-#include "base/template.h"
 #include "capture/registry.h"
 
 /* From a row's key as a person gives it to the key as history has it. */

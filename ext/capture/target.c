@@ -1,9 +1,5 @@
 #include "capture/target.h"
 
-#include <string.h>
-
-#include "base/names.h"
-#include "base/query.h"
 #include "schema/install.h"
 
 static Sql lookup_for(Call *call, const Target *target) {

@@ -3,8 +3,7 @@
 #ifndef BEHALF_CAPTURE_TARGET_H
 #define BEHALF_CAPTURE_TARGET_H
 
-#include "base/call.h"
-#include "base/template.h"
+#include "base/base.h"
 
 typedef struct Target {
   const char *kind, *id;

@@ -1,9 +1,5 @@
 #include "capture/witness.h"
 
-#include <string.h>
-
-#include "base/query.h"
-#include "base/token.h"
 #include "schema/objects.h"
 
 enum { WITNESS_NAME, WITNESS_SQL, WITNESS_TABLE }; /* of the template witnesses_on */

@@ -2,7 +2,7 @@
 #ifndef BEHALF_CAPTURE_WITNESS_H
 #define BEHALF_CAPTURE_WITNESS_H
 
-#include "base/template.h"
+#include "base/base.h"
 
 typedef struct Rename {
   const char *from, *to;

@@ -1,9 +1,5 @@
 #include "conversation/conversation.h"
 
-#include <string.h>
-
-#include "base/query.h"
-#include "base/uuid.h"
 #include "schema/install.h"
 #include "scope/directory.h"
 

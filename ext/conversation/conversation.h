@@ -3,11 +3,7 @@
 #ifndef BEHALF_CONVERSATION_CONVERSATION_H
 #define BEHALF_CONVERSATION_CONVERSATION_H
 
-#include "base/call.h"
-#include "base/function.h"
-#include "base/options.h"
-#include "base/rows.h"
-#include "base/template.h"
+#include "base/base.h"
 
 PRIVATE void session_register(Call *call);
 PRIVATE void turn_register(Call *call);

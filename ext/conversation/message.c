@@ -1,7 +1,5 @@
 #include "conversation/conversation.h"
 
-#include "base/query.h"
-
 static void message_function(Call *call, const Args *args) {
   enum {
     ID,

@@ -1,7 +1,5 @@
 #include "conversation/conversation.h"
 
-#include "base/query.h"
-
 /* SQLite's JSON reader, in the trigger, does not say what was malformed. */
 static void explain_messages(Call *call, const char *messages) {
   const char *error = call_take_error(call);

@@ -1,8 +1,5 @@
 #include "conversation/conversation.h"
 
-#include "base/options.h"
-#include "base/query.h"
-#include "base/uuid.h"
 #include "forget/forget.h"
 #include "schema/install.h"
 #include "scope/directory.h"

@@ -1,10 +1,5 @@
 #include "conversation/conversation.h"
 
-#include <string.h>
-
-#include "base/json_list.h"
-#include "base/query.h"
-
 /* Starts a template that takes a session, and how many of its last messages or NULL. */
 static sqlite3_stmt *read_window(Call *call, Sql name, sqlite3_value *session_value,
                                  sqlite3_value *last) {

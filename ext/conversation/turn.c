@@ -1,6 +1,5 @@
 #include "conversation/conversation.h"
 
-#include "base/query.h"
 #include "undo/undo.h"
 
 /* The options of any new turn. Those of a retry or an edit follow them. */

@@ -1,10 +1,5 @@
 #include "forget/forget.h"
 
-#include <string.h>
-
-#include "base/options.h"
-#include "base/query.h"
-#include "base/value.h"
 #include "capture/replay.h"
 #include "capture/subject.h"
 #include "schema/install.h"

@@ -2,7 +2,7 @@
 #ifndef BEHALF_FORGET_FORGET_H
 #define BEHALF_FORGET_FORGET_H
 
-#include "base/function.h"
+#include "base/base.h"
 
 PRIVATE void forget_register(Call *call); /* behalf_erase and behalf_prune */
 

@@ -1,8 +1,5 @@
 #include "forget/forget.h"
 
-#include "base/options.h"
-#include "base/query.h"
-#include "base/time.h"
 #include "forget/forget.h"
 #include "schema/guards.h"
 #include "scope/events.h"

@@ -1,4 +1,3 @@
-#include "base/query.h"
 #include "capture/cursor.h"
 #include "capture/registry.h"
 #include "forget/forget.h"

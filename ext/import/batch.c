@@ -1,8 +1,5 @@
 #include "import/importer.h"
 
-#include "base/pragma.h"
-#include "base/query.h"
-#include "base/savepoint.h"
 #include "schema/guards.h"
 #include "schema/install.h"
 

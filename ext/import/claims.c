@@ -1,8 +1,5 @@
 #include "import/claims.h"
 
-#include <string.h>
-
-#include "base/query.h"
 #include "import/formats/fields.h"
 
 /* The first three columns of message_claimed, turn_claimed and response_claimed. */

@@ -2,8 +2,6 @@
 
 #include <errno.h>
 
-#include "base/options.h"
-#include "base/query.h"
 #include "import/importer.h"
 #include "import/input/walk.h"
 #include "schema/install.h"

@@ -1,7 +1,5 @@
 #include "import/map.h"
 
-#include <string.h>
-
 typedef struct MapEntry {
   sqlite3_uint64 hash;
   const char *key;

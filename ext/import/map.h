@@ -2,7 +2,7 @@
 #ifndef BEHALF_IMPORT_MAP_H
 #define BEHALF_IMPORT_MAP_H
 
-#include "base/arena.h"
+#include "base/base.h"
 
 typedef struct Map {
   struct MapEntry *entries;

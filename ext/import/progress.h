@@ -2,7 +2,7 @@
 #ifndef BEHALF_IMPORT_PROGRESS_H
 #define BEHALF_IMPORT_PROGRESS_H
 
-#include "base/api.h"
+#include "base/base.h"
 
 typedef struct Progress {
   sqlite3_int64 bytes; /* read so far */

@@ -1,9 +1,7 @@
 #include "import/importer.h"
 
 #include <errno.h>
-#include <string.h>
 
-#include "base/query.h"
 #include "import/input/source.h"
 
 /* If no record within these limits shows a format, the file is not a transcript. */

@@ -1,8 +1,5 @@
 #include "import/importer.h"
 
-#include "base/json_list.h"
-#include "base/query.h"
-
 static void relink_session(Importer *importer, const char *session) {
   static const Sql steps[] = {SQL(unlink_messages),      SQL(unlink_tip),
                               SQL(unlink_turns),         SQL(messages_leave_turns),

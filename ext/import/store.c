@@ -1,7 +1,5 @@
 #include "import/importer.h"
 
-#include "base/query.h"
-
 typedef struct Sender {
   const char *id, *kind;
 } Sender;

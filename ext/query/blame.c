@@ -1,6 +1,5 @@
 #include "query/functions.h"
 
-#include "base/query.h"
 #include "capture/replay.h"
 #include "capture/subject.h"
 

@@ -1,9 +1,5 @@
 #include "query/functions.h"
 
-#include <string.h>
-
-#include "base/query.h"
-#include "base/value.h"
 #include "capture/capture.h"
 #include "capture/describe.h"
 #include "capture/replay.h"

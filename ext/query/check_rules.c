@@ -1,7 +1,5 @@
 #include "query/check.h"
 
-#include "base/query.h"
-#include "base/value.h"
 #include "capture/witness.h"
 #include "rules/order.h"
 #include "rules/rules.h"

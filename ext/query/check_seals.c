@@ -1,10 +1,5 @@
 #include "query/check.h"
 
-#include <string.h>
-
-#include "base/function.h"
-#include "base/options.h"
-#include "base/query.h"
 #include "seal/hashes.h"
 #include "seal/seal.h"
 

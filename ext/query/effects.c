@@ -1,6 +1,5 @@
 #include "query/functions.h"
 
-#include "base/function.h"
 #include "capture/target.h"
 
 static sqlite3_stmt *start_effects(Call *call, void *state, sqlite3_value **args) {

@@ -2,8 +2,7 @@
 #ifndef BEHALF_QUERY_FUNCTIONS_H
 #define BEHALF_QUERY_FUNCTIONS_H
 
-#include "base/function.h"
-#include "base/rows.h"
+#include "base/base.h"
 
 PRIVATE void history_register(Call *call);
 PRIVATE void blame_register(Call *call);

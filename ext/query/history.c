@@ -1,6 +1,5 @@
 #include "query/functions.h"
 
-#include "base/query.h"
 #include "capture/subject.h"
 
 static void *prepare_history(Call *call, const char *table) {

@@ -1,9 +1,5 @@
 #include "query/functions.h"
 
-#include <string.h>
-
-#include "base/function.h"
-#include "base/query.h"
 #include "capture/subject.h"
 #include "rules/kinds.h"
 #include "rules/rules.h"

@@ -1,7 +1,5 @@
 #include "query/check.h"
 
-#include <string.h>
-
 void report(Check *check, const char *object, const char *problem, const char *remedy) {
   const char *schema = check->call->schema;
   if (strcmp(schema, "main") != 0) object = call_printf(check->call, "%s.%s", schema, object);

@@ -1,10 +1,5 @@
 #include "query/functions.h"
 
-#include <string.h>
-
-#include "base/function.h"
-#include "base/query.h"
-#include "base/value.h"
 #include "capture/replay.h"
 #include "capture/subject.h"
 

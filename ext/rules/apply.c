@@ -1,8 +1,5 @@
 #include "rules/rules.h"
 
-#include <string.h>
-
-#include "base/query.h"
 #include "capture/capture.h"
 #include "rules/order.h"
 #include "schema/table.h"

@@ -1,12 +1,8 @@
 #include "rules/rules.h"
 
-#include "base/json_list.h"
-#include "base/query.h"
 #include "rules/kinds.h"
 #include "rules/renames.h"
 #include "schema/install.h"
-
-#include <string.h>
 
 enum { MAX_ROWS_LISTED = 100 };
 

@@ -1,6 +1,4 @@
-#include <string.h>
 
-#include "base/query.h"
 #include "capture/log.h"
 #include "rules/kinds.h"
 #include "rules/rules.h"

@@ -1,10 +1,5 @@
 #include "rules/rules.h"
 
-#include <string.h>
-
-#include "base/json_list.h"
-#include "base/query.h"
-#include "base/value.h"
 #include "capture/subject.h"
 #include "rules/kinds.h"
 #include "schema/install.h"

@@ -1,6 +1,5 @@
 #include "rules/renames.h"
 
-#include "base/query.h"
 #include "rules/kinds.h"
 #include "scope/stack.h"
 

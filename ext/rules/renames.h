@@ -3,7 +3,6 @@
 #ifndef BEHALF_RULES_RENAMES_H
 #define BEHALF_RULES_RENAMES_H
 
-#include "base/names.h"
 #include "capture/witness.h"
 
 /* The renames of a list happened at once, so names may have been swapped. The list is used up.

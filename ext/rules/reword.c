@@ -1,7 +1,5 @@
 #include "rules/renames.h"
 
-#include "base/json_list.h"
-#include "base/query.h"
 #include "rules/rules.h"
 
 /* Each reword_ function returns JSON to stand in for what it was given, or NULL to leave that. */

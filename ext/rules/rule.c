@@ -1,10 +1,5 @@
 #include "rules/rule.h"
 
-#include <string.h>
-
-#include "base/function.h"
-#include "base/json_list.h"
-#include "base/query.h"
 #include "capture/describe.h"
 #include "capture/witness.h"
 

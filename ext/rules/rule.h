@@ -2,9 +2,6 @@
 #ifndef BEHALF_RULES_RULE_H
 #define BEHALF_RULES_RULE_H
 
-#include "base/function.h"
-#include "base/options.h"
-#include "base/template.h"
 #include "capture/registry.h"
 
 typedef struct Columns {

@@ -3,8 +3,6 @@
 #ifndef BEHALF_RULES_RULES_H
 #define BEHALF_RULES_RULES_H
 
-#include "base/function.h"
-#include "base/json_list.h"
 #include "capture/capture.h"
 #include "rules/rule.h"
 #include "schema/objects.h"

@@ -1,4 +1,3 @@
-#include "base/query.h"
 #include "capture/witness.h"
 #include "rules/kinds.h"
 #include "scope/stack.h"

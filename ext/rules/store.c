@@ -1,6 +1,5 @@
 #include "rules/rules.h"
 
-#include "base/query.h"
 #include "rules/kinds.h"
 #include "schema/install.h"
 #include "scope/stack.h"

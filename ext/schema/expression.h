@@ -2,8 +2,7 @@
 #ifndef BEHALF_SCHEMA_EXPRESSION_H
 #define BEHALF_SCHEMA_EXPRESSION_H
 
-#include "base/names.h"
-#include "base/token.h"
+#include "base/base.h"
 
 /* The tokens from `token` up to `end` as SQL, without comments, and without the "table." that may
  * stand before a column: our queries read the table under an alias. */

@@ -1,7 +1,5 @@
 #include "schema/guards.h"
 
-#include "base/query.h"
-
 Object *guards_lift(Call *call, const char *tables) {
   Names names = query_names(call, SQL(triggers_on_tables), "t", tables);
   Object *lifted = schema_objects(call);

@@ -1,6 +1,5 @@
 #include "schema/table.h"
 
-#include "base/query.h"
 #include "schema/expression.h"
 
 /* Takes the expressions and the WHERE clause from a CREATE INDEX statement. */

@@ -1,9 +1,5 @@
 #include "schema/install.h"
 
-#include <string.h>
-
-#include "base/query.h"
-#include "base/savepoint.h"
 #include "schema/upgrade.h"
 
 /* 0 if the schema is not installed, and on failure. */

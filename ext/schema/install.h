@@ -2,7 +2,6 @@
 #ifndef BEHALF_SCHEMA_INSTALL_H
 #define BEHALF_SCHEMA_INSTALL_H
 
-#include "base/call.h"
 #include "schema/objects.h"
 
 /* Whether the schema is installed. A format that this build does not know is an error. Until the

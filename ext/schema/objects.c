@@ -1,11 +1,7 @@
 #include "schema/objects.h"
 
 #include <assert.h>
-#include <string.h>
 
-#include "base/query.h"
-#include "base/savepoint.h"
-#include "base/token.h"
 #include "schema/upgrade.h"
 
 static bool creates_unique(const char *sql) {

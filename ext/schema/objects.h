@@ -2,8 +2,7 @@
 #ifndef BEHALF_SCHEMA_OBJECTS_H
 #define BEHALF_SCHEMA_OBJECTS_H
 
-#include "base/names.h"
-#include "base/template.h"
+#include "base/base.h"
 
 typedef enum ObjectState {
   OBJECT_MISSING,

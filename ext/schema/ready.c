@@ -1,8 +1,5 @@
 #include "schema/install.h"
 
-#include "base/query.h"
-#include "base/savepoint.h"
-
 static void create_ready_table(Call *call, const char *name, Sql script) {
   if (query_int(call, SQL(has_table), "t", name)) return;
   Fields *fields = fields_new(call);

@@ -1,5 +1,3 @@
-#include "base/query.h"
-#include "base/sha256.h"
 #include "schema/upgrade.h"
 
 /* Raise it, and add to the list below, when a release will store other SQL than the last did. */

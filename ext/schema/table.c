@@ -1,9 +1,5 @@
 #include "schema/table.h"
 
-#include <string.h>
-
-#include "base/names.h"
-#include "base/query.h"
 #include "schema/expression.h"
 
 const char *table_locate(Call *call, const char *name, bool (*exists)(Call *, const char *name)) {

@@ -2,7 +2,7 @@
 #ifndef BEHALF_SCHEMA_TABLE_H
 #define BEHALF_SCHEMA_TABLE_H
 
-#include "base/call.h"
+#include "base/base.h"
 
 typedef enum Affinity { AFFINITY_NONE, AFFINITY_TEXT, AFFINITY_NUMERIC, AFFINITY_REAL } Affinity;
 

@@ -1,10 +1,6 @@
 #include "schema/upgrade.h"
 
-#include "base/query.h"
-#include "base/savepoint.h"
 #include "schema/objects.h"
-
-#include <string.h>
 
 /* The steps of sql/schema/steps.sql, in order, each with the format that it leads to. */
 static const struct {

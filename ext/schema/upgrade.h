@@ -7,7 +7,7 @@
 #ifndef BEHALF_SCHEMA_UPGRADE_H
 #define BEHALF_SCHEMA_UPGRADE_H
 
-#include "base/call.h"
+#include "base/base.h"
 
 enum { FORMAT = 2 };
 

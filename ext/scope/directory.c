@@ -1,10 +1,5 @@
 #include "scope/directory.h"
 
-#include <string.h>
-
-#include "base/names.h"
-#include "base/pragma.h"
-#include "base/query.h"
 #include "schema/install.h"
 #include "scope/stack.h"
 

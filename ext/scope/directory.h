@@ -10,8 +10,7 @@
 #ifndef BEHALF_SCOPE_DIRECTORY_H
 #define BEHALF_SCOPE_DIRECTORY_H
 
-#include "base/call.h"
-#include "base/template.h"
+#include "base/base.h"
 
 /* The text that the template `lookup` gives for `id` in the first database that knows it, or NULL.
  * The call then points at that database. */

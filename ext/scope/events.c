@@ -1,7 +1,5 @@
 #include "scope/events.h"
 
-#include "base/query.h"
-
 sqlite3_int64 event_record(Call *call, const char *kind, const char *subject, const char *detail) {
   query_run(call, SQL(record_event), "ttt", kind, subject, detail);
   return query_int(call, SQL(newest_event), "");

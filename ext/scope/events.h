@@ -2,7 +2,7 @@
 #ifndef BEHALF_SCOPE_EVENTS_H
 #define BEHALF_SCOPE_EVENTS_H
 
-#include "base/call.h"
+#include "base/base.h"
 
 /* Records an event in the present scope, and returns its id. `subject` and `detail` may be NULL. */
 PRIVATE sqlite3_int64 event_record(Call *call, const char *kind, const char *subject,

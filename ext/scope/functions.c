@@ -1,10 +1,5 @@
 #include "scope/scope.h"
 
-#include <string.h>
-
-#include "base/options.h"
-#include "base/pragma.h"
-#include "base/query.h"
 #include "scope/directory.h"
 #include "scope/stack.h"
 

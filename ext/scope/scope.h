@@ -3,7 +3,7 @@
 #ifndef BEHALF_SCOPE_SCOPE_H
 #define BEHALF_SCOPE_SCOPE_H
 
-#include "base/function.h"
+#include "base/base.h"
 
 PRIVATE void setup_register(Call *call); /* behalf_version, behalf_init and behalf_actor */
 PRIVATE void scope_register(Call *call); /* behalf_as, behalf_in, behalf_end and behalf_current */

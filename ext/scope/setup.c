@@ -1,7 +1,5 @@
 #include "scope/scope.h"
 
-#include "base/options.h"
-#include "base/query.h"
 #include "schema/install.h"
 #include "scope/directory.h"
 

@@ -1,9 +1,5 @@
 #include "scope/stack.h"
 
-#include <string.h>
-
-#include "base/text.h"
-
 enum { MAX_DEPTH = 1000, MAX_ID_CHARACTERS = 255 };
 
 const char *scope_field_name(ScopeField field) {

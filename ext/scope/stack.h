@@ -2,7 +2,7 @@
 #ifndef BEHALF_SCOPE_STACK_H
 #define BEHALF_SCOPE_STACK_H
 
-#include "base/call.h"
+#include "base/base.h"
 
 typedef enum ScopeField {
   SCOPE_ACTOR,

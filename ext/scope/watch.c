@@ -1,8 +1,5 @@
 #include "scope/scope.h"
 
-#include "base/empty_table.h"
-#include "base/function.h"
-#include "base/query.h"
 #include "scope/stack.h"
 
 static Scopes *scopes_of(sqlite3_vtab *vtab) {

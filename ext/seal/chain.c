@@ -1,7 +1,6 @@
 #include "seal/hashes.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 void chain_start(Sha256 *sha, const char *previous) {
   sha256_add(sha, "C", 1);

@@ -1,7 +1,5 @@
 #include "seal/hashes.h"
 
-#include <string.h>
-
 enum { NULL_TAG, INTEGER_TAG, FLOAT_TAG, TEXT_TAG, BLOB_TAG };
 
 static void encode_number(Sha256 *sha, uint8_t tag, uint64_t bits) {

@@ -1,7 +1,5 @@
 #include "seal/hashes.h"
 
-#include "base/query.h"
-
 static sqlite3_value *cell_value(sqlite3_stmt *entry, int cell) {
   return sqlite3_column_value(entry, ENTRY_CELL_0 + cell);
 }

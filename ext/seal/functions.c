@@ -1,7 +1,5 @@
 #include "seal/seal.h"
 
-#include "base/options.h"
-#include "base/query.h"
 #include "schema/install.h"
 #include "seal/hashes.h"
 

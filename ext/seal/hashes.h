@@ -3,8 +3,7 @@
 #ifndef BEHALF_SEAL_HASHES_H
 #define BEHALF_SEAL_HASHES_H
 
-#include "base/call.h"
-#include "base/sha256.h"
+#include "base/base.h"
 
 enum { SALT_SIZE = 16 };
 

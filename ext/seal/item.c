@@ -1,10 +1,5 @@
 #include "seal/hashes.h"
 
-#include <string.h>
-
-#include "base/query.h"
-#include "base/value.h"
-
 typedef struct ItemKind {
   const char *kind, *table, *noun;
   Sql fields;   /* see sql/seal/rows.sql */

@@ -1,7 +1,5 @@
 #include "seal/seal.h"
 
-#include "base/query.h"
-
 Hash remainder_hash(Call *call, sqlite3_int64 horizon) {
   Cleanup *mark = call->cleanups;
   Sha256 sha = sha256_new();

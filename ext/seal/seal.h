@@ -3,8 +3,6 @@
 #ifndef BEHALF_SEAL_SEAL_H
 #define BEHALF_SEAL_SEAL_H
 
-#include "base/call.h"
-#include "base/function.h"
 #include "seal/hashes.h"
 
 /* Sealing. docs/seals.md specifies the hashes. */

@@ -1,9 +1,5 @@
 #include "seal/hashes.h"
 
-#include <string.h>
-
-#include "base/query.h"
-
 /* A proof is these nodes, each before its halves. */
 enum { SEED_NODE = 'S', HASH_NODE = 'H', SPLIT_NODE = 'N', ENTRY_NODE = 'E' };
 

@@ -1,8 +1,5 @@
 #include "track/track.h"
 
-#include "base/query.h"
-#include "base/savepoint.h"
-#include "base/token.h"
 #include "rules/renames.h"
 #include "track/script.h"
 

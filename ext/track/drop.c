@@ -1,8 +1,5 @@
 #include "track/track.h"
 
-#include "base/pragma.h"
-#include "base/savepoint.h"
-
 static void enforce_foreign_keys(Call *call, bool enforced) {
   savepoint_brace(call);
   sqlite3_db_config(call->db, SQLITE_DBCONFIG_ENABLE_FKEY, (int)enforced, NULL);

@@ -1,6 +1,5 @@
 #include "track/track.h"
 
-#include "base/query.h"
 #include "rules/renames.h"
 #include "schema/table.h"
 

@@ -1,7 +1,5 @@
 #include "track/track.h"
 
-#include "base/json_list.h"
-#include "base/query.h"
 #include "capture/capture.h"
 #include "capture/describe.h"
 #include "rules/renames.h"

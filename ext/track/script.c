@@ -1,11 +1,5 @@
 #include "track/script.h"
 
-#include <string.h>
-
-#include "base/pragma.h"
-#include "base/query.h"
-#include "base/savepoint.h"
-#include "base/token.h"
 #include "rules/renames.h"
 #include "rules/rules.h"
 #include "schema/install.h"

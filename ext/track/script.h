@@ -3,8 +3,6 @@
 #ifndef BEHALF_TRACK_SCRIPT_H
 #define BEHALF_TRACK_SCRIPT_H
 
-#include "base/call.h"
-#include "base/json_list.h"
 #include "capture/capture.h"
 
 /* What a statement of a migration does, as far as its first words tell. */

@@ -1,9 +1,5 @@
 #include "track/script.h"
 
-#include "base/names.h"
-#include "base/query.h"
-#include "base/token.h"
-
 /* Steps over the token if it is that word. */
 static bool accept_word(Token *token, const char *word) {
   bool found = token_is(*token, word);

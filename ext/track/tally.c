@@ -2,8 +2,6 @@
 
 #include <stdint.h>
 
-#include "base/query.h"
-#include "base/value.h"
 #include "rules/rules.h"
 
 struct Tally {

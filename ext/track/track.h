@@ -2,8 +2,7 @@
 #ifndef BEHALF_TRACK_TRACK_H
 #define BEHALF_TRACK_TRACK_H
 
-#include "base/function.h"
-#include "base/options.h"
+#include "base/base.h"
 
 PRIVATE void track_register(Call *call);  /* behalf_track and behalf_untrack */
 PRIVATE void repair_register(Call *call); /* behalf_repair */

@@ -1,9 +1,5 @@
 #include "track/track.h"
 
-#include <string.h>
-
-#include "base/options.h"
-#include "base/query.h"
 #include "schema/expression.h"
 #include "schema/install.h"
 

@@ -6,8 +6,6 @@
  * too. If he set it back to 5 in change 20, nothing is left to undo. */
 #include <stdlib.h>
 
-#include "base/query.h"
-#include "base/value.h"
 #include "undo/stages.h"
 
 /* One cell, from the target's first change of it on. */

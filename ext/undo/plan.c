@@ -1,7 +1,5 @@
 #include "undo/plan.h"
 
-#include "base/query.h"
-#include "base/value.h"
 #include "capture/describe.h"
 
 static const char *row_name(Call *call, const Row *row) {

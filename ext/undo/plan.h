@@ -13,7 +13,6 @@
 #ifndef BEHALF_UNDO_PLAN_H
 #define BEHALF_UNDO_PLAN_H
 
-#include "base/json_list.h"
 #include "capture/cursor.h"
 #include "capture/registry.h"
 #include "capture/target.h"

@@ -1,7 +1,5 @@
 #include "undo/reverse.h"
 
-#include "base/query.h"
-#include "base/value.h"
 #include "scope/events.h"
 
 /* Whether the step's insert or delete is to be reversed, and not only its values. */

@@ -17,7 +17,6 @@
  * A row is not reported while every row that refers to it is also due to be deleted. If rows 1 and
  * 2 are each other's boss, rounds 1 and 2 therefore do nothing. Round 3 then deletes both
  * regardless, which is safe because foreign keys are deferred until the undo ends. */
-#include "base/query.h"
 #include "undo/reverse.h"
 #include "undo/stages.h"
 

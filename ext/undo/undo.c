@@ -1,8 +1,5 @@
 #include "undo/undo.h"
 
-#include "base/options.h"
-#include "base/pragma.h"
-#include "base/query.h"
 #include "schema/install.h"
 #include "scope/events.h"
 #include "scope/stack.h"

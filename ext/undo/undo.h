@@ -2,7 +2,7 @@
 #ifndef BEHALF_UNDO_UNDO_H
 #define BEHALF_UNDO_UNDO_H
 
-#include "base/function.h"
+#include "base/base.h"
 
 PRIVATE void undo_register(Call *call);
 

@@ -1,6 +1,4 @@
 /* An undo's two looks beyond its plan: at the live rows before it, and at the log after it. */
-#include "base/query.h"
-#include "base/value.h"
 #include "capture/describe.h"
 #include "capture/replay.h"
 #include "scope/events.h"

@@ -1,9 +1,5 @@
 #include "undo/write.h"
 
-#include <string.h>
-
-#include "base/names.h"
-#include "base/query.h"
 #include "capture/describe.h"
 #include "schema/expression.h"
 

@@ -3,7 +3,6 @@
  *
  *   {"conversation_id":"c1","current_node":"n2","mapping":{"n2":{"parent":"n1","message":{...}}}}
  */
-#include <string.h>
 
 #include "import/formats/format.h"
 #include "import/formats/tree.h"

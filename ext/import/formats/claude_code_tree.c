@@ -1,7 +1,6 @@
 /* Sibling lines seldom mean that the conversation branched: parallel tool results, progress reports
  * and local commands all make siblings. So a line goes at the end of its parent's branch. A new
  * branch starts only when a second prompt follows the same prompt, response or result. */
-#include <string.h>
 
 #include "import/formats/claude_code.h"
 

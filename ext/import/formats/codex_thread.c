@@ -2,9 +2,7 @@
  * some out. So we derive an id from what a copy keeps: the thread's root ancestor, the content, the
  * turn's id, and how often that combination has come before. A thread and its forks then give their
  * common history the same ids, whichever is imported first. */
-#include <string.h>
 
-#include "base/query.h"
 #include "import/formats/codex.h"
 
 /* A turn that has not been rolled back. */

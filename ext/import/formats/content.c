@@ -1,7 +1,5 @@
 #include "import/formats/content.h"
 
-#include <string.h>
-
 bool closes_with(const Json *string, const char *suffix) {
   size_t length = strlen(suffix);
   return json_is_string(string) && string->length >= length + 2 &&

@@ -1,9 +1,7 @@
 #include "import/formats/fields.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-#include "base/time.h"
 #include "import/map.h"
 
 enum { LONGEST_ID = 255 };

@@ -1,9 +1,5 @@
 #include "import/formats/format.h"
 
-#include <string.h>
-
-#include "base/names.h"
-
 /* The first format that recognizes a record wins, so the order matters. */
 static const Format *(*const formats[])(void) = {chatgpt_format, claude_cli_format,
                                                  claude_code_format, codex_format};

@@ -1,7 +1,5 @@
 #include "import/formats/transcript.h"
 
-#include <string.h>
-
 Session *session_add(Transcript *transcript, const char *id) {
   Session *session = arena_alloc(&transcript->arena, sizeof *session);
   if (!session) return NULL;

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "base/arena.h"
+#include "base/base.h"
 
 typedef enum FileKind { FILE_REGULAR, FILE_FOLDER, FILE_SPECIAL, FILE_UNREADABLE } FileKind;
 

@@ -1,8 +1,6 @@
 /* The accessors. They rely on json_read() having checked the text. */
 #include "import/input/json.h"
 
-#include <string.h>
-
 Text json_source(const Json *value) {
   return value ? (Text){value->start, value->length} : text_of("");
 }

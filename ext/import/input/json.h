@@ -7,7 +7,7 @@
 
 #include <stdint.h>
 
-#include "base/arena.h"
+#include "base/base.h"
 
 enum {
   JSON_MAX_DEPTH = 500,

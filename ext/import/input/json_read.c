@@ -1,6 +1,5 @@
 /* json_read(). Each function takes where its part of the grammar starts, and returns where it ends,
  * or NULL. A NUL after the text stops every loop, so none counts bytes. */
-#include <string.h>
 #ifdef __SSE2__
 #include <emmintrin.h>
 #endif

@@ -1,7 +1,5 @@
 #include "import/input/source.h"
 
-#include <string.h>
-
 #include "import/input/stream.h"
 
 typedef enum Framing {

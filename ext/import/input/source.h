@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "base/arena.h"
+#include "base/base.h"
 
 enum { SOURCE_MAX_RECORD = 128 * 1024 * 1024 };
 

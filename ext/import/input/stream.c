@@ -1,9 +1,7 @@
 #include "import/input/stream.h"
 
 #include <errno.h>
-#include <string.h>
 
-#include "base/query.h"
 #include "import/input/json.h"
 
 static size_t read_bytes(Stream *stream, void *out, size_t wanted) {

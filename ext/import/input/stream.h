@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "base/arena.h"
+#include "base/base.h"
 
 enum { STREAM_BLOCK = 64 * 1024 };
 

@@ -1,7 +1,6 @@
 #include "import/input/walk.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "import/map.h"
 

@@ -1,10 +1,5 @@
 #include "query/asof/asof.h"
 
-#include <string.h>
-
-#include "base/time.h"
-#include "base/token.h"
-
 /* A bare text stays as it is. One with quotes is its tokens without them, as in aux."my table". */
 static const char *unquote(Call *call, const char *text) {
   if (!strpbrk(text, "'\"`[")) return call_printf(call, "%s", text);

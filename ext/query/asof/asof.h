@@ -3,7 +3,6 @@
 #ifndef BEHALF_QUERY_ASOF_ASOF_H
 #define BEHALF_QUERY_ASOF_ASOF_H
 
-#include "base/call.h"
 #include "capture/log.h"
 #include "schema/table.h"
 

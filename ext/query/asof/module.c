@@ -1,7 +1,5 @@
 #include "query/functions.h"
 
-#include "base/function.h"
-#include "base/query.h"
 #include "query/asof/asof.h"
 #include "schema/install.h"
 #include "scope/events.h"

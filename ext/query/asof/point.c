@@ -1,11 +1,7 @@
 #include "query/asof/asof.h"
 
 #include <stdint.h>
-#include <string.h>
 
-#include "base/function.h"
-#include "base/query.h"
-#include "base/time.h"
 #include "capture/target.h"
 #include "scope/events.h"
 

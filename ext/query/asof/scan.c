@@ -1,9 +1,5 @@
 #include "query/asof/asof.h"
 
-#include <string.h>
-
-#include "base/query.h"
-#include "base/value.h"
 #include "capture/cursor.h"
 #include "capture/registry.h"
 

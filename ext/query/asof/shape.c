@@ -1,7 +1,5 @@
 #include "query/asof/asof.h"
 
-#include "base/names.h"
-#include "base/query.h"
 #include "capture/subject.h"
 
 /* Each multiplies the ways in which history may have spelt a composite key. */

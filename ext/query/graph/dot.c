@@ -1,5 +1,4 @@
 /* Graphviz's DOT language. */
-#include <string.h>
 
 #include "query/graph/model.h"
 

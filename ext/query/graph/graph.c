@@ -1,8 +1,5 @@
 #include "query/functions.h"
 
-#include <string.h>
-
-#include "base/query.h"
 #include "capture/subject.h"
 #include "conversation/conversation.h"
 #include "query/graph/model.h"

@@ -1,7 +1,5 @@
 #include "query/graph/model.h"
 
-#include "base/text.h"
-
 enum { CONTROL_PICTURES = 0x2400, DELETE_PICTURE = 0x2421, REPLACEMENT = 0xFFFD };
 
 unsigned label_next(const char **text) {

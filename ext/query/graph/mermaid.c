@@ -1,5 +1,4 @@
 /* A Mermaid flowchart. */
-#include <string.h>
 
 #include "query/graph/model.h"
 

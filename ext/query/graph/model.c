@@ -1,7 +1,5 @@
 #include "query/graph/model.h"
 
-#include "base/query.h"
-
 /* For an edge, the number and the name are its source's, and the label is its caption. */
 enum {
   GRAPH_IS_EDGE,

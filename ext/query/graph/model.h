@@ -2,8 +2,7 @@
 #ifndef BEHALF_QUERY_GRAPH_MODEL_H
 #define BEHALF_QUERY_GRAPH_MODEL_H
 
-#include "base/api.h"
-#include "base/call.h"
+#include "base/base.h"
 
 typedef struct GraphNode {
   const char *record; /* in PROV: activity, agent or entity */

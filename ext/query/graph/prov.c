@@ -1,8 +1,6 @@
 /* W3C PROV-JSON, with a record on each line. */
 #include <assert.h>
-#include <string.h>
 
-#include "base/query.h"
 #include "query/graph/model.h"
 
 /* What a relation calls an edge's two ends. */
