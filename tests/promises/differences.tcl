@@ -1,0 +1,42 @@
+# All that may differ between the release and this build.
+
+namespace eval differences {
+  # Each entry is a reason, a pattern for statements, and a pattern for the part of their results that
+  # is not compared. All patterns here are regular expressions.
+  variable INTENDED {
+    {behalf_init returns the number of the format}
+      {^SELECT behalf_init\(} {^\d+$}
+    {behalf_meta holds that number, and may gain rows, so only that row is read}
+      {FROM main\.behalf_meta } {\d+'?$}
+    {behalf_uninstall counts internal objects}
+      {^SELECT behalf_uninstall\(} {"objects":\d+}
+  }
+
+  # Results that the release gets wrong, and this build corrects. Each entry is a reason, a pattern for
+  # statements, and a pattern for the release's wrong outcome. If such a statement writes, the files
+  # differ from then on, so the rest of that program is not compared.
+  variable CORRECTED {
+  }
+
+  proc is_corrected {step} {
+    variable CORRECTED
+    dict with step {}
+    foreach {reason statement wrong} $CORRECTED {
+      if {[regexp $statement $sql] && [regexp $wrong $outcome]} {return 1}
+    }
+    return 0
+  }
+
+  # A minted id is random, so only its form is compared.
+  variable MINTED {[0-9a-f]{8}-[0-9a-f]{4}-7[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}}
+
+  # The values that `sql` gave, less what may differ.
+  proc comparable {sql values} {
+    variable INTENDED
+    variable MINTED
+    foreach {reason statement part} $INTENDED {
+      if {[regexp $statement $sql]} {set values [lmap value $values {regsub -all $part $value <intended>}]}
+    }
+    lmap value $values {regsub -all $MINTED $value <minted>}
+  }
+}
