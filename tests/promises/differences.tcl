@@ -10,6 +10,8 @@ namespace eval differences {
       {FROM main\.behalf_meta } {\d+'?$}
     {behalf_uninstall counts internal objects}
       {^SELECT behalf_uninstall\(} {"objects":\d+}
+    {the release writes an infinite key as Inf, which is not JSON}
+      {^SELECT behalf_undo\(} {"key":-?(Inf|9\.0e\+999)}
   }
 
   # Results that the release gets wrong, and this build corrects. Each entry is a reason, a pattern for
