@@ -6,6 +6,7 @@
 # make dist           those, and a library for each platform
 # make test          the Tcl tests; TESTS='scope undo/tables' runs some, and TESTS=-undo the others
 # make test-clients  the packages, and real clients of every kind
+# make test-promises this build against the last release
 # make sanitize      the Tcl tests under ASan and UBSan
 # make test-faults   injected faults and killed writers; see also fuzz and coverage in docs/testing.md
 # make sql           a rendered template: NAME='key NEW' SETUP='CREATE TABLE t (a PRIMARY KEY)'

@@ -68,19 +68,18 @@ Object *objects_inspect(Call *call, Sql template_name, const Fields *fields) {
   while (query_row(call, stored)) {
     const char *name = query_column(call, stored, 0);
     for (Object *object = objects; object && name; object = object->next) {
-      if (strcmp(object->name, name) != 0) continue;
+      if (sqlite3_stricmp(object->name, name) != 0) continue;
       const char *sql = query_column(call, stored, 1);
       if (sql && same_definition(object->sql, sql)) {
         object->state = OBJECT_INTACT;
       } else {
-        object->state =
-            sql && revision_explains(call, name, sql) ? OBJECT_OUTDATED : OBJECT_ALTERED;
+        object->state = sql && revision_rewords(call, name, sql) ? OBJECT_OUTDATED : OBJECT_ALTERED;
       }
     }
   }
   call_unwind(call, mark);
   for (Object *object = objects; object; object = object->next) {
-    if (object->state == OBJECT_MISSING && revision_explains(call, object->name, NULL))
+    if (object->state == OBJECT_MISSING && revision_adds(call, object->name))
       object->state = OBJECT_OUTDATED;
   }
   return call_ok(call) ? objects : NULL;

@@ -3,20 +3,22 @@
 /* Raise it, and add to the list below, when a release will store other SQL than the last did. */
 enum { REVISION = 2 };
 
+static const char NEW_OBJECT[] = "new", ANY_WORDING[] = "any";
+
 /* `former` is the SHA-256 of the object's earlier text in sqlite_master, without its white space:
  *
  *   sqlite3 old.db "SELECT sql FROM sqlite_master WHERE name = '...'" | tr -d ' \t\r\n' | sha256sum
  *
- * It is "" for an object that is new. That needs a new format too, because only an upgrade is sure
- * to create the object before a call uses it. A step drops an object that is no longer wanted.
+ * A NEW_OBJECT needs a new format too, because only an upgrade is sure to create the object before
+ * a call uses it. A step drops an object that is no longer wanted.
  *
  * The triggers on an app's tables differ from table to table. For those, `names` is a GLOB pattern
- * such as behalf_[0-9]*_insert, and a `former` of NULL accepts any text. */
+ * such as behalf_[0-9]*_insert, and `former` is ANY_WORDING. */
 static const struct {
   int revision;
   const char *names, *former;
 } rewordings[] = {
-    {2, "behalf_log_cells", ""},
+    {2, "behalf_log_cells", NEW_OBJECT},
     {2, "behalf_leftovers", "5b1db4e62dd3be654c8d97aeaab187ad03a8445374bbbb368a4fdb36653d5676"},
     {2, "behalf_time_in_status",
      "c0426b0e849b7a73bf21c89bbc7c59a330f9d9b77720ec2658ef6a3068206c33"},
@@ -41,15 +43,25 @@ static bool has_wording(const char *sql, const char *hex) {
   return strcmp(found, hex) == 0;
 }
 
-bool revision_explains(Call *call, const char *name, const char *stored) {
+/* Whether that line of `rewordings` is about the object, and came after the file's revision. */
+static bool is_pending(Call *call, size_t line, const char *name) {
+  return sqlite3_strglob(rewordings[line].names, name) == 0 &&
+         rewordings[line].revision > revision_of_file(call);
+}
+
+bool revision_rewords(Call *call, const char *name, const char *stored) {
   for (size_t i = 0; i < COUNT(rewordings); i++) {
     const char *former = rewordings[i].former;
-    if (sqlite3_strglob(rewordings[i].names, name) != 0) continue;
-    if (rewordings[i].revision <= revision_of_file(call)) continue;
-    if (former && !*former ? !stored && query_int(call, SQL(read_format), "") < FORMAT
-                           : stored && (!former || has_wording(stored, former))) {
+    if (is_pending(call, i, name) && (former == ANY_WORDING || has_wording(stored, former)))
       return true;
-    }
+  }
+  return false;
+}
+
+bool revision_adds(Call *call, const char *name) {
+  for (size_t i = 0; i < COUNT(rewordings); i++) {
+    if (rewordings[i].former == NEW_OBJECT && is_pending(call, i, name))
+      return query_int(call, SQL(read_format), "") < FORMAT;
   }
   return false;
 }

@@ -26,7 +26,7 @@ static void revise_objects(Call *call) {
   for (const Object *object = schema_objects(call); object; object = object->next) {
     if (object->state == OBJECT_OUTDATED && strcmp(object->type, "table") != 0) {
       object_replace(call, object);
-    } else if (object->state == OBJECT_ALTERED && revision_explains(call, object->name, NULL)) {
+    } else if (object->state == OBJECT_ALTERED && revision_adds(call, object->name)) {
       call_error(call,
                  "database \"%s\" cannot be upgraded to format %d, which needs the name %s; rename "
                  "what has it",

@@ -1,9 +1,8 @@
 /* Bringing a file of an earlier format to this build's.
  *
  * The format is the shape of the data. A file of any released format is read as it is, and the
- * first call that writes to it upgrades it. So SQL that only reads
- * must work on every format, and SQL that writes may count on the newest. All SQL must work on
- * every revision of a format. */
+ * first call that writes to it upgrades it. So SQL that only reads must work on every format, and
+ * SQL that writes may count on the newest. All SQL must work on every revision of a format. */
 #ifndef BEHALF_SCHEMA_UPGRADE_H
 #define BEHALF_SCHEMA_UPGRADE_H
 
@@ -21,9 +20,11 @@ PRIVATE void upgrade_from(Call *call, sqlite3_int64 format);
  * objects with the templates, and must not take an earlier wording for damage. So the file says
  * which revision it has, and this build lists what each revision changed. */
 
-/* Whether the file's revision accounts for an object that is not as this build makes it. `stored`
- * is its text in the file, or NULL if it is missing. */
-PRIVATE bool revision_explains(Call *call, const char *name, const char *stored);
+/* Whether `stored`, the object's text in the file, is the wording that the file's revision had. */
+PRIVATE bool revision_rewords(Call *call, const char *name, const char *stored);
+
+/* Whether the object is one that the file's format did not have. */
+PRIVATE bool revision_adds(Call *call, const char *name);
 
 /* Whether a revision later than the file's changes the triggers on the app's tables. */
 PRIVATE bool revision_changes_app_tables(Call *call);

@@ -7,8 +7,7 @@
 /* The values to give a row: one for each column and then one for the rowid, NULL to leave it. */
 typedef sqlite3_value **Values;
 
-/* Prepares a table for the functions below. What it allocates lasts as long as the plan.
- * `foreign_keys_on` says whether foreign keys are on. */
+/* Prepares a table for the functions below. What it allocates lasts as long as the plan. */
 PRIVATE void writer_open(Call *call, UndoTable *table, bool foreign_keys_on);
 
 /* Empty values that belong to the call. */

@@ -11,12 +11,12 @@ namespace eval differences {
     {behalf_uninstall counts internal objects}
       {^SELECT behalf_uninstall\(} {"objects":\d+}
     {the release writes an infinite key as Inf, which is not JSON}
-      {^SELECT behalf_undo\(} {"key":-?(Inf|9\.0e\+999)}
+      {^SELECT behalf_undo\(} {(Inf|9\.0e\+999)(?=,"(problem|action)")}
   }
 
   # Results that the release gets wrong, and this build corrects. Each entry is a reason, a pattern for
-  # statements, and a pattern for the release's wrong outcome. If such a statement writes, the files
-  # differ from then on, so the rest of that program is not compared.
+  # statements, and a pattern for the release's wrong outcome. If such a statement writes on either
+  # build, the files differ from then on, so the rest of that program is not compared.
   variable CORRECTED {
   }
 
@@ -37,7 +37,8 @@ namespace eval differences {
     variable INTENDED
     variable MINTED
     foreach {reason statement part} $INTENDED {
-      if {[regexp $statement $sql]} {set values [lmap value $values {regsub -all $part $value <intended>}]}
+      if {[lindex $values 0] ne "ok" || ![regexp $statement $sql]} continue
+      set values [lmap value $values {regsub -all $part $value <intended>}]
     }
     lmap value $values {regsub -all $MINTED $value <minted>}
   }

@@ -4,6 +4,9 @@
 # first visit left, as `old`.
 
 namespace eval replay {
+  # How many steps there were to replay, and how many were reached before a corrected result.
+  variable due 0 compared 0
+
   # The first promise: `library` runs the whole program, on files of its own.
   proc from_start {recording library} {
     player::restore
@@ -20,6 +23,9 @@ namespace eval replay {
   # leads to it, or nothing if there is none.
   proc play {recording library skipped} {
     variable script {}
+    foreach visit [lrange [dict get $recording visits] $skipped end] {
+      incr ::replay::due [llength [dict get $visit steps]]
+    }
     foreach visit [dict get $recording visits] {
       dict with visit {}
       if {[incr number] <= $skipped} {
@@ -31,11 +37,13 @@ namespace eval replay {
       set before [player::save]
       player::open_files $library $mode
       foreach step $steps {
-        set found [difference $step [player::take $step]]
+        set outcome [player::take $step]
+        set found [difference $step $outcome]
+        incr ::replay::compared
         note $step [expr {$found ne ""}]
         if {$found eq ""} continue
         if {![differences::is_corrected $step]} {return [report "In visit $number ($mode): $found"]}
-        if {[dict get $step kind] eq "act"} return
+        if {[may_have_written $step $outcome]} return
       }
       player::close_files
       if {$mode ne "write" && [player::save] ne $before} {return [report "Visit $number ($mode) changed a file."]}
@@ -43,6 +51,11 @@ namespace eval replay {
     # The verifier shares no code with either build.
     set verdict [run_tool python3 $::ROOT/tests/seal/verify.py main.db {*}$::player::digests]
     if {$verdict ne "ok"} {report "At the end, verify.py finds fault with: $verdict"}
+  }
+
+  proc may_have_written {step outcome} {
+    expr {[dict get $step kind] eq "act" && ![string match *dry_run* [dict get $step sql]]
+      && "ok" in [list [lindex $outcome 0] [lindex [dict get $step outcome] 0]]}
   }
 
   proc difference {step outcome} {

@@ -122,5 +122,6 @@ NEW.after IS NOT '' AND NEW.after IS NOT (SELECT message FROM behalf_heads WHERE
 -- name: refuse_stale_tip
 RAISE(ABORT, '{{stale_tip_message}}')
 
+-- Keep these words. explain_stale_tip() knows the refusal by them, in files of every revision.
 -- name: stale_tip_message
 behalf: "after" is stale, for the conversation has another tip; read it again
