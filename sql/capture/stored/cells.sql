@@ -33,12 +33,13 @@ CASE c.slot WHEN 0 THEN CASE WHEN {{entry}}.op >= 0 AND NOT {{stands_for_null $e
 --   ended_by     the next entry under this key that changes the cell or takes the row away
 -- export: cells_schema
 CREATE VIEW {{schema}}.behalf_log_cells AS
-SELECT e.seq, e.unix_ms, e.table_id, e.row_key, e.op, e.old_key, c.name AS column_name, c.part, c.slot,
-  c.since, c.until, {{slot_value e}} AS value, e.mask >> c.slot & 1 AS changed,
-  e.seq > c.since AND e.seq <= coalesce(c.until, e.seq)
-    AND (e.seq > {{horizon}} OR NOT {{pruned_cells e.seq}} >> c.slot & 1) AS is_recorded,
-  {{ending_entry e.row_key e.seq $later_tells_cell}} IS NULL AS is_latest,
-  {{ending_entry e.row_key e.seq $changes_cell}} AS ended_by
+SELECT e.seq, e.unix_ms, e.table_id, e.row_key, e.op, e.old_key AS old_row_key, c.name AS column_name,
+  c.part, c.slot, c.since, c.until, {{slot_value e}} AS value,
+  {{typed}} e.mask >> c.slot & 1 {{as_bigint}} AS changed,
+  {{typed}} e.seq > c.since AND e.seq <= coalesce(c.until, e.seq)
+    AND (e.seq > {{horizon}} OR NOT {{pruned_cells e.seq}} >> c.slot & 1) {{as_bigint}} AS is_recorded,
+  {{typed}} {{ending_entry e.row_key e.seq $later_tells_cell}} IS NULL {{as_bigint}} AS is_latest,
+  {{typed}} {{ending_entry e.row_key e.seq $changes_cell}} {{as_bigint}} AS ended_by
 FROM behalf_log AS e CROSS JOIN behalf_columns AS c ON c.table_id = e.table_id
   AND c.part BETWEEN iif(e.op < 0, 0, e.part) AND iif(e.op < 0, 2147483647, e.part)
 WHERE e.op <> {{UPDATE}} OR e.mask >> c.slot & 1;

@@ -64,5 +64,5 @@ SELECT c.table_name, cell.row_key,
   {{typed}} (coalesce(next.unix_ms, {{now}}) - cell.unix_ms) / 1000.0 {{as_real}} AS seconds
 FROM behalf_status_columns AS c
 CROSS JOIN behalf_log_cells AS cell ON {{is_of_column cell c}} AND cell.op >= 0
-  AND (cell.changed OR cell.old_key IS NOT NULL) AND cell.is_recorded
+  AND (cell.changed OR cell.old_row_key IS NOT NULL) AND cell.is_recorded
 LEFT JOIN behalf_log AS next ON next.seq = cell.ended_by;
