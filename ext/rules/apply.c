@@ -116,6 +116,9 @@ Outcome rules_apply(Call *call, Tracking *tracking, Recording recording, JsonLis
   bool track = tracking->tracked || recording == START_RECORDING;
   for (const Rule *rule = rules; rule; rule = rule->next) track |= rule->kind->tracks;
   if (track) outcome = capture_start(call, tracking, recording == COMPARE_ROWS);
+  if (track && !tracking->tracked && recording != START_RECORDING) {
+    event_record(call, "track", tracking->table->name, NULL);
+  }
 
   /* The plans are made again, now that the table has its id in the log. */
   for (Rule *rule = rules; rule; rule = rule->next) rule_plan(call, rule, tracking);

@@ -22,7 +22,8 @@ void rule_declare(Call *call, const char *name, Rule *rule) {
     if (is_same_rule(stored, rule->kind, rule->subject)) rule->id = stored->id;
   }
   bool changed = rule_save(call, rule);
-  changed |= rules_refresh(call, name, KEEP_RECORDING).changed;
+  changed |=
+      rules_refresh(call, name, rule->kind->tracks ? START_RECORDING : KEEP_RECORDING).changed;
   if (changed) rule_record_event(call, "add_rule", rule, rule->tracking->table->name);
 }
 

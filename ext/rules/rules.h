@@ -30,9 +30,9 @@ PRIVATE bool rule_save(Call *call, Rule *rule);
 PRIVATE void rule_delete(Call *call, const Rule *rule);
 
 typedef enum Recording {
-  KEEP_RECORDING, /* if the table is tracked, or a rule needs it to be */
-  START_RECORDING,
-  COMPARE_ROWS, /* as KEEP_RECORDING, and with history even if the triggers are in place */
+  KEEP_RECORDING,  /* if the table is tracked, or a rule needs it to be */
+  START_RECORDING, /* the caller records the event that says so */
+  COMPARE_ROWS,    /* as KEEP_RECORDING, and with history even if the triggers are in place */
 } Recording;
 
 /* Brings the table's rules and its recording in line with `tracking`, and puts its triggers in

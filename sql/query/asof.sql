@@ -3,26 +3,43 @@
 -- name: asof_tracked_since
 SELECT min(since) FROM {{schema}}.behalf_columns WHERE table_id = ?1
 
--- name: asof_event
-SELECT kind <> 'untrack', after_seq,
-  {{unix_ms_of created_at}}, created_at
-FROM {{schema}}.behalf_events
+-- The table `switch`: each time that tracking of the table ?1 started or stopped, after the seq ?2.
+-- Two kinds of rule start it too. `is_on` is NULL for a rule whose kind was erased.
+-- name: with_switches
+{{with_names_held $asof_table}}, switch AS MATERIALIZED (
+  SELECT id, CASE WHEN kind <> 'add_rule' OR detail IS NOT NULL THEN kind <> 'untrack' END AS is_on,
+    after_seq, created_at
+  FROM {{schema}}.behalf_events AS e
+  WHERE (kind IN ('track', 'untrack') OR kind = 'add_rule'
+      AND (detail IS NULL OR detail GLOB 'keep (*' OR detail GLOB 'define_statuses (*'))
+    AND after_seq >= ?2 AND {{is_about_held}})
 
--- The event with which the table ?3, now called ?1, was first tracked after the seq ?2. It follows
--- the baseline, or if that was empty, the seq itself. A table of our own may have none.
+-- name: asof_table
+SELECT id, name, NULL FROM {{schema}}.behalf_tables WHERE id = ?1
+
+-- name: switch_columns
+is_on IS NOT 0, after_seq, {{unix_ms_of created_at}}, created_at
+
+-- The event with which the table was first tracked. It follows the baseline, or if that was empty,
+-- the seq ?2 itself. A table of our own may have none.
 -- name: asof_first_switch
-{{asof_event}}
-WHERE kind IN ('track', 'add_rule') AND CASE WHEN {{asof_is_baseline ?2+1}}
+{{with_switches}}
+SELECT {{switch_columns}} FROM switch
+WHERE is_on IS NOT 0 AND CASE WHEN {{asof_is_baseline ?2+1}}
   THEN after_seq > ?2 AND {{asof_is_baseline after_seq}} ELSE after_seq = ?2 END
-ORDER BY after_seq, subject = ?1 COLLATE NOCASE DESC, id LIMIT 1
+ORDER BY id LIMIT 1
 
 -- name: asof_is_baseline(entry)
-EXISTS (SELECT 1 FROM {{schema}}.behalf_log WHERE seq = {{entry}} AND table_id = ?3 AND op = {{BASELINE}})
+EXISTS (SELECT 1 FROM {{schema}}.behalf_log WHERE seq = {{entry}} AND table_id = ?1 AND op = {{BASELINE}})
 
--- Each time that its tracking started or stopped. A rule can start it too.
+-- A rule whose kind was erased counts only if the table was tracked after it, and no later event can
+-- have started that: the next switch is an untrack, or there is none and the table is tracked now.
 -- name: asof_switches
-{{asof_event}}
-WHERE kind IN ('track', 'add_rule', 'untrack') AND subject = ?1 COLLATE NOCASE AND after_seq >= ?2 ORDER BY id
+{{with_switches}}
+SELECT {{switch_columns}} FROM switch WHERE is_on IS NOT NULL OR coalesce(
+  (SELECT is_on IS 0 FROM switch AS next WHERE next.id > switch.id ORDER BY next.id LIMIT 1),
+  (SELECT tracked FROM {{schema}}.behalf_tables WHERE id = ?1))
+ORDER BY id
 
 -- name: asof_is_later
 SELECT unix_ms > ?2 FROM {{schema}}.behalf_log WHERE seq >= ?1 ORDER BY seq LIMIT 1

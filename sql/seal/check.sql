@@ -88,10 +88,13 @@ coalesce({{field}}, -1) < {{copy}}
 -- name: silently_untracked
 SELECT 'behalf_tables', 'table ' || quote(name) || ' was untracked with no event' FROM {{schema}}.behalf_tables AS t
 WHERE NOT tracked AND NOT EXISTS (
+  {{with_names_held $table_in_hand}}
   SELECT 1 FROM {{schema}}.behalf_events AS e
   WHERE kind = 'untrack' AND after_seq >= (SELECT coalesce(max(+seq), 0) FROM {{schema}}.behalf_log WHERE table_id = t.id)
-    AND (t.name = subject OR EXISTS (
-      SELECT 1 FROM {{schema}}.behalf_events WHERE id > e.id AND kind = 'rename_table' AND t.name = subject)))
+    AND {{is_about_held}})
+
+-- name: table_in_hand
+SELECT t.id, t.name, NULL
 
 -- A name changes only with an event, and a column closes only after all that was sealed.
 -- name: registry_problems
@@ -129,6 +132,3 @@ WHERE kind = 'column' AND since < coalesce((
       AND kind IN ('track', 'repair', 'add_rule', 'alter') AND subject = table_name COLLATE NOCASE
       AND subject = live.name COLLATE NOCASE)
   FROM known ORDER BY event DESC LIMIT 1)
-
--- name: rename_side(event, side)
-CASE WHEN json_valid({{event}}.detail) THEN json_extract({{event}}.detail, '$.{{side}}') END

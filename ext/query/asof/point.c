@@ -22,7 +22,7 @@ struct Timeline {
   const Switch *switches;
 };
 
-/* The rows of a statement of the template asof_event, in order. */
+/* The rows of a statement that selects switch_columns, in order. */
 static const Switch *read_switches(Call *call, sqlite3_stmt *stmt) {
   enum { ON, SEQ, UNIX_MS, TIME };
   Switch *first = NULL;
@@ -41,10 +41,10 @@ Timeline *timeline_load(Call *call, const Shape *shape) {
   sqlite3_int64 since = query_int(call, SQL(asof_tracked_since), "i", shape->table_id);
   timeline->table = shape->name;
   timeline->since = since;
-  timeline->first = read_switches(
-      call, query(call, SQL(asof_first_switch), "tii", shape->name, since, shape->table_id));
+  timeline->first =
+      read_switches(call, query(call, SQL(asof_first_switch), "ii", shape->table_id, since));
   timeline->switches =
-      read_switches(call, query(call, SQL(asof_switches), "ti", shape->name, since));
+      read_switches(call, query(call, SQL(asof_switches), "ii", shape->table_id, since));
   return call_ok(call) ? timeline : NULL;
 }
 
