@@ -45,9 +45,9 @@ Outcome capture_start(Call *call, Tracking *tracking, bool thorough) {
   sqlite3_int64 before = newest_seq(call);
   if (compare && tracking->id) outcome.rows = reconcile_vanished(call, description);
   if (outcome.changed) {
+    if (tracking->id) drop_triggers(call, tracking->id);
     registry_save(call, tracking);
     description = describe(call, tracking);
-    drop_triggers(call, tracking->id);
     drop_inherited_triggers(call, tracking->table);
     for (const Object *trigger = objects_inspect(call, SQL(capture_triggers), description); trigger;
          trigger = trigger->next) {

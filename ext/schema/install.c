@@ -122,10 +122,10 @@ int schema_restore(Call *call) {
   return restored;
 }
 
-bool schema_owns_table(Call *call, const char *name) {
+bool schema_owns(Call *call, const char *name, bool trigger) {
   if (sqlite3_strlike("behalf\\_%", name, '\\') != 0) return false;
   Cleanup *mark = call->cleanups;
-  bool owned = objects_find(schema_objects(call), name) != NULL;
+  bool owned = objects_have(schema_objects(call), name, trigger);
   call_unwind(call, mark);
   return owned;
 }

@@ -26,8 +26,12 @@ PRIVATE bool schema_can_restore(const Object *object);
  * that cannot be restored is an error. */
 PRIVATE int schema_restore(Call *call);
 
-/* Whether the schema has a table of that name. */
-PRIVATE bool schema_owns_table(Call *call, const char *name);
+/* Whether the schema has a trigger of that name, or else any other object. */
+PRIVATE bool schema_owns(Call *call, const char *name, bool trigger);
+
+static inline bool schema_owns_table(Call *call, const char *name) {
+  return schema_owns(call, name, false);
+}
 
 /* The optional tables of sql/schema/stored/ready_tables.sql. */
 #define READY_STATUSES "behalf_statuses"

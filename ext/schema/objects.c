@@ -61,6 +61,12 @@ static bool same_definition(const char *ours, const char *stored) {
   return a.length == b.length;
 }
 
+/* Triggers have their own names in SQLite. Tables, views and indexes share theirs. */
+static bool is_named(const Object *object, const char *name, bool trigger) {
+  return sqlite3_stricmp(object->name, name) == 0 &&
+         (strcmp(object->type, "trigger") == 0) == trigger;
+}
+
 Object *objects_inspect(Call *call, Sql template_name, const Fields *fields) {
   Object *objects = split_objects(call, template_render_stored(call, template_name, fields));
   Cleanup *mark = call->cleanups;
@@ -68,7 +74,7 @@ Object *objects_inspect(Call *call, Sql template_name, const Fields *fields) {
   while (query_row(call, stored)) {
     const char *name = query_column(call, stored, 0);
     for (Object *object = objects; object && name; object = object->next) {
-      if (sqlite3_stricmp(object->name, name) != 0) continue;
+      if (!is_named(object, name, sqlite3_column_int(stored, 2))) continue;
       const char *sql = query_column(call, stored, 1);
       if (sql && same_definition(object->sql, sql)) {
         object->state = OBJECT_INTACT;
@@ -97,6 +103,11 @@ bool objects_intact(const Object *objects) {
 const Object *objects_find(const Object *objects, const char *name) {
   while (objects && sqlite3_stricmp(objects->name, name) != 0) objects = objects->next;
   return objects;
+}
+
+bool objects_have(const Object *objects, const char *name, bool trigger) {
+  while (objects && !is_named(objects, name, trigger)) objects = objects->next;
+  return objects != NULL;
 }
 
 bool objects_cover(const Object *objects, Names names) {

@@ -43,6 +43,9 @@ static inline bool object_is_damaged(const Object *object) {
 /* The object of that name, or NULL. */
 PRIVATE const Object *objects_find(const Object *objects, const char *name);
 
+/* Whether one of the objects has that name: among the triggers, or else among the others. */
+PRIVATE bool objects_have(const Object *objects, const char *name, bool trigger);
+
 /* Whether each of the names is that of one of the objects. */
 PRIVATE bool objects_cover(const Object *objects, Names names);
 

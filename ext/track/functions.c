@@ -45,7 +45,7 @@ static Names choose_tables(Call *call, Names skip, Summary *summary) {
   sqlite3_stmt *all = query(call, SQL(all_tables), "t", call->schema);
   while (query_row(call, all)) {
     const char *name = query_column(call, all, NAME), *reason = query_column(call, all, REASON);
-    if (!name || objects_find(ours, name)) continue;
+    if (!name || objects_have(ours, name, false)) continue;
     if (!reason && names_have(skip, name)) {
       bool tracked = false;
       registry_find(call, name, &tracked);

@@ -37,8 +37,8 @@ Migration *migration_begin(Call *call) {
 
 static void refuse_ours(Call *call, const Statement *statement) {
   if (statement->creates) return;
-  if (schema_owns_table(call, statement->object) ||
-      query_int(call, SQL(is_attachment_named), "t", statement->object)) {
+  if (schema_owns(call, statement->object, statement->on_trigger) ||
+      query_int(call, SQL(is_attachment_named), "tb", statement->object, statement->on_trigger)) {
     call_error(call,
                "\"%s\" is behalf's own; use behalf_untrack, behalf_drop_rule or behalf_uninstall",
                statement->object);

@@ -17,7 +17,7 @@ typedef enum Action {
 
 typedef struct Statement {
   Action action;
-  bool creates;
+  bool creates, on_trigger;
   const char *schema;            /* the database that it changes */
   const char *object;            /* what it creates, alters or drops */
   const char *table;             /* that, or the table that the index or the trigger is on */

@@ -88,7 +88,7 @@ Statement statement_read(Call *call, const char *sql) {
   }
   statement.object = read_qualified(call, &token, &statement.schema);
 
-  bool trigger = token_is(type, "TRIGGER");
+  bool trigger = statement.on_trigger = token_is(type, "TRIGGER");
   if (!statement.creates) {
     statement.table = locate_object(call, statement.object, trigger, &statement.schema);
   } else if (trigger || token_is(type, "INDEX")) {

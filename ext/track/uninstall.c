@@ -18,6 +18,13 @@ static bool holds_rows(const Object *object) {
   return strcmp(object->type, "table") == 0 || strcmp(object->type, "view") == 0;
 }
 
+/* A definition without its own name, which for a trigger may be that of one of our tables. */
+static const char *after_name(const char *sql, const char *name) {
+  Token token = token_first(sql ? sql : "");
+  while (token.length > 0 && !token_names(token, name)) token = token_next(token);
+  return token.length > 0 ? token.start + token.length : sql;
+}
+
 /* A view, a trigger or a foreign key of the app's that names our tables would be left broken. */
 static void refuse_dependents(Call *call, const Object *ours) {
   enum { TYPE, NAME, DEFINITION };
@@ -25,11 +32,13 @@ static void refuse_dependents(Call *call, const Object *ours) {
   while (query_row(call, stored)) {
     const char *name = query_column(call, stored, NAME),
                *sql = query_column(call, stored, DEFINITION);
-    if (objects_find(ours, name)) continue;
+    const char *type = query_column(call, stored, TYPE);
+    if (objects_have(ours, name, sqlite3_stricmp(type, "trigger") == 0)) continue;
+    const char *body = call_ok(call) ? after_name(sql, name) : "";
     for (const Object *object = ours; object; object = object->next) {
-      if (!holds_rows(object) || !expression_mentions(sql, object->name)) continue;
-      call_error(call, "your %s \"%s\" depends on %s; drop or change it first",
-                 query_column(call, stored, TYPE), name, object->name);
+      if (!holds_rows(object) || !expression_mentions(body, object->name)) continue;
+      call_error(call, "your %s \"%s\" depends on %s; drop or change it first", type, name,
+                 object->name);
     }
   }
 }

@@ -20,9 +20,8 @@ WHERE t.tracked
   AND NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_tables WHERE name = moved.tbl_name)
 
 -- name: capture_triggers_on
-SELECT stored.name FROM {{schema}}.sqlite_master AS stored
-JOIN {{schema}}.behalf_tables AS t ON stored.name GLOB 'behalf_' || t.id || '_*'
-WHERE stored.type = 'trigger' AND stored.tbl_name = ?1 COLLATE NOCASE
+SELECT name FROM {{schema}}.sqlite_master WHERE tbl_name = ?1 COLLATE NOCASE AND {{has_capture_name}}
+  AND {{is_attachment}}
 
 -- name: former_name
 SELECT old_name FROM ({{renames}}) WHERE new_name = ?1 COLLATE NOCASE
@@ -56,7 +55,7 @@ UPDATE {{schema}}.behalf_columns SET until = {{newest_seq}}
 WHERE table_id = ?1 AND part = ?2 AND slot = ?3 AND until IS NULL
 
 -- name: capture_trigger_names
-SELECT name FROM {{schema}}.sqlite_master WHERE type = 'trigger' AND name GLOB 'behalf_' || ?1 || '_*'
+SELECT name FROM {{schema}}.sqlite_master WHERE name GLOB 'behalf_' || ?1 || '_*' AND {{has_capture_name}}
 
 -- export: forget_notes
 DELETE FROM {{schema}}.behalf_notes WHERE table_id = ?1
@@ -74,7 +73,7 @@ WHERE e.kind = 'rename_column' AND CASE WHEN json_valid(e.detail) THEN
 (SELECT r.*, coalesce(
     (SELECT name FROM {{schema}}.sqlite_master WHERE type = 'table' AND r.table_name = name),
     (SELECT tbl_name FROM {{schema}}.sqlite_master
-      WHERE type = 'trigger' AND name GLOB 'behalf_rule_' || r.id || '_*')
+      WHERE type = 'trigger' AND name GLOB 'behalf_rule_' || r.id || '_*' AND {{is_rule_object}})
   ) COLLATE NOCASE AS live_name FROM {{schema}}.behalf_rules AS r)
 
 -- name: written_columns

@@ -1,11 +1,8 @@
 -- Reading the triggers of stored/witness.sql, to learn what was renamed.
 
--- export: is_witness
-type = 'trigger' AND (name GLOB 'behalf_[0-9]*_names' OR name GLOB 'behalf_rule_[0-9]*_names')
-
 -- name: witnesses_on
 SELECT name, sql, tbl_name FROM {{schema}}.sqlite_master
-WHERE {{is_witness}} AND tbl_name = ?1 COLLATE NOCASE
+WHERE tbl_name = ?1 COLLATE NOCASE AND {{is_witness}}
 
 -- The tables that have a witness: the name that we know each by, and the one that it has.
 -- name: witnessed_tables
@@ -14,7 +11,7 @@ WHERE {{is_witness}} AND tbl_name = ?1 COLLATE NOCASE
     THEN (SELECT table_name FROM {{schema}}.behalf_rules WHERE id = CAST(substr(w.name, 13) AS INTEGER))
     ELSE (SELECT name FROM {{schema}}.behalf_tables WHERE id = CAST(substr(w.name, 8) AS INTEGER))
     END AS known
-  FROM {{schema}}.sqlite_master AS w WHERE {{is_witness}})
+  FROM {{schema}}.sqlite_master AS w WHERE name GLOB '*_names' AND {{is_witness}})
 WHERE known IS NOT NULL)
 
 -- export: known_name

@@ -27,13 +27,18 @@ DELETE FROM {{schema}}.behalf_rule_columns WHERE rule = ?1
 DELETE FROM {{schema}}.behalf_rules WHERE id = ?1
 
 -- name: rule_object_names
-SELECT name FROM {{schema}}.sqlite_master WHERE type = ?2 AND name GLOB 'behalf_rule_' || ?1 || '_*'
+SELECT name FROM {{schema}}.sqlite_master
+WHERE type = ?2 AND name GLOB 'behalf_rule_' || ?1 || '_*' AND {{is_rule_object}}
+
+-- name: our_triggers_on
+SELECT name FROM {{schema}}.sqlite_master
+WHERE tbl_name = ?1 COLLATE NOCASE AND type = 'trigger' AND {{is_attachment}}
 
 -- Whether an index of the app's own starts with the columns in the JSON array ?3, in any
 -- order. If ?4 is set, it must be UNIQUE on just those. A partial index cannot find every row.
 -- name: has_index
-SELECT 1 FROM pragma_index_list(?2, ?1) AS list
-WHERE list.name NOT GLOB 'behalf_rule_*' AND NOT list.partial AND (list."unique" OR NOT ?4)
+SELECT 1 FROM (SELECT *, 'index' AS type FROM pragma_index_list(?2, ?1)) AS list
+WHERE {{is_rule_object}} IS NOT 1 AND NOT list.partial AND (list."unique" OR NOT ?4)
   AND json_array_length(?3) = (
     SELECT count(*) FROM pragma_index_info(list.name, ?1) AS term
     WHERE term.seqno < json_array_length(?3) AND term.name IN (SELECT value FROM json_each(?3)))

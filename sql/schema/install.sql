@@ -14,7 +14,7 @@ SELECT value FROM {{schema}}.behalf_meta WHERE key = 'format'
 DELETE FROM {{schema}}.behalf_meta WHERE 0
 
 -- name: stored_objects
-SELECT name, sql FROM {{schema}}.sqlite_master WHERE lower(name) GLOB 'behalf_*'
+SELECT name, sql, type = 'trigger' FROM {{schema}}.sqlite_master WHERE lower(name) GLOB 'behalf_*'
 
 -- name: has_table
 SELECT 1 FROM {{schema}}.sqlite_master WHERE type = 'table' AND name = ?1 COLLATE NOCASE

@@ -5,17 +5,14 @@
 SELECT tbl_name FROM {{schema}}.sqlite_master
 WHERE name = ?1 COLLATE NOCASE AND (type = 'trigger') = ?2
 
--- What we put on the app's tables.
--- name: is_attachment
-type IN ('trigger', 'index') AND (name GLOB 'behalf_[0-9]*' OR name GLOB 'behalf_rule_[0-9]*')
-
 -- name: is_attachment_named
-SELECT 1 FROM {{schema}}.sqlite_master WHERE {{is_attachment}} AND name = ?1 COLLATE NOCASE
+SELECT 1 FROM {{schema}}.sqlite_master
+WHERE name = ?1 COLLATE NOCASE AND (type = 'trigger') = ?2 AND {{is_attachment}}
 
 -- Those of one type that would keep a column of table ?1 from being dropped.
 -- name: attachments_in_the_way
 SELECT name FROM {{schema}}.sqlite_master
-WHERE {{is_attachment}} AND NOT ({{is_witness}}) AND tbl_name = ?1 COLLATE NOCASE AND type = ?2
+WHERE tbl_name = ?1 COLLATE NOCASE AND type = ?2 AND {{is_attachment}} AND ({{is_witness}}) IS NOT 1
 
 -- name: all_attachments
 SELECT name FROM {{schema}}.sqlite_master WHERE {{is_attachment}} AND type = ?1

@@ -1,0 +1,24 @@
+-- Telling what we put on the app's tables from what the app did. Each template is a condition on a
+-- row of sqlite_master. The start of a name proves nothing: behalf_2fa_idx may well be the app's. So
+-- a name must be a prefix, a number, and one of the endings that we give.
+
+-- name: name_ending(prefix)
+CASE WHEN name GLOB '{{prefix}}[0-9]*' THEN ltrim(substr(name, length('{{prefix}}') + 1), '0123456789') END
+
+-- name: has_capture_name
+type = 'trigger' AND {{name_ending behalf_}} IN ('_names', '_insert', '_update', '_rekey', '_delete',
+  '_note_masks', '_note_insert', '_note_update', '_evict_insert', '_evict_update', '_evict_delete',
+  '_actor_insert', '_actor_update', '_actor_delete')
+
+-- export: is_rule_object
+(type = 'index' AND {{name_ending behalf_rule_}} = '_index'
+  OR type = 'trigger' AND {{name_ending behalf_rule_}} IN ('_names', '_insert', '_update', '_delete',
+    '_note', '_replace', '_save', '_checks', '_status_insert', '_status_update', '_id', '_repeat',
+    '_terminal', '_sticky', '_guard'))
+
+-- export: is_witness
+type = 'trigger' AND '_names' IN ({{name_ending behalf_}}, {{name_ending behalf_rule_}})
+
+-- A trigger that records a table also says "behalf" in its body.
+-- export: is_attachment
+coalesce({{has_capture_name}} AND sql LIKE '%behalf%behalf%' OR {{is_rule_object}}, 0)
