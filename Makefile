@@ -107,7 +107,7 @@ sql: $(BUILD)/render
 test test-tcl: all
 	BEHALF=$(BUILD)/behalf tclsh tests/all.tcl $(TESTS)
 
-test-clients: test-go test-python test-bi test-replication test-node test-migrations
+test-clients: test-go test-python test-python-newest test-bi test-replication test-node test-migrations
 
 SANITIZE_CFLAGS = -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined \
   -fno-sanitize-recover=all

@@ -151,6 +151,12 @@ class Connection(sqlite3.Connection):
         if self.has_extension:
             _library.load_library(self)
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in ("autocommit", "isolation_level"):  # Setting either can commit.
+            self._run_control(super().__setattr__, name, value)
+        else:
+            super().__setattr__(name, value)
+
     def cursor(self, factory: Any = Cursor) -> Any:
         return super().cursor(combined(factory, Cursor))
 

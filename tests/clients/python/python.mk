@@ -1,7 +1,8 @@
 # make test-python          builds the wheel from the sdist, and tests it; PYTEST='-k django' runs some
+# make test-python-newest   the tests of connections and plugins, on Python 3.13 and Datasette 1.0
 # make lint-python-package  mypy on the package
 
-.PHONY: test-python lint-python-package
+.PHONY: test-python test-python-newest lint-python-package
 
 PYTHON_VENV = $(BUILD)/venv/clients/python
 PYTHON_DIST = $(BUILD)/python
@@ -18,6 +19,23 @@ $(PYTHON_DIST)/installed: $(PYTHON_VENV)/installed $(PYTHON_PACKAGE) $(SOURCES) 
 test-python: $(PYTHON_DIST)/installed
 	BEHALF_DIST=$(abspath $(PYTHON_DIST)) $(PYTHON_VENV)/bin/python -m pytest -q --color=no \
 	  -p no:cacheprovider tests/clients/python $(PYTEST)
+
+# Debian's Python has no `autocommit`, and conda-forge's can load extensions.
+NEWEST_PYTHON = $(BUILD)/python-newest
+NEWEST_VENV = $(PYTHON_VENV)/newest
+
+$(NEWEST_PYTHON)/installed:
+	sh tests/conda.sh $(@D) python=3.13
+	@touch $@
+
+$(NEWEST_VENV)/installed: override PYTHON = $(NEWEST_PYTHON)/bin/python
+$(NEWEST_VENV)/installed: $(NEWEST_PYTHON)/installed
+
+test-python-newest: $(PYTHON_DIST)/installed $(NEWEST_VENV)/installed
+	$(NEWEST_VENV)/bin/python -m pip install --quiet --disable-pip-version-check --force-reinstall \
+	  $(PYTHON_DIST)/*.whl
+	$(NEWEST_VENV)/bin/python -m pytest -q --color=no -p no:cacheprovider \
+	  $(addprefix tests/clients/python/,test_connections.py test_plugins.py) $(PYTEST)
 
 lint-python-package: $(PYTHON_VENV)/installed
 	$(PYTHON_VENV)/bin/python -m mypy --config-file tests/clients/python/mypy.ini \

@@ -3,6 +3,7 @@
 import sqlite3
 import subprocess
 import sys
+import threading
 from contextlib import closing, suppress
 from importlib.metadata import version
 
@@ -161,6 +162,37 @@ def test_either_autocommit_setting(path, notes, either_way, autocommit):
         db.executescript("INSERT INTO notes (body) VALUES ('c')")
         db.rollback()
     assert notes.credits() == dict.fromkeys("abc" if autocommit else "ab", "ana")
+
+
+@pytest.mark.skipif(sys.version_info < (3, 12), reason="autocommit came with Python 3.12")
+def test_setting_autocommit_commits_and_keeps_the_scope(path, notes, either_way):
+    with closing(sqlite_behalf.connect(path, autocommit=False)) as db, acting("ana"), db:
+        db.execute(INSERT, ("a",))
+        db.autocommit = True
+        db.autocommit = False
+        db.execute(INSERT, ("b",))
+    assert notes.credits() == {"a": "ana", "b": "ana"}
+
+
+def test_setting_the_isolation_level_in_mid_statement_waits_for_it(path, notes, either_way):
+    """It commits, which must not come between a scope's opening and its statement."""
+    waited = []
+    with closing(sqlite_behalf.connect(path, check_same_thread=False)) as db:
+        setter = threading.Thread(target=setattr, args=(db, "isolation_level", None))
+
+        class Body:
+            def __conform__(self, protocol):
+                setter.start()
+                setter.join(0.1)
+                waited.append(setter.is_alive())
+                return "a"
+
+        db.execute("BEGIN")
+        with acting("ana"):
+            db.execute(INSERT, (Body(),))
+        setter.join()
+    assert notes.credits() == {"a": "ana"}
+    assert waited == [True]
 
 
 def test_apsw_keeps_its_tracers_and_scopes_the_statements_that_it_runs_late(path, notes):
