@@ -17,6 +17,20 @@ SQLITE_EXTENSION_INIT1
 
 enum { OLDEST_SQLITE = 3037000 };
 
+/* For a connection that runs visitors' SQL. A function stays usable only if it is listed here, so
+ * list none that writes, opens a scope or reads a file. Table-valued functions do none of those. */
+static void read_only_function(Call *call, const Args *args) {
+  static const char *const readers[] = {"behalf_context",
+                                        "behalf_current",
+                                        "behalf_graph",
+                                        "behalf_read_only",
+                                        "behalf_tip",
+                                        "behalf_version",
+                                        NULL};
+  (void)args;
+  call->conn->permitted = readers;
+}
+
 static void register_all(Call *call) {
   static const Catalog catalog = {
       .objects = SQL(core_schema), .rows = SQL(core_rows), .mend_tables = repair_for_upgrade};
@@ -29,7 +43,11 @@ static void register_all(Call *call) {
       why_register,     effects_register, lineage_register,    check_register,   graph_register,
       asof_register,    import_register,  scope_publish};
 
+  static const Function read_only = {"behalf_read_only", "", 0, 0, read_only_function,
+                                     SQLITE_DIRECTONLY};
+
   call->conn->catalog = &catalog;
+  functions_register(call, &read_only, 1);
   for (size_t i = 0; i < COUNT(steps) && call_ok(call); i++) steps[i](call);
 }
 

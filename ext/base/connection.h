@@ -9,6 +9,9 @@ typedef struct Connection {
   const struct Catalog *catalog; /* see schema/objects.h */
   int refs;                      /* one for each function and module that is registered with it */
 
+  /* If set, the only functions that may be called; it ends with NULL. See behalf_read_only(). */
+  const char *const *permitted;
+
   struct CachedStatement *cache; /* see cache.h */
   bool cache_anchored;
 

@@ -42,6 +42,12 @@ static void report_function_error(const Function *function, const Call *call, co
   sqlite3_free(message);
 }
 
+static bool is_permitted(const Connection *conn, const Function *function) {
+  const char *const *name = conn->permitted;
+  while (name && *name && strcmp(*name, function->name) != 0) name++;
+  return !name || *name;
+}
+
 static void run_function(sqlite3_context *context, int argc, sqlite3_value **argv) {
   Registration *registration = sqlite3_user_data(context);
   const Function *function = registration->function;
@@ -49,7 +55,10 @@ static void run_function(sqlite3_context *context, int argc, sqlite3_value **arg
   Call call = call_start(registration->conn);
   sqlite3_int64 rowid = sqlite3_last_insert_rowid(call.db);
 
-  if (argc < function->min_args || argc > function->max_args) {
+  if (!is_permitted(call.conn, function)) {
+    call_error(&call,
+               "this connection only reads, since behalf_read_only() was called; use another");
+  } else if (argc < function->min_args || argc > function->max_args) {
     call_error(&call, "wrong number of arguments; call it as %s(%s)", function->name,
                function->signature);
   } else if (function->callers != SQLITE_INNOCUOUS &&

@@ -11,6 +11,9 @@ SELECT load_extension(library());
 -- version
 SELECT behalf_version();
 
+-- read-only
+SELECT behalf_read_only();
+
 -- init
 SELECT behalf_uninstall('destroy the history of main');
 SELECT behalf_init();

@@ -71,6 +71,8 @@ static int authorize(void *unused, int action, const char *first, const char *se
                                        "index_list",      "index_info", "index_xinfo",
                                        "foreign_key_list"};
   (void)unused, (void)database, (void)trigger;
+  /* It would last, and refuse the calls of every later input. */
+  if (action == SQLITE_FUNCTION && strcmp(second, "behalf_read_only") == 0) return SQLITE_DENY;
   if (watch != SCRIPT) return SQLITE_OK;
   if (action == SQLITE_FUNCTION && strcmp(second, "behalf_import") == 0) return SQLITE_DENY;
   if (action != SQLITE_PRAGMA || !second) return SQLITE_OK;

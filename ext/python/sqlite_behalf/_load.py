@@ -35,9 +35,11 @@ def load(db: Any) -> None:
         Block.plain_was_loaded = True
 
 
-def load_as_plugin(db: Any) -> None:
-    """A plugin is run for every file that its host opens, so it must not fail for want of this."""
+def load_as_plugin(db: Any) -> bool:
+    """Returns whether it loaded. A plugin runs for every file that its host opens, so it warns."""
     try:
         load(db)
     except _library.ExtensionUnavailable as error:
         warnings.warn(str(error), RuntimeWarning, stacklevel=1)
+        return False
+    return True

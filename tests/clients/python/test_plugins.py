@@ -2,9 +2,12 @@
 
 import asyncio
 import json
+import shutil
 import subprocess
 import sys
 from contextlib import closing
+from importlib.metadata import version
+from pathlib import Path
 
 import pytest
 import sqlite_utils
@@ -13,6 +16,9 @@ from datasette.app import Datasette
 import sqlite_behalf
 
 BLAME = "SELECT value, who FROM behalf_blame('notes', 1) WHERE column_name = 'body'"
+IS_DATASETTE_1 = not version("datasette").startswith("0.")
+ONLY_READS = "this connection only reads, since behalf_read_only() was called; use another"
+TRANSCRIPT = Path(__file__).parents[2] / "fuzz/transcripts/claude-code.jsonl"
 
 
 @pytest.fixture
@@ -20,16 +26,109 @@ def written(notes):
     notes.db.executescript("SELECT behalf_as('ana'); INSERT INTO notes VALUES (1, 'a')")
 
 
-@pytest.mark.usefixtures("written")
-def test_datasette_answers_with_the_extensions_functions(path):
-    async def get(url, **parameters):
-        return (await Datasette([str(path)]).client.get(url, params=parameters)).json()
+@pytest.fixture
+def transcripts(tmp_path):
+    (tmp_path / "transcripts").mkdir()
+    shutil.copy(TRANSCRIPT, tmp_path / "transcripts")
+    return tmp_path / "transcripts"
 
-    assert "sqlite-behalf" in [plugin["name"] for plugin in asyncio.run(get("/-/plugins.json"))]
-    rows = asyncio.run(get("/client.json", sql=BLAME, _shape="array"))
-    assert rows == [{"value": "a", "who": "Ana"}]
-    refusal = asyncio.run(get("/client.json", sql="SELECT behalf_undo('change', 1)"))
-    assert "readonly" in refusal["error"]
+
+def visit(site, database, *queries):
+    """What each query gives a visitor: its rows, or its error."""
+
+    async def ask(sql):
+        page = f"/{database}/-/query.json" if IS_DATASETTE_1 else f"/{database}.json"
+        answer = (await site.client.get(page, params={"sql": sql, "_shape": "arrays"})).json()
+        return answer.get("error") or answer["rows"]
+
+    async def ask_all():
+        return [await ask(sql) for sql in queries]
+
+    return asyncio.run(ask_all())
+
+
+@pytest.mark.usefixtures("written")
+def test_datasette_answers_with_the_functions_that_read(path):
+    reading = """SELECT behalf_version() NOT NULL, behalf_current('actor'), behalf_tip('s1'),
+      behalf_context('s1')"""
+    assert visit(Datasette([str(path)]), "client", BLAME, reading) == [
+        [["a", "Ana"]],
+        [[1, None, None, "[]"]],
+    ]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"settings": {"num_sql_threads": 0}},
+        {"crossdb": True},
+        {"sqlite_extensions": [sqlite_behalf.loadable_path()]},
+    ],
+    ids=["plain", "no threads", "crossdb", "load-extension"],
+)
+@pytest.mark.parametrize("database", ["_memory", "client"])
+def test_a_visitor_cannot_read_files_or_write(path, notes, transcripts, database, options):
+    calls = [
+        f"behalf_import('{transcripts}')",
+        f"behalf_import('{transcripts}/missing')",
+        "behalf_alter('CREATE TEMP TABLE left_behind (a)')",
+        "behalf_as('ana')",
+        "behalf_undo('change', 1)",
+    ]
+    site = Datasette([str(path)], memory=True, **options)
+    assert visit(site, database, *(f"SELECT {call}" for call in calls)) == [
+        f"{call.split('(')[0]}: {ONLY_READS}" for call in calls
+    ]
+
+
+def test_sqlite_utils_does_not_give_a_visitors_connection_more(transcripts):
+    site = Datasette(memory=True, settings={"num_sql_threads": 0})
+    asyncio.run(site.get_database("_memory").execute_fn(sqlite_utils.Database))
+    assert visit(site, "_memory", f"SELECT behalf_import('{transcripts}')") == [
+        f"behalf_import: {ONLY_READS}"
+    ]
+
+
+@pytest.mark.usefixtures("written")
+@pytest.mark.parametrize("threads", [0, 3])
+def test_datasettes_own_writes_keep_every_function(path, notes, threads):
+    def undo(db):
+        with sqlite_behalf.acting("ben", on=db):
+            db.execute("SELECT behalf_undo('change', 1)").fetchall()
+
+    site = Datasette([str(path)], settings={"num_sql_threads": threads})
+    asyncio.run(site.get_database("client").execute_write_fn(undo))
+    assert notes.rows("SELECT op, actor FROM behalf_changes ORDER BY seq") == [
+        ("insert", "ana"),
+        ("delete", "ben"),
+    ]
+
+
+@pytest.mark.skipif(not IS_DATASETTE_1, reason="0.65 takes no SQL that writes")
+def test_a_visitor_who_may_write_reads_no_file_and_leaves_no_scope(path, notes, transcripts):
+    site = Datasette([str(path)])
+    site.root_enabled = True
+
+    async def write(sql):
+        page = "/client/-/execute-write"
+        answer = await site.client.post(page, json={"sql": sql}, actor={"id": "root"})
+        return answer.json().get("errors")
+
+    async def main():
+        for sql in (
+            "SELECT behalf_import('{}')",
+            "INSERT INTO notes SELECT 1, behalf_import('{}')",
+        ):
+            refusal = await write(sql.format(transcripts))
+            assert refusal
+            assert await write(sql.format(transcripts / "missing")) == refusal
+        await write("INSERT INTO notes (body) SELECT 'a' WHERE behalf_as('ana')")
+        assert await write("INSERT INTO notes (body) VALUES ('next')") is None
+
+    asyncio.run(main())
+    assert notes.rows("SELECT count(*) FROM behalf_messages") == [(0,)]
+    assert notes.credits()["next"] is None
 
 
 @pytest.mark.usefixtures("written")
