@@ -18,12 +18,21 @@ file delete $SCRATCH
 file mkdir $SCRATCH
 set FILE $SCRATCH/test.db
 
+# PLANNER lists ways to make SQLite choose other plans, under which every test must still pass:
+#   reversed  rows that no ORDER BY orders come in the opposite order
+#   analyzed  each prepared file has statistics from when it was nearly empty
+set PLANNER [expr {[info exists env(PLANNER)] ? $env(PLANNER) : ""}]
+foreach way $PLANNER {
+  if {$way ni {reversed analyzed}} {error "PLANNER has \"$way\"; give reversed, analyzed or both"}
+}
+
 # Opens a connection without the extension, as the command `name`.
 proc connect_plain {name {path ""} args} {
   sqlite3 $name [expr {$path eq "" ? $::FILE : $path}] {*}$args
   lappend ::connections $name
   $name nullvalue NULL
   catch {$name eval {PRAGMA synchronous = OFF}}
+  if {"reversed" in $::PLANNER} {$name eval {PRAGMA reverse_unordered_selects = ON}}
 }
 
 proc load_behalf {name} {
@@ -53,6 +62,7 @@ set connections {}
 proc prepared_by {script} {
   if {![dict exists $::preparations $script]} {
     set result [uplevel #0 $script]
+    if {"analyzed" in $::PLANNER} {analyze_early}
     dict set ::preparations $script [list $result [file_bytes]]
   }
   lassign [dict get $::preparations $script] result bytes
@@ -64,6 +74,22 @@ proc prepared_by {script} {
   return $result
 }
 set preparations {}
+
+# Runs ANALYZE. That leaves nothing for an empty table, so each of ours gets what it would leave for
+# two rows. SQLite reads the statistics when it next opens the file.
+proc analyze_early {} {
+  connect_plain analyzer
+  analyzer eval {
+    ANALYZE;
+    INSERT INTO sqlite_stat1
+    SELECT t.name, iif(i.origin = 'pk' AND t.wr, t.name, i.name),
+      '2' || replace(hex(zeroblob((SELECT count(*) FROM pragma_index_info(i.name)))), '00', ' 1')
+    FROM pragma_table_list AS t LEFT JOIN pragma_index_list(t.name) AS i
+    WHERE t.type = 'table' AND t.name GLOB 'behalf_*' AND t.name <> 'behalf_nothing'
+      AND t.name NOT IN (SELECT tbl FROM sqlite_stat1);
+  }
+  analyzer close
+}
 
 # `db` on a new file, with the extension and the people Ana and Ben.
 proc people {} {
