@@ -1,6 +1,7 @@
 #include "capture/capture.h"
 
 #include "capture/describe.h"
+#include "capture/hidden.h"
 #include "schema/objects.h"
 #include "scope/events.h"
 #include "scope/stack.h"
@@ -54,6 +55,7 @@ Outcome capture_start(Call *call, Tracking *tracking, bool thorough) {
       object_create(call, trigger);
     }
   }
+  hidden_unmark(call, tracking);
   if (tracking->erase_deleted) {
     outcome.changed |= deleted_rows_ready(call, tracking->id, before, outcome.changed);
   }
@@ -64,6 +66,8 @@ Outcome capture_start(Call *call, Tracking *tracking, bool thorough) {
 
 void capture_stop(Call *call, sqlite3_int64 table_id) {
   Cleanup *mark = call->cleanups;
+  const char *name = query_text(call, SQL(name_of_table), "i", table_id);
+  hidden_mark(call, table_id, registry_live_name(call, name));
   drop_triggers(call, table_id);
   scopes_begin_upkeep(call);
   query_run(call, SQL(mark_untracked), "i", table_id);

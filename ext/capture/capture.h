@@ -46,6 +46,11 @@ typedef struct Settings {
  * does everything if `settings` is NULL. */
 PRIVATE void settings_apply(Call *call, const Settings *settings, Tracking *tracking);
 
+/* Follows that for a table that is to be recorded. Fails if a new column may be a renamed secret.
+ */
+PRIVATE void settings_refuse_exposure(Call *call, const Settings *settings,
+                                      const Tracking *tracking);
+
 /* Fails if a list has a name that is no column of any of those tables. */
 PRIVATE void settings_check_names(Call *call, const Settings *settings, Names tables);
 

@@ -103,6 +103,7 @@ Tracking *registry_load(Call *call, Table *table, bool installed) {
   Tracking *tracking = call_alloc(call, sizeof *tracking);
   if (!tracking || !table) return NULL;
   tracking->table = table;
+  tracking->installed = installed;
   sqlite3_stmt *entry = installed ? find_entry(call, table->name) : NULL;
   if (entry) {
     tracking->id = sqlite3_column_int64(entry, TABLE_ID);

@@ -15,7 +15,9 @@ typedef struct Tracking {
   Table *table;
   sqlite3_int64 id; /* 0 if the table was never tracked */
   const char *registered_name;
+  bool installed; /* the database has a registry */
   bool tracked;
+  bool marked; /* see hidden.h */
   bool require_actor, erase_deleted;
   bool filled;       /* a rule writes to each new row */
   Place *places;     /* one for each column of the table, in its order */

@@ -1,5 +1,7 @@
 #include "capture/capture.h"
 
+#include "capture/hidden.h"
+
 /* Whether `listed` is "column" or "table.column". */
 static bool names_column(const char *listed, const char *table, const char *column) {
   size_t length = strlen(table);
@@ -19,17 +21,6 @@ static bool is_listed(const Option *option, const Table *table, const Column *co
 static bool restates(const Settings *settings, Treatment treatment) {
   return settings && !settings->all_tables && treatment != TREAT_RECORD &&
          settings->lists[treatment]->given;
-}
-
-/* A new column that takes the former name of a masked or excluded one most likely holds the same
- * secret, so it is hidden in the same way. */
-static void inherit_treatment(Call *call, Tracking *tracking, int index) {
-  Place *place = &tracking->places[index];
-  const Column *column = &tracking->table->columns[index];
-  if (!tracking->id || place->open || column->generated || column->key_position) return;
-  Treatment treatment = registry_treatment_named(
-      query_text(call, SQL(treatment_of_former_name), "it", tracking->id, column->name));
-  if (treatment != TREATMENTS) place->treatment = treatment;
 }
 
 static void choose_treatment(Call *call, const Settings *settings, Tracking *tracking, int index) {
@@ -123,14 +114,18 @@ static void refuse_displaced_secret(Call *call, const Settings *settings,
   if (hidden) refuse_exposure(call, settings, tracking, hidden, "may have been renamed", suspect);
 }
 
-void settings_apply(Call *call, const Settings *settings, Tracking *tracking) {
+void settings_refuse_exposure(Call *call, const Settings *settings, const Tracking *tracking) {
   if (!call_ok(call)) return;
-  for (int i = 0; i < tracking->table->column_count; i++) {
-    inherit_treatment(call, tracking, i);
-    choose_treatment(call, settings, tracking, i);
-  }
   refuse_renamed_secret(call, settings, tracking);
   refuse_displaced_secret(call, settings, tracking);
+}
+
+void settings_apply(Call *call, const Settings *settings, Tracking *tracking) {
+  if (!call_ok(call)) return;
+  hidden_inherit(call, tracking);
+  for (int i = 0; i < tracking->table->column_count; i++) {
+    choose_treatment(call, settings, tracking, i);
+  }
   if (settings && settings->require_actor && settings->require_actor->given) {
     tracking->require_actor = settings->require_actor->flag;
   }

@@ -47,6 +47,10 @@ Rename *witness_renames(Call *call, const char *table) {
   return call_ok(call) ? renames : NULL;
 }
 
+sqlite3_int64 witness_table_id(Call *call, const char *table) {
+  return query_int(call, SQL(witnessed_table_id), "t", table);
+}
+
 static Fields *describe_witness(Call *call, const char *name, const char *table) {
   Fields *fields = fields_new(call);
   field_identifier(call, fields, FIELD(witness), name);

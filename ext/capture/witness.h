@@ -18,6 +18,9 @@ PRIVATE void witness_add(Call *call, Fields *fields, Field list, const char *col
 /* The columns of a table that were renamed since its witnesses were made. */
 PRIVATE Rename *witness_renames(Call *call, const char *table);
 
+/* The id under which the triggers on a live table record it, or 0. */
+PRIVATE sqlite3_int64 witness_table_id(Call *call, const char *table);
+
 /* Makes the table's witnesses again, so that they show no rename. They leave out the column
  * `except`, which may be NULL. */
 PRIVATE void witness_restate(Call *call, const char *table, const char *except);

@@ -33,6 +33,7 @@
 #include "capture/cursor.c"
 #include "capture/describe.c"
 #include "capture/erase_deleted.c"
+#include "capture/hidden.c"
 #include "capture/key.c"
 #include "capture/reconcile.c"
 #include "capture/registry.c"

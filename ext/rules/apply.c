@@ -107,14 +107,27 @@ static bool prepare_table(Call *call, Tracking *tracking, Rule **rules, JsonList
   return changed;
 }
 
+static bool need_history(const Rule *rules) {
+  while (rules && !rules->kind->tracks) rules = rules->next;
+  return rules != NULL;
+}
+
+Tracking *rules_open_table(Call *call, const char *table, const Settings *settings) {
+  Tracking *tracking = registry_open(call, table);
+  settings_apply(call, settings, tracking);
+  if (tracking && (tracking->tracked || need_history(rules_load(call, table)))) {
+    settings_refuse_exposure(call, settings, tracking);
+  }
+  return tracking;
+}
+
 Outcome rules_apply(Call *call, Tracking *tracking, Recording recording, JsonList *skipped) {
   Outcome outcome = {0};
   if (!call_ok(call)) return outcome;
   Rule *rules = rules_load(call, tracking->table->name);
   bool changed = rules && prepare_table(call, tracking, &rules, skipped);
 
-  bool track = tracking->tracked || recording == START_RECORDING;
-  for (const Rule *rule = rules; rule; rule = rule->next) track |= rule->kind->tracks;
+  bool track = tracking->tracked || recording == START_RECORDING || need_history(rules);
   if (track) outcome = capture_start(call, tracking, recording == COMPARE_ROWS);
   if (track && !tracking->tracked && recording != START_RECORDING) {
     event_record(call, "track", tracking->table->name, NULL);
@@ -136,8 +149,7 @@ Outcome rules_apply(Call *call, Tracking *tracking, Recording recording, JsonLis
 
 Outcome rules_refresh(Call *call, const char *table, Recording recording) {
   Cleanup *mark = call->cleanups;
-  Tracking *tracking = registry_open(call, table);
-  settings_apply(call, NULL, tracking);
+  Tracking *tracking = rules_open_table(call, table, NULL);
   Outcome outcome = rules_apply(call, tracking, recording, NULL);
   call_unwind(call, mark);
   return outcome;

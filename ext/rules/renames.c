@@ -1,5 +1,6 @@
 #include "rules/renames.h"
 
+#include "capture/hidden.h"
 #include "rules/kinds.h"
 #include "scope/stack.h"
 
@@ -114,6 +115,11 @@ static void apply_as_nobody(Call *call, const char *table, Rename *renames) {
   call_unwind(call, mark);
 }
 
+static void follow_tables(Call *call, Rename *moved) {
+  apply_as_nobody(call, NULL, moved);
+  hidden_mark_set_aside(call);
+}
+
 static bool follow_columns(Call *call, const char *table) {
   Cleanup *mark = call->cleanups;
   Rename *renames = witness_renames(call, table);
@@ -127,7 +133,7 @@ static bool follow_columns(Call *call, const char *table) {
 }
 
 void renames_follow(Call *call, const char *table) {
-  apply_as_nobody(call, NULL, renames_find_tables(call));
+  follow_tables(call, renames_find_tables(call));
   follow_columns(call, table);
 }
 
@@ -137,7 +143,7 @@ Names renames_follow_all(Call *call) {
   for (const Rename *rename = moved; rename; rename = rename->next) {
     names_add(call, &found, rename->to);
   }
-  apply_as_nobody(call, NULL, moved);
+  follow_tables(call, moved);
   Names tables = query_names(call, SQL(tables_in_care), "");
   for (const Name *table = tables.first; table; table = table->next) {
     if (follow_columns(call, table->text)) names_add(call, &found, table->text);

@@ -35,6 +35,9 @@ typedef enum Recording {
   COMPARE_ROWS,    /* as KEEP_RECORDING, and with history even if the triggers are in place */
 } Recording;
 
+/* The table's tracking with `settings`, which may be NULL, applied to it; NULL on failure. */
+PRIVATE Tracking *rules_open_table(Call *call, const char *table, const Settings *settings);
+
 /* Brings the table's rules and its recording in line with `tracking`, and puts its triggers in
  * order. A rule that cannot hold is an error, unless there is a list of `skipped` to put it in. */
 PRIVATE Outcome rules_apply(Call *call, Tracking *tracking, Recording recording, JsonList *skipped);

@@ -82,6 +82,7 @@ static void track_table(Call *call, const char *name, const Settings *settings, 
   Table *table = table_load(call, name);
   Tracking *tracking = registry_load(call, table, !dry_run || schema_present(call));
   settings_apply(call, settings, tracking);
+  settings_refuse_exposure(call, settings, tracking);
   if (call_ok(call)) {
     json_list_add(call, summary->tracked, table->name);
     note_secrets(call, tracking, summary);

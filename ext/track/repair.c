@@ -14,8 +14,7 @@
 static Outcome repair_table(Call *call, const char *name, JsonList *skipped) {
   Cleanup *mark = call->cleanups;
   Outcome outcome = {0};
-  Tracking *tracking = registry_open(call, name);
-  settings_apply(call, NULL, tracking);
+  Tracking *tracking = rules_open_table(call, name, NULL);
   describe(call, tracking); /* for what it refuses */
   if (!rules_skip_fault(call, skipped, name)) {
     outcome = rules_apply(call, tracking, COMPARE_ROWS, skipped);

@@ -1,5 +1,6 @@
 #include "track/script.h"
 
+#include "capture/hidden.h"
 #include "rules/renames.h"
 #include "rules/rules.h"
 #include "schema/install.h"
@@ -64,7 +65,10 @@ static void before_statement(Call *call, Migration *migration, const Statement *
       action == ACTION_DROP_TABLE) {
     tally_rules(call, &migration->tallies, statement->table);
   }
-  if (action == ACTION_RENAME_TABLE) witness_replace(call, statement->table);
+  if (action == ACTION_RENAME_TABLE) { /* it may be about to be set aside */
+    witness_replace(call, statement->table);
+    hidden_mark(call, witness_table_id(call, statement->table), statement->table);
+  }
   if (action == ACTION_DROP_COLUMN) release_column(call, statement->table, statement->column);
 }
 
@@ -122,8 +126,7 @@ static void let_go(Call *call, Names tables) {
 /* Returns how many rows it logged. */
 static sqlite3_int64 mend_altered_table(Call *call, const char *table, const Settings *settings) {
   Cleanup *mark = call->cleanups;
-  Tracking *tracking = registry_open(call, table);
-  settings_apply(call, settings, tracking);
+  Tracking *tracking = rules_open_table(call, table, settings);
   Outcome outcome = rules_apply(call, tracking, KEEP_RECORDING, NULL);
   call_unwind(call, mark);
   return outcome.rows;

@@ -19,6 +19,13 @@ type = 'trigger' AND {{name_ending behalf_}} IN ('_names', '_insert', '_update',
 -- export: is_witness
 type = 'trigger' AND '_names' IN ({{name_ending behalf_}}, {{name_ending behalf_rule_}})
 
--- A trigger that records a table also says "behalf" in its body.
+-- name: is_mark
+type = 'trigger' AND {{name_ending behalf_}} IN ('_hides_mask', '_hides_exclude')
+
+-- Those that record a table or enforce a rule. The first kind also says "behalf" in its body.
 -- export: is_attachment
 coalesce({{has_capture_name}} AND sql LIKE '%behalf%behalf%' OR {{is_rule_object}}, 0)
+
+-- Those, and what we leave on a table that we no longer record.
+-- export: is_ours_on_app_table
+coalesce({{is_attachment}} OR {{is_mark}}, 0)

@@ -60,14 +60,6 @@ SELECT name FROM {{schema}}.sqlite_master WHERE name GLOB 'behalf_' || ?1 || '_*
 -- export: forget_notes
 DELETE FROM {{schema}}.behalf_notes WHERE table_id = ?1
 
--- How the column of table ?1 that was once called ?2 is hidden, if it is.
--- name: treatment_of_former_name
-SELECT c.treatment FROM {{schema}}.behalf_events AS e
-JOIN {{schema}}.behalf_tables AS t ON t.id = ?1 AND t.name = e.subject
-JOIN {{schema}}.behalf_columns AS c ON c.table_id = t.id AND c.treatment <> 'record'
-WHERE e.kind = 'rename_column' AND CASE WHEN json_valid(e.detail) THEN
-  json_extract(e.detail, '$.from') = ?2 COLLATE NOCASE AND c.name = json_extract(e.detail, '$.to') END
-
 -- ALTER TABLE RENAME takes a rule's triggers along.
 -- export: placed_rules
 (SELECT r.*, coalesce(

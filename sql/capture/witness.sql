@@ -33,3 +33,7 @@ WHERE known <> present COLLATE BINARY AND (
     WHERE type = 'table' AND name = moved.known COLLATE NOCASE)
   OR EXISTS (SELECT 1 FROM witnessed WHERE present = moved.known COLLATE NOCASE))
 GROUP BY known
+
+-- name: witnessed_table_id
+SELECT CAST(substr(name, 8) AS INTEGER) FROM {{schema}}.sqlite_master
+WHERE tbl_name = ?1 COLLATE NOCASE AND type = 'trigger' AND {{name_ending behalf_}} = '_names'

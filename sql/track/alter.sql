@@ -15,7 +15,7 @@ SELECT name FROM {{schema}}.sqlite_master
 WHERE tbl_name = ?1 COLLATE NOCASE AND type = ?2 AND {{is_attachment}} AND ({{is_witness}}) IS NOT 1
 
 -- name: all_attachments
-SELECT name FROM {{schema}}.sqlite_master WHERE {{is_attachment}} AND type = ?1
+SELECT name FROM {{schema}}.sqlite_master WHERE type = ?1 AND {{is_ours_on_app_table}}
 
 -- All that a table's triggers are made from, to be compared before and after; NULL if it is gone.
 -- name: table_fingerprint
