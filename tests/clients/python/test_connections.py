@@ -132,6 +132,13 @@ def test_counts_ids_and_implicit_transactions_are_the_drivers(db, notes):
     assert notes.credits() == {}
 
 
+def test_a_script_with_byte_order_marks_is_cut_where_sqlite_cuts_it(db, notes):
+    with acting("ana"), db:
+        db.executescript("""\ufeffCREATE TEMP TRIGGER g AFTER DELETE ON notes BEGIN SELECT 1; END;
+            \ufeffINSERT INTO notes (body) VALUES ('a')""")
+    assert notes.credits() == {"a": "ana"}
+
+
 def test_an_interrupt_while_a_scope_opens_leaves_it_to_nobody(path, notes):
     steps = stop = 0
 
