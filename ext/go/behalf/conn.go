@@ -70,7 +70,12 @@ func (c *conn) query(ctx context.Context, text string, run queryFunc) (driver.Ro
 }
 
 func (c *conn) ExecContext(ctx context.Context, text string, args []driver.NamedValue) (driver.Result, error) {
-	return c.exec(ctx, text, func() (driver.Result, error) { return c.inner.ExecContext(ctx, text, args) })
+	return c.exec(ctx, text, func() (driver.Result, error) {
+		if e, ok := c.scoper.(*extension); ok {
+			return e.execScript(ctx, scopeOf(ctx, c.txScope), text, args)
+		}
+		return c.inner.ExecContext(ctx, text, args)
+	})
 }
 
 func (c *conn) QueryContext(ctx context.Context, text string, args []driver.NamedValue) (driver.Rows, error) {

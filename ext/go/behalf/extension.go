@@ -3,6 +3,8 @@ package behalf
 import (
 	"database/sql/driver"
 	"encoding/json"
+	"fmt"
+	"unicode/utf8"
 )
 
 // hasExtension reads nothing from the file. sql/scope/stored/scope.sql explains it.
@@ -30,6 +32,12 @@ func (e *extension) enter(s *scope) (err error) {
 	if !s.ofSession {
 		open, first, second = "SELECT behalf_as(?, ?, ?)", s.actor, s.cause
 		options["session"], options["turn"] = orNull(s.session), orNull(s.turn)
+	}
+	for name, value := range options {
+		// json.Marshal would mend the text, and record another label than the one given.
+		if text, _ := value.(string); !utf8.ValidString(text) {
+			return fmt.Errorf("behalf: the %s %q is not UTF-8; give text that is", name, text)
+		}
 	}
 	encoded, err := json.Marshal(options)
 	if err == nil {

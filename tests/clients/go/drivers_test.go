@@ -96,6 +96,61 @@ func TestScriptThatWouldCommitTheActingRow(t *testing.T) {
 	})
 }
 
+func TestScriptThatEndsItsTransaction(t *testing.T) {
+	const insert = "INSERT INTO notes (body) VALUES "
+	for _, test := range []struct {
+		begin, script string
+		args          []any
+		want          []string
+	}{
+		{"BEGIN", insert + "('a'); COMMIT; " + insert + "('b')", nil, []string{"a|alice", "b|alice"}},
+		{"BEGIN", insert + "('lost'); ROLLBACK; BEGIN; " + insert + "('a'); END; " + insert + "('b');",
+			nil, []string{"a|alice", "b|alice"}},
+		{"SAVEPOINT s", insert + "(?), (?); RELEASE s; " + insert + "(?); -- done",
+			[]any{"a", "b", "c"}, []string{"a|alice", "b|alice", "c|alice"}},
+		{"BEGIN", insert + "(:x); COMMIT; " + insert + "(:x || :y)",
+			[]any{sql.Named("x", "a"), sql.Named("y", "b"), sql.Named("z", "")}, []string{"a|alice", "ab|alice"}},
+		{"BEGIN", "SELECT behalf_as('bob'); SAVEPOINT s; " + insert + "('a'); COMMIT; " + insert + "('b')",
+			nil, []string{"a|bob", "b|alice"}},
+		{"", "SELECT behalf_as('bob'); BEGIN; " + insert + "('a'); COMMIT; " + insert + "('b')",
+			nil, []string{"a|bob", "b|bob"}},
+	} {
+		with(t, "mattn", func(f fixture) {
+			conn, err := f.db.Conn(nobody)
+			f.must(err)
+			defer conn.Close()
+			f.exec(nobody, conn, test.begin)
+			result := f.exec(alice, conn, test.script, test.args...)
+			if count, _ := result.RowsAffected(); count != 1 {
+				f.Errorf("%s: %d rows, want the last statement's 1", test.script, count)
+			}
+			f.note(nobody, conn, "after")
+			f.credited(append(test.want, "after|NULL")...)
+		})
+	}
+}
+
+func TestScriptStopsAtItsFirstError(t *testing.T) {
+	with(t, "mattn", func(f fixture) {
+		conn, err := f.db.Conn(nobody)
+		f.must(err)
+		defer conn.Close()
+		f.exec(nobody, conn, "BEGIN")
+		f.refused(alice, conn, "INSERT INTO notes (body) VALUES (?); COMMIT", "not enough args")
+		f.refused(alice, conn, `INSERT INTO notes (body) VALUES ('a'); COMMIT;
+			INSERT INTO notes (body) VALUES ('a'); INSERT INTO notes (body) VALUES ('b')`, "UNIQUE")
+		f.credited("a|alice")
+	})
+}
+
+func TestBrokenTextIsNotTakenForOtherText(t *testing.T) {
+	with(t, "mattn", func(f fixture) {
+		for _, option := range []behalf.AsOption{behalf.Origin("a\xff"), behalf.Session("s\xff", "")} {
+			f.refused(behalf.As(nobody, "bot", option), f.db, "INSERT INTO notes DEFAULT VALUES", "UTF-8")
+		}
+	})
+}
+
 func TestForgottenActingRowIsNotCredited(t *testing.T) {
 	with(t, "modernc", func(f fixture) {
 		f.exec(nobody, f.db, "INSERT INTO behalf_acting (id, actor) VALUES (99, 'bob')")
