@@ -39,6 +39,8 @@ static const char *remedy_for(int rc) {
       return "; try again when the other connection is done, or set PRAGMA busy_timeout";
     case SQLITE_READONLY:
       return "; open the database for writing";
+    case SQLITE_AUTH:
+      return "; the connection's authorizer must allow the statements that this call runs";
     default:
       return "";
   }

@@ -38,6 +38,16 @@ const char *names_either(Call *call, Names names) {
 Names database_names(Call *call) {
   enum { SEQ, NAME, TEMP_SEQ = 1 };
   Names names = {0};
+#if SQLITE_VERSION_NUMBER >= 3039000
+  /* An authorizer may forbid the pragma. */
+  if (sqlite3_libversion_number() >= 3039000) {
+    const char *name = NULL;
+    for (int seq = 0; (name = sqlite3_db_name(call->db, seq)); seq++) {
+      if (seq != TEMP_SEQ) names_add(call, &names, call_printf(call, "%s", name));
+    }
+    return names;
+  }
+#endif
   sqlite3_stmt *stmt = query_sql(call, "PRAGMA database_list");
   while (query_row(call, stmt)) {
     if (sqlite3_column_int(stmt, SEQ) != TEMP_SEQ) {

@@ -57,7 +57,6 @@ static void delete_session_function(Call *call, const Args *args) {
   if (!deleted && !query_int(call, SQL(session_was_deleted), "t", id)) {
     call_error(call, "session \"%!.300s\" does not exist; see behalf_sessions", id);
   }
-  directory_forget(call->conn);
   sqlite3_result_int(args->context, deleted);
 }
 

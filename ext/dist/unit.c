@@ -120,6 +120,7 @@
 #include "schema/revision.c"
 #include "schema/table.c"
 #include "schema/upgrade.c"
+#include "scope/brief.c"
 #include "scope/directory.c"
 #include "scope/events.c"
 #include "scope/functions.c"

@@ -53,7 +53,7 @@ static void open_scope(Call *call, const Args *args, const char *const fields[SC
 }
 
 static void require_actor(Call *call, const char *role, const char *id) {
-  if (directory_find(call, SQL(find_actor), id)) return;
+  if (directory_find(call, SQL(find_actor), id, NULL)) return;
   call_fail(call, SQLITE_CONSTRAINT,
             "%s \"%!.300s\" is not a registered actor; register it with behalf_actor()", role, id);
 }
@@ -66,7 +66,8 @@ static void as_function(Call *call, const Args *args) {
                       [INTENT] = {.key = "intent"}};
   const char *actor = required_text(call, arg_value(args, 0), "the actor");
   const char *cause = args->count > 1 ? optional_text(call, args->values[1], "the cause") : actor;
-  if (cause && options_look_alike(call, cause) && !directory_find(call, SQL(find_actor), cause)) {
+  if (cause && options_look_alike(call, cause) &&
+      !directory_find(call, SQL(find_actor), cause, NULL)) {
     call_error(call,
                "the second argument is the cause; call it as behalf_as(actor, cause, options)");
   }
@@ -77,6 +78,14 @@ static void as_function(Call *call, const Args *args) {
   open_scope(call, args,
              (const char *const[]){actor, cause, options[SESSION].text, options[TURN].text,
                                    options[ORIGIN].text, options[INTENT].text});
+}
+
+/* Returns the text before the next tab, and steps past that tab. */
+static const char *take_field(Call *call, const char **at) {
+  int length = (int)strcspn(*at, "\t");
+  const char *field = call_printf(call, "%.*s", length, *at);
+  *at += length + ((*at)[length] == '\t');
+  return field;
 }
 
 static void in_function(Call *call, const Args *args) {
@@ -90,24 +99,18 @@ static void in_function(Call *call, const Args *args) {
   }
   options_read(call, arg_value(args, 2), options, COUNT(options));
 
-  const char *pair = directory_find(call, SQL(find_session), session);
-  const char *tab = pair ? strchr(pair, '\t') : NULL;
-  if (!tab) {
+  const char *found = directory_find(call, SQL(find_scope), session, turn);
+  if (!found) {
     call_error(call,
                "session \"%!.300s\" does not exist; create it with behalf_session(), or give an id "
                "of your own to behalf_as()",
                session);
     return;
   }
-  /* Not worth a second connection for each new turn. */
-  const char *owner =
-      turn && !directory_would_lock(call) ? query_text(call, SQL(find_turn), "t", turn) : NULL;
-  if (owner && strcmp(owner, session) != 0) {
-    call_error(call, "turn \"%s\" is in session \"%s\"; give that session", turn, owner);
-  }
-  const char *agent = call_printf(call, "%.*s", (int)(tab - pair), pair);
+  const char *agent = take_field(call, &found), *cause = take_field(call, &found), *owner = found;
+  if (*owner) call_error(call, "turn \"%s\" is in session \"%s\"; give that session", turn, owner);
   open_scope(call, args,
-             (const char *const[]){agent, tab + 1, session, turn, options[ORIGIN].text,
+             (const char *const[]){agent, cause, session, turn, options[ORIGIN].text,
                                    options[INTENT].text});
 }
 

@@ -14,9 +14,7 @@ PRIVATE void scope_publish(Call *call);
 /* Whether an earlier load did so on this connection. */
 PRIVATE bool scope_is_published(Call *call);
 
-/* Registers the module that tells us when a transaction ends, so that we need not take the host's
- * commit and rollback hooks. SQLite tells a virtual table how each transaction that wrote to it
- * ends. So we keep an empty one in temp, and write no rows to it. */
+/* Registers the module that tells us when a transaction ends. */
 PRIVATE void watch_register(Call *call);
 
 /* Arranges for the open transaction's end to end the scopes that were opened inside it. */

@@ -1,7 +1,6 @@
 #include "scope/scope.h"
 
 #include "schema/install.h"
-#include "scope/directory.h"
 
 static const char VERSION[] = "0.1.0";
 
@@ -19,9 +18,7 @@ static void init_function(Call *call, const Args *args) {
   options_use_schema(call, &options[SCHEMA]);
 
   schema_begin_write(call);
-  if (options[SYSTEM].text && query_run(call, SQL(set_system_id), "t", options[SYSTEM].text)) {
-    directory_forget(call->conn);
-  }
+  if (options[SYSTEM].text) query_run(call, SQL(set_system_id), "t", options[SYSTEM].text);
   if (options[TASKS].flag) ready_tasks_create(call);
   sqlite3_result_int64(args->context, query_int(call, SQL(read_format), ""));
 }

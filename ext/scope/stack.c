@@ -36,8 +36,7 @@ static void pop(Scopes *scopes) {
 
 static void scopes_free(Scopes *scopes) {
   while (scopes->innermost) pop(scopes);
-  for (int i = 0; scopes->memo && i < MEMO_SIZE; i++) sqlite3_free(scopes->memo[i]);
-  sqlite3_free((void *)scopes->memo);
+  sqlite3_close(scopes->locked);
   sqlite3_free(scopes);
 }
 

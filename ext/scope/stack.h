@@ -16,13 +16,11 @@ typedef enum ScopeField {
 
 PRIVATE const char *scope_field_name(ScopeField field);
 
-enum { MEMO_SIZE = 1024 };
-
 typedef struct Scopes {
   struct Scope *innermost;
   sqlite3_int64 last_token;
-  bool watching; /* the open transaction will report its end; see scope.h */
-  char **memo;   /* MEMO_SIZE answers, or NULL; see directory.h */
+  bool watching;   /* the open transaction will report its end; see watch.c */
+  sqlite3 *locked; /* NULL until it is needed; see brief.h */
 } Scopes;
 
 /* Gives the connection its empty stack. */

@@ -3,9 +3,14 @@
 -- name: find_actor
 SELECT kind FROM {{schema}}.behalf_actors WHERE id = ?1
 
--- Its agent and its cause, with a tab between.
 -- export: find_session
-SELECT printf('%s{{tab}}%s', agent, cause) FROM {{schema}}.behalf_sessions WHERE id = ?1
+SELECT id FROM {{schema}}.behalf_sessions WHERE id = ?1
+
+-- A session's agent, its cause, and the session of the turn ?2 if that is another, between tabs.
+-- name: find_scope
+SELECT printf('%s{{tab}}%s{{tab}}%s', agent, cause,
+  (SELECT session FROM {{schema}}.behalf_turns WHERE id = ?2 AND session <> ?1))
+FROM {{schema}}.behalf_sessions WHERE id = ?1
 
 -- export: find_any_session
 SELECT id FROM {{schema}}.behalf_sessions WHERE id = ?1

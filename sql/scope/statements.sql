@@ -6,9 +6,17 @@ SELECT 1 WHERE {{extension_scope}} IS NOT NULL
 -- name: create_transaction_watch
 CREATE VIRTUAL TABLE IF NOT EXISTS temp.behalf_transaction USING behalf_watch
 
--- Writes nothing, but makes SQLite tell the table how the transaction ends. A table in temp takes
--- no lock for that, where an eponymous one would take the file's write lock.
--- name: watch_transaction
+-- Creating a table in temp marks every running statement to abort when it next opens a table.
+-- Creating an index marks them again, this time to be prepared anew only once they have finished.
+-- name: spare_reads
+CREATE TABLE IF NOT EXISTS temp.behalf_spare (unused);
+CREATE INDEX IF NOT EXISTS temp.behalf_spare_reads ON behalf_spare (unused)
+
+-- These two write nothing, but make SQLite tell the table how the transaction ends.
+-- name: watch_in_main
+INSERT INTO main.behalf_watch SELECT 1 WHERE 0
+
+-- name: watch_in_temp
 INSERT INTO temp.behalf_transaction SELECT 1 WHERE 0
 
 -- ?4 says whether a name was given.

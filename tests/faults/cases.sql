@@ -37,6 +37,11 @@ SELECT behalf_as('bot', 'ben', '{"origin":"web","intent":"move"}');
 SAVEPOINT unlocked;
 SELECT behalf_as('ben');
 
+-- as-writing
+SAVEPOINT locked;
+UPDATE behalf_actors SET name = name;
+SELECT behalf_as('ben');
+
 -- as-attached
 ATTACH ':memory:' AS aux;
 SELECT behalf_actor('eve', 'human', 'Eve', '{"schema":"aux"}');
