@@ -23,6 +23,7 @@ typedef struct RowCursor {
   Cleanup *prepared_mark;
   void *state;
   sqlite3_value *args[ROWS_MAX_ARGS];
+  sqlite3_stmt *list; /* the values for the source's `for_each` */
   sqlite3_stmt *stmt; /* NULL past the last row */
   sqlite3_int64 rowid;
 } RowCursor;
@@ -101,6 +102,16 @@ static const RowSource *source_of(const RowCursor *cursor) {
   return ((RowTable *)cursor->base.pVtab)->module.source;
 }
 
+static bool refill_rows(RowCursor *cursor) {
+  const RowSource *source = source_of(cursor);
+  Call *call = &cursor->call;
+  if (!call_ok(call)) return false;
+  if (!source->for_each) return source->refill && source->refill(call, cursor->state);
+  if (!query_row(call, cursor->list)) return false;
+  query_bind(call, cursor->stmt, "v", sqlite3_column_value(cursor->list, 0));
+  return call_ok(call);
+}
+
 static int rows_next(sqlite3_vtab_cursor *base) {
   RowCursor *cursor = (RowCursor *)base;
   const RowSource *source = source_of(cursor);
@@ -108,9 +119,7 @@ static int rows_next(sqlite3_vtab_cursor *base) {
   cursor->rowid++;
   bool (*step)(Call *, sqlite3_stmt *) = source->reports_faults ? query_sound_row : query_row;
   while (cursor->stmt && !step(call, cursor->stmt)) {
-    if (!call_ok(call) || !source->refill || !source->refill(call, cursor->state)) {
-      cursor->stmt = NULL;
-    }
+    if (!refill_rows(cursor)) cursor->stmt = NULL;
   }
   if (call->error) {
     sqlite3_free(base->pVtab->zErrMsg);
@@ -155,6 +164,10 @@ static int rows_filter(sqlite3_vtab_cursor *base, int plan, const char *plan_tex
     cursor->args[arg] = plan & (1 << arg) ? call_copy_value(call, argv[given++]) : NULL;
   }
   cursor->stmt = call_ok(call) ? source->start(call, cursor->state, cursor->args) : NULL;
+  if (cursor->stmt && source->for_each) {
+    cursor->list = cursor->stmt;
+    cursor->stmt = query(call, source->for_each, "");
+  }
   return rows_next(base);
 }
 

@@ -25,6 +25,10 @@ typedef struct RowSource {
   /* Optional. When the statement is done, binds it for more rows and returns true, if there are. */
   bool (*refill)(Call *call, void *state);
 
+  /* Optional. The statement of `start` then lists values, and the rows are those of this template
+   * with each value as ?1. That orders many rows without sorting them all. */
+  Sql for_each;
+
   /* The statement has one more column, for query_sound_row(). */
   bool reports_faults;
 } RowSource;

@@ -8,14 +8,15 @@ static sqlite3_stmt *start_effects(Call *call, void *state, sqlite3_value **args
                    .id = required_text(call, args[1], "the id"),
                    .session = optional_text(call, args[2], "the session")};
   target_locate(call, &target);
-  return target_query(call, &target, SQL(effects));
+  return target_query(call, &target, SQL(target_entries));
 }
 
 static const RowSource effects_source = {.name = "behalf_effects",
                                          .columns = SQL(effects_columns),
                                          .args = {"kind", "id", "in_session"},
                                          .required_args = 2,
-                                         .start = start_effects};
+                                         .start = start_effects,
+                                         .for_each = SQL(effect)};
 
 void effects_register(Call *call) {
   rows_register(call, &effects_source);

@@ -8,9 +8,9 @@ static void *prepare_history(Call *call, const char *table) {
 
 static sqlite3_stmt *start_history(Call *call, void *state, sqlite3_value **args) {
   const Subject *subject = state;
-  if (!args[1]) return query(call, SQL(table_history), "i", subject->table_id);
+  if (!args[1]) return query(call, SQL(changes_of_table), "i", subject->table_id);
   sqlite3_value *key = key_resolve(call, subject->keys, args[1], KEY_OF_ANY_ROW);
-  return query(call, SQL(row_history), "iv", subject->table_id, key);
+  return query(call, SQL(changes_of_row), "iv", subject->table_id, key);
 }
 
 static const RowSource history_source = {.name = "behalf_history",
@@ -18,7 +18,8 @@ static const RowSource history_source = {.name = "behalf_history",
                                          .args = {"table", "key"},
                                          .required_args = 1,
                                          .prepare = prepare_history,
-                                         .start = start_history};
+                                         .start = start_history,
+                                         .for_each = SQL(history_of_change)};
 
 void history_register(Call *call) {
   rows_register(call, &history_source);

@@ -19,6 +19,7 @@ static const struct {
   const char *names, *former;
 } rewordings[] = {
     {2, "behalf_log_cells", NEW_OBJECT},
+    {2, "behalf_cells", "9ecc4c8eced2dc78aff0fc69462567508bb3df7fe84ab0e01cd7507b6811d7ac"},
     {2, "behalf_leftovers", "5b1db4e62dd3be654c8d97aeaab187ad03a8445374bbbb368a4fdb36653d5676"},
     {2, "behalf_time_in_status",
      "c0426b0e849b7a73bf21c89bbc7c59a330f9d9b77720ec2658ef6a3068206c33"},

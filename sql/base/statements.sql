@@ -10,7 +10,7 @@ RELEASE behalf
 SELECT CASE WHEN json_valid(?1) THEN json_type(?1) END
 
 -- name: json_items
-SELECT type, value FROM json_each(?1)
+SELECT type, value FROM json_each(?1) ORDER BY key
 
 -- The type and the value of member ?2, and the object without it.
 -- name: json_take
@@ -40,7 +40,7 @@ SELECT key FROM json_each(?1)
 SELECT key, value, type FROM json_each(?1)
 
 -- export: array_values
-SELECT value FROM json_each(?1)
+SELECT value FROM json_each(?1) ORDER BY key
 
 -- export: value_as_text
 SELECT CAST(?1 AS TEXT)

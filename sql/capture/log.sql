@@ -46,9 +46,13 @@ FROM {{schema}}.behalf_log AS e WHERE seq = {{last_head_of_key ?1 ?2 $no_limit}}
 -- export: change_of(entry_seq)
 (SELECT seq FROM {{schema}}.behalf_log AS head WHERE seq <= {{entry_seq}} AND {{is_change head}} ORDER BY seq DESC)
 
--- The table `wanted`: the seqs of all that happened under the key ?2 of table ?1, and to each row
--- that came to it, back to that row's insert. Where a row left for another key, the change that took
--- it away is there too. A `stay` is the time that a row spent under one key.
+-- The seqs of the entries of table ?1, in order. Those of its changes are among them.
+-- export: changes_of_table
+SELECT seq FROM {{schema}}.behalf_log AS e INDEXED BY behalf_log_row WHERE table_id = ?1 ORDER BY seq
+
+-- The same for all that happened under the key ?2, and to each row that came to it, back to that
+-- row's insert. Where a row left for another key, the change that took it away is there too. A `stay`
+-- is the time that a row spent under one key.
 -- export: changes_of_row
 WITH RECURSIVE stay(row_key, first_seq, last_seq) AS (
   SELECT ?2, 0, {{no_limit}}
@@ -59,10 +63,9 @@ WITH RECURSIVE stay(row_key, first_seq, last_seq) AS (
       AND (op IN ({{INSERT}}, {{BASELINE}}) OR old_key IS NOT NULL)
     ORDER BY seq DESC LIMIT 1), e.seq - 1
   FROM {{entries_of_stay}} AND e.part = 0 AND e.old_key IS NOT NULL
-), wanted AS MATERIALIZED (
-  SELECT DISTINCT CASE e.op WHEN {{VACATE}} THEN {{head_before e.seq}} ELSE e.seq END AS seq
-  FROM {{entries_of_stay}} ORDER BY 1 LIMIT -1
 )
+SELECT DISTINCT CASE e.op WHEN {{VACATE}} THEN {{head_before e.seq}} ELSE e.seq END AS seq
+FROM {{entries_of_stay}} ORDER BY 1
 
 -- name: entries_of_stay
 stay CROSS JOIN {{schema}}.behalf_log AS e

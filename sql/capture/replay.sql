@@ -3,15 +3,21 @@
 -- The key of each live row, then its recorded columns. A table as wide as SQLite allows leaves no
 -- room for the key, so one column is spilled: it comes in the key's place, in a result row before.
 -- export: live_rows
+{{select_live}} {{order_of_live}}
+
+-- The same for the row whose key in history is ?1. A composite key does not spell a BLOB in a way
+-- that SQL can read back, so its columns are taken from the log where it has them.
+-- export: live_row
+{{select_live}} WHERE {{has_given_key}}{{#spilled}} {{order_of_live}}{{/}}
+
+-- name: select_live
 SELECT {{#spilled}}CASE WHEN half.is_spill THEN live.{{spilled}}
   ELSE {{key live}} END{{/}}{{^spilled}}{{key live}}{{/}}
   {{#live_cells}}, live.{{name}}{{/}}
 FROM {{schema}}.{{live_table}}{{#spilled}} CROSS JOIN (SELECT 1 AS is_spill UNION ALL SELECT 0) AS half{{/}}
 
--- The same for the row whose key in history is ?1. A composite key does not spell a BLOB in a way
--- that SQL can read back, so its columns are taken from the log where it has them.
--- export: live_row
-{{live_rows}} WHERE {{has_given_key}}
+-- name: order_of_live
+ORDER BY {{#rowid}}live.{{rowid}}{{/}}{{^rowid}}{{#keys|, }}live.{{name}}{{key_collation}}{{/}}{{/}}{{#spilled}}, half.is_spill DESC{{/}}
 
 -- export: has_given_key
 {{key live}} = +?1 COLLATE BINARY

@@ -1,8 +1,8 @@
 -- The changes of a turn, a session, an undo, or one change. ?1 is that kind and ?2 the id. For a
 -- turn, ?3 is its session, and ?4 says whether to count writes that named the turn and no session.
 
--- `ranges` has the runs of the log that are the target's, in order.
--- export: target_ranges
+-- `ranges` has the runs of the log that are the target's.
+-- name: target_ranges
 WITH RECURSIVE family(session, only_turn) AS (
   SELECT ?2, NULL WHERE ?1 = 'session'
   UNION SELECT ?3, ?2 WHERE ?1 = 'turn'
@@ -17,13 +17,13 @@ WITH RECURSIVE family(session, only_turn) AS (
   SELECT first_seq, {{end_of_run runs}} FROM runs
   UNION ALL SELECT seq, seq FROM {{schema}}.behalf_log WHERE ?1 = 'change' AND seq = ?2
   UNION ALL SELECT first_seq, last_seq FROM {{schema}}.behalf_undos WHERE ?1 = 'undo' AND id = ?2
-  ORDER BY 1 LIMIT -1
 )
 
+-- Its changes, oldest first.
 -- export: target_entries
 {{target_ranges}}
 SELECT seq, table_id, op FROM ranges CROSS JOIN {{schema}}.behalf_log AS e
-WHERE seq BETWEEN first_seq AND last_seq AND {{is_change e}}
+WHERE seq BETWEEN first_seq AND last_seq AND {{is_change e}} ORDER BY seq
 
 -- name: target_is_pruned
 {{target_ranges}}
@@ -58,4 +58,4 @@ WITH RECURSIVE each(session) AS (
     WHERE session IS NOT NULL
 )
 SELECT session FROM each WHERE EXISTS (SELECT 1 FROM {{schema}}.behalf_log_scopes
-  WHERE session = each.session AND turn = ?1) LIMIT 2
+  WHERE session = each.session AND turn = ?1) ORDER BY session LIMIT 2

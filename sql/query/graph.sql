@@ -1,55 +1,78 @@
--- behalf_graph. Each of the two questions picks changes, sessions and turns, and nodes_and_edges
--- describes them. The walks use UNION, so a cycle in a damaged file ends.
+-- behalf_graph. SQLite compiles a WITH table anew at each mention, which multiplies where they mention
+-- one another. So each table here is a statement of its own, which gives its rows as JSON, and the
+-- later statements take those: ?1 the changes, ?2 the sessions, ?3 the turns and ?4 the edges.
+--
+-- The walks use UNION, so a cycle in a damaged file ends.
 
--- ?1 is the session.
--- name: session_graph
-WITH RECURSIVE picked_change(seq, created_at, table_name, row_key, op, actor, cause, session, turn,
-  who, cells, prior) AS (
-  SELECT NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL WHERE 0
-), above(id) AS (
+-- Here ?1 is the session.
+-- name: sessions_around_session
+WITH RECURSIVE above(id) AS (
   SELECT ?1 {{graph_walk above id parent}}
 ), below(id) AS (
   SELECT ?1 {{graph_walk below parent id}}
 ), picked_session AS (
   SELECT id FROM above UNION SELECT id FROM below
-), {{graph_sessions}}, picked_turn AS (
-  SELECT t.session, t.id FROM picked_session AS p CROSS JOIN {{schema}}.behalf_turns AS t ON t.session = p.id
-), {{nodes_and_edges}}
+)
+{{pack_sessions}}
 
--- ?1 is the table's id and ?2 the key. `prior` is the change that made the version which this one
--- replaces: not always the one before it in the list, since a key can pass from row to row.
--- name: row_graph
-WITH RECURSIVE history AS MATERIALIZED (
-  {{row_history}}
-), cell AS MATERIALIZED (
-  SELECT seq, row_number() OVER (PARTITION BY seq) AS place, {{graph_short column_name}} || ': ' || CASE
-    WHEN masked OR column_name IN (
+-- name: turns_of_sessions
+WITH {{unpack_sessions}}, picked_turn AS (
+  SELECT t.session, t.id FROM session AS p
+  CROSS JOIN {{schema}}.behalf_turns AS t INDEXED BY behalf_turns_session ON t.session = p.id
+)
+{{pack_turns}}
+
+-- Here ?1 is the seq of one change, and ?2 its table's id. It gives one of the changes' rows. `prior`
+-- is the change that made the version which this one replaces: not always the one before it in the
+-- list, since a key can pass from row to row.
+-- name: graph_change
+WITH cell AS (
+  SELECT c.part, c.slot, c.name, h.op, {{old_cell}} AS old_value, {{new_cell}} AS new_value,
+    {{is_masked_cell}} AS masked, {{is_erased_cell}} AS erased
+  FROM {{change_at ?1}} AS h {{join_cells}}
+), line AS MATERIALIZED (
+  SELECT row_number() OVER (ORDER BY part, slot) AS place, op, {{graph_short name}} || ': ' || CASE
+    WHEN masked OR name IN (
       SELECT name FROM {{schema}}.behalf_columns
-        WHERE table_id = ?1 AND until IS NULL AND treatment <> 'record')
+        WHERE table_id = ?2 AND until IS NULL AND treatment <> 'record')
     THEN '(masked)'
     WHEN erased THEN CASE WHEN new_value IS NULL THEN '(erased)'
       ELSE '(erased) ' || char(8594) || ' ' || {{graph_value new_value}} END
     WHEN op = 'update' THEN {{graph_value old_value}} || ' ' || char(8594) || ' ' || {{graph_value new_value}}
     ELSE {{graph_value new_value}} END AS line
-  FROM history WHERE op <> 'delete'
-), summary AS MATERIALIZED (
-  SELECT seq, group_concat(line, char(10)) FILTER (WHERE place <= {{graph_cells}})
-    || CASE WHEN count(*) > {{graph_cells}} THEN char(10) || 'and ' || (count(*) - {{graph_cells}})
-      || ' more' ELSE '' END AS cells
-  FROM cell GROUP BY seq
-), picked_change AS MATERIALIZED (
-  SELECT c.seq, created_at, table_name, row_key, op, actor, cause, session, turn, who, cells,
-    CASE WHEN op IN ('update', 'delete') THEN {{last_head_of_key ?1 coalesce(c.old_row_key,c.row_key) c.seq}} END AS prior
-  FROM (SELECT DISTINCT seq FROM history) AS h CROSS JOIN {{schema}}.behalf_changes AS c ON c.seq = h.seq
-  LEFT JOIN summary ON summary.seq = h.seq
-), picked_session(id) AS (
-  SELECT session FROM picked_change WHERE session IS NOT NULL {{graph_walk picked_session id parent}}
-), {{graph_sessions}}, picked_turn(session, id) AS (
-  SELECT session, turn FROM picked_change WHERE turn IS NOT NULL
+  FROM cell
+)
+SELECT json_array(seq, created_at, {{graph_short table_name}} || ' ' || {{graph_value row_key}},
+  op, actor, cause, session, turn, {{graph_short who}},
+  (SELECT group_concat(line, char(10)) OVER (ORDER BY place {{whole_window}}) FROM line
+    WHERE place <= {{graph_cells}} AND op <> 'delete')
+    || CASE WHEN cells > {{graph_cells}} THEN char(10) || 'and ' || (cells - {{graph_cells}}) || ' more' ELSE '' END,
+  CASE WHEN op IN ('update', 'delete') THEN {{last_head_of_key ?2 coalesce(c.old_row_key,c.row_key) c.seq}} END)
+FROM {{change_at ?1}} AS c, (SELECT count(*) AS cells FROM line) WHERE cells > 0
+
+-- name: unpack_changes
+change(seq, created_at, subject, op, actor, cause, session, turn, who, cells, prior, name) AS MATERIALIZED (
+  SELECT *, {{graph_name change seq}} FROM (
+    SELECT {{item 0}} AS seq, {{item 1}}, {{item 2}}, {{item 3}}, {{item 4}}, {{item 5}}, {{item 6}},
+      {{item 7}}, {{item 8}}, {{item 9}}, {{item 10}} FROM json_each(?1)))
+
+-- name: item(index)
+json_extract(value, '$[{{index}}]')
+
+-- name: sessions_of_changes
+WITH RECURSIVE {{unpack_changes}}, picked_session(id) AS (
+  SELECT session FROM change WHERE session IS NOT NULL {{graph_walk picked_session id parent}}
+)
+{{pack_sessions}}
+
+-- name: turns_of_changes
+WITH RECURSIVE {{unpack_changes}}, {{unpack_sessions}}, picked_turn(session, id) AS (
+  SELECT session, turn FROM change WHERE turn IS NOT NULL
   UNION SELECT parent, turn FROM session WHERE turn IS NOT NULL
-  UNION SELECT t.session, t.parent FROM picked_turn AS p CROSS JOIN {{schema}}.behalf_turns AS t
-  WHERE t.id = p.id AND t.session = p.session AND t.parent IS NOT NULL
-), {{nodes_and_edges}}
+  UNION SELECT session, (SELECT parent FROM {{schema}}.behalf_turns WHERE id = p.id AND session = p.session)
+  FROM picked_turn AS p
+)
+{{pack_turns}}
 
 -- name: graph_walk(walk, near, far)
 {{graph_step $walk $near $far behalf_sessions}}
@@ -60,46 +83,63 @@ UNION SELECT s.{{far}} FROM {{walk}} AS w CROSS JOIN {{schema}}.{{table}} AS s
   WHERE s.{{near}} = w.id AND s.{{far}} IS NOT NULL
 
 -- A session that is the app's own has only its id.
--- name: graph_sessions
-session AS MATERIALIZED (
-  SELECT p.id, {{graph_name session p.id}} AS name, s.title, d.id IS NOT NULL AS deleted,
-    {{live_or_deleted cause}}, {{live_or_deleted agent}}, {{live_or_deleted parent}},
-    {{live_or_deleted relation}}, {{live_or_deleted turn}}, {{live_or_deleted created_at}}
-  FROM picked_session AS p
-  LEFT JOIN {{schema}}.behalf_sessions AS s ON s.id = p.id
-  LEFT JOIN {{schema}}.behalf_deleted_sessions AS d ON d.id = p.id
-)
+-- name: pack_sessions
+SELECT json_group_array(json_array(p.id, {{graph_name session p.id}}, {{short_line s.title}}, d.id IS NOT NULL,
+  {{live_or_deleted cause}}, {{live_or_deleted agent}}, {{live_or_deleted parent}},
+  {{live_or_deleted relation}}, {{live_or_deleted turn}}, {{live_or_deleted created_at}}))
+FROM picked_session AS p
+LEFT JOIN {{schema}}.behalf_sessions AS s ON s.id = p.id
+LEFT JOIN {{schema}}.behalf_deleted_sessions AS d ON d.id = p.id
+
+-- name: unpack_sessions
+session(id, name, title_line, deleted, cause, agent, parent, relation, turn, created_at) AS MATERIALIZED (
+  SELECT {{item 0}}, {{item 1}}, {{item 2}}, {{item 3}}, {{item 4}}, {{item 5}}, {{item 6}}, {{item 7}},
+    {{item 8}}, {{item 9}} FROM json_each(?2))
 
 -- name: live_or_deleted(field)
-coalesce(s.{{field}}, d.{{field}}) AS {{field}}
+coalesce(s.{{field}}, d.{{field}})
 
--- The nodes and then the edges, with the columns that ext/query/graph/model.c lists. Both are
--- grouped by `record`, their type in PROV. An edge leads from what came first to what followed from
--- it.
---
 -- A turn is ours only if its session matches too: an app's own turn ids can repeat, or equal ours.
--- name: nodes_and_edges
-turn AS MATERIALIZED (
-  SELECT p.id, p.session, {{turn_name p.session p.id}} AS name, t.parent, t.relation, t.number,
-    coalesce(t.outcome, t.phase) AS state, t.created_at, t.settled_at, s.agent, s.cause,
-    m.id AS message, m.sender, {{graph_name prompt m.seq}} AS prompt, CASE
+-- name: pack_turns
+SELECT json_group_array(json_array(id, session, {{turn_name session id}}, parent, relation, number, state,
+  created_at, settled_at, agent, cause, message, sender, {{graph_name prompt seq}}, {{graph_short words}}))
+FROM (
+  SELECT p.id, p.session, t.parent, t.relation, t.number, coalesce(t.outcome, t.phase) AS state,
+    t.created_at, t.settled_at, {{live_or_deleted agent}} AS agent, {{live_or_deleted cause}} AS cause,
+    m.id AS message, m.sender, m.seq, CASE
       WHEN m.status = 'erased' THEN '(erased)'
       WHEN m.seq IS NOT NULL THEN coalesce({{prompt_text}}, '(no text)') END AS words
   FROM picked_turn AS p
-  LEFT JOIN {{schema}}.behalf_turns AS t ON t.id = p.id AND t.session = p.session
-  LEFT JOIN session AS s ON s.id = t.session
-  LEFT JOIN {{schema}}.behalf_feed AS m ON m.seq = t.prompt_seq AND m.id = t.prompt
-), change AS MATERIALIZED (
-  SELECT *, {{graph_name change seq}} AS name, {{graph_short table_name}} || ' '
-    || {{graph_value row_key}} AS subject,
-    lag(seq) OVER (ORDER BY seq) AS previous
-  FROM picked_change
+  LEFT JOIN {{schema}}.behalf_turns AS t ON t.id = p.id AND +t.session = p.session
+  LEFT JOIN {{schema}}.behalf_sessions AS s ON s.id = t.session
+  LEFT JOIN {{schema}}.behalf_deleted_sessions AS d ON d.id = t.session
+  LEFT JOIN {{schema}}.behalf_feed AS m INDEXED BY behalf_feed_id ON m.id = t.prompt AND m.seq = t.prompt_seq
+  WHERE p.id IS NOT NULL LIMIT -1)
+
+-- name: unpack_all
+{{unpack_changes}}, {{unpack_sessions}},
+turn(id, session, name, parent, relation, number, state, created_at, settled_at, agent, cause, message,
+  sender, prompt, words) AS MATERIALIZED (
+  SELECT {{item 0}}, {{item 1}}, {{item 2}}, {{item 3}}, {{item 4}}, {{item 5}}, {{item 6}}, {{item 7}},
+    {{item 8}}, {{item 9}}, {{item 10}}, {{item 11}}, {{item 12}}, {{item 13}}, {{item 14}} FROM json_each(?3)
 ), work(name, actor, cause) AS (
   SELECT name, agent, cause FROM session
   UNION ALL SELECT name, agent, cause FROM turn
   UNION ALL SELECT name, actor, cause FROM change
-), edge(record, source, target, activity, caption, drawn) AS MATERIALIZED (
+)
+
+-- name: pack_edges
+WITH {{unpack_all}}, edge(record, source, target, activity, caption, drawn) AS (
   {{graph_edges}}
+)
+SELECT json_group_array(json_array(record, source, target, activity, caption, drawn)) FROM edge
+
+-- The nodes and then the edges, with the columns that ext/query/graph/model.c lists. Both are
+-- grouped by `record`, their type in PROV. An edge leads from what came first to what followed from
+-- it.
+-- name: nodes_and_edges
+WITH {{unpack_all}}, edge(record, source, target, activity, caption, drawn) AS MATERIALIZED (
+  SELECT {{item 0}}, {{item 1}}, {{item 2}}, {{item 3}}, {{item 4}}, {{item 5}} FROM json_each(?4)
 ), unnumbered(record, kind, name, id, type, label, started, ended, sort, rank) AS (
   {{graph_nodes}}
 ), node AS MATERIALIZED (
@@ -116,7 +156,7 @@ turn AS MATERIALIZED (
     b.name, e.activity
   FROM edge AS e CROSS JOIN node AS a ON a.name = e.source CROSS JOIN node AS b ON b.name = e.target
 )
-SELECT * FROM item ORDER BY is_edge, record IS NOT 'agent', record, number, target_number, activity
+SELECT * FROM item ORDER BY is_edge, record IS NOT 'agent', record, number, target_number, activity, label
 
 -- A picture shows a prompt inside its turn, and a version inside its change.
 -- name: graph_nodes
@@ -125,24 +165,24 @@ SELECT 'agent', 'actor', {{graph_name actor p.id}}, p.id, a.kind, {{actor_label 
   LEFT JOIN {{schema}}.behalf_actors AS a ON a.id = p.id WHERE p.id IS NOT NULL
   UNION ALL
   SELECT 'activity', 'session', name, id, CASE WHEN deleted THEN 'deleted' END,
-    'session ' || id || CASE WHEN deleted THEN ' (deleted)' ELSE '' END || {{short_line title}}
+    'session ' || id || CASE WHEN deleted THEN ' (deleted)' ELSE '' END || title_line
       || coalesce(char(10) || {{actor_label s.agent}}
         || CASE WHEN cause <> agent THEN ' for ' || {{actor_label s.cause}} ELSE '' END, ''),
     created_at, NULL, id, NULL
   FROM session AS s
   UNION ALL
   SELECT 'activity', 'turn', name, id, state, 'turn ' || id || coalesce(' (' || state || ')', '')
-    || {{short_line words}},
+    || coalesce(char(10) || words, ''),
     created_at, settled_at, session, number
   FROM turn
   UNION ALL
   SELECT 'activity', 'change', name, seq, op,
     op || ' ' || subject || coalesce(char(10) || cells, '')
-      || char(10) || 'by ' || coalesce({{graph_short who}}, '(unknown)'),
+      || char(10) || 'by ' || coalesce(who, '(unknown)'),
     created_at, created_at, NULL, seq
   FROM change
   UNION ALL
-  SELECT DISTINCT 'entity', 'prompt', prompt, message, NULL, {{graph_short words}}, NULL, NULL, NULL, NULL
+  SELECT DISTINCT 'entity', 'prompt', prompt, message, NULL, words, NULL, NULL, NULL, NULL
   FROM turn WHERE prompt IS NOT NULL
   UNION ALL
   SELECT 'entity', 'version', {{graph_name version seq}}, seq, NULL, subject
@@ -169,7 +209,7 @@ SELECT 'wasInformedBy', coalesce({{turn_name parent turn}}, {{graph_name session
     NULL, 0 FROM change
   UNION ALL SELECT 'wasInvalidatedBy', name, {{graph_name version prior}}, NULL, NULL, 0 FROM change
     WHERE op = 'delete'
-  UNION ALL SELECT NULL, {{graph_name change previous}}, name, NULL, 'then', 1 FROM change
+  UNION ALL SELECT NULL, lag(name) OVER (ORDER BY seq), name, NULL, 'then', 1 FROM change
   UNION ALL SELECT NULL, {{graph_name actor sender}}, name, NULL, 'sender', 1 FROM turn
   WHERE sender IS NOT cause AND sender IS NOT agent
   UNION ALL SELECT NULL, {{graph_name actor s.cause}}, s.name, NULL, 'cause', 1

@@ -10,25 +10,16 @@ row_key, column_name TEXT COLLATE NOCASE, value, seq BIGINT, created_at TIMESTAM
 -- name: attribution_columns
 actor TEXT, cause TEXT, session TEXT, turn TEXT, origin TEXT, who TEXT, masked BIGINT
 
--- Reads the changes of the table `wanted`, in its order.
--- name: cells_of_wanted
-SELECT c.seq, created_at, row_key, op, column_name, old_value, new_value,
-  actor, cause, session, turn, origin, who, masked, old_row_key, erased
-FROM wanted CROSS JOIN {{schema}}.behalf_cells AS c ON c.seq = wanted.seq
-
--- name: table_history
-WITH wanted AS MATERIALIZED (SELECT seq FROM {{schema}}.behalf_log WHERE table_id = ?1 ORDER BY seq LIMIT -1)
-{{cells_of_wanted}}
-
--- ?1 is the table's id, and ?2 the key.
--- name: row_history
-{{changes_of_row}}
-{{cells_of_wanted}}
+-- name: history_of_change
+SELECT h.seq, created_at, h.row_key, h.op, c.name, {{old_cell}}, {{new_cell}},
+  actor, cause, session, turn, origin, who, {{is_masked_cell}}, old_row_key, {{is_erased_cell}}
+FROM {{change_at ?1}} AS h {{join_cells}}
+ORDER BY c.part, c.slot
 
 -- One cell: its key, name and value, whether it is masked, and the seq of its last change or 0.
 -- name: blame_cell
 SELECT ?1, ?2, ?3, seq, created_at, actor, cause, session, turn, origin, who, ?4
-FROM {{schema}}.behalf_changes WHERE seq = ?5
+FROM {{change_at ?5}}
 UNION ALL
 SELECT ?1, ?2, ?3, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, ?4
 WHERE NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_log WHERE seq = ?5)

@@ -28,17 +28,24 @@ SELECT printf('%s at %s%s%s', CASE
     ELSE coalesce(who, 'An unknown actor') || CASE op WHEN 'insert' THEN ' inserted the row'
       WHEN 'delete' THEN ' deleted the row'
       ELSE coalesce((
-        SELECT ' changed ' || group_concat(column_name, ', ') || CASE
-          WHEN count(*) > 1 OR masked OR erased OR {{hidden_since}} THEN ''
+        SELECT ' changed ' || names || CASE
+          WHEN cells > 1 OR masked OR erased OR {{hidden_since}} THEN ''
           ELSE ' from ' || {{shown old_value}} || ' to ' || {{shown new_value}} END
-        FROM {{schema}}.behalf_cells
-          WHERE seq = ?1 AND column_name = coalesce(?2, column_name) COLLATE NOCASE AND NOT ?4),
+        FROM ({{changed_cells}})),
       CASE WHEN old_row_key IS NULL THEN ' replaced the row'
         ELSE ' changed the row''s key from ' || {{shown old_row_key}} || ' to '
           || {{shown row_key}} END) END END,
     substr(created_at, 1, 19), ', from ' || origin, ', undoing ' || undoes),
   session, turn, cause
-FROM {{schema}}.behalf_changes WHERE seq = ?1
+FROM {{change_at ?1}}
+
+-- One of those cells, with their number and all their names.
+-- name: changed_cells
+SELECT c.name AS column_name, {{old_cell}} AS old_value, {{new_cell}} AS new_value,
+  {{is_masked_cell}} AS masked, {{is_erased_cell}} AS erased,
+  count(*) OVER in_order AS cells, group_concat(c.name, ', ') OVER in_order AS names
+FROM {{change_at ?1}} AS h {{join_cells}} AND c.name = coalesce(?2, c.name) AND NOT ?4
+WINDOW in_order AS (ORDER BY c.part, c.slot {{whole_window}}) LIMIT 1
 
 -- name: hidden_since
 EXISTS (SELECT 1 FROM {{schema}}.behalf_columns AS hidden

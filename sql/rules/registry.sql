@@ -62,7 +62,7 @@ SELECT group_concat(quote({{converted atom}}), ', ') FROM json_each(?1) WHERE at
 
 -- The table, and its column, that a foreign key on column ?3 points to.
 -- name: foreign_target
-SELECT "table", "to" FROM pragma_foreign_key_list(?2, ?1) WHERE "from" = ?3 COLLATE NOCASE
+SELECT "table", "to" FROM pragma_foreign_key_list(?2, ?1) WHERE "from" = ?3 COLLATE NOCASE ORDER BY id
 
 -- The tables that are tracked or have rules.
 -- export: tables_in_care

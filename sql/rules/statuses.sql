@@ -21,7 +21,7 @@ WHERE {{is_uncopied}} AND EXISTS (SELECT 1 FROM {{schema}}.behalf_status_definit
 DELETE FROM {{schema}}.behalf_status_definitions WHERE rule = ?1
 
 -- name: user_of_statuses
-SELECT table_name FROM {{schema}}.behalf_status_columns WHERE statuses = ?1
+SELECT table_name FROM {{schema}}.behalf_status_columns WHERE statuses = ?1 ORDER BY table_name
 
 -- name: statuses_in_order
 SELECT name FROM {{schema}}.behalf_status_definitions WHERE rule = ?1

@@ -21,4 +21,4 @@ SELECT 1 FROM {{schema}}.sqlite_master WHERE type = 'table' AND name = ?1 COLLAT
 
 -- name: triggers_on_tables
 SELECT name FROM {{schema}}.sqlite_master
-WHERE type = 'trigger' AND tbl_name IN (SELECT value FROM json_each(?1))
+WHERE type = 'trigger' AND tbl_name IN (SELECT value FROM json_each(?1)) ORDER BY rowid

@@ -5,7 +5,7 @@
 SELECT name, type, wr, strict FROM pragma_table_list(?2) WHERE schema = ?1 COLLATE NOCASE
 
 -- export: table_columns
-SELECT name, type, "notnull", dflt_value, pk, hidden FROM pragma_table_xinfo(?2, ?1)
+SELECT name, type, "notnull", dflt_value, pk, hidden FROM pragma_table_xinfo(?2, ?1) ORDER BY cid
 
 -- name: unique_indexes
 SELECT list.name, list.origin = 'pk', stored.sql

@@ -1,5 +1,6 @@
 #include "query/functions.h"
 
+#include "base/json_list.h"
 #include "capture/subject.h"
 #include "conversation/conversation.h"
 #include "query/graph/model.h"
@@ -18,7 +19,21 @@ static GraphWriter *find_writer(Call *call, const char *format) {
 static Graph read_session_graph(Call *call, sqlite3_value *id) {
   const char *session = required_text(call, id, "the session");
   begin_read(call, SQL(find_any_session), "session", session);
-  return graph_read(call, query(call, SQL(session_graph), "t", session));
+  const char *sessions = query_text(call, SQL(sessions_around_session), "t", session);
+  const char *turns = query_text(call, SQL(turns_of_sessions), "kk", "[]", sessions);
+  return graph_read(call, "[]", sessions, turns);
+}
+
+/* A JSON array of the changes of the row that has that key. */
+static const char *read_changes(Call *call, sqlite3_int64 table_id, sqlite3_value *key) {
+  sqlite3_stmt *seqs = query(call, SQL(changes_of_row), "iv", table_id, key);
+  JsonList *changes = json_list_new(call);
+  while (query_row(call, seqs)) {
+    const char *change =
+        query_text(call, SQL(graph_change), "ii", sqlite3_column_int64(seqs, 0), table_id);
+    if (change) json_list_add_json(call, changes, change);
+  }
+  return json_list_text(call, changes);
 }
 
 static Graph read_row_graph(Call *call, const char *table, sqlite3_value *given) {
@@ -28,7 +43,10 @@ static Graph read_row_graph(Call *call, const char *table, sqlite3_value *given)
   const Subject *subject = subject_open(call, table);
   if (!subject) return (Graph){0};
   sqlite3_value *key = key_resolve(call, subject->keys, given, KEY_OF_ANY_ROW);
-  Graph graph = graph_read(call, query(call, SQL(row_graph), "iv", subject->table_id, key));
+  const char *changes = read_changes(call, subject->table_id, key);
+  const char *sessions = query_text(call, SQL(sessions_of_changes), "k", changes);
+  const char *turns = query_text(call, SQL(turns_of_changes), "kk", changes, sessions);
+  Graph graph = graph_read(call, changes, sessions, turns);
   if (!graph.nodes) {
     bool blob = sqlite3_value_type(given) == SQLITE_BLOB;
     call_error(call, "\"%s\" row %!.300Q has no history; check its key", table,

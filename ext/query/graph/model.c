@@ -52,7 +52,9 @@ static GraphEdge *read_edge(Call *call, sqlite3_stmt *stmt) {
   return edge;
 }
 
-Graph graph_read(Call *call, sqlite3_stmt *stmt) {
+Graph graph_read(Call *call, const char *changes, const char *sessions, const char *turns) {
+  const char *edges = query_text(call, SQL(pack_edges), "kkk", changes, sessions, turns);
+  sqlite3_stmt *stmt = query(call, SQL(nodes_and_edges), "kkkk", changes, sessions, turns, edges);
   Graph graph = {.call = call};
   GraphNode **node = &graph.nodes;
   GraphEdge **edge = &graph.edges;

@@ -35,8 +35,8 @@ typedef struct Graph {
   GraphEdge *edges;
 } Graph;
 
-/* Runs a statement that ends in the template nodes_and_edges. Use the graph only if call_ok(). */
-PRIVATE Graph graph_read(Call *call, sqlite3_stmt *stmt);
+/* Takes the JSON arrays that sql/query/graph.sql packs. Use the graph only if call_ok(). */
+PRIVATE Graph graph_read(Call *call, const char *changes, const char *sessions, const char *turns);
 
 /* A writer for each format. None ends its text with a newline. */
 PRIVATE void mermaid_write(sqlite3_str *out, const Graph *graph);

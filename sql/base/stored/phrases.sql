@@ -11,19 +11,19 @@ printf('%08x-%04x-7%03x-%04x-%012x', {{now}} >> 16,
 (SELECT
 
 -- export: as_text
-UNION ALL SELECT a_text FROM behalf_nothing)
+UNION ALL SELECT a_text FROM {{db}}behalf_nothing)
 
 -- export: as_bigint
-UNION ALL SELECT a_bigint FROM behalf_nothing)
+UNION ALL SELECT a_bigint FROM {{db}}behalf_nothing)
 
 -- export: as_timestamp
-UNION ALL SELECT a_timestamp FROM behalf_nothing)
+UNION ALL SELECT a_timestamp FROM {{db}}behalf_nothing)
 
 -- export: as_any
-UNION ALL SELECT a_value FROM behalf_nothing)
+UNION ALL SELECT a_value FROM {{db}}behalf_nothing)
 
 -- export: as_real
-UNION ALL SELECT a_real FROM behalf_nothing)
+UNION ALL SELECT a_real FROM {{db}}behalf_nothing)
 
 -- The type of an app's own keys and values. To SQLite, BLOB in a type means "store it as given". ODBC
 -- reads a type that it does not know as text, where with no type it would go by the first row.
@@ -39,6 +39,11 @@ ANY_BLOB
 
 -- export: id_rule
 must be text of 1 to 255 characters, with no control character
+
+-- Ends a window that has all of its partition. Before SQLite 3.44, a window's ORDER BY is the only
+-- way to ask for the order of group_concat().
+-- export: whole_window
+ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
 
 -- export: no_limit
 9223372036854775807

@@ -52,7 +52,7 @@ WHERE e.op <> {{UPDATE}} OR e.mask >> c.slot & 1;
 -- The first entry under a key of `e`'s table, after `from_seq`, that takes the row away or
 -- `overwrites`.
 -- name: ending_entry(from_key, from_seq, overwrites)
-(SELECT seq FROM behalf_log AS later
+(SELECT seq FROM behalf_log AS later INDEXED BY behalf_log_row
     WHERE later.table_id = e.table_id AND later.row_key = {{from_key}} AND later.seq > {{from_seq}}
       AND (later.op < 0 OR {{overwrites}}) ORDER BY seq)
 
@@ -78,13 +78,13 @@ EXISTS (SELECT 1 FROM behalf_log AS e WHERE e.seq = {{head}}.seq AND {{survives 
 
 -- Whether that row still has any value that the change gave it.
 -- export: any_cell_survives(head)
-EXISTS (SELECT 1 FROM behalf_log AS e CROSS JOIN behalf_columns AS c
-      WHERE e.seq >= {{head}}.seq AND e.seq < {{next_change $head}} AND c.table_id = e.table_id
+EXISTS (SELECT 1 FROM behalf_log AS e INDEXED BY behalf_log_row CROSS JOIN behalf_columns AS c
+      WHERE {{is_entry_of $head.table_id $head}} AND c.table_id = e.table_id
         AND c.part = e.part AND e.mask >> c.slot & 1 AND c.until IS NULL AND {{survives $changes_cell}})
 
 -- The insert of the row that the change `head` wrote; NULL if it was there before, or had another
 -- key.
 -- export: insert_of_row(head)
-(SELECT CASE op WHEN {{INSERT}} THEN seq END FROM behalf_log
+(SELECT CASE op WHEN {{INSERT}} THEN seq END FROM behalf_log INDEXED BY behalf_log_row
         WHERE table_id = {{head}}.table_id AND row_key = {{head}}.row_key AND seq < {{head}}.seq AND +part = 0
           AND (op IN ({{INSERT}}, {{BASELINE}}) OR old_key IS NOT NULL) ORDER BY seq DESC)
