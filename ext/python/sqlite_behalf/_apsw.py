@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import apsw
 
 from ._follower import Follower, combined
-from ._scope import CURRENT, Scope
+from ._scope import Scope, current_scope
 from ._statements import is_control, split, verb
 
 T = TypeVar("T")
@@ -64,7 +64,7 @@ class Cursor(apsw.Cursor):
         if is_control(statements) and all(map(is_control, filter(verb, split(statements)))):
             self.scope = None
             return self.follower.run_control(self.connection, execute)
-        self.scope = CURRENT.get()
+        self.scope = current_scope()
         with self.follower.lock:
             self.follower.doubt()  # `with db:` commits without a cursor.
             return self._step(execute)

@@ -9,7 +9,7 @@ from typing import Any, Literal
 from . import _sqlite3
 from ._follower import Follower
 from ._library import ExtensionUnavailable, can_load
-from ._scope import CURRENT, Scope, opening
+from ._scope import CURRENT, Scope, Source, opening
 
 
 class Block:
@@ -18,7 +18,7 @@ class Block:
     # Whether load() was given a plain sqlite3 connection, which only `on` can reach.
     plain_was_loaded = False
 
-    def __init__(self, scope: Scope | None, on: sqlite3.Connection | None = None) -> None:
+    def __init__(self, scope: Source, on: sqlite3.Connection | None = None) -> None:
         if on is not None and not hasattr(on, "create_aggregate"):  # sqlite3's, or a fork's
             raise TypeError(
                 "behalf: `on` takes a plain sqlite3 connection, not"
@@ -32,7 +32,7 @@ class Block:
         if self._exits:
             raise RuntimeError("behalf: this block is open already; make one for each `with`")
         with ExitStack() as exits:
-            if self._scope and self._plain:
+            if self._plain and isinstance(self._scope, Scope):
                 token = open_on_plain(self._plain, self._scope)
                 exits.callback(end_on_plain, self._plain, token)
             exits.callback(CURRENT.reset, CURRENT.set(self._scope))
@@ -42,7 +42,8 @@ class Block:
         exits, self._exits = self._exits, None
         assert exits
         exits.close()
-        if self._scope and not self._plain and self.plain_was_loaded and not Follower.any_exists:
+        needs_follower = isinstance(self._scope, Scope) and not self._plain
+        if needs_follower and self.plain_was_loaded and not Follower.any_exists:
             warnings.warn(
                 "behalf: this scope reached no connection; open the database with"
                 " sqlite_behalf.connect(), or name a plain sqlite3 connection with on=",

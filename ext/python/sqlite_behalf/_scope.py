@@ -1,6 +1,7 @@
 """The scope of the running task or thread. It reaches a connection only with a statement."""
 
 import json
+from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass
 
@@ -17,12 +18,16 @@ class Scope:
     intent: str | None = None
 
 
-CURRENT: ContextVar[Scope | None] = ContextVar("sqlite_behalf.scope", default=None)
+# A scope that can change while its block is open is a function, which each statement calls.
+Source = Scope | Callable[[], Scope | None] | None
+
+CURRENT: ContextVar[Source] = ContextVar("sqlite_behalf.scope", default=None)
 
 
 def current_scope() -> Scope | None:
     """The innermost scope of this task or thread, if it has one."""
-    return CURRENT.get()
+    source = CURRENT.get()
+    return source() if callable(source) else source
 
 
 def opening(scope: Scope) -> tuple[str, tuple[str | None, ...]]:

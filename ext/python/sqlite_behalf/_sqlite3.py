@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 from . import _library, _statements
 from ._acting import ActingRow
 from ._follower import Follower, combined
-from ._scope import CURRENT, Scope
+from ._scope import Scope, current_scope
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -43,7 +43,7 @@ class Cursor(sqlite3.Cursor):
         return self
 
     def executemany(self, sql: str, parameters: Iterable[Any], /) -> Self:
-        if CURRENT.get() and not self.connection.has_extension:
+        if current_scope() and not self.connection.has_extension:
             parameters = list(parameters)  # A generator could commit, and our row with it.
         self._start(super().executemany, sql, parameters)
         return self
@@ -54,9 +54,9 @@ class Cursor(sqlite3.Cursor):
         with db._follower.lock:
             if has_legacy_transactions(db):
                 Connection.commit(db)
-            if CURRENT.get() is None or (db.has_extension and not db.in_transaction):
+            if current_scope() is None or (db.has_extension and not db.in_transaction):
                 self._scope, self._rows = None, None
-                db._run(CURRENT.get(), super().executescript, script)
+                db._run(current_scope(), super().executescript, script)
                 db._follower.doubt()
                 return self
 
@@ -112,7 +112,7 @@ class Cursor(sqlite3.Cursor):
         if _statements.is_control(sql):
             db._run_control(execute, sql, parameters)
         elif db.has_extension or not _statements.changes_rows(sql):
-            self._scope = CURRENT.get()
+            self._scope = current_scope()
             db._run(self._scope, execute, sql, parameters)
         else:
             db._run(None, self._write_without_extension, execute, sql, parameters)
@@ -125,7 +125,7 @@ class Cursor(sqlite3.Cursor):
             if self.description:  # No transaction can commit while a write has rows to give.
                 self._rows = deque(sqlite3.Cursor.fetchall(self))
 
-        db, scope = self.connection, CURRENT.get()
+        db, scope = self.connection, current_scope()
         if scope is None:
             step()
             return

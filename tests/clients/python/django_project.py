@@ -10,7 +10,11 @@ def set_up():
     settings.configure(
         ALLOWED_HOSTS=["testserver"],
         DATABASES={"default": {"ENGINE": "django.db.backends.sqlite3"}},
-        INSTALLED_APPS=["django.contrib.contenttypes", "django.contrib.auth"],
+        INSTALLED_APPS=[
+            "django.contrib.contenttypes",
+            "django.contrib.auth",
+            "rest_framework.authtoken",
+        ],
         SECRET_KEY="for the tests",
         SESSION_ENGINE="django.contrib.sessions.backends.signed_cookies",
     )

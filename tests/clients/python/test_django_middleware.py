@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 from asgiref.sync import async_to_sync
+from django.apps import apps
 from django.contrib.auth import get_user_model
 from django.core.exceptions import ImproperlyConfigured
 from django.db import connection, models, transaction
@@ -84,7 +85,9 @@ def site(path, notes, either_way, monkeypatch):
     monkeypatch.setitem(connection.settings_dict, "OPTIONS", options)
     with override_settings(MIDDLEWARE=MIDDLEWARE, ROOT_URLCONF=__name__):
         with connection.schema_editor() as editor:
-            editor.create_model(get_user_model())
+            for model in apps.get_models():
+                if not model._meta.proxy:
+                    editor.create_model(model)
         yield
     connection.close()
 
