@@ -6,15 +6,17 @@ It writes plain SQL, so it works on a file that is set up even where the extensi
 import asyncio
 import json
 import os
-from collections.abc import AsyncIterator, Callable
+import sys
+from collections.abc import AsyncIterator, Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from contextvars import copy_context
 from typing import Any, TypeVar
 
-from agents import Agent, ModelResponse, RunContextWrapper, RunHooks, TResponseInputItem
+from agents import Agent, ModelResponse, RunConfig, RunContextWrapper, RunHooks, TResponseInputItem
 from agents.memory import SessionABC, SessionSettings
 
+from . import _items
 from ._blocks import Block, in_session
 from ._scope import Scope, current_scope
 from ._sqlite3 import connect
@@ -23,7 +25,7 @@ __all__ = ["BehalfSession", "UsageHooks"]
 
 T = TypeVar("T")
 
-LAST_MESSAGES = """SELECT id, role, format, content FROM behalf_conversations
+LAST_MESSAGES = """SELECT id, role, format, content, tool_call_id FROM behalf_conversations
   WHERE session = ? ORDER BY position DESC LIMIT ?"""
 ADD_MESSAGE = """INSERT INTO behalf_announce (session, role, content, provider_id, format)
   VALUES (?, ?, ?, ?, 'json')"""
@@ -41,9 +43,11 @@ class BehalfSession(SessionABC):
         cause: str | None = None,
         agent: str | None = None,
         title: str | None = None,
-        session_settings: SessionSettings | None = None,
+        session_settings: SessionSettings | dict[str, Any] | None = None,
     ) -> None:
         self.session_id = session_id
+        if isinstance(session_settings, dict):
+            session_settings = SessionSettings(**session_settings)
         self.session_settings = session_settings
         self._opened_by: dict[Scope | None, Scope | None] = {}  # by the open turn's scope
         self._db = connect(database, isolation_level=None, check_same_thread=False)
@@ -85,10 +89,11 @@ class BehalfSession(SessionABC):
             await asyncio.shield(self._call(self._settle, started, outcome))
 
     async def get_items(self, limit: int | None = None) -> list[TResponseInputItem]:
+        """A `limit` is exceeded rather than part a result from its call, or that from reasoning."""
         if limit is None and self.session_settings:
             limit = self.session_settings.limit
-        last = await self._call(self._last_items, -1 if limit is None else max(limit, 0))
-        return [item for _, item in reversed(last)]
+        items = [item for _, item in reversed(await self._call(self._last_items, -1))]
+        return items if limit is None else _items.window(items, limit)
 
     async def add_items(self, items: list[TResponseInputItem]) -> None:
         rows = [(self.session_id, *_message(item)) for item in items]
@@ -146,7 +151,7 @@ class BehalfSession(SessionABC):
     def _last_items(self, limit: int) -> list[tuple[str, Any]]:
         """Ids and items, newest first."""
         rows = self._db.execute(LAST_MESSAGES, (self.session_id, limit)).fetchall()
-        return [(id, _item(*message)) for id, *message in rows]
+        return [(id, _items.as_item(*message)) for id, *message in rows]
 
     def _pop(self) -> Any:
         last = self._last_items(2)
@@ -183,44 +188,48 @@ class BehalfSession(SessionABC):
 
 
 class UsageHooks(RunHooks[Any]):
-    """Give it to the runner as `hooks`, to record each call of the model as a request."""
+    """Give it to the runner as `hooks`, to record each call of the model as a request.
 
-    def __init__(self, session: BehalfSession) -> None:
+    `run_config` is needed only where other hooks call these, and so stand between them and the run.
+    """
+
+    def __init__(self, session: BehalfSession, *, run_config: RunConfig | None = None) -> None:
         self._session = session
-        self._carried: dict[int, list[TResponseInputItem]] = {}
+        self._run_config = run_config
+        self._started: dict[tuple[int, int], tuple[list[TResponseInputItem], str | None]] = {}
 
-    async def on_llm_start(
+    def on_llm_start(
         self,
         context: RunContextWrapper[Any],
         agent: Agent[Any],
         system_prompt: str | None,
         input_items: list[TResponseInputItem],
-    ) -> None:
-        self._carried[id(agent)] = list(input_items)
+    ) -> Coroutine[Any, Any, None]:
+        # The SDK does not give a hook the run's configuration, which can override the agent's
+        # model, so it is read from the caller. In a coroutine, the caller would be the event loop.
+        config = sys._getframe(1).f_locals.get("run_config")
+        if not isinstance(config, RunConfig):
+            config = self._run_config
+        model = (config and config.model) or agent.model
+        if model is None and config:
+            model = config.model_provider.get_model(None)
+        name = getattr(model, "model", model)
+        self._started[id(context), id(agent)] = (
+            list(input_items),
+            name if isinstance(name, str) else None,
+        )
+        return asyncio.sleep(0)
 
     async def on_llm_end(
         self, context: RunContextWrapper[Any], agent: Agent[Any], response: ModelResponse
     ) -> None:
-        model = getattr(agent.model, "model", agent.model)
-        await self._session._call(
-            self._session._add_request,
-            self._carried.pop(id(agent), []),
-            model if isinstance(model, str) else None,
-            response,
-        )
+        carried, model = self._started.pop((id(context), id(agent)), ([], None))
+        await self._session._call(self._session._add_request, carried, model, response)
 
 
 def _message(item: Any) -> tuple[str, str, str | None]:
-    """An item's role, content and provider's id. Calls, results and reasoning have no role."""
-    is_result = str(item.get("type")).endswith(("_output", "_response"))
-    role = item.get("role") or ("tool" if is_result else "assistant")
-    return role, json.dumps(item), item.get("id")
-
-
-def _item(role: str, format: str, content: str) -> Any:
-    """A message that another writer recorded may be bare text, or bare blocks."""
-    value = json.loads(content) if format == "json" else content
-    return value if isinstance(value, dict) else {"role": role, "content": value}
+    """An item's role, content and provider's id."""
+    return _items.role_of(item), _items.as_content(item), item.get("id")
 
 
 def _fingerprint(item: Any) -> str:
