@@ -2,6 +2,19 @@
 
 #include <string.h>
 
+/* This follows sqlite3GetToken() in SQLite's tokenize.c, which has changed twice. */
+enum { ARROWS_SINCE = 3038000, DIGIT_SEPARATORS_SINCE = 3046000 };
+
+/* White space may go on with a vertical tab, but cannot start with one. */
+#define SPACE " \t\r\n\f"
+#define ANY_SPACE SPACE "\v"
+#define DIGITS "0123456789"
+#define HEX_DIGITS DIGITS "abcdefABCDEF"
+
+static bool is_one_of(char c, const char *set) {
+  return c && strchr(set, c);
+}
+
 static bool is_digit(char c) {
   return c >= '0' && c <= '9';
 }
@@ -11,18 +24,26 @@ static bool is_word_char(char c) {
          (c & 0x80);
 }
 
+static bool is_blob(const char *text) {
+  return is_one_of(text[0], "xX") && text[1] == '\'';
+}
+
 /* The text after the first `closer`, or the end of the text. */
 static const char *text_past(const char *text, const char *closer) {
   const char *found = strstr(text, closer);
   return found ? found + strlen(closer) : text + strlen(text);
 }
 
+/* A byte order mark is white space wherever a token could start. */
 static const char *skip_space_and_comments(const char *sql) {
   for (;;) {
-    sql += strspn(sql, " \t\r\n\f");
-    if (sql[0] == '-' && sql[1] == '-') {
-      sql = text_past(sql, "\n");
-    } else if (sql[0] == '/' && sql[1] == '*') {
+    if (is_one_of(*sql, SPACE)) {
+      sql += strspn(sql, ANY_SPACE);
+    } else if (strncmp(sql, "\xef\xbb\xbf", 3) == 0) {
+      sql += 3;
+    } else if (sql[0] == '-' && sql[1] == '-') {
+      sql += strcspn(sql, "\n");
+    } else if (sql[0] == '/' && sql[1] == '*' && sql[2]) {
       sql = text_past(sql + 2, "*/");
     } else {
       return sql;
@@ -30,19 +51,67 @@ static const char *skip_space_and_comments(const char *sql) {
   }
 }
 
-Token token_first(const char *sql) {
-  const char *start = skip_space_and_comments(sql), *end = start;
-  if (*start == '\'' || *start == '"' || *start == '`') {
-    const char quote[] = {*start, 0};
-    while (*end == *start) end = text_past(end + 1, quote); /* a doubled quote goes on */
-  } else if (*start == '[') {
-    end = text_past(start, "]");
-  } else if (is_word_char(*start)) {
-    while (is_word_char(*end)) end++;
-  } else if (*start) {
-    end++;
+/* Each of these takes the start of a token, and returns its end. */
+
+static const char *past_word(const char *at) {
+  while (is_word_char(*at)) at++;
+  return at;
+}
+
+/* A doubled quote goes on. */
+static const char *past_quoted(const char *at) {
+  const char quote[] = {*at, 0};
+  while (*at == *quote) at = text_past(at + 1, quote);
+  return at;
+}
+
+static const char *past_number(const char *at) {
+  bool separators = sqlite3_libversion_number() >= DIGIT_SEPARATORS_SINCE;
+  if (at[0] == '0' && is_one_of(at[1], "xX") && is_one_of(at[2], HEX_DIGITS)) {
+    return separators ? past_word(at) : at + 2 + strspn(at + 2, HEX_DIGITS);
   }
-  return (Token){start, (int)(end - start)};
+  const char *digits = separators ? DIGITS "_" : DIGITS;
+  at += strspn(at, digits);
+  if (*at == '.') at += 1 + strspn(at + 1, digits);
+  if (is_one_of(at[0], "eE") && is_one_of(at[1], "+-") && is_digit(at[2])) at += 2;
+  return past_word(at);
+}
+
+/* As in Tcl, the name may hold "::", and end in "(...)". */
+static const char *past_named_parameter(const char *at) {
+  bool named = false;
+  for (at++; is_word_char(*at) || (at[0] == ':' && at[1] == ':'); at += *at == ':' ? 2 : 1) {
+    named |= *at != ':';
+  }
+  if (!named || *at != '(') return at;
+  at += strcspn(at, ANY_SPACE ")");
+  return at + (*at == ')');
+}
+
+static const char *past_punctuation(const char *at) {
+  static const char *const pairs[] = {"==", "<=", "<>", "<<", ">=", ">>", "!=", "||"};
+  for (size_t i = 0; i < COUNT(pairs); i++) {
+    if (at[0] == pairs[i][0] && at[1] == pairs[i][1]) return at + 2;
+  }
+  bool arrow = at[0] == '-' && at[1] == '>' && sqlite3_libversion_number() >= ARROWS_SINCE;
+  return arrow ? at + 2 + (at[2] == '>') : at + 1;
+}
+
+static const char *past_token(const char *at) {
+  if (!*at) return at;
+  if (is_blob(at)) return text_past(at + 2, "'");
+  if (is_digit(at[*at == '.'])) return past_number(at);
+  if (is_one_of(*at, "$@:#")) return past_named_parameter(at);
+  if (is_word_char(*at)) return past_word(at);
+  if (is_one_of(*at, "'\"`")) return past_quoted(at);
+  if (*at == '[') return text_past(at, "]");
+  if (*at == '?') return at + 1 + strspn(at + 1, DIGITS);
+  return past_punctuation(at);
+}
+
+Token token_first(const char *sql) {
+  const char *start = skip_space_and_comments(sql);
+  return (Token){start, (int)(past_token(start) - start)};
 }
 
 Token token_next(Token token) {
@@ -56,7 +125,8 @@ bool token_is(Token token, const char *text) {
 
 bool token_is_name(Token token) {
   char first = token.start[0];
-  return token.length > 0 && (strchr("\"`[", first) || (is_word_char(first) && !is_digit(first)));
+  if (token.length == 0 || is_digit(first) || first == '$' || is_blob(token.start)) return false;
+  return is_word_char(first) || is_one_of(first, "\"`[");
 }
 
 /* The character of the unquoted token that comes after `previous`, or its first if that is NULL.
@@ -70,7 +140,10 @@ static const char *unquoted_next(Token token, const char *previous) {
 }
 
 bool token_names(Token token, const char *name) {
-  if (!token_is_name(token)) return false;
+  return token_is_name(token) && token_spells(token, name);
+}
+
+bool token_spells(Token token, const char *name) {
   for (const char *c = NULL; (c = unquoted_next(token, c)); name++) {
     if (sqlite3_strnicmp(c, name, 1) != 0) return false;
   }

@@ -1,4 +1,4 @@
-/* Just enough of SQL's lexical rules to take stored CREATE statements apart. */
+/* SQL's tokens, cut exactly where the running SQLite cuts them. */
 #ifndef BEHALF_BASE_TOKEN_H
 #define BEHALF_BASE_TOKEN_H
 
@@ -9,8 +9,7 @@ typedef struct Token {
   int length; /* 0 at the end of the text */
 } Token;
 
-/* The first token in `sql`, past spaces and comments: a word, something quoted, or
- * one character. */
+/* The first token in `sql`, past white space and comments. */
 PRIVATE Token token_first(const char *sql);
 
 PRIVATE Token token_next(Token token);
@@ -23,6 +22,10 @@ PRIVATE bool token_is_name(Token token);
 
 /* Whether the token is that identifier, in any case, and in any of SQL's quotes or in none. */
 PRIVATE bool token_names(Token token, const char *name);
+
+/* The same for a place where only a name can stand, as after a dot. There a string is a name too.
+ */
+PRIVATE bool token_spells(Token token, const char *name);
 
 /* The name or the string that a token spells, without its quotes; "" on failure. */
 PRIVATE const char *token_unquote(Call *call, Token token);

@@ -1,17 +1,29 @@
 #include "schema/expression.h"
 
+/* After a dot, a string or a keyword is a column's name. Alone, it might be something else. */
+static bool needs_quotes_alone(Token token) {
+  return token.start[0] == '\'' || sqlite3_keyword_check(token.start, token.length);
+}
+
 const char *expression_between(Call *call, Token token, const char *end) {
   sqlite3_str *out = sqlite3_str_new(call->db);
   const char *previous_end = token.start;
+  bool qualified = false;
   for (Token next; token.length > 0 && token.start < end; token = next) {
     next = token_next(token);
-    if (token_is_name(token) && token_is(next, ".")) {
+    if (token_is(next, ".")) {
       next = token_next(next);
+      qualified = true;
       continue;
     }
     if (token.start != previous_end) sqlite3_str_appendchar(out, 1, ' ');
-    sqlite3_str_append(out, token.start, token.length);
+    if (qualified && needs_quotes_alone(token)) {
+      sqlite3_str_appendf(out, "\"%w\"", token_unquote(call, token));
+    } else {
+      sqlite3_str_append(out, token.start, token.length);
+    }
     previous_end = token.start + token.length;
+    qualified = false;
   }
   return call_take(call, out);
 }
@@ -27,9 +39,10 @@ Token expression_end(Token token, Token *last) {
 }
 
 bool expression_mentions(const char *expression, const char *column) {
+  Token before = {"", 0};
   for (Token token = token_first(expression ? expression : ""); token.length > 0;
-       token = token_next(token)) {
-    if (token_names(token, column)) return true;
+       token = token_next(before = token)) {
+    if ((token_is(before, ".") ? token_spells : token_names)(token, column)) return true;
   }
   return false;
 }

@@ -2,6 +2,29 @@
 
 #include "schema/expression.h"
 
+/* Whether the tokens from `token` up to `end` are a whole expression. In "a + desc" those before
+ * the last are not, so the last is a column and no sort order. Where an operand is due, any word
+ * but these is one; after an operand, a word is an operator, unless it is one of the endings. */
+static bool is_whole(Token token, Token end) {
+  static const char *const prefixes[] = {"NOT", "CASE", "WHEN", "DISTINCT", "FROM"};
+  bool whole = false;
+  for (; token.length > 0 && token.start < end.start; token = token_next(token)) {
+    Token last;
+    if (token_is(token, "(")) {
+      do token = expression_end(token_next(token), &last);
+      while (token_is(token, ","));
+      whole = true;
+    } else if (whole) {
+      whole = token_is(token, "END") || token_is(token, "ISNULL") || token_is(token, "NOTNULL") ||
+              token_is(token, "NOT") || token_is(token, "NULL");
+    } else {
+      whole = !strchr("+-~", token.start[0]);
+      for (size_t i = 0; i < COUNT(prefixes); i++) whole &= !token_is(token, prefixes[i]);
+    }
+  }
+  return whole;
+}
+
 /* Takes the expressions and the WHERE clause from a CREATE INDEX statement. */
 static void parse_definition(Call *call, Index *index, const char *sql) {
   Token token = token_first(sql);
@@ -9,7 +32,7 @@ static void parse_definition(Call *call, Index *index, const char *sql) {
   for (int i = 0; i < index->term_count; i++) {
     Token first = token_next(token), last;
     token = expression_end(first, &last);
-    bool ordered = token_is(last, "ASC") || token_is(last, "DESC");
+    bool ordered = (token_is(last, "ASC") || token_is(last, "DESC")) && is_whole(first, last);
     if (!index->terms[i].column) {
       index->terms[i].expression =
           expression_between(call, first, ordered ? last.start : token.start);

@@ -51,6 +51,11 @@ static Affinity affinity_of(const char *type, bool strict) {
   return AFFINITY_NUMERIC;
 }
 
+static bool is_only(const char *text, const char *keyword) {
+  Token token = token_first(text);
+  return token_is(token, keyword) && token_next(token).length == 0;
+}
+
 /* A column's default as an expression. After DEFAULT, and only there, a name is a string. */
 static const char *default_expression(Call *call, const char *text) {
   static const char *const keywords[] = {"NULL",         "TRUE",         "FALSE",
@@ -78,8 +83,7 @@ static void load_columns(Call *call, Table *table, bool strict) {
     column->generated = sqlite3_column_int(stmt, HIDDEN);
     column->key_position = sqlite3_column_int(stmt, KEY);
     const char *initial = query_column(call, stmt, DEFAULT);
-    if (initial && !token_is(token_first(initial), "NULL"))
-      column->initial = default_expression(call, initial);
+    if (initial && !is_only(initial, "NULL")) column->initial = default_expression(call, initial);
     column->initial_is_blank =
         initial && (strcmp(initial, "''") == 0 || strcmp(initial, "\"\"") == 0);
     if (column->not_null) column->fallback = column->initial;

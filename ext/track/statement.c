@@ -42,6 +42,8 @@ void statement_screen(Call *call, const char *sql) {
     call_error(call, "%s cannot be part of the script, which runs as one transaction; leave it out",
                refused[i]);
   }
+  /* A pragma acts as it is parsed, so it acts under EXPLAIN too. */
+  if (accept_word(&token, "EXPLAIN") && accept_word(&token, "QUERY")) accept_word(&token, "PLAN");
   if (accept_word(&token, "PRAGMA")) screen_pragma(call, token);
 }
 
