@@ -64,8 +64,12 @@ static void close_calls_function(Call *call, const Args *args) {
   const char *session = required_text(call, arg_value(args, 0), "the session");
   const char *id = args->count > 1 ? required_text(call, args->values[1], "the call's id") : NULL;
   begin_write_in_session(call, session);
-  sqlite3_result_int64(args->context, query_int(call, SQL(count_open_calls), "tt", session, id));
-  query_run(call, SQL(close_calls), "tt", session, id);
+  sqlite3_int64 open = query_int(call, SQL(count_open_calls), "tt", session, id);
+  sqlite3_result_int64(args->context, open);
+  if (!open) return;
+  /* The assistant's own results come first, so that none parts the user's from their calls. */
+  query_run(call, SQL(close_calls), "ttb", session, id, true);
+  query_run(call, SQL(close_calls), "ttb", session, id, false);
 }
 
 void message_register(Call *call) {

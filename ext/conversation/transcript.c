@@ -47,11 +47,12 @@ static bool is_instruction(const unsigned char *role) {
 
 static void context_function(Call *call, const Args *args) {
   enum { LAST, OMIT_SYSTEM };
-  enum { ROLE, ELEMENT };
+  enum { ROLE, ELEMENT, TO_MEND };
   Option options[] = {[LAST] = {.key = "last", .kind = OPTION_NUMBER},
                       [OMIT_SYSTEM] = {.key = "omit_system", .kind = OPTION_FLAG}};
   options_read(call, arg_value(args, 1), options, COUNT(options));
 
+  const char *session = required_text(call, arg_value(args, 0), "the session");
   sqlite3_stmt *messages =
       read_window(call, SQL(context), arg_value(args, 0), options[LAST].number);
   JsonList *elements = json_list_new(call);
@@ -59,7 +60,9 @@ static void context_function(Call *call, const Args *args) {
     if (options[OMIT_SYSTEM].flag && is_instruction(sqlite3_column_text(messages, ROLE))) continue;
     const char *element = (const char *)sqlite3_column_text(messages, ELEMENT);
     if (!element) call_out_of_memory(call);
-    json_list_add_json(call, elements, element);
+    sqlite3_int64 seq = sqlite3_column_int64(messages, TO_MEND);
+    const char *mended = seq ? query_text(call, SQL(mended_element), "ti", session, seq) : NULL;
+    if (!mended || *mended) json_list_add_json(call, elements, mended ? mended : element);
   }
   return_text(args, json_list_text(call, elements));
 }

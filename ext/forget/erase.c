@@ -106,10 +106,18 @@ static bool is_first(Call *call, const Erasure *erasure) {
   return !query_int(call, SQL(was_erased), "tt", erasure->kind, erasure->subject);
 }
 
+/* Returns whether any title went. While the plan has a row, clearing a title is no event. */
+static bool erase_titles(Call *call, Sql titles, const char *id) {
+  query_run(call, SQL(plan_titles), "");
+  bool erased = query_run(call, titles, "t", id) > 0;
+  query_run(call, SQL(unplan_titles), "");
+  return erased;
+}
+
 /* Each session that goes with the subject gets an event of its own. */
 static void add_session(Call *call, Erasure *erasure, const char *id) {
   query_run(call, SQL(plan_session), "t", id);
-  erasure->changed |= query_run(call, SQL(erase_family_titles), "t", id) > 0;
+  erasure->changed |= erase_titles(call, SQL(erase_family_titles), id);
   query_run(call, SQL(record_family_erased), "tbt", id, strcmp(erasure->kind, "actor") == 0,
             erasure->detail);
 }
@@ -125,7 +133,7 @@ static void plan_actor(Call *call, Erasure *erasure, const Option *options) {
   query_run(call, SQL(plan_actor), "t", id);
   erasure->changed = is_first(call, erasure);
   erasure->changed |= query_run(call, SQL(erase_name), "t", id) > 0;
-  erasure->changed |= query_run(call, SQL(erase_titles_for_cause), "t", id) > 0;
+  erasure->changed |= erase_titles(call, SQL(erase_titles_for_cause), id);
   if (!options[ERASE_SESSIONS].flag) return;
   Names sessions = query_names(call, SQL(sessions_for_cause), "t", id);
   for (const Name *session = sessions.first; session; session = session->next) {

@@ -37,6 +37,7 @@ static bool is_to_be_placed(const Store *store, const Claim *claim) {
 
 static void store_tool_blocks(const Store *store, const Message *message, const char *session) {
   for (const ToolBlock *tool = message->content.tools; tool; tool = tool->next) {
+    if (!tool_block_counts(tool, message->role, message->tool_call_id)) continue;
     char path[sizeof "$[2147483647]"];
     sqlite3_snprintf(sizeof path, path, tool->index < 0 ? "$" : "$[%d]", tool->index);
     query_run(store->call, SQL(import_tool_block), "ibkkbkkbk", message->seq, tool->index + 1,

@@ -16,7 +16,8 @@ typedef struct Why {
   sqlite3_stmt *live, *turn, *output;
   WhyStep *steps, **link; /* those not yet returned */
   int number;
-  bool absent; /* no live row has the key */
+  sqlite3_int64 seq; /* of the change that is being explained */
+  bool absent;       /* no live row has the key */
 } Why;
 
 /* Finds a cycle in a chain of ids, as Brent does. */
@@ -56,7 +57,7 @@ static const char *add_turn(Call *call, Why *why, const char *turn, const char *
   Chain chain = {0};
   for (bool told = false; turn && call_ok(call);) {
     chain_visit(call, &chain, "turn", turn);
-    query_bind(call, stmt, "tt", turn, session);
+    query_bind(call, stmt, "tti", turn, session, why->seq);
     if (!query_row(call, stmt)) {
       add_step(call, why, "turn", turn, absence(&chain));
       break;
@@ -97,6 +98,7 @@ static void add_chain(Call *call, Why *why, sqlite3_int64 seq, const char *colum
   if (!query_row(call, change)) return;
   WhyStep *step = add_step(call, why, "change", NULL, query_column(call, change, SUMMARY));
   if (step) step->seq = seq;
+  why->seq = seq;
   const char *session = query_column(call, change, SESSION),
              *cause = query_column(call, change, CAUSE);
   add_sessions(call, why, add_turn(call, why, query_column(call, change, TURN), session));

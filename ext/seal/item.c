@@ -5,22 +5,26 @@ typedef struct ItemKind {
   Sql fields;   /* see sql/seal/rows.sql */
   int erasable; /* how many of its fields */
   bool goes_with_session;
+  Sql credit; /* the actor and cause that format 2 added, or NULL */
 } ItemKind;
 
 static const ItemKind kinds[] = {
-    {"message", "behalf_feed", "the message with seq", SQL(fields_of_message), 3, true},
-    {"event", "behalf_events", "event", SQL(fields_of_event), 1, false},
-    {"kept", "behalf_kept", "kept value", SQL(fields_of_kept), 3, false},
-    {"turn", "behalf_turns", "turn", SQL(fields_of_turn), 0, false},
-    {"outcome", "behalf_turns", "the end of turn", SQL(fields_of_outcome), 0, false},
-    {"request", "behalf_requests", "request", SQL(fields_of_request), 0, false},
-    {"response", "behalf_requests", "the response to request", SQL(fields_of_response), 0, false},
-    {"session", "behalf_sessions", "session", SQL(fields_of_session), 0, false},
-    {"fork", "behalf_sessions", "the start of session", SQL(fields_of_fork), 0, true},
-    {"status", "behalf_status_events", "status event", SQL(fields_of_status), 0, false},
-    {"undo", "behalf_undos", "undo", SQL(fields_of_undo), 0, false},
-    {"erased", "behalf_erased", "erasure record", SQL(fields_of_erased), 0, false},
-    {"prune", "behalf_prunes", "prune", SQL(fields_of_prune), 0, false},
+    {"message", "behalf_feed", "the message with seq", SQL(fields_of_message), 3, true, NULL},
+    {"event", "behalf_events", "event", SQL(fields_of_event), 1, false, NULL},
+    {"kept", "behalf_kept", "kept value", SQL(fields_of_kept), 3, false, NULL},
+    {"turn", "behalf_turns", "turn", SQL(fields_of_turn), 0, false, SQL(credit_of_turn)},
+    {"outcome", "behalf_turns", "the end of turn", SQL(fields_of_outcome), 0, false,
+     SQL(credit_of_outcome)},
+    {"request", "behalf_requests", "request", SQL(fields_of_request), 0, false, NULL},
+    {"response", "behalf_requests", "the response to request", SQL(fields_of_response), 0, false,
+     NULL},
+    {"session", "behalf_sessions", "session", SQL(fields_of_session), 0, false,
+     SQL(credit_of_session)},
+    {"fork", "behalf_sessions", "the start of session", SQL(fields_of_fork), 0, true, NULL},
+    {"status", "behalf_status_events", "status event", SQL(fields_of_status), 0, false, NULL},
+    {"undo", "behalf_undos", "undo", SQL(fields_of_undo), 0, false, NULL},
+    {"erased", "behalf_erased", "erasure record", SQL(fields_of_erased), 0, false, NULL},
+    {"prune", "behalf_prunes", "prune", SQL(fields_of_prune), 0, false, NULL},
 };
 
 static const ItemKind *kind_of(Call *call, sqlite3_stmt *item) {
@@ -33,9 +37,9 @@ static const ItemKind *kind_of(Call *call, sqlite3_stmt *item) {
   return NULL;
 }
 
-/* Stands on the first row of the item's fields, or is NULL if what the item sealed is gone. */
-static sqlite3_stmt *find_fields(Call *call, const ItemKind *kind, sqlite3_stmt *item) {
-  sqlite3_stmt *fields = query(call, kind->fields, "v", sqlite3_column_value(item, ITEM_SUBJECT));
+/* Stands on the first row that `lookup` gives for the item, or is NULL if there is none. */
+static sqlite3_stmt *find_row(Call *call, Sql lookup, sqlite3_stmt *item) {
+  sqlite3_stmt *fields = query(call, lookup, "v", sqlite3_column_value(item, ITEM_SUBJECT));
   return query_row(call, fields) ? fields : NULL;
 }
 
@@ -46,24 +50,30 @@ static Hash commit_to_fields(Call *call, Sha256 *sha, const ItemKind *kind, sqli
   return sha256_finish(sha);
 }
 
-static Hash hash_rows(Call *call, Sha256 *sha, const ItemKind *kind, sqlite3_stmt *fields,
-                      const Hash *commitment) {
+/* A row with no credit hashes as it did in format 1. */
+static Hash hash_rows(Call *call, Sha256 *sha, const ItemKind *kind, sqlite3_stmt *item,
+                      sqlite3_stmt *fields, const Hash *commitment) {
   sha256_add(sha, "R", 1);
   if (kind->erasable) sha256_add(sha, commitment, sizeof *commitment);
   do {
     encode_columns(call, sha, fields, kind->erasable, sqlite3_column_count(fields));
   } while (query_row(call, fields));
+  sqlite3_stmt *credit = kind->credit ? find_row(call, kind->credit, item) : NULL;
+  if (credit) {
+    sha256_add(sha, "2", 1);
+    encode_columns(call, sha, credit, 0, sqlite3_column_count(credit));
+  }
   return sha256_finish(sha);
 }
 
 void item_seal(Call *call, Sha256 *sha, sqlite3_stmt *item) {
   const ItemKind *kind = kind_of(call, item);
   Cleanup *mark = call->cleanups;
-  sqlite3_stmt *fields = kind ? find_fields(call, kind, item) : NULL;
+  sqlite3_stmt *fields = kind ? find_row(call, kind->fields, item) : NULL;
   if (fields) {
     Salt salt = salt_new();
     Hash commitment = kind->erasable ? commit_to_fields(call, sha, kind, fields, &salt) : (Hash){0};
-    Hash hash = hash_rows(call, sha, kind, fields, &commitment);
+    Hash hash = hash_rows(call, sha, kind, item, fields, &commitment);
     const Text none = {0};
     query_run(call, SQL(store_hash), "ixxx", sqlite3_column_int64(item, ITEM_ID), BYTES_OF(hash),
               kind->erasable ? BYTES_OF(commitment) : none, kind->erasable ? BYTES_OF(salt) : none);
@@ -86,7 +96,7 @@ static bool is_intact(Call *call, Sha256 *sha, const ItemKind *kind, sqlite3_stm
       return false;
     }
   }
-  Hash hash = hash_rows(call, sha, kind, fields, &commitment);
+  Hash hash = hash_rows(call, sha, kind, item, fields, &commitment);
   return column_is_hash(call, item, ITEM_HASH, &hash);
 }
 
@@ -94,7 +104,7 @@ const char *item_fault(Call *call, Sha256 *sha, sqlite3_stmt *item) {
   const ItemKind *kind = kind_of(call, item);
   if (!kind) return NULL;
   Cleanup *mark = call->cleanups;
-  sqlite3_stmt *fields = find_fields(call, kind, item);
+  sqlite3_stmt *fields = find_row(call, kind->fields, item);
   bool sound = fields ? is_intact(call, sha, kind, item, fields)
                       : kind->goes_with_session && query_int(call, SQL(session_is_gone), "v",
                                                              sqlite3_column_value(item, ITEM_A));

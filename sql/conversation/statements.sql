@@ -14,8 +14,8 @@ VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 
 -- Whether the content ?1, with the role ?2 and the format ?3 or NULL, is taken for JSON and is none.
 -- name: content_is_malformed
-SELECT coalesce(?3, {{guessed_format}}) = 'json' AND json_valid(?1) IS NOT 1
-FROM (SELECT CAST(?1 AS TEXT) AS content, ?2 AS role) AS NEW
+SELECT coalesce(?3 = 'json', (SELECT {{has_marks m}} FROM {{evidence m NULL}})) AND json_valid(?1) IS NOT 1
+FROM (SELECT CAST(?1 AS TEXT) AS content, ?2 AS role) AS m
 
 -- name: tip
 SELECT message FROM {{schema}}.behalf_tips WHERE session = ?1
@@ -34,8 +34,10 @@ SELECT session FROM {{schema}}.behalf_requests WHERE id = ?1
 -- name: count_open_calls
 SELECT count(*) FROM {{schema}}.behalf_open_calls WHERE session = ?1 AND id = coalesce(?2, id)
 
+-- ?3 chooses the calls that the assistant itself answers, or the others.
 -- name: close_calls
-UPDATE {{schema}}.behalf_open_calls SET status = 'interrupted' WHERE session = ?1 AND id = coalesce(?2, id)
+UPDATE {{schema}}.behalf_open_calls SET status = 'interrupted'
+WHERE session = ?1 AND id = coalesce(?2, id) AND ({{role_of_result behalf_open_calls}} = 'assistant') = ?3
 
 -- name: start_turn
 INSERT INTO {{schema}}.behalf_turns (id, session, parent, relation, submit, after, created_at)

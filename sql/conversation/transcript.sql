@@ -6,18 +6,36 @@ position BIGINT, id TEXT, turn TEXT, role TEXT, sender TEXT, content TEXT, forma
 tool_call_id TEXT, created_at TIMESTAMP
 
 -- Session ?1, or its last ?2 messages. `floor` is the position to walk back to; each tool result
--- lowers it to its call. A step must go down by one, so a cycle ends the walk early.
+-- lowers it to its call, and an item that would come first lowers it to its reasoning. A step must go
+-- down by one, so a cycle ends the walk early.
 -- name: transcript_walk
 WITH RECURSIVE walk(seq, position, floor) AS (
-  SELECT m.seq, m.position, min({{lowest_wanted}}, {{earliest_call m ?1}})
+  SELECT m.seq, m.position, {{lowered $lowest_wanted}}
   FROM {{schema}}.behalf_heads AS head LEFT JOIN {{schema}}.behalf_feed AS m ON m.seq = {{tip_seq ?1}}
   WHERE head.session = ?1 AND head.message IS NOT NULL AND CAST(?2 AS INTEGER) IS NOT 0
   UNION ALL
-  SELECT m.seq, m.position, CASE WHEN floor = 1 THEN 1 ELSE min(floor, {{earliest_call m ?1}}) END
+  SELECT m.seq, m.position, {{lowered floor}}
   FROM walk CROSS JOIN {{schema}}.behalf_feed AS step CROSS JOIN {{schema}}.behalf_feed AS m
   WHERE step.seq = walk.seq AND walk.position > floor
     AND m.seq = {{previous step ?1 $no_limit}} AND m.position = walk.position - 1
 ), ordered AS MATERIALIZED (SELECT * FROM walk ORDER BY position LIMIT -1)
+
+-- name: lowered(floor)
+CASE WHEN {{floor}} = 1 THEN 1 ELSE min({{floor}}, {{earliest_call m ?1}},
+    coalesce(CASE WHEN m.position <= {{floor}} THEN {{reasoning_before m ?1}} END, {{floor}})) END
+
+-- The Responses API refuses an item without the reasoning that led to it. This is the position of the
+-- reasoning that opens the run of the assistant's items that `m` is in, or NULL.
+-- name: reasoning_before(m, session_id)
+(WITH RECURSIVE run(seq) AS (
+      SELECT {{m}}.seq UNION
+      SELECT {{previous item $session_id $no_limit}} FROM run CROSS JOIN {{db}}behalf_feed AS item
+      WHERE item.seq = run.seq AND {{item_type item}} <> 'reasoning')
+    SELECT item.position FROM run CROSS JOIN {{db}}behalf_feed AS item
+    WHERE item.seq = run.seq AND {{item_type item}} = 'reasoning')
+
+-- name: item_type(m)
+CASE WHEN {{m}}.role = 'assistant' AND {{m}}.format = 'json' THEN json_extract({{m}}.content, '$.type') END
 
 -- name: lowest_wanted
 max(m.position - coalesce(CAST(?2 AS INTEGER), m.position) + 1, 1)
@@ -41,30 +59,112 @@ printf('message "%s" follows "%s", which is %s{{damaged}}', m.id, m.after,
 {{transcript_walk}}
 SELECT m.position, {{transcript_fields}}, {{from_ordered}}
 
--- Each message as an element of an API's array. An object is one already, unless it is a tool's bare
--- output. What a user says cannot give itself another role.
+-- Each message as elements of an API's array: one, several with commas between them, or none. The
+-- content is judged again here, because its format may be the writer's word, or a sealed guess of an
+-- earlier release. What is not an API's structure for the message's role becomes a string.
 -- name: context
-{{transcript_walk}}
-SELECT m.role, CASE
-    WHEN {{is_element}} THEN json_patch(m.content, CASE
-      WHEN {{lacks role}} AND NOT {{lacks type}} THEN '{}'
-      WHEN {{lacks role}} OR m.role = 'user' THEN json_object('role', m.role)
-      WHEN m.tool_call_id IS NOT NULL THEN json_object('tool_call_id', m.tool_call_id) ELSE '{}' END)
-    WHEN m.tool_call_id IS NULL THEN json_object('role', m.role, 'content', {{bare_content}})
-    ELSE json_object('role', m.role, 'tool_call_id', m.tool_call_id, 'content', {{bare_content}}) END,
+{{transcript_walk}},
+erased_calls AS MATERIALIZED (
+  SELECT b.call_id FROM ordered AS w CROSS JOIN {{schema}}.behalf_feed AS m CROSS JOIN {{schema}}.behalf_tool_blocks AS b
+  WHERE m.seq = w.seq AND m.status = 'erased' AND b.seq = m.seq AND NOT b.is_result)
+SELECT m.role, (SELECT {{as_given}} FROM (SELECT m.tool_call_id AS answers, {{item_types}} AS item_types)),
+  CASE WHEN m.status = 'erased' OR {{closes_call}} OR EXISTS (SELECT 1 FROM {{schema}}.behalf_tool_blocks AS b
+    WHERE b.seq = m.seq AND b.is_result AND +b.call_id IN erased_calls) THEN m.seq END AS to_mend,
   {{from_ordered}}
 
--- name: bare_content
-CASE WHEN m.status = 'erased' THEN '(erased)'
-  WHEN m.format = 'json' AND json_type(m.content) IN ('array', 'text', 'null') THEN json(m.content)
-  ELSE m.content END
+-- name: closes_call
+m.status = 'interrupted' AND length(m.content) < 500 AND instr(m.content, {{interruption}})
 
--- name: is_element
-m.format = 'json' AND json_type(m.content) = 'object'
-      AND NOT (m.tool_call_id IS NOT NULL AND {{lacks role}} AND {{lacks call_id}} AND {{lacks tool_call_id}})
+-- name: message_with(body)
+CASE WHEN m.tool_call_id IS NULL THEN json_object('role', m.role, 'content', {{body}})
+      ELSE json_object('role', m.role, 'tool_call_id', m.tool_call_id, 'content', {{body}}) END
 
--- name: lacks(key)
-(json_type(m.content, '$.{{key}}') IS NULL)
+-- name: as_given
+coalesce(CASE WHEN m.format = 'json' THEN CASE json_type(m.content)
+      WHEN 'object' THEN (SELECT {{object_element}} FROM {{members m.content}})
+      WHEN 'array' THEN {{array_elements}}
+      WHEN 'text' THEN {{message_with json(m.content)}}
+      WHEN 'null' THEN CASE m.role WHEN 'assistant' THEN {{message_with NULL}} END END END,
+    {{message_with m.content}})
+
+-- A message keeps the role under which it was recorded, whatever role it claims. The assistant's
+-- items may be of types that are newer than item_types.
+-- name: object_element
+CASE
+        WHEN ambiguous OR claimed IS NOT json_extract(m.content, '$.role') THEN NULL
+        WHEN m.role = 'tool' AND NOT coalesce({{is_element m}}, 0) THEN NULL
+        WHEN kind GLOB '*tool_result' OR kind GLOB '*tool_use' OR kind IN ('text', 'image', 'thinking')
+          THEN json_object('role', CASE m.role WHEN 'tool' THEN 'user' ELSE m.role END, 'content', json_array(json(m.content)))
+        WHEN m.role = 'tool' THEN json_patch(m.content, CASE WHEN kind IS NOT NULL THEN '{}'
+          WHEN answers IS NULL THEN json_object('role', coalesce(claimed, 'tool'))
+          ELSE json_object('role', 'tool', 'tool_call_id', answers) END)
+        WHEN kind = 'message' AND json_type(m.content, '$.stop_reason') IS NOT NULL
+          THEN json_object('role', m.role, 'content', json_extract(m.content, '$.content'))
+        WHEN coalesce(kind, 'message') = 'message' AND speaks THEN json_patch(m.content, json_object('role', m.role))
+        WHEN coalesce(claimed, m.role) <> m.role THEN NULL
+        WHEN m.role = 'user' THEN CASE
+          WHEN {{is_element m}} OR kind IN ('item_reference', 'compaction', 'compaction_trigger') THEN json(m.content) END
+        WHEN coalesce(kind, claimed) IS NOT NULL OR members = 1 AND json_type(m.content, '$.id') = 'text'
+          THEN json(m.content) END
+
+-- A list of the Responses API's items is several elements. Anthropic takes tool results from the user.
+-- name: array_elements
+CASE
+        WHEN json_extract(m.content, '$[0].type') <> 'compaction' AND (
+          SELECT min(CASE item.type WHEN 'object' THEN (
+            SELECT coalesce(kind NOT GLOB '*tool_result' AND {{is_element m}}, 0) FROM {{members item.value}}) ELSE 0 END)
+          FROM json_each(m.content) AS item)
+          THEN substr(json(m.content), 2, length(json(m.content)) - 2)
+        WHEN NOT {{holds_blocks m}} THEN NULL
+        WHEN m.role <> 'tool' THEN {{message_with json(m.content)}}
+        WHEN {{only_results m $at_top}} THEN json_object('role', 'user', 'content', json(m.content))
+        WHEN json_array_length(m.content) > 0 THEN {{message_with json(m.content)}} END
+
+-- name: at_top
+'$'
+
+-- What stands in the context of session ?1 for announcement ?2; NULL if it stands as it is.
+--
+-- An API refuses a call without its result, and a result without its call. So an erased result
+-- becomes a stand-in in its call's shape, and the results of an erased call are left out. Format 1
+-- closed some calls with results in the wrong shape, so those get a stand-in too.
+-- name: mended_element
+WITH m AS (SELECT * FROM {{schema}}.behalf_feed WHERE seq = ?2),
+results AS MATERIALIZED (
+  SELECT min(b.ordinal) AS ordinal, b.call_id, (SELECT seq FROM ({{walk_to_call m ?1}})) AS asked_at
+  FROM m CROSS JOIN {{schema}}.behalf_tool_blocks AS b WHERE b.seq = m.seq AND b.is_result GROUP BY b.call_id),
+calls AS MATERIALIZED (
+  SELECT r.ordinal, r.call_id, b.shape, b.name, asked.status IS 'erased' AS erased
+  FROM results AS r CROSS JOIN {{schema}}.behalf_feed AS asked CROSS JOIN {{schema}}.behalf_tool_blocks AS b
+  WHERE asked.seq = r.asked_at AND b.seq = asked.seq AND b.call_id = r.call_id AND NOT b.is_result
+  GROUP BY r.call_id),
+stand_ins AS MATERIALIZED (
+  SELECT ordinal, {{role_of_result call}} AS speaker,
+    {{failed_result call json_quote(call.call_id) $words_of_stand_in}} AS result
+  FROM m CROSS JOIN calls AS call WHERE NOT erased AND (m.status = 'erased' OR {{closes_call}})),
+other_blocks AS MATERIALIZED (
+  SELECT block.key AS ordinal, block.value
+  FROM m CROSS JOIN json_each(CASE WHEN m.format = 'json' AND m.tool_call_id IS NULL THEN m.content END,
+    CASE WHEN {{trimmed m.content}} GLOB '{*' THEN '$.content' ELSE '$' END) AS block
+  WHERE CASE block.type WHEN 'object' THEN typeof(block.key) = 'integer'
+    AND (m.role <> 'tool' OR json_extract(block.value, '$.type') = 'tool_result')
+    AND coalesce(json_extract(block.value, '$.tool_use_id'), '') NOT IN (SELECT call_id FROM calls WHERE erased) END)
+SELECT CASE
+  WHEN EXISTS (SELECT 1 FROM stand_ins) THEN (
+    SELECT group_concat(CASE WHEN result GLOB '[[]*' THEN json_object('role', speaker, 'content', json(result))
+      ELSE json(result) END) OVER {{in_order}} FROM stand_ins)
+  WHEN m.status = 'erased' THEN CASE WHEN m.role = 'tool' OR m.role = 'user' AND EXISTS (SELECT 1 FROM results)
+    THEN '' ELSE json_object('role', m.role, 'content', '(erased)') END
+  WHEN EXISTS (SELECT 1 FROM calls WHERE erased) THEN coalesce((
+    SELECT json_object('role', CASE m.role WHEN 'tool' THEN 'user' ELSE m.role END,
+      'content', json('[' || group_concat(value) OVER {{in_order}} || ']')) FROM other_blocks), '') END
+FROM m
+
+-- name: words_of_stand_in
+CASE m.status WHEN 'erased' THEN '"(erased)"' ELSE {{interruption}} END
+
+-- name: in_order
+(ORDER BY ordinal ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)
 
 -- name: carried_messages
 WITH RECURSIVE walk(seq, position, place, remaining, session, as_of, wanted) AS (
@@ -81,6 +181,13 @@ SELECT place, {{transcript_fields}},
   CASE WHEN m.seq IS NULL THEN printf('message "%s" is missing, out of place or in a cycle{{damaged}}', wanted) END AS fault
 FROM ordered AS w LEFT JOIN {{schema}}.behalf_feed AS m ON m.seq = w.seq
 
+-- The seq of the announcement that was the prompt of the turn `t` when the change `seq` was made.
+-- export: prompt_at(t, seq)
+(SELECT kept FROM (
+    SELECT CAST(detail AS INTEGER) AS kept, after_seq FROM {{db}}behalf_events
+    WHERE kind = 'revise_prompt' AND subject = {{t}}.id AND after_seq >= {{seq}}
+    UNION ALL SELECT {{t}}.prompt_seq, {{no_limit}}) ORDER BY after_seq LIMIT 1)
+
 -- For behalf_why and behalf_graph. The words of the message `m`; NULL if it has none. In JSON they
 -- are the message's own text blocks, and not a tool's input or result.
 -- export: prompt_text
@@ -95,17 +202,20 @@ CASE WHEN m.format = 'json' AND json_valid(m.content) THEN (
 -- conversation and between its branches, so the call is found by walking back to it.
 -- name: earliest_call(m, session_id)
 coalesce((
-    SELECT min((
-      WITH RECURSIVE back(seq) AS (
-        SELECT {{m}}.seq UNION
-        SELECT {{previous passed $session_id $no_limit}} FROM back CROSS JOIN {{db}}behalf_feed AS passed
-        WHERE passed.seq = back.seq AND NOT {{makes_call passed}})
-      SELECT asked.position FROM back CROSS JOIN {{db}}behalf_feed AS asked
-      WHERE asked.seq = back.seq AND {{makes_call asked}}))
+    SELECT min((SELECT position FROM ({{walk_to_call $m $session_id}})))
     FROM {{db}}behalf_tool_blocks AS b WHERE b.seq = {{m}}.seq AND b.is_result AND EXISTS (
       SELECT 1 FROM {{db}}behalf_tool_blocks
       WHERE session IN {{sessions_in_sight $session_id}} AND call_id = b.call_id
         AND is_result = 0)), {{m}}.position)
+
+-- The announcement that makes the call which the block `b` of announcement `m` answers.
+-- name: walk_to_call(m, session_id)
+WITH RECURSIVE back(seq) AS (
+        SELECT {{m}}.seq UNION
+        SELECT {{previous passed $session_id $no_limit}} FROM back CROSS JOIN {{db}}behalf_feed AS passed
+        WHERE passed.seq = back.seq AND NOT {{makes_call passed}})
+      SELECT caller.seq, caller.position FROM back CROSS JOIN {{db}}behalf_feed AS caller
+      WHERE caller.seq = back.seq AND {{makes_call caller}}
 
 -- name: makes_call(entry)
 EXISTS (SELECT 1 FROM {{db}}behalf_tool_blocks

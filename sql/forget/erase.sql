@@ -60,6 +60,12 @@ UNION ALL SELECT id FROM {{schema}}.behalf_deleted_sessions WHERE cause = ?1
 -- name: erase_name
 UPDATE {{schema}}.behalf_actors SET name = NULL WHERE id = ?1 AND name IS NOT NULL
 
+-- name: plan_titles
+INSERT INTO {{schema}}.behalf_erasing (kind, subject) VALUES ('titles', 0)
+
+-- name: unplan_titles
+DELETE FROM {{schema}}.behalf_erasing WHERE kind = 'titles'
+
 -- name: erase_titles(condition)
 UPDATE {{schema}}.behalf_sessions AS s SET title = NULL WHERE title IS NOT NULL AND {{condition}}
 
@@ -84,11 +90,11 @@ s.id IN (
     AND (instr(m.content, nullif(rtrim(quoting.title, '. ' || char(8230)), ''))
       OR instr(quoting.title, nullif(m.content, ''))))
 
--- The block of a result that the option tool_call_id named was never part of the content. Between
--- statements, notes are only what ignored writes have left behind.
+-- Of a tool call or result, what pairs the two stays. Between statements, notes are only what ignored
+-- writes have left behind.
 -- name: erase_planned_texts
 DELETE FROM {{schema}}.behalf_notes;
-DELETE FROM {{schema}}.behalf_tool_blocks WHERE seq IN {{planned message}} AND ordinal >= 0;
+UPDATE {{schema}}.behalf_tool_blocks SET name = NULL, is_error = NULL, path = NULL WHERE seq IN {{planned message}};
 UPDATE {{schema}}.behalf_merges SET content = ''
 WHERE message IN (SELECT id FROM {{schema}}.behalf_feed WHERE seq IN {{planned message}});
 UPDATE {{schema}}.behalf_feed SET content = '', format = 'text', status = 'erased' WHERE seq IN {{planned message}};

@@ -53,16 +53,16 @@ EXISTS (SELECT 1 FROM {{schema}}.behalf_columns AS hidden
               AND hidden.treatment <> 'record'
               AND coalesce(hidden.until + 1, ?1) >= ?1)
 
--- Turn ?1 of session ?2, if it is ours.
+-- Turn ?1 of session ?2, if it is ours, with its prompt as it stood at change ?3.
 -- name: why_turn
 SELECT printf('Turn %d, %s%s', t.number, coalesce(t.outcome, t.phase), ', ' || CASE t.relation
   WHEN 'retry' THEN 'a retry of ' ELSE 'an edit of ' END || t.parent),
-  t.prompt, CASE WHEN m.seq IS NULL THEN 'The prompt was deleted with its session'
-    WHEN m.status = 'erased' THEN 'The prompt was erased'
+  t.prompt, CASE WHEN m.status = 'erased' OR {{prompt_at t ?3}} IS NULL THEN 'The prompt was erased'
+    WHEN m.seq IS NULL THEN 'The prompt was deleted with its session'
     ELSE coalesce({{display_name m.sender}}, 'Someone')
       || coalesce(': "' || {{excerpt $prompt_text 200}} || '"', ' sent a prompt with no text') END,
   t.parent, t.relation = 'retry', t.session
-FROM {{schema}}.behalf_turns AS t LEFT JOIN {{schema}}.behalf_feed AS m ON m.seq = t.prompt_seq
+FROM {{schema}}.behalf_turns AS t LEFT JOIN {{schema}}.behalf_feed AS m ON m.seq = {{prompt_at t ?3}}
 WHERE t.id = ?1 AND t.session = coalesce(?2, t.session)
 
 -- name: why_session

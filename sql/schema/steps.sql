@@ -5,3 +5,15 @@
 -- To format 2: the file says which revision its triggers and views have.
 -- name: step_1
 INSERT OR REPLACE INTO {{schema}}.behalf_meta VALUES ('revision', 1);
+
+-- To format 2: who made each session, and who started and settled each turn. For the rows that are
+-- there already, that is unknown.
+-- name: step_2
+ALTER TABLE {{schema}}.behalf_sessions ADD COLUMN created_by TEXT;
+ALTER TABLE {{schema}}.behalf_sessions ADD COLUMN created_for TEXT;
+ALTER TABLE {{schema}}.behalf_deleted_sessions ADD COLUMN created_by TEXT;
+ALTER TABLE {{schema}}.behalf_deleted_sessions ADD COLUMN created_for TEXT;
+ALTER TABLE {{schema}}.behalf_turns ADD COLUMN started_by TEXT;
+ALTER TABLE {{schema}}.behalf_turns ADD COLUMN started_for TEXT;
+ALTER TABLE {{schema}}.behalf_turns ADD COLUMN settled_by TEXT;
+ALTER TABLE {{schema}}.behalf_turns ADD COLUMN settled_for TEXT;

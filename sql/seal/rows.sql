@@ -38,6 +38,24 @@ SELECT cause, agent, parent, relation, turn, tool_call, created_at FROM {{schema
 -- name: fields_of_fork
 SELECT at FROM {{schema}}.behalf_sessions WHERE id = ?1
 
+-- Who made a session, or started or settled a turn. Format 1 lacks the columns, and there their names
+-- find the NULLs of the outer query.
+-- name: credit_of_session
+{{credit behalf_sessions created}} UNION ALL {{credit behalf_deleted_sessions created}}
+
+-- name: credit_of_turn
+{{credit behalf_turns started}}
+
+-- name: credit_of_outcome
+{{credit behalf_turns settled}}
+
+-- name: credit(table, act)
+SELECT * FROM (
+  SELECT (SELECT {{act}}_by FROM {{schema}}.{{table}} WHERE id = ?1) AS actor,
+    (SELECT {{act}}_for FROM {{schema}}.{{table}} WHERE id = ?1) AS cause
+  FROM (SELECT NULL AS {{act}}_by, NULL AS {{act}}_for))
+WHERE coalesce(actor, cause) IS NOT NULL
+
 -- name: fields_of_status
 SELECT created_at, table_name, op, name, label, color, position, protected, names,
   actor, cause, session, turn, origin

@@ -10,6 +10,8 @@ namespace eval differences {
       {FROM main\.behalf_meta } {\d+'?$}
     {behalf_uninstall counts internal objects}
       {^SELECT behalf_uninstall\(} {"objects":\d+}
+    {Anthropic's tool results are the user's in a context, even if they were recorded as a tool's}
+      {^SELECT behalf_context\(} {"role":"(tool|user)"(?=,"content":\[\{"type":"tool_result")}
     {the release writes an infinite key as Inf, which is not JSON}
       {^SELECT behalf_undo\(} {(Inf|9\.0e\+999)(?=,"(problem|action)")}
   }
@@ -18,6 +20,18 @@ namespace eval differences {
   # statements, and a pattern for the release's wrong outcome. If such a statement writes on either
   # build, the files differ from then on, so the rest of that program is not compared.
   variable CORRECTED {
+    {the release's context parts erased tool calls from their results, which an API refuses}
+      {^SELECT behalf_context\(} {"\(erased\)"}
+    {and so does its window of the last messages}
+      {behalf_transcript ?\(.*, \d+\)} {'erased'}
+  }
+
+  # The rows that are compared, of views in which the release has wrong ones. It forgets that an erased
+  # result answered its call.
+  variable ROWS {
+    behalf_tool_calls {session NOT IN (SELECT session FROM behalf_feed WHERE status = 'erased')}
+    behalf_open_calls {NOT EXISTS (SELECT 1 FROM behalf_conversations
+      WHERE session = behalf_open_calls.session AND position > behalf_open_calls.position AND status = 'erased')}
   }
 
   proc is_corrected {step} {

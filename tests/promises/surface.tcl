@@ -89,6 +89,7 @@ namespace eval surface {
   proc select {name {rest ""} {schema main}} {
     variable columns
     if {$name eq "behalf_meta"} {set rest "WHERE key = 'format'"}
+    if {[dict exists $::differences::ROWS $name]} {set rest "WHERE [dict get $::differences::ROWS $name]"}
     return "SELECT [spelling [dict get $columns $name]] FROM $schema.$name $rest"
   }
 }

@@ -72,6 +72,11 @@ RECORDS: dict[str, tuple[tuple[Value, ...], str]] = {
     "erased": ((), "SELECT event, kind, subject, cells FROM behalf_erased WHERE id = :id"),
     "prune": ((), "SELECT pruned_before, last_seq, remainder FROM behalf_prunes WHERE id = :id"),
 }
+CREDITS = {
+    "session": ("created", ("behalf_sessions", "behalf_deleted_sessions")),
+    "turn": ("started", ("behalf_turns",)),
+    "outcome": ("settled", ("behalf_turns",)),
+}
 
 
 class TamperedError(Exception):
@@ -175,7 +180,16 @@ class Verifier:
         else:
             require(commitment == sha(salt, enc(*erasable)), name)
         others = (enc(*row[len(blank) :]) for row in rows)
-        require(item_hash == sha(b"R", commitment, *others), name)
+        require(item_hash == sha(b"R", commitment, *others, self.credit(kind, subject)), name)
+
+    def credit(self, kind, subject):
+        act, tables = CREDITS.get(kind, ("", ()))
+        for table in tables:
+            if self.row("SELECT 1 FROM pragma_table_info(?) WHERE name = ?", table, f"{act}_by"):
+                who = self.row(f"SELECT {act}_by, {act}_for FROM {table} WHERE id = ?", subject)
+                if who not in (None, (None, None)):
+                    return b"2" + enc(*who)
+        return b""
 
     def copy_holds(self, kind, subject, copies, seal):
         _, _, last_seq, _, last_event = seal

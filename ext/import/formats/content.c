@@ -6,25 +6,52 @@ bool closes_with(const Json *string, const char *suffix) {
          memcmp(string->start + string->length - 1 - length, suffix, length) == 0;
 }
 
+static bool is_result_type(const Json *type) {
+  static const char *const others[] = {"tool_search_output", "program_output",
+                                       "mcp_approval_response", NULL};
+  return closes_with(type, "tool_result") || closes_with(type, "_call_output") ||
+         json_is_any(type, others);
+}
+
+/* The member that has the id of the call which a block of that type makes or answers. */
+static const Json *id_of_call(const Json *block, const Json *type) {
+  const Json *call_id = json_get(block, "call_id");
+  if (closes_with(type, "tool_result")) return json_get(block, "tool_use_id");
+  if (json_is(type, "mcp_approval_response")) return json_get(block, "approval_request_id");
+  if (closes_with(type, "tool_use") || json_is(type, "mcp_approval_request") ||
+      (json_is(type, "local_shell_call_output") && !json_is_string(call_id))) {
+    return json_get(block, "id");
+  }
+  return closes_with(type, "_call") || json_is(type, "program") || is_result_type(type) ? call_id
+                                                                                        : NULL;
+}
+
 static ToolBlock *read_tool_block(Arena *arena, const Json *block, int index) {
-  const Json *type = json_get(block, "type"), *call_id = json_get(block, "call_id");
-  const Json *answers = json_get(block, "tool_use_id");
-  bool is_use = closes_with(type, "tool_use"), is_item = json_is_string(call_id);
-  const Json *id = json_is_string(answers) ? answers
-                   : is_item               ? call_id
-                   : is_use                ? json_get(block, "id")
-                                           : NULL;
+  const Json *type = json_get(block, "type"), *id = id_of_call(block, type);
   ToolBlock *tool = json_is_string(id) ? arena_alloc(arena, sizeof *tool) : NULL;
   if (!tool) return NULL;
 
   const Json *name = json_get(block, "name"), *is_error = json_get(block, "is_error");
   tool->call_id = json_text(arena, id).start;
-  tool->is_result = id == answers || closes_with(type, "_output");
-  tool->shape = is_item ? json_text(arena, type).start : is_use ? "tool_use" : "tool_calls";
-  tool->name = json_is_string(name) ? json_text(arena, name).start : is_item ? tool->shape : NULL;
-  tool->is_error = is_error && !json_is_null(is_error) ? json_is_true(is_error) : -1;
+  tool->is_result = is_result_type(type);
+  tool->shape = closes_with(type, "tool_result") ? "tool_calls" : json_text(arena, type).start;
+  if (json_is_string(name)) {
+    tool->name = json_text(arena, name).start;
+  } else {
+    tool->name = json_is_string(json_get(block, "call_id")) ? tool->shape : NULL;
+  }
+  if (is_error && !json_is_null(is_error)) {
+    tool->is_error = json_is_true(is_error);
+  } else {
+    tool->is_error = tool->is_result && json_is(json_get(block, "status"), "failed") ? 1 : -1;
+  }
   tool->index = index;
   return tool;
+}
+
+bool tool_block_counts(const ToolBlock *tool, const char *role, const char *answers) {
+  return (tool->is_result || strcmp(role, "assistant") == 0) &&
+         (!answers || (tool->call_id && strcmp(tool->call_id, answers) == 0));
 }
 
 Content content_read(Arena *arena, const Json *value) {

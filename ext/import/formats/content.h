@@ -15,6 +15,10 @@ typedef struct ToolBlock {
   struct ToolBlock *next;
 } ToolBlock;
 
+/* Whether a block is a call or a result in a message of that role. Only the assistant makes calls,
+ * and a message that is said to answer the call `answers`, which may be NULL, answers no other. */
+PRIVATE bool tool_block_counts(const ToolBlock *tool, const char *role, const char *answers);
+
 typedef struct Content {
   Text text;
   bool is_json;

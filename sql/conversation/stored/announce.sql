@@ -96,13 +96,16 @@ RAISE(ABORT, 'behalf: this id belongs to a message with another role; use a new 
 -- name: content
 coalesce(NEW.content, (SELECT content FROM behalf_feed WHERE seq = {{latest_seq NEW.id}}))
 
+-- name: answered_call
+coalesce(NEW.tool_call_id, (SELECT tool_call_id FROM behalf_feed WHERE seq = {{latest_seq NEW.id}}))
+
 -- name: draft_announcement
 INSERT INTO behalf_draft (seq, base, format, status, turn)
   VALUES ({{feed_clock}} + 1, {{latest_seq NEW.id}},
     coalesce(NEW.format,
       (SELECT format FROM behalf_feed
         WHERE seq = {{latest_seq NEW.id}} AND content = coalesce(NEW.content, content)),
-      {{guessed_format}}),
+      {{guessed_format NEW $answered_call}}),
     {{canonical_outcome NEW.status}},
     CASE NEW.turn WHEN '' THEN {{live_turn NEW.session}} ELSE NEW.turn END);
   {{find_tool_blocks}}
@@ -179,6 +182,15 @@ INSERT INTO behalf_feed (seq, id, session, turn, role, sender, {{described}},
   UPDATE behalf_heads SET message = {{announced id}}, pin = NULL
   WHERE session = NEW.session AND (message = {{announced id}} OR (SELECT base IS NULL FROM behalf_draft));
 
+  -- The changes so far were made under the prompt as it stood, so that announcement is kept, and an
+  -- event says how far the log had come.
+  INSERT INTO behalf_new_event SELECT 'revise_prompt', t.id, t.prompt_seq FROM behalf_turns AS t
+  WHERE NEW.role = 'user' AND t.session = NEW.session AND t.phase <> 'settled' AND t.prompt = {{announced id}}
+    AND {{has_changes_since_revision t}};
+  UPDATE behalf_heads SET held = max(held, (SELECT base FROM behalf_draft))
+  WHERE session = NEW.session AND (SELECT kind = 'revise_prompt' AND detail = (SELECT base FROM behalf_draft)
+    FROM behalf_events ORDER BY id DESC LIMIT 1);
+
   -- A turn's prompt is its first user message, and follows that message until the turn settles.
   UPDATE behalf_turns SET prompt = {{announced id}}, prompt_seq = (SELECT seq FROM behalf_draft)
   WHERE NEW.role = 'user' AND session = NEW.session AND phase <> 'settled'
@@ -188,6 +200,15 @@ INSERT INTO behalf_feed (seq, id, session, turn, role, sender, {{described}},
   DELETE FROM behalf_feed WHERE seq = (
     SELECT base FROM behalf_draft WHERE NOT merging AND base > (SELECT held FROM behalf_heads
       WHERE session = NEW.session));
+
+-- Whether the turn or a sub-agent of it has made changes, and the log has grown since the last time
+-- that its prompt was kept. A writer may have named the turn without its session.
+-- name: has_changes_since_revision(t)
+NOT EXISTS (SELECT 1 FROM behalf_events WHERE kind = 'revise_prompt' AND subject = {{t}}.id AND after_seq = {{newest_seq}})
+    AND (EXISTS (SELECT 1 FROM behalf_log_scopes WHERE session IS NULL AND turn = {{t}}.id)
+      OR EXISTS (SELECT 1 FROM behalf_log_scopes WHERE session = {{t}}.session AND turn = {{t}}.id)
+      OR EXISTS (WITH RECURSIVE agents(session, only_turn) AS (SELECT {{t}}.session, {{t}}.id {{add_sub_agents agents $nothing}})
+        SELECT 1 FROM agents CROSS JOIN behalf_log_scopes AS s WHERE only_turn IS NULL AND s.session = agents.session))
 
 -- name: final_sender
 CASE WHEN d.merging THEN was.sender ELSE d.sender END

@@ -41,7 +41,7 @@ WHEN NOT EXISTS (SELECT 1 FROM behalf_requests WHERE id = NEW.request AND as_of 
 {{refuse_edit behalf_request_runs}}
 {{no_update_or_delete behalf_request_runs}}
 
--- The list in hand, while it is cut into runs; empty between statements.
+-- The list in hand, while it is cut into runs; empty between statements. Position 0 is for turns.sql.
 CREATE TABLE {{schema}}.behalf_listed (position INTEGER PRIMARY KEY, id TEXT, after TEXT);
 
 CREATE TRIGGER {{schema}}.behalf_requests_insert BEFORE INSERT ON behalf_requests

@@ -3,7 +3,8 @@
 -- export: sessions_schema
 -- '' stands for "left out", which NULL cannot: NULL is an unknown cause, or no message or turn. The
 -- insert fills it in, so no stored row has it. A fork shares its parent's messages up to `at`. A
--- sub-agent was started by `tool_call` in its parent's `turn`.
+-- sub-agent was started by `tool_call` in its parent's `turn`. `created_by` and `created_for` are the
+-- actor and the cause of the scope that made the session.
 CREATE TABLE {{schema}}.behalf_sessions (
   id TEXT PRIMARY KEY,
   cause TEXT DEFAULT '',
@@ -14,7 +15,9 @@ CREATE TABLE {{schema}}.behalf_sessions (
   turn TEXT DEFAULT '',
   tool_call TEXT,
   title TEXT,
-  created_at TIMESTAMP DEFAULT ({{now_text}})
+  created_at TIMESTAMP DEFAULT ({{now_text}}),
+  created_by TEXT,
+  created_for TEXT
 ) WITHOUT ROWID;
 
 CREATE INDEX {{schema}}.behalf_sessions_parent ON behalf_sessions (parent, turn) WHERE parent IS NOT NULL;
@@ -28,7 +31,9 @@ CREATE TABLE {{schema}}.behalf_deleted_sessions (
   relation TEXT,
   turn TEXT,
   tool_call TEXT,
-  created_at TIMESTAMP
+  created_at TIMESTAMP,
+  created_by TEXT,
+  created_for TEXT
 ) WITHOUT ROWID;
 {{append_only behalf_deleted_sessions id}}
 
@@ -68,12 +73,14 @@ BEGIN
     agent = coalesce(agent, (SELECT id FROM behalf_actors WHERE kind = 'system')),
     at = {{starting_point}},
     turn = {{spawning_turn}},
-    created_at = {{given_time}}
+    created_at = {{given_time}},
+    (created_by, created_for) = (SELECT actor, cause FROM behalf_scope)
   WHERE id = NEW.id;
   {{start_conversation}}
   {{note_unsealed session}}
 END;
 
+-- A session has a head once it is filled in.
 CREATE TRIGGER {{schema}}.behalf_sessions_update BEFORE UPDATE ON behalf_sessions
 BEGIN
   SELECT RAISE(ABORT, 'behalf: a session''s cause never changes; fork it to work for someone else')
@@ -83,13 +90,23 @@ BEGIN
     OR NEW.parent IS NOT OLD.parent OR NEW.relation IS NOT OLD.relation
     OR NEW.at IS NOT OLD.at AND OLD.at IS NOT '' OR NEW.turn IS NOT OLD.turn AND OLD.turn IS NOT ''
     OR NEW.tool_call IS NOT OLD.tool_call
-    OR NEW.created_at IS NOT coalesce(strftime({{time_format}}, OLD.created_at), NEW.created_at);
+    OR NEW.created_at IS NOT coalesce(strftime({{time_format}}, OLD.created_at), NEW.created_at)
+    OR (NEW.created_by, NEW.created_for) IS NOT (OLD.created_by, OLD.created_for)
+      AND EXISTS (SELECT 1 FROM behalf_heads WHERE session = OLD.id);
+END;
+
+-- The event does not quote the title, so erasing the title leaves no copy. An erasure has its own event.
+CREATE TRIGGER {{schema}}.behalf_sessions_retitle AFTER UPDATE OF title ON behalf_sessions
+WHEN NEW.title IS NOT OLD.title AND {{outside_erasure}}
+BEGIN
+  INSERT INTO behalf_new_event VALUES ('retitle_session', OLD.id, NULL);
 END;
 
 CREATE TRIGGER {{schema}}.behalf_sessions_delete AFTER DELETE ON behalf_sessions
 BEGIN
   INSERT INTO behalf_deleted_sessions
-  VALUES (OLD.id, OLD.cause, OLD.agent, OLD.parent, OLD.relation, OLD.turn, OLD.tool_call, OLD.created_at);
+  VALUES (OLD.id, OLD.cause, OLD.agent, OLD.parent, OLD.relation, OLD.turn, OLD.tool_call, OLD.created_at,
+    OLD.created_by, OLD.created_for);
   {{end_conversation}}
   INSERT INTO behalf_new_event VALUES ('delete_session', OLD.id, NULL);
 END;

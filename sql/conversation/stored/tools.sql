@@ -2,7 +2,8 @@
 
 -- export: tools_schema
 -- A call or a result in an announcement. Its input or output stays in the content, in the object at
--- `path`; that is NULL where the content as a whole is the result.
+-- `path`; that is NULL where the content as a whole is the result. An erased message keeps the ids and
+-- shapes of its blocks, so that calls and results still pair up.
 CREATE TABLE {{schema}}.behalf_tool_blocks (
   seq BIGINT,
   ordinal BIGINT,
@@ -28,8 +29,8 @@ SELECT
   {{typed}} {{block_value call asked}} {{as_text}} AS input,
   {{typed}} {{block_value result answered}} {{as_text}} AS result,
   {{typed}} answered.seq IS NULL {{as_bigint}} AS open,
-  {{typed}} CASE WHEN answered.seq IS NULL THEN 'open' WHEN answered.status = 'interrupted' THEN 'interrupted'
-    WHEN result.is_error THEN 'failed' ELSE 'completed' END {{as_text}} AS status,
+  {{typed}} CASE WHEN answered.seq IS NULL THEN 'open'
+    WHEN answered.status IN ('interrupted', 'erased') THEN answered.status WHEN result.is_error THEN 'failed' ELSE 'completed' END {{as_text}} AS status,
   asked.id AS message,
   answered.id AS result_message,
   asked.created_at
@@ -49,7 +50,7 @@ LEFT JOIN behalf_feed AS answered ON answered.seq = (
 LEFT JOIN behalf_tool_blocks AS result ON result.seq = answered.seq AND result.ordinal = (
   SELECT min(ordinal) FROM behalf_tool_blocks
     WHERE seq = answered.seq AND call_id = call.call_id AND is_result)
-WHERE call.is_result = 0 AND {{is_latest asked}};
+WHERE call.is_result = 0 AND asked.status IS NOT 'erased' AND {{is_latest asked}};
 
 -- The calls in each live conversation, inherited ones too, that nothing later in it answers. An API
 -- refuses such a conversation, so setting `status` closes a call with a result in its own shape.
@@ -58,7 +59,7 @@ CREATE VIEW {{schema}}.behalf_open_calls AS
 SELECT head.session, call.call_id AS id, call.name, asked.id AS message, asked.position, call.shape,
   {{typed}} 'open' {{as_text}} AS status
 FROM behalf_heads AS head CROSS JOIN behalf_tool_blocks AS call CROSS JOIN behalf_feed AS asked
-WHERE asked.seq = call.seq AND (call.seq, call.ordinal) IN ({{live_walk head.session 1}}
+WHERE asked.seq = call.seq AND asked.status IS NOT 'erased' AND (call.seq, call.ordinal) IN ({{live_walk head.session 1}}
   SELECT seq, ordinal FROM (
     SELECT b.seq, b.ordinal, b.is_result, max(2 * m.position + b.is_result)
     FROM walk CROSS JOIN behalf_tool_blocks AS b CROSS JOIN behalf_feed AS m
@@ -70,58 +71,111 @@ BEGIN
   SELECT RAISE(ABORT, 'behalf: an open call can only be set to ''interrupted''; record its result as a message')
   WHERE NEW.status IS NOT 'interrupted';
   INSERT INTO behalf_announce (session, role, status, format, content)
-  VALUES (OLD.session, CASE OLD.shape WHEN 'tool_use' THEN 'user' ELSE 'tool' END, 'interrupted', 'json',
-    printf(CASE OLD.shape
-      WHEN 'tool_use' THEN '[{"type":"tool_result","tool_use_id":%s,"is_error":true,"content":%s}]'
-      WHEN 'tool_calls' THEN '{"role":"tool","tool_call_id":%s,"content":%s}'
-      ELSE '{"call_id":%s,"output":%s,"type":"%s_output"}' END,
-      {{json_string OLD.id}}, '"The tool call was interrupted."', OLD.shape));
+  VALUES (OLD.session, {{role_of_result OLD}}, 'interrupted', 'json', {{failed_result OLD $old_id $interruption}});
 END;
+
+-- name: old_id
+{{json_string OLD.id}}
+
+-- name: interruption
+'"The tool call was interrupted."'
+
+-- Anthropic's server tools are answered in the assistant's own turn.
+-- name: role_of_result(call)
+CASE WHEN {{call}}.shape = 'tool_use' THEN 'user' WHEN {{call}}.shape GLOB '*tool_use' THEN 'assistant' ELSE 'tool' END
+
+-- The content of a result that says that `call` gave nothing. `id` and `words` are JSON strings. A
+-- result that has no place for words goes without them, and a screenshot is one blank pixel.
+-- name: failed_result(call, id, words)
+printf(CASE {{call}}.shape
+      WHEN 'tool_use' THEN '[{"type":"tool_result","tool_use_id":%s,"is_error":true,"content":%s}]'
+      WHEN 'mcp_tool_use' THEN '[{"type":"mcp_tool_result","tool_use_id":%s,"is_error":true,"content":%s}]'
+      WHEN 'server_tool_use' THEN replace(
+        '[{"type":"@_tool_result","tool_use_id":%s,"content":{"type":"@_tool_result_error","error_code":"unavailable"} }]',
+        '@', CASE WHEN {{call}}.name GLOB 'tool_search*' THEN 'tool_search'
+          WHEN {{call}}.name NOT GLOB '*[^a-z0-9_]*' THEN {{call}}.name ELSE 'server' END)
+      WHEN 'tool_calls' THEN '{"role":"tool","tool_call_id":%s,"content":%s}'
+      WHEN 'mcp_approval_request' THEN '{"approval_request_id":%s,"reason":%s,"approve":false,"type":"mcp_approval_response"}'
+      WHEN 'tool_search_call' THEN '{"call_id":%s,"tools":[],"execution":"client","status":"incomplete","type":"tool_search_output"}'
+      WHEN 'computer_call' THEN '{"call_id":%s,"output":{"type":"computer_screenshot","image_url":"data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGP4DwABAQEAsTj2FAAAAABJRU5ErkJggg=="},"status":"incomplete","type":"computer_call_output"}'
+      ELSE '{"call_id":%s,' || CASE {{call}}.shape
+        WHEN 'shell_call' THEN '"output":[{"stdout":"","stderr":%s,"outcome":{"type":"exit","exit_code":1} }]'
+        WHEN 'apply_patch_call' THEN '"output":%s,"status":"failed"'
+        WHEN 'video_read_call' THEN '"output":%s,"execution":"client","status":"completed"'
+        WHEN 'program' THEN '"result":%s,"status":"incomplete"' ELSE '"output":%s' END
+        || ',"type":"%s_output"' || CASE WHEN {{call}}.shape IN ('local_shell_call', 'clock_call', 'program')
+          THEN ',"id":%s}' ELSE '}' END END,
+      {{id}}, {{words}}, CASE WHEN {{call}}.shape NOT GLOB '*[^a-z0-9_]*' THEN {{call}}.shape END, {{id}})
 
 -- name: is_result_of(b, session_id)
 {{b}}.session = {{session_id}} AND {{b}}.call_id = call.call_id AND {{b}}.is_result = 1
 
+-- Before SQLite 3.41, decoding a JSON string ends at \u0000. So if the content has one, a string is
+-- decoded with that written as \0 and with each backslash as \b, and those are then turned back.
 -- name: block_value(b, m)
 CASE WHEN {{b}}.path IS NULL AND {{b}}.is_result THEN {{m}}.content ELSE (
-    SELECT value FROM json_each(CASE
-      WHEN {{b}}.path IS NOT NULL THEN {{m}}.content END, coalesce({{b}}.path, '$'))
+    SELECT CASE WHEN type = 'text' AND instr({{m}}.content, '\u0000') THEN (
+      SELECT replace(replace(atom, '\0', char(0)), '\b', '\') FROM json_each(replace(replace(replace(replace(
+        {{m}}.content, '\\', '\\b'), '\u005c', '\\b'), '\u005C', '\\b'), '\u0000', '\\0'), {{b}}.path)
+      WHERE key = payload.key) ELSE value END
+    FROM json_each(CASE WHEN {{b}}.path IS NOT NULL THEN {{m}}.content END, coalesce({{b}}.path, '$')) AS payload
     WHERE key IN {{payload_keys}}) END
 
 -- name: payload_keys
 ('input', 'arguments', 'content', 'output')
 
+-- The rows of behalf_tool_blocks for `messages`, a query of seq, session, role, body and answers.
+--
 -- The blocks are the objects at the top, or in the "content" or "tool_calls" of a whole message. One
 -- pass over the tree gathers the members of each, and malformed JSON fails it.
---   Anthropic:         {type: tool_use, id, name, input}      {tool_use_id, content, is_error}
+--   Anthropic:         {type: *tool_use, id, name, input}     {type: *tool_result, tool_use_id, content}
 --   OpenAI chat:       {id, function: {name, arguments}}      {tool_call_id, content}
---   OpenAI responses:  {type: *_call, call_id, name, ...}     {type: *_output, call_id, output}
--- name: find_tool_blocks
-INSERT INTO behalf_tool_blocks
-  SELECT (SELECT seq FROM behalf_draft), ordinal, NEW.session, coalesce(answers, call_id, id),
-    answers IS NOT NULL OR type GLOB '*_output',
-    CASE WHEN call_id IS NOT NULL THEN type WHEN type GLOB '*tool_use' THEN 'tool_use' ELSE 'tool_calls' END,
-    coalesce(name, CASE WHEN call_id IS NOT NULL THEN type END), is_error, coalesce(payload_path, block)
+--   OpenAI responses:  {type: *_call, call_id, name, ...}     {type: *_call_output, call_id, output}
+-- Only the assistant makes calls. A message that is said to answer one call answers no other.
+-- ext/import/formats/content.c has the same rules.
+-- name: tool_blocks_in(messages)
+SELECT seq, ordinal, session, called, is_result,
+    CASE WHEN type GLOB '*tool_result' OR type IN ('', 'function', 'custom') THEN 'tool_calls' ELSE type END,
+    coalesce(name, CASE WHEN call_id IS NOT NULL THEN type END),
+    coalesce(is_error, CASE WHEN is_result AND status = 'failed' THEN 1 END), coalesce(payload_path, block)
   FROM (
-    SELECT block, min(id) AS ordinal, coalesce({{member key='type'}}, '') AS type, {{member key='id'}} AS id,
-      {{member key='name'}} AS name, {{member key='call_id'}} AS call_id,
-        {{member key='is_error'}} AS is_error,
-      max(CASE WHEN key IN ('tool_use_id', 'tool_call_id') THEN atom END) AS answers,
-      max(CASE WHEN key IN {{payload_keys}} THEN path END) AS payload_path
+    SELECT *, type GLOB '*tool_result' OR {{is_result_item type}} OR type = '' AND block = '$' AS is_result, CASE
+        WHEN type GLOB '*tool_result' THEN tool_use_id
+        WHEN type = '' AND block = '$' THEN CASE WHEN role = 'tool' AND coalesce(claimed, role) = role THEN tool_call_id END
+        WHEN type GLOB '*tool_use' OR type IN ('function', 'mcp_approval_request') OR block GLOB '$.tool_calls*' THEN id
+        WHEN type = 'mcp_approval_response' THEN approval_request_id
+        WHEN type = 'local_shell_call_output' THEN coalesce(call_id, id)
+        WHEN type GLOB '*_call' OR type = 'program' OR {{is_result_item type}} THEN call_id END AS called
     FROM (
-      SELECT id, key, atom, replace(path, '"', '') AS path,
-        replace(replace(replace(path, '"', ''), '.function', ''), '.custom', '') AS block
-      FROM json_tree((SELECT {{content}} FROM behalf_draft WHERE format = 'json'))
-      WHERE key IN ('type', 'id', 'name', 'call_id', 'is_error', 'tool_use_id', 'tool_call_id')
-        OR key IN {{payload_keys}})
-    WHERE rtrim(block, '[0123456789]') IN ('$', '$.content', '$.tool_calls')
-    GROUP BY block)
-  WHERE answers IS NOT NULL OR call_id IS NOT NULL
-    OR id IS NOT NULL AND (type GLOB '*tool_use' OR type = 'function' OR block GLOB '$.tool_calls*');
+      SELECT seq, session, role, answers, block, min(id) AS ordinal, coalesce({{string type}}, '') AS type,
+        {{string id}} AS id, {{string name}} AS name, {{string role}} AS claimed, {{string status}} AS status,
+        {{string call_id}} AS call_id, {{string tool_use_id}} AS tool_use_id,
+        {{string tool_call_id}} AS tool_call_id, {{string approval_request_id}} AS approval_request_id,
+        {{member key='is_error'}} AS is_error, max(CASE WHEN key IN {{payload_keys}} THEN path END) AS payload_path
+      FROM (
+        SELECT seq, session, role, answers, id, key,
+          CASE WHEN key NOT IN {{payload_keys}} AND (type = 'text' OR key = 'is_error') THEN atom END AS atom,
+          replace(path, '"', '') AS path,
+          replace(replace(replace(path, '"', ''), '].function', ']'), '].custom', ']') AS block
+        FROM ({{messages}}) AS m CROSS JOIN json_tree(m.body)
+        WHERE key IN ('type', 'id', 'name', 'role', 'status', 'call_id', 'is_error', 'tool_use_id', 'tool_call_id',
+          'approval_request_id') OR key IN {{payload_keys}})
+      WHERE block = '$' OR rtrim(block, '0123456789]') IN ('$[', '$.content[', '$.tool_calls[')
+      GROUP BY seq, block))
+  WHERE called = coalesce(answers, called) AND (is_result OR role = 'assistant')
+
+-- name: string(name)
+max(CASE key WHEN '{{name}}' THEN atom END)
+
+-- name: drafted_json
+SELECT seq, NEW.session AS session, NEW.role AS role, {{content}} AS body, {{answered_call}} AS answers
+          FROM behalf_draft WHERE format = 'json'
+
+-- name: find_tool_blocks
+INSERT INTO behalf_tool_blocks {{tool_blocks_in $drafted_json}};
 
   INSERT INTO behalf_tool_blocks (seq, ordinal, session, call_id, is_result)
-  SELECT seq, -1, NEW.session, answers, 1
-  FROM (SELECT seq, coalesce(NEW.tool_call_id, (SELECT tool_call_id FROM behalf_feed
-    WHERE seq = base)) AS answers FROM behalf_draft)
+  SELECT seq, -1, NEW.session, answers, 1 FROM (SELECT seq, {{answered_call}} AS answers FROM behalf_draft)
   WHERE answers IS NOT NULL;
 
   UPDATE behalf_draft SET results_only = 1

@@ -3,7 +3,8 @@
 -- export: turns_schema
 -- `after` is the tip that the turn expects, if given, and is then set to the message that the turn
 -- follows. `prompt_seq` is the announcement of the prompt as the turn had it. `number` counts the
--- session's turns, and is NULL only until the insert has filled the row in.
+-- session's turns, and is NULL only until the insert has filled the row in. The last four columns are
+-- the actor and the cause of the scopes that started and settled the turn.
 CREATE TABLE {{schema}}.behalf_turns (
   id TEXT PRIMARY KEY DEFAULT ({{new_id}}),
   session TEXT,
@@ -17,13 +18,18 @@ CREATE TABLE {{schema}}.behalf_turns (
   prompt_seq BIGINT,
   number BIGINT,
   created_at TIMESTAMP DEFAULT ({{now_text}}),
-  settled_at TIMESTAMP
+  settled_at TIMESTAMP,
+  started_by TEXT,
+  started_for TEXT,
+  settled_by TEXT,
+  settled_for TEXT
 ) WITHOUT ROWID;
 
 CREATE INDEX {{schema}}.behalf_turns_session ON behalf_turns (session, number);
 CREATE INDEX {{schema}}.behalf_turns_live ON behalf_turns (session, phase, prompt) WHERE phase <> 'settled';
 CREATE INDEX {{schema}}.behalf_turns_parent ON behalf_turns (parent) WHERE parent IS NOT NULL;
 CREATE INDEX {{schema}}.behalf_turns_submit ON behalf_turns (submit, session) WHERE submit IS NOT NULL;
+CREATE INDEX {{schema}}.behalf_events_prompt ON behalf_events (subject, after_seq) WHERE kind = 'revise_prompt';
 
 CREATE TRIGGER {{schema}}.behalf_turns_insert BEFORE INSERT ON behalf_turns
 BEGIN
@@ -76,19 +82,22 @@ BEGIN
     prompt = CASE NEW.relation WHEN 'retry' THEN {{of_parent prompt}} END,
     prompt_seq = CASE NEW.relation WHEN 'retry' THEN {{parent_prompt_seq}} END,
     number = coalesce((SELECT max(number) FROM behalf_turns WHERE session = NEW.session), 0) + 1,
-    created_at = {{given_time}}
+    created_at = {{given_time}},
+    (started_by, started_for, settled_by, settled_for) = (SELECT actor, cause, NULL, NULL FROM behalf_scope)
   WHERE id = NEW.id;
   {{note_unsealed turn}}
 END;
 
 CREATE TRIGGER {{schema}}.behalf_turns_update BEFORE UPDATE ON behalf_turns
-WHEN OLD.number IS NOT NULL
+WHEN OLD.number IS NOT NULL AND NOT {{is_being_credited}}
 BEGIN
   SELECT RAISE(ABORT, 'behalf: a turn''s lineage is set when it starts, and never changes; start a new turn')
   WHERE NEW.parent IS NOT OLD.parent OR NEW.relation IS NOT OLD.relation;
   SELECT RAISE(ABORT, 'behalf: only a turn''s phase and outcome can change; start a new turn')
   WHERE NEW.id IS NOT OLD.id OR NEW.session IS NOT OLD.session OR NEW.submit IS NOT OLD.submit
     OR NEW.after IS NOT OLD.after OR NEW.number IS NOT OLD.number OR NEW.created_at IS NOT OLD.created_at
+    OR (NEW.started_by, NEW.started_for, NEW.settled_by, NEW.settled_for)
+      IS NOT (OLD.started_by, OLD.started_for, OLD.settled_by, OLD.settled_for)
     OR (NEW.prompt IS NOT OLD.prompt OR NEW.prompt_seq IS NOT OLD.prompt_seq)
       AND NOT EXISTS (SELECT 1 FROM behalf_draft);
   {{check_phase_and_outcome}}
@@ -110,15 +119,23 @@ BEGIN
   WHERE id = NEW.id;
 END;
 
+-- A turn becomes final once, however it was settled. No update of a final turn is let through, so the
+-- one that credits it announces itself with a row in behalf_listed.
 CREATE TRIGGER {{schema}}.behalf_turns_hold AFTER UPDATE ON behalf_turns
-WHEN {{is_final NEW}}
+WHEN {{is_final NEW}} AND NOT {{is_being_credited}}
 BEGIN
+  INSERT INTO behalf_listed (position) VALUES (0);
+  UPDATE behalf_turns SET (settled_by, settled_for) = (SELECT actor, cause FROM behalf_scope) WHERE id = NEW.id;
+  DELETE FROM behalf_listed WHERE position = 0;
   {{hold_messages NEW.session}}
   {{note_unsealed turn}}
 END;
 
 CREATE TRIGGER {{schema}}.behalf_turns_no_delete BEFORE DELETE ON behalf_turns
 {{refuse_edit behalf_turns}}
+
+-- name: is_being_credited
+EXISTS (SELECT 1 FROM behalf_listed WHERE position = 0)
 
 -- name: phases
 'submitted running waiting settling settled'

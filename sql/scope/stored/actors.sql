@@ -45,8 +45,9 @@ RAISE(ABORT, 'behalf: this actor is registered with another kind, which cannot c
     OR EXISTS (SELECT 1 FROM behalf_events WHERE OLD.id IN (actor, cause))
     OR EXISTS (SELECT 1 FROM behalf_held_back WHERE OLD.id IN (actor, cause))
     OR EXISTS (SELECT 1 FROM behalf_feed WHERE sender = OLD.id)
-    OR EXISTS (SELECT 1 FROM behalf_sessions WHERE OLD.id IN (agent, cause))
-    OR EXISTS (SELECT 1 FROM behalf_deleted_sessions WHERE OLD.id IN (agent, cause)))
+    OR EXISTS (SELECT 1 FROM behalf_turns WHERE OLD.id IN (started_by, started_for, settled_by, settled_for))
+    OR EXISTS (SELECT 1 FROM behalf_sessions WHERE OLD.id IN (agent, cause, created_by, created_for))
+    OR EXISTS (SELECT 1 FROM behalf_deleted_sessions WHERE OLD.id IN (agent, cause, created_by, created_for)))
 
 -- export: is_unknown_actor(value)
 NOT EXISTS (SELECT 1 FROM behalf_actors WHERE id = {{value}})

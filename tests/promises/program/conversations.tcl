@@ -91,7 +91,10 @@ namespace eval program {
       at [maybe 60 $message]]
     act "SELECT behalf_settle(behalf_turn('$session'))"
     act [call rewind [list '$session' '$message']]
-    act "UPDATE behalf_sessions SET title = 'Renamed' WHERE id = '$session'" plain
+    # Format 1's triggers record no event for a new title, so there the program does, to keep the ids in step.
+    act "INSERT INTO behalf_new_event SELECT 'retitle_session', id, NULL FROM behalf_sessions
+      WHERE id = '$session' AND title IS NOT 'Renamed' AND (SELECT value FROM behalf_meta WHERE key = 'format') = 1;
+      UPDATE behalf_sessions SET title = 'Renamed' WHERE id = '$session'" plain
   }
 
   # Imports a random history in one of the formats, at first perhaps cut short, from files or as BLOBs.
