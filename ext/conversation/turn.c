@@ -43,9 +43,20 @@ static void retry_function(Call *call, const Args *args) {
   const char *parent = required_text(call, arg_value(args, 0), "the turn"), *id;
   read_turn_options(call, arg_value(args, 1), options, COUNT(options));
   const char *session = begin_write_in_turn(call, parent);
-  if (start_turn(call, args, session, parent, "retry", options, &id) && options[UNDO].flag) {
-    undo_turn(call, parent, session);
+  if (!start_turn(call, args, session, parent, "retry", options, &id) || !options[UNDO].flag)
+    return;
+
+  enum { SUB_AGENT, ITS_TURN };
+  sqlite3_stmt *live = query(call, SQL(live_sub_agent), "tt", session, parent);
+  if (query_row(call, live)) {
+    call_fail(
+        call, SQLITE_CONSTRAINT,
+        "the sub-agent \"%s\" of turn \"%s\" is still at work, and its later writes would stay; "
+        "settle its turn \"%s\" first",
+        query_column(call, live, SUB_AGENT), parent, query_column(call, live, ITS_TURN));
   }
+  sqlite3_reset(live);
+  undo_turn(call, parent, session);
 }
 
 static void edit_function(Call *call, const Args *args) {

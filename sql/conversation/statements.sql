@@ -46,6 +46,16 @@ INSERT INTO {{schema}}.behalf_turns (id, session, parent, relation, submit, afte
 -- name: started_turn
 SELECT id FROM {{schema}}.behalf_turns WHERE id = ?1 OR submit = ?3 AND session = ?2 ORDER BY id = ?1 DESC
 
+-- A sub-agent of the turn ?2 in session ?1, at any depth, with its live turn.
+-- name: live_sub_agent
+WITH RECURSIVE family(session, only_turn) AS (
+  SELECT ?1, ?2
+  {{add_sub_agents family $nothing}}
+)
+SELECT t.session, t.id FROM family CROSS JOIN {{schema}}.behalf_turns AS t
+WHERE only_turn IS NULL AND t.session = family.session AND t.phase <> 'settled'
+ORDER BY t.session LIMIT 1
+
 -- A report that comes after the end is late, not an attempt to reopen the turn. But a phase that is
 -- none is let through, to be refused.
 -- name: report_phase
