@@ -47,7 +47,7 @@ HEADERS = $(sort $(filter-out $(PACKAGES),$(wildcard ext/*/*.h ext/*/*/*.h)))
 SQL = $(sort $(wildcard sql/*.sql sql/*/*.sql sql/*/*/*.sql))
 OBJECTS = $(SOURCES:ext/%.c=$(BUILD)/obj/%.o) $(BUILD)/obj/templates.o
 
-.PHONY: all demo sql install uninstall test test-tcl test-clients sanitize sanitize-quick \
+.PHONY: all demo sql install uninstall test test-tcl test-undo test-clients sanitize sanitize-quick \
   sanitized-library lint lint-c lint-python bench bench-quick clean
 .DELETE_ON_ERROR:
 
@@ -106,6 +106,9 @@ sql: $(BUILD)/render
 
 test test-tcl: all
 	BEHALF=$(BUILD)/behalf tclsh tests/all.tcl $(TESTS)
+
+test-undo: all
+	SEEDS=10000 BEHALF=$(BUILD)/behalf tclsh tests/all.tcl undo/model undo/property
 
 test-clients: test-go test-python test-python-newest test-bi test-replication test-node test-migrations
 

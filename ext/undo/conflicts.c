@@ -6,7 +6,16 @@
  * too. If he set it back to 5 in change 20, nothing is left to undo. */
 #include <stdlib.h>
 
+#include "undo/later.h"
 #include "undo/stages.h"
+
+/* Other writers' changes to a cell since the target's last. Each is a seq, or 0 if there is none.
+ */
+typedef struct Foreign {
+  sqlite3_int64 last;
+  sqlite3_int64 standing; /* the last that is neither undone nor an undo's own */
+  bool updated;           /* one of those is an update */
+} Foreign;
 
 /* One cell, from the target's first change of it on. */
 typedef struct CellHistory {
@@ -14,14 +23,14 @@ typedef struct CellHistory {
   sqlite3_value *left;   /* the value that the target's last change left */
   sqlite3_value *now;    /* the value that another writer last gave it */
   bool masked;
-  sqlite3_int64 updated_at;     /* the target's last update of it */
-  sqlite3_int64 foreign;        /* other writers' last change since the target's last; 0 if none */
-  sqlite3_int64 restored_by;    /* the undo that put `left` back, while only it has written since */
+  bool inserted;            /* that change was an insert, so a NULL in `before` is no value */
+  sqlite3_int64 updated_at; /* the target's last update of it */
+  Foreign foreign;
   sqlite3_int64 reverse_after;  /* the last foreign change that the undo must not reach behind */
-  sqlite3_int64 overwritten_at; /* the same change if it is a conflict, and otherwise 0 */
+  sqlite3_int64 overwritten_at; /* the change to name if that is a conflict, and otherwise 0 */
   /* The value, and `foreign`, when another writer deleted or inserted the row. */
   sqlite3_value *saved_value;
-  sqlite3_int64 saved_foreign;
+  Foreign saved_foreign;
 } CellHistory;
 
 typedef struct RowHistory {
@@ -29,9 +38,9 @@ typedef struct RowHistory {
   Row *row;
   CellHistory *cells;
   int cell_count;
-  bool existed, left_alive, alive; /* before the target's first change, after its last, and now */
-  bool saved;                      /* the cells' `saved_` fields are set */
-  bool moved;                      /* the target changed its key */
+  bool existed, left_alive;               /* before the target's first change, and after its last */
+  bool saved;                             /* the cells' `saved_` fields are set */
+  bool moved;                             /* the target changed its key */
   sqlite3_int64 foreign_insert_or_delete; /* the last one since the target's last change */
   sqlite3_int64 deleted_for_another; /* a foreign delete, after which a different row got the key */
   sqlite3_value *lost_column;        /* one that the target changed and the table no longer has */
@@ -58,24 +67,40 @@ static sqlite3_int64 undo_of(Call *call, sqlite3_int64 seq) {
   return query_int(call, SQL(undo_of_change), "i", seq);
 }
 
-/* Judges the changes that other writers made to a cell since the target's last. They are harmless
- * if an undo has put back what the target left, even if a trigger then touched it. If they end the
- * cell's history on the value from before the target, there is nothing to undo. Anything else is a
- * conflict. */
-static void judge_foreign_changes(Call *call, CellHistory *cell, bool end_of_history) {
-  sqlite3_int64 last = cell->foreign;
-  cell->foreign = 0;
-  if (!last || !call_ok(call)) return;
-  sqlite3_int64 undo = undo_of(call, last);
-  if (undo && (undo == cell->restored_by || value_same(call, cell->now, cell->left))) return;
-  cell->reverse_after = last;
-  bool restored = end_of_history && !cell->masked && value_same(call, cell->now, cell->before);
-  cell->overwritten_at = restored ? 0 : last;
+/* Whether other writers' changes to a cell have all been undone. The last is then an undo's, which
+ * put back what the target left, unless a trigger stamped the cell again. An insert or a delete
+ * needs no undo of its own, because a row that came and went leaves nothing to undo. */
+static bool is_taken_back(Call *call, const RowHistory *history, int index) {
+  const CellHistory *cell = &history->cells[index];
+  const UndoTable *table = history->row->table;
+  Fate fate = fate_of(call, history->plan, cell->foreign.last);
+  if (cell->foreign.updated || fate == FATE_STANDS) return false;
+  return value_same(call, cell->now, cell->left) ||
+         (fate == FATE_UNDOES_LATER &&
+          names_have(table->stamped, table->tracking->table->columns[index].name));
+}
+
+/* Judges the changes that other writers made to a cell since the target's last. If they end the
+ * cell's history on the value from before the target, there is nothing to undo. */
+static void judge_foreign_changes(Call *call, RowHistory *history, int index, bool end_of_history) {
+  CellHistory *cell = &history->cells[index];
+  Foreign foreign = cell->foreign;
+  bool harmless = !foreign.last || !call_ok(call) || is_taken_back(call, history, index);
+  cell->foreign = (Foreign){0};
+  if (harmless) return;
+  cell->reverse_after = foreign.last;
+  if (end_of_history && !cell->masked && !cell->inserted &&
+      value_same(call, cell->now, cell->before)) {
+    cell->overwritten_at = 0;
+  } else {
+    cell->overwritten_at = foreign.standing ? foreign.standing : foreign.last;
+  }
 }
 
 /* `own` says that the change is one of the target's. */
 static void read_changed_cells(Call *call, RowHistory *history, Change change, bool own) {
   Row *row = history->row;
+  Fate fate = own ? FATE_STANDS : fate_of(call, history->plan, change.seq);
   sqlite3_stmt *changed = query(call, SQL(cells_of_change), "i", change.seq);
   while (query_row(call, changed)) {
     const char *name = query_column(call, changed, CELL_COLUMN);
@@ -87,20 +112,23 @@ static void read_changed_cells(Call *call, RowHistory *history, Change change, b
     if (index < 0) continue;
     CellHistory *cell = &history->cells[index];
     if (own) {
-      row->set_by_others[index] = false;
-      judge_foreign_changes(call, cell, false);
-      if (!cell->before) value_keep(call, &cell->before, sqlite3_column_value(changed, CELL_OLD));
+      row->cells[index].set_by_others = false;
+      judge_foreign_changes(call, history, index, false);
+      if (!cell->before) {
+        value_keep(call, &cell->before, sqlite3_column_value(changed, CELL_OLD));
+        cell->inserted = change.op == OP_INSERT;
+      }
       value_keep(call, &cell->left, sqlite3_column_value(changed, CELL_NEW));
       cell->masked |= sqlite3_column_int(changed, CELL_MASKED) != 0;
       if (change.op != OP_INSERT) cell->updated_at = change.seq;
     } else if (cell->before) {
       value_keep(call, &cell->now, sqlite3_column_value(changed, CELL_NEW));
-      cell->foreign = change.seq;
-      bool put_back =
-          call_ok(call) && !op_ends_row(change.op) && value_same(call, cell->now, cell->left);
-      if (put_back) cell->restored_by = undo_of(call, change.seq);
+      cell->foreign.last = change.seq;
+      if (fate == FATE_STANDS) cell->foreign.standing = change.seq;
+      cell->foreign.updated |=
+          fate == FATE_STANDS && !op_starts_row(change.op) && !op_ends_row(change.op);
     } else if (!op_ends_row(change.op)) {
-      row->set_by_others[index] = !undo_of(call, change.seq);
+      row->cells[index].set_by_others |= fate == FATE_STANDS;
     }
   }
 }
@@ -111,7 +139,8 @@ static void read_changed_cells(Call *call, RowHistory *history, Change change, b
 static void save_cells(Call *call, RowHistory *history) {
   for (int i = 0; i < history->cell_count; i++) {
     CellHistory *cell = &history->cells[i];
-    if (cell->before) value_keep(call, &cell->saved_value, cell->foreign ? cell->now : cell->left);
+    if (cell->before)
+      value_keep(call, &cell->saved_value, cell->foreign.last ? cell->now : cell->left);
     cell->saved_foreign = cell->foreign;
   }
 }
@@ -119,7 +148,8 @@ static void save_cells(Call *call, RowHistory *history) {
 static void excuse_unchanged_cells(Call *call, RowHistory *history) {
   for (int i = 0; i < history->cell_count && call_ok(call); i++) {
     CellHistory *cell = &history->cells[i];
-    if (!cell->foreign || !cell->saved_value || (cell->masked && history->alive)) continue;
+    if (!cell->foreign.last || !cell->saved_value || (cell->masked && history->row->alive))
+      continue;
     if (value_same(call, cell->now, cell->saved_value)) cell->foreign = cell->saved_foreign;
   }
 }
@@ -155,16 +185,15 @@ static void read_row_history(Call *call, RowHistory *history) {
     bool deletes = op_ends_row(change.op), inserts_or_deletes = deletes || op_starts_row(change.op);
     if (step) add_step_to_row(history, step);
     if (!step && !deletes && history->left_alive) detect_reused_key(call, history, change);
-    if (inserts_or_deletes || (step && !step->earlier)) history->alive = !deletes;
     if (step) {
-      history->left_alive = history->alive;
+      history->left_alive = history->row->alive;
       history->foreign_insert_or_delete = history->deleted_for_another = 0;
       history->saved = false;
       history->moved |= change.moves;
     } else if (inserts_or_deletes) {
       history->foreign_insert_or_delete = change.seq;
     }
-    bool opens_pair = !step && inserts_or_deletes && history->alive != history->left_alive;
+    bool opens_pair = !step && inserts_or_deletes && history->row->alive != history->left_alive;
     if (opens_pair) {
       history->saved = !undo_of(call, change.seq);
       save_cells(call, history);
@@ -175,15 +204,14 @@ static void read_row_history(Call *call, RowHistory *history) {
     if (inserts_or_deletes && !opens_pair && history->saved) excuse_unchanged_cells(call, history);
     call_unwind(call, mark);
   }
-  for (int i = 0; i < history->cell_count; i++)
-    judge_foreign_changes(call, &history->cells[i], true);
+  for (int i = 0; i < history->cell_count; i++) judge_foreign_changes(call, history, i, true);
 }
 
 /* Lists the cells that others overwrote. Returns whether there are any. */
 static bool report_overwrites(Call *call, const RowHistory *history) {
   const Table *table = history->row->table->tracking->table;
   sqlite3_int64 reinserted =
-      history->alive && !history->left_alive ? history->foreign_insert_or_delete : 0;
+      history->row->alive && !history->left_alive ? history->foreign_insert_or_delete : 0;
   bool any = false;
   for (int i = 0; i < history->cell_count; i++) {
     sqlite3_int64 seq = history->cells[i].overwritten_at;
@@ -191,7 +219,8 @@ static bool report_overwrites(Call *call, const RowHistory *history) {
     plan_conflict(call, history->plan, history->row,
                   reinserted ? call_printf(call, "was inserted again %s", by_whom(call, reinserted))
                              : call_printf(call, "had \"%s\" changed %s", table->columns[i].name,
-                                           by_whom(call, seq)));
+                                           by_whom(call, seq)),
+                  seq);
     any = true;
     if (reinserted) break;
   }
@@ -227,15 +256,15 @@ static void judge_row(Call *call, const RowHistory *history) {
   /* A row that the target inserted, and that is gone again, needs nothing. But if the target moved
    * it to another key, its steps are reversed all the same: a row that the move evicted can be
    * found only once this one has left that key. */
-  if (!history->alive && !history->existed) {
+  if (!history->row->alive && !history->existed) {
     row->skipped = !history->moved || history->foreign_insert_or_delete;
     return;
   }
   sqlite3_int64 deleted =
-      history->alive ? history->deleted_for_another : history->foreign_insert_or_delete;
+      history->row->alive ? history->deleted_for_another : history->foreign_insert_or_delete;
   if (deleted && history->left_alive) {
     plan_conflict(call, history->plan, row,
-                  call_printf(call, "was deleted %s", by_whom(call, deleted)));
+                  call_printf(call, "was deleted %s", by_whom(call, deleted)), deleted);
     row->skipped = true;
     return;
   }
@@ -243,12 +272,13 @@ static void judge_row(Call *call, const RowHistory *history) {
   bool forcing = history->plan->on_conflict == ON_CONFLICT_FORCE;
   bool overwritten = report_overwrites(call, history);
   if (history->existed || (overwritten && !forcing)) report_unrestorable(call, history);
+  /* An insert or a delete writes the whole row, so a conflict in any cell keeps all of it. */
+  const Step *whole = first_insert_or_delete(row);
   for (int i = 0; i < history->cell_count; i++) {
     const CellHistory *cell = &history->cells[i];
     if (!cell->reverse_after || (forcing && cell->overwritten_at)) continue;
-    row->reverse_cell_after[i] = cell->reverse_after;
-    if (cell->overwritten_at > row->reverse_row_after)
-      row->reverse_row_after = cell->overwritten_at;
+    row->cells[i].reverse_after = cell->reverse_after;
+    row->skipped |= whole && cell->overwritten_at > whole->seq;
   }
 }
 
@@ -261,8 +291,6 @@ static bool needs_erased_values(Call *call, const Row *row) {
 
 static void examine_row(Call *call, Plan *plan, Row *row) {
   int count = row->table->tracking->table->column_count;
-  row->reverse_cell_after = call_alloc(call, (size_t)count * sizeof *row->reverse_cell_after);
-  row->set_by_others = call_alloc(call, (size_t)count * sizeof *row->set_by_others);
   Cleanup *mark = call->cleanups;
   RowHistory history = {.plan = plan,
                         .row = row,
@@ -270,22 +298,25 @@ static void examine_row(Call *call, Plan *plan, Row *row) {
                         .cells = call_alloc(call, (size_t)count * sizeof(CellHistory))};
   if (history.cells && call_defer(call, free_row_history, &history)) {
     read_row_history(call, &history);
-    if ((history.alive || history.existed) && needs_erased_values(call, row)) {
+    if ((row->alive || history.existed) && needs_erased_values(call, row)) {
       plan_obstacle(call, plan, row, "has history that was erased");
       row->skipped = true;
     } else {
       judge_row(call, &history);
     }
-    row->alive = history.alive;
   }
   call_unwind(call, mark);
   value_keep(call, &row->planned_key, row->key);
   row->planned_seq = row->key_seq;
+  row->planned_alive = row->alive;
 }
 
 void conflicts_find(Call *call, Plan *plan) {
   for (int i = 0; i < plan->step_count && call_ok(call); i++) {
-    Row *row = plan->steps[i].row ? NULL : plan_add_row(call, plan, &plan->steps[i]);
+    const Step *step = &plan->steps[i];
+    if (step->row || (step->op != OP_INSERT && !change_found_row(call, step->table->id, step->seq)))
+      continue;
+    Row *row = plan_add_row(call, plan, step);
     if (row) examine_row(call, plan, row);
   }
 }

@@ -1,34 +1,52 @@
 #include "undo/plan.h"
 
 #include "capture/describe.h"
+#include "schema/objects.h"
+#include "undo/trigger_text.h"
 
-static const char *row_name(Call *call, const Row *row) {
-  return call_printf(call, "row %!.200s of \"%s\"", value_quoted(call, row->key),
-                     row->table->tracking->table->name);
-}
-
-static void list_conflict(Call *call, Plan *plan, const Row *row, const char *problem) {
+/* Fails the call with the `remedy`, or if that is NULL, lists the problem. */
+static void report(Call *call, Plan *plan, const char *table, sqlite3_value *key,
+                   const char *problem, const char *remedy) {
+  if (remedy) {
+    call_fail(call, SQLITE_CONSTRAINT, "row %!.200s of \"%s\" %s, so nothing was undone; %s",
+              value_quoted(call, key), table, problem, remedy);
+  }
   json_list_add_json(call, plan->conflicts,
-                     query_text(call, SQL(conflict_json), "tvt", row->table->tracking->table->name,
-                                row->key, problem));
+                     query_text(call, SQL(conflict_json), "tvt", table, key, problem));
 }
 
-void plan_conflict(Call *call, Plan *plan, const Row *row, const char *problem) {
+static const char *suggest(Call *call, const Plan *plan, const char *options) {
+  return call_printf(call, "%s the option %s", plan->remedy, options);
+}
+
+/* Skipping what a later turn overwrote is a trap: undoing that turn afterwards brings back the
+ * value that this one wrote. */
+void plan_conflict(Call *call, Plan *plan, Row *row, const char *problem, sqlite3_int64 seq) {
+  const char *remedy = NULL;
   if (plan->on_conflict == ON_CONFLICT_REFUSE) {
-    call_fail(call, SQLITE_CONSTRAINT,
-              "%s %s, so nothing was undone; %s the option \"skip_conflicts\" or \"force\"",
-              row_name(call, row), problem, plan->remedy);
+    const char *turn =
+        query_text(call, SQL(later_turn), "ii", seq, plan->steps[plan->step_count - 1].seq);
+    remedy = turn ? call_printf(call, "first undo the later turn \"%s\"", turn)
+                  : suggest(call, plan, "\"skip_conflicts\" or \"force\"");
   }
-  list_conflict(call, plan, row, problem);
+  row->in_conflict = true;
+  report(call, plan, row->table->tracking->table->name, row->key, problem, remedy);
 }
 
-void plan_obstacle(Call *call, Plan *plan, const Row *row, const char *problem) {
-  if (plan->on_conflict != ON_CONFLICT_SKIP) {
-    call_fail(call, SQLITE_CONSTRAINT,
-              "%s %s, so nothing was undone; %s the option \"skip_conflicts\" to undo the rest",
-              row_name(call, row), problem, plan->remedy);
-  }
-  list_conflict(call, plan, row, problem);
+void plan_obstacle(Call *call, Plan *plan, Row *row, const char *problem) {
+  row->in_conflict = true;
+  report(call, plan, row->table->tracking->table->name, row->key, problem,
+         plan->on_conflict == ON_CONFLICT_SKIP
+             ? NULL
+             : suggest(call, plan, "\"skip_conflicts\" to undo the rest"));
+}
+
+void plan_side_effect(Call *call, Plan *plan, const char *table, sqlite3_value *key,
+                      const char *problem) {
+  report(call, plan, table, key, problem,
+         plan->dry_run || plan->on_conflict == ON_CONFLICT_FORCE
+             ? NULL
+             : suggest(call, plan, "\"force\" or \"ignore\""));
 }
 
 const char *by_whom(Call *call, sqlite3_int64 seq) {
@@ -42,10 +60,45 @@ int plan_column(const UndoTable *table, const char *name) {
   return index >= 0 && !shape->columns[index].generated ? index : -1;
 }
 
-static void free_keys(void *resource) {
-  const Row *row = resource;
+const Step *first_insert_or_delete(const Row *row) {
+  const Step *step = row->first;
+  while (step && step->op != OP_INSERT && !op_ends_row(step->op)) step = step->later;
+  return step;
+}
+
+bool cell_belongs_to_others(const Row *row, int index) {
+  const RowCell *cell = &row->cells[index];
+  return row->skipped || cell->set_by_others || cell->reverse_after || cell->masked;
+}
+
+static void forget_undo_writes(Row *row) {
+  for (int i = 0; row->cells && i < row->table->tracking->table->column_count; i++) {
+    RowCell *cell = &row->cells[i];
+    sqlite3_value_free(cell->stood);
+    *cell = (RowCell){.reverse_after = cell->reverse_after, .set_by_others = cell->set_by_others};
+  }
+}
+
+static void free_row(void *resource) {
+  Row *row = resource;
+  forget_undo_writes(row);
   sqlite3_value_free(row->key);
   sqlite3_value_free(row->planned_key);
+}
+
+static void free_fates(void *plan) {
+  sqlite3_free(((Plan *)plan)->fates);
+}
+
+bool change_found_row(Call *call, sqlite3_int64 table_id, sqlite3_int64 seq) {
+  Cleanup *mark = call->cleanups;
+  sqlite3_stmt *key = query(call, SQL(entry_key), "i", seq);
+  Cursor cursor = cursor_open(call, table_id, BACKWARD);
+  if (query_row(call, key)) cursor_seek(call, &cursor, sqlite3_column_value(key, 0), seq - 1);
+  bool found = cursor_step(call, &cursor);
+  while (found && cursor.op == OP_UPDATE) found = cursor_step(call, &cursor);
+  call_unwind(call, mark);
+  return found && !op_ends_row(cursor.op);
 }
 
 bool row_next_change(Call *call, Row *row, Change *change) {
@@ -62,18 +115,29 @@ bool row_next_change(Call *call, Row *row, Change *change) {
     } else if (others > 0) {
       others -= cursor.op == OP_VACATE;
     } else {
-      found = true;
+      found = row->alive || op_holds_row(cursor.op); /* see change_found_row() */
     }
   }
   bool known = found && cursor_change(call, &cursor, change);
   row->displaced = others > 0 || found != known;
   if (known) {
     row->key_seq = cursor.seq;
+    row->alive = !op_ends_row(change->op);
     value_keep(call, &row->key, change->key);
     change->key = row->key;
   }
   call_unwind(call, mark);
   return known && call_ok(call);
+}
+
+static Names stamped_columns(Call *call, const char *table) {
+  Names columns = {0};
+  for (const Object *trigger = triggers_on(call, table); trigger; trigger = trigger->next) {
+    if (sqlite3_strglob("behalf_*", trigger->name) != 0 &&
+        trigger_fires_on_any_update(trigger->sql))
+      trigger_assignments(call, trigger->sql, table, &columns);
+  }
+  return columns;
 }
 
 static UndoTable *find_table(Call *call, Plan *plan, sqlite3_int64 id) {
@@ -96,10 +160,8 @@ static UndoTable *find_table(Call *call, Plan *plan, sqlite3_int64 id) {
                name);
   }
   describe(call, tracking); /* for what it refuses */
-  *table = (UndoTable){.id = id,
-                       .tracking = tracking,
-
-                       .next = plan->tables};
+  *table = (UndoTable){
+      .id = id, .tracking = tracking, .stamped = stamped_columns(call, name), .next = plan->tables};
   plan->tables = table;
   return table;
 }
@@ -107,6 +169,7 @@ static UndoTable *find_table(Call *call, Plan *plan, sqlite3_int64 id) {
 void plan_load(Call *call, Plan *plan, const Target *target) {
   enum { SEQ, TABLE_ID, OP };
   target_require_unpruned(call, target);
+  call_defer(call, free_fates, plan);
   sqlite3_stmt *entries = target_query(call, target, SQL(target_entries));
   int count = 0;
   while (query_row(call, entries)) count++;
@@ -126,9 +189,15 @@ void plan_load(Call *call, Plan *plan, const Target *target) {
 }
 
 Row *plan_add_row(Call *call, Plan *plan, const Step *step) {
+  size_t count = (size_t)step->table->tracking->table->column_count;
+  RowCell *cells = call_alloc(call, count * sizeof *cells);
   Row *row = call_alloc(call, sizeof *row);
-  if (!row || !call_defer(call, free_keys, row)) return NULL;
-  *row = (Row){.table = step->table, .key_seq = step->seq - 1, .next = plan->rows};
+  if (!row || !call_defer(call, free_row, row)) return NULL;
+  *row = (Row){.table = step->table,
+               .cells = cells,
+               .key_seq = step->seq - 1,
+               .alive = step->op != OP_INSERT,
+               .next = plan->rows};
   plan->rows = row;
   Cleanup *mark = call->cleanups;
   sqlite3_stmt *key = query(call, SQL(entry_key), "i", step->seq);
@@ -141,5 +210,7 @@ void plan_rewind(Call *call, Plan *plan) {
   for (Row *row = plan->rows; row; row = row->next) {
     value_keep(call, &row->key, row->planned_key);
     row->key_seq = row->planned_seq;
+    row->alive = row->planned_alive;
+    forget_undo_writes(row);
   }
 }

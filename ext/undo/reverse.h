@@ -28,16 +28,22 @@ typedef enum Blockers {
 PRIVATE const char *reverse_step(Call *call, Attempt *attempt, const Step *step, Values values,
                                  Blockers blockers);
 
-/* Says which row that refers to the step's row stands in the way, or returns NULL. */
-PRIVATE const char *blocking_child(Call *call, const Plan *plan, const Step *step, Values values,
-                                   Blockers blockers);
+/* The row that refers to the step's row and stands in the way, if there is one. */
+PRIVATE Child blocking_child(Call *call, const Plan *plan, const Step *step, Values values,
+                             Blockers blockers);
+
+/* That, as the rest of a sentence about the step's row; NULL if there is none. */
+PRIVATE const char *child_problem(Call *call, Child child);
+
+/* Whether the row is there once its steps are reversed, or skipped. */
+PRIVATE bool row_is_to_exist(const Row *row);
 
 /* What a row should hold once all its steps are reversed: for each cell, the oldest value that a
- * step puts back. NULL for a row that is skipped. */
+ * step puts back. NULL for a row that is skipped, or is not to exist. */
 PRIVATE Values final_values(Call *call, const Attempt *attempt, Row *row);
 
 /* Follows the row to the end of the log. The undo's own writes, and the cascades that they cause,
- * can change its key. */
-PRIVATE void row_catch_up(Call *call, Row *row);
+ * can change its key. Notes in its cells what they replaced. */
+PRIVATE void row_catch_up(Call *call, const Attempt *attempt, Row *row);
 
 #endif

@@ -17,15 +17,10 @@
  * A row is not reported while every row that refers to it is also due to be deleted. If rows 1 and
  * 2 are each other's boss, rounds 1 and 2 therefore do nothing. Round 3 then deletes both
  * regardless, which is safe because foreign keys are deferred until the undo ends. */
-#include "undo/reverse.h"
 #include "undo/stages.h"
 
 /* What a round does with a step that is blocked. */
 typedef enum Round { ROUND_WAITS, ROUND_REPORTS, ROUND_BREAKS_CYCLES } Round;
-
-/* The app's triggers fire for an undo as for any write, and may change what it has restored. It
- * puts that back this many times, which is not enough for a trigger that always sets updated_at. */
-enum { CORRECTING_PASSES = 2 };
 
 typedef struct Schedule {
   Attempt attempt;
@@ -54,20 +49,21 @@ static bool try_step(Call *call, Schedule *schedule, Step *step, Round round) {
   Cleanup *mark = call->cleanups;
   Values values = values_new(call, row->table);
   if (!values) return false;
-  row_catch_up(call, row);
+  row_catch_up(call, attempt, row);
 
   sqlite3_int64 before = sqlite3_total_changes64(call->db);
   Blockers blockers = round == ROUND_BREAKS_CYCLES ? CHILDREN_THAT_STAY : ALL_CHILDREN;
   const char *problem = reverse_step(call, attempt, step, values, blockers);
   bool waits = round == ROUND_WAITS;
   if (problem && !waits) {
-    const char *conflict = blocking_child(call, plan, step, values, CHILDREN_THAT_STAY);
-    if (conflict) {
-      plan_conflict(call, plan, row, conflict);
+    Child child = blocking_child(call, plan, step, values, CHILDREN_THAT_STAY);
+    if (child.table) {
+      plan_conflict(call, plan, row, child_problem(call, child), child.seq);
       row->skipped = plan->on_conflict != ON_CONFLICT_FORCE;
       problem = row->skipped ? NULL : reverse_step(call, attempt, step, values, NO_CHILDREN);
     } else {
-      waits = round == ROUND_REPORTS && blocking_child(call, plan, step, values, ALL_CHILDREN);
+      waits =
+          round == ROUND_REPORTS && blocking_child(call, plan, step, values, ALL_CHILDREN).table;
     }
   }
   if (problem && !waits) {
@@ -110,52 +106,39 @@ static bool run_rounds(Call *call, Schedule *schedule) {
   return true;
 }
 
-/* Naming a column that is right already would fire its UPDATE OF triggers once more. */
-static void leave_out_equal(Call *call, const Row *row, Values values) {
-  Values one = values_new(call, row->table);
-  for (int i = 0; one && i <= row->table->tracking->table->column_count; i++) {
-    one[i] = values[i];
-    if (!row_differs(call, row, one)) values[i] = NULL;
-    one[i] = NULL;
-  }
-}
-
-/* Puts back what the app's triggers changed in a restored row. Returns whether anything
- * needed it. */
-static bool correct_row(Call *call, Plan *plan, Row *row, Values values) {
-  (void)plan;
-  if (!row_differs(call, row, values)) return false;
-  leave_out_equal(call, row, values);
-  row_update(call, row, values);
-  return true;
-}
-
-/* Reports a restored row whose parent is gone. Returns whether the row is now skipped. */
-static bool report_orphan(Call *call, Plan *plan, Row *row, Values values) {
-  const char *parent = row_missing_parent(call, row, values, plan->steps[0].seq);
-  if (!parent) return false;
-  plan_conflict(call, plan, row,
-                call_printf(call, "would point to a row of \"%s\" that is gone", parent));
-  row->skipped = plan->on_conflict == ON_CONFLICT_SKIP;
-  return row->skipped;
-}
-
-/* Visits each row that is not skipped, with its final values. Returns whether any visit
- * was true. */
-static bool visit_restored_rows(Call *call, const Attempt *attempt,
-                                bool (*visit)(Call *, Plan *, Row *, Values)) {
-  bool any = false;
-  for (Row *row = attempt->plan->rows; row; row = row->next) {
+/* Reports each restored row whose parent is gone. */
+static void report_orphans(Call *call, const Attempt *attempt) {
+  Plan *plan = attempt->plan;
+  for (Row *row = plan->rows; row; row = row->next) {
     Cleanup *mark = call->cleanups;
     Values values = final_values(call, attempt, row);
-    if (values) any |= visit(call, attempt->plan, row, values);
+    const char *parent = values ? row_missing_parent(call, row, values, plan->steps[0].seq) : NULL;
+    if (parent) {
+      plan_conflict(call, plan, row,
+                    call_printf(call, "would point to a row of \"%s\" that is gone", parent), 0);
+      row->skipped = plan->on_conflict == ON_CONFLICT_SKIP;
+    }
     call_unwind(call, mark);
   }
-  return any;
 }
 
-/* A row that turns out to be an orphan has been written already. So skipping it, like the second
- * attempt, means rolling back and starting again. */
+static int count_skipped(const Plan *plan) {
+  int count = 0;
+  for (const Row *row = plan->rows; row; row = row->next) count += row->skipped;
+  return count;
+}
+
+/* Returns whether the attempt stands. A row that it has to skip may be written in part, and other
+ * rows may have been written for its sake. */
+static bool make_attempt(Call *call, Schedule *schedule) {
+  const Attempt *attempt = &schedule->attempt;
+  int skipped = count_skipped(attempt->plan);
+  if (!run_rounds(call, schedule) || count_skipped(attempt->plan) > skipped) return false;
+  correct_rows(call, attempt);
+  report_orphans(call, attempt);
+  return count_skipped(attempt->plan) == skipped;
+}
+
 int schedule_run(Call *call, Plan *plan, JsonList *done) {
   Schedule schedule = {{.plan = plan, .cells = query(call, SQL(cells_of_change), "")},
                        .done = done};
@@ -163,17 +146,12 @@ int schedule_run(Call *call, Plan *plan, JsonList *done) {
     writer_open(call, table, plan->foreign_keys);
 
   query_run(call, SQL(savepoint_attempt), "");
-  while (call_ok(call)) {
-    if (run_rounds(call, &schedule)) {
-      for (int pass = 0; pass < CORRECTING_PASSES; pass++) {
-        if (!visit_restored_rows(call, &schedule.attempt, correct_row)) break;
-      }
-      if (!visit_restored_rows(call, &schedule.attempt, report_orphan)) break;
-    }
+  while (!make_attempt(call, &schedule) && call_ok(call)) {
     query_run(call, SQL(rollback_attempt), "");
     plan_rewind(call, plan);
     schedule.reversed = 0;
     if (done) sqlite3_str_reset(done);
   }
+  side_effects_find(call, &schedule.attempt);
   return schedule.reversed;
 }

@@ -2,7 +2,7 @@
 #ifndef BEHALF_UNDO_STAGES_H
 #define BEHALF_UNDO_STAGES_H
 
-#include "undo/plan.h"
+#include "undo/reverse.h"
 
 /* Gives the plan its rows, and each row its steps. What others have overwritten since is a
  * conflict, and stays unless the plan forces. */
@@ -15,9 +15,8 @@ PRIVATE void verify_rows(Call *call, const Plan *plan);
  * leaves the savepoint behalf_attempt open, from before its first write. */
 PRIVATE int schedule_run(Call *call, Plan *plan, JsonList *done);
 
-/* Finds what the app's triggers destroyed while the plan was carried out, after the seq `before`:
- * a row outside the plan that was updated or deleted, or a cell that another writer had set. That
- * fails the call, or in a dry run is listed. */
-PRIVATE void verify_side_effects(Call *call, Plan *plan, sqlite3_int64 before, bool dry_run);
+/* The schedule runs these two: the first after each attempt, and the second after the last. */
+PRIVATE void correct_rows(Call *call, const Attempt *attempt);
+PRIVATE void side_effects_find(Call *call, const Attempt *attempt);
 
 #endif

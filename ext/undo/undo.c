@@ -54,13 +54,14 @@ static const char *take_back(Call *call, const Target *target, OnConflict on_con
                              Names ignored, const char *remedy) {
   Plan plan = {
       .on_conflict = dry_run && on_conflict == ON_CONFLICT_REFUSE ? ON_CONFLICT_SKIP : on_conflict,
+      .dry_run = dry_run,
+      .before = newest_seq(call),
       .remedy = remedy,
       .ignored = ignored,
       .foreign_keys = pragma_number(call, "foreign_keys"),
       .conflicts = json_list_new(call)};
   JsonList *steps = dry_run ? json_list_new(call) : NULL;
   Cleanup *mark = call->cleanups;
-  sqlite3_int64 before = newest_seq(call);
   plan_load(call, &plan, target);
   conflicts_find(call, &plan);
   verify_rows(call, &plan);
@@ -69,7 +70,6 @@ static const char *take_back(Call *call, const Target *target, OnConflict on_con
   scopes_begin_intent(call, "undo");
   bool deferring = plan.foreign_keys && defer_foreign_keys(call);
   int reversed = call_ok(call) ? schedule_run(call, &plan, steps) : 0;
-  if (on_conflict != ON_CONFLICT_FORCE) verify_side_effects(call, &plan, before, dry_run);
   if (deferring && call_ok(call) && has_broken_foreign_keys(call->db)) {
     call_fail(call, SQLITE_CONSTRAINT,
               "undoing %s \"%s\" would break a foreign key, so nothing was undone; first undo what "
@@ -78,7 +78,7 @@ static const char *take_back(Call *call, const Target *target, OnConflict on_con
   }
   /* A dry run does the work and takes it back, since only that finds what constraints refuse. */
   if (dry_run) query_run(call, SQL(rollback_attempt), "");
-  sqlite3_int64 id = record_undo(call, target, before);
+  sqlite3_int64 id = record_undo(call, target, plan.before);
   call_unwind(call, mark);
 
   const char *conflicts = json_list_text(call, plan.conflicts);

@@ -25,6 +25,10 @@ WITH RECURSIVE family(session, only_turn) AS (
 SELECT seq, table_id, op FROM ranges CROSS JOIN {{schema}}.behalf_log AS e
 WHERE seq BETWEEN first_seq AND last_seq AND {{is_change e}} ORDER BY seq
 
+-- export: ranges_of_target
+{{target_ranges}}
+SELECT first_seq, last_seq FROM ranges
+
 -- name: target_is_pruned
 {{target_ranges}}
 SELECT 1 FROM ranges WHERE first_seq <= {{horizon}}

@@ -10,6 +10,17 @@ SELECT 1 FROM {{schema}}.behalf_cells WHERE seq = ?1 AND erased
 -- name: change_author
 SELECT coalesce(who, 'an unknown actor') FROM {{schema}}.behalf_changes WHERE seq = ?1
 
+-- The turn that made the change ?1, if that came after the change ?2 and is no undo's.
+-- name: later_turn
+SELECT turn FROM {{schema}}.behalf_changes WHERE seq = ?1 AND ?1 > ?2 AND undoes IS NULL
+
+-- name: end_of_undos
+SELECT max(last_seq) FROM {{schema}}.behalf_undos
+
+-- name: undos_since
+SELECT kind, subject, session, first_seq, last_seq FROM {{schema}}.behalf_undos
+WHERE last_seq >= ?1 ORDER BY last_seq DESC
+
 -- name: undo_of_change
 SELECT CASE WHEN first_seq <= ?1 THEN id END FROM {{schema}}.behalf_undos
 WHERE last_seq >= ?1 ORDER BY last_seq LIMIT 1
@@ -25,11 +36,12 @@ SELECT 1 FROM {{schema}}.behalf_cells AS gone WHERE gone.seq = ?1 AND gone.old_v
 
 -- The updates and deletes after seq ?1, of rows that were there by then.
 -- name: changes_to_older_rows
-SELECT e.seq, e.op, t.name, e.row_key FROM {{schema}}.behalf_log AS e
+SELECT e.seq, e.op, t.name, e.row_key, e.table_id FROM {{schema}}.behalf_log AS e
 CROSS JOIN {{schema}}.behalf_tables AS t ON t.id = e.table_id
 WHERE e.seq > ?1 AND {{is_change e}} AND e.op IN ({{UPDATE}}, {{REWRITE}}, {{DELETE}}) AND NOT EXISTS (
   SELECT 1 FROM {{schema}}.behalf_log
   WHERE table_id = e.table_id AND row_key = e.row_key AND seq > ?1 AND op = {{INSERT}})
+ORDER BY e.seq
 
 -- ?1 is the row's key; the values follow.
 -- name: undo_update
@@ -37,20 +49,29 @@ UPDATE {{#overrides_conflicts}}OR ABORT {{/}}{{schema}}.{{table}} AS live
   SET {{#assigned|, }}{{name}} = ?{{parameter}}{{/}}
 WHERE {{has_given_key}} AND {{has_other_values}}
 
+-- name: rewrite_unchanged
+UPDATE {{schema}}.{{table}} AS live SET {{#assigned|, }}{{name}} = {{name}}{{/}}
+WHERE {{has_given_key}} AND {{has_other_values}}
+
 -- name: undo_insert
 INSERT {{#overrides_conflicts}}OR ABORT {{/}}INTO {{schema}}.{{table}} ({{#assigned|, }}{{name}}{{/}}{{#nullable_key}}, {{rowid}}{{/}})
-VALUES ({{#assigned|, }}?{{parameter}}{{/}}{{#nullable_key}}, {{given_rowid}}{{/}})
+VALUES ({{#assigned|, }}?{{parameter}}{{/}}{{#nullable_key}}, {{rowid_in ?1}}{{/}})
 
 -- A key that holds NULL ends with the rowid.
--- name: given_rowid
-CASE WHEN typeof(?1) = 'text' AND ?1 GLOB '[[]*{"rowid":*}]' AND json_valid(?1)
-  THEN json_extract(?1, '$[#-1].rowid') END
+-- name: rowid_in(row_key)
+CASE WHEN typeof({{row_key}}) = 'text' AND {{row_key}} GLOB '[[]*{"rowid":*}]' AND json_valid({{row_key}})
+  THEN json_extract({{row_key}}, '$[#-1].rowid') END
 
--- Such a row needs its old rowid back. If a row with no NULL in its key has that rowid by now, this
+-- The rowid that the change ?1 took from a row whose key holds NULL, if it did.
+-- name: rowid_before_move
+SELECT {{rowid_in old_key}} FROM {{schema}}.behalf_log
+WHERE seq = ?1 AND {{rowid_in old_key}} <> {{rowid_in row_key}}
+
+-- A row whose key holds NULL needs its old rowid back. If a row with no NULL in its key has that rowid by now, this
 -- gives it another, which it may have because its key does not depend on the rowid.
 -- name: free_rowid
 UPDATE {{schema}}.{{live_table}} SET {{rowid}} = (SELECT max({{rowid}}) + 1 FROM {{schema}}.{{table}})
-WHERE live.{{rowid}} = {{given_rowid}} AND NOT {{has_null_key live}}
+WHERE live.{{rowid}} = {{rowid_in ?1}} AND NOT {{has_null_key live}}
 
 -- name: undo_delete
 DELETE FROM {{schema}}.{{table}} AS live WHERE {{has_given_key}}
@@ -61,9 +82,10 @@ SELECT 1 FROM {{schema}}.{{live_table}} WHERE {{has_given_key}}
 -- name: row_differs
 {{row_exists}} AND {{has_other_values}}
 
+-- A chain of ORs would be as deep as the table is wide, and SQLite limits that depth.
 -- name: has_other_values
-({{#assigned| OR }}live.{{name}} IS NOT ?{{parameter}} COLLATE BINARY
-  OR typeof(live.{{name}}) <> typeof(?{{parameter}}){{/}})
+CASE{{#assigned}} WHEN live.{{name}} IS NOT ?{{parameter}} COLLATE BINARY
+  OR typeof(live.{{name}}) <> typeof(?{{parameter}}) THEN 1{{/}} END
 
 -- The foreign keys that start or end at table ?2. A missing "to" is the parent's primary key.
 -- name: foreign_keys

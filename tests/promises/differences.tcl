@@ -14,6 +14,8 @@ namespace eval differences {
       {^SELECT behalf_context\(} {"role":"(tool|user)"(?=,"content":\[\{"type":"tool_result")}
     {the release writes an infinite key as Inf, which is not JSON}
       {^SELECT behalf_undo\(} {(Inf|9\.0e\+999)(?=,"(problem|action)")}
+    {a conflict with a later turn names that turn, in place of the options}
+      {^SELECT behalf_(undo|retry)\(} {; (first undo the later turn ".*"|.* the option "skip_conflicts" or "force")$}
   }
 
   # Results that the release gets wrong, and this build corrects. Each entry is a reason, a pattern for
@@ -51,8 +53,11 @@ namespace eval differences {
     variable INTENDED
     variable MINTED
     foreach {reason statement part} $INTENDED {
-      if {[lindex $values 0] ne "ok" || ![regexp $statement $sql]} continue
-      set values [lmap value $values {regsub -all $part $value <intended>}]
+      if {![regexp $statement $sql]} continue
+      set status [lrange $values 0 [expr {[lindex $values 0] eq "error"}]]
+      set values [concat $status [lmap value [lrange $values [llength $status] end] {
+        regsub -all $part $value <intended>
+      }]]
     }
     lmap value $values {regsub -all $MINTED $value <minted>}
   }

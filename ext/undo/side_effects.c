@@ -1,0 +1,131 @@
+/* Finds what the app's triggers did during an undo, and correct.c may not put right. */
+#include "schema/objects.h"
+#include "scope/events.h"
+#include "undo/stages.h"
+#include "undo/trigger_text.h"
+
+static void report_harm(Call *call, Plan *plan, const char *table, sqlite3_value *key,
+                        bool deleted) {
+  plan_side_effect(call, plan, table, key,
+                   deleted ? "would be deleted by a trigger that the undo fires"
+                           : "would be changed by a trigger that the undo fires");
+}
+
+static void check_row_of_plan(Call *call, const Attempt *attempt, Row *row) {
+  const Table *table = row->table->tracking->table;
+  row_catch_up(call, attempt, row);
+  if (!row_is_to_exist(row)) return;
+  Values restored = final_values(call, attempt, row), others = values_new(call, row->table);
+  bool changed = false;
+  for (int i = 0; others && i < table->column_count; i++) {
+    const RowCell *cell = &row->cells[i];
+    if (!cell->stood || (restored && restored[i]) || !cell_belongs_to_others(row, i)) continue;
+    others[i] = cell->stood;
+    changed |= cell->masked;
+  }
+  bool deleted = row->displaced || !row_exists(call, row);
+  if (deleted || changed || row_differs(call, row, others))
+    report_harm(call, attempt->plan, table->name, row->key, deleted);
+}
+
+/* Where the undo has deleted a row whose table erases it, its changes are now under an alias. */
+static void follow_erased_key(Call *call, Row *row) {
+  if (!row->table->tracking->erase_deleted) return;
+  Cleanup *mark = call->cleanups;
+  sqlite3_stmt *alias = query(call, SQL(alias_at_entry), "i", row->key_seq);
+  if (query_row(call, alias)) value_keep(call, &row->key, sqlite3_column_value(alias, 0));
+  call_unwind(call, mark);
+}
+
+/* For each of the `count` entries after the seq `before`, whether it changed a row of the plan. */
+static const bool *entries_of_plan(Call *call, Plan *plan, sqlite3_int64 before,
+                                   sqlite3_int64 count) {
+  bool *of_plan = call_alloc(call, (size_t)(count > 0 ? count : 0) * sizeof *of_plan);
+  plan_rewind(call, plan);
+  for (Row *row = plan->rows; of_plan && row; row = row->next) {
+    follow_erased_key(call, row);
+    for (Change change; row_next_change(call, row, &change);) {
+      if (change.seq > before && change.seq <= before + count)
+        of_plan[change.seq - before - 1] = true;
+    }
+  }
+  return of_plan;
+}
+
+static bool changes_only_ignored(Call *call, const Plan *plan, sqlite3_int64 seq) {
+  bool ignored = true;
+  sqlite3_stmt *cells = query(call, SQL(cells_of_change), "i", seq);
+  while (ignored && query_row(call, cells))
+    ignored = names_have(plan->ignored, query_column(call, cells, CELL_COLUMN));
+  return ignored;
+}
+
+static void check_other_rows(Call *call, Plan *plan) {
+  enum { SEQ, OP, TABLE, KEY, TABLE_ID };
+  sqlite3_int64 before = plan->before;
+  const bool *of_plan = entries_of_plan(call, plan, before, newest_seq(call) - before);
+  sqlite3_stmt *changes = query(call, SQL(changes_to_older_rows), "i", before);
+  while (of_plan && query_row(call, changes)) {
+    sqlite3_int64 seq = sqlite3_column_int64(changes, SEQ);
+    if (of_plan[seq - before - 1]) continue;
+    Cleanup *mark = call->cleanups;
+    bool deleted = op_ends_row((Op)sqlite3_column_int(changes, OP));
+    if ((deleted || !changes_only_ignored(call, plan, seq)) &&
+        change_found_row(call, sqlite3_column_int64(changes, TABLE_ID), seq)) {
+      report_harm(call, plan, query_column(call, changes, TABLE),
+                  sqlite3_column_value(changes, KEY), deleted);
+    }
+    call_unwind(call, mark);
+  }
+  sqlite3_reset(changes);
+}
+
+/* The columns of `table` that the app's triggers set, on other tables where a row is left in
+ * conflict. */
+static Names columns_set_from_conflicts(Call *call, const Plan *plan, const UndoTable *table) {
+  Names columns = {0};
+  for (const UndoTable *other = plan->tables; other; other = other->next) {
+    const Row *row = plan->rows;
+    while (row && !(row->table == other && row->skipped && row->in_conflict)) row = row->next;
+    if (!row || other == table) continue;
+    const Object *trigger = triggers_on(call, other->tracking->table->name);
+    for (; trigger; trigger = trigger->next)
+      trigger_assignments(call, trigger->sql, table->tracking->table->name, &columns);
+  }
+  return columns;
+}
+
+/* A count is right at its old value only if all that it counts is undone. The log does not say
+ * which of its changes belong to a row that is skipped, so only the trigger's text can tell. */
+static void check_skipped_sources(Call *call, const Attempt *attempt, const UndoTable *table) {
+  Plan *plan = attempt->plan;
+  const Table *shape = table->tracking->table;
+  Names columns = columns_set_from_conflicts(call, plan, table);
+  for (Row *row = plan->rows; columns.first && row; row = row->next) {
+    Cleanup *mark = call->cleanups;
+    Values values = row->table == table ? final_values(call, attempt, row) : NULL;
+    for (const Name *name = columns.first; values && name; name = name->next) {
+      int index = plan_column(table, name->text);
+      if (index < 0 || !values[index] || !row->cells[index].stood || row->cells[index].stamped)
+        continue;
+      plan_side_effect(
+          call, plan, shape->name, row->key,
+          call_printf(call, "has \"%s\" set by a trigger, from a table with a row that is skipped",
+                      shape->columns[index].name));
+      break;
+    }
+    call_unwind(call, mark);
+  }
+}
+
+void side_effects_find(Call *call, const Attempt *attempt) {
+  Plan *plan = attempt->plan;
+  for (Row *row = plan->rows; row; row = row->next) {
+    Cleanup *mark = call->cleanups;
+    check_row_of_plan(call, attempt, row);
+    call_unwind(call, mark);
+  }
+  for (const UndoTable *table = plan->tables; table; table = table->next)
+    check_skipped_sources(call, attempt, table);
+  check_other_rows(call, plan);
+}

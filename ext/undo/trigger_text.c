@@ -1,0 +1,33 @@
+#include "undo/trigger_text.h"
+
+bool trigger_fires_on_any_update(const char *trigger) {
+  Token token = token_first(trigger), event = token;
+  for (; token.length > 0 && !token_is(token, "ON"); token = token_next(token)) event = token;
+  return token_is(event, "UPDATE");
+}
+
+/* Whether `token` is the UPDATE or the INTO of a statement that writes to `table`. */
+static bool writes_to(Token token, const char *table) {
+  Token name = token_next(token);
+  if (token_is(name, "OR")) name = token_next(token_next(name));
+  return (token_is(token, "UPDATE") || token_is(token, "INTO")) && token_names(name, table);
+}
+
+void trigger_assignments(Call *call, const char *trigger, const char *table, Names *columns) {
+  bool on_table = false, in_set = false;
+  for (Token token = token_first(trigger); token.length > 0; token = token_next(token)) {
+    on_table = !token_is(token, ";") && (on_table || writes_to(token, table));
+    in_set = on_table && (in_set || token_is(token, "SET"));
+    if (!in_set || !(token_is(token, "SET") || token_is(token, ","))) continue;
+    /* A name, or several in parentheses, and then "=". */
+    Token first = token_next(token), end = token_next(first);
+    if (token_is(first, "(")) {
+      while (token_is_name(end) || token_is(end, ",")) end = token_next(end);
+      end = token_next(end);
+    }
+    if (!token_is(end, "=")) continue;
+    for (Token name = first; name.start < end.start; name = token_next(name)) {
+      if (token_is_name(name)) names_add(call, columns, token_unquote(call, name));
+    }
+  }
+}
