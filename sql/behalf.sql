@@ -16,6 +16,7 @@ CREATE TABLE {{schema}}.behalf_nothing (
 {{events_schema}}
 {{sessions_schema}}
 {{registry_schema}}
+{{rowids_schema}}
 {{log_schema}}
 {{compare_schema}}
 {{notes_schema}}

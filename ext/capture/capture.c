@@ -2,6 +2,7 @@
 
 #include "capture/describe.h"
 #include "capture/hidden.h"
+#include "capture/rowids.h"
 #include "schema/objects.h"
 #include "scope/events.h"
 #include "scope/stack.h"
@@ -40,11 +41,11 @@ Outcome capture_start(Call *call, Tracking *tracking, bool thorough) {
   const Object *triggers = objects_inspect(call, SQL(capture_triggers), description);
   outcome.changed = !is_registered_as_is(tracking) || !objects_intact(triggers) ||
                     !objects_cover(triggers, capture_trigger_names(call, tracking->id));
-  bool compare = outcome.changed || thorough;
+  bool compare = outcome.changed || thorough || rowids_in_doubt(call, tracking);
 
   scopes_begin_upkeep(call);
   sqlite3_int64 before = newest_seq(call);
-  if (compare && tracking->id) outcome.rows = reconcile_vanished(call, description);
+  if (compare && tracking->id) outcome.rows = reconcile_vanished(call, tracking, description);
   if (outcome.changed) {
     if (tracking->id) drop_triggers(call, tracking->id);
     registry_save(call, tracking);
@@ -56,6 +57,7 @@ Outcome capture_start(Call *call, Tracking *tracking, bool thorough) {
     }
   }
   hidden_unmark(call, tracking);
+  rowids_keep(call, tracking);
   if (tracking->erase_deleted) {
     outcome.changed |= deleted_rows_ready(call, tracking->id, before, outcome.changed);
   }

@@ -21,9 +21,11 @@ PRIVATE Names capture_trigger_names(Call *call, sqlite3_int64 table_id);
 /* The next two bring history level with a table that was not being recorded, and return how many
  * changes they logged. The call is in upkeep (see scope/stack.h), so no change has an actor. */
 
-/* Logs a delete for each row that is gone. Call it before the registry takes the table's new shape,
- * so that each delete is read with the columns and the key that its row had. */
-PRIVATE sqlite3_int64 reconcile_vanished(Call *call, const Fields *description);
+/* Logs a delete for each row that is gone or may have been renumbered. Call it before the registry
+ * takes the table's new shape, so that each delete is read with the columns and the key that its
+ * row had. */
+PRIVATE sqlite3_int64 reconcile_vanished(Call *call, const Tracking *tracking,
+                                         const Fields *description);
 
 /* Logs a baseline for each row that history lacks, and an update for each that differs. */
 PRIVATE sqlite3_int64 reconcile_live(Call *call, const Tracking *tracking, Fields *description);

@@ -3,6 +3,7 @@
 #include "capture/describe.h"
 #include "capture/log.h"
 #include "capture/replay.h"
+#include "capture/rowids.h"
 
 static bool needs_logging(const Replay *replay, int index) {
   return registry_is_logged(replay->tracking, index) &&
@@ -31,8 +32,11 @@ static void log_part(Call *call, const Replay *replay, sqlite3_stmt *live, sqlit
   query_row(call, append);
 }
 
-sqlite3_int64 reconcile_vanished(Call *call, const Fields *description) {
-  query_row(call, query_for(call, SQL(log_vanished_rows), description));
+sqlite3_int64 reconcile_vanished(Call *call, const Tracking *tracking, const Fields *description) {
+  sqlite3_int64 first_moved = rowids_first_moved(call, tracking, description);
+  sqlite3_stmt *log = query_for(call, SQL(log_vanished_rows), description);
+  query_bind(call, log, "i", first_moved);
+  query_row(call, log);
   return sqlite3_changes64(call->db);
 }
 

@@ -3,6 +3,7 @@
 #include <stdint.h>
 
 #include "capture/describe.h"
+#include "capture/rowids.h"
 
 /* A cell's live_column, where it is not a column of the statement of live rows. */
 enum { UNREAD = 0, SPILLED = -1 };
@@ -17,6 +18,7 @@ Replay *replay_new(Call *call, const Tracking *tracking, Fields *description) {
   replay->tracking = tracking;
   replay->cursor = cursor_open(call, tracking->id, BACKWARD);
   replay->has_lost_cells = query_int(call, SQL(has_lost_cells), "");
+  replay->first_moved = rowids_first_moved(call, tracking, description);
   replay->cells = call_alloc(call, (size_t)tracking->table->column_count * sizeof(Cell));
   if (!replay->cells) return NULL;
   int room = sqlite3_limit(call->db, SQLITE_LIMIT_COLUMN, -1) - 1;
@@ -66,6 +68,12 @@ static bool replay_entry(Call *call, Replay *replay, sqlite3_stmt *live) {
   return searching;
 }
 
+/* The history under such a row's key may be another row's, so it explains nothing. */
+static bool may_have_moved(const Replay *replay, sqlite3_stmt *live) {
+  return replay->first_moved < INT64_MAX && sqlite3_column_type(live, 0) == SQLITE_INTEGER &&
+         sqlite3_column_int64(live, 0) >= replay->first_moved;
+}
+
 static void replay_row(Call *call, Replay *replay, sqlite3_stmt *live) {
   int count = replay->tracking->table->column_count;
   for (int i = 0; i < count; i++) {
@@ -75,7 +83,8 @@ static void replay_row(Call *call, Replay *replay, sqlite3_stmt *live) {
 
   Cursor *entry = &replay->cursor;
   cursor_seek(call, entry, sqlite3_column_value(live, 0), INT64_MAX);
-  while (cursor_step(call, entry) && !op_ends_row(entry->op) && entry->seq > 0) {
+  bool moved = may_have_moved(replay, live);
+  while (!moved && cursor_step(call, entry) && !op_ends_row(entry->op) && entry->seq > 0) {
     replay->alive |= op_holds_row(entry->op);
     bool searching = replay_entry(call, replay, live);
     if (!entry->is_head) continue;

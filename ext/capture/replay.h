@@ -18,7 +18,8 @@ typedef struct Cell {
 typedef struct Replay {
   const Tracking *tracking;
   Cursor cursor;
-  sqlite3_value *spilled; /* see the template live_rows */
+  sqlite3_value *spilled;    /* see the template live_rows */
+  sqlite3_int64 first_moved; /* see rowids.h */
   bool spills, has_lost_cells;
   bool alive;  /* history has the row */
   Cell *cells; /* one for each column of the table; use those that are logged */

@@ -38,6 +38,7 @@
 #include "capture/reconcile.c"
 #include "capture/registry.c"
 #include "capture/replay.c"
+#include "capture/rowids.c"
 #include "capture/settings.c"
 #include "capture/subject.c"
 #include "capture/target.c"

@@ -42,6 +42,8 @@ static const struct {
     {2, "behalf_open_calls", "b41b05ddaeb898f2d41f8565a20e95aaf20aefa0a507d020f708e239b446471a"},
     {2, "behalf_open_calls_update",
      "efe8ca76eeccb2c4a370b5965116e543791090efe8cdfe5dcaf5d69cfd0a2065"},
+    {2, "behalf_rowids", NEW_OBJECT},
+    {2, "behalf_[0-9]*_rowids", NEW_OBJECT},
     {2, "behalf_leftovers", "5b1db4e62dd3be654c8d97aeaab187ad03a8445374bbbb368a4fdb36653d5676"},
     {2, "behalf_time_in_status",
      "c0426b0e849b7a73bf21c89bbc7c59a330f9d9b77720ec2658ef6a3068206c33"},

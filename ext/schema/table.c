@@ -79,6 +79,7 @@ static void load_columns(Call *call, Table *table, bool strict) {
     column->name = query_column(call, stmt, NAME);
     const char *type = query_column(call, stmt, TYPE), *collation = NULL;
     column->affinity = affinity_of(type ? type : "", strict);
+    column->declared_blob = type && type_mentions(type, "%BLOB%");
     column->not_null = sqlite3_column_int(stmt, NOT_NULL);
     column->generated = sqlite3_column_int(stmt, HIDDEN);
     column->key_position = sqlite3_column_int(stmt, KEY);

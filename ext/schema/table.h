@@ -10,6 +10,7 @@ typedef struct Column {
   const char *name;
   Affinity affinity;
   bool collated; /* it does not compare as BINARY */
+  bool declared_blob;
   bool not_null;
   bool generated;
   const char *initial; /* its default as SQL, or NULL */

@@ -9,6 +9,7 @@ static const struct {
 } upgrade_steps[] = {
     {2, SQL(step_1)},
     {2, SQL(step_2)},
+    {2, SQL(step_3)},
 };
 
 static void run_upgrade_step(Call *call, size_t index) {

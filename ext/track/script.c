@@ -50,7 +50,8 @@ static void refuse_ours(Call *call, const Statement *statement) {
 static void release_column(Call *call, const char *table, const char *column) {
   static const char *const types[] = {"trigger", "index"};
   for (size_t i = 0; i < COUNT(types); i++) {
-    Names names = query_names(call, SQL(attachments_in_the_way), "tt", table, types[i]);
+    Names names = query_names(call, SQL(attachments_in_the_way), "tttt", table, types[i], column,
+                              call->schema);
     for (const Name *name = names.first; name; name = name->next) {
       object_drop(call, types[i], name->text);
     }

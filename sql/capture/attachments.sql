@@ -1,4 +1,4 @@
--- Telling what we put on the app's tables from what the app did. Each template is a condition on a
+-- Telling what we put on the app's tables from what the app did. Most templates are a condition on a
 -- row of sqlite_master. The start of a name proves nothing: behalf_2fa_idx may well be the app's. So
 -- a name must be a prefix, a number, and one of the endings that we give.
 
@@ -22,10 +22,17 @@ type = 'trigger' AND '_names' IN ({{name_ending behalf_}}, {{name_ending behalf_
 -- name: is_mark
 type = 'trigger' AND {{name_ending behalf_}} IN ('_hides_mask', '_hides_exclude')
 
+-- export: is_rowid_index
+type = 'index' AND {{name_ending behalf_}} = '_rowids'
+
 -- Those that record a table or enforce a rule. The first kind also says "behalf" in its body.
 -- export: is_attachment
 coalesce({{has_capture_name}} AND sql LIKE '%behalf%behalf%' OR {{is_rule_object}}, 0)
 
--- Those, and what we leave on a table that we no longer record.
+-- Those, and what stays on a table when we no longer record it.
 -- export: is_ours_on_app_table
-coalesce({{is_attachment}} OR {{is_mark}}, 0)
+coalesce({{is_attachment}} OR {{is_mark}} OR {{is_rowid_index}}, 0)
+
+-- A number that no object of that kind has in its name.
+-- name: next_number(kind)
+SELECT coalesce(max(CAST(substr(name, 8) AS INTEGER)), 0) + 1 FROM {{schema}}.sqlite_master WHERE {{kind}}

@@ -5,7 +5,7 @@ SELECT name, CASE WHEN name GLOB '*_mask' THEN 'mask' ELSE 'exclude' END, sql FR
 WHERE tbl_name = ?1 COLLATE NOCASE AND {{is_mark}} ORDER BY 2, 1
 
 -- name: next_mark_number
-SELECT coalesce(max(CAST(substr(name, 8) AS INTEGER)), 0) + 1 FROM {{schema}}.sqlite_master WHERE {{is_mark}}
+{{next_number $is_mark}}
 
 -- name: set_aside_tables
 SELECT present FROM {{witnessed_tables}} WHERE known <> present COLLATE NOCASE

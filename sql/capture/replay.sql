@@ -39,14 +39,22 @@ ORDER BY {{#rowid}}live.{{rowid}}{{/}}{{^rowid}}{{#keys|, }}live.{{name}}{{key_c
 {{/}}
 {{/}}
 
--- The keys that history has a row under, and the table has not. With max(), the bare `op` is that
--- of the newest entry.
--- export: vanished_rows
+-- The keys that history has a row under. With max(), the bare `op` is that of the newest entry.
+-- name: living_keys
 SELECT row_key FROM (
   SELECT row_key, op, max(seq) FROM {{schema}}.behalf_log
   WHERE table_id = {{table_id}} AND op <> {{UPDATE}} GROUP BY row_key)
-WHERE op > 0 AND +row_key COLLATE BINARY NOT IN (SELECT {{key live}} FROM {{schema}}.{{live_table}})
+WHERE op > 0
 
+-- Those of them that the table has not.
+-- export: vanished_rows
+{{living_keys}} AND {{is_not_in_table}}
+
+-- name: is_not_in_table
++row_key COLLATE BINARY NOT IN (SELECT {{key live}} FROM {{schema}}.{{live_table}})
+
+-- From the rowid ?1 on, another row may have taken the key; see rowids.sql.
 -- name: log_vanished_rows
 INSERT INTO {{schema}}.behalf_log (table_id, row_key, op)
-SELECT {{table_id}}, row_key, {{DELETE}} FROM ({{vanished_rows}})
+SELECT {{table_id}}, row_key, {{DELETE}} FROM ({{living_keys}})
+WHERE {{is_not_in_table}} OR typeof(row_key) = 'integer' AND row_key >= nullif(?1, {{no_limit}})

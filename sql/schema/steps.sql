@@ -17,3 +17,7 @@ ALTER TABLE {{schema}}.behalf_turns ADD COLUMN started_by TEXT;
 ALTER TABLE {{schema}}.behalf_turns ADD COLUMN started_for TEXT;
 ALTER TABLE {{schema}}.behalf_turns ADD COLUMN settled_by TEXT;
 ALTER TABLE {{schema}}.behalf_turns ADD COLUMN settled_for TEXT;
+
+-- To format 2: the file shows when a dump has renumbered the rows of a table with no key.
+-- name: step_3
+CREATE TABLE IF NOT EXISTS {{schema}}.behalf_rowids (table_id BIGINT UNIQUE);

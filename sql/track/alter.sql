@@ -9,10 +9,11 @@ WHERE name = ?1 COLLATE NOCASE AND (type = 'trigger') = ?2
 SELECT 1 FROM {{schema}}.sqlite_master
 WHERE name = ?1 COLLATE NOCASE AND (type = 'trigger') = ?2 AND {{is_attachment}}
 
--- Those of one type that would keep a column of table ?1 from being dropped.
+-- Those of type ?2 that would keep the column ?3 of table ?1, in database ?4, from being dropped.
 -- name: attachments_in_the_way
-SELECT name FROM {{schema}}.sqlite_master
-WHERE tbl_name = ?1 COLLATE NOCASE AND type = ?2 AND {{is_attachment}} AND ({{is_witness}}) IS NOT 1
+SELECT name FROM {{schema}}.sqlite_master AS stored
+WHERE tbl_name = ?1 COLLATE NOCASE AND type = ?2 AND ({{is_attachment}} AND ({{is_witness}}) IS NOT 1
+  OR {{is_rowid_index}} AND ?3 COLLATE NOCASE IN (SELECT name FROM pragma_index_info(stored.name, ?4)))
 
 -- name: all_attachments
 SELECT name FROM {{schema}}.sqlite_master WHERE type = ?1 AND {{is_ours_on_app_table}}
