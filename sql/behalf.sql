@@ -3,6 +3,7 @@
 
 -- name: core_schema
 {{meta_table}}
+{{meta_guard}}
 -- Never has a row. Views borrow its declared types, and behalf_acting points at it.
 CREATE TABLE {{schema}}.behalf_nothing (
   a_bigint BIGINT PRIMARY KEY CHECK (0),
@@ -38,8 +39,16 @@ CREATE TABLE {{schema}}.behalf_nothing (
 {{erasures_schema}}
 {{reports_schema}}
 
+-- Gives our tables the rows that they must have, and empties those that must have none.
 -- name: core_rows
 INSERT INTO {{schema}}.behalf_actors
 SELECT 'system', 'system', 'System'
 WHERE NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_actors WHERE kind = 'system');
 INSERT INTO {{schema}}.behalf_probe SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_probe);
+DELETE FROM {{schema}}.behalf_staged WHERE true;
+DELETE FROM {{schema}}.behalf_draft WHERE true;
+DELETE FROM {{schema}}.behalf_listed WHERE true;
+DELETE FROM {{schema}}.behalf_sweeping WHERE true;
+INSERT OR REPLACE INTO {{schema}}.behalf_meta SELECT 'feed_clock', max(seq) FROM (
+  SELECT last_feed_seq AS seq FROM {{schema}}.behalf_seals UNION ALL SELECT as_of FROM {{schema}}.behalf_inherits)
+WHERE seq > {{feed_clock}} GROUP BY NULL;

@@ -9,7 +9,9 @@ static sqlite3_int64 format_of_file(Call *call) {
   bool found = query_row(call, stmt);
   if (call->rc == SQLITE_ERROR) {
     call_forgive(call);
-    if (!query_int(call, SQL(has_table), "t", "behalf_meta")) return 0;
+    if (!query_int(call, SQL(has_table), "t", "behalf_meta")) {
+      return query_int(call, SQL(evident_format), "");
+    }
   }
 
   bool numbered = found && sqlite3_column_type(stmt, 0) == SQLITE_INTEGER;
@@ -67,7 +69,10 @@ static bool begin_write(Call *call, bool may_install) {
   savepoint_open(call);
   if (!call_ok(call)) return false;
   Cleanup *mark = call->cleanups;
-  if (!lock_installed(call) && may_install && lock_new(call)) install(call);
+  if (!lock_installed(call) && (may_install || schema_present(call)) && lock_new(call) &&
+      !query_int(call, SQL(evident_format), "")) {
+    install(call);
+  }
   sqlite3_int64 format = format_of_file(call);
   call_unwind(call, mark);
   if (format == 0 || format == FORMAT) return format > 0;
@@ -100,6 +105,7 @@ bool schema_can_restore(const Object *object) {
   for (size_t i = 0; i < COUNT(scratch); i++) {
     if (strcmp(scratch[i], object->name) == 0) return true;
   }
+  if (strcmp(object->name, "behalf_meta") == 0) return object->state == OBJECT_MISSING;
   return strcmp(object->type, "table") != 0;
 }
 
@@ -118,6 +124,7 @@ int schema_restore(Call *call) {
     object_create(call, object);
     call_unwind(call, mark);
   }
+  query_run(call, SQL(write_meta), "tb", "format", FORMAT);
   query_script(call, template_render(call, call->conn->catalog->rows, NULL));
   return restored;
 }

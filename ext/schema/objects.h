@@ -26,7 +26,7 @@ PRIVATE Object *objects_inspect(Call *call, Sql template_name, const Fields *fie
  * cannot name them. */
 typedef struct Catalog {
   Sql objects; /* creates our tables, with their indexes, views and triggers */
-  Sql rows;    /* adds the rows that those tables start with, where they are missing */
+  Sql rows;    /* puts back the rows that those tables start with, and removes strays */
   Sql reread;  /* judges the content of format 1's messages by the present rules */
   void (*mend_tables)(Call *call); /* makes the triggers on the app's tables anew */
 } Catalog;

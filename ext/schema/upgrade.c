@@ -39,6 +39,8 @@ static void revise_objects(Call *call) {
 
 void upgrade_from(Call *call, sqlite3_int64 format) {
   Cleanup *mark = call->cleanups;
+  if (!query_int(call, SQL(stored_format), ""))
+    query_run(call, SQL(write_meta), "ti", "format", format);
   for (size_t i = 0; i < COUNT(upgrade_steps) && call_ok(call); i++) {
     if (upgrade_steps[i].format > format) run_upgrade_step(call, i);
   }

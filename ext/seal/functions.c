@@ -1,6 +1,7 @@
 #include "seal/seal.h"
 
 #include "schema/install.h"
+#include "scope/stack.h"
 #include "seal/hashes.h"
 
 static void add_stretches(Call *call, sqlite3_int64 seal, sqlite3_int64 last) {
@@ -36,6 +37,7 @@ static void seal_function(Call *call, const Args *args) {
   options_read(call, arg_value(args, 0), &schema, 1);
   options_use_schema(call, &schema);
   schema_begin_write(call);
+  scopes_begin_upkeep(call);
 
   sqlite3_stmt *next = query(call, SQL(next_seal), "");
   if (!query_row(call, next)) return;

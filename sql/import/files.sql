@@ -1,7 +1,7 @@
 -- The files that behalf_import has seen, its actors, and its summary.
 
 -- name: imported_tables
-SELECT '["behalf_sessions", "behalf_turns", "behalf_feed", "behalf_requests"]'
+SELECT '["behalf_sessions", "behalf_turns", "behalf_feed", "behalf_requests", "behalf_inherits"]'
 
 -- For a file seen before: whether it is unchanged and asking for format ?2 would find nothing new;
 -- whether the last import left it unopened; and whether it was a transcript, or empty.

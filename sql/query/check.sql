@@ -12,6 +12,12 @@ UNION ALL
 SELECT 'there is no system actor', 'behalf_actors', ?1
 WHERE NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_actors WHERE kind = 'system')
 UNION ALL
+SELECT 'it does not say which format the file has', 'behalf_meta', ?1 WHERE NOT EXISTS ({{stored_format}})
+UNION ALL
+SELECT 'it has a stray row, which later writes would take for their own', name, ?1 FROM (
+  {{if_it_has_rows behalf_staged}} UNION ALL {{if_it_has_rows behalf_draft}}
+  UNION ALL {{if_it_has_rows behalf_listed}} UNION ALL {{if_it_has_rows behalf_sweeping}} LIMIT -1)
+UNION ALL
 SELECT 'its one row is missing', 'behalf_probe', ?1
 WHERE NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_probe)
 UNION ALL
@@ -36,6 +42,9 @@ UNION ALL
 SELECT 'the attribution of the oldest changes was removed', 'behalf_log_scopes', {{restore_backup}}
 WHERE (SELECT min(seq) FROM {{schema}}.behalf_log)
   < coalesce((SELECT min(first_seq) FROM {{schema}}.behalf_log_scopes), {{no_limit}})
+
+-- name: if_it_has_rows(table)
+SELECT '{{table}}' AS name WHERE EXISTS (SELECT 1 FROM {{schema}}.{{table}})
 
 -- name: restore_backup
 'restore the file from a backup'

@@ -6,8 +6,16 @@ INSERT INTO {{schema}}.behalf_meta VALUES (?1, ?2) ON CONFLICT (key) DO UPDATE S
 -- name: read_revision
 SELECT coalesce((SELECT value FROM {{schema}}.behalf_meta WHERE key = 'revision'), 1)
 
+-- export: stored_format
+SELECT value FROM {{schema}}.behalf_meta WHERE key = 'format' AND typeof(value) = 'integer' AND value > 0
+
+-- Where that is lost, the objects tell: each format has one that the formats before it lack.
+-- name: evident_format
+SELECT CASE WHEN EXISTS (SELECT 1 FROM {{schema}}.sqlite_master WHERE name = 'behalf_rowids') THEN 2 ELSE 1 END
+FROM {{schema}}.sqlite_master WHERE name = 'behalf_log_row' AND tbl_name = 'behalf_log'
+
 -- export: read_format
-SELECT value FROM {{schema}}.behalf_meta WHERE key = 'format'
+SELECT coalesce(({{stored_format}}), ({{evident_format}}))
 
 -- Changes nothing, but waits for the write lock. A transaction that has read first cannot wait.
 -- name: take_write_lock

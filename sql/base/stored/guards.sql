@@ -23,9 +23,16 @@ CREATE TRIGGER {{schema}}.{{table}}_no_update BEFORE UPDATE ON {{table}}
 {{refuse_edit $table}}
 {{no_delete $table}}
 
--- name: no_delete(table)
+-- export: no_delete(table)
 CREATE TRIGGER {{schema}}.{{table}}_no_delete BEFORE DELETE ON {{table}}
 {{refuse_edit $table}}
+
+-- For a table that the extension itself deletes from, though not while `condition` holds.
+-- export: needed_while(table, condition)
+CREATE TRIGGER {{schema}}.{{table}}_no_delete BEFORE DELETE ON {{table}} WHEN {{condition}}
+BEGIN
+  SELECT RAISE(ABORT, 'behalf: history needs the rows of {{table}}; to remove all history, call behalf_uninstall()');
+END;
 
 -- SQLite refuses to write a view anyway, but would not say why history cannot be edited.
 -- export: read_only_view(table)

@@ -12,6 +12,7 @@ CREATE TABLE {{schema}}.behalf_heads (
   at_pin BIGINT,
   held BIGINT NOT NULL DEFAULT 0
 ) WITHOUT ROWID;
+{{needed_while behalf_heads $its_session_exists}}
 
 -- A fork sees the messages of each session before it as they stood at `as_of`. None is copied.
 CREATE TABLE {{schema}}.behalf_inherits (
@@ -22,6 +23,7 @@ CREATE TABLE {{schema}}.behalf_inherits (
 ) WITHOUT ROWID;
 
 CREATE INDEX {{schema}}.behalf_inherits_origin ON behalf_inherits (origin);
+{{needed_while behalf_inherits $its_session_exists}}
 
 -- Updating `message` rewinds.
 CREATE VIEW {{schema}}.behalf_tips AS SELECT session, message FROM behalf_heads;
@@ -125,3 +127,6 @@ RAISE(ABORT, '{{stale_tip_message}}')
 -- Keep these words. explain_stale_tip() knows the refusal by them, in files of every revision.
 -- name: stale_tip_message
 behalf: "after" is stale, for the conversation has another tip; read it again
+
+-- name: its_session_exists
+OLD.session IN (SELECT id FROM behalf_sessions)

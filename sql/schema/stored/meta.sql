@@ -4,3 +4,6 @@
 -- format may change this table.
 -- export: meta_table
 CREATE TABLE {{schema}}.behalf_meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
+
+-- export: meta_guard
+{{needed_while behalf_meta OLD.key='format'}}

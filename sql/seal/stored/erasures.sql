@@ -13,6 +13,7 @@ CREATE TABLE {{schema}}.behalf_erased (
 );
 
 CREATE INDEX {{schema}}.behalf_erased_subject ON behalf_erased (kind, subject);
+{{no_delete behalf_erased}}
 
 -- What is about to go; empty between statements. A key that goes is replaced with its alias.
 CREATE TABLE {{schema}}.behalf_erasing (
@@ -34,9 +35,11 @@ CREATE TABLE {{schema}}.behalf_prunes (
   last_seq BIGINT NOT NULL,
   remainder BLOB NOT NULL
 );
+{{no_delete behalf_prunes}}
 
 -- The cells that pruning took from entries that it left.
 CREATE TABLE {{schema}}.behalf_pruned (seq INTEGER PRIMARY KEY, cells BIGINT);
+{{needed_while behalf_pruned $outside_erasure}}
 
 -- export: OLD_KEY_CELL
 17

@@ -27,13 +27,19 @@ CREATE TABLE {{schema}}.behalf_sealed (
 );
 
 CREATE INDEX {{schema}}.behalf_sealed_subject ON behalf_sealed (kind, subject);
+{{no_delete behalf_sealed}}
 
 -- The salts of sealed cells that a trigger must be able to erase, since plain SQL cannot hash.
 CREATE TABLE {{schema}}.behalf_salts (seq BIGINT, cell BIGINT, salt BLOB, PRIMARY KEY (seq, cell)) WITHOUT ROWID;
+{{needed_while behalf_salts $outside_erasure_and_upkeep}}
 
 -- The sessions, turns and requests that were written since the last seal. Their ids have no order,
 -- so without this a seal would have to read them all. It stays empty until the first seal.
 CREATE TABLE {{schema}}.behalf_unsealed (kind TEXT, id TEXT);
+{{needed_while behalf_unsealed $outside_upkeep}}
+
+-- name: outside_erasure_and_upkeep
+{{outside_erasure}} AND {{outside_upkeep}}
 
 -- export: note_unsealed(kind)
 INSERT INTO behalf_unsealed SELECT '{{kind}}', NEW.id FROM behalf_seals LIMIT 1;
