@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
@@ -22,16 +23,22 @@ def ask(db: apsw.Connection, sql: str, parameters: tuple[Any, ...]) -> int:
     return int(cursor.execute(sql, parameters).get or 0)
 
 
-def before_statement(cursor: Any, sql: str, bindings: Any) -> bool:
-    """One call can run many statements, with commits between."""
-    db = cursor.connection
-    if db.exec_trace and not db.exec_trace(cursor, sql, bindings):
-        return False
-    if is_control(sql):
-        cursor.follower.doubt()
-    else:
-        cursor.follower.hold(db, cursor.scope)
-    return True
+@dataclass
+class Tracer:
+    """Comes before each statement, since one call can run many, with commits between."""
+
+    theirs: Any  # the app's tracer of this cursor, which takes the place of the connection's
+
+    def __call__(self, cursor: Any, sql: str, bindings: Any) -> bool:
+        db = cursor.connection
+        theirs = self.theirs or db.exec_trace
+        if theirs and not theirs(cursor, sql, bindings):
+            return False
+        if is_control(sql):
+            cursor.follower.doubt()
+        else:
+            cursor.follower.hold(db, cursor.scope)
+        return True
 
 
 class Cursor(apsw.Cursor):
@@ -60,6 +67,8 @@ class Cursor(apsw.Cursor):
         return self._step(lambda: super(Cursor, self).get)
 
     def _start(self, execute: Callable[[], T], statements: str) -> T:
+        if not isinstance(self.exec_trace, Tracer):
+            self.exec_trace = Tracer(self.exec_trace)
         self.follower.get_ready(self.connection, statements)
         if is_control(statements) and all(map(is_control, filter(verb, split(statements)))):
             self.scope = None
@@ -81,8 +90,6 @@ class CursorFactory:
     def __call__(self, db: apsw.Connection) -> Any:
         cursor = self._class(db)
         cursor.follower = self._follower
-        if cursor.exec_trace is None:
-            cursor.exec_trace = before_statement
         return cursor
 
 

@@ -220,6 +220,20 @@ def test_apsw_keeps_its_tracers_and_scopes_the_statements_that_it_runs_late(path
     assert len(seen) == 7
 
 
+def test_an_apsw_cursors_own_tracer_does_not_cost_a_script_its_scope(path, notes):
+    notes.use_apsw(path)
+    seen = []
+    with closing(apsw.Connection(str(path))) as db, acting("ana"):
+        sqlite_behalf.load(db)
+        db.execute("BEGIN")
+        cursor = db.cursor()
+        cursor.exec_trace = lambda cursor, sql, bindings: seen.append(sql.strip()) or True
+        cursor.execute(f"{INSERT}; COMMIT; {INSERT}", ("a", "b"))
+        cursor.execute("SELECT 1")
+    assert notes.credits() == {"a": "ana", "b": "ana"}
+    assert seen == [f"{INSERT};", "COMMIT;", INSERT, "SELECT 1"]
+
+
 def test_one_library_refuses_a_second_copy_of_sqlite():
     with closing(sqlite_behalf.connect(":memory:")) as first:
         second = apsw.Connection(":memory:")
