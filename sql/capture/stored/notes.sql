@@ -4,7 +4,8 @@
 -- Notes from a BEFORE trigger to the AFTER trigger of the same write. The write may yet be ignored,
 -- so a note is only a hint, and only a table's newest notes are kept. They are of two kinds:
 --   a rival: a row that the write collides with; `writer` is the key of the row being updated, or
---     NULL for an insert or where it is not known; the slots hold the rival's key columns;
+--     NULL for an insert or where it is not known; the slots hold the rival's key columns, and
+--     `mask` the newest seq at the time;
 --   a mask: which masked cells of `part` a REPLACE of `row_key` would change.
 CREATE TABLE {{schema}}.behalf_notes (
   id INTEGER PRIMARY KEY,
@@ -20,11 +21,15 @@ CREATE TABLE {{schema}}.behalf_notes (
 
 CREATE INDEX {{schema}}.behalf_notes_table ON behalf_notes (table_id);
 
--- A rival that is gone from the table was evicted, unless this statement has logged its going
--- already. An app's trigger can evict a row before our trigger has logged that row's insert. The
--- delete is logged even then, and it tells the insert's trigger to read the live table and not NEW.
+-- A rival that is gone from the table was evicted, unless its going was logged after the note or by
+-- this statement. The time alone cannot tell that, because a clock can be set back.
+--
+-- An app's trigger can evict a row before our trigger has logged that row's insert. The delete is
+-- logged even then, and it tells the insert's trigger to read the live table and not NEW.
 CREATE TRIGGER {{schema}}.behalf_notes_gone AFTER UPDATE OF gone ON behalf_notes
-WHEN NEW.unix_ms = {{now}} AND NOT {{just_closed NEW.table_id NEW.row_key}}
+WHEN NEW.unix_ms = {{now}} AND (
+  SELECT op < 0 AND (seq > NEW.mask OR unix_ms = {{now}}) FROM behalf_log
+  WHERE table_id = NEW.table_id AND row_key = NEW.row_key ORDER BY seq DESC LIMIT 1) IS NOT 1
 BEGIN
   INSERT INTO behalf_log (table_id, row_key, op) VALUES (NEW.table_id, NEW.row_key, {{DELETE}});
 END;

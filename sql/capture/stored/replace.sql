@@ -17,7 +17,7 @@
 --      it. That logs one update, of `email`.
 --
 -- With INSERT OR IGNORE, only step 1 happens. Its note does no harm: a later write logs a delete
--- only for a rival that is really gone, and that was noted while the same statement ran.
+-- only for a rival that is really gone, and whose going is not in the log yet.
 --
 -- History has no values for masked cells to be compared with, so note_masks notes which of those a
 -- REPLACE would change.
@@ -131,8 +131,8 @@ WHEN {{#uniques| OR }}
   EXISTS (SELECT 1 {{rivals $self}}){{/}}
 BEGIN
 {{#uniques}}
-  INSERT INTO behalf_notes (table_id, row_key, writer{{#keys}}, v{{key_number}}{{/}})
-  SELECT {{table_id}}, {{key live}}, {{writer}}{{#keys}}, live.{{name}}{{/}}
+  INSERT INTO behalf_notes (table_id, row_key, mask, writer{{#keys}}, v{{key_number}}{{/}})
+  SELECT {{table_id}}, {{key live}}, {{newest_seq}}, {{writer}}{{#keys}}, live.{{name}}{{/}}
   {{rivals $self}};
 {{/}}
   {{forget_old_notes}}
@@ -141,8 +141,8 @@ END;
 -- With recursive_triggers on, the DELETE trigger notes each row that a REPLACE removes. It cannot
 -- tell which write removed the row, so the note names no writer.
 -- name: note_replaced_row
-INSERT INTO behalf_notes (table_id, row_key{{#keys}}, v{{key_number}}{{/}})
-  SELECT {{table_id}}, {{key OLD}}{{#keys}}, OLD.{{name}}{{/}} WHERE changes() > 0;
+INSERT INTO behalf_notes (table_id, row_key, mask{{#keys}}, v{{key_number}}{{/}})
+  SELECT {{table_id}}, {{key OLD}}, {{newest_seq}}{{#keys}}, OLD.{{name}}{{/}} WHERE changes() > 0;
 
 -- These three choose the notes that an AFTER trigger acts on, by the notes' `writer`.
 -- name: of_an_insert

@@ -6,9 +6,11 @@ namespace eval run {
   # Each connection's open scopes, innermost last: actor, cause, session, turn and origin.
   variable scopes
 
-  proc seed {number} {
+  # `times` are those that the clock shows, or none for the real clock.
+  proc seed {number {times {}}} {
     random::seed $number
     world::open [pick {UTF-8 UTF-8 UTF-8 UTF-16le UTF-16be}]
+    world::set_clock $times
     variable scopes {loaded {} plain {}}
     set_up
     for {set i 0} {$i < 10} {incr i} {

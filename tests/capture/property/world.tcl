@@ -3,7 +3,7 @@
 # told is kept as a script for the sqlite3 shell.
 
 namespace eval world {
-  variable script {} current {}
+  variable script {} current {} moments {}
   # Set when a transaction is rolled back, whether by ROLLBACK or by a conflict.
   variable rolled_back 0
 
@@ -24,12 +24,32 @@ namespace eval world {
     load_behalf loaded
   }
 
+  # Stands in for the clock of the tracked database, which its triggers read by julianday(). Before
+  # each statement, the time becomes one of `times`, which are Unix milliseconds.
+  proc set_clock {times} {
+    variable moments $times
+    variable unix_ms [lindex $times 0] ticks 0
+    if {$times eq {}} return
+    foreach db {loaded plain} {
+      $db function julianday -argcount 0 -innocuous {expr {($::world::unix_ms + 210866760000000) / 86400000.0}}
+    }
+  }
+
+  # It does not draw on the run's own generator, so that a seed makes the same writes under any clock.
+  proc tick {} {
+    variable moments
+    variable ticks
+    if {$moments eq {}} return
+    variable unix_ms [lindex $moments [expr {[zlib crc32 [incr ticks]] % [llength $moments]}]]
+  }
+
   # Runs `sql` on the tracked database only.
   proc tracked {name sql} {
     variable script
     variable current
     if {$name ne $current} {lappend script ".connection [expr {$name eq "plain"}]"}
     set current $name
+    tick
     lappend script "$sql;"
     $name eval $sql
   }
