@@ -44,6 +44,7 @@ CREATE TABLE {{schema}}.behalf_nothing (
 INSERT INTO {{schema}}.behalf_actors
 SELECT 'system', 'system', 'System'
 WHERE NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_actors WHERE kind = 'system');
+{{add_blank_scopes}}
 INSERT INTO {{schema}}.behalf_probe SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_probe);
 DELETE FROM {{schema}}.behalf_staged WHERE true;
 DELETE FROM {{schema}}.behalf_draft WHERE true;

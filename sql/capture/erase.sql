@@ -2,8 +2,8 @@
 
 -- For a repair: the deletions of table ?1 that were logged after seq ?2.
 -- name: erase_rows_deleted_since
-INSERT INTO {{schema}}.behalf_deleted_row SELECT seq, table_id, row_key FROM {{schema}}.behalf_log NOT INDEXED
-WHERE seq > ?2 AND table_id = ?1 AND op = {{DELETE}}
+INSERT INTO {{schema}}.behalf_deleted_row SELECT seq, table_id, row_key FROM {{by_range behalf_log}} NOT INDEXED
+WHERE likelihood(seq > ?2, 1.0) AND +table_id = ?1 AND +op = {{DELETE}}
 
 -- ?1 is the table's id, ?2 the key, ?3 is `live` and ?4 is `key_too`.
 -- export: plan_given_row
@@ -23,5 +23,5 @@ WHERE kind = 'change' AND subject = {{newest_seq}} AND cells = -1
 -- The alias that an erasure gave to the key of the row whose entry is ?1, if it did.
 -- export: alias_at_entry
 SELECT row_key FROM (
-  SELECT row_key FROM {{schema}}.behalf_log WHERE seq <= ?1 AND op <> {{VACATE}} ORDER BY seq DESC LIMIT 1)
+  SELECT row_key FROM {{by_range behalf_log}} WHERE likelihood(seq <= ?1, 1.0) AND op <> {{VACATE}} ORDER BY seq DESC LIMIT 1)
 WHERE typeof(row_key) = 'text' AND row_key GLOB {{alias_pattern}}

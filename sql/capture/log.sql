@@ -6,15 +6,15 @@ INSERT INTO {{schema}}.behalf_log (table_id, row_key, op, part, mask, {{slots}})
 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 
 -- For ext/capture/cursor.c: the entries of table ?1 under the key ?2, up to the seq ?3, newest
--- first.
+-- first. It does not name its index, since behalf_check runs it on a file that may have lost that.
 -- name: entries_up_to
 SELECT seq, op, part, mask, old_key, CASE WHEN NOT {{stands_for_null e}} THEN row_key END, {{slots}}
 FROM {{schema}}.behalf_log AS e
-WHERE table_id = ?1 AND row_key = ?2 AND seq <= ?3 ORDER BY seq DESC
+WHERE table_id = ?1 AND likelihood(row_key = ?2, 0.0) AND seq <= ?3 ORDER BY seq DESC
 
 -- The heads that follow those, oldest first.
 -- name: heads_after
-SELECT seq, op, part, mask, old_key, row_key FROM {{schema}}.behalf_log
+SELECT seq, op, part, mask, old_key, row_key FROM {{schema}}.behalf_log INDEXED BY behalf_log_row
 WHERE table_id = ?1 AND row_key = ?2 AND seq > ?3 AND part = 0 ORDER BY seq
 
 -- The head of the change that the VACATE ?1 belongs to, if there is one.
@@ -38,13 +38,13 @@ FROM {{schema}}.behalf_log AS e WHERE seq = {{last_head_of_key ?1 ?2 $no_limit}}
 
 -- The newest head under a key before the seq `before`; NULL if there is none.
 -- export: last_head_of_key(id, key, before)
-(SELECT head.seq FROM {{schema}}.behalf_log AS head
+(SELECT head.seq FROM {{schema}}.behalf_log AS head INDEXED BY behalf_log_row
   WHERE head.table_id = {{id}} AND head.row_key = {{key}} AND head.seq < {{before}} AND head.part = 0
   ORDER BY head.seq DESC LIMIT 1)
 
 -- The seq of the change that an entry belongs to.
 -- export: change_of(entry_seq)
-(SELECT seq FROM {{schema}}.behalf_log AS head WHERE seq <= {{entry_seq}} AND {{is_change head}} ORDER BY seq DESC)
+(SELECT seq FROM {{by_range behalf_log}} AS head WHERE likelihood(seq <= {{entry_seq}}, 1.0) AND {{is_change head}} ORDER BY seq DESC)
 
 -- The seqs of the entries of table ?1, in order. Those of its changes are among them.
 -- export: changes_of_table
@@ -58,7 +58,7 @@ WITH RECURSIVE stay(row_key, first_seq, last_seq) AS (
   SELECT ?2, 0, {{no_limit}}
   UNION
   SELECT e.old_key, (
-    SELECT seq FROM {{schema}}.behalf_log
+    SELECT seq FROM {{schema}}.behalf_log INDEXED BY behalf_log_row
     WHERE table_id = ?1 AND row_key = e.old_key AND seq < e.seq AND +part = 0
       AND (op IN ({{INSERT}}, {{BASELINE}}) OR old_key IS NOT NULL)
     ORDER BY seq DESC LIMIT 1), e.seq - 1
@@ -68,14 +68,14 @@ SELECT DISTINCT CASE e.op WHEN {{VACATE}} THEN {{head_before e.seq}} ELSE e.seq 
 FROM {{entries_of_stay}} ORDER BY 1
 
 -- name: entries_of_stay
-stay CROSS JOIN {{schema}}.behalf_log AS e
+stay CROSS JOIN {{schema}}.behalf_log AS e INDEXED BY behalf_log_row
   WHERE e.table_id = ?1 AND e.row_key = +stay.row_key AND e.seq BETWEEN stay.first_seq AND stay.last_seq
 
 -- How many entries come after the last prune's horizon. It subtracts, because a count with no WHERE
 -- reads no rows.
 -- export: unpruned_entries
 (SELECT count(*) FROM {{schema}}.behalf_log)
-  - (SELECT count(*) FROM {{schema}}.behalf_log WHERE seq BETWEEN 1 AND {{horizon}})
+  - (SELECT count(*) FROM {{by_range behalf_log}} WHERE likelihood(seq BETWEEN 1 AND {{horizon}}, 1.0))
 
 -- The key that the row had just before the change ?1.
 -- export: entry_key
@@ -83,4 +83,4 @@ SELECT coalesce(old_key, row_key) FROM {{schema}}.behalf_log WHERE seq = ?1
 
 -- The VACATE with which the row left key ?2 of table ?1, in the change ?3.
 -- name: find_vacate
-SELECT min(seq) FROM {{schema}}.behalf_log WHERE table_id = ?1 AND row_key = ?2 AND seq > ?3
+SELECT min(seq) FROM {{schema}}.behalf_log INDEXED BY behalf_log_row WHERE table_id = ?1 AND row_key = ?2 AND seq > ?3

@@ -33,7 +33,7 @@ ORDER BY {{#rowid}}live.{{rowid}}{{/}}{{^rowid}}{{#keys|, }}live.{{name}}{{key_c
 {{#composite_key}}
 {{#keys}}
   AND live.{{name}} IS coalesce({{#placed}}(
-    SELECT v{{slot}} FROM {{schema}}.behalf_log
+    SELECT v{{slot}} FROM {{schema}}.behalf_log INDEXED BY behalf_log_row
     WHERE table_id = {{table_id}} AND row_key = ?1 AND op > 0 AND part = {{part}} ORDER BY seq DESC LIMIT 1
   ){{/}}{{^placed}}NULL{{/}}, {{given_element}}){{key_collation}}
 {{/}}

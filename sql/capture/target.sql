@@ -22,8 +22,8 @@ WITH RECURSIVE family(session, only_turn) AS (
 -- Its changes, oldest first.
 -- export: target_entries
 {{target_ranges}}
-SELECT seq, table_id, op FROM ranges CROSS JOIN {{schema}}.behalf_log AS e
-WHERE seq BETWEEN first_seq AND last_seq AND {{is_change e}} ORDER BY seq
+SELECT seq, table_id, op FROM ranges CROSS JOIN {{by_range behalf_log}} AS e
+WHERE likelihood(seq BETWEEN first_seq AND last_seq, 1.0) AND {{is_change e}} ORDER BY seq
 
 -- export: ranges_of_target
 {{target_ranges}}
@@ -35,7 +35,7 @@ SELECT 1 FROM ranges WHERE first_seq <= {{horizon}}
 
 -- Whether the database knows of a target. Each takes the id.
 -- name: knows_change
-SELECT 1 FROM {{schema}}.behalf_changes WHERE seq = ?1
+SELECT 1 FROM {{change_at ?1}}
 
 -- name: knows_undo
 SELECT 1 FROM {{schema}}.behalf_undos WHERE id = ?1

@@ -1,26 +1,27 @@
 -- Erasing messages, sessions, people and the details of events. Each `plan_` template lists what is
 -- to go in behalf_erasing; ext/seal/erasure.c then checks it against the seals and carries it out.
 
--- name: plan_messages(condition)
+-- name: plan_messages(index, condition)
 INSERT OR IGNORE INTO {{schema}}.behalf_erasing (kind, subject)
-SELECT 'message', seq FROM {{schema}}.behalf_feed WHERE status IS NOT 'erased' AND {{condition}}
+SELECT 'message', seq FROM {{schema}}.behalf_feed INDEXED BY {{index}}
+WHERE status IS NOT 'erased' AND {{condition}}
 
 -- An id that was merged into another message stands for that one.
 -- name: plan_message
-{{plan_messages $is_given_message}}
+{{plan_messages behalf_feed_id $is_given_message}}
 
 -- name: is_given_message
 id = coalesce(({{merged_into}}), ?1)
 
 -- Every announcement of each message that the actor ever sent one of.
 -- name: plan_actor
-{{plan_messages $is_from_actor}}
+{{plan_messages behalf_feed_id $is_from_actor}}
 
 -- name: is_from_actor
 id IN (SELECT id FROM {{schema}}.behalf_feed WHERE sender = ?1)
 
 -- name: plan_session
-{{plan_messages $is_in_family}}
+{{plan_messages behalf_feed_session $is_in_family}}
 UNION ALL SELECT 'kept', id FROM {{schema}}.behalf_held_back WHERE {{is_in_family}} AND row_key IS NOT NULL
 
 -- The session ?1 and its sub-agents, who were told what it was told.
@@ -86,7 +87,7 @@ id IN {{family}}
 s.id IN (
   SELECT quoting.id FROM {{schema}}.behalf_feed AS m CROSS JOIN {{schema}}.behalf_sessions AS quoting
   WHERE m.seq IN {{planned message}} AND quoting.id IN (
-      SELECT m.session UNION ALL SELECT session FROM {{schema}}.behalf_inherits WHERE origin = m.session)
+      SELECT m.session UNION ALL SELECT session FROM {{schema}}.behalf_inherits INDEXED BY behalf_inherits_origin WHERE origin = m.session)
     AND (instr(m.content, nullif(rtrim(quoting.title, '. ' || char(8230)), ''))
       OR instr(quoting.title, nullif(m.content, ''))))
 
@@ -95,7 +96,7 @@ s.id IN (
 -- name: erase_planned_texts
 DELETE FROM {{schema}}.behalf_notes;
 UPDATE {{schema}}.behalf_tool_blocks SET name = NULL, is_error = NULL, path = NULL WHERE seq IN {{planned message}};
-UPDATE {{schema}}.behalf_merges SET content = ''
+UPDATE {{schema}}.behalf_merges INDEXED BY behalf_merges_message SET content = ''
 WHERE message IN (SELECT id FROM {{schema}}.behalf_feed WHERE seq IN {{planned message}});
 UPDATE {{schema}}.behalf_feed SET content = '', format = 'text', status = 'erased' WHERE seq IN {{planned message}};
 UPDATE {{schema}}.behalf_events SET detail = NULL WHERE id IN {{planned event}};

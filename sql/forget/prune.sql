@@ -4,8 +4,8 @@
 -- Just before the first change that is no older than ?1, in Unix milliseconds.
 -- name: find_horizon
 SELECT max({{horizon}}, coalesce(
-  (SELECT seq - 1 FROM {{schema}}.behalf_log AS e
-    WHERE seq > {{horizon}} AND unix_ms >= ?1 AND {{is_change e}} ORDER BY seq LIMIT 1),
+  (SELECT seq - 1 FROM {{by_range behalf_log}} AS e
+    WHERE likelihood(seq > {{horizon}}, 1.0) AND unix_ms >= ?1 AND {{is_change e}} ORDER BY seq LIMIT 1),
   {{newest_seq}}))
 
 -- No later than now, since what is yet to be written will not be pruned, and no earlier than before.
@@ -18,7 +18,7 @@ SELECT {{unpruned_entries}} <> {{newest_seq}} - {{horizon}}
 
 -- name: plan_prune
 INSERT INTO {{schema}}.behalf_erasing (kind, subject, cells)
-SELECT 'change', seq, -1 FROM {{schema}}.behalf_log WHERE seq <= ?1
+SELECT 'change', seq, -1 FROM {{by_range behalf_log}} WHERE likelihood(seq <= ?1, 1.0)
 UNION ALL
 SELECT 'kept', id, NULL FROM {{schema}}.behalf_held_back
 WHERE row_key IS NOT NULL AND after_seq <= ?1 AND created_at <= ?2
@@ -67,8 +67,8 @@ DELETE FROM {{schema}}.behalf_pruned WHERE seq IN {{entries_to_remove}};
 DELETE FROM {{schema}}.behalf_erasing WHERE kind = 'change' AND cells = -1;
 INSERT OR REPLACE INTO {{schema}}.behalf_pruned
 SELECT subject, cells FROM {{schema}}.behalf_erasing WHERE kind = 'change';
-DELETE FROM {{schema}}.behalf_log_scopes AS s WHERE first_seq <= {{horizon}} AND session IS NULL AND turn IS NULL
-  AND (SELECT min(seq) FROM {{schema}}.behalf_log WHERE seq >= s.first_seq) > {{end_of_run s}};
+DELETE FROM {{schema}}.behalf_log_scopes AS s WHERE first_seq BETWEEN 1 AND {{horizon}} AND session IS NULL AND turn IS NULL
+  AND (SELECT seq FROM {{by_range behalf_log}} WHERE likelihood(seq >= s.first_seq, 1.0) ORDER BY seq) > {{end_of_run s}};
 
 -- name: entries_to_remove
 (SELECT subject FROM {{schema}}.behalf_erasing WHERE kind = 'change' AND cells = -1)

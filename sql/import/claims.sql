@@ -6,7 +6,7 @@
 -- name: message_claimed
 SELECT session, {{unix_ms_of created_at}}, after, seq, position, role, format = 'text', content,
   created_at = updated_at AND status IS NOT 'erased'
-FROM {{schema}}.behalf_feed WHERE id = ?1 ORDER BY seq DESC LIMIT 1
+FROM {{schema}}.behalf_feed INDEXED BY behalf_feed_id WHERE id = ?1 ORDER BY seq DESC LIMIT 1
 
 -- name: turn_claimed
 SELECT session, {{unix_ms_of created_at}}, prompt FROM {{schema}}.behalf_turns WHERE id = ?1
@@ -78,7 +78,7 @@ EXISTS ({{with_ancestry $session_id}}
 (SELECT count(origin) FROM {{schema}}.behalf_imported_sessions WHERE id = {{session_id}})
 
 -- name: time_of_next_message
-SELECT {{unix_ms_of min(created_at)}} FROM {{schema}}.behalf_feed WHERE session = ?1 AND after = ?2
+SELECT {{unix_ms_of min(created_at)}} FROM {{schema}}.behalf_feed INDEXED BY behalf_feed_session WHERE session = ?1 AND after = ?2
 
 -- name: count_messages
-SELECT count(*) FROM {{schema}}.behalf_feed WHERE session = ?1 AND seq = first_seq
+SELECT count(*) FROM {{schema}}.behalf_feed INDEXED BY behalf_feed_session WHERE session = ?1 AND seq = first_seq

@@ -15,7 +15,7 @@ INSERT OR REPLACE INTO {{schema}}.behalf_imported_files
 VALUES (?1, ?2, iif(?2 IS NULL, ?3, NULL), nullif(?4, -1), ?5, {{now_text}})
 
 -- name: clear_skipped
-DELETE FROM {{schema}}.behalf_skipped WHERE path = ?1
+DELETE FROM {{schema}}.behalf_skipped INDEXED BY behalf_skipped_path WHERE path = ?1
 
 -- name: note_skipped
 INSERT INTO {{schema}}.behalf_skipped VALUES (?1, nullif(?2, 0), ?3)

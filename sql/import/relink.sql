@@ -2,14 +2,14 @@
 -- another, or has been read again. Afterwards its rows obey the conversation's rules again.
 
 -- name: is_foreign(table, row_id)
-(SELECT session <> ?1 FROM {{schema}}.{{table}} AS other WHERE other.id = {{row_id}})
+(SELECT session <> ?1 FROM {{schema}}.{{table}} AS other WHERE likelihood(other.id = {{row_id}}, 0.0))
 
 -- name: is_spawned
 (SELECT relation = 'spawn' FROM {{schema}}.behalf_sessions WHERE id = ?1)
 
 -- A sub-agent inherits no messages, so these three cut its links to another session's messages.
 -- name: unlink_messages
-UPDATE {{schema}}.behalf_feed AS m SET after = NULL
+UPDATE {{schema}}.behalf_feed AS m INDEXED BY behalf_feed_session SET after = NULL
 WHERE session = ?1 AND {{is_spawned}} AND {{is_foreign behalf_feed m.after}}
 
 -- name: unlink_tip
@@ -39,7 +39,7 @@ WHERE session = ?1 AND {{is_foreign behalf_turns t.parent}}
 
 -- name: drop_emptied_turns
 DELETE FROM {{schema}}.behalf_turns AS t WHERE session = ?1 AND prompt IS NOT NULL
-  AND NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_feed WHERE session = ?1 AND turn = t.id)
+  AND NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_feed INDEXED BY behalf_feed_session WHERE session = ?1 AND turn = t.id)
   AND NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_requests WHERE session = ?1 AND turn = t.id)
   AND NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_turns WHERE parent = t.id)
 
@@ -50,21 +50,21 @@ FROM (SELECT id, row_number() OVER (ORDER BY number) AS place FROM {{schema}}.be
 WHERE t.id = ranked.id AND t.number <> ranked.place
 
 -- name: settle_earlier_turns
-UPDATE {{schema}}.behalf_turns SET phase = 'settled', outcome = 'interrupted', settled_at = created_at
+UPDATE {{schema}}.behalf_turns INDEXED BY behalf_turns_live SET phase = 'settled', outcome = 'interrupted', settled_at = created_at
 WHERE session = ?1 AND phase <> 'settled' AND number < ({{last_turn_number}})
   AND ({{session_was_continued}}) = 0
 
 -- The session's tip, and every message that one of its messages follows.
 -- name: branch_ends
 SELECT message FROM {{schema}}.behalf_heads WHERE session = ?1
-  UNION SELECT after FROM {{schema}}.behalf_feed WHERE session = ?1
+  UNION SELECT after FROM {{schema}}.behalf_feed INDEXED BY behalf_feed_session WHERE session = ?1
 
 -- The fork point is the deepest message of another session that this session goes on from. If the file
 -- names no parent, that other session becomes the parent. The relation is then 'resume' if the fork
 -- point is the parent's tip. In every other case it is 'fork'.
 -- name: find_fork_point
 WITH back AS (
-  SELECT id, session FROM {{schema}}.behalf_feed WHERE id IN ({{branch_ends}}) AND session <> ?1
+  SELECT id, session FROM {{schema}}.behalf_feed INDEXED BY behalf_feed_id WHERE id IN ({{branch_ends}}) AND session <> ?1
   ORDER BY position DESC, created_at DESC, id LIMIT 1)
 UPDATE {{schema}}.behalf_sessions AS s SET at = back.id,
   parent = iif(named.origin IS NULL, back.session, s.parent),
@@ -80,9 +80,9 @@ DELETE FROM {{schema}}.behalf_inherits WHERE session = ?1
 -- name: inherit
 WITH RECURSIVE up(id) AS (
   {{branch_ends}}
-  UNION SELECT m.after FROM up CROSS JOIN {{schema}}.behalf_feed AS m WHERE m.id = up.id)
+  UNION SELECT m.after FROM up CROSS JOIN {{schema}}.behalf_feed AS m INDEXED BY behalf_feed_id WHERE m.id = up.id)
 INSERT INTO {{schema}}.behalf_inherits
-SELECT DISTINCT ?1, m.session, ?2 FROM up CROSS JOIN {{schema}}.behalf_feed AS m
+SELECT DISTINCT ?1, m.session, ?2 FROM up CROSS JOIN {{schema}}.behalf_feed AS m INDEXED BY behalf_feed_id
 WHERE m.id = up.id AND m.session <> ?1
 
 -- The sessions in the JSON array ?1, and all the sessions that inherit messages from them.
@@ -92,12 +92,12 @@ SELECT json_group_array(id) FROM (
   UNION SELECT session FROM {{schema}}.behalf_inherits WHERE origin IN (SELECT value FROM json_each(?1)))
 
 -- name: messages_of_sessions
-SELECT id FROM {{schema}}.behalf_feed
+SELECT id FROM {{schema}}.behalf_feed INDEXED BY behalf_feed_session
 WHERE session IN (SELECT value FROM json_each(?1)) AND seq = first_seq ORDER BY seq
 
 -- name: reposition_message
-UPDATE {{schema}}.behalf_feed AS m SET position = {{position_after}}
+UPDATE {{schema}}.behalf_feed AS m INDEXED BY behalf_feed_id SET position = {{position_after}}
 WHERE id = ?1 AND position <> {{position_after}}
 
 -- name: position_after
-coalesce((SELECT position + 1 FROM {{schema}}.behalf_feed WHERE id = m.after), 1)
+coalesce((SELECT position + 1 FROM {{schema}}.behalf_feed INDEXED BY behalf_feed_id WHERE id = m.after), 1)

@@ -4,7 +4,7 @@
 {{field}} = iif({{field}} = ?2, ?3, {{field}})
 
 -- name: rename_message
-UPDATE {{schema}}.behalf_feed SET {{renamed id}}, {{renamed after}},
+UPDATE {{schema}}.behalf_feed INDEXED BY behalf_feed_session SET {{renamed id}}, {{renamed after}},
   provider_id = iif(id = ?2, coalesce(provider_id, ?2), provider_id)
 WHERE session = ?1 AND ?2 IN (id, after)
 

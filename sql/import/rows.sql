@@ -41,7 +41,7 @@ UPDATE {{schema}}.behalf_imported_sessions SET path = ?2, opening = ?3, revision
 -- ?3 says that the session is new.
 -- name: title_session
 UPDATE {{schema}}.behalf_sessions AS s SET title = ?2 WHERE id = ?1 AND title IS NOT ?2 AND (?3
-  OR NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_feed WHERE session = ?1 AND status = 'erased')
+  OR NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_feed INDEXED BY behalf_feed_session WHERE session = ?1 AND status = 'erased')
   AND NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_events
     WHERE (kind, subject) IN (VALUES ('erase_session', ?1), ('erase_actor', s.cause))))
 
@@ -73,7 +73,7 @@ VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, {{file_time_or_now ?8}}, {{file_time_or_now 
   ?9, ?10, ?11, ?12, ?13, ?13, ?14, ?15)
 
 -- name: place_message
-UPDATE {{schema}}.behalf_feed SET session = ?2, turn = ?3, position = ?6, after = ?7,
+UPDATE {{schema}}.behalf_feed INDEXED BY behalf_feed_id SET session = ?2, turn = ?3, position = ?6, after = ?7,
   sender = iif(status = 'erased', sender, ?4), sender_kind = iif(status = 'erased', sender_kind, ?5),
   created_at = coalesce({{file_time ?8}}, created_at),
   updated_at = iif(updated_at = created_at, coalesce({{file_time ?8}}, created_at), updated_at)
@@ -82,7 +82,7 @@ WHERE id = ?1 AND (session, turn, sender, position, after, created_at)
 
 -- name: move_tool_blocks
 UPDATE {{schema}}.behalf_tool_blocks SET session = ?2
-WHERE seq IN (SELECT seq FROM {{schema}}.behalf_feed WHERE id = ?1)
+WHERE seq IN (SELECT seq FROM {{schema}}.behalf_feed INDEXED BY behalf_feed_id WHERE id = ?1)
 
 -- Announces the message at seq ?1 again, with longer content. The old row stays, because a request, a
 -- fork or a seal may refer to it.
@@ -143,7 +143,7 @@ WHERE id = ?1
 -- name: import_tip
 UPDATE {{schema}}.behalf_heads SET message = ?2, pin = NULL
 WHERE session = ?1 AND (?4 OR coalesce(
-  (SELECT created_at FROM {{schema}}.behalf_feed WHERE id = message) <= {{file_time ?3}}, 1))
+  (SELECT created_at FROM {{schema}}.behalf_feed INDEXED BY behalf_feed_id WHERE id = message) <= {{file_time ?3}}, 1))
 
 -- name: hold_imported
 UPDATE {{schema}}.behalf_heads SET held = ?2 WHERE session = ?1

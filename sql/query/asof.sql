@@ -42,12 +42,13 @@ SELECT {{switch_columns}} FROM switch WHERE is_on IS NOT NULL OR coalesce(
 ORDER BY id
 
 -- name: asof_is_later
-SELECT unix_ms > ?2 FROM {{schema}}.behalf_log WHERE seq >= ?1 ORDER BY seq LIMIT 1
+SELECT unix_ms > ?2 FROM {{by_range behalf_log}} WHERE likelihood(seq >= ?1, 1.0) ORDER BY seq LIMIT 1
 
 -- The last entry of the change that has the entry ?1.
 -- name: asof_end_of_change
 SELECT coalesce(
-  (SELECT seq - 1 FROM {{schema}}.behalf_log AS e WHERE seq > ?1 AND {{is_change e}} ORDER BY seq LIMIT 1),
+  (SELECT seq - 1 FROM {{by_range behalf_log}} AS e
+    WHERE likelihood(seq > ?1, 1.0) AND {{is_change e}} ORDER BY seq LIMIT 1),
   {{newest_seq}})
 
 -- name: asof_first_effect

@@ -34,14 +34,14 @@ SELECT 'prune ' || id || ' has no event', 'behalf_prunes', {{restore_backup}} FR
 WHERE NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_events WHERE id = prune.id AND kind = 'prune')
 UNION ALL
 SELECT 'it lists cells that no prune took', 'behalf_pruned', {{restore_backup}}
-WHERE EXISTS (SELECT 1 FROM {{schema}}.behalf_pruned WHERE seq > {{horizon}})
+WHERE EXISTS (SELECT 1 FROM {{by_range behalf_pruned}} WHERE likelihood(seq > {{horizon}}, 1.0))
 UNION ALL
 SELECT 'it has a row, so history is open to edits', 'behalf_erasing', 'DELETE FROM behalf_erasing'
 WHERE EXISTS (SELECT 1 FROM {{schema}}.behalf_erasing)
 UNION ALL
 SELECT 'the attribution of the oldest changes was removed', 'behalf_log_scopes', {{restore_backup}}
 WHERE (SELECT min(seq) FROM {{schema}}.behalf_log)
-  < coalesce((SELECT min(first_seq) FROM {{schema}}.behalf_log_scopes), {{no_limit}})
+  < coalesce((SELECT min(first_seq) FROM {{schema}}.behalf_log_scopes WHERE first_seq > 0), {{no_limit}})
 
 -- name: if_it_has_rows(table)
 SELECT '{{table}}' AS name WHERE EXISTS (SELECT 1 FROM {{schema}}.{{table}})

@@ -80,7 +80,7 @@ WITH RECURSIVE {{unpack_changes}}, {{unpack_sessions}}, picked_turn(session, id)
 
 -- name: graph_step(walk, near, far, table)
 UNION SELECT s.{{far}} FROM {{walk}} AS w CROSS JOIN {{schema}}.{{table}} AS s
-  WHERE s.{{near}} = w.id AND s.{{far}} IS NOT NULL
+  WHERE s.{{near}} = w.id AND +s.{{far}} IS NOT NULL
 
 -- A session that is the app's own has only its id.
 -- name: pack_sessions

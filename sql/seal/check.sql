@@ -22,12 +22,12 @@ FROM (SELECT {{sealed_up_to last_seq}} AS last_seq) WHERE last_seq > {{newest_se
 -- A later seal that takes in an older place does not excuse it.
 -- name: added_behind_seals
 SELECT 'behalf_feed', 'the message with seq ' || seq || {{was_added}} FROM {{schema}}.behalf_feed AS m
-WHERE seq <= {{sealed_up_to last_feed_seq}} AND NOT EXISTS (
-  SELECT 1 FROM {{schema}}.behalf_sealed AS item WHERE kind = 'message' AND subject = +m.seq
+WHERE +seq <= {{sealed_up_to last_feed_seq}} AND NOT EXISTS (
+  SELECT 1 FROM {{schema}}.behalf_sealed AS item INDEXED BY behalf_sealed_subject WHERE kind = 'message' AND subject = +m.seq
     AND m.seq > {{of_seal last_feed_seq item.seal-1}})
 UNION ALL
-SELECT 'behalf_log', 'the entry with seq ' || seq || {{was_added}} FROM {{schema}}.behalf_log AS e
-WHERE seq <= min({{horizon}}, {{sealed_up_to last_seq}}) AND NOT coalesce((
+SELECT 'behalf_log', 'the entry with seq ' || seq || {{was_added}} FROM {{by_range behalf_log}} AS e
+WHERE likelihood(seq <= min({{horizon}}, {{sealed_up_to last_seq}}), 1.0) AND NOT coalesce((
   SELECT a >= e.seq AND subject > {{of_seal last_seq item.seal-1}} FROM {{schema}}.behalf_sealed AS item
   WHERE kind = 'changes' AND subject <= +e.seq ORDER BY subject DESC LIMIT 1), 0)
 UNION ALL
@@ -48,9 +48,9 @@ coalesce((SELECT {{column}} FROM {{schema}}.behalf_seals WHERE id = {{seal_id}})
 SELECT 'behalf_feed', 'the message with seq ' || subject || ' was removed, though a fork has it'
 FROM {{schema}}.behalf_sealed AS item
 WHERE kind = 'message' AND a IN (SELECT id FROM {{schema}}.behalf_deleted_sessions)
-  AND subject <= (SELECT max(as_of) FROM {{schema}}.behalf_inherits WHERE origin = item.a)
+  AND subject <= (SELECT max(as_of) FROM {{schema}}.behalf_inherits INDEXED BY behalf_inherits_origin WHERE origin = item.a)
   AND NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_feed WHERE seq = item.subject)
-  AND coalesce((SELECT session = item.a FROM {{schema}}.behalf_feed WHERE id = item.b),
+  AND coalesce((SELECT session = item.a FROM {{schema}}.behalf_feed INDEXED BY behalf_feed_id WHERE id = item.b),
     b IN (SELECT after FROM {{schema}}.behalf_feed UNION ALL SELECT at FROM {{schema}}.behalf_sessions))
 
 -- A deletion has an event, and leaves only what a fork goes on from.
@@ -60,15 +60,15 @@ WHERE id NOT IN (SELECT subject FROM {{schema}}.behalf_events WHERE kind = 'dele
 UNION ALL
 SELECT 'behalf_feed', 'session ' || quote(id) || ' is deleted, but has messages that no fork shares'
 FROM {{schema}}.behalf_deleted_sessions AS s
-WHERE EXISTS (SELECT 1 FROM {{schema}}.behalf_feed WHERE session = s.id
-  AND seq > coalesce((SELECT max(as_of) FROM {{schema}}.behalf_inherits WHERE origin = s.id), 0))
+WHERE EXISTS (SELECT 1 FROM {{schema}}.behalf_feed INDEXED BY behalf_feed_session WHERE session = s.id
+  AND seq > coalesce((SELECT max(as_of) FROM {{schema}}.behalf_inherits INDEXED BY behalf_inherits_origin WHERE origin = s.id), 0))
 
 -- An erasure's records are written with its event, so no seal comes between them.
 -- name: backdated_erasures
 SELECT 'behalf_erased', 'erasure record ' || min(id) || ' was added to event ' || event || ' after that was sealed'
 FROM {{schema}}.behalf_erased AS erased
 WHERE event <= coalesce((
-  SELECT {{of_seal last_event item.seal-1}} FROM {{schema}}.behalf_sealed AS item
+  SELECT {{of_seal last_event item.seal-1}} FROM {{schema}}.behalf_sealed AS item INDEXED BY behalf_sealed_subject
   WHERE kind = 'erased' AND subject = +erased.id ORDER BY id LIMIT 1), {{sealed_up_to last_event}})
 GROUP BY event
 
@@ -76,7 +76,7 @@ GROUP BY event
 SELECT 'behalf_requests', 'the usage of request ' || quote(id) || ' was altered' FROM {{schema}}.behalf_requests AS r
 WHERE {{has_item 'request' r.id}} AND {{usage_has_changed}} AND id NOT IN {{noted request}}
   OR response IS NULL AND report IS NOT NULL OR EXISTS (
-  SELECT 1 FROM {{schema}}.behalf_sealed WHERE kind = 'usage' AND subject = +r.id AND (
+  SELECT 1 FROM {{schema}}.behalf_sealed INDEXED BY behalf_sealed_subject WHERE kind = 'usage' AND subject = +r.id AND (
     a IS NOT NULL AND model IS NULL OR response IS NOT coalesce(b, response)
     OR {{fell input_tokens c}} OR {{fell output_tokens d}} OR {{fell cache_read_tokens e}}
     OR {{fell cache_write_tokens f}} OR {{fell cost g}}))
@@ -108,7 +108,7 @@ WHERE item.kind IN ('table', 'column') AND (live.kind IS NULL OR live.treatment 
 UNION ALL
 SELECT 'behalf_columns', 'column ' || quote(name) || {{was_added}} FROM ({{registry_copies}}) AS r
 WHERE kind = 'column' AND since < coalesce((
-  SELECT {{of_seal last_seq item.seal-1}} FROM {{schema}}.behalf_sealed AS item
+  SELECT {{of_seal last_seq item.seal-1}} FROM {{schema}}.behalf_sealed AS item INDEXED BY behalf_sealed_subject
   WHERE item.kind = 'column' AND item.subject = +r.subject ORDER BY item.id LIMIT 1), {{sealed_up_to last_seq}})
 
 -- Whether the renames since the item's seal, replayed in order, lead to the live name. Rebuilding or
@@ -116,19 +116,20 @@ WHERE kind = 'column' AND since < coalesce((
 -- name: was_renamed
 (WITH RECURSIVE known(event, table_name, column_name) AS (
     SELECT {{of_seal last_event item.seal}}, (
-      SELECT a FROM {{schema}}.behalf_sealed
+      SELECT a FROM {{schema}}.behalf_sealed INDEXED BY behalf_sealed_subject
       WHERE kind = 'table' AND subject = CAST(item.subject AS INTEGER) + 0 AND seal <= item.seal ORDER BY id DESC),
       iif(item.kind = 'column', item.a, NULL)
     UNION ALL
     SELECT next.id, iif(next.kind = 'rename_table', {{rename_side next to}}, table_name),
       iif(next.kind = 'rename_column', {{rename_side next to}}, column_name)
     FROM known CROSS JOIN {{schema}}.behalf_events AS next WHERE next.id = (
-      SELECT id FROM {{schema}}.behalf_events AS e WHERE id > known.event AND CASE kind
+      SELECT id FROM {{by_range behalf_events}} AS e WHERE likelihood(id > known.event, 1.0) AND CASE kind
         WHEN 'rename_table' THEN {{rename_side e from}} = table_name COLLATE NOCASE
         WHEN 'rename_column' THEN subject = table_name COLLATE NOCASE
           AND {{rename_side e from}} = column_name COLLATE NOCASE END ORDER BY id))
   SELECT coalesce(coalesce(column_name, table_name) = live.name, 0) OR EXISTS (
-    SELECT 1 FROM {{schema}}.behalf_events WHERE id > {{of_seal last_event item.seal}} AND item.kind = 'table'
-      AND kind IN ('track', 'repair', 'add_rule', 'alter') AND subject = table_name COLLATE NOCASE
-      AND subject = live.name COLLATE NOCASE)
+    SELECT 1 FROM {{by_range behalf_events}}
+    WHERE likelihood(id > {{of_seal last_event item.seal}}, 1.0) AND item.kind = 'table'
+      AND kind IN ('track', 'repair', 'add_rule', 'alter') AND +subject = table_name COLLATE NOCASE
+      AND +subject = live.name COLLATE NOCASE)
   FROM known ORDER BY event DESC LIMIT 1)

@@ -13,7 +13,7 @@ SELECT EXISTS (SELECT 1 FROM {{schema}}.behalf_erased) OR EXISTS (SELECT 1 FROM 
 DELETE FROM {{schema}}.behalf_erasing
 
 -- name: planned_items
-SELECT {{item_columns}} FROM {{schema}}.behalf_sealed
+SELECT {{item_columns}} FROM {{schema}}.behalf_sealed INDEXED BY behalf_sealed_subject
 WHERE (kind, subject) IN (SELECT kind, +subject FROM {{schema}}.behalf_erasing WHERE kind <> 'change')
 
 -- The first planned entry after seq ?1, if it is sealed.
@@ -27,5 +27,5 @@ WHERE kind = 'changes' AND subject <= ?1 ORDER BY subject DESC LIMIT 1
 
 -- The first sealed entry of table ?2 after seq ?1.
 -- name: next_sealed_seq_of_table
-SELECT seq FROM {{schema}}.behalf_log NOT INDEXED
-WHERE seq > ?1 AND seq <= {{sealed_up_to last_seq}} AND table_id = ?2 ORDER BY seq LIMIT 1
+SELECT seq FROM {{by_range behalf_log}} NOT INDEXED
+WHERE likelihood(seq BETWEEN ?1 + 1 AND {{sealed_up_to last_seq}}, 1.0) AND +table_id = ?2 ORDER BY seq LIMIT 1

@@ -20,11 +20,11 @@ id, seal, kind, subject, a, b, c, d, e, f, g, hash, commitment, salt
 SELECT coalesce(max(id), 0) FROM {{schema}}.behalf_sealed
 
 -- name: items_after
-SELECT {{item_columns}} FROM {{schema}}.behalf_sealed WHERE id > ?1 ORDER BY id
+SELECT {{item_columns}} FROM {{by_range behalf_sealed}} WHERE likelihood(id > ?1, 1.0) ORDER BY id
 
 -- name: add_numbered_items
 INSERT INTO {{schema}}.behalf_sealed (seal, kind, subject, a, b)
-SELECT ?1, 'message', seq, session, id FROM {{schema}}.behalf_feed WHERE seq > {{sealed_up_to last_feed_seq}}
+SELECT ?1, 'message', seq, session, id FROM {{unsealed_messages}}
 UNION ALL {{newer_rows event behalf_events}}
 UNION ALL {{newer_rows kept behalf_held_back}}
 UNION ALL {{newer_rows status behalf_status_events}}
@@ -32,8 +32,12 @@ UNION ALL {{newer_rows undo behalf_undos}}
 UNION ALL {{newer_rows erased behalf_erased}}
 UNION ALL {{newer_rows prune behalf_prunes}}
 
+-- name: unsealed_messages
+{{by_range behalf_feed}} NOT INDEXED WHERE likelihood(seq > {{sealed_up_to last_feed_seq}}, 1.0)
+
 -- name: newer_rows(kind, table)
-SELECT ?1, '{{kind}}', id, NULL, NULL FROM {{schema}}.{{table}} WHERE id > {{last_sealed $kind}}
+SELECT ?1, '{{kind}}', id, NULL, NULL FROM {{by_range $table}} NOT INDEXED
+  WHERE likelihood(id > {{last_sealed $kind}}, 1.0)
 
 -- name: last_sealed(kind)
 coalesce((SELECT max(subject) FROM {{schema}}.behalf_sealed WHERE kind = '{{kind}}'), 0)
@@ -41,7 +45,7 @@ coalesce((SELECT max(subject) FROM {{schema}}.behalf_sealed WHERE kind = '{{kind
 -- From now on, a sealed announcement stays when its message is announced again.
 -- name: hold_sealed_messages
 UPDATE {{schema}}.behalf_heads SET held = max(held, {{newest_feed_seq}})
-WHERE session IN (SELECT session FROM {{schema}}.behalf_feed NOT INDEXED WHERE seq > {{sealed_up_to last_feed_seq}})
+WHERE session IN (SELECT session FROM {{unsealed_messages}})
 
 -- name: note_all_unsealed
 INSERT INTO {{schema}}.behalf_unsealed {{all_named_rows}}
@@ -60,7 +64,7 @@ DELETE FROM {{schema}}.behalf_unsealed WHERE true
 (SELECT id FROM {{schema}}.behalf_unsealed WHERE kind = '{{kind}}')
 
 -- name: has_item(kind, subject)
-EXISTS (SELECT 1 FROM {{schema}}.behalf_sealed WHERE kind = {{kind}} AND subject = +{{subject}})
+EXISTS (SELECT 1 FROM {{schema}}.behalf_sealed INDEXED BY behalf_sealed_subject WHERE kind = {{kind}} AND subject = +{{subject}})
 
 -- name: first_noted(kind, table, noted_as)
 {{schema}}.{{table}} AS r WHERE id IN {{noted $noted_as}} AND NOT {{has_item '$kind' r.id}}
@@ -81,7 +85,7 @@ UNION ALL SELECT ?1, 'outcome', id FROM {{first_noted outcome behalf_turns turn}
 -- name: add_request_items
 INSERT INTO {{schema}}.behalf_sealed (seal, kind, subject)
 SELECT ?1, 'request', id FROM {{first_noted request behalf_requests request}}
-UNION ALL SELECT ?1, 'response', id FROM {{first_noted response behalf_requests request}} AND response IS NOT NULL
+UNION ALL SELECT ?1, 'response', id FROM {{first_noted response behalf_requests request}} AND +response IS NOT NULL
 
 -- The kinds that can rightly change are copied, and copied again each time that they have.
 -- name: add_usage_items
@@ -93,7 +97,7 @@ WHERE id IN {{noted request}} AND {{usage_has_changed}}
 ({{usage_fields}}) IS NOT (SELECT a, b, c, d, e, f, g FROM {{last_copy 'usage' r.id}})
 
 -- name: last_copy(kind, subject)
-{{schema}}.behalf_sealed WHERE kind = {{kind}} AND subject = +{{subject}} ORDER BY id DESC LIMIT 1
+{{schema}}.behalf_sealed INDEXED BY behalf_sealed_subject WHERE kind = {{kind}} AND subject = +{{subject}} ORDER BY id DESC LIMIT 1
 
 -- name: add_registry_items
 INSERT INTO {{schema}}.behalf_sealed (seal, kind, subject, a, b, c, d)

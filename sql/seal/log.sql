@@ -7,11 +7,12 @@
 SELECT seq, unix_ms, table_id, op, part, mask, row_key,
   v1, v2, v3, v4, v5, v6, v7, v8, v9, v10, v11, v12, v13, v14, v15, v16, old_key,
   table_id IN (SELECT id FROM {{schema}}.behalf_tables WHERE erase_deleted)
-FROM {{schema}}.behalf_log WHERE seq BETWEEN ?1 AND ?2 ORDER BY seq
+FROM {{by_range behalf_log}} WHERE likelihood(seq BETWEEN ?1 AND ?2, 1.0) ORDER BY seq
 
 -- name: sealed_scopes
-SELECT first_seq, actor, cause, session, turn, origin, intent FROM {{schema}}.behalf_log_scopes
-WHERE first_seq BETWEEN coalesce((SELECT max(first_seq) FROM {{schema}}.behalf_log_scopes WHERE first_seq <= ?1), ?1) AND ?2
+SELECT first_seq, actor, cause, session, turn, origin, intent FROM {{by_range behalf_log_scopes}}
+WHERE likelihood(first_seq BETWEEN coalesce((
+  SELECT max(first_seq) FROM {{schema}}.behalf_log_scopes WHERE first_seq <= ?1), ?1) AND ?2, 1.0)
 ORDER BY first_seq
 
 -- name: sealed_seq
@@ -19,7 +20,8 @@ SELECT {{sealed_up_to last_seq}}
 
 -- From seq ?1, past the entries that were pruned, but not past ?2.
 -- name: skip_pruned
-SELECT max(?1, min(?2, {{horizon}}, coalesce((SELECT min(seq) - 1 FROM {{schema}}.behalf_log WHERE seq > ?1), ?2)))
+SELECT max(?1, min(?2, {{horizon}}, coalesce((
+  SELECT seq - 1 FROM {{by_range behalf_log}} WHERE likelihood(seq > ?1, 1.0) ORDER BY seq), ?2)))
 
 -- name: add_stretch
 INSERT INTO {{schema}}.behalf_sealed (seal, kind, subject, a, hash, salt) VALUES (?1, 'changes', ?2, ?3, ?4, ?5)

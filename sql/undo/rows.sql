@@ -2,17 +2,18 @@
 -- and those that ext/undo/write.c adds.
 
 -- name: cells_of_change
-SELECT column_name, old_value, new_value, masked FROM {{schema}}.behalf_cells WHERE seq = ?1
+SELECT c.name, {{old_cell}}, {{new_cell}}, {{is_masked_cell}}
+FROM {{change_at ?1}} AS h {{join_cells}} ORDER BY c.part, c.slot
 
 -- name: change_is_erased
-SELECT 1 FROM {{schema}}.behalf_cells WHERE seq = ?1 AND erased
+SELECT 1 FROM {{change_at ?1}} AS h {{join_cells}} AND {{is_erased_cell}}
 
 -- name: change_author
-SELECT coalesce(who, 'an unknown actor') FROM {{schema}}.behalf_changes WHERE seq = ?1
+SELECT coalesce(who, 'an unknown actor') FROM {{change_at ?1}}
 
 -- The turn that made the change ?1, if that came after the change ?2 and is no undo's.
 -- name: later_turn
-SELECT turn FROM {{schema}}.behalf_changes WHERE seq = ?1 AND ?1 > ?2 AND undoes IS NULL
+SELECT turn FROM {{change_at ?1}} WHERE ?1 > ?2 AND undoes IS NULL
 
 -- name: end_of_undos
 SELECT max(last_seq) FROM {{schema}}.behalf_undos
@@ -29,17 +30,17 @@ WHERE last_seq >= ?1 ORDER BY last_seq LIMIT 1
 -- under that key has other values than the deleted one had.
 -- name: key_has_another_row
 SELECT 1 FROM {{schema}}.behalf_cells AS gone WHERE gone.seq = ?1 AND gone.old_value IS NOT (
-  SELECT c.new_value FROM {{schema}}.behalf_log AS e CROSS JOIN {{schema}}.behalf_cells AS c
+  SELECT c.new_value FROM {{schema}}.behalf_log AS e INDEXED BY behalf_log_row CROSS JOIN {{schema}}.behalf_cells AS c
   WHERE e.table_id = ?3 AND e.row_key = gone.row_key AND e.seq <= ?2
     AND c.seq = e.seq AND c.column_name = gone.column_name
   ORDER BY e.seq DESC)
 
 -- The updates and deletes after seq ?1, of rows that were there by then.
 -- name: changes_to_older_rows
-SELECT e.seq, e.op, t.name, e.row_key, e.table_id FROM {{schema}}.behalf_log AS e
+SELECT e.seq, e.op, t.name, e.row_key, e.table_id FROM {{by_range behalf_log}} AS e NOT INDEXED
 CROSS JOIN {{schema}}.behalf_tables AS t ON t.id = e.table_id
-WHERE e.seq > ?1 AND {{is_change e}} AND e.op IN ({{UPDATE}}, {{REWRITE}}, {{DELETE}}) AND NOT EXISTS (
-  SELECT 1 FROM {{schema}}.behalf_log
+WHERE likelihood(e.seq > ?1, 1.0) AND {{is_change e}} AND e.op IN ({{UPDATE}}, {{REWRITE}}, {{DELETE}}) AND NOT EXISTS (
+  SELECT 1 FROM {{schema}}.behalf_log INDEXED BY behalf_log_row
   WHERE table_id = e.table_id AND row_key = e.row_key AND seq > ?1 AND op = {{INSERT}})
 ORDER BY e.seq
 
@@ -109,7 +110,7 @@ WHERE {{has_given_key}}{{#pairs}} AND live.{{to}} = child.{{from}}{{/}}{{#to_sel
 {{#other_tracked}}
   AND NOT ({{#pairs| AND }}+child.{{from}} IS (
     SELECT value FROM {{schema}}.behalf_log_cells AS cell
-    WHERE cell.table_id = {{other_id}} AND cell.row_key = {{child_key}} AND cell.seq < ?2
+    WHERE cell.table_id = {{other_id}} AND likelihood(cell.row_key = {{child_key}}, 0.0) AND cell.seq < ?2
       AND cell.column_name = {{from_text}} AND cell.until IS NULL
     ORDER BY cell.seq DESC LIMIT 1){{/}})
 {{/}}
@@ -120,7 +121,7 @@ WHERE {{has_given_key}}{{#pairs}} AND live.{{to}} = child.{{from}}{{/}}{{#to_sel
 {{row_exists}}{{#pairs}} AND live.{{from}} IS NOT NULL{{/}} AND NOT EXISTS (
   SELECT 1 FROM {{schema}}.{{other}} AS parent WHERE {{#pairs| AND }}parent.{{to}} = +live.{{from}}{{/}})
 {{#spares_orphans}}{{#to_key}}
-  AND (SELECT op >= 0 FROM {{schema}}.behalf_log WHERE table_id = {{other_id}} AND seq < ?2
+  AND (SELECT op >= 0 FROM {{schema}}.behalf_log INDEXED BY behalf_log_row WHERE table_id = {{other_id}} AND seq < ?2
     AND row_key = (SELECT {{parent_key}} FROM (SELECT {{#pairs|, }}+live.{{from}} AS {{to}}{{/}}) AS named)
     ORDER BY seq DESC LIMIT 1)
 {{/}}{{/}}

@@ -69,7 +69,7 @@ EXISTS (WITH RECURSIVE ending(seq) AS (
           SELECT {{ending_entry e.row_key e.seq $overwrites}}
           UNION SELECT {{ending_entry moved.row_key moved.seq-1 $overwrites}}
           FROM ending CROSS JOIN behalf_log AS gone CROSS JOIN behalf_log AS moved
-          WHERE gone.seq = ending.seq AND gone.op = {{VACATE}} AND moved.seq = {{head_before gone.seq}})
+          WHERE gone.seq = ending.seq AND gone.op = {{VACATE}} AND likelihood(moved.seq = {{head_before gone.seq}}, 1.0))
         SELECT 1 FROM ending WHERE seq IS NULL)
 
 -- Whether the row that the change `head` wrote is still there, under any key.

@@ -13,39 +13,39 @@ INSERT INTO {{db}}behalf_erasing
   stay(table_id, row_key, first_seq, last_seq, live) AS (
     SELECT table_id, row_key, first_seq, last_seq, live FROM wanted
     UNION SELECT e.table_id, e.old_key, {{start_of_stay e.table_id e.old_key e.seq}}, coalesce((
-      SELECT min(seq) FROM {{db}}behalf_log
+      SELECT min(seq) FROM {{db}}behalf_log INDEXED BY behalf_log_row
       WHERE table_id = e.table_id AND row_key = e.old_key AND seq > e.seq), e.seq), 0
     FROM {{entries_in_stay}} AND +e.part = 0 AND e.old_key IS NOT NULL
   ), entry(seq, live) AS (SELECT e.seq, max(live) FROM {{entries_in_stay}} GROUP BY e.seq
   ), keyed(seq, op, row_key) AS (
     SELECT e.seq, op, e.row_key FROM wanted, entry CROSS JOIN {{db}}behalf_log AS e
-    WHERE e.seq = entry.seq AND NOT entry.live AND coalesce(key_too, typeof(e.row_key) IN ('text', 'blob'))
+    WHERE likelihood(e.seq = entry.seq, 1.0) AND NOT entry.live AND coalesce(key_too, typeof(e.row_key) IN ('text', 'blob'))
   ), cell(seq, bit) AS (
     SELECT seq, 0 FROM keyed
     UNION SELECT e.seq, {{OLD_KEY_CELL}} FROM keyed CROSS JOIN {{db}}behalf_log AS e
     WHERE keyed.op = {{VACATE}} AND e.seq < keyed.seq AND e.old_key = keyed.row_key AND e.seq >= {{head_before keyed.seq}}
     UNION SELECT e.seq, c.slot FROM entry CROSS JOIN {{db}}behalf_log AS e CROSS JOIN {{db}}behalf_columns AS c
-    WHERE e.seq = entry.seq AND c.table_id = e.table_id AND c.part = e.part AND c.slot > 0
+    WHERE likelihood(e.seq = entry.seq, 1.0) AND c.table_id = e.table_id AND c.part = e.part AND c.slot > 0
       AND c.treatment = 'record' AND e.seq > c.since AND e.seq <= coalesce(c.until, e.seq)
       AND e.op >= 0 AND {{tells_cell e}} AND (NOT live OR c.until IS NOT NULL OR EXISTS (
-        SELECT 1 FROM {{db}}behalf_log AS later
+        SELECT 1 FROM {{db}}behalf_log AS later INDEXED BY behalf_log_row
         WHERE later.table_id = e.table_id AND later.row_key = e.row_key AND later.seq > e.seq
           AND (later.op < 0 OR later.part = c.part AND later.mask >> c.slot & 1))))
   SELECT 'change', e.seq, sum(1 << bit), {{alias_of e.row_key}}, {{alias_of e.old_key}}
   FROM cell CROSS JOIN {{db}}behalf_log AS e
-  WHERE e.seq = cell.seq AND NOT {{lost_cells e.seq}} >> bit & 1 GROUP BY e.seq
+  WHERE likelihood(e.seq = cell.seq, 1.0) AND NOT {{lost_cells e.seq}} >> bit & 1 GROUP BY e.seq
   UNION ALL
   SELECT DISTINCT 'kept', k.id, NULL, NULL, NULL FROM stay CROSS JOIN {{db}}behalf_held_back AS k
   WHERE k.table_id = stay.table_id AND k.row_key = stay.row_key AND k.after_seq BETWEEN first_seq - 1 AND last_seq;
 
 -- name: entries_in_stay
-stay CROSS JOIN {{db}}behalf_log AS e
+stay CROSS JOIN {{db}}behalf_log AS e INDEXED BY behalf_log_row
     WHERE e.table_id = stay.table_id AND e.row_key = +stay.row_key AND e.seq BETWEEN first_seq AND last_seq
 
 -- A stay starts just after the key was last given up. The row's insert would be too late, because an
 -- app's trigger can have an update of the row logged before its insert.
 -- name: start_of_stay(id, key, before)
-coalesce((SELECT seq + 1 FROM {{db}}behalf_log
+coalesce((SELECT seq + 1 FROM {{db}}behalf_log INDEXED BY behalf_log_row
       WHERE table_id = {{id}} AND row_key = {{key}} AND seq < {{before}} AND op < 0 ORDER BY seq DESC), 0)
 
 -- What stands in for an erased key. It must say nothing of the key, and be the same in all of the

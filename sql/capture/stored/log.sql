@@ -37,7 +37,7 @@ v1, v2, v3, v4, v5, v6, v7, v8, v9, v10, v11, v12, v13, v14, v15, v16
 
 -- The newest entry before `entry_seq` that is a head, or a VACATE.
 -- name: head_before(entry_seq)
-(SELECT seq FROM {{db}}behalf_log WHERE seq < {{entry_seq}} AND +part = 0 ORDER BY seq DESC)
+(SELECT seq FROM {{by_range behalf_log}} WHERE likelihood(seq < {{entry_seq}}, 1.0) AND +part = 0 ORDER BY seq DESC)
 
 -- Whether history has a row under that key.
 -- name: is_alive(id, key)
@@ -113,13 +113,18 @@ END;
 
 -- AFTER, because SQLite copies each value for a BEFORE trigger.
 CREATE TRIGGER {{schema}}.behalf_log_scopes_no_insert AFTER INSERT ON behalf_log_scopes
-WHEN NEW.first_seq <> {{newest_seq}} + 1
+WHEN NEW.first_seq >= 0 AND NEW.first_seq <> {{newest_seq}} + 1
 {{refuse_edit behalf_log_scopes}}
 CREATE TRIGGER {{schema}}.behalf_log_scopes_no_update
 BEFORE UPDATE OF first_seq, actor, cause, session, turn, origin, intent, rowid, oid, _rowid_ ON behalf_log_scopes
 {{refuse_edit behalf_log_scopes}}
 CREATE TRIGGER {{schema}}.behalf_log_scopes_no_delete BEFORE DELETE ON behalf_log_scopes
 {{refuse_edit behalf_log_scopes}}
+
+-- Rows that are before every entry, and so stand for none. With them ANALYZE never finds the table
+-- so small that SQLite would read all of it for each change, which no wording of a join can prevent.
+-- export: add_blank_scopes
+INSERT OR IGNORE INTO {{schema}}.behalf_log_scopes (first_seq) VALUES (-1), (-2), (-3), (-4), (-5), (-6);
 
 -- name: says_nothing
 (NEW.op IS NULL OR NEW.part > 0 AND NEW.op = {{UPDATE}} AND NEW.mask = 0)

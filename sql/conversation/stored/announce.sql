@@ -162,7 +162,7 @@ INSERT INTO behalf_feed (seq, id, session, turn, role, sender, {{described}},
       NEW.sender_kind, CASE WHEN was.sender = {{final_sender}} THEN was.sender_kind END) END,
     d.status, coalesce(NEW.provider_id, was.provider_id), coalesce(NEW.tool_call_id, was.tool_call_id),
     CASE WHEN d.merging AND was.format = 'json' THEN 'json' ELSE d.format END,
-    coalesce(was.position, (SELECT position + 1 FROM behalf_feed WHERE id = head.message LIMIT 1), 1),
+    coalesce(was.position, (SELECT position + 1 FROM behalf_feed INDEXED BY behalf_feed_id WHERE id = head.message LIMIT 1), 1),
     CASE WHEN was.id IS NULL THEN head.message ELSE was.after END,
     CASE WHEN was.id IS NULL THEN head.pin ELSE was.after_pin END,
     coalesce(was.first_seq, d.seq), coalesce(was.created_at, {{given_time}}), {{given_time}},
@@ -204,7 +204,8 @@ INSERT INTO behalf_feed (seq, id, session, turn, role, sender, {{described}},
 -- Whether the turn or a sub-agent of it has made changes, and the log has grown since the last time
 -- that its prompt was kept. A writer may have named the turn without its session.
 -- name: has_changes_since_revision(t)
-NOT EXISTS (SELECT 1 FROM behalf_events WHERE kind = 'revise_prompt' AND subject = {{t}}.id AND after_seq = {{newest_seq}})
+NOT EXISTS (SELECT 1 FROM behalf_events INDEXED BY behalf_events_prompt
+    WHERE kind = 'revise_prompt' AND subject = {{t}}.id AND after_seq = {{newest_seq}})
     AND (EXISTS (SELECT 1 FROM behalf_log_scopes WHERE session IS NULL AND turn = {{t}}.id)
       OR EXISTS (SELECT 1 FROM behalf_log_scopes WHERE session = {{t}}.session AND turn = {{t}}.id)
       OR EXISTS (WITH RECURSIVE agents(session, only_turn) AS (SELECT {{t}}.session, {{t}}.id {{add_sub_agents agents $nothing}})
@@ -214,4 +215,4 @@ NOT EXISTS (SELECT 1 FROM behalf_events WHERE kind = 'revise_prompt' AND subject
 CASE WHEN d.merging THEN was.sender ELSE d.sender END
 
 -- name: announced(field)
-(SELECT m.{{field}} FROM behalf_draft AS d CROSS JOIN behalf_feed AS m WHERE m.seq = d.seq)
+(SELECT {{field}} FROM behalf_feed WHERE seq = (SELECT seq FROM behalf_draft))

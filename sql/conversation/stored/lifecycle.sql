@@ -53,12 +53,12 @@ UPDATE behalf_turns SET outcome = 'canceled' WHERE session = OLD.id AND phase <>
   DELETE FROM behalf_heads WHERE session = OLD.id;
   DELETE FROM behalf_inherits WHERE session = OLD.id;
   DELETE FROM behalf_feed WHERE session IN behalf_sweeping AND (
-    seq > coalesce((SELECT max(as_of) FROM behalf_inherits WHERE origin = behalf_feed.session), 0)
+    seq > coalesce((SELECT max(as_of) FROM behalf_inherits INDEXED BY behalf_inherits_origin WHERE origin = behalf_feed.session), 0)
     OR id NOT IN {{ids_up_to $points_of_heirs}});
   DELETE FROM behalf_merges WHERE session IN behalf_sweeping
     AND NOT EXISTS (SELECT 1 FROM behalf_feed WHERE id = behalf_merges.message AND seq >= behalf_merges.seq);
   DELETE FROM behalf_sweeping;
 
 -- name: points_of_heirs
-SELECT at FROM behalf_sessions WHERE id IN (SELECT session FROM behalf_inherits
+SELECT at FROM behalf_sessions WHERE id IN (SELECT session FROM behalf_inherits INDEXED BY behalf_inherits_origin
   WHERE origin IN behalf_sweeping)

@@ -39,15 +39,19 @@ END;
 -- The live conversation of each session. The IN is what lets the walk start from the session.
 CREATE VIEW {{schema}}.behalf_conversations AS
 SELECT head.session, m.position, {{transcript_fields}}, m.seq
-FROM behalf_heads AS head CROSS JOIN behalf_feed AS m
-WHERE m.seq IN ({{live_walk head.session 1}} SELECT seq FROM walk);
+FROM behalf_heads AS head CROSS JOIN behalf_feed AS m INDEXED BY behalf_feed_id
+WHERE (m.id, m.seq) IN ({{live_walk head.session 1}} {{keys_of_walk}}) ORDER BY head.session, m.seq;
+
+-- For an IN. Given the seqs alone, SQLite may test each row of a feed that it believes to be small.
+-- name: keys_of_walk
+SELECT (SELECT id FROM behalf_feed WHERE seq = walk.seq), seq FROM walk
 
 -- name: transcript_fields
 m.id, m.turn, m.role, m.sender, m.content, m.format, m.status, m.tool_call_id, m.created_at
 
 -- The seq of the announcement as which a session sees a message, at or before `bound`.
 -- name: seen(message_id, bound, session_id)
-(SELECT v.seq FROM {{db}}behalf_feed AS v
+(SELECT v.seq FROM {{db}}behalf_feed AS v INDEXED BY behalf_feed_id
       WHERE v.id = {{message_id}} AND v.seq <= {{bound}} AND (v.session = {{session_id}}
         OR v.seq <= (SELECT as_of FROM {{db}}behalf_inherits
           WHERE session = {{session_id}} AND origin = v.session))
@@ -90,10 +94,10 @@ WITH RECURSIVE walk(seq) AS (
 -- The pin that goes on showing a message as the session's live conversation shows it, or as the
 -- session inherited it.
 -- name: pin_on_live_path(session_id, message_id)
-(SELECT shown.seq FROM behalf_feed AS shown
+(SELECT shown.seq FROM behalf_feed AS shown INDEXED BY behalf_feed_id
     WHERE shown.id = {{message_id}} AND NOT {{is_latest shown}} AND ({{is_on_live_path shown $session_id}}
       OR shown.seq IN ({{walk_from $fork_point_seq $session_id $no_limit shown.position}} SELECT seq
-        FROM walk)))
+        FROM walk)) ORDER BY shown.seq)
 
 -- name: fork_point_seq
 (SELECT {{seen fork.at coalesce(h.at_pin,$no_limit) h.session}}
@@ -103,7 +107,7 @@ WITH RECURSIVE walk(seq) AS (
 -- The ids of the messages up to and including those that `starts` selects.
 -- name: ids_up_to(starts)
 (WITH RECURSIVE up(id) AS (
-      {{starts}} UNION SELECT step.after FROM up CROSS JOIN behalf_feed AS step WHERE step.id = up.id)
+      {{starts}} UNION SELECT step.after FROM up CROSS JOIN behalf_feed AS step INDEXED BY behalf_feed_id WHERE step.id = up.id)
     SELECT id FROM up WHERE id IS NOT NULL)
 
 -- name: fork_point
@@ -111,7 +115,7 @@ SELECT at FROM behalf_sessions WHERE id = {{session_id}}
 
 -- Whether the message is the session's own, on any branch, or one that it inherited.
 -- name: can_see(session_id, message_id)
-(EXISTS (SELECT 1 FROM behalf_feed WHERE id = {{message_id}} AND +session = {{session_id}})
+(EXISTS (SELECT 1 FROM behalf_feed INDEXED BY behalf_feed_id WHERE id = {{message_id}} AND +session = {{session_id}})
     OR {{message_id}} IN {{ids_up_to $fork_point}})
 
 -- From now on, the session's messages are kept as they stand.

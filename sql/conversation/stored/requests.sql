@@ -58,9 +58,10 @@ BEGIN
 
   SELECT RAISE(ABORT, 'behalf: this id belongs to a request that carried other messages; use a new id')
   FROM behalf_requests WHERE id = NEW.id AND NEW.messages IS NOT NULL
-    AND (SELECT group_concat(atom, char(10)) FROM json_each(NEW.messages)) IS NOT (
-      SELECT group_concat(id, char(10))
-      FROM (SELECT id FROM behalf_request_messages WHERE request = NEW.id ORDER BY position LIMIT -1));
+    AND EXISTS (SELECT 1 FROM (
+      SELECT key + 1 AS position, atom || '' AS id FROM json_each(NEW.messages)
+      UNION ALL SELECT position, id FROM behalf_request_messages WHERE request = NEW.id)
+    GROUP BY position, id HAVING count(*) = 1);
 
   -- The same id again completes the request. Reports of usage are running totals, in any order.
   UPDATE behalf_requests SET model = coalesce(NEW.model, model), response = coalesce(NEW.response, response),
@@ -85,7 +86,7 @@ BEGIN
   SELECT RAISE(ABORT, 'behalf: "messages" must be a JSON array of message ids')
   WHERE {{trimmed NEW.messages}} NOT GLOB '[[]*';
   INSERT INTO behalf_listed
-  SELECT item.key + 1, item.atom, (SELECT after FROM behalf_feed WHERE id = CAST(item.atom AS TEXT) LIMIT 1)
+  SELECT item.key + 1, item.atom, (SELECT after FROM behalf_feed INDEXED BY behalf_feed_id WHERE id = CAST(item.atom AS TEXT) LIMIT 1)
   FROM json_each(NEW.messages) AS item;
   SELECT RAISE(ABORT, 'behalf: "messages" names a message that is not one of this session''s; record it first')
   FROM behalf_listed AS item WHERE NOT coalesce({{can_see NEW.session item.id}}, 0);
@@ -157,13 +158,14 @@ CREATE VIEW {{schema}}.behalf_request_messages AS
 SELECT r.id AS request, {{typed}} run.position - last.position + m.position {{as_bigint}} AS position,
   {{transcript_fields}}
 FROM {{runs_of_requests}}
-CROSS JOIN behalf_feed AS m
-WHERE m.seq IN ({{walk_from last.seq r.session r.as_of last.position-run.length+1}} SELECT seq FROM walk);
+CROSS JOIN behalf_feed AS m INDEXED BY behalf_feed_id
+WHERE (m.id, m.seq) IN ({{walk_from last.seq r.session r.as_of last.position-run.length+1}} {{keys_of_walk}})
+ORDER BY r.id, run.position, m.seq;
 
 -- name: runs_of_requests
 {{db}}behalf_requests AS r
 CROSS JOIN {{db}}behalf_request_runs AS run ON run.request = r.id
-LEFT JOIN {{db}}behalf_feed AS last ON last.seq = {{seen run.message coalesce(run.pin,r.as_of) r.session}}
+LEFT JOIN {{db}}behalf_feed AS last ON likelihood(last.seq = {{seen run.message coalesce(run.pin,r.as_of) r.session}}, 1.0)
 
 -- name: check_usage
 SELECT RAISE(ABORT, 'behalf: a count of tokens must be a whole number and a cost a number, neither below zero; give NULL if it is unknown')

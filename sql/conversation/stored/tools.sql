@@ -59,7 +59,7 @@ CREATE VIEW {{schema}}.behalf_open_calls AS
 SELECT head.session, call.call_id AS id, call.name, asked.id AS message, asked.position, call.shape,
   {{typed}} 'open' {{as_text}} AS status
 FROM behalf_heads AS head CROSS JOIN behalf_tool_blocks AS call CROSS JOIN behalf_feed AS asked
-WHERE asked.seq = call.seq AND asked.status IS NOT 'erased' AND (call.seq, call.ordinal) IN ({{live_walk head.session 1}}
+WHERE likelihood(asked.seq = call.seq, 1.0) AND asked.status IS NOT 'erased' AND (call.seq, call.ordinal) IN ({{live_walk head.session 1}}
   SELECT seq, ordinal FROM (
     SELECT b.seq, b.ordinal, b.is_result, max(2 * m.position + b.is_result)
     FROM walk CROSS JOIN behalf_tool_blocks AS b CROSS JOIN behalf_feed AS m

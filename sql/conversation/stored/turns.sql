@@ -46,7 +46,8 @@ BEGIN
   SELECT CASE WHEN session = NEW.session AND parent IS NEW.parent AND relation IS NEW.relation
     THEN RAISE(IGNORE)
     ELSE RAISE(ABORT, 'behalf: this id or submit key belongs to a turn with another session or lineage; use a new one') END
-  FROM behalf_turns WHERE id = NEW.id OR submit = NEW.submit AND session = NEW.session;
+  FROM behalf_turns WHERE id = coalesce((SELECT id FROM behalf_turns WHERE id = NEW.id),
+    (SELECT id FROM behalf_turns INDEXED BY behalf_turns_submit WHERE submit = NEW.submit AND session = NEW.session));
 
   SELECT RAISE(ABORT, 'behalf: a turn''s prompt and number are filled in for it; leave them out')
   WHERE coalesce(NEW.prompt, NEW.prompt_seq, NEW.number) IS NOT NULL;

@@ -65,4 +65,4 @@ SELECT c.table_name, cell.row_key,
 FROM behalf_status_columns AS c
 CROSS JOIN behalf_log_cells AS cell ON {{is_of_column cell c}} AND cell.op >= 0
   AND (cell.changed OR cell.old_row_key IS NOT NULL) AND cell.is_recorded
-LEFT JOIN behalf_log AS next ON next.seq = cell.ended_by;
+LEFT JOIN behalf_log AS next ON likelihood(next.seq = cell.ended_by, 1.0);

@@ -13,5 +13,5 @@ UNION {{spawned $walk $carried $table}} AND child.turn = w.only_turn
   UNION {{spawned $walk $carried $table}} AND w.only_turn IS NULL
 
 -- name: spawned(walk, carried, table)
-SELECT child.id, NULL{{carried}} FROM {{walk}} AS w CROSS JOIN {{db}}{{table}} AS child
+SELECT child.id, NULL{{carried}} FROM {{walk}} AS w CROSS JOIN {{db}}{{table}} AS child INDEXED BY {{table}}_parent
     WHERE child.parent = w.session AND child.relation = 'spawn'

@@ -22,10 +22,10 @@ CREATE INDEX {{schema}}.behalf_undos_seq ON behalf_undos (last_seq);
 -- `writers`, `only_turn` is NULL for a sub-agent, all of whose turns count.
 CREATE VIEW {{schema}}.behalf_leftovers AS
 WITH RECURSIVE live(id, session, turn, after) AS (
-  SELECT m.id, m.session, m.turn, m.after FROM behalf_heads AS tip CROSS JOIN behalf_feed AS m
+  SELECT m.id, m.session, m.turn, m.after FROM behalf_heads AS tip CROSS JOIN behalf_feed AS m INDEXED BY behalf_feed_id
   WHERE m.id = tip.message AND +m.session = tip.session
   UNION
-  SELECT m.id, m.session, m.turn, m.after FROM live CROSS JOIN behalf_feed AS m
+  SELECT m.id, m.session, m.turn, m.after FROM live CROSS JOIN behalf_feed AS m INDEXED BY behalf_feed_id
   WHERE m.id = live.after AND +m.session = live.session
 ), abandoned(turn, session, reason) AS (
   SELECT id, session, CASE
@@ -37,7 +37,7 @@ WITH RECURSIVE live(id, session, turn, after) AS (
       OR prompt IN (SELECT other.prompt FROM live CROSS JOIN behalf_turns AS other
         WHERE other.id = live.turn AND +other.prompt = live.after)) THEN 'replaced'
     ELSE nullif(outcome, 'completed') END
-  FROM (SELECT *, coalesce((SELECT id FROM behalf_feed WHERE session = t.session AND turn = t.id
+  FROM (SELECT *, coalesce((SELECT id FROM behalf_feed INDEXED BY behalf_feed_session WHERE session = t.session AND turn = t.id
     ORDER BY position DESC), prompt) AS last FROM behalf_turns AS t WHERE phase = 'settled') AS t
 ), writers(session, only_turn, turn, reason) AS (
   SELECT session, turn, turn, reason FROM abandoned WHERE reason IS NOT NULL
@@ -51,8 +51,8 @@ FROM (SELECT first_seq, turn, reason, max(is_own) FROM (
   WHERE s.session IS NULL AND s.turn = w.only_turn
   UNION ALL SELECT first_seq, w.turn, reason, 0 FROM writers AS w CROSS JOIN behalf_log_scopes AS s
   WHERE s.session = w.session AND w.only_turn IS NULL) GROUP BY first_seq) AS w
-CROSS JOIN behalf_log AS head ON head.seq BETWEEN w.first_seq AND {{end_of_run w}}
-CROSS JOIN behalf_changes AS c ON c.seq = head.seq
+CROSS JOIN {{by_range behalf_log}} AS head ON likelihood(head.seq BETWEEN w.first_seq AND {{end_of_run w}}, 1.0)
+CROSS JOIN behalf_changes AS c ON likelihood(c.seq = head.seq, 1.0)
 WHERE CASE
   WHEN head.seq <= {{horizon}} THEN 0
   WHEN head.op = {{INSERT}} THEN {{row_survives head}}
@@ -65,7 +65,7 @@ WHERE CASE
   ELSE {{any_cell_survives head}} END;
 
 -- name: later_entries
-SELECT 1 FROM behalf_log AS later
+SELECT 1 FROM behalf_log AS later INDEXED BY behalf_log_row
     WHERE later.table_id = head.table_id AND later.row_key = head.row_key AND later.seq > head.seq
 
 -- name: turn_and_reason
