@@ -12,6 +12,7 @@ CREATE TABLE {{schema}}.behalf_nothing (
   a_text TEXT,
   a_timestamp TIMESTAMP
 ) WITHOUT ROWID;
+{{time_schema}}
 {{actors_schema}}
 {{scope_schema}}
 {{events_schema}}

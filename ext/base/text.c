@@ -26,8 +26,8 @@ long utf8_read(const char **at) {
     if ((**at & 0xc0) != 0x80) return UTF8_BROKEN;
     code = code << 6 | (**at & 0x3f);
   }
-  bool surrogate = code >= 0xd800 && code <= 0xdfff;
-  return code < least[following] || code > 0x10ffff || surrogate ? UTF8_FORBIDDEN : code;
+  if (code < least[following] || code > 0x10ffff) return UTF8_BROKEN;
+  return code >= 0xd800 && code <= 0xdfff ? UTF8_SURROGATE : code;
 }
 
 char *utf8_write(char *out, long code) {

@@ -18,8 +18,8 @@ PRIVATE bool text_equal(Text a, Text b);
 PRIVATE bool text_starts(Text text, const char *prefix);
 
 enum {
-  UTF8_BROKEN = -1,   /* a byte that starts no character, or a character that is cut short */
-  UTF8_FORBIDDEN = -2 /* whole, but spelt with too many bytes, a surrogate, or beyond Unicode */
+  UTF8_BROKEN = -1,   /* no character: stray, cut short, spelt too long, or beyond Unicode */
+  UTF8_SURROGATE = -2 /* half of a pair of UTF-16 */
 };
 
 /* Returns the code point at `*at`, or one of those two, and steps past it. */

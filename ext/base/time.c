@@ -7,8 +7,13 @@
 /* Unix seconds from 1973 to 2286. Fewer digits may be a year or a date, and more a finer unit. */
 enum { FEWEST_DIGITS = 9, MOST_DIGITS = 10 };
 
+/* Julian days from 1858 to 2406. */
+enum { FIRST_JULIAN_DAY = 2400000, LAST_JULIAN_DAY = 2599999 };
+
 enum { LARGEST_OFFSET = 14 * 60 }; /* in minutes */
 enum { SHORTEST_MONTH = 28 };
+
+static const sqlite3_int64 YEAR_10000 = 253402300800000;
 
 typedef struct Moment {
   int year, month, day, hour, minute, second, millisecond;
@@ -101,7 +106,7 @@ static const char *find_moment(Call *call, const Moment *moment, sqlite3_int64 *
   int seconds =
       (moment->hour * 60 + moment->minute - moment->offset_sign * offset) * 60 + moment->second;
   *unix_ms = (midnight + seconds) * 1000 + moment->millisecond;
-  return NULL;
+  return *unix_ms < YEAR_10000 ? NULL : "years end at 9999";
 }
 
 static sqlite3_int64 refuse_time(Call *call, const char *text, const char *fault,
@@ -110,18 +115,20 @@ static sqlite3_int64 refuse_time(Call *call, const char *text, const char *fault
   return 0;
 }
 
-static sqlite3_int64 parse_unix_seconds(Call *call, const char *text, const char *at) {
+static sqlite3_int64 parse_number(Call *call, const char *text, const char *at) {
+  at += strspn(at, "0");
   size_t digits = count_digits(at);
   if (digits > MOST_DIGITS) {
     return refuse_time(call, text, "is too large for Unix seconds",
                        "divide milliseconds by 1000, or write it as 2026-01-31 09:30");
   }
-  if (digits < FEWEST_DIGITS) {
-    return refuse_time(call, text, "could be a date or Unix seconds", "write it as 2026-01-31");
+  sqlite3_int64 whole = 0;
+  for (size_t i = 0; i < digits; i++) whole = whole * 10 + *at++ - '0';
+  if (digits >= FEWEST_DIGITS) return whole * 1000 + read_fraction(&at);
+  if (whole >= FIRST_JULIAN_DAY && whole <= LAST_JULIAN_DAY) {
+    return query_int(call, SQL(read_time), "t", text);
   }
-  sqlite3_int64 seconds = 0;
-  for (; digits > 0; digits--) seconds = seconds * 10 + *at++ - '0';
-  return seconds * 1000 + read_fraction(&at);
+  return refuse_time(call, text, "could be a date or Unix seconds", "write it as 2026-01-31");
 }
 
 /* Refuses a text that does not start with a date. */
@@ -148,11 +155,18 @@ bool time_is_number(const char *text) {
   return digits > 0 && *text == '\0';
 }
 
+static bool is_now(const char *at) {
+  if (!take_word(&at, "now")) return false;
+  skip_spaces(&at);
+  return *at == '\0';
+}
+
 sqlite3_int64 time_parse(Call *call, const char *text) {
   if (!call_ok(call)) return 0;
   const char *start = text;
   skip_spaces(&start);
-  if (time_is_number(start)) return parse_unix_seconds(call, text, start);
+  if (time_is_number(start)) return parse_number(call, text, start);
+  if (is_now(start)) return query_int(call, SQL(read_time), "t", "now");
 
   Moment moment = {0};
   const char *at = start;

@@ -51,7 +51,7 @@ void scopes_create(Call *call) {
 static bool is_good_id(const char *text) {
   for (int characters = 1; *text; characters++) {
     long code = utf8_read(&text);
-    if (characters > MAX_ID_CHARACTERS || (code < ' ' && code != UTF8_FORBIDDEN)) return false;
+    if (characters > MAX_ID_CHARACTERS || (code < ' ' && code != UTF8_SURROGATE)) return false;
   }
   return true;
 }

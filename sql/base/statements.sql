@@ -45,6 +45,10 @@ SELECT value FROM json_each(?1) ORDER BY key
 -- export: value_as_text
 SELECT CAST(?1 AS TEXT)
 
+-- The Unix milliseconds of "now" or of a Julian day.
+-- name: read_time
+SELECT CAST(round(julianday(?1) * 86400000) AS INTEGER) - 210866760000000
+
 -- The Unix time at which the day ?3 of the month ?2 of the year ?1 starts.
 -- name: start_of_day
 SELECT strftime('%s', printf('%04d-%02d-%02d', ?1, ?2, ?3))

@@ -33,9 +33,16 @@ ANY_BLOB
 -- export: has_control_character(value)
 ({{value}} GLOB '*[' || char(1) || '-' || char(31) || ']*' OR instr({{value}}, char(0)))
 
--- Ids and labels are short and on one line. ext/scope/stack.c holds a scope to the same terms.
+-- Ids and labels are short, on one line, and UTF-8: instr() and substr() count broken UTF-8
+-- differently, so they would cut a scope's line in the wrong place. A character is sound if encoding
+-- it again gives the same bytes. SQLite does not do so for U+FFFE, U+FFFF and the surrogates, in which
+-- Tcl and Java spell an emoji. is_good_id in ext/scope/stack.c has the same terms, and
+-- tests/scope/labels.test holds the two to the same answers.
 -- export: is_bad_id(value)
-(typeof({{value}}) <> 'text' OR length({{value}}) NOT BETWEEN 1 AND 255 OR {{has_control_character $value}})
+(typeof({{value}}) <> 'text' OR length({{value}}) NOT BETWEEN 1 AND 255 OR instr({{value}}, char(0))
+    OR {{value}} GLOB '*[^ -~]*' AND EXISTS (
+      WITH RECURSIVE chars(c, i) AS (SELECT ' ', 1 UNION ALL SELECT substr({{value}}, i, 1), i + 1 FROM chars WHERE c <> '')
+      SELECT 1 FROM chars WHERE unicode(c) < 32 OR c NOT IN ('', char(unicode(c))) AND hex(c) NOT GLOB 'E[DF]????'))
 
 -- export: id_rule
 must be text of 1 to 255 characters, with no control character

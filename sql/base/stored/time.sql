@@ -16,15 +16,71 @@ CAST(julianday({{time}}) * 86400000 - 210866759999999.5 AS INTEGER)
 -- export: time_text(unix_ms)
 strftime({{time_format}}, {{unix_ms}} / 1000.0, 'unixepoch')
 
--- A row's own `created_at`, in any form that SQLite reads, or else now.
--- export: given_time
-coalesce(strftime({{time_format}}, NEW.created_at), {{now_text}})
+-- A time that a client gives has one of the forms that ext/base/time.h lists. That file reads them
+-- for functions, this one for tables, and tests/query/times.test holds the two to the same answers.
+
+-- Inserting a time into this view refuses a bad one. NULL and a time in our own form pass at once.
+-- export: time_schema
+CREATE VIEW {{schema}}.behalf_new_time AS SELECT NULL AS name, NULL AS time WHERE 0;
+
+CREATE TRIGGER {{schema}}.behalf_new_time_insert INSTEAD OF INSERT ON behalf_new_time
+WHEN NEW.time IS NOT strftime({{time_format}}, NEW.time, '+0 days') OR NEW.time < '0001'
+BEGIN
+  SELECT iif(NEW.name = 'created_at', {{refuse_time created_at}},
+    {{refuse_time settled_at}})
+  FROM {{time_parts NEW.time}}
+  WHERE ({{is_time NEW.time}}) IS NOT 1;
+END;
+
+-- name: refuse_time(name)
+RAISE(ABORT, 'behalf: {{name}} is not a time; give it as 2026-01-31 09:30:00, in UTC or with an offset')
+
+-- export: check_time(name)
+INSERT INTO behalf_new_time VALUES ('{{name}}', NEW.{{name}});
 
 -- export: require_good_time
-SELECT RAISE(ABORT, 'behalf: created_at is not a time; give it as 2026-01-31 09:30:00, in UTC or with an offset')
-  WHERE {{is_bad_time NEW.created_at}};
+{{check_time created_at}}
 
--- SQLite also reads a time with no date, as one in 2000, and the 30th of February.
--- export: is_bad_time(value)
-{{value}} IS NOT NULL AND (strftime('%s', {{value}}) IS NULL
-    OR {{value}} GLOB '*[-:]*' AND {{value}} NOT GLOB coalesce(date(substr({{value}}, 1, 10), '+0 days'), '-') || '*')
+-- A time in text, cut into its `day`, its `clock` with two digits for the hour, and its `zone`. For
+-- 2026-01-31T9:30 +0530 they are 2026-01-31, 09:30 and +0530.
+-- name: time_parts(value)
+(SELECT day, iif(rest GLOB '?:*', '0', '') || substr(rest, 1, length(rest) - length(zone)) AS clock,
+      ltrim(zone, {{time_space}}) AS zone
+    FROM (SELECT *, ltrim(rest, '0123456789:.') AS zone FROM (
+      SELECT substr(t, 1, 10) AS day, ltrim(substr(t, 11 + (t GLOB '??????????T[0-9]*')), {{time_space}}) AS rest
+      FROM (SELECT upper(trim({{value}}, {{time_space}})) AS t))))
+
+-- name: time_space
+char(32, 9, 10, 13)
+
+-- SQLite alone would also read a time with no date, the 30th of February, and 2026 as a Julian day.
+-- name: is_time(value)
+{{value}} >= 1e8 AND {{value}} < 1e10 OR {{value}} >= 24e5 AND {{value}} < 26e5 OR day = 'NOW'
+    OR day = date(day, '+0 days') AND day >= '0001' AND {{value}} NOT GLOB '*' || day || '[0-9]*'
+      AND iif(clock = '', zone NOT GLOB '-*', clock GLOB '??:*' AND clock < '24' AND time(clock) NOTNULL)
+      AND (zone IN ('', 'Z', 'UTC') OR (zone GLOB '[-+][0-9][0-9]' OR zone GLOB '[-+][0-9][0-9][0-5][0-9]'
+        OR zone GLOB '[-+][0-9][0-9]:[0-5][0-9]') AND abs({{zone_minutes}}) <= 840)
+      AND {{moment_of_parts}} NOTNULL
+
+-- name: moment_of_parts
+julianday(rtrim(day || ' ' || substr(clock, 1, 12)), -({{zone_minutes}}) || ' minutes')
+
+-- Z and UTC count as 0.
+-- name: zone_minutes
+substr(zone, 1, 3) * 60 + (substr(zone, 1, 1) || ltrim(substr(zone, 4), ':'))
+
+-- A time that has passed check_time, in our own form; now if it is NULL. Digits past the millisecond
+-- are dropped. The factor is a little over 1000, because the nearest float to Unix seconds with three
+-- decimals may lie just under them.
+-- export: own_time(value)
+strftime({{time_format}}, CASE WHEN {{value}} IS NULL THEN 'now' WHEN {{value}} < 1e8 THEN {{value}}
+    WHEN {{value}} < 1e10 THEN julianday(CAST({{value}} * 1000.0000000000002 AS INTEGER) / 1000.0, 'unixepoch')
+    ELSE (SELECT {{moment_of_parts}}
+      FROM {{time_parts $value}}) END)
+
+-- A row's own `created_at`, or else now.
+-- export: given_time
+{{own_time NEW.created_at}}
+
+-- export: is_own_time(value)
+{{value}} IS coalesce(strftime({{time_format}}, {{value}}), '')

@@ -90,7 +90,7 @@ BEGIN
     OR NEW.parent IS NOT OLD.parent OR NEW.relation IS NOT OLD.relation
     OR NEW.at IS NOT OLD.at AND OLD.at IS NOT '' OR NEW.turn IS NOT OLD.turn AND OLD.turn IS NOT ''
     OR NEW.tool_call IS NOT OLD.tool_call
-    OR NEW.created_at IS NOT coalesce(strftime({{time_format}}, OLD.created_at), NEW.created_at)
+    OR NEW.created_at IS NOT OLD.created_at AND {{is_own_time OLD.created_at}}
     OR (NEW.created_by, NEW.created_for) IS NOT (OLD.created_by, OLD.created_for)
       AND EXISTS (SELECT 1 FROM behalf_heads WHERE session = OLD.id);
 END;

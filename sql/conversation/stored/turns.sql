@@ -116,7 +116,7 @@ CREATE TRIGGER {{schema}}.behalf_turns_settle AFTER UPDATE ON behalf_turns
 WHEN (NEW.phase = 'settled' OR NEW.outcome IS NOT NULL) AND NOT {{is_final NEW}}
 BEGIN
   UPDATE behalf_turns SET phase = 'settled', outcome = coalesce({{canonical_outcome outcome}}, 'completed'),
-    settled_at = coalesce(strftime({{time_format}}, settled_at), {{now_text}})
+    settled_at = {{own_time NEW.settled_at}}
   WHERE id = NEW.id;
 END;
 
@@ -149,15 +149,14 @@ CASE {{value}} WHEN 'cancelled' THEN 'canceled' WHEN 'aborted' THEN 'interrupted
 
 -- name: is_final(turn)
 ({{turn}}.phase = 'settled' AND coalesce({{turn}}.outcome, '') IN {{outcomes}}
-    AND {{turn}}.settled_at IS coalesce(strftime({{time_format}}, {{turn}}.settled_at), ''))
+    AND {{is_own_time $turn.settled_at}})
 
 -- name: check_phase_and_outcome
 SELECT RAISE(ABORT, 'behalf: the phase is unknown; give submitted, running, waiting, settling or settled')
   WHERE coalesce(NEW.phase, '') NOT IN ('submitted', 'running', 'waiting', 'settling', 'settled');
   SELECT RAISE(ABORT, 'behalf: the outcome is unknown; give completed, failed, canceled or interrupted')
   WHERE {{canonical_outcome NEW.outcome}} NOT IN {{outcomes}};
-  SELECT RAISE(ABORT, 'behalf: settled_at is not a time; give it as 2026-01-31 09:30:00, in UTC or with an offset')
-  WHERE {{is_bad_time NEW.settled_at}};
+  {{check_time settled_at}}
 
 -- name: of_parent(field)
 (SELECT {{field}} FROM behalf_turns WHERE id = NEW.parent)

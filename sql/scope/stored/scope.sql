@@ -71,8 +71,11 @@ BEGIN
   WHERE {{is_unknown_actor NEW.actor}};
   SELECT RAISE(ABORT, 'behalf: behalf_acting.cause is not a registered actor; add it to behalf_actors')
   WHERE NEW.cause <> '' AND {{is_unknown_actor NEW.cause}};
-  SELECT RAISE(ABORT, 'behalf: behalf_acting''s session, turn and origin each {{id_rule}}')
-  FROM (SELECT NEW.session AS label UNION ALL SELECT NEW.turn UNION ALL SELECT NEW.origin)
+  -- A file of format 1 may have registered an actor whose id is not UTF-8.
+  SELECT iif(label IN (NEW.actor, NEW.cause), RAISE(ABORT, 'behalf: an actor''s id {{id_rule}}'),
+    RAISE(ABORT, 'behalf: behalf_acting''s session, turn and origin each {{id_rule}}'))
+  FROM (SELECT NEW.session AS label UNION ALL SELECT NEW.turn UNION ALL SELECT NEW.origin
+    UNION ALL SELECT NEW.actor UNION ALL SELECT NEW.cause)
   WHERE label <> '' AND {{is_bad_id label}};
   SELECT RAISE(ABORT, 'behalf: behalf_acting.intent is unknown; give ''move'' or NULL')
   WHERE NEW.intent NOT IN ('move', '');
