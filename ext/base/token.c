@@ -6,10 +6,8 @@
 enum { ARROWS_SINCE = 3038000, DIGIT_SEPARATORS_SINCE = 3046000 };
 
 /* White space may go on with a vertical tab, but cannot start with one. */
-#define SPACE " \t\r\n\f"
-#define ANY_SPACE SPACE "\v"
-#define DIGITS "0123456789"
-#define HEX_DIGITS DIGITS "abcdefABCDEF"
+static const char FIRST_SPACE[] = " \t\r\n\f", ANY_SPACE[] = " \t\r\n\f\v";
+static const char DECIMAL[] = "0123456789", HEXADECIMAL[] = "0123456789abcdefABCDEF";
 
 static bool is_one_of(char c, const char *set) {
   return c && strchr(set, c);
@@ -37,7 +35,7 @@ static const char *text_past(const char *text, const char *closer) {
 /* A byte order mark is white space wherever a token could start. */
 static const char *skip_space_and_comments(const char *sql) {
   for (;;) {
-    if (is_one_of(*sql, SPACE)) {
+    if (is_one_of(*sql, FIRST_SPACE)) {
       sql += strspn(sql, ANY_SPACE);
     } else if (strncmp(sql, "\xef\xbb\xbf", 3) == 0) {
       sql += 3;
@@ -67,10 +65,10 @@ static const char *past_quoted(const char *at) {
 
 static const char *past_number(const char *at) {
   bool separators = sqlite3_libversion_number() >= DIGIT_SEPARATORS_SINCE;
-  if (at[0] == '0' && is_one_of(at[1], "xX") && is_one_of(at[2], HEX_DIGITS)) {
-    return separators ? past_word(at) : at + 2 + strspn(at + 2, HEX_DIGITS);
+  if (at[0] == '0' && is_one_of(at[1], "xX") && is_one_of(at[2], HEXADECIMAL)) {
+    return separators ? past_word(at) : at + 2 + strspn(at + 2, HEXADECIMAL);
   }
-  const char *digits = separators ? DIGITS "_" : DIGITS;
+  const char *digits = separators ? "0123456789_" : DECIMAL;
   at += strspn(at, digits);
   if (*at == '.') at += 1 + strspn(at + 1, digits);
   if (is_one_of(at[0], "eE") && is_one_of(at[1], "+-") && is_digit(at[2])) at += 2;
@@ -84,7 +82,7 @@ static const char *past_named_parameter(const char *at) {
     named |= *at != ':';
   }
   if (!named || *at != '(') return at;
-  at += strcspn(at, ANY_SPACE ")");
+  while (*at && *at != ')' && !is_one_of(*at, ANY_SPACE)) at++;
   return at + (*at == ')');
 }
 
@@ -105,7 +103,7 @@ static const char *past_token(const char *at) {
   if (is_word_char(*at)) return past_word(at);
   if (is_one_of(*at, "'\"`")) return past_quoted(at);
   if (*at == '[') return text_past(at, "]");
-  if (*at == '?') return at + 1 + strspn(at + 1, DIGITS);
+  if (*at == '?') return at + 1 + strspn(at + 1, DECIMAL);
   return past_punctuation(at);
 }
 
