@@ -2,18 +2,18 @@
 
 #include "scope/stack.h"
 
-typedef struct Job {
+typedef struct Errand {
   Call *call;
   Work *work; /* NULL once it has run */
   void *argument;
-} Job;
+} Errand;
 
-static int run_job(void *resource, int attempts) {
+static int run_errand(void *resource, int attempts) {
   (void)attempts;
-  Job *job = resource;
-  Work *work = job->work;
-  job->work = NULL;
-  if (work) work(job->call, job->argument);
+  Errand *errand = resource;
+  Work *work = errand->work;
+  errand->work = NULL;
+  if (work) work(errand->call, errand->argument);
   return 0;
 }
 
@@ -34,22 +34,22 @@ static sqlite3 *open_locked_database(Call *call) {
   return NULL;
 }
 
-static void run_in_backup(Job *job, sqlite3 *locked, const char *schema) {
-  sqlite3_busy_handler(locked, run_job, job);
-  sqlite3_backup *backup = sqlite3_backup_init(locked, "main", job->call->db, schema);
+static void run_in_backup(Errand *errand, sqlite3 *locked, const char *schema) {
+  sqlite3_busy_handler(locked, run_errand, errand);
+  sqlite3_backup *backup = sqlite3_backup_init(locked, "main", errand->call->db, schema);
   int rc = backup ? sqlite3_backup_step(backup, 0) : sqlite3_errcode(locked);
   sqlite3_backup_finish(backup);
   sqlite3_busy_handler(locked, NULL, NULL);
-  if (rc == SQLITE_NOMEM) call_out_of_memory(job->call);
+  if (rc == SQLITE_NOMEM) call_out_of_memory(errand->call);
 }
 
 void briefly(Call *call, const char *schema, Work *work, void *argument) {
-  Job job = {call, work, argument};
+  Errand errand = {call, work, argument};
   if (call_ok(call) && !sqlite3_get_autocommit(call->db) &&
       sqlite3_txn_state(call->db, schema) == SQLITE_TXN_NONE) {
     Scopes *scopes = call->conn->scopes;
     if (!scopes->locked) scopes->locked = open_locked_database(call);
-    if (scopes->locked) run_in_backup(&job, scopes->locked, schema);
+    if (scopes->locked) run_in_backup(&errand, scopes->locked, schema);
   }
-  run_job(&job, 0);
+  run_errand(&errand, 0);
 }
