@@ -110,9 +110,10 @@ static void import_function(Call *call, const Args *args) {
   if (options[NAME].text && !is_blob) {
     call_error(call, "option \"name\" is for a BLOB; leave it out");
   }
+  /* A connection that may not write learns nothing of which paths exist. */
+  schema_begin_write(call);
   Input input = is_blob ? named_blob(arena, args->values[0], options[NAME].text)
                         : named_file(arena, args->values[0]);
-  schema_begin_write(call);
   if (importer->cause)
     query_run(call, SQL(add_missing_actor), "kkk", importer->cause, "human", NULL);
   if (!call_ok(call)) return;
