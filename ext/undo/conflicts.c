@@ -9,27 +9,33 @@
 #include "undo/later.h"
 #include "undo/stages.h"
 
-/* Other writers' changes to a cell since the target's last. Each is a seq, or 0 if there is none.
- */
+/* What a cell holds at some point. Where the row is not there, `value` is a NULL, but no cell's. */
+typedef struct Held {
+  sqlite3_value *value;
+  bool absent;
+} Held;
+
+/* Other writers' changes to a cell since the target's last. */
 typedef struct Foreign {
-  sqlite3_int64 last;
+  sqlite3_int64 last;     /* a seq, or 0 if there is none */
   sqlite3_int64 standing; /* the last that is neither undone nor an undo's own */
   bool updated;           /* one of those is an update */
+  bool undid_target;      /* an earlier undo of the target's change is among them */
 } Foreign;
 
 /* One cell, from the target's first change of it on. */
 typedef struct CellHistory {
-  sqlite3_value *before; /* the value before that change; NULL while the target has made none */
-  sqlite3_value *left;   /* the value that the target's last change left */
-  sqlite3_value *now;    /* the value that another writer last gave it */
+  Held before; /* before that change; its value is NULL while the target has made none */
+  Held left;   /* by the target's last change, which is `left_at` */
+  Held now;    /* after another writer's last change */
+  sqlite3_int64 left_at;
   bool masked;
-  bool inserted;            /* that change was an insert, so a NULL in `before` is no value */
-  sqlite3_int64 updated_at; /* the target's last update of it */
+  bool updated; /* by the target, or deleted */
   Foreign foreign;
   sqlite3_int64 reverse_after;  /* the last foreign change that the undo must not reach behind */
   sqlite3_int64 overwritten_at; /* the change to name if that is a conflict, and otherwise 0 */
   /* The value, and `foreign`, when another writer deleted or inserted the row. */
-  sqlite3_value *saved_value;
+  Held saved;
   Foreign saved_foreign;
 } CellHistory;
 
@@ -50,11 +56,20 @@ static void free_row_history(void *resource) {
   const RowHistory *history = resource;
   sqlite3_value_free(history->lost_column);
   for (int i = 0; i < history->cell_count; i++) {
-    sqlite3_value_free(history->cells[i].before);
-    sqlite3_value_free(history->cells[i].left);
-    sqlite3_value_free(history->cells[i].now);
-    sqlite3_value_free(history->cells[i].saved_value);
+    sqlite3_value_free(history->cells[i].before.value);
+    sqlite3_value_free(history->cells[i].left.value);
+    sqlite3_value_free(history->cells[i].now.value);
+    sqlite3_value_free(history->cells[i].saved.value);
   }
+}
+
+static void hold(Call *call, Held *held, sqlite3_value *value, bool absent) {
+  value_keep(call, &held->value, value);
+  held->absent = absent;
+}
+
+static bool held_same(Call *call, Held a, Held b) {
+  return call_ok(call) && a.absent == b.absent && value_same(call, a.value, b.value);
 }
 
 static int compare_to_step(const void *seq, const void *step) {
@@ -67,40 +82,58 @@ static sqlite3_int64 undo_of(Call *call, sqlite3_int64 seq) {
   return query_int(call, SQL(undo_of_change), "i", seq);
 }
 
+static bool is_stamped(const RowHistory *history, int index) {
+  const UndoTable *table = history->row->table;
+  return names_have(table->stamped, table->tracking->table->columns[index].name);
+}
+
 /* Whether other writers' changes to a cell have all been undone. The last is then an undo's, which
  * put back what the target left, unless a trigger stamped the cell again. An insert or a delete
  * needs no undo of its own, because a row that came and went leaves nothing to undo. */
 static bool is_taken_back(Call *call, const RowHistory *history, int index) {
   const CellHistory *cell = &history->cells[index];
-  const UndoTable *table = history->row->table;
   Fate fate = fate_of(call, history->plan, cell->foreign.last);
-  if (cell->foreign.updated || fate == FATE_STANDS) return false;
-  return value_same(call, cell->now, cell->left) ||
-         (fate == FATE_UNDOES_LATER &&
-          names_have(table->stamped, table->tracking->table->columns[index].name));
+  if (cell->foreign.updated || cell->foreign.undid_target || fate == FATE_STANDS) return false;
+  return held_same(call, cell->now, cell->left) ||
+         (fate == FATE_UNDOES_LATER && cell->now.absent == cell->left.absent &&
+          is_stamped(history, index));
 }
 
-/* Judges the changes that other writers made to a cell since the target's last. If they end the
- * cell's history on the value from before the target, there is nothing to undo. */
+/* Whether they have left the cell with nothing to undo. */
+static bool is_as_before(Call *call, const RowHistory *history, int index) {
+  const CellHistory *cell = &history->cells[index];
+  if (cell->foreign.undid_target && !cell->foreign.standing && is_stamped(history, index))
+    return true;
+  return !cell->masked && held_same(call, cell->now, cell->before);
+}
+
 static void judge_foreign_changes(Call *call, RowHistory *history, int index, bool end_of_history) {
   CellHistory *cell = &history->cells[index];
-  Foreign foreign = cell->foreign;
-  bool harmless = !foreign.last || !call_ok(call) || is_taken_back(call, history, index);
-  cell->foreign = (Foreign){0};
-  if (harmless) return;
-  cell->reverse_after = foreign.last;
-  if (end_of_history && !cell->masked && !cell->inserted &&
-      value_same(call, cell->now, cell->before)) {
-    cell->overwritten_at = 0;
-  } else {
-    cell->overwritten_at = foreign.standing ? foreign.standing : foreign.last;
+  const Foreign *foreign = &cell->foreign;
+  if (foreign->last && !is_taken_back(call, history, index)) {
+    cell->reverse_after = foreign->last;
+    cell->overwritten_at = foreign->standing ? foreign->standing : foreign->last;
+    if (end_of_history && is_as_before(call, history, index)) cell->overwritten_at = 0;
   }
+  cell->foreign = (Foreign){0};
+}
+
+static void note_foreign_change(Call *call, Plan *plan, CellHistory *cell, Change change) {
+  Foreign *foreign = &cell->foreign;
+  Fate fate = fate_of(call, plan, change.seq);
+  foreign->last = change.seq;
+  if (fate == FATE_STANDS) {
+    foreign->standing = change.seq;
+    foreign->updated |= !op_starts_row(change.op) && !op_ends_row(change.op);
+  }
+  foreign->undid_target |=
+      fate == FATE_UNDOES_EARLIER && fate_of(call, plan, cell->left_at) == FATE_UNDONE;
 }
 
 /* `own` says that the change is one of the target's. */
 static void read_changed_cells(Call *call, RowHistory *history, Change change, bool own) {
   Row *row = history->row;
-  Fate fate = own ? FATE_STANDS : fate_of(call, history->plan, change.seq);
+  bool deletes = op_ends_row(change.op);
   sqlite3_stmt *changed = query(call, SQL(cells_of_change), "i", change.seq);
   while (query_row(call, changed)) {
     const char *name = query_column(call, changed, CELL_COLUMN);
@@ -114,21 +147,17 @@ static void read_changed_cells(Call *call, RowHistory *history, Change change, b
     if (own) {
       row->cells[index].set_by_others = false;
       judge_foreign_changes(call, history, index, false);
-      if (!cell->before) {
-        value_keep(call, &cell->before, sqlite3_column_value(changed, CELL_OLD));
-        cell->inserted = change.op == OP_INSERT;
-      }
-      value_keep(call, &cell->left, sqlite3_column_value(changed, CELL_NEW));
+      if (!cell->before.value)
+        hold(call, &cell->before, sqlite3_column_value(changed, CELL_OLD), change.op == OP_INSERT);
+      hold(call, &cell->left, sqlite3_column_value(changed, CELL_NEW), deletes);
+      cell->left_at = change.seq;
       cell->masked |= sqlite3_column_int(changed, CELL_MASKED) != 0;
-      if (change.op != OP_INSERT) cell->updated_at = change.seq;
-    } else if (cell->before) {
-      value_keep(call, &cell->now, sqlite3_column_value(changed, CELL_NEW));
-      cell->foreign.last = change.seq;
-      if (fate == FATE_STANDS) cell->foreign.standing = change.seq;
-      cell->foreign.updated |=
-          fate == FATE_STANDS && !op_starts_row(change.op) && !op_ends_row(change.op);
-    } else if (!op_ends_row(change.op)) {
-      row->cells[index].set_by_others |= fate == FATE_STANDS;
+      cell->updated |= change.op != OP_INSERT;
+    } else if (cell->before.value) {
+      hold(call, &cell->now, sqlite3_column_value(changed, CELL_NEW), deletes);
+      note_foreign_change(call, history->plan, cell, change);
+    } else if (!deletes) {
+      row->cells[index].set_by_others |= fate_of(call, history->plan, change.seq) == FATE_STANDS;
     }
   }
 }
@@ -139,8 +168,8 @@ static void read_changed_cells(Call *call, RowHistory *history, Change change, b
 static void save_cells(Call *call, RowHistory *history) {
   for (int i = 0; i < history->cell_count; i++) {
     CellHistory *cell = &history->cells[i];
-    if (cell->before)
-      value_keep(call, &cell->saved_value, cell->foreign.last ? cell->now : cell->left);
+    Held held = cell->foreign.last ? cell->now : cell->left;
+    if (held.value) hold(call, &cell->saved, held.value, held.absent);
     cell->saved_foreign = cell->foreign;
   }
 }
@@ -148,9 +177,9 @@ static void save_cells(Call *call, RowHistory *history) {
 static void excuse_unchanged_cells(Call *call, RowHistory *history) {
   for (int i = 0; i < history->cell_count && call_ok(call); i++) {
     CellHistory *cell = &history->cells[i];
-    if (!cell->foreign.last || !cell->saved_value || (cell->masked && history->row->alive))
+    if (!cell->foreign.last || !cell->saved.value || (cell->masked && history->row->alive))
       continue;
-    if (value_same(call, cell->now, cell->saved_value)) cell->foreign = cell->saved_foreign;
+    if (held_same(call, cell->now, cell->saved)) cell->foreign = cell->saved_foreign;
   }
 }
 
@@ -237,7 +266,7 @@ static void report_unrestorable(Call *call, const RowHistory *history) {
     const CellHistory *cell = &history->cells[i];
     bool excluded =
         tracking->places[i].treatment == TREAT_EXCLUDE && !tracking->table->columns[i].generated;
-    if (!(cell->masked && cell->updated_at) && !(excluded && deleted)) continue;
+    if (!(cell->masked && cell->updated) && !(excluded && deleted)) continue;
     plan_obstacle(call, history->plan, row,
                   call_printf(call, "needs the old value of \"%s\", which is %s",
                               tracking->table->columns[i].name, excluded ? "excluded" : "masked"));

@@ -1,7 +1,6 @@
 #include "undo/plan.h"
 
 #include "capture/describe.h"
-#include "schema/objects.h"
 #include "undo/trigger_text.h"
 
 /* Fails the call with the `remedy`, or if that is NULL, lists the problem. */
@@ -130,14 +129,16 @@ bool row_next_change(Call *call, Row *row, Change *change) {
   return known && call_ok(call);
 }
 
-static Names stamped_columns(Call *call, const char *table) {
-  Names columns = {0};
-  for (const Object *trigger = triggers_on(call, table); trigger; trigger = trigger->next) {
-    if (sqlite3_strglob("behalf_*", trigger->name) != 0 &&
-        trigger_fires_on_any_update(trigger->sql))
-      trigger_assignments(call, trigger->sql, table, &columns);
+static void read_triggers(Call *call, UndoTable *table) {
+  const char *name = table->tracking->table->name;
+  for (Object *trigger = triggers_on(call, name), *next; trigger; trigger = next) {
+    next = trigger->next;
+    if (query_int(call, SQL(is_attachment_named), "tb", trigger->name, true)) continue;
+    trigger->next = table->triggers;
+    table->triggers = trigger;
+    if (trigger_fires_on_any_update(trigger->sql))
+      trigger_assignments(call, trigger->sql, name, &table->stamped);
   }
-  return columns;
 }
 
 static UndoTable *find_table(Call *call, Plan *plan, sqlite3_int64 id) {
@@ -160,8 +161,8 @@ static UndoTable *find_table(Call *call, Plan *plan, sqlite3_int64 id) {
                name);
   }
   describe(call, tracking); /* for what it refuses */
-  *table = (UndoTable){
-      .id = id, .tracking = tracking, .stamped = stamped_columns(call, name), .next = plan->tables};
+  *table = (UndoTable){.id = id, .tracking = tracking, .next = plan->tables};
+  read_triggers(call, table);
   plan->tables = table;
   return table;
 }

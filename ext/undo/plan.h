@@ -17,13 +17,15 @@
 #include "capture/cursor.h"
 #include "capture/registry.h"
 #include "capture/target.h"
+#include "schema/objects.h"
 
 typedef enum OnConflict { ON_CONFLICT_REFUSE, ON_CONFLICT_SKIP, ON_CONFLICT_FORCE } OnConflict;
 
 typedef struct UndoTable {
   sqlite3_int64 id;
   Tracking *tracking;
-  Names stamped;         /* the columns that a trigger of the app's sets on any update */
+  Object *triggers;      /* the app's */
+  Names stamped;         /* the columns that one of those sets on any update */
   struct Writer *writer; /* see write.h */
   struct UndoTable *next;
 } UndoTable;

@@ -1,5 +1,4 @@
 /* Finds what the app's triggers did during an undo, and correct.c may not put right. */
-#include "schema/objects.h"
 #include "scope/events.h"
 #include "undo/stages.h"
 #include "undo/trigger_text.h"
@@ -80,38 +79,37 @@ static void check_other_rows(Call *call, Plan *plan) {
   sqlite3_reset(changes);
 }
 
-/* The columns of `table` that the app's triggers set, on other tables where a row is left in
- * conflict. */
-static Names columns_set_from_conflicts(Call *call, const Plan *plan, const UndoTable *table) {
-  Names columns = {0};
-  for (const UndoTable *other = plan->tables; other; other = other->next) {
-    const Row *row = plan->rows;
-    while (row && !(row->table == other && row->skipped && row->in_conflict)) row = row->next;
-    if (!row || other == table) continue;
-    const Object *trigger = triggers_on(call, other->tracking->table->name);
-    for (; trigger; trigger = trigger->next)
-      trigger_assignments(call, trigger->sql, table->tracking->table->name, &columns);
-  }
-  return columns;
+static bool has_skipped_conflict(const Plan *plan, const UndoTable *table) {
+  const Row *row = plan->rows;
+  while (row && !(row->table == table && row->skipped && row->in_conflict)) row = row->next;
+  return row != NULL;
 }
 
-/* A count is right at its old value only if all that it counts is undone. The log does not say
- * which of its changes belong to a row that is skipped, so only the trigger's text can tell. */
-static void check_skipped_sources(Call *call, const Attempt *attempt, const UndoTable *table) {
+/* A count is right at an old value only if all that it counted since is undone. That is not so if
+ * a row that it counts is skipped, nor if the count itself goes back only as far as another
+ * writer's change. The log does not say which changes a trigger made, so this goes by the text of
+ * the triggers on `source`. */
+static void check_counts(Call *call, const Attempt *attempt, const UndoTable *table,
+                         const UndoTable *source) {
   Plan *plan = attempt->plan;
   const Table *shape = table->tracking->table;
-  Names columns = columns_set_from_conflicts(call, plan, table);
+  bool skips = has_skipped_conflict(plan, source);
+  Names columns = {0};
+  for (const Object *trigger = source->triggers; trigger; trigger = trigger->next)
+    trigger_assignments(call, trigger->sql, shape->name, &columns);
+
   for (Row *row = plan->rows; columns.first && row; row = row->next) {
+    if (row->table != table || !(skips || row->in_conflict)) continue;
     Cleanup *mark = call->cleanups;
-    Values values = row->table == table ? final_values(call, attempt, row) : NULL;
+    Values values = final_values(call, attempt, row);
     for (const Name *name = columns.first; values && name; name = name->next) {
       int index = plan_column(table, name->text);
-      if (index < 0 || !values[index] || !row->cells[index].stood || row->cells[index].stamped)
-        continue;
+      if (index < 0 || !values[index] || !(skips || row->cells[index].reverse_after)) continue;
       plan_side_effect(
           call, plan, shape->name, row->key,
-          call_printf(call, "has \"%s\" set by a trigger, from a table with a row that is skipped",
-                      shape->columns[index].name));
+          call_printf(call,
+                      "has \"%s\" set by a trigger on \"%s\", which skipping would leave wrong",
+                      shape->columns[index].name, source->tracking->table->name));
       break;
     }
     call_unwind(call, mark);
@@ -125,7 +123,11 @@ void side_effects_find(Call *call, const Attempt *attempt) {
     check_row_of_plan(call, attempt, row);
     call_unwind(call, mark);
   }
-  for (const UndoTable *table = plan->tables; table; table = table->next)
-    check_skipped_sources(call, attempt, table);
+  for (const UndoTable *table = plan->tables; table; table = table->next) {
+    for (const UndoTable *source = plan->tables; source; source = source->next) {
+      if (source != table && plan->on_conflict == ON_CONFLICT_SKIP)
+        check_counts(call, attempt, table, source);
+    }
+  }
   check_other_rows(call, plan);
 }

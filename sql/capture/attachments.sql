@@ -36,3 +36,7 @@ coalesce({{is_attachment}} OR {{is_mark}} OR {{is_rowid_index}}, 0)
 -- A number that no object of that kind has in its name.
 -- name: next_number(kind)
 SELECT coalesce(max(CAST(substr(name, 8) AS INTEGER)), 0) + 1 FROM {{schema}}.sqlite_master WHERE {{kind}}
+
+-- export: is_attachment_named
+SELECT 1 FROM {{schema}}.sqlite_master
+WHERE name = ?1 COLLATE NOCASE AND (type = 'trigger') = ?2 AND {{is_attachment}}

@@ -5,10 +5,6 @@
 SELECT tbl_name FROM {{schema}}.sqlite_master
 WHERE name = ?1 COLLATE NOCASE AND (type = 'trigger') = ?2
 
--- name: is_attachment_named
-SELECT 1 FROM {{schema}}.sqlite_master
-WHERE name = ?1 COLLATE NOCASE AND (type = 'trigger') = ?2 AND {{is_attachment}}
-
 -- Those of type ?2 that would keep the column ?3 of table ?1, in database ?4, from being dropped.
 -- name: attachments_in_the_way
 SELECT name FROM {{schema}}.sqlite_master AS stored
