@@ -28,6 +28,8 @@ namespace eval differences {
       {"created_at":"(\d{1,8}|-5|0000-[^"]*|[^"]* 24:00|[^"]*(\dT|\.\d{4}[^"]*|\+14:(0[1-9]|[1-5]\d))|[-0-9]{10}\d[^"]*)"} {^ok}
     {the release refuses as a point the "now" that it takes as a created_at}
       {'now'} {the time "now" is in no known form}
+    {the release takes its own trigger for erase_deleted to be the app's}
+      {^SELECT behalf_uninstall\(} {your trigger "behalf_deleted_row_insert"}
     {the release's context parts erased tool calls from their results, which an API refuses}
       {^SELECT behalf_context\(} {"\(erased\)"}
     {and so does its window of the last messages}
@@ -42,9 +44,30 @@ namespace eval differences {
       WHERE session = behalf_open_calls.session AND position > behalf_open_calls.position AND status = 'erased')}
   }
 
+  # A rebuild into a table with no key, or with a key of one column, can put one row under the rowid of
+  # another. The release then joins their histories, where this build starts such rows anew. So the
+  # rebuild, or the check and the repair that follow it, may find more rows than the release does.
+  variable REBUILD {CREATE TABLE next \((?!.*PRIMARY KEY \([^)]*,)}
+  variable rebuilt 0
+
+  # Is told of each step before it is compared.
+  proc watch {step} {
+    variable REBUILD
+    variable rebuilt
+    set sql [dict get $step sql]
+    if {[regexp $REBUILD $sql]} {
+      set rebuilt 1
+    } elseif {[regexp {behalf_(history|alter)} $sql]} {
+      set rebuilt 0
+    }
+  }
+
   proc is_corrected {step} {
     variable CORRECTED
+    variable rebuilt
     dict with step {}
+    if {$rebuilt && [regexp {behalf_(alter|repair|check)} $sql]
+        && [regexp {"rows":[1-9]|give the table a primary key} $outcome]} {return 1}
     foreach {reason statement wrong} $CORRECTED {
       if {[regexp $statement $sql] && [regexp $wrong $outcome]} {return 1}
     }

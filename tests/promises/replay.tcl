@@ -37,6 +37,7 @@ namespace eval replay {
       set before [player::save]
       player::open_files $library $mode
       foreach step $steps {
+        differences::watch $step
         set outcome [player::take $step]
         set found [difference $step $outcome]
         incr ::replay::compared
