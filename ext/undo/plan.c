@@ -112,7 +112,7 @@ bool row_next_change(Call *call, Row *row, Change *change) {
     if (cursor.arrives && cursor.op != OP_VACATE) {
       others++;
     } else if (others > 0) {
-      others -= cursor.op == OP_VACATE;
+      others -= cursor.op == OP_VACATE && cursor_change(call, &cursor, change);
     } else {
       found = row->alive || op_holds_row(cursor.op); /* see change_found_row() */
     }
