@@ -110,7 +110,7 @@ CASE
 -- A list of the Responses API's items is several elements. Anthropic takes tool results from the user.
 -- name: array_elements
 CASE
-        WHEN json_extract(m.content, '$[0].type') <> 'compaction' AND (
+        WHEN json_extract(m.content, '$[0].type') NOT IN ('text', 'thinking', 'tool_use', 'tool_result', 'compaction') AND (
           SELECT min(CASE item.type WHEN 'object' THEN (
             SELECT coalesce(kind NOT GLOB '*tool_result' AND {{is_element m}}, 0) FROM {{members item.value}}) ELSE 0 END)
           FROM json_each(m.content) AS item)
@@ -187,6 +187,9 @@ FROM ordered AS w LEFT JOIN {{schema}}.behalf_feed AS m ON m.seq = w.seq
     SELECT CAST(detail AS INTEGER) AS kept, after_seq FROM {{db}}behalf_events
     WHERE kind = 'revise_prompt' AND subject = {{t}}.id AND after_seq >= {{seq}}
     UNION ALL SELECT {{t}}.prompt_seq, {{no_limit}}) ORDER BY after_seq LIMIT 1)
+
+-- export: has_revised_prompt(t)
+EXISTS (SELECT 1 FROM {{db}}behalf_events WHERE kind = 'revise_prompt' AND subject = {{t}}.id)
 
 -- For behalf_why and behalf_graph. The words of the message `m`; NULL if it has none. In JSON they
 -- are the message's own text blocks, and not a tool's input or result.

@@ -20,7 +20,7 @@ WITH {{unpack_sessions}}, picked_turn AS (
   SELECT t.session, t.id FROM session AS p
   CROSS JOIN {{schema}}.behalf_turns AS t INDEXED BY behalf_turns_session ON t.session = p.id
 )
-{{pack_turns}}
+{{pack_turns t.prompt_seq}}
 
 -- Here ?1 is the seq of one change, and ?2 its table's id. It gives one of the changes' rows. `prior`
 -- is the change that made the version which this one replaces: not always the one before it in the
@@ -72,7 +72,16 @@ WITH RECURSIVE {{unpack_changes}}, {{unpack_sessions}}, picked_turn(session, id)
   UNION SELECT session, (SELECT parent FROM {{schema}}.behalf_turns WHERE id = p.id AND session = p.session)
   FROM picked_turn AS p
 )
-{{pack_turns}}
+{{pack_turns $prompt_of_changes}}
+
+-- The prompt as it stood at the last of the turn's changes in the graph, or else of its sub-agents'.
+-- name: prompt_of_changes
+CASE WHEN {{has_revised_prompt t}} THEN {{prompt_at t $last_change_of_turn}} ELSE t.prompt_seq END
+
+-- name: last_change_of_turn
+coalesce((SELECT max(seq) FROM change WHERE turn = t.id AND session = t.session), (
+    WITH RECURSIVE agents(session, only_turn) AS (SELECT t.session, t.id {{add_sub_agents agents $nothing}})
+    SELECT max(seq) FROM change WHERE session IN (SELECT session FROM agents WHERE only_turn IS NULL)), {{no_limit}})
 
 -- name: graph_walk(walk, near, far)
 {{graph_step $walk $near $far behalf_sessions}}
@@ -100,7 +109,7 @@ session(id, name, title_line, deleted, cause, agent, parent, relation, turn, cre
 coalesce(s.{{field}}, d.{{field}})
 
 -- A turn is ours only if its session matches too: an app's own turn ids can repeat, or equal ours.
--- name: pack_turns
+-- name: pack_turns(announcement)
 SELECT json_group_array(json_array(id, session, {{turn_name session id}}, parent, relation, number, state,
   created_at, settled_at, agent, cause, message, sender, {{graph_name prompt seq}}, {{graph_short words}}))
 FROM (
@@ -113,7 +122,7 @@ FROM (
   LEFT JOIN {{schema}}.behalf_turns AS t ON t.id = p.id AND +t.session = p.session
   LEFT JOIN {{schema}}.behalf_sessions AS s ON s.id = t.session
   LEFT JOIN {{schema}}.behalf_deleted_sessions AS d ON d.id = t.session
-  LEFT JOIN {{schema}}.behalf_feed AS m INDEXED BY behalf_feed_id ON m.id = t.prompt AND m.seq = t.prompt_seq
+  LEFT JOIN {{schema}}.behalf_feed AS m INDEXED BY behalf_feed_id ON m.id = t.prompt AND m.seq = {{announcement}}
   WHERE p.id IS NOT NULL LIMIT -1)
 
 -- name: unpack_all
