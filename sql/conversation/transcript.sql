@@ -80,7 +80,7 @@ CASE WHEN m.tool_call_id IS NULL THEN json_object('role', m.role, 'content', {{b
       ELSE json_object('role', m.role, 'tool_call_id', m.tool_call_id, 'content', {{body}}) END
 
 -- name: as_given
-coalesce(CASE WHEN m.format = 'json' THEN CASE json_type(m.content)
+coalesce(CASE WHEN m.format = 'json' AND json_valid(m.content) THEN CASE json_type(m.content)
       WHEN 'object' THEN (SELECT {{object_element}} FROM {{members m.content}})
       WHEN 'array' THEN {{array_elements}}
       WHEN 'text' THEN {{message_with json(m.content)}}

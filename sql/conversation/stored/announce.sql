@@ -121,13 +121,14 @@ INSERT INTO behalf_draft (seq, base, format, status, turn)
       SELECT id FROM behalf_actors WHERE id = (SELECT actor
         FROM behalf_scope) AND kind NOT IN ('agent', 'system')) END;
 
-  -- Merging joins one person's words, in the session's own message.
+  -- Merging joins one person's words, in the session's own message. Text with a NUL cannot become a block.
   UPDATE behalf_draft SET merging = 1, base = {{tip_seq NEW.session}}
   WHERE NEW.merge AND NEW.role = 'user' AND base IS NULL AND {{can_merge behalf_draft NEW.content}}
     AND EXISTS (
     SELECT 1 FROM behalf_feed AS tip
     WHERE tip.seq = {{tip_seq NEW.session}} AND tip.session = NEW.session AND tip.role = 'user'
       AND tip.status IS NOT 'erased'
+      AND (tip.format = behalf_draft.format OR NOT instr(tip.content || NEW.content, char(0)))
       AND {{can_merge tip tip.content}} AND coalesce(tip.sender = behalf_draft.sender, 1));
 
   UPDATE behalf_draft SET status = (

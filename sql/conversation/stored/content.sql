@@ -19,10 +19,10 @@ trim({{text}}, ' ' || char(9, 10, 13))
         THEN 'json' ELSE 'text' END
       FROM {{evidence $m $answers}})
 
--- The LIMIT has `tight` computed once.
+-- The LIMIT has `tight` computed once. SQLite would read JSON up to a NUL, and drop the rest.
 -- name: evidence(m, answers)
 (SELECT {{answers}} AS answers, {{item_types}} AS item_types, CASE WHEN {{trimmed $m.content}} GLOB '[[{]*'
-        THEN replace(replace(replace(replace({{m}}.content,
+        AND NOT instr({{m}}.content, char(0)) THEN replace(replace(replace(replace({{m}}.content,
         ' ', ''), char(9), ''), char(10), ''), char(13), '') END AS tight LIMIT 1)
 
 -- An array that opens with a block counts even if it is cut short, so that it is refused and not
@@ -33,11 +33,13 @@ tight = '[]' AND {{m}}.role = 'assistant'
           {{has "type":"text"}} AND {{has "text":}} OR instr(tight, '"file":{') OR {{has "tool_use_id":"}}
           OR {{has_type $block_types}})
         OR tight GLOB '{"*}' AND (
-          instr(tight, '"role":"' || {{m}}.role || '"') AND ({{has "content":}} OR {{m}}.role <> 'user')
-          OR {{m}}.role = 'assistant' AND ({{has "tool_calls":[}} OR {{has "refusal":"}})
+          instr(tight, '"role":"' || {{m}}.role || '"') AND ({{has "content":}} OR {{m}}.role <> 'user' AND (
+            {{has "refusal":}} OR {{has "audio":}} OR {{has "function_call":}} OR {{has "tools":}} OR {{has "output_config":}}))
+          OR {{m}}.role = 'assistant' AND ({{has "tool_calls":[}} OR tight GLOB '{"refusal":"*"}')
           OR instr(tight, '"' || coalesce(answers || '"', '')) AND ({{has "tool_use_id":"}}
             OR {{m}}.role = 'tool' AND ({{has "tool_call_id":"}} OR {{has "role":"function"}})
-            OR ({{m}}.role <> 'user' OR {{has _id":"}}) AND {{has_type item_types}}))
+            OR ({{m}}.role <> 'user' OR {{has _id":"}}) AND EXISTS (SELECT 1 FROM json_each(item_types)
+              WHERE instr(tight, '"type":"' || value || '"') OR instr(tight, '"type":"' || value || '_output"'))))
 
 -- name: has(mark)
 instr(tight, '{{mark}}')

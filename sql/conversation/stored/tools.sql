@@ -155,14 +155,18 @@ SELECT seq, ordinal, session, called, is_result,
       FROM (
         SELECT seq, session, role, answers, id, key,
           CASE WHEN key NOT IN {{payload_keys}} AND (type = 'text' OR key = 'is_error') THEN atom END AS atom,
-          replace(path, '"', '') AS path,
-          replace(replace(replace(path, '"', ''), '].function', ']'), '].custom', ']') AS block
+          {{plain_path}} AS path,
+          replace(replace({{plain_path}}, '].function', ']'), '].custom', ']') AS block
         FROM ({{messages}}) AS m CROSS JOIN json_tree(m.body)
         WHERE key IN ('type', 'id', 'name', 'role', 'status', 'call_id', 'is_error', 'tool_use_id', 'tool_call_id',
           'approval_request_id') OR key IN {{payload_keys}})
       WHERE block = '$' OR rtrim(block, '0123456789]') IN ('$[', '$.content[', '$.tool_calls[')
       GROUP BY seq, block))
   WHERE called = coalesce(answers, called) AND (is_result OR role = 'assistant')
+
+-- Some versions of SQLite quote a key that has an underscore.
+-- name: plain_path
+replace(path, '"tool_calls"', 'tool_calls')
 
 -- name: string(name)
 max(CASE key WHEN '{{name}}' THEN atom END)
