@@ -18,7 +18,7 @@ WITH RECURSIVE walk(seq, position, floor) AS (
   FROM walk CROSS JOIN {{schema}}.behalf_feed AS step CROSS JOIN {{schema}}.behalf_feed AS m
   WHERE step.seq = walk.seq AND walk.position > floor
     AND m.seq = {{previous step ?1 $no_limit}} AND m.position = walk.position - 1
-), ordered AS MATERIALIZED (SELECT * FROM walk ORDER BY position LIMIT -1)
+), reached AS MATERIALIZED (SELECT * FROM walk)
 
 -- name: lowered(floor)
 CASE WHEN {{floor}} = 1 THEN 1 ELSE min({{floor}}, {{earliest_call m ?1}},
@@ -40,13 +40,13 @@ CASE WHEN {{m}}.role = 'assistant' AND {{m}}.format = 'json' THEN json_extract({
 -- name: lowest_wanted
 max(m.position - coalesce(CAST(?2 AS INTEGER), m.position) + 1, 1)
 
--- name: from_ordered
+-- name: from_reached
 CASE WHEN m.seq IS NULL THEN printf('the tip of session "%s", message "%s", is missing{{damaged}}',
   ?1, ({{tip}}))
     WHEN w.position = (SELECT min(position)
-      FROM ordered) AND (w.position > floor OR w.position = 1 AND m.after IS NOT NULL)
+      FROM reached) AND (w.position > floor OR w.position = 1 AND m.after IS NOT NULL)
     THEN {{broken_link}} END AS fault
-FROM ordered AS w LEFT JOIN {{schema}}.behalf_feed AS m ON m.seq = w.seq
+FROM reached AS w LEFT JOIN {{schema}}.behalf_feed AS m ON m.seq = w.seq ORDER BY w.position
 
 -- name: broken_link
 printf('message "%s" follows "%s", which is %s{{damaged}}', m.id, m.after,
@@ -57,7 +57,7 @@ printf('message "%s" follows "%s", which is %s{{damaged}}', m.id, m.after,
 
 -- name: transcript
 {{transcript_walk}}
-SELECT m.position, {{transcript_fields}}, {{from_ordered}}
+SELECT m.position, {{transcript_fields}}, {{from_reached}}
 
 -- Each message as elements of an API's array: one, several with commas between them, or none. The
 -- content is judged again here, because its format may be the writer's word, or a sealed guess of an
@@ -65,12 +65,12 @@ SELECT m.position, {{transcript_fields}}, {{from_ordered}}
 -- name: context
 {{transcript_walk}},
 erased_calls AS MATERIALIZED (
-  SELECT b.call_id FROM ordered AS w CROSS JOIN {{schema}}.behalf_feed AS m CROSS JOIN {{schema}}.behalf_tool_blocks AS b
+  SELECT b.call_id FROM reached AS w CROSS JOIN {{schema}}.behalf_feed AS m CROSS JOIN {{schema}}.behalf_tool_blocks AS b
   WHERE m.seq = w.seq AND m.status = 'erased' AND b.seq = m.seq AND NOT b.is_result)
 SELECT m.role, (SELECT {{as_given}} FROM (SELECT m.tool_call_id AS answers, {{item_types}} AS item_types)),
   CASE WHEN m.status = 'erased' OR {{closes_call}} OR EXISTS (SELECT 1 FROM {{schema}}.behalf_tool_blocks AS b
     WHERE b.seq = m.seq AND b.is_result AND +b.call_id IN erased_calls) THEN m.seq END AS to_mend,
-  {{from_ordered}}
+  {{from_reached}}
 
 -- name: closes_call
 m.status = 'interrupted' AND length(m.content) < 500 AND instr(m.content, {{interruption}})
@@ -176,10 +176,10 @@ WITH RECURSIVE walk(seq, position, place, remaining, session, as_of, wanted) AS 
   LEFT JOIN {{schema}}.behalf_feed AS m
     ON m.seq = {{previous step walk.session walk.as_of}} AND m.position = walk.position - 1
   WHERE step.seq = walk.seq AND remaining > 0
-), ordered AS MATERIALIZED (SELECT * FROM walk ORDER BY seq IS NOT NULL, place LIMIT -1)
+)
 SELECT place, {{transcript_fields}},
   CASE WHEN m.seq IS NULL THEN printf('message "%s" is missing, out of place or in a cycle{{damaged}}', wanted) END AS fault
-FROM ordered AS w LEFT JOIN {{schema}}.behalf_feed AS m ON m.seq = w.seq
+FROM walk AS w LEFT JOIN {{schema}}.behalf_feed AS m ON m.seq = w.seq ORDER BY w.seq IS NOT NULL, place
 
 -- The seq of the announcement that was the prompt of the turn `t` when the change `seq` was made.
 -- export: prompt_at(t, seq)
