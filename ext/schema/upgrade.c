@@ -1,5 +1,6 @@
 #include "schema/upgrade.h"
 
+#include "schema/install.h"
 #include "schema/objects.h"
 
 /* The steps of sql/schema/steps.sql, in order, each with the format that it leads to. */
@@ -37,10 +38,21 @@ static void revise_objects(Call *call) {
   }
 }
 
+/* The upgrade needs the working tables, and a repair cannot put one back until it is done. */
+static void restore_working_tables(Call *call) {
+  for (const Object *object = schema_objects(call); object; object = object->next) {
+    if (object->state == OBJECT_MISSING && strcmp(object->type, "table") == 0 &&
+        schema_can_restore(object)) {
+      object_create(call, object);
+    }
+  }
+}
+
 void upgrade_from(Call *call, sqlite3_int64 format) {
   Cleanup *mark = call->cleanups;
   if (!query_int(call, SQL(stored_format), ""))
     query_run(call, SQL(write_meta), "ti", "format", format);
+  restore_working_tables(call);
   for (size_t i = 0; i < COUNT(upgrade_steps) && call_ok(call); i++) {
     if (upgrade_steps[i].format > format) run_upgrade_step(call, i);
   }

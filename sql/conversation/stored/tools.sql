@@ -110,7 +110,7 @@ printf(CASE {{call}}.shape
 -- name: is_result_of(b, session_id)
 {{b}}.session = {{session_id}} AND {{b}}.call_id = call.call_id AND {{b}}.is_result = 1
 
--- Before SQLite 3.41, decoding a JSON string ends at \u0000. So if the content has one, a string is
+-- In SQLite 3.40, decoding a JSON string ends at \u0000. So if the content has one, a string is
 -- decoded with that written as \0 and with each backslash as \b, and those are then turned back.
 -- name: block_value(b, m)
 CASE WHEN {{b}}.path IS NULL AND {{b}}.is_result THEN {{m}}.content ELSE (
