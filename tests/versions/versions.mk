@@ -31,17 +31,20 @@ $(BUILD)/sqlite/%/installed:
 	sh tests/conda.sh $(@D) sqlite=$*
 	echo $* > $@
 
-# Asked for on every run. conda-forge has a new library before it has that version's shell.
+# Asked for on every run. conda-forge has a new library before it has that version's shell, so the
+# system's shell stands in, with its own library.
 $(BUILD)/sqlite/newest/installed:
 	sh tests/conda.sh $(@D) libsqlite
+	mkdir -p $(@D)/bin
+	printf '#!/bin/sh\nexec env -u LD_PRELOAD %s "$$@"\n' "$$(command -v sqlite3)" > $(@D)/bin/sqlite3
+	chmod +x $(@D)/bin/sqlite3
 	ls $(@D)/conda-meta | sed -n 's/^libsqlite-\([0-9.]*\)-.*/\1/p' > $@
 
 $(BUILD)/sqlite/missing.so: tests/versions/missing.c
 	@mkdir -p $(@D)
 	$(CC) -shared -fPIC $(WARNINGS) -o $@ $<
 
-# The library takes the place of the system's in tclsh, and its shell, if it has one, that of the
-# system's shell.
+# The library takes the place of the system's in tclsh, and its shell that of the system's shell.
 test-sqlite-%: all $(BUILD)/sqlite/%/installed $(BUILD)/sqlite/missing.so
 	home=$$(cd $(BUILD)/sqlite && pwd) && version=$$(cat $$home/$*/installed) && \
 	  PATH="$$home/$*/bin:$$PATH" LD_PRELOAD="$$home/$*/lib/libsqlite3.so.0 $$home/missing.so" \
