@@ -16,7 +16,7 @@ SELECT {{#spilled}}CASE WHEN half.is_spill THEN live.{{spilled}}
   {{#live_cells}}, live.{{name}}{{/}}
 FROM {{schema}}.{{live_table}}{{#spilled}} CROSS JOIN (SELECT 1 AS is_spill UNION ALL SELECT 0) AS half{{/}}
 
--- name: order_of_live
+-- export: order_of_live
 ORDER BY {{#rowid}}live.{{rowid}}{{/}}{{^rowid}}{{#keys|, }}live.{{name}}{{key_collation}}{{/}}{{/}}{{#spilled}}, half.is_spill DESC{{/}}
 
 -- export: has_given_key

@@ -185,7 +185,7 @@ FROM walk AS w LEFT JOIN {{schema}}.behalf_feed AS m ON m.seq = w.seq ORDER BY w
 -- export: prompt_at(t, seq)
 (SELECT kept FROM (
     SELECT CAST(detail AS INTEGER) AS kept, after_seq FROM {{db}}behalf_events
-    WHERE kind = 'revise_prompt' AND subject = {{t}}.id AND after_seq >= {{seq}}
+    WHERE kind = 'revise_prompt' AND likelihood(subject = {{t}}.id, 0.0) AND after_seq >= {{seq}}
     UNION ALL SELECT {{t}}.prompt_seq, {{no_limit}}) ORDER BY after_seq LIMIT 1)
 
 -- export: has_revised_prompt(t)
@@ -195,7 +195,7 @@ EXISTS (SELECT 1 FROM {{db}}behalf_events WHERE kind = 'revise_prompt' AND subje
 -- are the message's own text blocks, and not a tool's input or result.
 -- export: prompt_text
 CASE WHEN m.format = 'json' AND json_valid(m.content) THEN (
-      SELECT group_concat(atom, ' ') FROM json_tree(m.content)
+      SELECT group_concat(atom, ' ') OVER (ORDER BY id {{whole_window}}) FROM json_tree(m.content)
       WHERE type = 'text' AND (fullkey IN ('$', '$.content', '$.text')
         OR (fullkey GLOB '$[[]*].text' OR fullkey GLOB '$.content[[]*].text')
           AND fullkey NOT GLOB '*].*.text')

@@ -55,8 +55,8 @@ UNION ALL SELECT 1 FROM {{schema}}.behalf_feed WHERE sender = ?1
 SELECT 1 FROM ({{find_any_session}})
 
 -- name: sessions_for_cause
-SELECT id FROM {{schema}}.behalf_sessions WHERE cause = ?1
-UNION ALL SELECT id FROM {{schema}}.behalf_deleted_sessions WHERE cause = ?1
+SELECT id, 0 AS deleted FROM {{schema}}.behalf_sessions WHERE cause = ?1
+UNION ALL SELECT id, 1 FROM {{schema}}.behalf_deleted_sessions WHERE cause = ?1 ORDER BY deleted, id
 
 -- name: erase_name
 UPDATE {{schema}}.behalf_actors SET name = NULL WHERE id = ?1 AND name IS NOT NULL

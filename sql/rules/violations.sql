@@ -3,13 +3,14 @@
 -- name: keep_violations
 {{#statuses}}
 SELECT {{key live}}, 'has the unknown status ' || quote(live.{{name}}) FROM {{schema}}.{{live_table}}
-WHERE {{is_unknown_status}}
+WHERE {{is_unknown_status}} {{order_of_live}}
 {{/}}
 
 -- name: one_id_violations
 SELECT {{key live}}, 'shares its id ({{subject_in_text}}) with another row' FROM {{schema}}.{{live_table}}
 WHERE ({{#ids|, }}{{name}}{{/}}) IN (
   SELECT {{#ids|, }}{{name}}{{/}} FROM {{schema}}.{{table}} GROUP BY {{#ids|, }}{{name}}{{/}} HAVING count(*) > 1)
+{{order_of_live}}
 
 -- A walk down from the rows that have no parent reaches all but those in or under a cycle.
 -- name: lineage_violations

@@ -33,12 +33,12 @@ WHERE orphan.parent = ?2 COLLATE NOCASE
 -- The app's objects that may name one of ours, and some of ours with them.
 -- name: possible_dependents
 SELECT type, name, sql FROM {{schema}}.sqlite_master
-WHERE sql LIKE '%behalf\_%' ESCAPE '\' AND NOT ({{is_attachment}})
+WHERE sql LIKE '%behalf\_%' ESCAPE '\' AND NOT ({{is_attachment}}) ORDER BY rowid
 
 -- name: alter_summary
 SELECT json_object('altered', json(?1), 'dropped', json(?2), 'rows', ?3)
 
 -- name: uninstall_summary
-SELECT json_object('objects', ?1, 'kept', json_group_array(name)) FROM (
-  SELECT name FROM {{schema}}.sqlite_master
-  WHERE type = 'table' AND name IN ('behalf_statuses', 'behalf_tasks') ORDER BY name LIMIT -1)
+SELECT json_object('objects', ?1, 'kept', json(coalesce((
+  SELECT json_group_array(name) OVER (ORDER BY name {{whole_window}}) FROM {{schema}}.sqlite_master
+  WHERE type = 'table' AND name IN ('behalf_statuses', 'behalf_tasks')), '[]')))

@@ -122,7 +122,7 @@ proc unsound {} {
   db eval {
     SELECT behalf_context(id), behalf_graph('session', id), (SELECT count(*) FROM behalf_transcript(s.id)),
       (SELECT count(*) FROM behalf_ancestors('session', s.id))
-    FROM behalf_sessions AS s
+    FROM behalf_sessions AS s ORDER BY id
   }
   concat [problems] [rows {
     WITH sight(session, origin) AS (

@@ -89,6 +89,6 @@ proc sealed_story {} {
     seal
     db eval {SELECT behalf_end()}
   }
-  set ::digests [db eval {SELECT digest FROM behalf_seals}]
+  set ::digests [db eval {SELECT digest FROM behalf_seals ORDER BY id}]
   db eval {SELECT behalf_as('ana')}
 }
