@@ -22,10 +22,6 @@ namespace eval differences {
   # statements, and a pattern for the release's wrong outcome. If such a statement writes on either
   # build, the files differ from then on, so the rest of that program is not compared.
   variable CORRECTED {
-    {the release refuses as a created_at some forms that it takes as a point in time}
-      {created_at} {created_at is not a time}
-    {the release takes as a created_at some texts that are no time, and rounds where a point is cut}
-      {"created_at":"(\d{1,8}|-5|0000-[^"]*|[^"]* 24:00|[^"]*(\dT|\.\d{4}[^"]*|\+14:(0[1-9]|[1-5]\d))|[-0-9]{10}\d[^"]*)"} {^ok}
     {the release refuses as a point the "now" that it takes as a created_at}
       {'now'} {the time "now" is in no known form}
     {the release takes its own trigger for erase_deleted to be the app's}

@@ -14,8 +14,15 @@ namespace eval program {
     }
   }
 
+  # A corrected write would end the comparison of most programs. So a created_at has a form that the
+  # release reads as a point in time is read, or one that all refuse. query/times.test has the others.
   proc some_created_at {} {
-    maybe 20 [list [str [typed_time $::program::now]] 2026-03-01T10:00:00+02:00 {2026-02-01 08:00}]
+    set time [regsub {(\.\d{3})\d+} [typed_time $::program::now] {\1}]
+    set clock {[ T]([01]\d|2[0-3]):\d\d(:\d\d(\.\d{1,3})?)?([Zz]|[-+](0\d|1[0-3]):\d\d|\+14:00)?}
+    if {![regexp "^2\\d{3}-\\d\\d-\\d\\d($clock)?$" $time]} {
+      set time [expr {[regexp {^\d+$} $time] ? "yesterday" : "now"}]
+    }
+    maybe 20 [list [str $time] 2026-03-01T10:00:00+02:00 {2026-02-01 08:00}]
   }
 
   proc some_tip {session} {
