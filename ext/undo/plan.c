@@ -4,8 +4,8 @@
 #include "undo/trigger_text.h"
 
 /* Fails the call with the `remedy`, or if that is NULL, lists the problem. */
-static void report(Call *call, Plan *plan, const char *table, sqlite3_value *key,
-                   const char *problem, const char *remedy) {
+static void refuse_or_list(Call *call, Plan *plan, const char *table, sqlite3_value *key,
+                           const char *problem, const char *remedy) {
   if (remedy) {
     call_fail(call, SQLITE_CONSTRAINT, "row %!.200s of \"%s\" %s, so nothing was undone; %s",
               value_quoted(call, key), table, problem, remedy);
@@ -29,23 +29,23 @@ void plan_conflict(Call *call, Plan *plan, Row *row, const char *problem, sqlite
                   : suggest(call, plan, "\"skip_conflicts\" or \"force\"");
   }
   row->in_conflict = true;
-  report(call, plan, row->table->tracking->table->name, row->key, problem, remedy);
+  refuse_or_list(call, plan, row->table->tracking->table->name, row->key, problem, remedy);
 }
 
 void plan_obstacle(Call *call, Plan *plan, Row *row, const char *problem) {
   row->in_conflict = true;
-  report(call, plan, row->table->tracking->table->name, row->key, problem,
-         plan->on_conflict == ON_CONFLICT_SKIP
-             ? NULL
-             : suggest(call, plan, "\"skip_conflicts\" to undo the rest"));
+  refuse_or_list(call, plan, row->table->tracking->table->name, row->key, problem,
+                 plan->on_conflict == ON_CONFLICT_SKIP
+                     ? NULL
+                     : suggest(call, plan, "\"skip_conflicts\" to undo the rest"));
 }
 
 void plan_side_effect(Call *call, Plan *plan, const char *table, sqlite3_value *key,
                       const char *problem) {
-  report(call, plan, table, key, problem,
-         plan->dry_run || plan->on_conflict == ON_CONFLICT_FORCE
-             ? NULL
-             : suggest(call, plan, "\"force\" or \"ignore\""));
+  refuse_or_list(call, plan, table, key, problem,
+                 plan->dry_run || plan->on_conflict == ON_CONFLICT_FORCE
+                     ? NULL
+                     : suggest(call, plan, "\"force\" or \"ignore\""));
 }
 
 const char *by_whom(Call *call, sqlite3_int64 seq) {

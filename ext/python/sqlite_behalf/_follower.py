@@ -43,8 +43,8 @@ class Follower:
     def get_ready(self, db: Any, sql: str) -> None:
         """Comes before each statement, and acts before the first that is not a setting.
 
-        The extension makes this table when a scope first opens in a transaction, which aborts
-        the reads that are under way. Now there are none. If it fails, the extension tries again.
+        The extension needs this table for a scope after a plain BEGIN. It cannot make it while a
+        read is under way, and then takes the write lock instead. Now there is no such read.
         """
         if not self._is_ready and verb(sql) != "PRAGMA":
             self._is_ready = True
