@@ -1,5 +1,8 @@
 -- behalf_asof: finding the point, and the keys whose entries are worth reading.
 
+-- name: asof_schema_probe
+SELECT 1 FROM temp.sqlite_master WHERE 0
+
 -- name: asof_tracked_since
 SELECT min(since) FROM {{schema}}.behalf_columns WHERE table_id = ?1
 

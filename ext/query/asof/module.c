@@ -60,6 +60,18 @@ static int asof_disconnect(sqlite3_vtab *vtab) {
   return SQLITE_OK;
 }
 
+/* If another connection has changed the schema, our first query makes SQLite load it again, along
+ * with that of temp. Older versions then free the very table that is being created, which must not
+ * be declared. `probe` was prepared before that query, so it shows the reload. On SQLITE_SCHEMA,
+ * SQLite runs the CREATE again. */
+static void require_same_schema(Call *call, sqlite3_stmt *probe) {
+  if (!probe || !call_ok(call)) return;
+  query_row(call, probe);
+  if (call_ok(call) && sqlite3_stmt_status(probe, SQLITE_STMTSTATUS_REPREPARE, 0) > 0) {
+    call_fail(call, SQLITE_SCHEMA, "the schema has just changed; run the statement again");
+  }
+}
+
 static int make_table(Connection *conn, int argc, const char *const *argv, bool creating,
                       sqlite3_vtab **out, char **error) {
   enum { DATABASE = 1, NAME, FIRST_ARGUMENT };
@@ -75,9 +87,14 @@ static int make_table(Connection *conn, int argc, const char *const *argv, bool 
                argv[NAME], argv[DATABASE], argv[NAME]);
   }
   table->arguments = arguments_read(keeper, argc - FIRST_ARGUMENT, argv + FIRST_ARGUMENT);
+  Call watcher = call_start(conn);
+  sqlite3_stmt *probe = creating ? query_for(&watcher, SQL(asof_schema_probe), NULL) : NULL;
+  if (!call_ok(&watcher)) call_fail(keeper, watcher.rc, "%s", sqlite3_errstr(watcher.rc));
   table->shape =
       shape_read(keeper, table->arguments.table, arguments_have_point(&table->arguments));
   fix_point(table);
+  require_same_schema(keeper, probe);
+  call_finish(&watcher);
 
   /* DROP TABLE connects first, so a table that has lost its subject must still connect. */
   if (call_ok(keeper)) {
