@@ -80,6 +80,7 @@ set preparations {}
 proc analyze_early {} {
   connect_plain analyzer
   analyzer eval {
+    PRAGMA analysis_limit = 1000; -- so that no sample of a secret is kept
     ANALYZE;
     INSERT INTO sqlite_stat1
     SELECT t.name, iif(i.origin = 'pk' AND t.wr, t.name, i.name),
@@ -88,6 +89,7 @@ proc analyze_early {} {
     WHERE t.type = 'table' AND t.name GLOB 'behalf_*' AND t.name <> 'behalf_nothing'
       AND t.name NOT IN (SELECT tbl FROM sqlite_stat1);
   }
+  analyzer eval {DROP TABLE IF EXISTS sqlite_stat4} ;# a shell built without STAT4 cannot restore it
   analyzer close
 }
 

@@ -23,15 +23,6 @@ static void refuse_identity(Call *call, const Rule *rule, Columns ids, const Col
       column->name, rule->tracking->table->name);
 }
 
-/* The triggers nest two terms for each column, and SQLite allows an expression 1000 levels. */
-static void limit_width(Call *call, const Table *table) {
-  enum { MAX_COLUMNS = 400 };
-  if (table->column_count <= MAX_COLUMNS) return;
-  call_error(call,
-             "\"%s\" has %d columns, and the limit for this rule is %d; move some to another table",
-             table->name, table->column_count, MAX_COLUMNS);
-}
-
 /* Describes what a repeat writes, and which NULLs an UPDATE takes back. */
 static void plan_columns(Call *call, Rule *rule, Columns ids, Columns sticky, Columns preserved,
                          const Column *status) {
@@ -72,7 +63,6 @@ static void plan_one_id_rule(Call *call, Rule *rule) {
   Repeat repeat = read_repeat(call, options[ON_REPEAT].text);
   Columns ids = rule_subject(call, rule);
   rule_limit_id(call, ids);
-  limit_width(call, rule->tracking->table);
   Columns sticky = rule_columns(call, rule, options[STICKY].list, "sticky");
   Columns preserved = rule_columns(call, rule, options[PRESERVE].list, "preserve");
   const Column *status =

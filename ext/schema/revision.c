@@ -19,6 +19,8 @@ static const struct {
   const char *names, *former;
 } rewordings[] = {
     {2, "behalf_log_cells", NEW_OBJECT},
+    {2, "behalf_rule_[0-9]*_repeat", ANY_WORDING},
+    {2, "behalf_rule_[0-9]*_sticky", ANY_WORDING},
     {2, "behalf_sessions_insert",
      "11db7046e140eb3fa7ba21e02fd3d7030c3c91aafb3aaaa28c68c38ff18c3b20"},
     {2, "behalf_tips_update", "97f7fb012e47496f83644f3169af6f38f1cbeff4eb6770b2098de1a79b01c0e0"},

@@ -67,9 +67,11 @@ WITH RECURSIVE stay(row_key, first_seq, last_seq) AS (
 SELECT DISTINCT CASE e.op WHEN {{VACATE}} THEN {{head_before e.seq}} ELSE e.seq END AS seq
 FROM {{entries_of_stay}} ORDER BY 1
 
+-- Expecting many stays, SQLite 3.40 would first read the whole log into a Bloom filter.
 -- name: entries_of_stay
 stay CROSS JOIN {{schema}}.behalf_log AS e INDEXED BY behalf_log_row
-  WHERE e.table_id = ?1 AND e.row_key = +stay.row_key AND e.seq BETWEEN stay.first_seq AND stay.last_seq
+  WHERE likelihood(stay.last_seq IS NOT NULL, 0.0)
+    AND e.table_id = ?1 AND e.row_key = +stay.row_key AND e.seq BETWEEN stay.first_seq AND stay.last_seq
 
 -- How many entries come after the last prune's horizon. It subtracts, because a count with no WHERE
 -- reads no rows.

@@ -19,6 +19,7 @@ FROM {{schema}}.{{live_table}}{{#spilled}} CROSS JOIN (SELECT 1 AS is_spill UNIO
 -- export: order_of_live
 ORDER BY {{#rowid}}live.{{rowid}}{{/}}{{^rowid}}{{#keys|, }}live.{{name}}{{key_collation}}{{/}}{{/}}{{#spilled}}, half.is_spill DESC{{/}}
 
+-- The likelihood keeps SQLite on the key's index, even if ANALYZE found the table nearly empty.
 -- export: has_given_key
 {{key live}} = +?1 COLLATE BINARY
 {{^keys}}
@@ -26,16 +27,16 @@ ORDER BY {{#rowid}}live.{{rowid}}{{/}}{{^rowid}}{{#keys|, }}live.{{name}}{{key_c
 {{/}}
 {{#single_key}}
 {{#keys}}
-  AND live.{{name}} IS CASE WHEN typeof(?1) = 'text' AND ?1 GLOB {{null_key_pattern}} THEN NULL
-    ELSE ?1 END{{key_collation}}
+  AND likelihood(live.{{name}} IS CASE WHEN typeof(?1) = 'text' AND ?1 GLOB {{null_key_pattern}} THEN NULL
+    ELSE ?1 END{{key_collation}}, 0.0)
 {{/}}
 {{/}}
 {{#composite_key}}
 {{#keys}}
-  AND live.{{name}} IS coalesce({{#placed}}(
+  AND likelihood(live.{{name}} IS coalesce({{#placed}}(
     SELECT v{{slot}} FROM {{schema}}.behalf_log INDEXED BY behalf_log_row
     WHERE table_id = {{table_id}} AND row_key = ?1 AND op > 0 AND part = {{part}} ORDER BY seq DESC LIMIT 1
-  ){{/}}{{^placed}}NULL{{/}}, {{given_element}}){{key_collation}}
+  ){{/}}{{^placed}}NULL{{/}}, {{given_element}}){{key_collation}}, 0.0)
 {{/}}
 {{/}}
 

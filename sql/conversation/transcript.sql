@@ -189,7 +189,7 @@ FROM walk AS w LEFT JOIN {{schema}}.behalf_feed AS m ON m.seq = w.seq ORDER BY w
     UNION ALL SELECT {{t}}.prompt_seq, {{no_limit}}) ORDER BY after_seq LIMIT 1)
 
 -- export: has_revised_prompt(t)
-EXISTS (SELECT 1 FROM {{db}}behalf_events WHERE kind = 'revise_prompt' AND subject = {{t}}.id)
+EXISTS (SELECT 1 FROM {{db}}behalf_events WHERE kind = 'revise_prompt' AND likelihood(subject = {{t}}.id, 0.0))
 
 -- For behalf_why and behalf_graph. The words of the message `m`; NULL if it has none. In JSON they
 -- are the message's own text blocks, and not a tool's input or result.

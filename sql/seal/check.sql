@@ -130,6 +130,6 @@ WHERE kind = 'column' AND since < coalesce((
   SELECT coalesce(coalesce(column_name, table_name) = live.name, 0) OR EXISTS (
     SELECT 1 FROM {{by_range behalf_events}}
     WHERE likelihood(id > {{of_seal last_event item.seal}}, 1.0) AND item.kind = 'table'
-      AND kind IN ('track', 'repair', 'add_rule', 'alter') AND +subject = table_name COLLATE NOCASE
-      AND +subject = live.name COLLATE NOCASE)
+      AND kind IN ('track', 'repair', 'add_rule', 'alter') AND +subject = +table_name COLLATE NOCASE
+      AND +subject = +live.name COLLATE NOCASE)
   FROM known ORDER BY event DESC LIMIT 1)

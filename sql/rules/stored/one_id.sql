@@ -34,7 +34,7 @@ END;
 {{#restores}}
 -- A statement that names only sticky columns means to clear them, unless one is the status.
 {{rule_trigger sticky}} AFTER UPDATE OF {{#saved|, }}{{name}}{{/}} ON {{table}}
-WHEN {{#sticky| OR }}{{was_cleared}}{{/}}
+WHEN CASE{{#sticky}} WHEN {{was_cleared}} THEN 1{{/}} END
 BEGIN
   UPDATE {{table}} SET {{#sticky|, }}{{name}} = coalesce({{name}}, {{survivor OLD}}){{/}}
     WHERE {{is_written_row}};
@@ -64,7 +64,8 @@ NEW.{{name}} IS NULL AND {{survivor OLD}} IS NOT NULL
 -- name: repeated_value
 {{#is_sticky}}coalesce(NEW.{{name}}, {{survivor $table}}){{/}}{{^is_sticky}}NEW.{{name}}{{/}}
 
--- An identical repeat writes nothing, so that the app's own triggers do not fire for it.
+-- An identical repeat writes nothing, so that the app's own triggers do not fire for it. A chain of
+-- ORs in place of the CASE would be too deep for a wide table.
 -- name: update_in_place(default_clause)
 {{rule_trigger repeat}} BEFORE INSERT ON {{table}} WHEN {{id_is_known}}
 BEGIN
@@ -73,8 +74,8 @@ BEGIN
 {{#updates_any}}
   UPDATE {{table}} SET {{#updated|, }}{{name}} = {{repeated_value}}{{/}}
   WHERE changes() > 0 AND {{#ids| AND }}{{name}} = NEW.{{name}}{{/}}
-    AND ({{#updated| OR }}{{name}} IS NOT {{repeated_value}} COLLATE BINARY{{#untyped}}
-      OR typeof({{name}}) <> typeof({{repeated_value}}){{/}}{{/}});
+    AND CASE{{#updated}} WHEN {{name}} IS NOT {{repeated_value}} COLLATE BINARY{{#untyped}}
+      OR typeof({{name}}) <> typeof({{repeated_value}}){{/}} THEN 1{{/}} END;
 {{/}}
 {{#replace_updates}}
   {{collide IGNORE}}
