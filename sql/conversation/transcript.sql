@@ -46,7 +46,7 @@ CASE WHEN m.seq IS NULL THEN printf('the tip of session "%s", message "%s", is m
     WHEN w.position = (SELECT min(position)
       FROM reached) AND (w.position > floor OR w.position = 1 AND m.after IS NOT NULL)
     THEN {{broken_link}} END AS fault
-FROM reached AS w LEFT JOIN {{schema}}.behalf_feed AS m ON m.seq = w.seq ORDER BY w.position
+FROM reached AS w LEFT JOIN {{schema}}.behalf_feed AS m ON likelihood(m.seq = w.seq, 1.0) ORDER BY w.position
 
 -- name: broken_link
 printf('message "%s" follows "%s", which is %s{{damaged}}', m.id, m.after,
@@ -179,7 +179,7 @@ WITH RECURSIVE walk(seq, position, place, remaining, session, as_of, wanted) AS 
 )
 SELECT place, {{transcript_fields}},
   CASE WHEN m.seq IS NULL THEN printf('message "%s" is missing, out of place or in a cycle{{damaged}}', wanted) END AS fault
-FROM walk AS w LEFT JOIN {{schema}}.behalf_feed AS m ON m.seq = w.seq ORDER BY w.seq IS NOT NULL, place
+FROM walk AS w LEFT JOIN {{schema}}.behalf_feed AS m ON likelihood(m.seq = w.seq, 1.0) ORDER BY w.seq IS NOT NULL, place
 
 -- The seq of the announcement that was the prompt of the turn `t` when the change `seq` was made.
 -- export: prompt_at(t, seq)

@@ -17,7 +17,7 @@ SELECT session, {{unix_ms_of created_at}}, NULL FROM {{schema}}.behalf_requests 
 -- name: with_ancestry(start)
 WITH RECURSIVE ancestry(id) AS (
   SELECT {{start}} UNION
-  SELECT parent FROM ancestry JOIN {{schema}}.behalf_sessions USING (id) WHERE parent IS NOT NULL)
+  SELECT parent FROM ancestry CROSS JOIN {{schema}}.behalf_sessions USING (id) WHERE parent IS NOT NULL)
 
 -- name: parent_of_session(session_id)
 (SELECT parent FROM {{schema}}.behalf_sessions WHERE id = {{session_id}})
@@ -32,7 +32,7 @@ CASE WHEN {{ancestor}} IN ({{session_id}}, {{parent_of_session $session_id}}) TH
 
 -- name: root_of(session_id)
 CASE WHEN {{parent_of_session $session_id}} IS NULL THEN {{session_id}} ELSE ({{with_ancestry $session_id}}
-  SELECT id FROM ancestry JOIN {{schema}}.behalf_sessions USING (id) WHERE parent IS NULL) END
+  SELECT id FROM ancestry CROSS JOIN {{schema}}.behalf_sessions USING (id) WHERE parent IS NULL) END
 
 -- name: root_session
 SELECT {{root_of ?1}}
@@ -72,7 +72,7 @@ SELECT {{is_ancestor ?2 ?1}}, {{is_ancestor ?1 ?2}},
 
 -- name: has_unread_ancestor(session_id)
 EXISTS ({{with_ancestry $session_id}}
-  SELECT 1 FROM ancestry JOIN {{schema}}.behalf_imported_sessions USING (id) WHERE path IS NULL)
+  SELECT 1 FROM ancestry CROSS JOIN {{schema}}.behalf_imported_sessions USING (id) WHERE path IS NULL)
 
 -- name: names_parent(session_id)
 (SELECT count(origin) FROM {{schema}}.behalf_imported_sessions WHERE id = {{session_id}})

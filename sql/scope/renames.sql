@@ -22,13 +22,13 @@ WITH RECURSIVE renaming AS MATERIALIZED (
 
 -- The newest rename that gave or took one of the names of a row of `walk`.
 -- name: last_renaming
-(SELECT max(r.id) FROM renaming AS r WHERE r.id < until AND CASE WHEN r.of_table
+(SELECT max(r.id) FROM renaming AS r WHERE +r.id < until AND CASE WHEN r.of_table
     THEN table_name COLLATE NOCASE IN (r.old_name, r.new_name)
     ELSE table_name = r.subject COLLATE NOCASE AND column_name COLLATE NOCASE IN (r.old_name, r.new_name) END)
 
 -- Whether the event `e` is about a table of `held`.
 -- export: is_about_held
-EXISTS (SELECT 1 FROM held WHERE e.subject = table_name COLLATE NOCASE AND e.id > since AND e.id < until)
+EXISTS (SELECT 1 FROM held WHERE e.subject = table_name COLLATE NOCASE AND +e.id > since AND +e.id < until)
 
 -- export: rename_side(event, side)
 CASE WHEN json_valid({{event}}.detail) THEN json_extract({{event}}.detail, '$.{{side}}') END

@@ -26,7 +26,7 @@ CASE WHEN NEW.at IS NOT '' THEN NEW.at
 -- name: spawning_turn
 CASE WHEN NEW.turn IS NOT '' THEN NEW.turn WHEN NEW.relation = 'spawn' THEN coalesce((
       SELECT m.turn FROM behalf_tool_blocks AS b CROSS JOIN behalf_feed AS m
-      WHERE b.session = NEW.parent AND b.call_id = NEW.tool_call AND b.is_result = 0 AND m.seq = b.seq
+      WHERE b.session = NEW.parent AND b.call_id = NEW.tool_call AND b.is_result = 0 AND likelihood(m.seq = b.seq, 1.0)
       ORDER BY b.seq DESC LIMIT 1), {{live_turn NEW.parent}}) END
 
 -- name: start_conversation

@@ -59,7 +59,7 @@ WHERE CASE
   -- A turn that deletes a row of its own making leaves nothing.
   WHEN head.op = {{DELETE}} THEN NOT EXISTS ({{later_entries}}) AND NOT EXISTS (
     SELECT 1 FROM behalf_changes AS made
-    WHERE made.session IS c.session AND made.turn IS c.turn AND made.seq = {{insert_of_row head}})
+    WHERE made.session IS c.session AND made.turn IS c.turn AND likelihood(made.seq = {{insert_of_row head}}, 1.0))
   -- This must be a WHEN: in a THEN, SQLite would search the row's history even with no old key.
   WHEN head.old_key IS NOT NULL AND NOT EXISTS ({{later_entries}} AND later.op < 0) THEN 1
   ELSE {{any_cell_survives head}} END;
