@@ -40,7 +40,7 @@ EXISTS (SELECT 1 FROM {{schema}}.behalf_log WHERE seq = {{entry}} AND table_id =
 -- name: asof_switches
 {{with_switches}}
 SELECT {{switch_columns}} FROM switch WHERE is_on IS NOT NULL OR coalesce(
-  (SELECT is_on IS 0 FROM switch AS next WHERE next.id > switch.id ORDER BY next.id LIMIT 1),
+  (SELECT is_on IS 0 FROM switch AS next WHERE +next.id > switch.id ORDER BY next.id LIMIT 1),
   (SELECT tracked FROM {{schema}}.behalf_tables WHERE id = ?1))
 ORDER BY id
 

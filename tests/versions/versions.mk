@@ -12,10 +12,10 @@ OLDEST_SQLITE = 3.37.0
 test-versions test-versions-quick: test-sqlite-$(OLDEST_SQLITE) test-sqlite-newest
 
 # CI leaves out files that are slow, and whose SQL the others run too.
-test-versions-quick: TESTS = -base/build -base/errors -schema/upgrade \
+test-versions-quick: TESTS = -base/build -base/errors -base/limits -schema/upgrade \
   -scope/attribution -capture/attached -capture/keys \
   -capture/replace -capture/shapes -capture/writes -rules/keep -rules/keep_random -rules/lineage \
-  -rules/one_id -rules/rules -conversation/growth -query/asof -query/effects -query/graph \
+  -rules/one_id -rules/rules -conversation/growth -query/asof -query/effects \
   -query/history -import/property -docs/demo
 test-versions-quick: export FEW_VARIANTS = 1
 test-versions-quick: export SEEDS = 10
