@@ -17,7 +17,7 @@ SELECT session, {{unix_ms_of created_at}}, NULL FROM {{schema}}.behalf_requests 
 -- name: with_ancestry(start)
 WITH RECURSIVE ancestry(id) AS (
   SELECT {{start}} UNION
-  SELECT parent FROM ancestry CROSS JOIN {{schema}}.behalf_sessions USING (id) WHERE parent IS NOT NULL)
+  SELECT parent FROM ancestry CROSS JOIN {{schema}}.behalf_sessions USING (id) WHERE +parent IS NOT NULL)
 
 -- name: parent_of_session(session_id)
 (SELECT parent FROM {{schema}}.behalf_sessions WHERE id = {{session_id}})
