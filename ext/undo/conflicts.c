@@ -279,18 +279,28 @@ static void report_unrestorable(Call *call, const RowHistory *history) {
   row->skipped |= deleted;
 }
 
+/* A row that the target inserted, and that is gone again, needs nothing. But if the target moved it
+ * to another key and deleted it there, its steps are reversed all the same: a row that the move
+ * evicted can be found only once this one has left that key. */
+static void judge_passing_row(Call *call, const RowHistory *history) {
+  Row *row = history->row;
+  sqlite3_int64 foreign = history->foreign_insert_or_delete;
+  row->skipped =
+      !history->moved || (foreign && (fate_of(call, history->plan, foreign) == FATE_STANDS ||
+                                      fate_of(call, history->plan, row->last->seq) == FATE_UNDONE));
+  for (int i = 0; i < history->cell_count; i++)
+    row->in_conflict |= history->cells[i].overwritten_at != 0;
+}
+
 static void judge_row(Call *call, const RowHistory *history) {
   Row *row = history->row;
   if (!row->first || !call_ok(call)) return;
-  /* A row that the target inserted, and that is gone again, needs nothing. But if the target moved
-   * it to another key, its steps are reversed all the same: a row that the move evicted can be
-   * found only once this one has left that key. */
-  if (!history->row->alive && !history->existed) {
-    row->skipped = !history->moved || history->foreign_insert_or_delete;
+  if (!row->alive && !history->existed) {
+    judge_passing_row(call, history);
     return;
   }
   sqlite3_int64 deleted =
-      history->row->alive ? history->deleted_for_another : history->foreign_insert_or_delete;
+      row->alive ? history->deleted_for_another : history->foreign_insert_or_delete;
   if (deleted && history->left_alive) {
     plan_conflict(call, history->plan, row,
                   call_printf(call, "was deleted %s", by_whom(call, deleted)), deleted);

@@ -56,7 +56,7 @@ typedef struct Row {
   sqlite3_value *planned_key; /* `key`, `key_seq` and `alive` before anything was undone */
   sqlite3_int64 planned_seq;
   bool planned_alive;
-  bool in_conflict; /* it has been listed */
+  bool in_conflict; /* another writer's change or an obstacle is in its way */
   bool skipped;     /* none of its steps is reversed */
   struct Row *next;
 } Row;

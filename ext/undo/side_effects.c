@@ -107,8 +107,7 @@ static void check_counts(Call *call, const Attempt *attempt, const UndoTable *ta
       if (index < 0 || !values[index] || !(skips || row->cells[index].reverse_after)) continue;
       plan_side_effect(
           call, plan, shape->name, row->key,
-          call_printf(call,
-                      "has \"%s\" set by a trigger on \"%s\", which skipping would leave wrong",
+          call_printf(call, "has \"%s\" set by a trigger on \"%s\", where not all can be undone",
                       shape->columns[index].name, source->tracking->table->name));
       break;
     }
@@ -125,8 +124,7 @@ void side_effects_find(Call *call, const Attempt *attempt) {
   }
   for (const UndoTable *table = plan->tables; table; table = table->next) {
     for (const UndoTable *source = plan->tables; source; source = source->next) {
-      if (source != table && plan->on_conflict == ON_CONFLICT_SKIP)
-        check_counts(call, attempt, table, source);
+      if (source != table) check_counts(call, attempt, table, source);
     }
   }
   check_other_rows(call, plan);

@@ -188,7 +188,8 @@ static bool has_any_value(const Row *row, Values values) {
 /* A broken constraint undoes only its statement, so the undo can go on. RAISE(ROLLBACK) ends it. */
 static const char *try_write(Call *call, const Row *row, Sql name, Values values) {
   run_for_row(call, row, name, values);
-  if ((call->rc & 0xff) != SQLITE_CONSTRAINT || sqlite3_get_autocommit(call->db)) return NULL;
+  bool refused = (call->rc & 0xff) == SQLITE_CONSTRAINT || call->rc == SQLITE_MISMATCH;
+  if (!refused || sqlite3_get_autocommit(call->db)) return NULL;
   return call_printf(call, "cannot be put back (%s)", call_take_error(call));
 }
 

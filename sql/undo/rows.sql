@@ -30,10 +30,10 @@ WHERE last_seq >= ?1 ORDER BY last_seq LIMIT 1
 -- under that key has other values than the deleted one had.
 -- name: key_has_another_row
 SELECT 1 FROM {{schema}}.behalf_cells AS gone WHERE gone.seq = ?1 AND gone.old_value IS NOT (
-  SELECT c.new_value FROM {{schema}}.behalf_log AS e INDEXED BY behalf_log_row CROSS JOIN {{schema}}.behalf_cells AS c
-  WHERE e.table_id = ?3 AND e.row_key = gone.row_key AND e.seq <= ?2
-    AND c.seq = e.seq AND c.column_name = gone.column_name
-  ORDER BY e.seq DESC)
+  SELECT value FROM {{schema}}.behalf_log_cells AS c
+  WHERE c.table_id = ?3 AND c.row_key = gone.row_key AND c.column_name = gone.column_name
+    AND c.is_recorded AND {{change_of c.seq}} <= ?2
+  ORDER BY c.seq DESC)
 
 -- The updates and deletes after seq ?1, of rows that were there by then.
 -- name: changes_to_older_rows

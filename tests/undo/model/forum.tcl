@@ -115,13 +115,12 @@ namespace eval forum {
     return 1
   }
 
-  # Whether a thread has appeared that posts referred to already. No trigger here counts those.
-  proc adopts_orphans {old new} {
-    dict for {cell thread} [dict filter $old key {posts * thread}] {
-      set id [list threads $thread id]
-      if {![dict exists $old $id] && [dict exists $new $id]} {return 1}
+  # The cells that a missing thread's id would be in, if posts refer to it. No trigger counts those
+  # posts, so the thread's size need not be right if it comes back.
+  proc missing_threads {cells} {
+    lmap thread [dict values [dict filter $cells key {posts * thread}]] {
+      expr {[dict exists $cells "threads $thread id"] ? [continue] : "threads $thread id"}
     }
-    return 0
   }
 
   proc counters_are_right {} {
