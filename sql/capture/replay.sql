@@ -16,8 +16,9 @@ SELECT {{#spilled}}CASE WHEN half.is_spill THEN live.{{spilled}}
   {{#live_cells}}, live.{{name}}{{/}}
 FROM {{schema}}.{{live_table}}{{#spilled}} CROSS JOIN (SELECT 1 AS is_spill UNION ALL SELECT 0) AS half{{/}}
 
+-- By rowid. A table with none is read in any order, but with the two halves of each row together.
 -- export: order_of_live
-ORDER BY {{#rowid}}live.{{rowid}}{{/}}{{^rowid}}{{#keys|, }}live.{{name}}{{key_collation}}{{/}}{{/}}{{#spilled}}, half.is_spill DESC{{/}}
+{{#rowid}}ORDER BY live.{{rowid}}{{/}}{{#spilled}}{{^rowid}}ORDER BY {{#keys|, }}live.{{name}}{{key_collation}}{{/}}{{/}}, half.is_spill DESC{{/}}
 
 -- The likelihood keeps SQLite on the key's index, even if ANALYZE found the table nearly empty.
 -- export: has_given_key
