@@ -3,6 +3,7 @@
 #include "capture/describe.h"
 #include "capture/hidden.h"
 #include "capture/rowids.h"
+#include "capture/witness.h"
 #include "schema/objects.h"
 #include "scope/events.h"
 #include "scope/stack.h"
@@ -31,6 +32,12 @@ static bool is_registered_as_is(const Tracking *tracking) {
   return tracking->tracked && tracking->registered_name &&
          strcmp(tracking->registered_name, tracking->table->name) == 0 &&
          !registry_unplaced_column(tracking) && !registry_lost_place(tracking, TREATMENTS);
+}
+
+bool capture_is_behind(Call *call, const Tracking *tracking) {
+  return call_ok(call) && tracking->tracked &&
+         (!is_registered_as_is(tracking) ||
+          witness_table_id(call, tracking->table->name) != tracking->id);
 }
 
 Outcome capture_start(Call *call, Tracking *tracking, bool thorough) {

@@ -13,6 +13,9 @@ typedef struct Outcome {
  * compared with history only when `thorough` is set. */
 PRIVATE Outcome capture_start(Call *call, Tracking *tracking, bool thorough);
 
+/* Whether a tracked table has gained or lost a column, or was rebuilt, since it was last mended. */
+PRIVATE bool capture_is_behind(Call *call, const Tracking *tracking);
+
 PRIVATE void capture_stop(Call *call, sqlite3_int64 table_id);
 
 /* The names of the triggers in the file that record that table. */

@@ -11,12 +11,12 @@
 
 /* What stops a table from being mended goes into `skipped`, or is an error if that is NULL. All
  * such is found before anything is written. */
-static Outcome repair_table(Call *call, const char *name, JsonList *skipped) {
+static Outcome repair_table(Call *call, const char *name, JsonList *skipped, bool upgrading) {
   Cleanup *mark = call->cleanups;
   Outcome outcome = {0};
   Tracking *tracking = rules_open_table(call, name, NULL);
   describe(call, tracking); /* for what it refuses */
-  if (!rules_skip_fault(call, skipped, name)) {
+  if (!rules_skip_fault(call, skipped, name) && !(upgrading && capture_is_behind(call, tracking))) {
     outcome = rules_apply(call, tracking, COMPARE_ROWS, skipped);
   }
   call_unwind(call, mark);
@@ -39,7 +39,7 @@ void repair_for_upgrade(Call *call) {
   Names tables = query_names(call, SQL(tables_in_care), "");
   for (const Name *table = tables.first; table && call_ok(call); table = table->next) {
     const char *name = registry_live_name(call, table->text);
-    if (name && (repair_table(call, name, skipped).rows > 0 || names_have(renamed, name))) {
+    if (name && (repair_table(call, name, skipped, true).rows > 0 || names_have(renamed, name))) {
       event_record(call, "repair", name, NULL);
     }
   }
@@ -68,7 +68,7 @@ static void repair_function(Call *call, const Args *args) {
       json_list_add_skipped(call, skipped, table->text, "the table is gone");
       continue;
     }
-    Outcome outcome = repair_table(call, name, options[STRICT].flag ? NULL : skipped);
+    Outcome outcome = repair_table(call, name, options[STRICT].flag ? NULL : skipped, false);
     if (!outcome.changed && outcome.rows == 0 && !names_have(renamed, name)) continue;
     json_list_add(call, repaired, name);
     event_record(call, "repair", name, NULL);

@@ -10,7 +10,8 @@ PRIVATE void alter_register(Call *call);  /* behalf_alter and behalf_uninstall *
 
 /* Mends each table as behalf_repair() does, which gives it this revision's triggers. It records
  * an event only where it finds more than that to mend. A table that cannot be mended is left for
- * behalf_check to report. */
+ * behalf_check to report. So is one that another tool has migrated: the call that causes the
+ * upgrade, or a later one, may yet say which new column is a secret, or what a rebuild renamed. */
 PRIVATE void repair_for_upgrade(Call *call);
 
 /* Checks and carries out the options "renamed_tables" and "renamed_columns". A rebuild leaves no
