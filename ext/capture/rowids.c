@@ -55,7 +55,9 @@ static const char *index_term(Call *call, const Table *table) {
     }
   }
   if (!holds_blobs) return "0";
-  return typed || untyped ? call_printf(call, "\"%w\"", (typed ? typed : untyped)->name) : NULL;
+  const Column *chosen = typed ? typed : untyped;
+  /* With the column's own collation, only a client that has it could write to the table. */
+  return chosen ? call_printf(call, "\"%w\" COLLATE BINARY", chosen->name) : NULL;
 }
 
 void rowids_keep(Call *call, const Tracking *tracking) {
