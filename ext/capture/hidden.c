@@ -91,6 +91,13 @@ void hidden_mark_set_aside(Call *call) {
   }
 }
 
+void hidden_mark_untracked(Call *call) {
+  for (const Name *table = query_names(call, SQL(untracked_tables), "").first; table;
+       table = table->next) {
+    hidden_mark(call, query_int(call, SQL(id_of_untracked), "t", table->text), table->text);
+  }
+}
+
 void hidden_unmark(Call *call, const Tracking *tracking) {
   if (!tracking->marked) return;
   Names marks = query_names(call, SQL(marks_on), "t", tracking->table->name);

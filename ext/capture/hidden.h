@@ -15,6 +15,9 @@ PRIVATE void hidden_mark(Call *call, sqlite3_int64 table_id, const char *table);
 /* Marks each table that has our triggers, but not the name under which they record it. */
 PRIVATE void hidden_mark_set_aside(Call *call);
 
+/* Marks each table that is untracked. Format 1 had no marks. */
+PRIVATE void hidden_mark_untracked(Call *call);
+
 /* Takes the marks off a table, once the registry has what they said. */
 PRIVATE void hidden_unmark(Call *call, const Tracking *tracking);
 

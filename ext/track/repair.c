@@ -2,6 +2,7 @@
 
 #include "capture/capture.h"
 #include "capture/describe.h"
+#include "capture/hidden.h"
 #include "rules/renames.h"
 #include "rules/rules.h"
 #include "schema/install.h"
@@ -35,6 +36,7 @@ static Names follow_renames(Call *call, const Option *tables, const Option *colu
 
 void repair_for_upgrade(Call *call) {
   Names renamed = renames_follow_all(call);
+  hidden_mark_untracked(call);
   JsonList *skipped = json_list_new(call);
   Names tables = query_names(call, SQL(tables_in_care), "");
   for (const Name *table = tables.first; table && call_ok(call); table = table->next) {

@@ -10,6 +10,13 @@ WHERE tbl_name = ?1 COLLATE NOCASE AND {{is_mark}} ORDER BY 2, 1
 -- name: set_aside_tables
 SELECT present FROM {{witnessed_tables}} WHERE known <> present COLLATE NOCASE
 
+-- name: untracked_tables
+SELECT name FROM {{schema}}.sqlite_master WHERE type = 'table' AND sql NOT LIKE 'CREATE VIRTUAL%'
+  AND name COLLATE NOCASE IN (SELECT name FROM {{schema}}.behalf_tables WHERE NOT tracked) ORDER BY name
+
+-- name: id_of_untracked
+SELECT id FROM {{schema}}.behalf_tables WHERE name = ?1 COLLATE NOCASE
+
 -- Each name that a hidden column has had, with its treatment: in the table ?1, and in any table that
 -- was ever called ?2.
 -- name: names_of_hidden_columns
