@@ -40,9 +40,13 @@ class ScopeMiddleware:
         if self._is_async:
             markcoroutinefunction(self)
 
-    def actor_id(self, user: Any) -> str:
-        """History keeps this for good, so it should not change, nor say who the person is."""
-        return f"user:{user.pk}"
+    def actor_id(self, user: Any) -> str | None:
+        """History keeps this for good, so it should not change, nor say who the person is.
+
+        None is nobody. An API may authenticate a device or a key, whose `pk` is not a user's.
+        """
+        is_user = hasattr(user, "get_username") and getattr(user, "pk", None) is not None
+        return f"user:{user.pk}" if is_user else None
 
     def actor_name(self, user: Any) -> str | None:
         """The name with which a user is registered, at their first request."""
@@ -59,9 +63,10 @@ class ScopeMiddleware:
                 " AuthenticationMiddleware"
             )
         user = _user_of(request)
-        if user is None or not user.is_authenticated:
+        actor = self.actor_id(user) if getattr(user, "is_authenticated", False) else None
+        if actor is None:
             return None
-        actor, joined = self.actor_id(user), getattr(user, "date_joined", None)
+        joined = getattr(user, "date_joined", None)
         if actor != f"user:{getattr(user, 'pk', None)}" or not isinstance(joined, datetime):
             joined = None  # An id of the app's own is the app's to keep unique.
         actor = self._registrar.register(actor, self.actor_name(user), joined)

@@ -19,7 +19,11 @@ from test_django_middleware import MIDDLEWARE, Note, logged_in, site, write  # n
 from django.contrib.auth.models import User
 from ninja import NinjaAPI
 from ninja.security import HttpBearer
-from rest_framework.authentication import SessionAuthentication, TokenAuthentication
+from rest_framework.authentication import (
+    BaseAuthentication,
+    SessionAuthentication,
+    TokenAuthentication,
+)
 from rest_framework.authtoken.models import Token
 from rest_framework.generics import CreateAPIView
 from rest_framework.serializers import ModelSerializer
@@ -40,6 +44,17 @@ class Renewing(TokenAuthentication):
     def authenticate(self, request):
         Note.objects.create(body="while authenticating")
         return super().authenticate(request)
+
+
+class Device:
+    is_authenticated = True
+    pk = 1
+
+
+class Unusual(BaseAuthentication):
+    def authenticate(self, request):
+        callers = {"device": Device(), "unsaved": User(username="service"), "text": "a key"}
+        return callers[request.headers["X-Caller"]], None
 
 
 class RolledBack(Notes):
@@ -113,6 +128,7 @@ urlpatterns = [
     route("notes", Notes.as_view()),
     route("token-only", Notes.as_view(authentication_classes=[TokenAuthentication])),
     route("renewing", Notes.as_view(authentication_classes=[Renewing])),
+    route("unusual", Notes.as_view(authentication_classes=[Unusual])),
     route("rolled-back", RolledBack.as_view()),
     route("streamed", Streamed.as_view()),
     route("ninja/", ninja.urls),
@@ -165,6 +181,12 @@ def test_an_authenticators_own_write_is_not_the_cookies(token, notes):
 def test_rest_framework_may_leave_the_user_none(token, notes):
     with override_settings(REST_FRAMEWORK={"UNAUTHENTICATED_USER": None}):
         assert post(logged_in("cy"), "/token-only").status_code == 201
+    assert notes.credits() == {"a": None}
+
+
+@pytest.mark.parametrize("caller", ["device", "unsaved", "text"])
+def test_a_caller_who_is_no_stored_user_is_nobody(token, notes, caller):
+    assert post(logged_in("cy"), "/unusual", headers={"X-Caller": caller}).status_code == 201
     assert notes.credits() == {"a": None}
 
 
