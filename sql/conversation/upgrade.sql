@@ -3,12 +3,16 @@
 -- apply the rules of whichever release does the upgrade.
 
 -- A format is corrected only where it is the one that format 1 would have guessed, since otherwise the
--- writer gave it, and never under a seal. The tool blocks are derived, and no seal covers them. The
--- row in behalf_erasing lets the feed be updated.
+-- writer gave it, and never under a seal. A writer may also have given what would have been guessed, to
+-- keep untrusted words from passing for structure, so a person's or a tool's text stays text.
+--
+-- The tool blocks are derived, and no seal covers them. The row in behalf_erasing lets the feed be
+-- updated.
 -- export: reread_messages
 INSERT INTO {{schema}}.behalf_erasing (kind, subject) VALUES ('upgrade', 0);
 UPDATE {{schema}}.behalf_feed AS m SET format = CASE format WHEN 'json' THEN 'text' ELSE 'json' END
 WHERE CASE WHEN seq > {{sealed_up_to last_feed_seq}} AND {{trimmed content}} GLOB '[[{]*' AND json_valid(content)
+    AND (format = 'json' OR role NOT IN ('user', 'tool'))
     AND status IS NOT 'interrupted' AND session NOT IN (SELECT id FROM {{schema}}.behalf_imported_sessions)
   THEN format = {{former_guess}} AND format <> {{guessed_format m m.tool_call_id}} END;
 DELETE FROM {{schema}}.behalf_erasing WHERE kind = 'upgrade';

@@ -35,11 +35,11 @@ END;
 -- name: refuse_time(name)
 RAISE(ABORT, 'behalf: {{name}} is not a time; give it as 2026-01-31 09:30:00, in UTC or with an offset')
 
--- export: check_time(name)
-INSERT INTO behalf_new_time VALUES ('{{name}}', NEW.{{name}});
+-- export: check_time(name, value)
+INSERT INTO behalf_new_time VALUES ('{{name}}', {{value}});
 
 -- export: require_good_time
-{{check_time created_at}}
+{{check_time created_at NEW.created_at}}
 
 -- A time in text, cut into its `day`, its `clock` with two digits for the hour, and its `zone`. For
 -- 2026-01-31T9:30 +0530 they are 2026-01-31, 09:30 and +0530.

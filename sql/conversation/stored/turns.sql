@@ -52,6 +52,7 @@ BEGIN
   SELECT RAISE(ABORT, 'behalf: a turn''s prompt and number are filled in for it; leave them out')
   WHERE coalesce(NEW.prompt, NEW.prompt_seq, NEW.number) IS NOT NULL;
   {{check_phase_and_outcome}}
+  {{check_time settled_at NEW.settled_at}}
   {{require_good_time}}
   SELECT RAISE(ABORT, 'behalf: the turn''s parent does not exist; see behalf_turns')
   WHERE NEW.parent IS NOT NULL AND NOT EXISTS (SELECT 1 FROM behalf_turns WHERE id = NEW.parent);
@@ -102,6 +103,8 @@ BEGIN
     OR (NEW.prompt IS NOT OLD.prompt OR NEW.prompt_seq IS NOT OLD.prompt_seq)
       AND NOT EXISTS (SELECT 1 FROM behalf_draft);
   {{check_phase_and_outcome}}
+  -- Format 1 stored some times that are now refused.
+  {{check_time settled_at nullif(NEW.settled_at,OLD.settled_at)}}
   SELECT CASE WHEN NEW.phase = 'settled' AND NEW.outcome IS NOT NULL THEN RAISE(IGNORE)
     ELSE RAISE(ABORT, 'behalf: a settled turn cannot be reopened; retry it') END
   WHERE {{is_final OLD}};
@@ -156,7 +159,6 @@ SELECT RAISE(ABORT, 'behalf: the phase is unknown; give submitted, running, wait
   WHERE coalesce(NEW.phase, '') NOT IN ('submitted', 'running', 'waiting', 'settling', 'settled');
   SELECT RAISE(ABORT, 'behalf: the outcome is unknown; give completed, failed, canceled or interrupted')
   WHERE {{canonical_outcome NEW.outcome}} NOT IN {{outcomes}};
-  {{check_time settled_at}}
 
 -- name: of_parent(field)
 (SELECT {{field}} FROM behalf_turns WHERE id = NEW.parent)
