@@ -72,8 +72,11 @@ SELECT m.role, (SELECT {{as_given}} FROM (SELECT m.tool_call_id AS answers, {{it
     WHERE b.seq = m.seq AND b.is_result AND +b.call_id IN erased_calls) THEN m.seq END AS to_mend,
   {{from_reached}}
 
+-- Whether `m` has one of the two shapes in which format 1 may have closed a call wrongly.
 -- name: closes_call
-m.status = 'interrupted' AND length(m.content) < 500 AND instr(m.content, {{interruption}})
+m.status = 'interrupted' AND (
+    m.content GLOB '[[]{"type":"tool_result","tool_use_id":*,"is_error":true,"content":' || {{interruption}} || '}]'
+    OR m.content GLOB '{"call_id":*,"output":' || {{interruption}} || ',"type":"*_output"}')
 
 -- name: message_with(body)
 CASE WHEN m.tool_call_id IS NULL THEN json_object('role', m.role, 'content', {{body}})
@@ -88,11 +91,12 @@ coalesce(CASE WHEN m.format = 'json' AND json_valid(m.content) THEN CASE json_ty
     {{message_with m.content}})
 
 -- A message keeps the role under which it was recorded, whatever role it claims. The assistant's
--- items may be of types that are newer than item_types.
+-- items, and the outputs of its calls, may be of types that are newer than item_types.
 -- name: object_element
 CASE
         WHEN ambiguous OR claimed IS NOT json_extract(m.content, '$.role') THEN NULL
-        WHEN m.role = 'tool' AND NOT coalesce({{is_element m}}, 0) THEN NULL
+        WHEN m.role = 'tool' AND NOT coalesce({{is_element m}}
+          OR kind GLOB '*_call_output' AND claimed IS NULL AND named = coalesce(answers, named), 0) THEN NULL
         WHEN kind GLOB '*tool_result' OR kind GLOB '*tool_use' OR kind IN ('text', 'image', 'thinking')
           THEN json_object('role', CASE m.role WHEN 'tool' THEN 'user' ELSE m.role END, 'content', json_array(json(m.content)))
         WHEN m.role = 'tool' THEN json_patch(m.content, CASE WHEN kind IS NOT NULL THEN '{}'
@@ -100,7 +104,8 @@ CASE
           ELSE json_object('role', 'tool', 'tool_call_id', answers) END)
         WHEN kind = 'message' AND json_type(m.content, '$.stop_reason') IS NOT NULL
           THEN json_object('role', m.role, 'content', json_extract(m.content, '$.content'))
-        WHEN coalesce(kind, 'message') = 'message' AND speaks THEN json_patch(m.content, json_object('role', m.role))
+        WHEN coalesce(kind, 'message') = 'message' AND (speaks OR claimed = m.role)
+          THEN json_patch(m.content, json_object('role', m.role))
         WHEN coalesce(claimed, m.role) <> m.role THEN NULL
         WHEN m.role = 'user' THEN CASE
           WHEN {{is_element m}} OR kind IN ('item_reference', 'compaction', 'compaction_trigger') THEN json(m.content) END

@@ -49,7 +49,7 @@ EXISTS (SELECT 1 FROM json_each({{types}}) WHERE instr(tight, '"type":"' || valu
 
 -- How the types of blocks other than text and files begin.
 -- name: block_types
-'["tool_","image","document\"","input_","output_","thinking","redacted_","reasoning","refusal","function","server_tool","mcp_","web_","search_result","container_upload","compaction","fallback"]'
+'["tool_","image","document\"","input_","output_","thinking","redacted_","reasoning","refusal","function","server_tool","mcp_","web_","search_result","container_upload","compaction","fallback\""]'
 
 -- The items of OpenAI's Responses API, but for messages and for a call's type with "_output" added.
 -- tests/clients/python/test_model_apis.py holds this list to the `openai` package.
