@@ -23,8 +23,7 @@ PRIVATE bool token_is_name(Token token);
 /* Whether the token is that identifier, in any case, and in any of SQL's quotes or in none. */
 PRIVATE bool token_names(Token token, const char *name);
 
-/* The same for a place where only a name can stand, as after a dot. There a string is a name too.
- */
+/* As token_names(), for a place where even a string is a name, such as after a dot. */
 PRIVATE bool token_spells(Token token, const char *name);
 
 /* The name or the string that a token spells, without its quotes; "" on failure. */

@@ -3,8 +3,8 @@
  * because each has a price:
  *
  *   main.behalf_watch        always exists, but writing it takes the file's write lock;
- *   temp.behalf_transaction  takes no lock, but must be created. That changes the schema, and if
- * the same transaction rolls back, SQLite aborts the reads that are running.
+ *   temp.behalf_transaction  takes no lock, but must be created. That changes the schema, so if
+ *                            that transaction rolls back, SQLite aborts the running reads.
  *
  * Both are written briefly (see brief.h). The table still hears the end of the host's transaction,
  * but a rollback does not drop it, and a transaction that only reads calls no commit hook. */
