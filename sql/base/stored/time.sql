@@ -62,8 +62,10 @@ char(32, 9, 10, 13)
         OR zone GLOB '[-+][0-9][0-9]:[0-5][0-9]') AND abs({{zone_minutes}}) <= 840)
       AND {{moment_of_parts}} NOTNULL
 
+-- SQLite 3.37 reads the seconds as a float and rounds down, which makes 01.001 a millisecond less. A
+-- fourth decimal of 2 keeps every version on the given one.
 -- name: moment_of_parts
-julianday(rtrim(day || ' ' || substr(clock, 1, 12)), -({{zone_minutes}}) || ' minutes')
+julianday(rtrim(day || ' ' || iif(clock GLOB '*.*', substr(clock || '00', 1, 12) || '2', clock)), -({{zone_minutes}}) || ' minutes')
 
 -- Z and UTC count as 0.
 -- name: zone_minutes
