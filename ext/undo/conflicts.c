@@ -82,11 +82,6 @@ static sqlite3_int64 undo_of(Call *call, sqlite3_int64 seq) {
   return query_int(call, SQL(undo_of_change), "i", seq);
 }
 
-static bool is_stamped(const RowHistory *history, int index) {
-  const UndoTable *table = history->row->table;
-  return names_have(table->stamped, table->tracking->table->columns[index].name);
-}
-
 /* Whether other writers' changes to a cell have all been undone. The last is then an undo's, which
  * put back what the target left, unless a trigger stamped the cell again. An insert or a delete
  * needs no undo of its own, because a row that came and went leaves nothing to undo. */
@@ -96,13 +91,14 @@ static bool is_taken_back(Call *call, const RowHistory *history, int index) {
   if (cell->foreign.updated || cell->foreign.undid_target || fate == FATE_STANDS) return false;
   return held_same(call, cell->now, cell->left) ||
          (fate == FATE_UNDOES_LATER && cell->now.absent == cell->left.absent &&
-          is_stamped(history, index));
+          column_is_stamped(history->row->table, index));
 }
 
 /* Whether they have left the cell with nothing to undo. */
 static bool is_as_before(Call *call, const RowHistory *history, int index) {
   const CellHistory *cell = &history->cells[index];
-  if (cell->foreign.undid_target && !cell->foreign.standing && is_stamped(history, index))
+  if (cell->foreign.undid_target && !cell->foreign.standing &&
+      column_is_stamped(history->row->table, index))
     return true;
   return !cell->masked && held_same(call, cell->now, cell->before);
 }

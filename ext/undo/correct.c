@@ -42,10 +42,8 @@ static const char *correct_cells(Call *call, Row *row, Values values, int wrong)
     before = wrong;
     wrong = keep_differing(call, row, values);
   }
-  if (wrong == 0) return NULL;
-  bool stamps = row_rewrite_fires_trigger(call, row, values);
   for (int i = 0; i < row->table->tracking->table->column_count; i++) {
-    if (values[i] && !stamps) {
+    if (values[i] && !column_is_stamped(row->table, i)) {
       return call_printf(call, "cannot be put back (a trigger changes \"%s\" again)",
                          row->table->tracking->table->columns[i].name);
     }

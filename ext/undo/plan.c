@@ -59,6 +59,10 @@ int plan_column(const UndoTable *table, const char *name) {
   return index >= 0 && !shape->columns[index].generated ? index : -1;
 }
 
+bool column_is_stamped(const UndoTable *table, int index) {
+  return names_have(table->stamped, table->tracking->table->columns[index].name);
+}
+
 const Step *first_insert_or_delete(const Row *row) {
   const Step *step = row->first;
   while (step && step->op != OP_INSERT && !op_ends_row(step->op)) step = step->later;
@@ -136,8 +140,12 @@ static void read_triggers(Call *call, UndoTable *table) {
     if (query_int(call, SQL(is_attachment_named), "tb", trigger->name, true)) continue;
     trigger->next = table->triggers;
     table->triggers = trigger;
-    if (trigger_fires_on_any_update(trigger->sql))
-      trigger_assignments(call, trigger->sql, name, &table->stamped);
+    Names columns = {0};
+    trigger_assignments(call, trigger->sql, name, &columns);
+    for (const Name *column = columns.first; column; column = column->next) {
+      if (trigger_stamps(trigger->sql, column->text))
+        names_add(call, &table->stamped, column->text);
+    }
   }
 }
 

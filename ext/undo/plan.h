@@ -98,6 +98,9 @@ PRIVATE bool change_found_row(Call *call, sqlite3_int64 table_id, sqlite3_int64 
 /* Adds a row, which stands just before `step`, under the key that it had then. NULL on failure. */
 PRIVATE Row *plan_add_row(Call *call, Plan *plan, const Step *step);
 
+/* Whether a trigger of the app's sets the column on every update. */
+PRIVATE bool column_is_stamped(const UndoTable *table, int index);
+
 /* The row's first step that is no update, or NULL. */
 PRIVATE const Step *first_insert_or_delete(const Row *row);
 

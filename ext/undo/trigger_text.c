@@ -1,9 +1,26 @@
 #include "undo/trigger_text.h"
 
-bool trigger_fires_on_any_update(const char *trigger) {
+/* Whether `token` starts "column = OLD.column", or another comparison that equal values pass. */
+static bool compares_with_itself(Token token, const char *column) {
+  static const char *const operators[] = {"=", "==", "IS", "<=", ">="};
+  Token sign = token_next(token), dot = token_next(token_next(sign));
+  if (!token_names(token, column) || !token_is(dot, ".") || !token_names(token_next(dot), column))
+    return false;
+  for (size_t i = 0; i < COUNT(operators); i++) {
+    if (token_is(sign, operators[i])) return true;
+  }
+  return false;
+}
+
+bool trigger_stamps(const char *trigger, const char *column) {
   Token token = token_first(trigger), event = token;
   for (; token.length > 0 && !token_is(token, "ON"); token = token_next(token)) event = token;
-  return token_is(event, "UPDATE");
+  bool has_when = false, guards = false;
+  for (; token.length > 0 && !token_is(token, "BEGIN"); token = token_next(token)) {
+    has_when |= token_is(token, "WHEN");
+    guards |= compares_with_itself(token, column);
+  }
+  return token_is(event, "UPDATE") && (!has_when || guards);
 }
 
 /* Whether `token` is the UPDATE or the INTO of a statement that writes to `table`. */

@@ -5,8 +5,10 @@
 
 #include "base/base.h"
 
-/* Whether its event is UPDATE, with no list of columns. */
-PRIVATE bool trigger_fires_on_any_update(const char *trigger);
+/* Whether a trigger that sets `column` does so on an update that leaves the column alone, as one
+ * that keeps updated_at does. Its event is then UPDATE with no list of columns, and it has no WHEN,
+ * or one that compares the column's old and new values as NEW.column <= OLD.column does. */
+PRIVATE bool trigger_stamps(const char *trigger, const char *column);
 
 /* Adds to `columns` those of `table` that an UPDATE or an upsert in its body sets. */
 PRIVATE void trigger_assignments(Call *call, const char *trigger, const char *table,

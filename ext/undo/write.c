@@ -210,12 +210,6 @@ const char *row_update(Call *call, const Row *row, Values values) {
   return row_differs(call, row, values) ? WRITE_IGNORED : NULL;
 }
 
-bool row_rewrite_fires_trigger(Call *call, const Row *row, Values values) {
-  sqlite3_int64 before = sqlite3_total_changes64(call->db);
-  return !try_write(call, row, SQL(rewrite_unchanged), values) &&
-         sqlite3_total_changes64(call->db) - before > 1;
-}
-
 const char *row_insert(Call *call, const Row *row, Values values) {
   const char *problem = try_write(call, row, SQL(undo_insert), values);
   if (problem && row->table->tracking->table->rowid_is_apart &&

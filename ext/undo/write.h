@@ -23,10 +23,6 @@ PRIVATE const char *row_delete(Call *call, const Row *row);
 /* Whether the row is there, with a value other than those given. */
 PRIVATE bool row_differs(Call *call, const Row *row, Values values);
 
-/* Updates the columns that have a value in `values` to what they hold already. Returns whether even
- * that makes a trigger write. */
-PRIVATE bool row_rewrite_fires_trigger(Call *call, const Row *row, Values values);
-
 /* A row that refers to another through a foreign key. */
 typedef struct Child {
   const char *table; /* NULL if there is none */

@@ -50,10 +50,6 @@ UPDATE {{#overrides_conflicts}}OR ABORT {{/}}{{schema}}.{{table}} AS live
   SET {{#assigned|, }}{{name}} = ?{{parameter}}{{/}}
 WHERE {{has_given_key}} AND {{has_other_values}}
 
--- name: rewrite_unchanged
-UPDATE {{schema}}.{{table}} AS live SET {{#assigned|, }}{{name}} = {{name}}{{/}}
-WHERE {{has_given_key}} AND {{has_other_values}}
-
 -- name: undo_insert
 INSERT {{#overrides_conflicts}}OR ABORT {{/}}INTO {{schema}}.{{table}} ({{#assigned|, }}{{name}}{{/}}{{#nullable_key}}, {{rowid}}{{/}})
 VALUES ({{#assigned|, }}?{{parameter}}{{/}}{{#nullable_key}}, {{rowid_in ?1}}{{/}})
