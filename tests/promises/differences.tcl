@@ -19,7 +19,7 @@ namespace eval differences {
   }
 
   # Results that the release gets wrong, and this build corrects. Each entry is a reason, a pattern for
-  # statements, and a pattern for the release's wrong outcome. If such a statement writes on either
+  # statements, and a pattern that one of the two outcomes has. If such a statement writes on either
   # build, the files differ from then on, so the rest of that program is not compared.
   variable CORRECTED {
     {the release refuses as a point the "now" that it takes as a created_at}
@@ -58,16 +58,49 @@ namespace eval differences {
     }
   }
 
-  proc is_corrected {step} {
+  # Whether SQLite reads all of some table from an index. The release then lists that table's rows,
+  # and numbers their baselines, in the index's order, where this build asks for that of the rowids.
+  proc has_covering_index {} {
+    foreach name [plain eval {SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'behalf_*'}] {
+      if {[regexp {COVERING INDEX} [plain eval "EXPLAIN QUERY PLAN SELECT * FROM [schema::quoted $name]"]]} {return 1}
+    }
+    return 0
+  }
+
+  # What an undo's outcome says of each row in conflict, without the column.
+  proc conflicts_in {outcome} {
+    set pattern {row [^:]* of "[^"]*" had|"table":"[^"]*","key":(?:"(?:[^"\\]|\\.)*"|[^,]*)|in change \d+}
+    lsort -unique [regexp -all -inline $pattern $outcome]
+  }
+
+  # Where both builds find the same rows in conflict, this one also counts a cell that another writer
+  # set to NULL in a row that the target inserted or deleted, and it leaves a skipped row whole.
+  proc is_same_conflict {released outcome} {
+    set rows [conflicts_in $released]
+    expr {$rows ne {} && [lindex $released 0] eq [lindex $outcome 0] && [conflicts_in $outcome] eq $rows}
+  }
+
+  # Whether the release's outcome of `step` is one that this build corrects, by giving `found`.
+  proc is_corrected {step found} {
     variable CORRECTED
     variable rebuilt
     dict with step {}
     if {$rebuilt && [regexp {behalf_(alter|repair|check)} $sql]
         && [regexp {"rows":[1-9]|give the table a primary key} $outcome]} {return 1}
+    if {[string match {SELECT behalf_undo(*} $sql] && [is_same_conflict $outcome $found]} {return 1}
     foreach {reason statement wrong} $CORRECTED {
-      if {[regexp $statement $sql] && [regexp $wrong $outcome]} {return 1}
+      if {[regexp $statement $sql] && [regexp $wrong $outcome$found]} {return 1}
     }
-    return 0
+    is_reordered $step $found
+  }
+
+  # Whether the builds give the same rows, apart from their order and the seqs of their baselines.
+  # Blame and the check read only some columns, so any index may have decided their order.
+  proc is_reordered {step found} {
+    lassign [lmap rows [list [dict get $step outcome] $found] {
+      lsort [lmap row $rows {expr {[regexp {\|'baseline'\|} $row] ? [regsub {^\d+\|} $row {}] : $row}}]
+    }] expected found
+    expr {$expected eq $found && ([regexp {behalf_(blame|check) } [dict get $step sql]] || [has_covering_index])}
   }
 
   # A minted id is random, so only its form is compared.

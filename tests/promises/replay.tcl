@@ -43,7 +43,7 @@ namespace eval replay {
         incr ::replay::compared
         note $step [expr {$found ne ""}]
         if {$found eq ""} continue
-        if {![differences::is_corrected $step]} {return [report "In visit $number ($mode): $found"]}
+        if {![differences::is_corrected $step $outcome]} {return [report "In visit $number ($mode): $found"]}
         if {[may_have_written $step $outcome]} return
       }
       player::close_files
