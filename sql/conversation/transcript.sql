@@ -90,8 +90,9 @@ coalesce(CASE WHEN m.format = 'json' AND json_valid(m.content) THEN CASE json_ty
       WHEN 'null' THEN CASE m.role WHEN 'assistant' THEN {{message_with NULL}} END END END,
     {{message_with m.content}})
 
--- A message keeps the role under which it was recorded, whatever role it claims. The assistant's
--- items, and the outputs of its calls, may be of types that are newer than item_types.
+-- A message keeps the role under which it was recorded, whatever role it claims, though Gemini's
+-- name for the assistant is left as it is. The assistant's items, and the outputs of its calls, may
+-- be of types that are newer than item_types.
 -- name: object_element
 CASE
         WHEN ambiguous OR claimed IS NOT json_extract(m.content, '$.role') THEN NULL
@@ -106,6 +107,7 @@ CASE
           THEN json_object('role', m.role, 'content', json_extract(m.content, '$.content'))
         WHEN coalesce(kind, 'message') = 'message' AND (speaks OR claimed = m.role)
           THEN json_patch(m.content, json_object('role', m.role))
+        WHEN m.role = 'assistant' AND claimed = 'model' THEN json(m.content)
         WHEN coalesce(claimed, m.role) <> m.role THEN NULL
         WHEN m.role = 'user' THEN CASE
           WHEN {{is_element m}} OR kind IN ('item_reference', 'compaction', 'compaction_trigger') THEN json(m.content) END
@@ -120,10 +122,15 @@ CASE
             SELECT coalesce(kind NOT GLOB '*tool_result' AND {{is_element m}}, 0) FROM {{members item.value}}) ELSE 0 END)
           FROM json_each(m.content) AS item)
           THEN substr(json(m.content), 2, length(json(m.content)) - 2)
-        WHEN NOT {{holds_blocks m}} THEN NULL
+        WHEN NOT {{holds_blocks m}} THEN CASE WHEN {{is_of_another_api}} THEN {{message_with json(m.content)}} END
         WHEN m.role <> 'tool' THEN {{message_with json(m.content)}}
         WHEN {{only_results m $at_top}} THEN json_object('role', 'user', 'content', json(m.content))
         WHEN json_array_length(m.content) > 0 THEN {{message_with json(m.content)}} END
+
+-- A list of objects that would never be guessed to be JSON is so on the writer's word alone.
+-- name: is_of_another_api
+(SELECT NOT coalesce({{has_marks m}}, 0) FROM {{evidence m m.tool_call_id}})
+          AND (SELECT min(type = 'object') FROM json_each(m.content))
 
 -- name: at_top
 '$'
