@@ -41,17 +41,18 @@ FROM {{change_at ?1}}
 
 -- One of those cells, with their number and all their names.
 -- name: changed_cells
-SELECT c.name AS column_name, {{old_cell}} AS old_value, {{new_cell}} AS new_value,
+SELECT c.name AS column_name, {{old_cell}} AS old_value, {{new_cell}} AS new_value, {{old_cell_seq}} AS old_seq,
   {{is_masked_cell}} AS masked, {{is_erased_cell}} AS erased,
   count(*) OVER in_order AS cells, group_concat(c.name, ', ') OVER in_order AS names
 FROM {{change_at ?1}} AS h {{join_cells}} AND c.name = coalesce(?2, c.name) AND NOT ?4
 WINDOW in_order AS (ORDER BY c.part, c.slot {{whole_window}}) LIMIT 1
 
+-- Whether the column was hidden when its old value was logged, or at any time since.
 -- name: hidden_since
 EXISTS (SELECT 1 FROM {{schema}}.behalf_columns AS hidden
             WHERE hidden.table_id = ?3 AND hidden.name = column_name COLLATE NOCASE
               AND hidden.treatment <> 'record'
-              AND coalesce(hidden.until + 1, ?1) >= ?1)
+              AND coalesce(hidden.until >= old_seq, 1))
 
 -- Turn ?1 of session ?2, if it is ours, with its prompt as it stood at change ?3.
 -- name: why_turn

@@ -66,7 +66,7 @@ WHERE {{is_change e}} AND (e.op >= 0 OR e.seq > {{horizon}})
 (SELECT seq, unix_ms, table_id, row_key, op, part, old_key FROM {{db}}behalf_log WHERE seq = {{wanted_seq}} LIMIT 1)
 
 -- Follows the change `h` in a FROM, and ends in a WHERE. Each cell is then the column `c` of the
--- entry `e`, and the four phrases below describe it. The columns' order is `c.part, c.slot`.
+-- entry `e`, and the phrases below describe it. The columns' order is `c.part, c.slot`.
 -- export: join_cells
 CROSS JOIN {{db}}behalf_log AS e INDEXED BY behalf_log_row ON {{is_entry_of $table_of_change h}}
 CROSS JOIN {{db}}behalf_columns AS c ON c.table_id = e.table_id
@@ -79,6 +79,10 @@ WHERE e.mask >> c.slot & 1  AND e.seq > c.since AND e.seq <= coalesce(c.until, e
 
 -- export: old_cell
 CASE WHEN {{has_old_value}} THEN (SELECT {{slot_value earlier}} FROM {{earlier_entry}}) END
+
+-- The entry that the old value is read from; NULL if there is none.
+-- export: old_cell_seq
+(SELECT earlier.seq FROM {{earlier_entry}})
 
 -- export: new_cell
 {{slot_value e}}
