@@ -19,7 +19,8 @@ CREATE INDEX {{schema}}.behalf_undos_seq ON behalf_undos (last_seq);
 -- message but its prompt, which retries share, it is replaced once another attempt has taken over.
 --
 -- `live` has each session's own part of its conversation, so a fork adds nothing to walk. In
--- `writers`, `only_turn` is NULL for a sub-agent, all of whose turns count.
+-- `writers`, `only_turn` is NULL for a sub-agent, all of whose turns count, and `depth` counts the
+-- steps down from the abandoned turn. A change is left by the nearest such turn.
 CREATE VIEW {{schema}}.behalf_leftovers AS
 WITH RECURSIVE live(id, session, turn, after) AS (
   SELECT m.id, m.session, m.turn, m.after FROM behalf_heads AS tip CROSS JOIN behalf_feed AS m INDEXED BY behalf_feed_id
@@ -39,17 +40,17 @@ WITH RECURSIVE live(id, session, turn, after) AS (
     ELSE nullif(outcome, 'completed') END
   FROM (SELECT *, coalesce((SELECT id FROM behalf_feed INDEXED BY behalf_feed_session WHERE session = t.session AND turn = t.id
     ORDER BY position DESC), prompt) AS last FROM behalf_turns AS t WHERE phase = 'settled') AS t
-), writers(session, only_turn, turn, reason) AS (
-  SELECT session, turn, turn, reason FROM abandoned WHERE reason IS NOT NULL
-  {{add_sub_agents writers $turn_and_reason}}
+), writers(session, only_turn, turn, reason, depth) AS (
+  SELECT session, turn, turn, reason, 0 FROM abandoned WHERE reason IS NOT NULL
+  {{add_sub_agents writers $one_deeper}}
 )
 SELECT c.*, {{typed}} w.turn {{as_text}} AS left_by, {{typed}} w.reason {{as_text}} AS reason
-FROM (SELECT first_seq, turn, reason, max(is_own) FROM (
-  SELECT first_seq, w.turn, reason, 1 AS is_own FROM writers AS w CROSS JOIN behalf_log_scopes AS s
+FROM (SELECT first_seq, turn, reason, min(depth) FROM (
+  SELECT first_seq, w.turn, reason, depth FROM writers AS w CROSS JOIN behalf_log_scopes AS s
   WHERE s.session = w.session AND s.turn = w.only_turn
-  UNION ALL SELECT first_seq, w.turn, reason, 1 FROM writers AS w CROSS JOIN behalf_log_scopes AS s
+  UNION ALL SELECT first_seq, w.turn, reason, depth FROM writers AS w CROSS JOIN behalf_log_scopes AS s
   WHERE s.session IS NULL AND s.turn = w.only_turn
-  UNION ALL SELECT first_seq, w.turn, reason, 0 FROM writers AS w CROSS JOIN behalf_log_scopes AS s
+  UNION ALL SELECT first_seq, w.turn, reason, depth FROM writers AS w CROSS JOIN behalf_log_scopes AS s
   WHERE s.session = w.session AND w.only_turn IS NULL) GROUP BY first_seq) AS w
 CROSS JOIN {{by_range behalf_log}} AS head ON likelihood(head.seq BETWEEN w.first_seq AND {{end_of_run w}}, 1.0)
 CROSS JOIN behalf_changes AS c ON likelihood(c.seq = head.seq, 1.0)
@@ -68,5 +69,6 @@ WHERE CASE
 SELECT 1 FROM behalf_log AS later INDEXED BY behalf_log_row
     WHERE later.table_id = head.table_id AND later.row_key = head.row_key AND later.seq > head.seq
 
--- name: turn_and_reason
-, w.turn, w.reason
+-- The depth has a ceiling so that a cycle in a damaged file ends.
+-- name: one_deeper
+, w.turn, w.reason, min(w.depth + 1, 1000)
