@@ -66,10 +66,7 @@ static void close_calls_function(Call *call, const Args *args) {
   begin_write_in_session(call, session);
   sqlite3_int64 open = query_int(call, SQL(count_open_calls), "tt", session, id);
   sqlite3_result_int64(args->context, open);
-  if (!open) return;
-  /* The assistant's own results come first, so that none parts the user's from their calls. */
-  query_run(call, SQL(close_calls), "ttb", session, id, true);
-  query_run(call, SQL(close_calls), "ttb", session, id, false);
+  if (open) query_run(call, SQL(close_calls), "tt", session, id);
 }
 
 void message_register(Call *call) {

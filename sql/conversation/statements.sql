@@ -34,10 +34,14 @@ SELECT session FROM {{schema}}.behalf_requests WHERE id = ?1
 -- name: count_open_calls
 SELECT count(*) FROM {{schema}}.behalf_open_calls WHERE session = ?1 AND id = coalesce(?2, id)
 
--- ?3 chooses the calls that the assistant itself answers, or the others.
+-- In the order of asking, which an UPDATE of the view cannot give. But the assistant's own results
+-- come first, so that none parts the user's from their calls.
 -- name: close_calls
-UPDATE {{schema}}.behalf_open_calls SET status = 'interrupted'
-WHERE session = ?1 AND id = coalesce(?2, id) AND ({{role_of_result behalf_open_calls}} = 'assistant') = ?3
+{{announce_interruption pending}}
+FROM {{schema}}.behalf_open_calls AS pending WHERE session = ?1 AND id = coalesce(?2, id)
+ORDER BY {{role_of_result pending}} <> 'assistant', position, (
+  SELECT b.ordinal FROM {{schema}}.behalf_feed AS m INDEXED BY behalf_feed_id CROSS JOIN {{schema}}.behalf_tool_blocks AS b
+  WHERE m.id = pending.message AND b.seq = m.seq AND +b.call_id = pending.id ORDER BY m.seq DESC, b.ordinal)
 
 -- name: start_turn
 INSERT INTO {{schema}}.behalf_turns (id, session, parent, relation, submit, after, created_at)

@@ -70,12 +70,16 @@ CREATE TRIGGER {{schema}}.behalf_open_calls_update INSTEAD OF UPDATE ON behalf_o
 BEGIN
   SELECT RAISE(ABORT, 'behalf: an open call can only be set to ''interrupted''; record its result as a message')
   WHERE NEW.status IS NOT 'interrupted';
-  INSERT INTO behalf_announce (session, role, status, format, content)
-  VALUES (OLD.session, {{role_of_result OLD}}, 'interrupted', 'json', {{failed_result OLD $old_id $interruption}});
+  {{announce_interruption OLD}};
 END;
 
--- name: old_id
-{{json_string OLD.id}}
+-- Answers a row of behalf_open_calls.
+-- name: announce_interruption(call)
+INSERT INTO {{db}}behalf_announce (session, role, status, format, content)
+  SELECT {{call}}.session, {{role_of_result $call}}, 'interrupted', 'json', {{failed_result $call $id_of_call $interruption}}
+
+-- name: id_of_call
+{{json_string $call.id}}
 
 -- name: interruption
 '"The tool call was interrupted."'
