@@ -37,14 +37,11 @@ BEGIN
 END;
 
 -- The live conversation of each session. The IN is what lets the walk start from the session.
+-- An ORDER BY here would make SQLite compute every session's conversation under an aggregate.
 CREATE VIEW {{schema}}.behalf_conversations AS
 SELECT head.session, m.position, {{transcript_fields}}, m.seq
-FROM behalf_heads AS head CROSS JOIN behalf_feed AS m INDEXED BY behalf_feed_id
-WHERE (m.id, m.seq) IN ({{live_walk head.session 1}} {{keys_of_walk}}) ORDER BY head.session, m.seq;
-
--- For an IN. Given the seqs alone, SQLite may test each row of a feed that it believes to be small.
--- name: keys_of_walk
-SELECT (SELECT id FROM behalf_feed WHERE seq = walk.seq), seq FROM walk
+FROM behalf_heads AS head CROSS JOIN behalf_feed AS m
+WHERE m.seq IN ({{live_walk head.session 1}} SELECT seq FROM walk);
 
 -- name: transcript_fields
 m.id, m.turn, m.role, m.sender, m.content, m.format, m.status, m.tool_call_id, m.created_at

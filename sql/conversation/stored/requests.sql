@@ -158,9 +158,8 @@ CREATE VIEW {{schema}}.behalf_request_messages AS
 SELECT r.id AS request, {{typed}} run.position - last.position + m.position {{as_bigint}} AS position,
   {{transcript_fields}}
 FROM {{runs_of_requests}}
-CROSS JOIN behalf_feed AS m INDEXED BY behalf_feed_id
-WHERE (m.id, m.seq) IN ({{walk_from last.seq r.session r.as_of last.position-run.length+1}} {{keys_of_walk}})
-ORDER BY r.id, run.position, m.seq;
+CROSS JOIN behalf_feed AS m
+WHERE m.seq IN ({{walk_from last.seq r.session r.as_of last.position-run.length+1}} SELECT seq FROM walk);
 
 -- name: runs_of_requests
 {{db}}behalf_requests AS r
