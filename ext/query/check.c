@@ -141,6 +141,7 @@ static void check_database(Check *check, KeptDigest *all_kept) {
   }
   if (!schema_present(call) || !check_core(check)) return;
   check_seals(check, all_kept);
+  report_failure(check, "behalf_seals", "they cannot be checked", check->repair);
   Names tables = query_names(call, SQL(tracked_tables), "");
   for (const Name *table = tables.first; table && call_ok(call); table = table->next) {
     Cleanup *mark = call->cleanups;

@@ -38,12 +38,15 @@ static void revise_objects(Call *call) {
   }
 }
 
-/* The upgrade needs the working tables, and a repair cannot put one back until it is done. */
-static void restore_working_tables(Call *call) {
+/* The upgrade needs the working tables and the indexes, and a repair cannot put one back until it
+ * is done. An index that cannot be made, as when its table is lost, is left for behalf_check. */
+static void restore_needed_objects(Call *call) {
   for (const Object *object = schema_objects(call); object; object = object->next) {
-    if (object->state == OBJECT_MISSING && strcmp(object->type, "table") == 0 &&
-        schema_can_restore(object)) {
-      object_create(call, object);
+    if (object->state != OBJECT_MISSING || !schema_can_restore(object) || !call_ok(call)) continue;
+    bool index = strcmp(object->type, "index") == 0;
+    if (index || strcmp(object->type, "table") == 0) object_create(call, object);
+    if (index && (call->rc == SQLITE_ERROR || (call->rc & 0xff) == SQLITE_CONSTRAINT)) {
+      call_forgive(call);
     }
   }
 }
@@ -52,7 +55,7 @@ void upgrade_from(Call *call, sqlite3_int64 format) {
   Cleanup *mark = call->cleanups;
   if (!query_int(call, SQL(stored_format), ""))
     query_run(call, SQL(write_meta), "ti", "format", format);
-  restore_working_tables(call);
+  restore_needed_objects(call);
   for (size_t i = 0; i < COUNT(upgrade_steps) && call_ok(call); i++) {
     if (upgrade_steps[i].format > format) run_upgrade_step(call, i);
   }

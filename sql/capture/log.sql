@@ -6,7 +6,7 @@ INSERT INTO {{schema}}.behalf_log (table_id, row_key, op, part, mask, {{slots}})
 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 
 -- For ext/capture/cursor.c: the entries of table ?1 under the key ?2, up to the seq ?3, newest
--- first. It does not name its index, since behalf_check runs it on a file that may have lost that.
+-- first.
 -- name: entries_up_to
 SELECT seq, op, part, mask, old_key, CASE WHEN NOT {{stands_for_null e}} THEN row_key END, {{slots}}
 FROM {{schema}}.behalf_log AS e
@@ -85,4 +85,4 @@ SELECT coalesce(old_key, row_key) FROM {{schema}}.behalf_log WHERE seq = ?1
 
 -- The VACATE with which the row left key ?2 of table ?1, in the change ?3.
 -- name: find_vacate
-SELECT min(seq) FROM {{schema}}.behalf_log INDEXED BY behalf_log_row WHERE table_id = ?1 AND row_key = ?2 AND seq > ?3
+SELECT min(seq) FROM {{schema}}.behalf_log WHERE table_id = ?1 AND likelihood(row_key = ?2, 0.0) AND seq > ?3

@@ -35,8 +35,8 @@ FROM {{schema}}.{{live_table}}{{#spilled}} CROSS JOIN (SELECT 1 AS is_spill UNIO
 {{#composite_key}}
 {{#keys}}
   AND likelihood(live.{{name}} IS coalesce({{#placed}}(
-    SELECT v{{slot}} FROM {{schema}}.behalf_log INDEXED BY behalf_log_row
-    WHERE table_id = {{table_id}} AND row_key = ?1 AND op > 0 AND part = {{part}} ORDER BY seq DESC LIMIT 1
+    SELECT v{{slot}} FROM {{schema}}.behalf_log
+    WHERE table_id = {{table_id}} AND likelihood(row_key = ?1, 0.0) AND op > 0 AND part = {{part}} ORDER BY seq DESC LIMIT 1
   ){{/}}{{^placed}}NULL{{/}}, {{given_element}}){{key_collation}}, 0.0)
 {{/}}
 {{/}}

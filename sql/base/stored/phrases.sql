@@ -52,15 +52,11 @@ must be text of 1 to 255 characters, with no control character
 -- export: whole_window
 ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
 
--- A table in a FROM, to be searched for a range of its rowids.
---
--- If ANALYZE last saw two rows in a table, SQLite prefers reading all of it to that search, and no
--- clause can name the rowid as INDEXED BY names an index. So the table is joined to one row that
--- SQLite is told not to expect. Every plan then costs nothing, and SQLite takes the one that it
--- believes to give the fewest rows. For that to be the search, write the range, and any later join by
--- a rowid, as likelihood(seq > ?1, 1.0), and any other equality as +column = ?2.
+-- A table in a FROM, to be searched for a range of its rowids whatever the statistics say. For example:
+--   FROM {{by_range behalf_log}} WHERE likelihood(seq > ?1, 1.0) AND +table_id = ?2
+-- docs/architecture.md explains this and the other hints, under "Query plans".
 -- export: by_range(table)
-(SELECT 1 FROM {{db}}behalf_meta WHERE key = 'format' AND likelihood(value, 0.0)) CROSS JOIN {{db}}{{table}}
+(SELECT 1 FROM (SELECT 1 AS one) WHERE likelihood(one, 0.0)) CROSS JOIN {{db}}{{table}}
 
 -- export: no_limit
 9223372036854775807

@@ -52,8 +52,8 @@ WHERE e.op <> {{UPDATE}} OR e.mask >> c.slot & 1;
 -- The first entry under a key of `e`'s table, after `from_seq`, that takes the row away or
 -- `overwrites`.
 -- name: ending_entry(from_key, from_seq, overwrites)
-(SELECT seq FROM behalf_log AS later INDEXED BY behalf_log_row
-    WHERE later.table_id = e.table_id AND later.row_key = {{from_key}} AND later.seq > {{from_seq}}
+(SELECT seq FROM behalf_log AS later
+    WHERE later.table_id = e.table_id AND likelihood(later.row_key = {{from_key}}, 0.0) AND later.seq > {{from_seq}}
       AND (later.op < 0 OR {{overwrites}}) ORDER BY seq)
 
 -- name: later_tells_cell

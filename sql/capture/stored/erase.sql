@@ -13,8 +13,8 @@ INSERT INTO {{db}}behalf_erasing
   stay(table_id, row_key, first_seq, last_seq, live) AS (
     SELECT table_id, row_key, first_seq, last_seq, live FROM wanted
     UNION SELECT e.table_id, e.old_key, {{start_of_stay e.table_id e.old_key e.seq}}, coalesce((
-      SELECT min(seq) FROM {{db}}behalf_log INDEXED BY behalf_log_row
-      WHERE table_id = e.table_id AND row_key = e.old_key AND seq > e.seq), e.seq), 0
+      SELECT min(seq) FROM {{db}}behalf_log
+      WHERE table_id = e.table_id AND likelihood(row_key = e.old_key, 0.0) AND seq > e.seq), e.seq), 0
     FROM {{entries_in_stay}} AND +e.part = 0 AND e.old_key IS NOT NULL
   ), entry(seq, live) AS (SELECT e.seq, max(live) FROM {{entries_in_stay}} GROUP BY e.seq
   ), keyed(seq, op, row_key) AS (
@@ -28,8 +28,8 @@ INSERT INTO {{db}}behalf_erasing
     WHERE likelihood(e.seq = entry.seq, 1.0) AND c.table_id = e.table_id AND c.part = e.part AND c.slot > 0
       AND c.treatment = 'record' AND e.seq > c.since AND e.seq <= coalesce(c.until, e.seq)
       AND e.op >= 0 AND {{tells_cell e}} AND (NOT live OR c.until IS NOT NULL OR EXISTS (
-        SELECT 1 FROM {{db}}behalf_log AS later INDEXED BY behalf_log_row
-        WHERE later.table_id = e.table_id AND later.row_key = e.row_key AND later.seq > e.seq
+        SELECT 1 FROM {{db}}behalf_log AS later
+        WHERE later.table_id = e.table_id AND likelihood(later.row_key = e.row_key, 0.0) AND later.seq > e.seq
           AND (later.op < 0 OR later.part = c.part AND later.mask >> c.slot & 1))))
   SELECT 'change', e.seq, sum(1 << bit), {{alias_of e.row_key}}, {{alias_of e.old_key}}
   FROM cell CROSS JOIN {{db}}behalf_log AS e
@@ -39,19 +39,20 @@ INSERT INTO {{db}}behalf_erasing
   WHERE k.table_id = stay.table_id AND k.row_key = stay.row_key AND k.after_seq BETWEEN first_seq - 1 AND last_seq;
 
 -- name: entries_in_stay
-stay CROSS JOIN {{db}}behalf_log AS e INDEXED BY behalf_log_row
-    WHERE e.table_id = stay.table_id AND e.row_key = +stay.row_key AND e.seq BETWEEN first_seq AND last_seq
+stay CROSS JOIN {{db}}behalf_log AS e
+    WHERE e.table_id = stay.table_id AND likelihood(e.row_key = +stay.row_key, 0.0)
+      AND likelihood(e.seq BETWEEN first_seq AND last_seq, 1.0)
 
 -- A stay starts just after the key was last given up. The row's insert would be too late, because an
 -- app's trigger can have an update of the row logged before its insert.
 -- name: start_of_stay(id, key, before)
-coalesce((SELECT seq + 1 FROM {{db}}behalf_log INDEXED BY behalf_log_row
-      WHERE table_id = {{id}} AND row_key = {{key}} AND seq < {{before}} AND op < 0 ORDER BY seq DESC), 0)
+coalesce((SELECT seq + 1 FROM {{db}}behalf_log
+      WHERE table_id = {{id}} AND likelihood(row_key = {{key}}, 0.0) AND seq < {{before}} AND op < 0 ORDER BY seq DESC), 0)
 
 -- What stands in for an erased key. It must say nothing of the key, and be the same in all of the
 -- key's entries.
 -- name: alias_of(key)
-'[null,{"erased":' || (SELECT max(seq) FROM {{db}}behalf_log WHERE table_id = e.table_id AND row_key = {{key}}) || '}]'
+'[null,{"erased":' || (SELECT max(seq) FROM {{db}}behalf_log WHERE table_id = e.table_id AND likelihood(row_key = {{key}}, 0.0)) || '}]'
 
 -- Carries out the plan for changes and kept values, in the name of the newest event.
 -- export: erase_planned_values

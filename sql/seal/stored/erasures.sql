@@ -49,7 +49,7 @@ CREATE TABLE {{schema}}.behalf_pruned (seq INTEGER PRIMARY KEY, cells BIGINT);
 coalesce((SELECT last_seq FROM {{db}}behalf_prunes ORDER BY id DESC), 0)
 
 -- export: erased_cells(seq)
-coalesce((SELECT sum(cells) FROM {{db}}behalf_erased INDEXED BY behalf_erased_subject WHERE kind = 'change' AND subject = {{seq}}), 0)
+coalesce((SELECT sum(cells) FROM {{db}}behalf_erased WHERE kind = 'change' AND likelihood(subject = {{seq}}, 0.0)), 0)
 
 -- export: pruned_cells(seq)
 coalesce((SELECT cells FROM {{db}}behalf_pruned AS pruned WHERE pruned.seq = {{seq}}), 0)
