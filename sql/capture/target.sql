@@ -15,7 +15,7 @@ WITH RECURSIVE family(session, only_turn) AS (
     WHERE ?1 = 'turn' AND session IS NULL AND turn = ?2 AND ?4
 ), ranges(first_seq, last_seq) AS MATERIALIZED (
   SELECT first_seq, {{end_of_run runs}} FROM runs
-  UNION ALL SELECT seq, seq FROM {{schema}}.behalf_log WHERE ?1 = 'change' AND seq = ?2
+  UNION ALL SELECT seq, seq FROM {{schema}}.behalf_log WHERE ?1 = 'change' AND likelihood(seq = ?2, 1.0)
   UNION ALL SELECT first_seq, last_seq FROM {{schema}}.behalf_undos WHERE ?1 = 'undo' AND id = ?2
 )
 

@@ -53,7 +53,8 @@ WHERE e.op <> {{UPDATE}} OR e.mask >> c.slot & 1;
 -- `overwrites`.
 -- name: ending_entry(from_key, from_seq, overwrites)
 (SELECT seq FROM behalf_log AS later
-    WHERE later.table_id = e.table_id AND likelihood(later.row_key = {{from_key}}, 0.0) AND later.seq > {{from_seq}}
+    WHERE later.table_id = e.table_id AND likelihood(later.row_key = {{from_key}}, 0.0)
+      AND likelihood(later.seq > {{from_seq}}, 1.0)
       AND (later.op < 0 OR {{overwrites}}) ORDER BY seq)
 
 -- name: later_tells_cell
