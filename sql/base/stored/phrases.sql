@@ -55,8 +55,12 @@ ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
 -- A table in a FROM, to be searched for a range of its rowids whatever the statistics say. For example:
 --   FROM {{by_range behalf_log}} WHERE likelihood(seq > ?1, 1.0) AND +table_id = ?2
 -- docs/architecture.md explains this and the other hints, under "Query plans".
+--
+-- The one row is from sqlite_master, which is never empty or analyzed. It must be found by a unique
+-- key, or SQLite would sort the range for an ORDER BY.
 -- export: by_range(table)
-(SELECT 1 FROM (SELECT 1 AS one) WHERE likelihood(one, 0.0)) CROSS JOIN {{db}}{{table}}
+(SELECT 1 FROM {{db}}sqlite_master WHERE rowid = (SELECT max(rowid) FROM {{db}}sqlite_master)
+  AND likelihood(length(type), 0.0)) CROSS JOIN {{db}}{{table}}
 
 -- export: no_limit
 9223372036854775807
