@@ -27,11 +27,11 @@ WITH {{unpack_sessions}}, picked_turn AS (
 -- list, since a key can pass from row to row.
 -- name: graph_change
 WITH cell AS (
-  SELECT c.part, c.slot, c.name, h.op, {{old_cell}} AS old_value, {{new_cell}} AS new_value,
+  SELECT row_number() OVER (ORDER BY {{cell_order}}) AS place, c.name, h.op, {{old_cell}} AS old_value, {{new_cell}} AS new_value,
     {{is_masked_cell}} AS masked, {{is_erased_cell}} AS erased
   FROM {{change_at ?1}} AS h {{join_cells}}
 ), line AS MATERIALIZED (
-  SELECT row_number() OVER (ORDER BY part, slot) AS place, op, {{graph_short name}} || ': ' || CASE
+  SELECT place, op, {{graph_short name}} || ': ' || CASE
     WHEN masked OR name IN (
       SELECT name FROM {{schema}}.behalf_columns
         WHERE table_id = ?2 AND until IS NULL AND treatment <> 'record')

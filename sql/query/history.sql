@@ -14,7 +14,7 @@ actor TEXT, cause TEXT, session TEXT, turn TEXT, origin TEXT, who TEXT, masked B
 SELECT h.seq, created_at, h.row_key, h.op, c.name, {{old_cell}}, {{new_cell}},
   actor, cause, session, turn, origin, who, {{is_masked_cell}}, old_row_key, {{is_erased_cell}}
 FROM {{change_at ?1}} AS h {{join_cells}}
-ORDER BY c.part, c.slot
+ORDER BY {{cell_order}}
 
 -- One cell: its key, name and value, whether it is masked, and the seq of its last change or 0.
 -- name: blame_cell

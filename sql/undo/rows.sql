@@ -3,7 +3,7 @@
 
 -- name: cells_of_change
 SELECT c.name, {{old_cell}}, {{new_cell}}, {{is_masked_cell}}
-FROM {{change_at ?1}} AS h {{join_cells}} ORDER BY c.part, c.slot
+FROM {{change_at ?1}} AS h {{join_cells}} ORDER BY {{cell_order}}
 
 -- name: change_is_erased
 SELECT 1 FROM {{change_at ?1}} AS h {{join_cells}} AND {{is_erased_cell}}

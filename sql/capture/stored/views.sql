@@ -74,6 +74,10 @@ CROSS JOIN {{db}}behalf_columns AS c ON c.table_id = e.table_id
 WHERE e.mask >> c.slot & 1  AND e.seq > c.since AND e.seq <= coalesce(c.until, e.seq)
   AND (e.seq > {{horizon}} OR NOT {{pruned_cells e.seq}} >> c.slot & 1)
 
+-- Sorts the cells of a change.
+-- export: cell_order
+c.part, c.slot
+
 -- name: table_of_change
 (SELECT table_id FROM {{db}}behalf_log WHERE seq = h.seq)
 
