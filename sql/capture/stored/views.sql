@@ -66,7 +66,7 @@ WHERE {{is_change e}} AND (e.op >= 0 OR e.seq > {{horizon}})
 (SELECT seq, unix_ms, table_id, row_key, op, part, old_key FROM {{db}}behalf_log WHERE seq = {{wanted_seq}} LIMIT 1)
 
 -- Follows the change `h` in a FROM, and ends in a WHERE. Each cell is then the column `c` of the
--- entry `e`, and the phrases below describe it. The columns' order is `c.part, c.slot`.
+-- entry `e`, and the phrases below describe it.
 -- export: join_cells
 CROSS JOIN {{db}}behalf_log AS e INDEXED BY behalf_log_row ON {{is_entry_of $table_of_change h}}
 CROSS JOIN {{db}}behalf_columns AS c ON c.table_id = e.table_id
