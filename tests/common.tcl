@@ -128,9 +128,10 @@ proc problems {{name db}} {
 }
 
 # The steps of SQLite's virtual machine that a script takes on `db`, the extension's own included.
-proc steps_of {script} {
+# Counting a `stride` of them at a time is quicker.
+proc steps_of {script {stride 1}} {
   set ::steps 0
-  db progress 1 {incr ::steps; expr 0}
+  db progress $stride "incr ::steps $stride; expr 0"
   try {uplevel 1 $script} finally {db progress 0 {}}
   return $::steps
 }
