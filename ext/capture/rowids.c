@@ -74,8 +74,3 @@ void rowids_keep(Call *call, const Tracking *tracking) {
   field_identifier(call, fields, FIELD(table), table->name);
   object_create(call, &(Object){.sql = template_render_stored(call, SQL(rowid_index), fields)});
 }
-
-void rowids_release_column(Call *call, const char *table) {
-  const char *index = query_text(call, SQL(rowid_index_on_column), "tt", table, call->schema);
-  if (index) object_drop(call, "index", index);
-}

@@ -16,8 +16,4 @@ PRIVATE sqlite3_int64 rowids_first_moved(Call *call, const Tracking *tracking,
 /* Ends the doubt. The caller has closed the history of every row that may have moved. */
 PRIVATE void rowids_keep(Call *call, const Tracking *tracking);
 
-/* Drops the index of a table that is no longer tracked, if it would keep a column from being
- * dropped. */
-PRIVATE void rowids_release_column(Call *call, const char *table);
-
 #endif

@@ -2,7 +2,6 @@
 
 #include "capture/capture.h"
 #include "capture/describe.h"
-#include "capture/rowids.h"
 #include "rules/renames.h"
 #include "rules/rules.h"
 #include "schema/install.h"
@@ -165,7 +164,6 @@ static void untrack_function(Call *call, const Args *args) {
     }
     event_record(call, "untrack", query_text(call, SQL(name_of_table), "i", id), NULL);
     capture_stop(call, id);
-    rowids_release_column(call, table->text);
     stopped++;
   }
   sqlite3_result_int(args->context, stopped);

@@ -3,10 +3,6 @@
 -- name: has_rowid_index
 SELECT 1 FROM {{schema}}.sqlite_master WHERE tbl_name = ?1 COLLATE NOCASE AND {{is_rowid_index}}
 
--- name: rowid_index_on_column
-SELECT name FROM {{schema}}.sqlite_master AS stored WHERE tbl_name = ?1 COLLATE NOCASE AND {{is_rowid_index}}
-  AND EXISTS (SELECT 1 FROM pragma_index_info(stored.name, ?2) WHERE cid >= 0)
-
 -- name: next_index_number
 {{next_number $is_rowid_index}}
 
