@@ -12,15 +12,27 @@ static bool compares_with_itself(Token token, const char *column) {
   return false;
 }
 
+static bool is_assigned(Token before, Token after) {
+  return (token_is(before, "SET") || token_is(before, ",")) && token_is(after, "=");
+}
+
 bool trigger_stamps(const char *trigger, const char *column) {
-  Token token = token_first(trigger), event = token;
-  for (; token.length > 0 && !token_is(token, "ON"); token = token_next(token)) event = token;
-  bool has_when = false, guards = false;
-  for (; token.length > 0 && !token_is(token, "BEGIN"); token = token_next(token)) {
-    has_when |= token_is(token, "WHEN");
-    guards |= compares_with_itself(token, column);
+  Token token = token_first(trigger), previous = token;
+  for (; token.length > 0 && !token_is(token, "ON"); token = token_next(token)) previous = token;
+  if (!token_is(previous, "UPDATE")) return false;
+
+  bool in_body = false, has_when = false, guards = false;
+  for (; token.length > 0; previous = token, token = token_next(token)) {
+    in_body |= token_is(token, "BEGIN");
+    has_when |= !in_body && token_is(token, "WHEN");
+    if (!token_names(token, column)) continue;
+    Token next = token_next(token);
+    if (is_assigned(previous, next) || token_is(next, "+")) continue;
+    if (!compares_with_itself(token, column)) return false;
+    guards |= !in_body;
+    token = token_next(token_next(token_next(next)));
   }
-  return token_is(event, "UPDATE") && (!has_when || guards);
+  return !has_when || guards;
 }
 
 /* Whether `token` is the UPDATE or the INTO of a statement that writes to `table`. */

@@ -5,9 +5,10 @@
 
 #include "base/base.h"
 
-/* Whether a trigger that sets `column` does so on an update that leaves the column alone, as one
- * that keeps updated_at does. Its event is then UPDATE with no list of columns, and it has no WHEN,
- * or one that compares the column's old and new values as NEW.column <= OLD.column does. */
+/* Whether a trigger that sets `column` does so on any update, whatever value it finds, as one that
+ * keeps updated_at does. Its event is then UPDATE with no list of columns. It reads the column only
+ * to add to it, or in a comparison like NEW.column <= OLD.column, and any WHEN has that comparison.
+ */
 PRIVATE bool trigger_stamps(const char *trigger, const char *column);
 
 /* Adds to `columns` those of `table` that an UPDATE or an upsert in its body sets. */
