@@ -85,9 +85,11 @@ namespace eval differences {
     variable CORRECTED
     variable rebuilt
     dict with step {}
+    if {[string match {SELECT behalf_undo(*} $sql] && [is_same_conflict $outcome $found]} {return 1}
+    # No other correction turns a result into an error.
+    if {[lindex $found 0] ne "ok"} {return 0}
     if {$rebuilt && [regexp {behalf_(alter|repair|check)} $sql]
         && [regexp {"rows":[1-9]|give the table a primary key} $outcome]} {return 1}
-    if {[string match {SELECT behalf_undo(*} $sql] && [is_same_conflict $outcome $found]} {return 1}
     foreach {reason statement wrong} $CORRECTED {
       if {[regexp $statement $sql] && [regexp $wrong $outcome$found]} {return 1}
     }
@@ -100,7 +102,8 @@ namespace eval differences {
     lassign [lmap rows [list [dict get $step outcome] $found] {
       lsort [lmap row $rows {expr {[regexp {\|'baseline'\|} $row] ? [regsub {^\d+\|} $row {}] : $row}}]
     }] expected found
-    expr {$expected eq $found && ([regexp {behalf_(blame|check) } [dict get $step sql]] || [has_covering_index])}
+    expr {$expected eq $found && ([regexp {behalf_(blame|check) } [dict get $step sql]]
+      || [regexp {\|'baseline'\|} $found] && [has_covering_index])}
   }
 
   # A minted id is random, so only its form is compared.

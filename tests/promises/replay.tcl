@@ -23,6 +23,7 @@ namespace eval replay {
   # leads to it, or nothing if there is none.
   proc play {recording library skipped} {
     variable script {}
+    set ::differences::rebuilt 0
     foreach visit [lrange [dict get $recording visits] $skipped end] {
       incr ::replay::due [llength [dict get $visit steps]]
     }
