@@ -127,9 +127,10 @@ CASE
         WHEN {{only_results m $at_top}} THEN json_object('role', 'user', 'content', json(m.content))
         WHEN json_array_length(m.content) > 0 THEN {{message_with json(m.content)}} END
 
--- A list of objects that would never be guessed to be JSON is so on the writer's word alone.
+-- A list of objects that would never be guessed to be JSON is so on the writer's word alone. A
+-- tool's output can be any list, so there the word is not enough.
 -- name: is_of_another_api
-(SELECT NOT coalesce({{has_marks m}}, 0) FROM {{evidence m m.tool_call_id}})
+m.role <> 'tool' AND (SELECT NOT coalesce({{has_marks m}}, 0) FROM {{evidence m m.tool_call_id}})
           AND (SELECT min(type = 'object') FROM json_each(m.content))
 
 -- name: at_top
