@@ -24,6 +24,11 @@ SELECT behalf_init('{"tasks":true}');
 -- upgrade
 UPDATE behalf_meta SET value = 1 WHERE key = 'format';
 DELETE FROM behalf_meta WHERE key = 'revision';
+PRAGMA writable_schema = ON;
+UPDATE sqlite_master SET sql = rtrim(substr(sql, 1, instr(sql, 'created_by') + instr(sql, 'started_by') - 1),
+    char(9, 10, 32, 44)) || ') WITHOUT ROWID'
+  WHERE name IN ('behalf_sessions', 'behalf_deleted_sessions', 'behalf_turns');
+PRAGMA writable_schema = RESET;
 DROP VIEW behalf_log_cells;
 SELECT behalf_actor('zoe', 'human');
 
