@@ -16,7 +16,8 @@ test-versions-quick: TESTS = -base/build -base/errors -base/limits -schema/upgra
   -scope/attribution -capture/attached -capture/keys \
   -capture/replace -capture/shapes -capture/writes -rules/keep -rules/keep_random -rules/lineage \
   -rules/one_id -rules/rules -conversation/growth -query/asof -query/effects \
-  -query/history -import/property -docs/demo
+  -query/history -query/walks -import/property -import/sealed -import/samples -track/property \
+  -undo/model -docs/demo
 test-versions-quick: export FEW_VARIANTS = 1
 test-versions-quick: export SEEDS = 10
 test-versions-quick: export PLANNER = reversed analyzed
