@@ -1,19 +1,41 @@
 #include "undo/trigger_text.h"
 
-/* Whether `token` starts "column = OLD.column", or another comparison that equal values pass. */
-static bool compares_with_itself(Token token, const char *column) {
-  static const char *const operators[] = {"=", "==", "IS", "<=", ">="};
-  Token sign = token_next(token), dot = token_next(token_next(sign));
-  if (!token_names(token, column) || !token_is(dot, ".") || !token_names(token_next(dot), column))
-    return false;
-  for (size_t i = 0; i < COUNT(operators); i++) {
-    if (token_is(sign, operators[i])) return true;
-  }
-  return false;
+static bool is_any_word(Token token, const char *const *words) {
+  while (*words && !token_is(token, *words)) words++;
+  return *words != NULL;
 }
 
-static bool is_assigned(Token before, Token after) {
-  return (token_is(before, "SET") || token_is(before, ",")) && token_is(after, "=");
+/* If `token` starts "column = OLD.column", or another whole comparison that equal values pass,
+ * moves it to the second name and returns true. */
+static bool skip_guard(Token *token, const char *column) {
+  static const char *const signs[] = {"=", "==", "IS", "<=", ">=", NULL};
+  static const char *const ends[] = {"BEGIN", "AND", "OR", ")", ";", NULL};
+  Token sign = token_next(*token), dot = token_next(token_next(sign)), name = token_next(dot);
+  if (!is_any_word(sign, signs) || !token_is(dot, ".") || !token_names(name, column) ||
+      !is_any_word(token_next(name), ends)) {
+    return false;
+  }
+  *token = name;
+  return true;
+}
+
+/* `token` is the "=" of an assignment. If the value only adds a number to the column, as
+ * coalesce(OLD.column, 0) + 1 does, returns its last token, and otherwise `token`. */
+static Token skip_increment(Token token, const char *column) {
+  static const char *const parts[] = {"OLD",    "NEW", ".", "+", "coalesce",
+                                      "ifnull", "(",   ",", ")", NULL};
+  static const char *const ends[] = {",", "WHERE", ";", NULL};
+  bool adds = false;
+  int depth = 0;
+  for (Token last = token, part = token_next(token); part.length > 0;
+       last = part, part = token_next(part)) {
+    if (depth == 0 && is_any_word(part, ends)) return adds ? last : token;
+    bool is_number = *part.start >= '0' && *part.start <= '9';
+    if (!is_number && !is_any_word(part, parts) && !token_names(part, column)) break;
+    adds |= token_is(part, "+");
+    depth += token_is(part, "(") - token_is(part, ")");
+  }
+  return token;
 }
 
 bool trigger_stamps(const char *trigger, const char *column) {
@@ -21,16 +43,21 @@ bool trigger_stamps(const char *trigger, const char *column) {
   for (; token.length > 0 && !token_is(token, "ON"); token = token_next(token)) previous = token;
   if (!token_is(previous, "UPDATE")) return false;
 
-  bool in_body = false, has_when = false, guards = false;
+  bool in_body = false, in_insert = false, has_when = false, guards = false;
   for (; token.length > 0; previous = token, token = token_next(token)) {
     in_body |= token_is(token, "BEGIN");
     has_when |= !in_body && token_is(token, "WHEN");
-    if (!token_names(token, column)) continue;
+    in_insert = !token_is(token, ";") && !token_is(token, "UPDATE") &&
+                (in_insert || token_is(token, "INSERT"));
+    if (in_insert || !token_names(token, column)) continue;
     Token next = token_next(token);
-    if (is_assigned(previous, next) || token_is(next, "+")) continue;
-    if (!compares_with_itself(token, column)) return false;
-    guards |= !in_body;
-    token = token_next(token_next(token_next(next)));
+    if ((token_is(previous, "SET") || token_is(previous, ",")) && token_is(next, "=")) {
+      token = skip_increment(next, column);
+    } else if (skip_guard(&token, column)) {
+      guards |= !in_body;
+    } else {
+      return false;
+    }
   }
   return !has_when || guards;
 }
