@@ -4,10 +4,9 @@
  * they did for the target. Take one that copies each new message into its thread's `last`, and adds
  * 1 to the thread's `size`. Putting a deleted message back fires it, and changes both cells:
  *
- *   - `size` is one of the target's cells, which the undo has restored, so it is restored once
- * more.
- *   - `last` is not. If nobody has set it since, the thread is to be as it was before the target,
- * so the cell gets back the value that it had.
+ *   - The target changed `size`, so the undo has restored it already, and restores it once more.
+ *   - The target did not change `last`. If nobody else has since, the cell gets back the value
+ *     that it had before the undo.
  *   - If another writer has set either, or the target never changed the thread, nothing says which
  *     value is right. The trigger's is right for a count, and the old one for a copy. So the undo
  *     is refused, by side_effects.c. */

@@ -4,12 +4,15 @@
 
 #include "undo/plan.h"
 
+/* An undo counts here only if it has not been undone in its turn. */
 typedef enum Fate {
   FATE_STANDS,
-  FATE_UNDONE,        /* an undo took it back, and that undo has not been undone in its turn */
-  FATE_UNDOES_LATER,  /* such an undo made it, to take back only changes that came after that first
-                       */
-  FATE_UNDOES_EARLIER /* such an undo made it, and reached further back */
+  /* An undo took the change back. */
+  FATE_UNDONE,
+  /* An undo made the change, and took back only what came after the target's first change. */
+  FATE_UNDOES_LATER,
+  /* An undo made the change, and reached back to the target's first change or beyond. */
+  FATE_UNDOES_EARLIER
 } Fate;
 
 PRIVATE Fate fate_of(Call *call, Plan *plan, sqlite3_int64 seq);

@@ -1,4 +1,5 @@
-/* Finds what the app's triggers did during an undo, and correct.c may not put right. */
+/* Finds what the app's triggers changed or deleted during an undo that is not the undo's to put
+ * back, and the counts that it would leave wrong. correct.c has an example. */
 #include "scope/events.h"
 #include "undo/stages.h"
 #include "undo/trigger_text.h"
