@@ -143,7 +143,7 @@ static void read_triggers(Call *call, UndoTable *table) {
     Names columns = {0};
     trigger_assignments(call, trigger->sql, name, &columns);
     for (const Name *column = columns.first; column; column = column->next) {
-      if (trigger_stamps(trigger->sql, column->text))
+      if (trigger_stamps(trigger->sql, name, column->text))
         names_add(call, &table->stamped, column->text);
     }
   }

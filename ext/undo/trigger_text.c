@@ -19,9 +19,9 @@ static bool skip_guard(Token *token, const char *column) {
   return true;
 }
 
-/* `token` is the "=" of an assignment. If the value only adds a number to the column, as
- * coalesce(OLD.column, 0) + 1 does, returns its last token, and otherwise `token`. */
-static Token skip_increment(Token token, const char *column) {
+/* `token` is the "=" of an assignment. If the value is a sum of numbers and the column, as
+ * coalesce(OLD.column, 0) + 1 is, returns its last token, and otherwise `token`. */
+static Token skip_increment(Token token, const char *table, const char *column) {
   static const char *const parts[] = {"OLD",    "NEW", ".", "+", "coalesce",
                                       "ifnull", "(",   ",", ")", NULL};
   static const char *const ends[] = {",", "WHERE", ";", NULL};
@@ -31,35 +31,13 @@ static Token skip_increment(Token token, const char *column) {
        last = part, part = token_next(part)) {
     if (depth == 0 && is_any_word(part, ends)) return adds ? last : token;
     bool is_number = *part.start >= '0' && *part.start <= '9';
-    if (!is_number && !is_any_word(part, parts) && !token_names(part, column)) break;
+    if (!is_number && !is_any_word(part, parts) && !token_names(part, table) &&
+        !token_names(part, column))
+      break;
     adds |= token_is(part, "+");
     depth += token_is(part, "(") - token_is(part, ")");
   }
   return token;
-}
-
-bool trigger_stamps(const char *trigger, const char *column) {
-  Token token = token_first(trigger), previous = token;
-  for (; token.length > 0 && !token_is(token, "ON"); token = token_next(token)) previous = token;
-  if (!token_is(previous, "UPDATE")) return false;
-
-  bool in_body = false, in_insert = false, has_when = false, guards = false;
-  for (; token.length > 0; previous = token, token = token_next(token)) {
-    in_body |= token_is(token, "BEGIN");
-    has_when |= !in_body && token_is(token, "WHEN");
-    in_insert = !token_is(token, ";") && !token_is(token, "UPDATE") &&
-                (in_insert || token_is(token, "INSERT"));
-    if (in_insert || !token_names(token, column)) continue;
-    Token next = token_next(token);
-    if ((token_is(previous, "SET") || token_is(previous, ",")) && token_is(next, "=")) {
-      token = skip_increment(next, column);
-    } else if (skip_guard(&token, column)) {
-      guards |= !in_body;
-    } else {
-      return false;
-    }
-  }
-  return !has_when || guards;
 }
 
 /* Whether `token` is the UPDATE or the INTO of a statement that writes to `table`. */
@@ -67,6 +45,35 @@ static bool writes_to(Token token, const char *table) {
   Token name = token_next(token);
   if (token_is(name, "OR")) name = token_next(token_next(name));
   return (token_is(token, "UPDATE") || token_is(token, "INTO")) && token_names(name, table);
+}
+
+bool trigger_stamps(const char *trigger, const char *table, const char *column) {
+  static const char *const openers[] = {"WHEN", "WHERE", "AND", "OR", NULL};
+  static const char *const qualifiers[] = {"(", "OLD", "NEW", ".", NULL};
+  Token token = token_first(trigger), previous = token;
+  for (; token.length > 0 && !token_is(token, "ON"); token = token_next(token)) previous = token;
+  if (!token_is(previous, "UPDATE")) return false;
+
+  bool in_body = false, inserts_elsewhere = false, opens_condition = false, has_when = false,
+       guards = false;
+  for (; token.length > 0; previous = token, token = token_next(token)) {
+    in_body |= token_is(token, "BEGIN");
+    has_when |= !in_body && token_is(token, "WHEN");
+    opens_condition =
+        is_any_word(previous, openers) || (opens_condition && is_any_word(previous, qualifiers));
+    if (token_is(token, "INTO")) inserts_elsewhere = !writes_to(token, table);
+    if (token_is(token, ";")) inserts_elsewhere = false;
+    if (inserts_elsewhere || !token_names(token, column)) continue;
+    Token next = token_next(token);
+    if ((token_is(previous, "SET") || token_is(previous, ",")) && token_is(next, "=")) {
+      token = skip_increment(next, table, column);
+    } else if (opens_condition && skip_guard(&token, column)) {
+      guards |= !in_body;
+    } else {
+      return false;
+    }
+  }
+  return !has_when || guards;
 }
 
 void trigger_assignments(Call *call, const char *trigger, const char *table, Names *columns) {
