@@ -63,7 +63,7 @@ void upgrade_from(Call *call, sqlite3_int64 format) {
   query_script(call, template_render(call, call->conn->catalog->rows, NULL));
   if (format == 1) query_script(call, template_render(call, call->conn->catalog->reread, NULL));
   query_run(call, SQL(write_meta), "tb", "format", FORMAT);
-  if (revision_changes_app_tables(call)) call->conn->catalog->mend_tables(call);
+  call->conn->catalog->mend_tables(call);
   revision_store(call);
   call_unwind(call, mark);
 }

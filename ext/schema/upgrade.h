@@ -18,16 +18,13 @@ PRIVATE void upgrade_from(Call *call, sqlite3_int64 format);
  *
  * Rewording one changes no data, so it needs no new format. But behalf_check compares a file's
  * objects with the templates, and must not take an earlier wording for damage. So the file says
- * which revision it has, and this build lists what each revision changed. */
+ * which revision it has, and this build lists what each earlier one stored. */
 
 /* Whether `stored`, the object's text in the file, is the wording that the file's revision had. */
 PRIVATE bool revision_rewords(Call *call, const char *name, const char *stored);
 
 /* Whether the object is one that the file's format did not have. */
 PRIVATE bool revision_adds(Call *call, const char *name);
-
-/* Whether a revision later than the file's changes the triggers on the app's tables. */
-PRIVATE bool revision_changes_app_tables(Call *call);
 
 /* Records that the file's objects are now this build's. The call has begun to write. */
 PRIVATE void revision_store(Call *call);
