@@ -38,6 +38,10 @@ else
   EXT_LDFLAGS = -shared -Wl,-z,nodelete
 endif
 
+# The last release, which the promises and the benchmark are held to.
+RELEASED_COMMIT = ee83cb534055523fd9a9deefcfce16a96cf49fcb
+RELEASED = $(BUILD)/released/$(RELEASED_COMMIT)
+
 # Each has a folder in ext/, sql/ and tests/, and uses only those before it.
 SUBJECTS = base schema scope seal capture rules undo forget track conversation query import
 
@@ -48,7 +52,7 @@ SQL = $(sort $(wildcard sql/*.sql sql/*/*.sql sql/*/*/*.sql))
 OBJECTS = $(SOURCES:ext/%.c=$(BUILD)/obj/%.o) $(BUILD)/obj/templates.o
 
 .PHONY: all demo sql install uninstall test test-tcl test-undo test-clients sanitize sanitize-quick \
-  sanitized-library lint lint-c lint-python bench bench-quick clean
+  sanitized-library lint lint-c lint-python clean
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/$(EXT_NAME)
@@ -151,18 +155,10 @@ lint-c:
 	  $(EXT_CFLAGS) $(CPPFLAGS) -fno-caret-diagnostics \
 	  -Xclang -analyzer-config -Xclang max-nodes=$(TIDY_NODES)
 
-$(BUILD)/venv/lint/installed: tests/bench/requirements.txt
-
 lint-python: $(BUILD)/venv/lint/installed
 	$(LINT_BIN)/ruff check --no-cache .
 	$(LINT_BIN)/ruff format --no-cache --check .
-	$(LINT_BIN)/mypy --strict --cache-dir $(BUILD)/mypy tests/bench
-
-# Only to see that the benchmark still runs.
-bench-quick: BENCH = --rows 1000 --rounds 1
-
-bench bench-quick: all $(BUILD)/venv/bench/installed
-	@PYTHONPATH=tests $(BUILD)/venv/bench/bin/python -m bench --library $(BUILD)/behalf $(BENCH)
+	$(BENCH_PYTHON) -m mypy --strict --cache-dir $(BUILD)/mypy tests/bench
 
 # Each kind of client, and each long run, has its targets beside its tests.
 include $(sort $(wildcard tests/*/*.mk tests/*/*/*.mk))

@@ -1,61 +1,74 @@
-"""Measures the extension's speed, size and memory, and prints Markdown."""
+"""Measures the extension's speed, size and memory, and prints docs/performance.md's tables."""
 
 import argparse
+import os
 import shutil
 import tempfile
-from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
 
-from bench import conversation, imports, lookups, memory, overheads, seals, status, writes
+from bench.meters import Instructions, Meter
 from bench.report import describe_machine
 from bench.settings import Settings
 
-SUBJECTS: dict[str, Callable[[Settings], str]] = {
-    "writes": writes.run,
-    "overheads": overheads.run,
-    "lookups": lookups.run,
-    "memory": memory.run,
-    "status": status.run,
-    "conversation": conversation.run,
-    "seals": seals.run,
-    "imports": imports.run,
-}
+# Each is a module with `run(settings) -> str`. The first four can count instructions.
+COUNTABLE = ("opening", "setup", "writes", "lookups")
+SECTIONS = (*COUNTABLE, "memory", "status", "conversation", "seals", "imports")
 RAM_DISK = Path("/dev/shm")
 MIN_ROWS = 1000
-# The most that any subject has on disk at once, for each of --rows, with room to spare.
+# The most that any section has on disk at once, for each of --rows, with room to spare.
 BYTES_PER_ROW = 25_000
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="make bench BENCH=", description=__doc__)
-    parser.add_argument("subjects", nargs="*", help=f"of {', '.join(SUBJECTS)}; default all")
-    parser.add_argument("--library", default="build/behalf", help="the extension to load")
+    parser.add_argument("sections", nargs="*", help=f"of {', '.join(SECTIONS)}; default all")
+    parser.add_argument("--library", required=True, help="the extension to measure")
+    parser.add_argument("--released", required=True, help="the last release's extension")
     parser.add_argument(
-        "--rows",
-        type=int,
-        default=100_000,
-        help="rows to write (default %(default)s); memory goes to 10 times that, lookups to 100",
+        "--rows", type=int, default=100_000, help="scales every size (default %(default)s)"
     )
     parser.add_argument("--rounds", type=int, default=7, help="repeats (default %(default)s)")
-    arguments = parser.parse_args()
-    for subject in arguments.subjects:
-        if subject not in SUBJECTS:
-            parser.error(f'no subject is named "{subject}"; choose from {", ".join(SUBJECTS)}')
+    parser.add_argument(
+        "--count",
+        type=Path,
+        metavar="FOLDER",
+        help="count instructions, and keep the profiles there",
+    )
+    arguments = parser.parse_intermixed_args()
+    allowed = COUNTABLE if arguments.count else SECTIONS
+    for section in arguments.sections:
+        if section not in allowed:
+            parser.error(f'no section is named "{section}"; choose from {", ".join(allowed)}')
+    arguments.sections = arguments.sections or allowed
     if arguments.rows < MIN_ROWS or arguments.rounds < 1:
         parser.error(f"--rows must be at least {MIN_ROWS}, and --rounds at least 1")
+    if arguments.count and not shutil.which("valgrind"):
+        parser.error("valgrind is not on the PATH; install it")
     return arguments
 
 
 def main() -> None:
     arguments = parse_arguments()
+    if arguments.count and "COUNTING" not in os.environ:
+        Instructions.restart_under_callgrind(arguments.count)
+    meter = Instructions(arguments.count) if arguments.count else Meter()
     in_ram = RAM_DISK.is_dir() and shutil.disk_usage(RAM_DISK).free > arguments.rows * BYTES_PER_ROW
     print(describe_machine(in_ram), flush=True)
-    for subject in arguments.subjects or SUBJECTS:
+    for section in arguments.sections:
         with tempfile.TemporaryDirectory(
             prefix="behalf-bench-", dir=RAM_DISK if in_ram else None
         ) as folder:
-            settings = Settings(arguments.library, Path(folder), arguments.rows, arguments.rounds)
-            print(f"\n## {subject.capitalize()}\n\n{SUBJECTS[subject](settings)}", flush=True)
+            settings = Settings(
+                arguments.library,
+                arguments.released,
+                Path(folder),
+                arguments.rows,
+                arguments.rounds,
+                meter,
+            )
+            report = import_module(f"bench.{section}").run(settings)
+            print(f"\n## {section.capitalize()}\n\n{report}", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,35 @@
-# make bench-instructions  the writes and overheads in instructions, not time; it needs valgrind
+# make bench               every section of docs/performance.md; BENCH='writes --rows 10000' runs less
+# make bench-instructions  opening, setup, writes and lookups in instructions; BENCH=writes runs one.
+#                          It needs valgrind, and leaves each figure's profile in build/profiles
+# make bench-quick         every section on little data, only to see that it still runs
 
-.PHONY: bench-instructions
+.PHONY: bench bench-instructions bench-quick
 
-bench-instructions: all $(BUILD)/venv/bench/installed
-	@PYTHONPATH=tests $(BUILD)/venv/bench/bin/python -m bench.instructions \
-	  --library $(BUILD)/behalf $(BENCH)
+# The Python package's venv has Django, APSW and the Agents SDK. The peers are kept out of it.
+BENCH_PEERS = $(BUILD)/bench/peers
+BENCH_NEEDS = $(BUILD)/venv/clients/python/installed $(BENCH_PEERS)/installed
+BENCH_PYTHON = PYTHONPATH=tests:$(BENCH_PEERS) $(BUILD)/venv/clients/python/bin/python
+# Built with this build's flags. Name another copy of the release's library to skip that.
+BENCH_RELEASED ?= $(RELEASED)/bench/$(EXT_NAME)
+BENCH_RUN = $(BENCH_PYTHON) -m bench --library $(BUILD)/$(EXT_NAME) --released
+
+$(BENCH_PEERS)/installed: tests/bench/requirements.txt $(BUILD)/venv/clients/python/installed
+	rm -rf $(@D)
+	$(BENCH_PYTHON) -m pip install --quiet --disable-pip-version-check --no-deps --target $(@D) -r $<
+	@touch $@
+
+$(RELEASED)/bench/$(EXT_NAME): MAKEOVERRIDES =
+$(RELEASED)/bench/$(EXT_NAME): $(RELEASED)/Makefile
+	$(MAKE) -s -C $(RELEASED) BUILD=bench CC='$(CC)' CFLAGS='$(CFLAGS)' WERROR= all
+
+bench: all $(BENCH_NEEDS) $(BENCH_RELEASED)
+	@$(BENCH_RUN) $(BENCH_RELEASED) $(BENCH)
+
+bench-instructions: all $(BENCH_NEEDS) $(BENCH_RELEASED)
+	@$(BENCH_RUN) $(BENCH_RELEASED) --count $(BUILD)/profiles --rows 10000 --rounds 1 $(BENCH)
+
+# It takes the release as test-promises builds it, which is no fair peer.
+bench-quick: all $(BENCH_NEEDS) $(RELEASED)/build/$(EXT_NAME)
+	@$(BENCH_RUN) $(RELEASED)/build/$(EXT_NAME) --rows 1000 --rounds 1 $(BENCH)
+
+lint-python: $(BENCH_NEEDS)

@@ -1,22 +1,18 @@
-"""Timing, and figures as Markdown."""
+"""Figures as Markdown."""
 
 import os
 import platform
 import re
 import sqlite3
-import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from statistics import median
 
+from bench.meters import Meter
+
 MB = 1_000_000
 
-
-def cpu_seconds(work: Callable[[], object]) -> float:
-    """User and system time, which other processes disturb less than they do the clock."""
-    start = time.process_time()
-    work()
-    return time.process_time() - start
+cpu_seconds = Meter()
 
 
 def ratios(samples: Sequence[float], baselines: Sequence[float]) -> list[float]:
@@ -28,6 +24,10 @@ def with_spread(values: Sequence[float]) -> str:
     """The median, then the least and the greatest where they differ."""
     low, middle, high = (f"{value:.2f}" for value in (min(values), median(values), max(values)))
     return middle if low == high else f"{middle} ({low} to {high})"
+
+
+def megabytes(size: float) -> str:
+    return f"{size / MB:,.1f} MB"
 
 
 def verdict(met: bool) -> str:

@@ -1,105 +1,112 @@
-"""What is done to each contender's file, and the targets for it."""
+"""The writes that are made to each contender's file."""
 
 import random
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from functools import partial
+from typing import cast
 
 from bench import orders
+from bench.compare import Samples, take_turns
 from bench.contenders import Contender
 from bench.orders import Parameters
-from bench.shapes import Shape
+from bench.settings import Settings
+from bench.shapes import UPDATE, Shape, Statement
+
+Job = Callable[[Contender], float]
 
 
-@dataclass(frozen=True)
-class Workload:
-    name: str
-    most: float  # behalf's target, as a multiple of the untracked time
-    lead: float | None = None  # how many times faster than sqlite-history-json it is to be
-    writes: bool = True
+class Workloads:
+    """Each workload is a method that makes its data, outside the timing, and returns a job.
 
+    All the files get the same writes, so `rows` is what each of them holds.
+    """
 
-INSERTS = Workload("batched inserts", most=2.0, lead=2.0)
-UPDATES = Workload("batched single-row updates", most=1.7, lead=2.0)
-BULK = Workload("one bulk UPDATE", most=3.5, lead=2.3)
-COMMITS = Workload("a commit per write", most=1.4, lead=1.5)
-SCOPES = Workload("a commit per write, each in a new scope", most=1.4, lead=1.5)
-# Unchanged, within what timing can tell.
-READS = Workload("reads by key", most=1.1, writes=False)
-SCANS = Workload("a scan", most=1.1, writes=False)
+    def __init__(self, settings: Settings, shape: Shape, files: Sequence[Contender]) -> None:
+        self.settings, self.shape, self.files = settings, shape, files
+        self.batch = settings.rows // 20
+        self.rng = random.Random(1)
+        self.rows: list[dict[str, object]] = []
+        self.raised = 0  # how many rows the bulk UPDATE has passed
+        self.changes = 0
 
+    def measure(self, name: str, make_job: Callable[[], Job]) -> Samples:
+        jobs: list[Job] = []
+        return take_turns(
+            self.settings,
+            name,
+            self.files,
+            lambda file: jobs[-1](file),
+            lambda: jobs.append(make_job()),
+        )
 
-@dataclass(frozen=True)
-class Round:
-    """A share of a workload. Its data is made beforehand, outside the timing."""
+    def verify(self) -> None:
+        for file in self.files:
+            file.verify(self.changes)
 
-    workload: Workload
-    rows: int
-    run: Callable[[Contender], object]
+    def inserts(self) -> Job:
+        rowids = range(len(self.rows) + 1, len(self.rows) + self.batch + 1)
+        rows = [self.shape.new_row(rowid, self.rng) for rowid in rowids]
+        self.rows += rows
+        return self.in_one_batch(self.shape.insert(), [tuple(row.values()) for row in rows])
 
+    def updates(self) -> Job:
+        return self.in_one_batch(UPDATE, self.edit(UPDATE, self.batch))
 
-def insert_batch(rows: Sequence[Parameters], file: Contender) -> None:
-    file.db.execute("BEGIN")
-    file.insert(rows)
-    file.db.execute("COMMIT")
+    def saves(self) -> Job:
+        save = self.shape.save()
+        return self.in_one_batch(save, self.edit(save, self.batch))
 
+    def replaces(self) -> Job:
+        replace = self.shape.insert("REPLACE")
+        return self.in_one_batch(replace, self.edit(replace, self.batch // 2))
 
-def update_batch(updates: Sequence[Parameters], file: Contender) -> None:
-    file.db.execute("BEGIN")
-    file.update(updates)
-    file.db.execute("COMMIT")
+    def bulk_update(self) -> Job:
+        first, self.raised = self.raised, self.raised + self.batch
+        for row in self.rows[first : self.raised]:
+            row["price"] = cast(float, row["price"]) + 1
 
+        def update(file: Contender) -> None:
+            file.begin()
+            file.update_range(first + 1, first + self.batch)
+            file.commit()
 
-def update_range(rowids: range, file: Contender) -> None:
-    file.db.execute("BEGIN")
-    file.update_range(rowids[0], rowids[-1])
-    file.db.execute("COMMIT")
+        return self.job(self.batch, update)
 
+    def commits(self, statement: Statement = UPDATE, new_scopes: bool = False) -> Job:
+        updates = self.edit(statement, self.batch // 5)
+        turns = [orders.new_uuid(self.rng) if new_scopes else None for _ in updates]
 
-def commit_each(updates: Sequence[Parameters], file: Contender) -> None:
-    for update in updates:
-        update_batch([update], file)
+        def commit_each(file: Contender) -> None:
+            for update, turn in zip(updates, turns, strict=True):
+                file.begin(turn)
+                file.write(statement, [update])
+                file.commit()
 
+        return self.job(len(updates), commit_each)
 
-def commit_in_turns(updates: Sequence[Parameters], turns: Sequence[str], file: Contender) -> None:
-    for update, turn in zip(updates, turns, strict=True):
-        file.db.execute("BEGIN")
-        with file.turn(turn):
-            file.update([update])
-        file.db.execute("COMMIT")
+    def edit(self, statement: Statement, count: int) -> list[Parameters]:
+        """Parameters that change the quantity of random rows. UPDATE sets the state too."""
+        rows = self.rng.sample(self.rows, count)
+        for row in rows:
+            row["quantity"] = cast(int, row["quantity"]) + 1
+            if statement is UPDATE:
+                row["state"] = self.rng.choice(orders.STATES)
+        return [tuple(row[name] for name in statement.columns) for row in rows]
 
+    def in_one_batch(self, statement: Statement, rows: Sequence[Parameters]) -> Job:
+        def write(file: Contender) -> None:
+            file.begin()
+            file.write(statement, rows)
+            file.commit()
 
-def read_each(keys: Sequence[object], file: Contender) -> None:
-    for key in keys:
-        file.db.execute("SELECT * FROM orders WHERE id = ?", (key,)).fetchall()
+        return self.job(len(rows), write)
 
+    def job(self, changes: int, write: Callable[[Contender], None]) -> Job:
+        """Its cost is for one change, and includes the checkpoint: every page is paid for."""
+        self.changes += changes
 
-def scan(file: Contender) -> None:
-    file.db.execute("SELECT sum(price) FROM orders").fetchall()
+        def work(file: Contender) -> None:
+            write(file)
+            file.checkpoint()
 
-
-def rounds_of(shape: Shape, rows: int, updates: int, commits: int, count: int) -> Iterator[Round]:
-    """Each workload in `count` rounds, in the order in which they are to run on one file."""
-    rng = random.Random(1)
-    shares = [range(rows * n // count + 1, rows * (n + 1) // count + 1) for n in range(count)]
-    shares = [share for share in shares if share]
-    updates, commits = max(updates // count, 1), max(commits // count, 1)
-    for share in shares:
-        yield Round(INSERTS, len(share), partial(insert_batch, shape.new_rows(share, rng)))
-    for _ in shares:
-        batch = shape.random_updates(updates, rows, rng)
-        yield Round(UPDATES, updates, partial(update_batch, batch))
-    for share in shares:
-        yield Round(BULK, len(share), partial(update_range, share))
-    for _ in shares:
-        batch = shape.random_updates(commits, rows, rng)
-        yield Round(COMMITS, commits, partial(commit_each, batch))
-    for _ in shares:
-        batch = shape.random_updates(commits, rows, rng)
-        turns = [orders.new_uuid(rng) for _ in batch]
-        yield Round(SCOPES, commits, partial(commit_in_turns, batch, turns))
-    for _ in shares:
-        keys = [shape.key(rng.randint(1, rows)) for _ in range(commits)]
-        yield Round(READS, commits, partial(read_each, keys))
-    for _ in shares:
-        yield Round(SCANS, rows, scan)
+        return lambda file: self.settings.meter(partial(work, file)) / changes

@@ -2,20 +2,19 @@
 #                           files in this build; SEEDS and FIRST_SEED choose the programs
 # make test-promises-quick  the seeded sample of that which CI runs
 
-RELEASED_COMMIT = ee83cb534055523fd9a9deefcfce16a96cf49fcb
-RELEASED = $(BUILD)/released/$(RELEASED_COMMIT)
-
 .PHONY: test-promises test-promises-quick
 
-# The release is built by its own Makefile, with no variable from our command line.
-$(RELEASED)/build/$(EXT_NAME): MAKEOVERRIDES =
-$(RELEASED)/build/$(EXT_NAME):
+$(RELEASED)/Makefile:
 	@git cat-file -e '$(RELEASED_COMMIT)^{commit}' 2>/dev/null || { \
 	  echo 'the released commit $(RELEASED_COMMIT) is not in this copy; run' \
 	    '"git fetch --unshallow" in a shallow clone, or else clone the whole repository' >&2; exit 1; }
 	rm -rf $(RELEASED)
 	mkdir -p $(RELEASED)
 	git archive $(RELEASED_COMMIT) Makefile docs ext sql | tar -xmf - -C $(RELEASED)
+
+# The release is built by its own Makefile, with no variable from our command line.
+$(RELEASED)/build/$(EXT_NAME): MAKEOVERRIDES =
+$(RELEASED)/build/$(EXT_NAME): $(RELEASED)/Makefile
 	$(MAKE) -s -C $(RELEASED) BUILD=build CC='$(CC)' CFLAGS=-O1 WERROR= all
 
 $(BUILD)/promises/clock.so: tests/promises/clock.c

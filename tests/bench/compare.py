@@ -1,0 +1,66 @@
+"""Letting contenders take turns, and holding this build to a fraction of the release's cost."""
+
+import gc
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from statistics import mean, median
+from typing import Protocol, TypeVar
+
+from bench.report import ratios, table, verdict, with_spread
+from bench.settings import Settings
+
+
+class Named(Protocol):
+    name: str
+
+
+T = TypeVar("T", bound=Named)
+# A figure for each round, by the contender's name.
+Samples = Mapping[str, Sequence[float]]
+
+
+def take_turns(
+    settings: Settings,
+    name: str,
+    contenders: Sequence[T],
+    job: Callable[[T], float],
+    before_turn: Callable[[], object] = lambda: None,
+) -> Samples:
+    """In each turn, the job gives its cost for one contender after another.
+
+    Another goes first in each turn, and a round is the mean of neighbouring turns, so that a busy
+    moment on the machine falls on all alike.
+    """
+    costs: dict[str, list[float]] = {each.name: [] for each in contenders}
+    for turn in range(settings.turns):
+        before_turn()
+        first = turn % len(contenders)
+        gc.disable()
+        for each in (*contenders[first:], *contenders[:first]):
+            costs[each.name].append(job(each))
+            settings.meter.keep_profile(f"{name} {each.name}")
+        gc.enable()
+    size = settings.turns // settings.rounds
+    return {
+        who: [mean(figures[start : start + size]) for start in range(0, len(figures), size)]
+        for who, figures in costs.items()
+    }
+
+
+def at_most(figures: Sequence[float], limit: float) -> list[str]:
+    """The cells for a figure, its target, and whether that holds to the two decimals shown."""
+    met = round(median(figures), 2) <= limit
+    holds = "in some rounds" if not met and min(figures) <= limit else verdict(met)
+    return [with_spread(figures), f"{limit}", holds]
+
+
+def beside_release(
+    name: str, samples: Samples, limit: float, show: Callable[[float], str], ours: str = "behalf"
+) -> list[str]:
+    costs = samples["release"], samples[ours]
+    medians = (show(median(each)) for each in costs)
+    return [name, *medians, *at_most(ratios(samples[ours], samples["release"]), limit)]
+
+
+def targets_table(lines: Iterable[Sequence[str]]) -> str:
+    """For lines from `beside_release`."""
+    return table(["Work", "Release", "This build", "Fraction", "At most", "Holds"], lines)
