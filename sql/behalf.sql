@@ -23,7 +23,6 @@ CREATE TABLE {{schema}}.behalf_nothing (
 {{compare_schema}}
 {{notes_schema}}
 {{history_views}}
-{{cells_schema}}
 {{messages_schema}}
 {{announce_schema}}
 {{path_schema}}

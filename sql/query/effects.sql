@@ -5,4 +5,6 @@ seq BIGINT, created_at TIMESTAMP, table_name TEXT COLLATE NOCASE, row_key, op TE
 session TEXT, turn TEXT, origin TEXT, who TEXT, old_row_key, created_unix BIGINT, undoes TEXT
 
 -- name: effect
-SELECT * FROM {{change_at ?1}}
+SELECT seq, created_at, table_name, row_key, op, actor, cause, session, turn, origin, who, old_row_key,
+  created_unix, undoes
+FROM {{change_at ?1}}

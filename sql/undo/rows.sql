@@ -29,11 +29,11 @@ WHERE last_seq >= ?1 ORDER BY last_seq LIMIT 1
 -- The change ?1 deleted a row of table ?3. This gives a result if, after the change ?2, the row
 -- under that key has other values than the deleted one had.
 -- name: key_has_another_row
-SELECT 1 FROM {{schema}}.behalf_cells AS gone WHERE gone.seq = ?1 AND gone.old_value IS NOT (
-  SELECT value FROM {{schema}}.behalf_log_cells AS c
-  WHERE c.table_id = ?3 AND c.row_key = gone.row_key AND c.column_name = gone.column_name
-    AND c.is_recorded AND {{change_of c.seq}} <= ?2
-  ORDER BY c.seq DESC)
+SELECT 1 FROM {{schema}}.behalf_cells AS gone
+WHERE gone.seq = ?1 AND gone.old_value IS NOT {{last_value_of ?3 gone.row_key gone.column_name $was_recorded_by}}
+
+-- name: was_recorded_by
+{{is_recorded_cell}} AND {{change_of e.seq}} <= ?2
 
 -- The updates and deletes after seq ?1, of rows that were there by then.
 -- name: changes_to_older_rows
@@ -104,12 +104,11 @@ FROM {{schema}}.{{live_table}} CROSS JOIN {{schema}}.{{other}} AS child
 WHERE {{has_given_key}}{{#pairs}} AND live.{{to}} = child.{{from}}{{/}}{{#to_self}}
   AND NOT ({{same_key live child}}){{/}}
 {{#other_tracked}}
-  AND NOT ({{#pairs| AND }}+child.{{from}} IS (
-    SELECT value FROM {{schema}}.behalf_log_cells AS cell
-    WHERE cell.table_id = {{other_id}} AND likelihood(cell.row_key = {{child_key}}, 0.0) AND cell.seq < ?2
-      AND cell.column_name = {{from_text}} AND cell.until IS NULL
-    ORDER BY cell.seq DESC LIMIT 1){{/}})
+  AND NOT ({{#pairs| AND }}+child.{{from}} IS {{last_value_of $other_id $child_key $from_text $was_before}}{{/}})
 {{/}}
+
+-- name: was_before
+e.seq < ?2 AND c.until IS NULL
 
 -- Gives a result if the row ?1 refers to a parent that is missing. Where foreign keys are off, it
 -- may have been an orphan all along, so it counts only if the parent was there before seq ?2.

@@ -29,7 +29,7 @@ UPDATE sqlite_master SET sql = rtrim(substr(sql, 1, instr(sql, 'created_by') + i
     char(9, 10, 32, 44)) || ') WITHOUT ROWID'
   WHERE name IN ('behalf_sessions', 'behalf_deleted_sessions', 'behalf_turns');
 PRAGMA writable_schema = RESET;
-DROP VIEW behalf_log_cells;
+DROP VIEW behalf_new_time;
 SELECT behalf_actor('zoe', 'human');
 
 -- actor

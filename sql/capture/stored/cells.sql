@@ -1,53 +1,57 @@
 -- Reading cells out of the log's entries. Other subjects read behalf_cells, which has the changed
--- cells with their old values and their attribution, or behalf_log_cells, which is quicker.
+-- cells with their old values and their attribution, or use the phrases here, which are quicker. In
+-- those, `c` is a row of behalf_columns and `e` an entry of its table.
 
--- The value of column `c` in an entry. A key of one column is not stored twice: its slot is 0.
--- name: slot_value(entry)
-CASE c.slot WHEN 0 THEN CASE WHEN {{entry}}.op >= 0 AND NOT {{stands_for_null $entry}}
-  THEN {{entry}}.row_key END
-      WHEN 1 THEN {{entry}}.v1 WHEN 2 THEN {{entry}}.v2 WHEN 3 THEN {{entry}}.v3 WHEN 4 THEN {{entry}}.v4
-      WHEN 5 THEN {{entry}}.v5 WHEN 6 THEN {{entry}}.v6 WHEN 7 THEN {{entry}}.v7 WHEN 8 THEN {{entry}}.v8
-      WHEN 9 THEN {{entry}}.v9 WHEN 10 THEN {{entry}}.v10 WHEN 11 THEN {{entry}}.v11
-        WHEN 12 THEN {{entry}}.v12
-      WHEN 13 THEN {{entry}}.v13 WHEN 14 THEN {{entry}}.v14 WHEN 15 THEN {{entry}}.v15
-        WHEN 16 THEN {{entry}}.v16 END
+-- The value of column `c` in an entry. A key of one column is not stored twice: its slot is 0. It is
+-- NULL for a masked column, and where the entry deletes the row or takes it to another key.
+-- export: slot_value(entry)
+{{value_in $entry $entry.}}
+
+-- The same in fewer bytes, where no nearer table than `entry` has slots.
+-- name: cell_value(entry)
+{{value_in $entry $nothing}}
+
+-- name: value_in(entry, of)
+CASE c.slot WHEN 0 THEN CASE WHEN {{entry}}.op >= 0 AND NOT {{stands_for_null $entry}} THEN {{entry}}.row_key END
+WHEN 1 THEN {{of}}v1 WHEN 2 THEN {{of}}v2 WHEN 3 THEN {{of}}v3 WHEN 4 THEN {{of}}v4
+WHEN 5 THEN {{of}}v5 WHEN 6 THEN {{of}}v6 WHEN 7 THEN {{of}}v7 WHEN 8 THEN {{of}}v8
+WHEN 9 THEN {{of}}v9 WHEN 10 THEN {{of}}v10 WHEN 11 THEN {{of}}v11 WHEN 12 THEN {{of}}v12
+WHEN 13 THEN {{of}}v13 WHEN 14 THEN {{of}}v14 WHEN 15 THEN {{of}}v15 WHEN 16 THEN {{of}}v16 END
 
 -- Whether the key is NULL, or was erased.
 -- name: stands_for_null(entry)
 (typeof({{entry}}.row_key) = 'text'
-  AND ({{entry}}.row_key GLOB {{null_key_pattern}} OR {{entry}}.row_key GLOB {{alias_pattern}}))
+AND ({{entry}}.row_key GLOB {{null_key_pattern}} OR {{entry}}.row_key GLOB {{alias_pattern}}))
 
 -- name: null_key_pattern
 '[[]null,{"rowid":*}]'
 
 -- Whether an entry says what column `c` held after it.
--- name: tells_cell(entry)
+-- export: tells_cell(entry)
 ({{entry}}.op < 0 OR {{entry}}.part = c.part AND ({{entry}}.op > 0 OR {{entry}}.mask >> c.slot & 1))
 
--- One row for each entry and each column whose value it tells. `value` is NULL for a masked column,
--- and where `op` is below zero, for then the entry deletes the row or takes it to another key.
--- `part`, `slot`, `since` and `until` are those of behalf_columns.
---   changed      the entry gave the cell a new value, and did not merely repeat it
---   is_recorded  the entry was logged while the table had the column, and no prune took the cell
---   is_latest    no later entry under this key tells the cell's value
---   ended_by     the next entry under this key that changes the cell or takes the row away
--- export: cells_schema
-CREATE VIEW {{schema}}.behalf_log_cells AS
-SELECT e.seq, e.unix_ms, e.table_id, e.row_key, e.op, e.old_key AS old_row_key, c.name AS column_name,
-  c.part, c.slot, c.since, c.until, {{slot_value e}} AS value,
-  {{typed}} e.mask >> c.slot & 1 {{as_bigint}} AS changed,
-  {{typed}} e.seq > c.since AND e.seq <= coalesce(c.until, e.seq)
-    AND (e.seq > {{horizon}} OR NOT {{pruned_cells e.seq}} >> c.slot & 1) {{as_bigint}} AS is_recorded,
-  {{typed}} {{ending_entry e.row_key e.seq $later_tells_cell}} IS NULL {{as_bigint}} AS is_latest,
-  {{typed}} {{ending_entry e.row_key e.seq $changes_cell}} {{as_bigint}} AS ended_by
-FROM behalf_log AS e CROSS JOIN behalf_columns AS c ON c.table_id = e.table_id
-  AND c.part BETWEEN iif(e.op < 0, 0, e.part) AND iif(e.op < 0, 2147483647, e.part)
-WHERE e.op <> {{UPDATE}} OR e.mask >> c.slot & 1;
+-- Whether `e` was logged while the table had the column, and no prune took the cell.
+-- export: is_recorded_cell
+e.seq > c.since AND e.seq <= coalesce(c.until, e.seq)
+AND (e.seq > {{horizon}} OR NOT {{pruned_cells e.seq}} >> c.slot & 1)
 
--- Whether a row of behalf_log_cells is of the column that a row of behalf_columns describes.
--- export: is_of_column(cell, column)
-{{cell}}.table_id = {{column}}.table_id AND {{cell}}.part = {{column}}.part
-    AND {{cell}}.slot = {{column}}.slot AND {{cell}}.since = {{column}}.since
+-- Whether `e` gave the cell a new value, or brought it to another key.
+-- export: starts_cell
+e.op >= 0 AND e.part = c.part AND (e.mask >> c.slot & 1 OR e.old_key IS NOT NULL)
+
+-- The next entry under the key of `e` that changes the cell or takes the row away.
+-- export: end_of_cell
+{{ending_entry e.row_key e.seq $changes_cell}}
+
+-- Whether no later entry under that key tells the cell's value.
+-- export: is_latest_cell
+{{ending_entry e.row_key e.seq $later_tells_cell}} IS NULL
+
+-- The last value that the column `column_name` of a row had in an entry that meets the `condition`.
+-- export: last_value_of(id, key, column_name, condition)
+(SELECT {{cell_value e}} FROM {{schema}}.behalf_log AS e INDEXED BY behalf_log_row
+  CROSS JOIN {{schema}}.behalf_columns AS c ON c.table_id = e.table_id AND c.name = {{column_name}}
+  WHERE e.table_id = {{id}} AND e.row_key = {{key}} AND {{tells_cell e}} AND {{condition}} ORDER BY e.seq DESC)
 
 -- The first entry under a key of `e`'s table, after `from_seq`, that takes the row away or
 -- `overwrites`.

@@ -43,26 +43,25 @@ JOIN behalf_tables AS t ON t.name = r.table_name
 JOIN behalf_columns AS c ON c.table_id = t.id AND c.name = role.name
 WHERE role.role = 'status';
 
--- A row's creation is its first transition, from NULL.
+-- A row's creation is its first transition, from NULL. The + leaves the choice of a plan to
+-- behalf_changes, and the first test passes over the changes of other tables before their cells.
 CREATE VIEW {{schema}}.behalf_transitions AS
-SELECT seq, created_at, cell.table_name, row_key,
+SELECT seq, created_at, table_name, row_key,
   {{typed}} old_value {{as_text}} AS from_status,
   {{typed}} new_value {{as_text}} AS to_status,
   actor, cause, session, turn, origin, who, created_unix
-FROM behalf_rule_columns AS role
-CROSS JOIN behalf_rules AS r ON r.id = role.rule
-CROSS JOIN behalf_cells AS cell ON cell.table_name = r.table_name AND cell.column_name = role.name
-WHERE role.role = 'status' AND (op = 'update' OR new_value IS NOT NULL);
+FROM behalf_cells WHERE +table_name IN (SELECT table_name FROM behalf_status_columns)
+  AND (+table_name, +column_name) IN (SELECT table_name, name FROM behalf_status_columns)
+  AND (op = 'update' OR new_value IS NOT NULL);
 
 -- One row for each stay in a status. It ends with the next transition, or when the row is deleted or
 -- changes its key; until then `left_at` is NULL, and `seconds` grows.
 CREATE VIEW {{schema}}.behalf_time_in_status AS
-SELECT c.table_name, cell.row_key,
-  {{typed}} cell.value {{as_text}} AS status,
-  {{time_of cell}} AS entered_at,
+SELECT table_name, e.row_key,
+  {{typed}} {{slot_value e}} {{as_text}} AS status,
+  {{time_of e}} AS entered_at,
   {{time_of next}} AS left_at,
-  {{typed}} (coalesce(next.unix_ms, {{now}}) - cell.unix_ms) / 1000.0 {{as_real}} AS seconds
+  {{typed}} (coalesce(next.unix_ms, {{now}}) - e.unix_ms) / 1000.0 {{as_real}} AS seconds
 FROM behalf_status_columns AS c
-CROSS JOIN behalf_log_cells AS cell ON {{is_of_column cell c}} AND cell.op >= 0
-  AND (cell.changed OR cell.old_row_key IS NOT NULL) AND cell.is_recorded
-LEFT JOIN behalf_log AS next ON likelihood(next.seq = cell.ended_by, 1.0);
+CROSS JOIN behalf_log AS e ON e.table_id = c.table_id AND {{starts_cell}} AND {{is_recorded_cell}}
+LEFT JOIN behalf_log AS next ON likelihood(next.seq = {{end_of_cell}}, 1.0);

@@ -49,9 +49,9 @@ BEGIN
   SELECT RAISE(ABORT, 'behalf: this status is protected, and cannot be deleted or renamed; change its label')
   WHERE OLD.protected;
   SELECT RAISE(ABORT, 'behalf: this status is in use, and cannot be deleted or renamed; move its rows first')
-  FROM behalf_status_columns AS c CROSS JOIN behalf_log_cells AS cell
-  WHERE c.statuses = OLD.rule AND c.until IS NULL AND {{is_of_column cell c}}
-    AND CAST(cell.value AS TEXT) = CAST(OLD.name AS TEXT) AND cell.is_latest;
+  FROM behalf_status_columns AS c CROSS JOIN behalf_log AS e
+  WHERE c.statuses = OLD.rule AND c.until IS NULL AND e.table_id = c.table_id AND {{tells_cell e}}
+    AND CAST({{new_cell}} AS TEXT) = CAST(OLD.name AS TEXT) AND {{is_latest_cell}};
   {{status_event delete OLD}}
 END;
 
