@@ -13,6 +13,7 @@ CREATE TABLE {{schema}}.behalf_nothing (
   a_timestamp TIMESTAMP
 ) WITHOUT ROWID;
 {{time_schema}}
+{{labels_schema}}
 {{actors_schema}}
 {{scope_schema}}
 {{events_schema}}

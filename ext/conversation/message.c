@@ -64,6 +64,7 @@ static void close_calls_function(Call *call, const Args *args) {
   const char *session = required_text(call, arg_value(args, 0), "the session");
   const char *id = args->count > 1 ? required_text(call, args->values[1], "the call's id") : NULL;
   begin_write_in_session(call, session);
+  query_run(call, SQL(note_first_open_call), "t", session);
   sqlite3_int64 open = query_int(call, SQL(count_open_calls), "tt", session, id);
   sqlite3_result_int64(args->context, open);
   if (open) query_run(call, SQL(close_calls), "tt", session, id);

@@ -13,6 +13,7 @@ static void relink_session(Importer *importer, const char *session) {
     query_run(call, SQL(find_fork_point), "t", session);
   }
   query_run(call, SQL(settle_earlier_turns), "t", session);
+  query_run(call, SQL(rewind_head), "t", session);
   query_run(call, SQL(clear_inherited), "t", session);
   query_run(call, SQL(inherit), "ti", session, importer->clock);
 }

@@ -79,8 +79,9 @@ static void store_message(const Store *store, Message *message) {
   message->seq = ++store->importer->clock;
   query_run(store->call, SQL(extend_message), "iiksk", old_seq, message->seq, format_of(message),
             message->content.text, message->status);
-  store_tool_blocks(store, message,
-                    claim_is(claim, SHARED) ? claim->owner->session : store->session);
+  const char *owner = claim_is(claim, SHARED) ? claim->owner->session : store->session;
+  store_tool_blocks(store, message, owner);
+  query_run(store->call, SQL(rewind_head), "k", owner);
 }
 
 static void store_turns(const Store *store, const Session *session) {

@@ -11,6 +11,7 @@ static const struct {
     {2, SQL(step_1)},
     {2, SQL(step_2)},
     {2, SQL(step_3)},
+    {2, SQL(step_4)},
 };
 
 static void run_upgrade_step(Call *call, size_t index) {

@@ -31,6 +31,9 @@ VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 -- name: find_request
 SELECT session FROM {{schema}}.behalf_requests WHERE id = ?1
 
+-- name: note_first_open_call
+UPDATE {{schema}}.behalf_heads SET {{first_open_call ?1}} WHERE session = ?1 AND open_from
+
 -- name: count_open_calls
 SELECT count(*) FROM {{schema}}.behalf_open_calls WHERE session = ?1 AND id = coalesce(?2, id)
 

@@ -5,19 +5,29 @@
 position BIGINT, id TEXT, turn TEXT, role TEXT, sender TEXT, content TEXT, format TEXT, status TEXT,
 tool_call_id TEXT, created_at TIMESTAMP
 
+-- `seen` and `previous` of stored/path.sql, for a file of any format.
+-- name: visible(message_id, bound, session_id)
+{{seen_if $message_id $bound $session_id $is_found_inherited}}
+
+-- name: is_found_inherited
+{{is_inherited $session_id}}
+
+-- name: visible_before(m, session_id)
+{{visible $m.after $bound_of_m $session_id}}
+
 -- Session ?1, or its last ?2 messages. `floor` is the position to walk back to; each tool result
 -- lowers it to its call, and an item that would come first lowers it to its reasoning. A step must go
 -- down by one, so a cycle ends the walk early.
 -- name: transcript_walk
 WITH RECURSIVE walk(seq, position, floor) AS (
   SELECT m.seq, m.position, {{lowered $lowest_wanted}}
-  FROM {{schema}}.behalf_heads AS head LEFT JOIN {{schema}}.behalf_feed AS m ON m.seq = {{tip_seq ?1}}
+  FROM {{schema}}.behalf_heads AS head LEFT JOIN {{schema}}.behalf_feed AS m ON m.seq = {{visible head.message coalesce(head.pin,$infinity) ?1}}
   WHERE head.session = ?1 AND head.message IS NOT NULL AND CAST(?2 AS INTEGER) IS NOT 0
   UNION ALL
   SELECT m.seq, m.position, {{lowered floor}}
   FROM walk CROSS JOIN {{schema}}.behalf_feed AS step CROSS JOIN {{schema}}.behalf_feed AS m
   WHERE step.seq = walk.seq AND walk.position > floor
-    AND m.seq = {{previous step ?1 $no_limit}} AND m.position = walk.position - 1
+    AND m.seq = {{visible_before step ?1}} AND m.position = walk.position - 1
 ), reached AS MATERIALIZED (SELECT * FROM walk)
 
 -- name: lowered(floor)
@@ -29,7 +39,7 @@ CASE WHEN {{floor}} = 1 THEN 1 ELSE min({{floor}}, {{earliest_call m ?1}},
 -- name: reasoning_before(m, session_id)
 (WITH RECURSIVE run(seq) AS (
       SELECT {{m}}.seq UNION
-      SELECT {{previous item $session_id $no_limit}} FROM run CROSS JOIN {{db}}behalf_feed AS item
+      SELECT {{visible_before item $session_id}} FROM run CROSS JOIN {{db}}behalf_feed AS item
       WHERE item.seq = run.seq AND {{item_type item}} <> 'reasoning')
     SELECT item.position FROM run CROSS JOIN {{db}}behalf_feed AS item
     WHERE item.seq = run.seq AND {{item_type item}} = 'reasoning')
@@ -179,15 +189,18 @@ CASE m.status WHEN 'erased' THEN '"(erased)"' ELSE {{interruption}} END
 -- name: in_order
 (ORDER BY ordinal ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)
 
+-- name: visible_at_end_of_run
+{{visible run.message coalesce(run.pin,r.as_of) r.session}}
+
 -- name: carried_messages
 WITH RECURSIVE walk(seq, position, place, remaining, session, as_of, wanted) AS (
   SELECT last.seq, last.position, run.position, run.length - 1, r.session, r.as_of, run.message
-  FROM {{runs_of_requests}} WHERE r.id = ?1
+  FROM {{runs_of_requests $visible_at_end_of_run}} WHERE r.id = ?1
   UNION ALL
   SELECT m.seq, m.position, place - 1, remaining - 1, walk.session, as_of, step.after
   FROM walk CROSS JOIN {{schema}}.behalf_feed AS step
   LEFT JOIN {{schema}}.behalf_feed AS m
-    ON m.seq = {{previous step walk.session walk.as_of}} AND m.position = walk.position - 1
+    ON m.seq = {{visible step.after min(walk.as_of,$bound_of_step) walk.session}} AND m.position = walk.position - 1
   WHERE step.seq = walk.seq AND remaining > 0
 )
 SELECT place, {{transcript_fields}},
@@ -219,16 +232,14 @@ CASE WHEN m.format = 'json' AND json_valid(m.content) THEN (
 -- name: earliest_call(m, session_id)
 coalesce((
     SELECT min((SELECT position FROM ({{walk_to_call $m $session_id}})))
-    FROM {{db}}behalf_tool_blocks AS b WHERE b.seq = {{m}}.seq AND b.is_result AND EXISTS (
-      SELECT 1 FROM {{db}}behalf_tool_blocks
-      WHERE session IN {{sessions_in_sight $session_id}} AND call_id = b.call_id
-        AND is_result = 0)), {{m}}.position)
+    FROM {{db}}behalf_tool_blocks AS b WHERE b.seq = {{m}}.seq AND b.is_result AND ({{is_called_in $m.session}} OR EXISTS (
+      {{lineage $session_id}} SELECT 1 FROM lineage WHERE {{is_called_in origin}}))), {{m}}.position)
 
 -- The announcement that makes the call which the block `b` of announcement `m` answers.
 -- name: walk_to_call(m, session_id)
 WITH RECURSIVE back(seq) AS (
         SELECT {{m}}.seq UNION
-        SELECT {{previous passed $session_id $no_limit}} FROM back CROSS JOIN {{db}}behalf_feed AS passed
+        SELECT {{visible_before passed $session_id}} FROM back CROSS JOIN {{db}}behalf_feed AS passed
         WHERE passed.seq = back.seq AND NOT {{makes_call passed}})
       SELECT caller.seq, caller.position FROM back CROSS JOIN {{db}}behalf_feed AS caller
       WHERE caller.seq = back.seq AND {{makes_call caller}}
@@ -237,5 +248,5 @@ WITH RECURSIVE back(seq) AS (
 EXISTS (SELECT 1 FROM {{db}}behalf_tool_blocks
   WHERE seq = {{entry}}.seq AND call_id = b.call_id AND NOT is_result)
 
--- name: sessions_in_sight(session_id)
-(SELECT {{session_id}} UNION ALL SELECT origin FROM {{db}}behalf_inherits WHERE session = {{session_id}})
+-- name: is_called_in(session_id)
+EXISTS (SELECT 1 FROM {{db}}behalf_tool_blocks WHERE session = {{session_id}} AND call_id = b.call_id AND is_result = 0)

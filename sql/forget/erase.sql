@@ -87,7 +87,9 @@ id IN {{family}}
 s.id IN (
   SELECT quoting.id FROM {{schema}}.behalf_feed AS m CROSS JOIN {{schema}}.behalf_sessions AS quoting
   WHERE m.seq IN {{planned message}} AND quoting.id IN (
-      SELECT m.session UNION ALL SELECT session FROM {{schema}}.behalf_inherits INDEXED BY behalf_inherits_origin WHERE origin = m.session)
+      WITH RECURSIVE heirs(id) AS (SELECT m.session
+        UNION SELECT session FROM heirs CROSS JOIN {{schema}}.behalf_inherits INDEXED BY behalf_inherits_origin WHERE origin = id)
+      SELECT id FROM heirs)
     AND (instr(m.content, nullif(rtrim(quoting.title, '. ' || char(8230)), ''))
       OR instr(quoting.title, nullif(m.content, ''))))
 

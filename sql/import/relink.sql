@@ -39,8 +39,8 @@ WHERE session = ?1 AND {{is_foreign behalf_turns t.parent}}
 
 -- name: drop_emptied_turns
 DELETE FROM {{schema}}.behalf_turns AS t WHERE session = ?1 AND prompt IS NOT NULL
-  AND NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_feed INDEXED BY behalf_feed_session WHERE session = ?1 AND turn = t.id)
-  AND NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_requests WHERE session = ?1 AND turn = t.id)
+  AND NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_feed INDEXED BY behalf_feed_turn WHERE session = ?1 AND turn = t.id)
+  AND NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_requests INDEXED BY behalf_requests_turn WHERE session = ?1 AND turn = t.id)
   AND NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_turns WHERE parent = t.id)
 
 -- name: renumber_turns
@@ -76,20 +76,27 @@ WHERE s.id = ?1 AND named.id = ?1 AND NOT {{is_ancestor ?1 back.session}}
 -- name: clear_inherited
 DELETE FROM {{schema}}.behalf_inherits WHERE session = ?1
 
--- ?2 is the feed's clock.
+-- ?2 is the feed's clock. A session that ?1 inherits from through another needs no row, unless one of
+-- its messages was announced again, and so may look different to the two heirs.
 -- name: inherit
-WITH RECURSIVE up(id) AS (
-  {{branch_ends}}
-  UNION SELECT m.after FROM up CROSS JOIN {{schema}}.behalf_feed AS m INDEXED BY behalf_feed_id WHERE m.id = up.id)
+WITH RECURSIVE up(id, heir) AS (
+  SELECT *, ?1 FROM ({{branch_ends}})
+  UNION SELECT m.after, m.session FROM up CROSS JOIN {{schema}}.behalf_feed AS m INDEXED BY behalf_feed_id WHERE m.id = up.id)
 INSERT INTO {{schema}}.behalf_inherits
 SELECT DISTINCT ?1, m.session, ?2 FROM up CROSS JOIN {{schema}}.behalf_feed AS m INDEXED BY behalf_feed_id
-WHERE m.id = up.id AND m.session <> ?1
+WHERE m.id = up.id AND m.session <> ?1 AND (m.seq <> m.first_seq OR m.session <> heir
+  AND NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_inherits WHERE session = heir AND origin = m.session))
+
+-- name: rewind_head
+UPDATE {{schema}}.behalf_heads SET {{rewinding}} WHERE session = ?1
 
 -- The sessions in the JSON array ?1, and all the sessions that inherit messages from them.
 -- name: with_inheritors
+WITH RECURSIVE heirs(id) AS (
+  SELECT value FROM json_each(?1)
+  UNION SELECT session FROM heirs CROSS JOIN {{schema}}.behalf_inherits INDEXED BY behalf_inherits_origin WHERE origin = id)
 SELECT json_group_array(id) FROM (
-  SELECT value AS id FROM json_each(?1)
-  UNION SELECT session FROM {{schema}}.behalf_inherits WHERE origin IN (SELECT value FROM json_each(?1)))
+  SELECT value AS id FROM json_each(?1) UNION SELECT id FROM heirs WHERE id IN (SELECT id FROM {{schema}}.behalf_sessions))
 
 -- name: messages_of_sessions
 SELECT id FROM {{schema}}.behalf_feed INDEXED BY behalf_feed_session

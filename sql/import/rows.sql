@@ -146,4 +146,4 @@ WHERE session = ?1 AND (?4 OR coalesce(
   (SELECT created_at FROM {{schema}}.behalf_feed INDEXED BY behalf_feed_id WHERE id = message) <= {{file_time ?3}}, 1))
 
 -- name: hold_imported
-UPDATE {{schema}}.behalf_heads SET held = ?2 WHERE session = ?1
+UPDATE {{schema}}.behalf_heads SET held = ?2, {{rewinding}} WHERE session = ?1

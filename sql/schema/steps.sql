@@ -21,3 +21,11 @@ ALTER TABLE {{schema}}.behalf_turns ADD COLUMN settled_for TEXT;
 -- To format 2: the file shows when a dump has renumbered the rows of a table with no key.
 -- name: step_3
 CREATE TABLE IF NOT EXISTS {{schema}}.behalf_rowids (table_id BIGINT UNIQUE);
+
+-- To format 2: a session's head says whether its tip was rewound, and where its open calls begin. One
+-- trigger now settles a turn, and one converts times.
+-- name: step_4
+ALTER TABLE {{schema}}.behalf_heads ADD COLUMN rewound BIGINT NOT NULL DEFAULT 1;
+ALTER TABLE {{schema}}.behalf_heads ADD COLUMN open_from BIGINT DEFAULT 1;
+DROP TRIGGER IF EXISTS {{schema}}.behalf_turns_hold;
+CREATE TABLE IF NOT EXISTS {{schema}}.behalf_last_time (given, own TEXT);

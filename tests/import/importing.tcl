@@ -125,8 +125,8 @@ proc unsound {} {
     FROM behalf_sessions AS s ORDER BY id
   }
   concat [problems] [rows {
-    WITH sight(session, origin) AS (
-      SELECT id, id FROM behalf_sessions UNION SELECT session, origin FROM behalf_inherits)
+    WITH RECURSIVE sight(session, origin) AS (SELECT id, id FROM behalf_sessions
+      UNION SELECT sight.session, i.origin FROM sight JOIN behalf_inherits AS i ON i.session = sight.origin)
     SELECT 'position', m.id FROM behalf_messages AS m LEFT JOIN behalf_messages AS p ON p.id = m.after
     WHERE m.position IS NOT iif(m.after IS NULL, 1, p.position + 1)
     UNION ALL SELECT 'message in a foreign turn', m.id

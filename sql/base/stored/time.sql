@@ -19,17 +19,23 @@ strftime({{time_format}}, {{unix_ms}} / 1000.0, 'unixepoch')
 -- A time that a client gives has one of the forms that ext/base/time.h lists. That file reads them
 -- for functions, this one for tables, and tests/query/times.test holds the two to the same answers.
 
--- Inserting a time into this view refuses a bad one. NULL and a time in our own form pass at once.
+-- Inserting a time into behalf_new_time with its column's name refuses a bad one. Inserting it with no
+-- name leaves it in behalf_last_time, beside its equal in our own form. NULL and a time in our own form
+-- need neither.
 -- export: time_schema
+CREATE TABLE {{schema}}.behalf_last_time (given, own TEXT);
+
 CREATE VIEW {{schema}}.behalf_new_time AS SELECT NULL AS name, NULL AS time WHERE 0;
 
 CREATE TRIGGER {{schema}}.behalf_new_time_insert INSTEAD OF INSERT ON behalf_new_time
 WHEN NEW.time IS NOT strftime({{time_format}}, NEW.time, '+0 days') OR NEW.time < '0001'
 BEGIN
-  SELECT iif(NEW.name = 'created_at', {{refuse_time created_at}},
-    {{refuse_time settled_at}})
+  DELETE FROM behalf_last_time WHERE NEW.name IS NULL;
+  INSERT INTO behalf_last_time SELECT NEW.time, {{in_own_form NEW.time}}
   FROM {{time_parts NEW.time}}
-  WHERE ({{is_time NEW.time}}) IS NOT 1;
+  WHERE CASE WHEN NEW.name IS NULL THEN 1 WHEN {{is_time NEW.time}} THEN 0
+    WHEN NEW.name = 'created_at' THEN {{refuse_time created_at}}
+    ELSE {{refuse_time settled_at}} END;
 END;
 
 -- name: refuse_time(name)
@@ -71,18 +77,20 @@ julianday(rtrim(day || ' ' || iif(clock GLOB '*.*', substr(clock || '00', 1, 12)
 -- name: zone_minutes
 substr(zone, 1, 3) * 60 + (substr(zone, 1, 1) || ltrim(substr(zone, 4), ':'))
 
--- A time that has passed check_time, in our own form; now if it is NULL. Digits past the millisecond
--- are dropped. The factor is a little over 1000, because the nearest float to Unix seconds with three
--- decimals may lie just under them.
--- export: own_time(value)
-strftime({{time_format}}, CASE WHEN {{value}} IS NULL THEN 'now' WHEN {{value}} < 1e8 THEN {{value}}
+-- Digits past the millisecond are dropped. The factor is a little over 1000, because the nearest float
+-- to Unix seconds with three decimals may lie just under them.
+-- name: in_own_form(value)
+strftime({{time_format}}, CASE WHEN {{value}} < 1e8 THEN {{value}}
     WHEN {{value}} < 1e10 THEN julianday(CAST({{value}} * 1000.0000000000002 AS INTEGER) / 1000.0, 'unixepoch')
-    ELSE (SELECT {{moment_of_parts}}
-      FROM {{time_parts $value}}) END)
+    ELSE coalesce({{moment_of_parts}}, 'now') END)
 
--- A row's own `created_at`, or else now.
--- export: given_time
-{{own_time NEW.created_at}}
+-- A statement that must come just before one that has own_time of the same value.
+-- export: convert_time(value)
+INSERT INTO behalf_new_time VALUES (NULL, {{value}});
+
+-- A time that has passed check_time, in our own form; now if it is NULL.
+-- export: own_time(value)
+coalesce((SELECT own FROM behalf_last_time WHERE given = {{value}}), {{value}}, {{now_text}})
 
 -- export: is_own_time(value)
 {{value}} IS coalesce(strftime({{time_format}}, {{value}}), '')

@@ -42,21 +42,52 @@ BEGIN
   SELECT RAISE(IGNORE);
 END;
 
+-- Inserting here completes the draft of a message that is more than plain text to be appended.
+-- `answers` is the call that the writer says it answers, and `piece` its id if it is to be merged.
+CREATE VIEW {{schema}}.behalf_new_content AS
+SELECT NULL AS session, NULL AS role, NULL AS content, NULL AS answers, NULL AS piece WHERE 0;
+
+CREATE TRIGGER {{schema}}.behalf_new_content_insert INSTEAD OF INSERT ON behalf_new_content
+WHEN coalesce(NEW.answers, NEW.piece) IS NOT NULL OR (SELECT format FROM behalf_draft) IS NOT 'text'
+BEGIN
+  UPDATE behalf_draft SET format = {{guessed_format NEW NEW.answers}} WHERE format IS NULL;
+  {{find_tool_blocks}}
+  SELECT RAISE(IGNORE) WHERE NEW.piece IS NULL;
+  {{draft_merge}}
+END;
+
+-- A turn's prompt is its first user message, and follows that message until the turn settles. A new
+-- message becomes the tip, and so does the new state of the tip itself. What a merge supersedes stays
+-- if the tip was rewound to it, because another branch may go on from it.
+CREATE TRIGGER {{schema}}.behalf_feed_insert AFTER INSERT ON behalf_feed
+BEGIN
+  UPDATE behalf_turns SET prompt = NEW.id, prompt_seq = NEW.seq
+  WHERE NEW.role = 'user' AND session = NEW.session AND phase <> 'settled'
+    AND (prompt = NEW.id OR prompt IS NULL AND id = NEW.turn AND NOT (SELECT results_only FROM behalf_draft));
+  {{note_open_calls}}
+  DELETE FROM behalf_feed WHERE seq = (SELECT base FROM behalf_draft, behalf_heads
+    WHERE session = NEW.session AND base > held AND NOT (merging AND rewound));
+  UPDATE behalf_heads SET message = NEW.id, pin = NULL,
+    rewound = rewound AND message IS NEW.id AND NOT EXISTS (SELECT 1 FROM behalf_draft WHERE merging)
+  WHERE session = NEW.session AND (message = NEW.id OR NEW.seq = NEW.first_seq);
+  {{note_answers}}
+END;
+
 -- RAISE(IGNORE) keeps what was written before it, so everything that can drop the announcement
 -- comes first.
 -- name: check_announcement
-SELECT RAISE(ABORT, 'behalf: a message''s id {{id_rule}}') WHERE {{is_bad_id NEW.id}};
+{{check_id message}}
   {{require_session}}
   SELECT RAISE(ABORT, 'behalf: the role is unknown; give system, developer, user, assistant or tool')
-  WHERE coalesce(NEW.role, '') NOT IN ('system', 'developer', 'user', 'assistant', 'tool');
+  WHERE coalesce(NEW.role, '') NOT IN ('user', 'assistant', 'tool', 'system', {{lastly developer}});
   SELECT RAISE(ABORT, 'behalf: the content is a BLOB; give text, or JSON as text')
     WHERE typeof(NEW.content) = 'blob';
   SELECT RAISE(ABORT, 'behalf: the format is unknown; give text or json')
     WHERE NEW.format NOT IN ('text', 'json');
-  SELECT RAISE(ABORT, 'behalf: a message''s sender, sender_kind, status and tool_call_id each {{id_rule}}')
-  FROM (SELECT nullif(NEW.sender, '') AS label UNION ALL SELECT NEW.sender_kind
-    UNION ALL SELECT NEW.status UNION ALL SELECT NEW.tool_call_id)
-  WHERE label IS NOT NULL AND {{is_bad_id label}};
+  {{check_label label nullif(NEW.sender,'')}}
+  {{check_label label NEW.sender_kind}}
+  {{check_label label NEW.status}}
+  {{check_label label NEW.tool_call_id}}
   SELECT RAISE(ABORT, 'behalf: only an erasure gives the status "erased"; call behalf_erase')
   WHERE NEW.status = 'erased';
   SELECT RAISE(ABORT, 'behalf: the sender is registered with another kind; leave sender_kind out')
@@ -92,128 +123,73 @@ RAISE(ABORT, 'behalf: this id belongs to a message of another session; use a new
 -- name: refuse_other_role
 RAISE(ABORT, 'behalf: this id belongs to a message with another role; use a new id')
 
--- An announcement with no content leaves it as it is.
--- name: content
-coalesce(NEW.content, (SELECT content FROM behalf_feed WHERE seq = {{latest_seq NEW.id}}))
-
--- name: answered_call
-coalesce(NEW.tool_call_id, (SELECT tool_call_id FROM behalf_feed WHERE seq = {{latest_seq NEW.id}}))
-
+-- The format is left NULL where it has to be guessed. A sender has a default only at first. A person's
+-- words are theirs; what an agent relays is not.
 -- name: draft_announcement
-INSERT INTO behalf_draft (seq, base, format, status, turn)
-  VALUES ({{feed_clock}} + 1, {{latest_seq NEW.id}},
-    coalesce(NEW.format,
-      (SELECT format FROM behalf_feed
-        WHERE seq = {{latest_seq NEW.id}} AND content = coalesce(NEW.content, content)),
-      {{guessed_format NEW $answered_call}}),
-    {{canonical_outcome NEW.status}},
-    CASE NEW.turn WHEN '' THEN {{live_turn NEW.session}} ELSE NEW.turn END);
-  {{find_tool_blocks}}
+INSERT INTO behalf_draft (seq, base, format, results_only, turn, sender)
+  SELECT {{feed_clock}} + 1, was.seq,
+    coalesce(NEW.format, CASE WHEN was.content = {{content}} THEN was.format
+      WHEN {{trimmed NEW.content}} NOT GLOB '[[{]*' THEN 'text' END),
+    NEW.role = 'tool', iif(NEW.turn = '', {{live_turn NEW.session}}, NEW.turn),
+    CASE WHEN NEW.role = 'tool' THEN NULL
+      WHEN was.seq THEN coalesce(nullif(NEW.sender, ''), was.sender)
+      WHEN NEW.sender IS NOT '' THEN NEW.sender
+      WHEN NEW.role = 'assistant' THEN s.agent
+      WHEN NEW.role = 'user' THEN (SELECT id FROM behalf_actors
+        WHERE id = (SELECT actor FROM behalf_scope) AND kind NOT IN ('agent', 'system')) END
+  FROM behalf_sessions AS s LEFT JOIN behalf_feed AS was ON was.seq = {{latest_seq NEW.id}} WHERE s.id = NEW.session;
+  INSERT INTO behalf_new_content VALUES (NEW.session, NEW.role, {{given_or_kept content}},
+    {{given_or_kept tool_call_id}}, CASE WHEN NEW.merge AND NEW.role = 'user' THEN NEW.id END);
 
-  -- A sender has a default only at first. A person's words are theirs; what an agent relays is not.
-  UPDATE behalf_draft SET sender = CASE
-    WHEN results_only THEN NULL
-    WHEN base IS NOT NULL THEN coalesce(nullif(NEW.sender, ''), (SELECT sender FROM behalf_feed
-      WHERE seq = base))
-    WHEN NEW.sender IS NOT '' THEN NEW.sender
-    WHEN NEW.role = 'assistant' THEN (SELECT agent FROM behalf_sessions WHERE id = NEW.session)
-    WHEN NEW.role = 'user' THEN (
-      SELECT id FROM behalf_actors WHERE id = (SELECT actor
-        FROM behalf_scope) AND kind NOT IN ('agent', 'system')) END;
-
-  -- Merging joins one person's words, in the session's own message. Text with a NUL cannot become a block.
-  UPDATE behalf_draft SET merging = 1, base = {{tip_seq NEW.session}}
-  WHERE NEW.merge AND NEW.role = 'user' AND base IS NULL AND {{can_merge behalf_draft NEW.content}}
-    AND EXISTS (
-    SELECT 1 FROM behalf_feed AS tip
-    WHERE tip.seq = {{tip_seq NEW.session}} AND tip.session = NEW.session AND tip.role = 'user'
-      AND tip.status IS NOT 'erased'
-      AND (tip.format = behalf_draft.format OR NOT instr(tip.content || NEW.content, char(0)))
-      AND {{can_merge tip tip.content}} AND coalesce(tip.sender = behalf_draft.sender, 1));
-
-  UPDATE behalf_draft SET status = (
-    SELECT CASE WHEN was.status IN {{outcomes}} THEN was.status
-      ELSE coalesce(behalf_draft.status, was.status) END
-    FROM behalf_feed AS was WHERE was.seq = base)
-  WHERE base IS NOT NULL;
+  UPDATE behalf_draft SET status = coalesce((SELECT status FROM behalf_feed WHERE seq = base AND status IN {{outcomes}}),
+    {{canonical_outcome NEW.status}}, (SELECT status FROM behalf_feed WHERE seq = base));
 
   -- Saying the same again is no announcement.
-  DELETE FROM behalf_draft WHERE NOT merging AND EXISTS (
-    SELECT 1 FROM behalf_feed AS was
-    WHERE was.seq = base AND was.content = coalesce(NEW.content, was.content)
-      AND was.format = behalf_draft.format
-      AND was.sender IS behalf_draft.sender AND was.status IS behalf_draft.status
-      AND (was.sender IS NULL OR was.sender_kind IS coalesce(NEW.sender_kind, was.sender_kind))
-      AND was.provider_id IS coalesce(NEW.provider_id, was.provider_id)
-      AND was.tool_call_id IS coalesce(NEW.tool_call_id, was.tool_call_id));
-  DELETE FROM behalf_tool_blocks WHERE seq = (SELECT {{feed_clock}} + 1
-    WHERE NOT EXISTS (SELECT 1 FROM behalf_draft));
+  DELETE FROM behalf_draft WHERE NOT merging AND (format, sender, status) IS (
+    SELECT format, sender, status FROM behalf_feed AS was WHERE seq = base AND content = {{content}}
+      AND (sender IS NULL OR {{is_kept sender_kind}}) AND {{is_kept provider_id}} AND {{is_kept tool_call_id}});
+
+-- An announcement with no content leaves it as it is.
+-- name: content
+coalesce(NEW.content, was.content)
+
+-- name: given_or_kept(field)
+coalesce(NEW.{{field}}, (SELECT {{field}} FROM behalf_feed WHERE seq = (SELECT base FROM behalf_draft)))
+
+-- name: is_kept(field)
+{{field}} IS coalesce(NEW.{{field}}, {{field}})
+
+-- Merging joins one person's words, in the session's own message. Text with a NUL cannot become a block.
+-- name: draft_merge
+UPDATE behalf_draft SET base = {{tip_seq NEW.session}}, merging = 1 WHERE base IS NULL AND {{can_merge behalf_draft NEW.content}};
+  UPDATE behalf_draft SET base = NULL, merging = 0 WHERE merging AND NOT EXISTS (
+    SELECT 1 FROM behalf_feed AS tip
+    WHERE seq = base AND session = NEW.session AND role = 'user' AND status IS NOT 'erased'
+      AND (format = behalf_draft.format OR NOT instr(content || NEW.content, char(0)))
+      AND {{can_merge tip content}} AND coalesce(sender = behalf_draft.sender, 1));
+  INSERT INTO behalf_merges
+  SELECT id, id, session, 0, content FROM behalf_feed AS tip
+  WHERE seq = (SELECT base FROM behalf_draft WHERE merging) AND NOT EXISTS (SELECT 1 FROM behalf_merges WHERE id = tip.id)
+  UNION ALL SELECT NEW.piece, message, session, seq, NEW.content FROM behalf_draft, behalf_heads WHERE merging AND session = NEW.session;
+  UPDATE behalf_draft SET sender = (SELECT sender FROM behalf_feed WHERE seq = base) WHERE merging;
 
 -- name: can_merge(m, text)
-({{m}}.format = 'text' OR {{trimmed $text}} GLOB '[[]*')
-      AND NOT EXISTS (SELECT 1 FROM behalf_tool_blocks AS b WHERE b.seq = {{m}}.seq)
+(format = 'text' OR {{trimmed $text}} GLOB '[[]*') AND NOT EXISTS (SELECT 1 FROM behalf_tool_blocks WHERE seq = {{m}}.seq)
 
+-- The tool blocks of a draft that came to nothing are the only ones past the feed's end.
 -- name: store_announcement
-INSERT INTO behalf_feed (seq, id, session, turn, role, sender, {{described}},
-    position, after, after_pin, first_seq, created_at, updated_at, content)
-  SELECT d.seq, coalesce(was.id, NEW.id), NEW.session,
-    CASE WHEN was.id IS NULL OR d.merging THEN d.turn ELSE was.turn END, NEW.role, {{final_sender}},
-    CASE WHEN {{final_sender}} IS NOT NULL THEN coalesce((SELECT kind FROM behalf_actors
-      WHERE id = {{final_sender}}),
-      NEW.sender_kind, CASE WHEN was.sender = {{final_sender}} THEN was.sender_kind END) END,
+{{convert_time NEW.created_at}}
+  INSERT INTO behalf_feed
+  SELECT d.seq, coalesce(was.id, NEW.id), NEW.session, iif(base AND NOT merging, was.turn, d.turn), NEW.role, d.sender,
+    CASE WHEN d.sender IS NOT NULL THEN coalesce((SELECT kind FROM behalf_actors WHERE id = d.sender),
+      NEW.sender_kind, CASE was.sender WHEN d.sender THEN was.sender_kind END) END,
     d.status, coalesce(NEW.provider_id, was.provider_id), coalesce(NEW.tool_call_id, was.tool_call_id),
-    CASE WHEN d.merging AND was.format = 'json' THEN 'json' ELSE d.format END,
-    coalesce(was.position, (SELECT position + 1 FROM behalf_feed INDEXED BY behalf_feed_id WHERE id = head.message LIMIT 1), 1),
-    CASE WHEN was.id IS NULL THEN head.message ELSE was.after END,
-    CASE WHEN was.id IS NULL THEN head.pin ELSE was.after_pin END,
-    coalesce(was.first_seq, d.seq), coalesce(was.created_at, {{given_time}}), {{given_time}},
-    CASE WHEN d.merging THEN {{merged_content}} ELSE coalesce(NEW.content, was.content) END
-  FROM behalf_draft AS d
+    iif(merging AND was.format = 'json', 'json', d.format),
+    coalesce(was.position, (SELECT position + 1 FROM behalf_feed INDEXED BY behalf_feed_id WHERE id = head.message), 1),
+    iif(base, was.after, head.message), iif(base, was.after_pin, head.pin),
+    coalesce(was.first_seq, d.seq), coalesce(was.created_at, time), time,
+    iif(merging, {{merged_content}}, {{content}})
+  FROM (SELECT *, {{own_time NEW.created_at}} AS time FROM behalf_draft) AS d
   LEFT JOIN behalf_heads AS head ON head.session = NEW.session
-  LEFT JOIN behalf_feed AS was ON was.seq = d.base;
-
-  INSERT INTO behalf_merges
-  SELECT was.id, was.id, was.session, 0, was.content FROM behalf_draft AS d CROSS JOIN behalf_feed AS was
-  WHERE d.merging AND was.seq = d.base AND NOT EXISTS (SELECT 1 FROM behalf_merges WHERE id = was.id)
-  UNION ALL
-  SELECT NEW.id, was.id, was.session, d.seq, NEW.content FROM behalf_draft AS d CROSS JOIN behalf_feed AS was
-  WHERE d.merging AND was.seq = d.base;
-
-  -- A new message becomes the tip. So does the new state of the tip itself.
-  UPDATE behalf_heads SET message = {{announced id}}, pin = NULL
-  WHERE session = NEW.session AND (message = {{announced id}} OR (SELECT base IS NULL FROM behalf_draft));
-
-  -- The changes so far were made under the prompt as it stood, so that announcement is kept, and an
-  -- event says how far the log had come.
-  INSERT INTO behalf_new_event SELECT 'revise_prompt', t.id, t.prompt_seq FROM behalf_turns AS t
-  WHERE NEW.role = 'user' AND t.session = NEW.session AND t.phase <> 'settled' AND t.prompt = {{announced id}}
-    AND {{has_changes_since_revision t}};
-  UPDATE behalf_heads SET held = max(held, (SELECT base FROM behalf_draft))
-  WHERE session = NEW.session AND (SELECT kind = 'revise_prompt' AND detail = (SELECT base FROM behalf_draft)
-    FROM behalf_events ORDER BY id DESC LIMIT 1);
-
-  -- A turn's prompt is its first user message, and follows that message until the turn settles.
-  UPDATE behalf_turns SET prompt = {{announced id}}, prompt_seq = (SELECT seq FROM behalf_draft)
-  WHERE NEW.role = 'user' AND session = NEW.session AND phase <> 'settled'
-    AND (prompt = {{announced id}}
-      OR prompt IS NULL AND id = {{announced turn}} AND NOT (SELECT results_only FROM behalf_draft));
-
-  DELETE FROM behalf_feed WHERE seq = (
-    SELECT base FROM behalf_draft WHERE NOT merging AND base > (SELECT held FROM behalf_heads
-      WHERE session = NEW.session));
-
--- Whether the turn or a sub-agent of it has made changes, and the log has grown since the last time
--- that its prompt was kept. A writer may have named the turn without its session.
--- name: has_changes_since_revision(t)
-NOT EXISTS (SELECT 1 FROM behalf_events INDEXED BY behalf_events_prompt
-    WHERE kind = 'revise_prompt' AND subject = {{t}}.id AND after_seq = {{newest_seq}})
-    AND (EXISTS (SELECT 1 FROM behalf_log_scopes WHERE session IS NULL AND turn = {{t}}.id)
-      OR EXISTS (SELECT 1 FROM behalf_log_scopes WHERE session = {{t}}.session AND turn = {{t}}.id)
-      OR EXISTS (WITH RECURSIVE agents(session, only_turn) AS (SELECT {{t}}.session, {{t}}.id {{add_sub_agents agents $nothing}})
-        SELECT 1 FROM agents CROSS JOIN behalf_log_scopes AS s WHERE only_turn IS NULL AND s.session = agents.session))
-
--- name: final_sender
-CASE WHEN d.merging THEN was.sender ELSE d.sender END
-
--- name: announced(field)
-(SELECT {{field}} FROM behalf_feed WHERE seq = (SELECT seq FROM behalf_draft))
+  LEFT JOIN behalf_feed AS was ON was.seq = base;
+  DELETE FROM behalf_tool_blocks WHERE seq > (SELECT max(seq) FROM behalf_feed);

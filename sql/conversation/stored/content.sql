@@ -4,7 +4,7 @@
 -- JSON functions from triggers and views where trusted_schema is off.
 
 -- name: trimmed(text)
-trim({{text}}, ' ' || char(9, 10, 13))
+trim({{text}}, char(32, 9, 10, 13))
 
 -- People type JSON, and tools and models return it, so content is taken for an API's only if it is
 -- something that the message's role can say. `m` has the role and the content, and `answers` is the
@@ -61,8 +61,8 @@ EXISTS (SELECT 1 FROM json_each({{types}}) WHERE instr(tight, '"type":"' || valu
 (SELECT count(*) AS members, count(*) > count(DISTINCT key) AS ambiguous, {{member key='type'}} AS kind,
             max(CASE key WHEN 'role' THEN coalesce(atom, '') END) AS claimed,
             max(CASE WHEN type = 'text' AND key IN ('call_id', 'tool_call_id', 'tool_use_id',
-              'approval_request_id') THEN atom END) AS named,
-            max(key IN ('content', 'refusal', 'audio', 'function_call', 'tool_calls', 'tools', 'output_config')) AS speaks,
+              {{lastly approval_request_id}}) THEN atom END) AS named,
+            max(key IN ('content', 'refusal', 'audio', 'function_call', 'tool_calls', 'tools', {{lastly output_config}})) AS speaks,
             max(key = 'tool_calls' AND type = 'array') AS calls, max(key = 'refusal') AS refuses
           FROM json_each({{object}}))
 
@@ -86,7 +86,7 @@ NOT ambiguous AND coalesce(named = answers, 1) AND CASE
 '$.content'
 
 -- name: is_result_item(type)
-({{type}} GLOB '*_call_output' OR {{type}} IN ('tool_search_output', 'program_output', 'mcp_approval_response'))
+({{type}} GLOB '*_call_output' OR {{type}} IN ('tool_search_output', 'program_output', {{lastly mcp_approval_response}}))
 
 -- Whether the array at `path` has Anthropic's tool results, and nothing else.
 -- name: only_results(m, path)
@@ -116,15 +116,19 @@ NOT EXISTS (SELECT 1 FROM json_each({{m}}.content) AS block WHERE NOT EXISTS (
           WHERE code < 32)
       SELECT '"' || body || '"' FROM escaped WHERE code = 32)
 
--- The content as the elements of an array of blocks; NULL if it has none.
--- name: block_list(format, text)
-CASE {{format}} WHEN 'text' THEN '{"type":"text","text":' || {{json_string $text}} || '}'
-      ELSE nullif({{trimmed substr($whole,2,length($whole)-2)}}, '') END
+-- The content of `m` as the elements of an array of blocks, or '' if it has none. `block` is the one
+-- that its text makes.
+-- name: block_list(m, text)
+iif({{m}}.format = 'text', block, {{trimmed substr($whole,2,length($whole)-2)}})
 
 -- name: whole
 {{trimmed $text}}
 
 -- name: merged_content
-CASE WHEN was.format = 'text' AND d.format = 'text' THEN was.content || char(10, 10) || NEW.content
-      ELSE '[' || trim(coalesce({{block_list was.format was.content}}, '') || ','
-        || coalesce({{block_list d.format NEW.content}}, ''), ',') || ']' END
+iif(was.format = 'text' AND d.format = 'text', was.content || char(10, 10) || NEW.content,
+      (SELECT '[' || trim({{block_list was was.content}} || ','
+        || {{block_list d NEW.content}}, ',') || ']'
+      FROM (SELECT '{"type":"text","text":' || {{json_string $unmerged_text}} || '}' AS block)))
+
+-- name: unmerged_text
+iif(d.format = 'text', NEW.content, was.content)

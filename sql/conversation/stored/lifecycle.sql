@@ -4,6 +4,12 @@
 -- The deleted sessions whose messages are being removed; empty between statements.
 CREATE TABLE {{schema}}.behalf_sweeping (session TEXT PRIMARY KEY) WITHOUT ROWID;
 
+-- The nearest sessions that still exist and inherit from those. Their own heirs see no more than they do.
+CREATE VIEW {{schema}}.behalf_heirs AS
+WITH RECURSIVE down(heir) AS (SELECT session FROM behalf_sweeping
+  UNION SELECT session FROM down CROSS JOIN behalf_inherits INDEXED BY behalf_inherits_origin WHERE origin = heir AND {{is_deleted heir}})
+SELECT id, at FROM down CROSS JOIN behalf_sessions WHERE id = heir;
+
 -- name: shares_messages
 NEW.relation IN ('fork', 'resume')
 
@@ -30,12 +36,12 @@ CASE WHEN NEW.turn IS NOT '' THEN NEW.turn WHEN NEW.relation = 'spawn' THEN coal
       ORDER BY b.seq DESC LIMIT 1), {{live_turn NEW.parent}}) END
 
 -- name: start_conversation
-INSERT INTO behalf_heads (session, message, pin)
-  SELECT id, at, {{pin_on_live_path NEW.parent s.at}} FROM behalf_sessions AS s WHERE id = NEW.id;
+INSERT INTO behalf_heads (session, message, pin, open_from)
+  SELECT id, at, {{pin_on_live_path NEW.parent s.at}},
+    (SELECT iif(message = at, open_from, 1) FROM behalf_heads WHERE session = NEW.parent AND at IS NOT NULL)
+  FROM behalf_sessions AS s WHERE id = NEW.id;
   UPDATE behalf_heads SET at_pin = pin WHERE session = NEW.id;
-  INSERT INTO behalf_inherits
-  SELECT NEW.id, origin, as_of FROM behalf_inherits WHERE session = NEW.parent AND {{shares_messages}}
-  UNION ALL SELECT NEW.id, NEW.parent, {{feed_clock}} WHERE {{shares_messages}};
+  INSERT INTO behalf_inherits SELECT NEW.id, NEW.parent, {{feed_clock}} WHERE {{shares_messages}};
   {{hold_messages $sharing_parent}}
 
 -- name: sharing_parent
@@ -46,19 +52,22 @@ CASE WHEN {{shares_messages}} THEN NEW.parent END
 -- name: end_conversation
 UPDATE behalf_turns SET outcome = 'canceled' WHERE session = OLD.id AND phase <> 'settled';
   INSERT OR REPLACE INTO behalf_meta VALUES ('feed_clock', {{feed_clock}});
-  INSERT INTO behalf_sweeping
-  SELECT OLD.id UNION ALL
-  SELECT origin FROM behalf_inherits
-    WHERE session = OLD.id AND origin NOT IN (SELECT id FROM behalf_sessions);
+  INSERT INTO behalf_sweeping WITH RECURSIVE up(id) AS (SELECT OLD.id
+    UNION SELECT origin FROM up CROSS JOIN behalf_inherits WHERE session = id AND {{is_deleted origin}}) SELECT id FROM up;
   DELETE FROM behalf_heads WHERE session = OLD.id;
-  DELETE FROM behalf_inherits WHERE session = OLD.id;
+  DELETE FROM behalf_inherits WHERE session IN behalf_sweeping AND session NOT IN (
+    WITH RECURSIVE up(id) AS (SELECT id FROM behalf_heirs
+      UNION SELECT origin FROM up CROSS JOIN behalf_inherits WHERE session = id AND {{is_deleted origin}}) SELECT id FROM up);
   DELETE FROM behalf_feed WHERE session IN behalf_sweeping AND (
     seq > coalesce((SELECT max(as_of) FROM behalf_inherits INDEXED BY behalf_inherits_origin WHERE origin = behalf_feed.session), 0)
-    OR id NOT IN {{ids_up_to $points_of_heirs}});
-  DELETE FROM behalf_merges WHERE session IN behalf_sweeping
-    AND NOT EXISTS (SELECT 1 FROM behalf_feed WHERE id = behalf_merges.message AND seq >= behalf_merges.seq);
+    OR id NOT IN {{ids_up_to $points_of_heirs 1}});
   DELETE FROM behalf_sweeping;
 
+-- name: is_deleted(session_id)
+{{session_id}} NOT IN (SELECT id FROM behalf_sessions)
+
 -- name: points_of_heirs
-SELECT at FROM behalf_sessions WHERE id IN (SELECT session FROM behalf_inherits INDEXED BY behalf_inherits_origin
-  WHERE origin IN behalf_sweeping)
+SELECT at FROM behalf_heirs
+
+-- name: outside_sweep
+NOT EXISTS (SELECT 1 FROM behalf_sweeping)

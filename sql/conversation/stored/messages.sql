@@ -3,8 +3,8 @@
 --
 -- behalf_feed has a row for each announcement, and only an erasure updates one. A message is its
 -- latest row. The row before that is deleted, unless something holds on to the message as it then
--- stood: a request, a fork, a settled turn, a merge or a seal. So streaming a message costs its size,
--- once.
+-- stood: a request, a fork, a settled turn, another branch or a seal. So streaming or merging a
+-- message costs its size, once.
 
 -- export: messages_schema
 -- Messages form a tree: `after` is the message before this one, and `position` its depth from 1.
@@ -31,7 +31,8 @@ CREATE TABLE {{schema}}.behalf_feed (
 );
 
 CREATE INDEX {{schema}}.behalf_feed_id ON behalf_feed (id);
-CREATE INDEX {{schema}}.behalf_feed_session ON behalf_feed (session, turn);
+CREATE INDEX {{schema}}.behalf_feed_session ON behalf_feed (session);
+CREATE INDEX {{schema}}.behalf_feed_turn ON behalf_feed (turn) WHERE turn IS NOT NULL;
 
 CREATE TRIGGER {{schema}}.behalf_feed_no_insert BEFORE INSERT ON behalf_feed
 WHEN NOT EXISTS (SELECT 1 FROM behalf_draft WHERE seq = NEW.seq)
@@ -39,12 +40,13 @@ WHEN NOT EXISTS (SELECT 1 FROM behalf_draft WHERE seq = NEW.seq)
 CREATE TRIGGER {{schema}}.behalf_feed_no_update BEFORE UPDATE ON behalf_feed WHEN {{outside_erasure}}
 {{refuse_feed_edit}}
 CREATE TRIGGER {{schema}}.behalf_feed_no_delete BEFORE DELETE ON behalf_feed
-WHEN NOT EXISTS (SELECT 1 FROM behalf_draft) AND NOT EXISTS (SELECT 1 FROM behalf_sweeping)
+WHEN NOT EXISTS (SELECT 1 FROM behalf_draft) AND {{outside_sweep}}
 {{refuse_feed_edit}}
 
 CREATE TRIGGER {{schema}}.behalf_feed_delete AFTER DELETE ON behalf_feed
 BEGIN
   DELETE FROM behalf_tool_blocks WHERE seq = OLD.seq;
+  DELETE FROM behalf_merges WHERE message = OLD.id AND seq > coalesce({{latest_seq OLD.id}}, -1);
   UPDATE behalf_sealed SET salt = NULL WHERE kind = 'message' AND subject = (SELECT OLD.seq FROM behalf_sweeping);
 END;
 

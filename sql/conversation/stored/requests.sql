@@ -22,7 +22,8 @@ CREATE TABLE {{schema}}.behalf_requests (
   created_at TIMESTAMP DEFAULT ({{now_text}})
 ) WITHOUT ROWID;
 
-CREATE INDEX {{schema}}.behalf_requests_session ON behalf_requests (session, turn);
+CREATE INDEX {{schema}}.behalf_requests_session ON behalf_requests (session, created_at);
+CREATE INDEX {{schema}}.behalf_requests_turn ON behalf_requests (turn) WHERE turn IS NOT NULL;
 CREATE INDEX {{schema}}.behalf_requests_response ON behalf_requests (response) WHERE response IS NOT NULL;
 
 -- A run is `length` messages that follow one another, of which `message` is the last and stands at
@@ -46,7 +47,7 @@ CREATE TABLE {{schema}}.behalf_listed (position INTEGER PRIMARY KEY, id TEXT, af
 
 CREATE TRIGGER {{schema}}.behalf_requests_insert BEFORE INSERT ON behalf_requests
 BEGIN
-  SELECT RAISE(ABORT, 'behalf: a request''s id {{id_rule}}') WHERE {{is_bad_id NEW.id}};
+  {{check_id request}}
   {{require_session}}
   {{require_turn_in_session}}
   {{require_good_time}}
@@ -78,10 +79,9 @@ CREATE TRIGGER {{schema}}.behalf_requests_fill AFTER INSERT ON behalf_requests
 BEGIN
   -- With no list, it carried the conversation: up to its response, if that is recorded already.
   INSERT INTO behalf_request_runs
-  SELECT NEW.id, m.position, m.position, m.id, {{pin_for m.seq}} FROM behalf_feed AS m
-  WHERE NEW.messages IS NULL AND m.seq = CASE WHEN NEW.response IS NULL THEN {{tip_seq NEW.session}} ELSE (
-    SELECT {{previous reply NEW.session $no_limit}} FROM behalf_feed AS reply
-      WHERE reply.seq = {{latest_seq NEW.response}}) END;
+  SELECT NEW.id, position, position, id, iif({{is_latest last}}, NULL, seq) FROM behalf_feed AS last
+  WHERE NEW.messages IS NULL AND seq = iif(NEW.response IS NULL, {{tip_seq NEW.session}},
+    (SELECT {{previous reply NEW.session}} FROM behalf_feed AS reply WHERE seq = {{latest_seq NEW.response}}));
 
   SELECT RAISE(ABORT, 'behalf: "messages" must be a JSON array of message ids')
   WHERE {{trimmed NEW.messages}} NOT GLOB '[[]*';
@@ -89,7 +89,9 @@ BEGIN
   SELECT item.key + 1, item.atom, (SELECT after FROM behalf_feed INDEXED BY behalf_feed_id WHERE id = CAST(item.atom AS TEXT) LIMIT 1)
   FROM json_each(NEW.messages) AS item;
   SELECT RAISE(ABORT, 'behalf: "messages" names a message that is not one of this session''s; record it first')
-  FROM behalf_listed AS item WHERE NOT coalesce({{can_see NEW.session item.id}}, 0);
+  FROM behalf_listed AS item
+  WHERE NOT EXISTS (SELECT 1 FROM behalf_feed INDEXED BY behalf_feed_id WHERE id = item.id AND +session = NEW.session)
+    AND coalesce(id, '') NOT IN {{ids_up_to $fork_point $first_listed}};
   INSERT INTO behalf_request_runs
   SELECT NEW.id, last.position, last.position - coalesce((
       SELECT position FROM behalf_listed AS item WHERE position < last.position AND {{ends_run item}}
@@ -99,12 +101,13 @@ BEGIN
   DELETE FROM behalf_listed WHERE NEW.messages IS NOT NULL;
 
   {{hold_messages NEW.session}}
+  {{convert_time NEW.created_at}}
   UPDATE behalf_requests SET
     turn = CASE WHEN turn IS NOT '' THEN turn ELSE coalesce(
       (SELECT turn FROM behalf_feed WHERE seq = {{latest_seq NEW.response}} AND session = NEW.session),
       {{live_turn NEW.session}}) END,
     cause = (SELECT cause FROM behalf_sessions WHERE id = NEW.session),
-    messages = NULL, as_of = {{feed_clock}}, created_at = {{given_time}}
+    messages = NULL, as_of = {{feed_clock}}, created_at = {{own_time NEW.created_at}}
   WHERE id = NEW.id;
 END;
 
@@ -157,14 +160,29 @@ FROM behalf_requests AS r WHERE coalesce(report, 1) = 1;
 CREATE VIEW {{schema}}.behalf_request_messages AS
 SELECT r.id AS request, {{typed}} run.position - last.position + m.position {{as_bigint}} AS position,
   {{transcript_fields}}
-FROM {{runs_of_requests}}
+FROM {{runs_of_requests $seen_at_end_of_run}}
 CROSS JOIN behalf_feed AS m
-WHERE m.seq IN ({{walk_from last.seq r.session r.as_of last.position-run.length+1}} SELECT seq FROM walk);
+WHERE m.seq IN ({{walk_from last.seq $before_carried_step last.position-run.length+1}} SELECT seq FROM walk);
 
--- name: runs_of_requests
+-- name: fork_point
+SELECT at FROM behalf_sessions WHERE id = NEW.session
+
+-- name: first_listed
+(SELECT min(m.position) FROM behalf_listed CROSS JOIN behalf_feed AS m INDEXED BY behalf_feed_id USING (id))
+
+-- name: bound_of_step
+{{branch_bound step}}
+
+-- name: before_carried_step
+{{seen step.after min(r.as_of,$bound_of_step) r.session}}
+
+-- name: seen_at_end_of_run
+{{seen run.message coalesce(run.pin,r.as_of) r.session}}
+
+-- name: runs_of_requests(last_seq)
 {{db}}behalf_requests AS r
 CROSS JOIN {{db}}behalf_request_runs AS run ON run.request = r.id
-LEFT JOIN {{db}}behalf_feed AS last ON likelihood(last.seq = {{seen run.message coalesce(run.pin,r.as_of) r.session}}, 1.0)
+LEFT JOIN {{db}}behalf_feed AS last ON likelihood(last.seq = {{last_seq}}, 1.0)
 
 -- name: check_usage
 SELECT RAISE(ABORT, 'behalf: a count of tokens must be a whole number and a cost a number, neither below zero; give NULL if it is unknown')

@@ -43,7 +43,7 @@ CREATE INDEX {{schema}}.behalf_deleted_sessions_parent ON behalf_deleted_session
 -- Creating a session that exists, by any form of INSERT, leaves it as it is.
 CREATE TRIGGER {{schema}}.behalf_sessions_insert BEFORE INSERT ON behalf_sessions
 BEGIN
-  SELECT RAISE(ABORT, 'behalf: a session''s id {{id_rule}}') WHERE {{is_bad_id NEW.id}};
+  {{check_id session}}
   SELECT RAISE(IGNORE) FROM behalf_sessions WHERE id = NEW.id;
   SELECT RAISE(ABORT, 'behalf: this session was deleted, and history keeps its id; choose a new one')
   FROM behalf_deleted_sessions WHERE id = NEW.id;
@@ -54,7 +54,7 @@ BEGIN
   SELECT RAISE(ABORT, 'behalf: a session''s parent and relation go together; give both or neither')
   WHERE (NEW.parent IS NULL) <> (NEW.relation IS NULL);
   SELECT RAISE(ABORT, 'behalf: the session''s relation is unknown; give fork, spawn or resume')
-  WHERE NEW.relation NOT IN ('fork', 'spawn', 'resume');
+  WHERE NEW.relation NOT IN ('fork', 'spawn', {{lastly resume}});
   SELECT RAISE(ABORT, 'behalf: the session''s parent does not exist; create it first')
   WHERE NEW.parent IS NOT NULL AND NOT EXISTS (SELECT 1 FROM behalf_sessions WHERE id = NEW.parent);
   {{require_good_time}}
@@ -64,6 +64,7 @@ END;
 -- A sub-agent works for its parent's cause; any other session, for that of the scope that makes it.
 CREATE TRIGGER {{schema}}.behalf_sessions_fill AFTER INSERT ON behalf_sessions
 BEGIN
+  {{convert_time NEW.created_at}}
   UPDATE behalf_sessions SET
     cause = CASE
       WHEN cause IS NOT '' THEN cause
@@ -73,7 +74,7 @@ BEGIN
     agent = coalesce(agent, (SELECT id FROM behalf_actors WHERE kind = 'system')),
     at = {{starting_point}},
     turn = {{spawning_turn}},
-    created_at = {{given_time}},
+    created_at = {{own_time NEW.created_at}},
     (created_by, created_for) = (SELECT actor, cause FROM behalf_scope)
   WHERE id = NEW.id;
   {{start_conversation}}

@@ -38,7 +38,8 @@ FROM behalf_tool_blocks AS call
 JOIN behalf_feed AS asked ON asked.seq = call.seq
 LEFT JOIN behalf_feed AS answered ON answered.seq = (
   SELECT m.seq FROM behalf_tool_blocks AS b CROSS JOIN behalf_feed AS m
-  WHERE {{is_result_of b call.session}} AND m.seq = b.seq AND m.position >= asked.position AND {{is_latest m}}
+  WHERE b.session = call.session AND b.call_id = call.call_id AND b.is_result = 1 AND b.seq >= asked.first_seq
+    AND m.seq = b.seq AND m.position >= asked.position AND {{is_latest m}}
     AND asked.id IN (
       WITH RECURSIVE up(id) AS (
         SELECT m.id UNION
@@ -59,7 +60,8 @@ CREATE VIEW {{schema}}.behalf_open_calls AS
 SELECT head.session, call.call_id AS id, call.name, asked.id AS message, asked.position, call.shape,
   {{typed}} 'open' {{as_text}} AS status
 FROM behalf_heads AS head CROSS JOIN behalf_tool_blocks AS call CROSS JOIN behalf_feed AS asked
-WHERE likelihood(asked.seq = call.seq, 1.0) AND asked.status IS NOT 'erased' AND (call.seq, call.ordinal) IN ({{live_walk head.session 1}}
+WHERE head.open_from AND likelihood(asked.seq = call.seq, 1.0) AND asked.status IS NOT 'erased'
+  AND (call.seq, call.ordinal) IN ({{live_walk head.open_from}}
   SELECT seq, ordinal FROM (
     SELECT b.seq, b.ordinal, b.is_result, max(2 * m.position + b.is_result)
     FROM walk CROSS JOIN behalf_tool_blocks AS b CROSS JOIN behalf_feed AS m
@@ -72,6 +74,27 @@ BEGIN
   WHERE NEW.status IS NOT 'interrupted';
   {{announce_interruption OLD}};
 END;
+
+-- These two keep `open_from` of behalf_heads as the announcement NEW is stored. A call in it may be
+-- open. So may any earlier call, if NEW lacks a call or a result that the message was seen with.
+-- name: note_open_calls
+UPDATE behalf_heads SET open_from = CASE
+    WHEN pin AND message = NEW.id OR EXISTS (SELECT 1 FROM behalf_tool_blocks AS b WHERE seq = (SELECT base FROM behalf_draft)
+      AND NOT EXISTS ({{new_blocks}} AND is_result = b.is_result AND +call_id = b.call_id)) THEN 1
+    WHEN open_from <= NEW.position OR NOT EXISTS ({{new_blocks}} AND NOT is_result) THEN open_from ELSE NEW.position END
+  WHERE session = NEW.session;
+
+-- A result walks back to see what is still open, but only so far that a call which is never answered
+-- does not slow every later result. behalf_close_calls walks all the way.
+-- name: note_answers
+UPDATE behalf_heads SET {{first_open_call NEW.session}}
+  WHERE session = NEW.session AND open_from > NEW.position - 50 AND EXISTS ({{new_blocks}} AND is_result);
+
+-- name: new_blocks
+SELECT 1 FROM behalf_tool_blocks WHERE seq = NEW.seq
+
+-- name: first_open_call(session_id)
+open_from = (SELECT min(position) FROM {{db}}behalf_open_calls WHERE session = {{session_id}})
 
 -- Answers a row of behalf_open_calls.
 -- name: announce_interruption(call)
@@ -111,9 +134,6 @@ printf(CASE {{call}}.shape
           THEN ',"id":%s}' ELSE '}' END END,
       {{id}}, {{words}}, CASE WHEN {{call}}.shape NOT GLOB '*[^a-z0-9_]*' THEN {{call}}.shape END, {{id}})
 
--- name: is_result_of(b, session_id)
-{{b}}.session = {{session_id}} AND {{b}}.call_id = call.call_id AND {{b}}.is_result = 1
-
 -- In SQLite 3.40, decoding a JSON string ends at \u0000. So if the content has one, a string is
 -- decoded with that written as \0 and with each backslash as \b, and those are then turned back.
 -- name: block_value(b, m)
@@ -126,7 +146,7 @@ CASE WHEN {{b}}.path IS NULL AND {{b}}.is_result THEN {{m}}.content ELSE (
     WHERE key IN {{payload_keys}}) END
 
 -- name: payload_keys
-('input', 'arguments', 'content', 'output')
+('input', 'arguments', 'content', {{lastly output}})
 
 -- The rows of behalf_tool_blocks for `messages`, a query of seq, session, role, body and answers.
 --
@@ -139,7 +159,7 @@ CASE WHEN {{b}}.path IS NULL AND {{b}}.is_result THEN {{m}}.content ELSE (
 -- ext/import/formats/content.c has the same rules.
 -- name: tool_blocks_in(messages)
 SELECT seq, ordinal, session, called, is_result,
-    CASE WHEN type GLOB '*tool_result' OR type IN ('', 'function', 'custom') THEN 'tool_calls' ELSE type END,
+    CASE WHEN type GLOB '*tool_result' OR type IN ('', 'function', {{lastly custom}}) THEN 'tool_calls' ELSE type END,
     coalesce(name, CASE WHEN call_id IS NOT NULL THEN type END),
     coalesce(is_error, CASE WHEN is_result AND status = 'failed' THEN 1 END), coalesce(payload_path, block)
   FROM (
@@ -163,8 +183,8 @@ SELECT seq, ordinal, session, called, is_result,
           replace(replace({{plain_path}}, '].function', ']'), '].custom', ']') AS block
         FROM ({{messages}}) AS m CROSS JOIN json_tree(m.body)
         WHERE key IN ('type', 'id', 'name', 'role', 'status', 'call_id', 'is_error', 'tool_use_id', 'tool_call_id',
-          'approval_request_id') OR key IN {{payload_keys}})
-      WHERE block = '$' OR rtrim(block, '0123456789]') IN ('$[', '$.content[', '$.tool_calls[')
+          {{lastly approval_request_id}}) OR key IN {{payload_keys}})
+      WHERE block = '$' OR rtrim(block, '0123456789]') IN ('$[', '$.content[', (SELECT '$.tool_calls['))
       GROUP BY seq, block))
   WHERE called = coalesce(answers, called) AND (is_result OR role = 'assistant')
 
@@ -176,22 +196,20 @@ replace(path, '"tool_calls"', 'tool_calls')
 max(CASE key WHEN '{{name}}' THEN atom END)
 
 -- name: drafted_json
-SELECT seq, NEW.session AS session, NEW.role AS role, {{content}} AS body, {{answered_call}} AS answers
+SELECT seq, NEW.session AS session, NEW.role AS role, NEW.content AS body, NEW.answers AS answers
           FROM behalf_draft WHERE format = 'json'
 
+-- Tool results have no sender.
 -- name: find_tool_blocks
 INSERT INTO behalf_tool_blocks {{tool_blocks_in $drafted_json}};
 
   INSERT INTO behalf_tool_blocks (seq, ordinal, session, call_id, is_result)
-  SELECT seq, -1, NEW.session, answers, 1 FROM (SELECT seq, {{answered_call}} AS answers FROM behalf_draft)
-  WHERE answers IS NOT NULL;
+  SELECT seq, -1, NEW.session, NEW.answers, 1 FROM behalf_draft WHERE NEW.answers IS NOT NULL;
 
-  UPDATE behalf_draft SET results_only = 1
-  WHERE NEW.role = 'tool' OR (
+  UPDATE behalf_draft SET results_only = 1, sender = NULL WHERE (
     SELECT CASE WHEN count(*) = 0 THEN 0 WHEN min(coalesce(path, '$')) = '$' THEN 1 ELSE count(*) = (
-      SELECT count(*) FROM json_each({{content}}, CASE
-        WHEN {{trimmed $content}} GLOB '{*' THEN '$.content' ELSE '$' END)) END
-    FROM behalf_tool_blocks AS b WHERE b.seq = behalf_draft.seq AND is_result);
+      SELECT count(*) FROM json_each(NEW.content, iif({{trimmed NEW.content}} GLOB '{*', '$.content', '$'))) END
+    FROM behalf_tool_blocks WHERE seq = behalf_draft.seq AND is_result);
 
 -- name: member(condition)
 max(CASE WHEN {{condition}} THEN atom END)

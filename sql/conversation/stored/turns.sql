@@ -33,8 +33,8 @@ CREATE INDEX {{schema}}.behalf_events_prompt ON behalf_events (subject, after_se
 
 CREATE TRIGGER {{schema}}.behalf_turns_insert BEFORE INSERT ON behalf_turns
 BEGIN
-  SELECT RAISE(ABORT, 'behalf: a turn''s id and its submit key each {{id_rule}}')
-  WHERE {{is_bad_id NEW.id}} OR NEW.submit IS NOT NULL AND {{is_bad_id NEW.submit}};
+  {{check_id turn}}
+  {{check_label turn NEW.submit}}
   {{require_session}}
   SELECT RAISE(ABORT, 'behalf: a turn''s parent and relation go together; give both or neither')
   WHERE (NEW.parent IS NULL) <> (NEW.relation IS NULL);
@@ -70,21 +70,17 @@ END;
 -- A retry goes on from its parent's prompt, as the parent had it; an edit, from just before that.
 CREATE TRIGGER {{schema}}.behalf_turns_fill AFTER INSERT ON behalf_turns
 BEGIN
-  UPDATE behalf_heads SET message = {{of_parent prompt}}, pin = {{pin_for $parent_prompt_seq}}
-  WHERE session = NEW.session AND NEW.relation = 'retry';
-  UPDATE behalf_heads SET
-    message = CASE WHEN {{of_parent prompt}} IS NULL THEN {{of_parent after}}
-      ELSE (SELECT after FROM behalf_feed WHERE seq = {{parent_prompt_seq}}) END,
-    pin = CASE WHEN {{of_parent prompt}} IS NULL THEN {{pin_on_live_path NEW.session $parent_after}}
-      ELSE {{pin_for $before_parent_prompt}} END
-  WHERE session = NEW.session AND NEW.relation = 'edit';
+  UPDATE behalf_heads SET (message, pin) = (
+    SELECT iif(NEW.relation = 'retry', prompt, iif(prompt IS NULL, t.after, m.after)),
+      iif(prompt IS NULL, {{pin_on_live_path NEW.session t.after}}, {{pin_for $place_to_go_on}})
+    FROM behalf_turns AS t LEFT JOIN behalf_feed AS m ON m.seq = prompt_seq WHERE t.id = NEW.parent), {{rewinding}}
+  WHERE session = NEW.session AND NEW.parent IS NOT NULL;
+  {{convert_time NEW.created_at}}
   UPDATE behalf_turns SET
-    after = CASE NEW.relation WHEN 'retry' THEN {{of_parent after}}
-      ELSE (SELECT message FROM behalf_heads WHERE session = NEW.session) END,
-    prompt = CASE NEW.relation WHEN 'retry' THEN {{of_parent prompt}} END,
-    prompt_seq = CASE NEW.relation WHEN 'retry' THEN {{parent_prompt_seq}} END,
+    (after, prompt, prompt_seq) = (SELECT after, prompt, prompt_seq FROM behalf_turns WHERE id = NEW.parent AND NEW.relation = 'retry'
+      UNION ALL SELECT message, NULL, NULL FROM behalf_heads WHERE session = NEW.session AND NEW.relation IS NOT 'retry'),
     number = coalesce((SELECT max(number) FROM behalf_turns WHERE session = NEW.session), 0) + 1,
-    created_at = {{given_time}},
+    created_at = {{own_time NEW.created_at}},
     (started_by, started_for, settled_by, settled_for) = (SELECT actor, cause, NULL, NULL FROM behalf_scope)
   WHERE id = NEW.id;
   {{note_unsealed turn}}
@@ -107,36 +103,50 @@ BEGIN
   {{check_time settled_at nullif(NEW.settled_at,OLD.settled_at)}}
   SELECT CASE WHEN NEW.phase = 'settled' AND NEW.outcome IS NOT NULL THEN RAISE(IGNORE)
     ELSE RAISE(ABORT, 'behalf: a settled turn cannot be reopened; retry it') END
-  WHERE {{is_final OLD}};
+  WHERE OLD.phase = 'settled' AND OLD.outcome IN {{outcomes}} AND {{is_own_time OLD.settled_at}};
   -- A late report. Only waiting goes back, to running.
   SELECT RAISE(IGNORE) WHERE NEW.outcome IS NULL
     AND instr({{phases}}, NEW.phase) < instr({{phases}}, OLD.phase)
     AND NOT (OLD.phase = 'waiting' AND NEW.phase = 'running');
 END;
 
--- Either the last phase or an outcome settles a turn. This fills in the rest.
+-- Either the last phase or an outcome settles a turn. This fills in the rest. No update of a final turn
+-- is let through, so this one announces itself with a row in behalf_listed.
 CREATE TRIGGER {{schema}}.behalf_turns_settle AFTER UPDATE ON behalf_turns
-WHEN (NEW.phase = 'settled' OR NEW.outcome IS NOT NULL) AND NOT {{is_final NEW}}
-BEGIN
-  UPDATE behalf_turns SET phase = 'settled', outcome = coalesce({{canonical_outcome outcome}}, 'completed'),
-    settled_at = {{own_time NEW.settled_at}}
-  WHERE id = NEW.id;
-END;
-
--- A turn becomes final once, however it was settled. No update of a final turn is let through, so the
--- one that credits it announces itself with a row in behalf_listed.
-CREATE TRIGGER {{schema}}.behalf_turns_hold AFTER UPDATE ON behalf_turns
-WHEN {{is_final NEW}} AND NOT {{is_being_credited}}
+WHEN (NEW.phase = 'settled' OR NEW.outcome IS NOT NULL) AND NOT {{is_being_credited}}
 BEGIN
   INSERT INTO behalf_listed (position) VALUES (0);
-  UPDATE behalf_turns SET (settled_by, settled_for) = (SELECT actor, cause FROM behalf_scope) WHERE id = NEW.id;
+  {{convert_time NEW.settled_at}}
+  UPDATE behalf_turns SET phase = 'settled', outcome = coalesce({{canonical_outcome outcome}}, 'completed'),
+    settled_at = {{own_time NEW.settled_at}},
+    (settled_by, settled_for) = (SELECT actor, cause FROM behalf_scope)
+  WHERE id = NEW.id;
   DELETE FROM behalf_listed WHERE position = 0;
   {{hold_messages NEW.session}}
   {{note_unsealed turn}}
 END;
 
+-- The changes so far were made under the prompt as it stood, so that announcement is kept, and an event
+-- says how far the log had come.
+CREATE TRIGGER {{schema}}.behalf_turns_revise AFTER UPDATE OF prompt_seq ON behalf_turns
+WHEN NEW.prompt_seq <> OLD.prompt_seq AND {{has_changes_since_revision}}
+BEGIN
+  INSERT INTO behalf_new_event VALUES ('revise_prompt', OLD.id, OLD.prompt_seq);
+  UPDATE behalf_heads SET held = max(held, OLD.prompt_seq) WHERE session = OLD.session;
+END;
+
 CREATE TRIGGER {{schema}}.behalf_turns_no_delete BEFORE DELETE ON behalf_turns
 {{refuse_edit behalf_turns}}
+
+-- Whether the turn or a sub-agent of it has made changes, and the log has grown since the last time
+-- that its prompt was kept. A writer may have named the turn without its session.
+-- name: has_changes_since_revision
+NOT EXISTS (SELECT 1 FROM behalf_events INDEXED BY behalf_events_prompt
+    WHERE kind = 'revise_prompt' AND subject = OLD.id AND after_seq = {{newest_seq}})
+  AND (EXISTS (SELECT 1 FROM behalf_log_scopes WHERE session IS NULL AND turn = OLD.id)
+    OR EXISTS (SELECT 1 FROM behalf_log_scopes WHERE session = OLD.session AND turn = OLD.id)
+    OR EXISTS (WITH RECURSIVE agents(session, only_turn) AS (SELECT OLD.session, OLD.id {{add_sub_agents agents $nothing}})
+      SELECT 1 FROM agents CROSS JOIN behalf_log_scopes AS s WHERE only_turn IS NULL AND s.session = agents.session))
 
 -- name: is_being_credited
 EXISTS (SELECT 1 FROM behalf_listed WHERE position = 0)
@@ -145,32 +155,19 @@ EXISTS (SELECT 1 FROM behalf_listed WHERE position = 0)
 'submitted running waiting settling settled'
 
 -- name: outcomes
-('completed', 'failed', 'canceled', 'interrupted')
+('completed', 'failed', 'canceled', {{lastly interrupted}})
 
 -- name: canonical_outcome(value)
 CASE {{value}} WHEN 'cancelled' THEN 'canceled' WHEN 'aborted' THEN 'interrupted' ELSE {{value}} END
 
--- name: is_final(turn)
-({{turn}}.phase = 'settled' AND coalesce({{turn}}.outcome, '') IN {{outcomes}}
-    AND {{is_own_time $turn.settled_at}})
-
 -- name: check_phase_and_outcome
 SELECT RAISE(ABORT, 'behalf: the phase is unknown; give submitted, running, waiting, settling or settled')
-  WHERE coalesce(NEW.phase, '') NOT IN ('submitted', 'running', 'waiting', 'settling', 'settled');
+  WHERE coalesce(NEW.phase, '') NOT IN ('submitted', 'running', 'waiting', 'settling', {{lastly settled}});
   SELECT RAISE(ABORT, 'behalf: the outcome is unknown; give completed, failed, canceled or interrupted')
   WHERE {{canonical_outcome NEW.outcome}} NOT IN {{outcomes}};
 
--- name: of_parent(field)
-(SELECT {{field}} FROM behalf_turns WHERE id = NEW.parent)
-
--- name: parent_after
-{{of_parent after}}
-
--- name: parent_prompt_seq
-{{of_parent prompt_seq}}
-
--- name: before_parent_prompt
-(SELECT {{previous m NEW.session $no_limit}} FROM behalf_feed AS m WHERE m.seq = {{parent_prompt_seq}})
+-- name: place_to_go_on
+iif(NEW.relation = 'retry', m.seq, {{previous m NEW.session}})
 
 -- name: live_turn(session_id)
 (SELECT id FROM behalf_turns WHERE session = {{session_id}} AND phase <> 'settled')

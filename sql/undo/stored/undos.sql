@@ -38,7 +38,7 @@ WITH RECURSIVE live(id, session, turn, after) AS (
       OR prompt IN (SELECT other.prompt FROM live CROSS JOIN behalf_turns AS other
         WHERE other.id = live.turn AND +other.prompt = live.after)) THEN 'replaced'
     ELSE nullif(outcome, 'completed') END
-  FROM (SELECT *, coalesce((SELECT id FROM behalf_feed INDEXED BY behalf_feed_session WHERE session = t.session AND turn = t.id
+  FROM (SELECT *, coalesce((SELECT id FROM behalf_feed INDEXED BY behalf_feed_turn WHERE session = t.session AND turn = t.id
     ORDER BY position DESC), prompt) AS last FROM behalf_turns AS t WHERE phase = 'settled') AS t
 ), writers(session, only_turn, turn, reason, depth) AS (
   SELECT session, turn, turn, reason, 0 FROM abandoned WHERE reason IS NOT NULL
