@@ -25,11 +25,19 @@ static void run_upgrade_step(Call *call, size_t index) {
 }
 
 /* A table holds data, so only a step changes one. What is lost or altered for any other reason
- * stays so, for behalf_check to report. */
-static void revise_objects(Call *call) {
+ * stays so, for behalf_check to report.
+ *
+ * SQLite drops no index while the connection is reading. An index's earlier wording is only slower,
+ * so it is then left for a repair. Returns whether none was left. */
+static bool revise_objects(Call *call) {
+  bool revised = true;
   for (const Object *object = schema_objects(call); object; object = object->next) {
     if (object->state == OBJECT_OUTDATED && strcmp(object->type, "table") != 0) {
       object_replace(call, object);
+      if (call->rc == SQLITE_LOCKED && strcmp(object->type, "index") == 0) {
+        call_forgive(call);
+        revised = false;
+      }
     } else if (object->state == OBJECT_ALTERED && revision_adds(call, object->name)) {
       call_error(call,
                  "database \"%s\" cannot be upgraded to format %d, which needs the name %s; rename "
@@ -37,6 +45,7 @@ static void revise_objects(Call *call) {
                  call->schema, FORMAT, object->name);
     }
   }
+  return revised;
 }
 
 /* The upgrade needs the working tables and the indexes, and a repair cannot put one back until it
@@ -60,11 +69,11 @@ void upgrade_from(Call *call, sqlite3_int64 format) {
   for (size_t i = 0; i < COUNT(upgrade_steps) && call_ok(call); i++) {
     if (upgrade_steps[i].format > format) run_upgrade_step(call, i);
   }
-  revise_objects(call);
+  bool revised = revise_objects(call);
   query_script(call, template_render(call, call->conn->catalog->rows, NULL));
   if (format == 1) query_script(call, template_render(call, call->conn->catalog->reread, NULL));
   query_run(call, SQL(write_meta), "tb", "format", FORMAT);
   call->conn->catalog->mend_tables(call);
-  revision_store(call);
+  if (revised) revision_store(call);
   call_unwind(call, mark);
 }

@@ -22,7 +22,7 @@ WHERE session = ?1 AND {{is_spawned}} AND {{is_foreign behalf_feed t.after}}
 
 -- A turn belongs to one session, so the rows that a fork adds to an inherited turn get no turn.
 -- name: leave_turns(table)
-UPDATE {{schema}}.{{table}} AS r SET turn = NULL WHERE session = ?1 AND {{is_foreign behalf_turns r.turn}}
+UPDATE {{schema}}.{{table}} AS r INDEXED BY {{table}}_session SET turn = NULL WHERE session = ?1 AND {{is_foreign behalf_turns r.turn}}
 
 -- name: messages_leave_turns
 {{leave_turns behalf_feed}}

@@ -33,7 +33,8 @@ CREATE INDEX {{schema}}.behalf_inherits_origin ON behalf_inherits (origin, as_of
 
 -- The next three views are functions of a session and a message, for triggers and views to look up.
 CREATE VIEW {{schema}}.behalf_inherited AS
-SELECT head.session, v.seq FROM behalf_heads AS head CROSS JOIN behalf_feed AS v WHERE {{is_inherited head.session}};
+SELECT head.session, v.id, v.seq FROM behalf_heads AS head CROSS JOIN behalf_feed AS v INDEXED BY behalf_feed_id
+WHERE {{is_inherited head.session}};
 
 -- The session's own messages, on any branch, and those that it inherited.
 CREATE VIEW {{schema}}.behalf_in_sight AS
@@ -91,7 +92,7 @@ WITH RECURSIVE lineage(origin, as_of) AS (SELECT {{session_id}}, NULL
 {{seen_if $message_id $bound $session_id $is_listed_as_inherited}}
 
 -- name: is_listed_as_inherited
-EXISTS (SELECT 1 FROM behalf_inherited WHERE session = {{session_id}} AND seq = v.seq)
+EXISTS (SELECT 1 FROM behalf_inherited WHERE session = {{session_id}} AND id = v.id AND seq = v.seq)
 
 -- The same for the message before announcement `m`.
 -- name: previous(m, session_id)
@@ -115,12 +116,12 @@ coalesce({{m}}.after_pin,
 (SELECT {{tip_of_head}} FROM behalf_heads AS head WHERE session = {{session_id}})
 
 -- `walk` has the announcements from `first` back to position `floor`, where `next` is the one before
--- the announcement `step`. UNION ends a cycle.
+-- the announcement `step`, and then a NULL. UNION ends a cycle.
 -- name: walk_from(first, next, floor)
 WITH RECURSIVE walk(seq) AS (
     SELECT {{first}} UNION
-    SELECT {{next}}
-    FROM walk CROSS JOIN behalf_feed AS step WHERE step.seq = walk.seq AND step.position > {{floor}})
+    SELECT CASE WHEN step.position > {{floor}} THEN {{next}} END
+    FROM walk CROSS JOIN behalf_feed AS step WHERE step.seq = walk.seq)
 
 -- name: before_step
 {{previous step head.session}}
@@ -148,7 +149,7 @@ rewound = 1, open_from = 1
 -- The ids of the messages that `starts` selects, and of those before them, back to position `floor`.
 -- name: ids_up_to(starts, floor)
 (WITH RECURSIVE up(id) AS ({{starts}}
-      UNION SELECT after FROM up CROSS JOIN behalf_feed AS step INDEXED BY behalf_feed_id WHERE step.id = up.id AND step.position > {{floor}})
+      UNION SELECT CASE WHEN step.position > {{floor}} THEN after END FROM up CROSS JOIN behalf_feed AS step INDEXED BY behalf_feed_id WHERE step.id = up.id)
     SELECT id FROM up WHERE id IS NOT NULL)
 
 -- name: fork_point_of_s

@@ -65,7 +65,7 @@ WHERE head.open_from AND likelihood(asked.seq = call.seq, 1.0) AND asked.status 
   SELECT seq, ordinal FROM (
     SELECT b.seq, b.ordinal, b.is_result, max(2 * m.position + b.is_result)
     FROM walk CROSS JOIN behalf_tool_blocks AS b CROSS JOIN behalf_feed AS m
-    WHERE b.seq = walk.seq AND m.seq = walk.seq GROUP BY b.call_id)
+    WHERE b.seq = walk.seq AND likelihood(m.seq = walk.seq, 1.0) GROUP BY b.call_id)
   WHERE NOT is_result);
 
 CREATE TRIGGER {{schema}}.behalf_open_calls_update INSTEAD OF UPDATE ON behalf_open_calls
@@ -80,7 +80,7 @@ END;
 -- name: note_open_calls
 UPDATE behalf_heads SET open_from = CASE
     WHEN pin AND message = NEW.id OR EXISTS (SELECT 1 FROM behalf_tool_blocks AS b WHERE seq = (SELECT base FROM behalf_draft)
-      AND NOT EXISTS ({{new_blocks}} AND is_result = b.is_result AND +call_id = b.call_id)) THEN 1
+      AND NOT EXISTS ({{new_blocks}} AND +is_result = b.is_result AND +call_id = b.call_id)) THEN 1
     WHEN open_from <= NEW.position OR NOT EXISTS ({{new_blocks}} AND NOT is_result) THEN open_from ELSE NEW.position END
   WHERE session = NEW.session;
 
