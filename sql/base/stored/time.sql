@@ -48,13 +48,14 @@ INSERT INTO behalf_new_time VALUES ('{{name}}', {{value}});
 {{check_time created_at NEW.created_at}}
 
 -- A time in text, cut into its `day`, its `clock` with two digits for the hour, and its `zone`. For
--- 2026-01-31T9:30 +0530 they are 2026-01-31, 09:30 and +0530.
+-- 2026-01-31T9:30 +0530 they are 2026-01-31, 09:30 and +0530. Each LIMIT has a part computed once.
+-- Otherwise SQLite copies its expression to every use, and clears 2,000 registers at every call.
 -- name: time_parts(value)
 (SELECT day, iif(rest GLOB '?:*', '0', '') || substr(rest, 1, length(rest) - length(zone)) AS clock,
       ltrim(zone, {{time_space}}) AS zone
     FROM (SELECT *, ltrim(rest, '0123456789:.') AS zone FROM (
       SELECT substr(t, 1, 10) AS day, ltrim(substr(t, 11 + (t GLOB '??????????T[0-9]*')), {{time_space}}) AS rest
-      FROM (SELECT upper(trim({{value}}, {{time_space}})) AS t))))
+      FROM (SELECT upper(trim({{value}}, {{time_space}})) AS t) LIMIT 1) LIMIT 1) LIMIT 1)
 
 -- name: time_space
 char(32, 9, 10, 13)
