@@ -32,9 +32,7 @@ static void read_only_function(Call *call, const Args *args) {
 }
 
 static void register_all(Call *call) {
-  static const Catalog catalog = {.objects = SQL(core_schema),
-                                  .rows = SQL(core_rows),
-                                  .reread = SQL(reread_messages),
+  static const Catalog catalog = {.reread = SQL(reread_messages),
                                   .mend_tables = repair_for_upgrade};
   /* scope_publish comes last, because it marks the connection as loaded. */
   static void (*const steps[])(Call *) = {

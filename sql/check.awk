@@ -30,6 +30,10 @@ function add_use(user, place, name, arguments) {
   uses_of[user] = uses_of[user] " " uses
 }
 
+function add_piece_use(place, name) {
+  piece_used_at[name] = place
+}
+
 function start_template(line,    words, count, i) {
   if (depth > 0) fail(opened_at[depth], "this section is never closed")
   depth = 0
@@ -52,6 +56,7 @@ function read_tag(tag,    words) {
     else fail(here, "{{/}} closes no section")
   } else if (tag ~ /^[#^]/) {
     opened_at[++depth] = here
+    if (tag ~ /^.has /) return add_piece_use(here, substr(tag, 6))
     sub(/[|].*/, "", tag)
     add_use(template, here, substr(tag, 2), "section")
   } else {
@@ -107,13 +112,16 @@ function read_query(place, name, rest, binds_later,    letters) {
 
 # Reads C up to the end of a statement, which starts on line `number`.
 function read_c(text, number,    before, word, name) {
-  while (match(text, /(SQL|FIELD)[(][A-Za-z0-9_]*[)]/)) {
+  while (match(text, /(SQL|FIELD|PIECE)[(][A-Za-z0-9_]*[)]/)) {
     before = substr(text, 1, RSTART - 1)
     word = substr(text, RSTART, RLENGTH - 1)
     text = substr(text, RSTART + RLENGTH)
     number += gsub(/\n/, "", before)
     name = substr(word, index(word, "(") + 1)
-    if (word ~ /^FIELD/) {
+    if (word ~ /^PIECE/) {
+      if (text ~ /^,[ \n]*PIECE_/) is_piece[name] = 1
+      else add_piece_use(FILENAME ":" number, name)
+    } else if (word ~ /^FIELD/) {
       if (!(name in set_at) || rank[subject_of(FILENAME)] < rank[subject_of(set_at[name])])
         set_at[name] = FILENAME ":" number
     } else {
@@ -216,7 +224,7 @@ FILENAME ~ /[.]sql$/ {
 {
   if (statement == "") first_line = FNR
   line = $0
-  sub(/^ *[*]([ \/].*)?$|^#define (SQL|FIELD)[(].*| [\/][*] .*|^[\/][*] .*/, "", line)
+  sub(/^ *[*]([ \/].*)?$|^#define (SQL|FIELD|PIECE)[(].*| [\/][*] .*|^[\/][*] .*/, "", line)
   statement = statement line "\n"
 }
 
@@ -229,6 +237,7 @@ END {
   for (use = 1; use <= uses; use++) if (is_template(use)) check_template_use(use)
   count = split(uses_of[""], roots)
   for (i = 1; i <= count; i++) check_root(roots[i])
+  for (name in piece_used_at) if (!(name in is_piece)) fail(piece_used_at[name], "there is no piece " name)
   for (key in is_parameter) {
     split(key, names, SUBSEP)
     if (names[2] in defined_at && parameter_count[names[2]] == 0)

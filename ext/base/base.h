@@ -12,6 +12,7 @@
 #include "base/json_list.h"
 #include "base/names.h"
 #include "base/options.h"
+#include "base/pieces.h"
 #include "base/pragma.h"
 #include "base/query.h"
 #include "base/rows.h"

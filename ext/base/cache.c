@@ -4,6 +4,7 @@
 
 #include "base/empty_table.h"
 #include "base/function.h"
+#include "base/pieces.h"
 
 /* Reached only by attaching files under ever new names. Further statements are not kept. */
 enum { MAX_CACHED = 256 };
@@ -12,6 +13,7 @@ typedef struct CachedStatement {
   struct CachedStatement *next;
   sqlite3_stmt *stmt;
   Sql name;
+  Pieces pieces; /* as template_render_plain() gave them */
   bool lent;
   char schema[];
 } CachedStatement;
@@ -63,22 +65,32 @@ static sqlite3_stmt *lend(Call *call, CachedStatement *entry) {
   return call_defer(call, give_back, entry) ? entry->stmt : NULL;
 }
 
-/* The statement moves to the front, so that a loop finds its own few first. */
-sqlite3_stmt *cache_borrow(Call *call, Sql name) {
-  if (!call->conn) return NULL;
+/* The link to a free statement of that template and database, made for those pieces if any are
+ * given. */
+static CachedStatement **find_cached(Call *call, Sql name, Pieces pieces) {
   for (CachedStatement **link = &call->conn->cache, *entry; (entry = *link); link = &entry->next) {
     bool named = entry->name == name || strcmp(sql_name(entry->name), sql_name(name)) == 0;
     if (entry->lent || !named || strcmp(entry->schema, call->schema) != 0) continue;
-    *link = entry->next;
-    entry->next = call->conn->cache;
-    call->conn->cache = entry;
-    return lend(call, entry);
+    if (!pieces || entry->pieces == pieces) return link;
   }
   return NULL;
 }
 
-bool cache_adopt(Call *call, Sql name, sqlite3_stmt *stmt) {
-  if (!call->conn || !is_anchored(call->conn)) return false;
+/* The statement moves to the front, so that a loop finds its own few first. */
+sqlite3_stmt *cache_borrow(Call *call, Sql name, Pieces *pieces) {
+  CachedStatement **link = find_cached(call, name, 0);
+  *pieces = link && (*link)->pieces ? pieces_present(call) | NO_PIECE : 0;
+  if (*pieces) link = find_cached(call, name, *pieces); /* asking may have changed the list */
+  if (!link) return NULL;
+  CachedStatement *entry = *link;
+  *link = entry->next;
+  entry->next = call->conn->cache;
+  call->conn->cache = entry;
+  return lend(call, entry);
+}
+
+bool cache_adopt(Call *call, Sql name, Pieces pieces, sqlite3_stmt *stmt) {
+  if (!is_anchored(call->conn)) return false;
   int count = 0;
   for (CachedStatement *entry = call->conn->cache; entry; entry = entry->next) count++;
   size_t schema_size = strlen(call->schema) + 1;
@@ -87,6 +99,7 @@ bool cache_adopt(Call *call, Sql name, sqlite3_stmt *stmt) {
 
   entry->stmt = stmt;
   entry->name = name;
+  entry->pieces = pieces;
   memcpy(entry->schema, call->schema, schema_size);
   entry->next = call->conn->cache;
   call->conn->cache = entry;

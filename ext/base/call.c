@@ -9,11 +9,13 @@ struct Cleanup {
 };
 
 Call call_start(Connection *conn) {
+  conn->pieces_of_main = 0;
   return (Call){.db = conn->db, .conn = conn, .schema = "main"};
 }
 
 void call_finish(Call *call) {
   call_unwind(call, NULL);
+  call->conn->pieces_of_main = 0;
   sqlite3_free(call->spare);
   call->spare = NULL;
   call_forgive(call);

@@ -12,8 +12,9 @@ typedef struct Cleanup Cleanup;
 
 typedef struct Call {
   sqlite3 *db;
-  Connection *conn;   /* NULL where `db` is not the host's connection */
-  const char *schema; /* the database that {{schema}} names in SQL */
+  Connection *conn;
+  const char *schema;    /* the database that {{schema}} names in SQL */
+  Pieces assumed_pieces; /* if any, SQL is made as if that database had just these */
   int rc;
   char *error;
   Cleanup *cleanups;

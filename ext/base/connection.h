@@ -4,10 +4,17 @@
 
 #include "base/api.h"
 
+/* A set of the pieces of pieces.h, with a bit for each. */
+typedef unsigned Pieces;
+
 typedef struct Connection {
   sqlite3 *db;
   const struct Catalog *catalog; /* see schema/objects.h */
   int refs;                      /* one for each function and module that is registered with it */
+
+  /* Spares a call from asking main again and again. It is emptied whenever a call starts or ends,
+   * because another connection may add a piece and a rollback may take one away. */
+  Pieces pieces_of_main;
 
   /* If set, the only functions that may be called; it ends with NULL. See behalf_read_only(). */
   const char *const *permitted;

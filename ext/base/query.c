@@ -43,19 +43,23 @@ static int bind_one(sqlite3_stmt *stmt, int index, char type, va_list *args) {
 }
 
 static void bind_all(Call *call, sqlite3_stmt *stmt, const char *types, va_list *args) {
-  for (int i = 0; types[i] && call_ok(call); i++) {
+  int count = sqlite3_bind_parameter_count(stmt);
+  for (int i = 0; i < count && types[i] && call_ok(call); i++) {
     call_check(call, bind_one(stmt, i + 1, types[i], args));
   }
 }
 
 static sqlite3_stmt *start_query(Call *call, Sql name, const char *types, va_list *args) {
-  sqlite3_stmt *stmt = cache_borrow(call, name);
+  Pieces pieces = 0;
+  sqlite3_stmt *stmt = cache_borrow(call, name, &pieces);
   if (!stmt) {
-    stmt = prepare_sql(call, template_render(call, name, NULL));
-    if (stmt && !cache_adopt(call, name, stmt)) call_defer(call, finalize, stmt);
+    const char *sql = template_render_plain(call, name, &pieces);
+    stmt = prepare_sql(call, *sql ? sql : "SELECT NULL WHERE 0");
+    if (stmt && !cache_adopt(call, name, pieces, stmt)) call_defer(call, finalize, stmt);
   }
   /* The build checks this, except where the template is in a variable. */
-  if (call_ok(call) && *types && (int)strlen(types) != sqlite3_bind_parameter_count(stmt)) {
+  if (call_ok(call) && !pieces && *types &&
+      (int)strlen(types) != sqlite3_bind_parameter_count(stmt)) {
     call_fail(call, SQLITE_INTERNAL, "%s does not take the values \"%s\"", sql_name(name), types);
   }
   bind_all(call, stmt, types, args);
@@ -77,8 +81,9 @@ int query_run(Call *call, Sql name, const char *types, ...) {
   sqlite3_stmt *stmt = start_query(call, name, types, &args);
   va_end(args);
   while (query_row(call, stmt)) continue;
+  bool wrote = !sqlite3_stmt_readonly(stmt);
   call_unwind(call, mark);
-  return call_ok(call) ? sqlite3_changes(call->db) : 0;
+  return call_ok(call) && wrote ? sqlite3_changes(call->db) : 0;
 }
 
 sqlite3_int64 query_int(Call *call, Sql name, const char *types, ...) {

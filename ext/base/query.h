@@ -6,7 +6,10 @@
  *   k  const char *, which is not        b  bool or int         s  Text, which is not copied
  *   v  sqlite3_value *
  *
- * A NULL pointer binds NULL. What is not copied must last while the statement runs. */
+ * A NULL pointer binds NULL. What is not copied must last while the statement runs.
+ *
+ * Where the database lacks a piece, a template may leave out some of its parameters, or all of its
+ * text. It is then a statement that does nothing and has no rows. */
 #ifndef BEHALF_BASE_QUERY_H
 #define BEHALF_BASE_QUERY_H
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/text.h"
+#include "base/pieces.h"
 
 enum { MAX_PARAMS = 4 };
 
@@ -102,18 +102,23 @@ static Text next_word(Text *words) {
   return text_between(start, stop);
 }
 
-static void render_text(Call *call, sqlite3_str *out, const char *text, const char *end,
-                        const Frame *frame);
-static void render_name(Call *call, sqlite3_str *out, Text tag, const Frame *frame);
+typedef struct Output {
+  Call *call;
+  sqlite3_str *text;
+  Pieces pieces; /* the database's, once a section has asked */
+} Output;
 
-static void render_argument(Call *call, sqlite3_str *out, Text word, const Frame *caller) {
+static void render_text(Output *out, const char *text, const char *end, const Frame *frame);
+static void render_name(Output *out, Text tag, const Frame *frame);
+
+static void render_argument(Output *out, Text word, const Frame *caller) {
   const char *text = word.start, *end = text + word.length;
   for (const char *dollar; (dollar = memchr(text, '$', (size_t)(end - text)));) {
-    append_text(out, text_between(text, dollar));
+    append_text(out->text, text_between(text, dollar));
     text = dollar + 1 + strspn(dollar + 1, "abcdefghijklmnopqrstuvwxyz_");
-    render_name(call, out, text_between(dollar + 1, text), caller);
+    render_name(out, text_between(dollar + 1, text), caller);
   }
-  append_text(out, text_between(text, end));
+  append_text(out->text, text_between(text, end));
 }
 
 static int compare_to_template(const void *name, const void *template) {
@@ -124,15 +129,15 @@ static int compare_to_template(const void *name, const void *template) {
 }
 
 /* Renders {{name}} or {{name arguments}}. */
-static void render_name(Call *call, sqlite3_str *out, Text tag, const Frame *frame) {
+static void render_name(Output *out, Text tag, const Frame *frame) {
   Text name = next_word(&tag);
   const Binding *field = tag.length == 0 ? find_field(frame, name) : NULL;
   if (field && field->caller) {
-    render_argument(call, out, field->text, field->caller);
+    render_argument(out, field->text, field->caller);
     return;
   }
   if (field) {
-    append_text(out, field->text);
+    append_text(out->text, field->text);
     return;
   }
 
@@ -140,7 +145,7 @@ static void render_name(Call *call, sqlite3_str *out, Text tag, const Frame *fra
   const Template *found = bsearch(&name, all.sorted, all.count, sizeof *found, compare_to_template);
   if (!found || (*found->params && tag.length == 0)) {
     /* The build knows that some code sets the field, but not that it has set it here. */
-    call_fail(call, SQLITE_INTERNAL,
+    call_fail(out->call, SQLITE_INTERNAL,
               "SQL cannot be made: \"%.*s\" is unknown, or lacks an argument", (int)name.length,
               name.start);
     return;
@@ -156,7 +161,7 @@ static void render_name(Call *call, sqlite3_str *out, Text tag, const Frame *fra
                              .next = bound.bindings};
     bound.bindings = &arguments[i];
   }
-  render_text(call, out, found->text, strchr(found->text, 0), &(Frame){&bound, frame});
+  render_text(out, found->text, strchr(found->text, 0), &(Frame){&bound, frame});
 }
 
 /* The {{/}} that closes the section whose body starts at `text`. */
@@ -168,57 +173,72 @@ static const char *section_end(const char *text) {
   }
 }
 
+static bool has_piece(Output *out, Text name) {
+  if (!out->pieces) out->pieces = pieces_present(out->call) | NO_PIECE;
+  return out->pieces & pieces_named(name);
+}
+
 /* Renders the section that `tag` opens, and returns the text after it. */
-static const char *render_section(Call *call, sqlite3_str *out, Text tag, const Frame *frame) {
+static const char *render_section(Output *out, Text tag, const Frame *frame) {
   const char *tag_end = tag.start + tag.length;
   const char *body = tag_end + strlen("}}"), *end = section_end(body);
   const char *bar = memchr(tag.start, '|', tag.length);
-  const Binding *field = find_field(frame, text_between(tag.start + 1, bar ? bar : tag_end));
-  bool wanted = (field && field->set) == (tag.start[0] == '#');
+  Text words = text_between(tag.start + 1, bar ? bar : tag_end);
+  Text name = next_word(&words), piece = next_word(&words);
+  const Binding *field = piece.length > 0 ? NULL : find_field(frame, name);
+  bool set = piece.length > 0 ? has_piece(out, piece) : field && field->set;
+  bool wanted = set == (tag.start[0] == '#');
 
   if (wanted && field && field->first) {
     for (const Fields *item = field->first; item; item = item->next) {
-      render_text(call, out, body, end, &(Frame){item, frame});
-      if (bar && item->next) append_text(out, text_between(bar + 1, tag_end));
+      render_text(out, body, end, &(Frame){item, frame});
+      if (bar && item->next) append_text(out->text, text_between(bar + 1, tag_end));
     }
   } else if (wanted) {
-    render_text(call, out, body, end, frame);
+    render_text(out, body, end, frame);
   }
   return end + strlen("{{/}}");
 }
 
-static void render_text(Call *call, sqlite3_str *out, const char *text, const char *end,
-                        const Frame *frame) {
+static void render_text(Output *out, const char *text, const char *end, const Frame *frame) {
   for (const char *open; (open = strstr(text, "{{")) && open < end;) {
-    append_text(out, text_between(text, open));
+    append_text(out->text, text_between(text, open));
     const char *close = strstr(open, "}}");
     Text tag = text_between(open + 2, close);
     if (tag.start[0] == '#' || tag.start[0] == '^') {
-      text = render_section(call, out, tag, frame);
+      text = render_section(out, tag, frame);
     } else {
-      render_name(call, out, tag, frame);
+      render_name(out, tag, frame);
       text = close + 2;
     }
   }
-  append_text(out, text_between(text, end));
+  append_text(out->text, text_between(text, end));
 }
 
-static const char *render_whole(Call *call, Sql name, const Fields *fields, const char *db) {
+static const char *render_whole(Output *out, Sql name, const Fields *fields, bool stored) {
+  Call *call = out->call;
   Fields *globals = fields_new(call);
   field_identifier(call, globals, (Field) "schema", call->schema);
-  field_text(call, globals, (Field) "db", db);
+  field_text(call, globals, (Field) "db", stored ? "" : call_printf(call, "\"%w\".", call->schema));
   field_text(call, globals, (Field) "tab", "\t");
   if (!call_ok(call)) return "";
 
-  sqlite3_str *out = sqlite3_str_new(call->db);
-  render_name(call, out, text_of(sql_name(name)), &(Frame){fields, &(Frame){globals, NULL}});
-  return call_take(call, out);
+  out->text = sqlite3_str_new(call->db);
+  render_name(out, text_of(sql_name(name)), &(Frame){fields, &(Frame){globals, NULL}});
+  return call_take(call, out->text);
 }
 
 const char *template_render(Call *call, Sql name, const Fields *fields) {
-  return render_whole(call, name, fields, call_printf(call, "\"%w\".", call->schema));
+  return render_whole(&(Output){.call = call}, name, fields, false);
+}
+
+const char *template_render_plain(Call *call, Sql name, Pieces *pieces) {
+  Output out = {.call = call};
+  const char *text = render_whole(&out, name, NULL, false);
+  *pieces = out.pieces;
+  return text;
 }
 
 const char *template_render_stored(Call *call, Sql name, const Fields *fields) {
-  return render_whole(call, name, fields, "");
+  return render_whole(&(Output){.call = call}, name, fields, true);
 }

@@ -8,6 +8,7 @@
  *   {{#name}}...{{/}}      once if the flag is set, or once for each item of the list
  *   {{#name|, }}...{{/}}   the same, with a separator
  *   {{^name}}...{{/}}      once if the flag is not set, or the list is empty
+ *   {{#has rules}}...{{/}} once if the database has that piece of pieces.h; {{^has rules}} if not
  *
  * {{schema}} is the call's database, quoted, and {{tab}} is a tab. {{db}} goes before a table's
  * name in a phrase that serves both queries and stored objects: it names the database in the first,
@@ -63,7 +64,11 @@ PRIVATE Fields *fields_add(Call *call, Fields *fields, Field list);
 /* The template, filled from `fields`, which may be NULL; "" on failure. */
 PRIVATE const char *template_render(Call *call, Sql sql, const Fields *fields);
 
-/* The same for a template that creates objects. */
+/* The same with no fields. Sets `*pieces` to the database's pieces and NO_PIECE if the text depends
+ * on them, and otherwise to none. */
+PRIVATE const char *template_render_plain(Call *call, Sql sql, Pieces *pieces);
+
+/* As template_render(), for a template that creates objects. */
 PRIVATE const char *template_render_stored(Call *call, Sql sql, const Fields *fields);
 
 #endif

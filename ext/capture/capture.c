@@ -44,6 +44,7 @@ Outcome capture_start(Call *call, Tracking *tracking, bool thorough) {
   Outcome outcome = {0};
   if (!call_ok(call)) return outcome;
   Cleanup *mark = call->cleanups;
+  bool mended = tracking->erase_deleted && deleted_rows_install(call);
   Fields *description = describe(call, tracking);
   const Object *triggers = objects_inspect(call, SQL(capture_triggers), description);
   outcome.changed = !is_registered_as_is(tracking) || !objects_intact(triggers) ||
@@ -65,9 +66,8 @@ Outcome capture_start(Call *call, Tracking *tracking, bool thorough) {
   }
   hidden_unmark(call, tracking);
   rowids_keep(call, tracking);
-  if (tracking->erase_deleted) {
-    outcome.changed |= deleted_rows_ready(call, tracking->id, before, outcome.changed);
-  }
+  if (tracking->erase_deleted) deleted_rows_erase(call, tracking->id, before, outcome.changed);
+  outcome.changed |= mended;
   if (compare) outcome.rows += reconcile_live(call, tracking, description);
   call_unwind(call, mark);
   return outcome;

@@ -33,10 +33,13 @@ PRIVATE sqlite3_int64 reconcile_vanished(Call *call, const Tracking *tracking,
 /* Logs a baseline for each row that history lacks, and an update for each that differs. */
 PRIVATE sqlite3_int64 reconcile_live(Call *call, const Tracking *tracking, Fields *description);
 
-/* Readies the file for a table whose deleted rows are erased by its triggers, and erases those that
- * were logged as deleted after `since` without them. `is_new` says that the triggers were just
- * made. Returns whether the file lacked something. */
-PRIVATE bool deleted_rows_ready(Call *call, sqlite3_int64 table_id, sqlite3_int64 since,
+/* Readies the file for a table whose deleted rows are erased by its triggers. Returns whether the
+ * file lacked something. */
+PRIVATE bool deleted_rows_install(Call *call);
+
+/* Erases the rows that were logged as deleted after `since` without those triggers. `is_new` says
+ * that the triggers were just made. */
+PRIVATE void deleted_rows_erase(Call *call, sqlite3_int64 table_id, sqlite3_int64 since,
                                 bool is_new);
 
 /* Applying the options of behalf_track() to a table. */

@@ -31,7 +31,7 @@ static void session_function(Call *call, const Args *args) {
     call_error(call, "the cause is empty; give an actor, or null if it is unknown");
   }
 
-  schema_begin_write(call);
+  schema_require(call, PIECE(conversations));
   query_run(call, SQL(create_session), "ttttttttt", id, option_or_blank(&options[CAUSE]),
             options[AGENT].text, options[PARENT].text, options[RELATION].text, options[TITLE].text,
             option_or_blank(&options[AT]), option_or_blank(&options[TURN]),
@@ -51,7 +51,7 @@ static void delete_session_function(Call *call, const Args *args) {
   }
   choose_database(call, &options[SCHEMA], id, NULL);
 
-  schema_begin_write(call);
+  schema_require(call, PIECE(conversations));
   if (options[ERASE].flag) erase_session(call, id, options[REASON].text);
   int deleted = query_run(call, SQL(delete_session), "t", id);
   if (!deleted && !query_int(call, SQL(session_was_deleted), "t", id)) {

@@ -111,7 +111,7 @@ static void import_function(Call *call, const Args *args) {
     call_error(call, "option \"name\" is for a BLOB; leave it out");
   }
   /* A connection that may not write learns nothing of which paths exist. */
-  schema_begin_write(call);
+  schema_require(call, PIECE(imports));
   Input input = is_blob ? named_blob(arena, args->values[0], options[NAME].text)
                         : named_file(arena, args->values[0]);
   if (importer->cause)

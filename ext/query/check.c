@@ -6,10 +6,24 @@
 #include "query/check.h"
 #include "schema/install.h"
 
-/* Returns whether our tables are sound enough to be queried. */
-static bool check_core(Check *check) {
+static void report_problems(Check *check, Sql problems) {
   enum { PROBLEM, OBJECT, REMEDY };
   Call *call = check->call;
+  sqlite3_stmt *found = query(call, problems, "");
+  query_bind(call, found, "t", check->repair);
+  while (query_row(call, found)) {
+    const char *object = query_column(call, found, OBJECT);
+    const char *problem = query_column(call, found, PROBLEM);
+    report(check, object, problem, query_column(call, found, REMEDY));
+  }
+}
+
+/* Returns whether our tables are sound enough to be queried. Taking a piece off the list must not
+ * spare it from the check, so from here on the call assumes all that is in the file. */
+static bool check_core(Check *check) {
+  Call *call = check->call;
+  Pieces pieces = parts_evident(call, pieces_present(call));
+  call->assumed_pieces = pieces;
   bool readable = true;
   for (const Object *object = schema_objects(call); object; object = object->next) {
     if (!object_is_damaged(object)) continue;
@@ -17,13 +31,16 @@ static bool check_core(Check *check) {
     report(check, object->name, report_fault(check, object),
            schema_can_restore(object) ? check->repair : "restore the file from a backup");
   }
-  sqlite3_stmt *found = readable ? query(call, SQL(core_problems), "t", check->repair) : NULL;
-  while (found && query_row(call, found)) {
-    const char *object = query_column(call, found, OBJECT);
-    const char *problem = query_column(call, found, PROBLEM);
-    report(check, object, problem, query_column(call, found, REMEDY));
+  if (!readable) return false;
+  if (query_int(call, SQL(read_format), "") > 1 &&
+      parts_listed(query_text(call, SQL(stored_parts), "")) != pieces) {
+    report(check, "behalf_meta", "it does not list the parts that the file has", check->repair);
   }
-  return readable;
+  PieceList all = pieces_all();
+  for (const SchemaPiece *piece = all.first; piece < all.first + all.count; piece++) {
+    if (piece->problems && pieces_have(call, piece->name)) report_problems(check, piece->problems);
+  }
+  return true;
 }
 
 /* Returns whether the registry describes the table's columns. */
@@ -59,10 +76,11 @@ static void check_capture_triggers(Check *check, const Tracking *tracking,
     if (object_is_damaged(trigger))
       report(check, table, report_fault(check, trigger), check->repair);
   }
-  const Object *eraser =
-      tracking->erase_deleted ? objects_inspect(call, SQL(erase_deleted_schema), NULL) : NULL;
-  if (eraser && object_is_damaged(eraser))
-    report(check, table, report_fault(check, eraser), check->repair);
+  if (tracking->erase_deleted && !pieces_have(call, PIECE(erase_deleted))) {
+    report(check, table,
+           report_fault(check, objects_inspect(call, SQL(erase_deleted_schema), NULL)),
+           check->repair);
+  }
   for (const Name *name = stored.first; name; name = name->next) {
     if (objects_find(triggers, name->text)) continue;
     report(check, table, call_printf(call, "trigger %s is left over", name->text), check->repair);
@@ -168,6 +186,7 @@ static sqlite3_stmt *start_check(Call *call, void *state, sqlite3_value **args) 
   for (const Name *database = database_names(call).first; database; database = database->next) {
     call->schema = database->text;
     check_database(&check, all_kept);
+    call->assumed_pieces = 0;
   }
   call->schema = "main";
   check_kept_digests(&check, all_kept);

@@ -109,7 +109,7 @@ void check_seals(Check *check, KeptDigest *all_kept) {
   if (!remainder_is_intact(call)) {
     report_limited(check, "behalf_log", "what the last prune left was altered");
   }
-  check_chain(check, all_kept);
+  if (pieces_have(call, PIECE(seals))) check_chain(check, all_kept);
   sqlite3_stmt *found =
       query_int(call, SQL(has_seal), "") ? query(call, SQL(seal_problems), "") : NULL;
   while (found && query_row(call, found)) {

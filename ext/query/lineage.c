@@ -76,8 +76,8 @@ static sqlite3_stmt *start_lineage(Call *call, const Lineage *lineage, sqlite3_v
     sqlite3_stmt *text = query(call, SQL(value_as_text), "v", given);
     key = query_row(call, text) ? sqlite3_column_value(text, 0) : NULL;
   }
-  sqlite3_stmt *first =
-      schema_present(call) ? query_for(call, SQL(lineage_start), lineage->fields) : NULL;
+  bool stored = schema_present(call) && (lineage->keys || pieces_have(call, PIECE(conversations)));
+  sqlite3_stmt *first = stored ? query_for(call, SQL(lineage_start), lineage->fields) : NULL;
   if (first) query_bind(call, first, "v", key);
   if (!first || !query_row(call, first)) {
     call_error(call, "%s %!.300Q does not exist; check its id", lineage->noun,

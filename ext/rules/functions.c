@@ -52,7 +52,7 @@ void rule_function(Call *call, const Args *args) {
   const char *name = table_locate(call, given, table_exists);
   if (!name) table_fail_missing(call, given);
 
-  schema_begin_write(call);
+  schema_require(call, PIECE(rules));
   if (!name || !call_ok(call)) return;
   renames_follow(call, name);
   if (kind->before_declaring) kind->before_declaring(call, &rule);

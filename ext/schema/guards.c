@@ -1,5 +1,7 @@
 #include "schema/guards.h"
 
+#include "schema/parts.h"
+
 Object *guards_lift(Call *call, const char *tables) {
   Names names = query_names(call, SQL(triggers_on_tables), "t", tables);
   Object *lifted = schema_objects(call);

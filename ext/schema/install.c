@@ -2,10 +2,11 @@
 
 #include "schema/upgrade.h"
 
-/* 0 if the schema is not installed, and on failure. */
-static sqlite3_int64 format_of_file(Call *call) {
+/* 0 if the schema is not installed, and on failure. Also reads the list of pieces. */
+static sqlite3_int64 read_meta(Call *call, Pieces *listed) {
+  *listed = 0;
   if (!call_ok(call)) return 0;
-  sqlite3_stmt *stmt = query(call, SQL(read_format), "");
+  sqlite3_stmt *stmt = query(call, SQL(read_meta), "");
   bool found = query_row(call, stmt);
   if (call->rc == SQLITE_ERROR) {
     call_forgive(call);
@@ -16,6 +17,11 @@ static sqlite3_int64 format_of_file(Call *call) {
 
   bool numbered = found && sqlite3_column_type(stmt, 0) == SQLITE_INTEGER;
   sqlite3_int64 format = numbered ? sqlite3_column_int64(stmt, 0) : 0;
+  if (found && sqlite3_column_type(stmt, 1) == SQLITE_TEXT) {
+    const char *list = (const char *)sqlite3_column_text(stmt, 1);
+    if (!list) call_out_of_memory(call);
+    *listed = parts_listed(list);
+  }
   if (format > FORMAT) {
     call_error(
         call,
@@ -31,8 +37,26 @@ static sqlite3_int64 format_of_file(Call *call) {
   return call_ok(call) ? format : 0;
 }
 
+/* The same, with the pieces that the database has even if they are not listed. */
+static sqlite3_int64 format_of_file(Call *call, Pieces *pieces) {
+  sqlite3_int64 format = read_meta(call, pieces);
+  if (format == 1) *pieces |= parts_usual();
+  if (format > 1 && !*pieces) *pieces = parts_evident(call, 0);
+  pieces_remember(call, *pieces);
+  return format;
+}
+
 bool schema_present(Call *call) {
-  return format_of_file(call) > 0;
+  Pieces pieces;
+  return format_of_file(call, &pieces) > 0;
+}
+
+Pieces schema_read_pieces(Call *call) {
+  Cleanup *mark = call->cleanups;
+  Pieces pieces;
+  format_of_file(call, &pieces);
+  call_unwind(call, mark);
+  return pieces;
 }
 
 /* Takes the write lock, if the schema is there to take it with. */
@@ -51,49 +75,66 @@ static bool lock_new(Call *call) {
   return false;
 }
 
-static void install(Call *call) {
+static void install(Call *call, Pieces pieces) {
   query_run(call, SQL(write_meta), "tb", "format", FORMAT);
   revision_store(call);
-  for (const Object *object = schema_objects(call); object; object = object->next) {
-    if (strcmp(object->name, "behalf_meta") != 0) object_create(call, object);
-  }
-  query_script(call, template_render(call, call->conn->catalog->rows, NULL));
+  parts_add(call, 0, pieces);
 }
 
-/* An upgrade changes the schema, and rolling back such a change aborts every statement that the
- * connection is reading. So where one is, and the host has no transaction open, the upgrade is
- * committed by itself, before a failure or a dry run of the call can cause that rollback. */
-static bool begin_write(Call *call, bool may_install) {
-  bool upgrades_apart =
+/* A database without the schema gets the pieces `initial`, if there are any. One with it gets what
+ * it lacks of `wanted`.
+ *
+ * An upgrade or a new piece changes the schema, and rolling back such a change aborts every
+ * statement that the connection is reading. So where one is, and the host has no transaction open,
+ * the change is committed by itself, before a failure or a dry run of the call can roll it back. */
+static bool begin_write(Call *call, Pieces initial, Pieces wanted) {
+  bool commits_apart =
       sqlite3_get_autocommit(call->db) && sqlite3_txn_state(call->db, NULL) == SQLITE_TXN_READ;
   savepoint_open(call);
   if (!call_ok(call)) return false;
   Cleanup *mark = call->cleanups;
-  if (!lock_installed(call) && (may_install || schema_present(call)) && lock_new(call) &&
+  if (!lock_installed(call) && (initial || schema_present(call)) && lock_new(call) &&
       !query_int(call, SQL(evident_format), "")) {
-    install(call);
+    install(call, initial | wanted);
   }
-  sqlite3_int64 format = format_of_file(call);
+  Pieces pieces;
+  sqlite3_int64 format = format_of_file(call, &pieces);
   call_unwind(call, mark);
-  if (format == 0 || format == FORMAT) return format > 0;
-  upgrade_from(call, format);
-  if (!upgrades_apart || !call_ok(call)) return call_ok(call);
-  savepoint_close(call);
-  return begin_write(call, may_install);
+  if (format == 0 || (format == FORMAT && !(wanted & ~pieces))) return format > 0;
+  if (format < FORMAT) {
+    upgrade_from(call, format);
+  } else {
+    parts_add(call, pieces, wanted);
+  }
+  if (commits_apart && call_ok(call)) savepoint_close(call);
+  return call_ok(call) && begin_write(call, initial, wanted);
+}
+
+static void begin_write_or_fail(Call *call, Pieces initial, Pieces wanted) {
+  if (begin_write(call, initial, wanted)) return;
+  /* Something that is no table has the first table's name. Let SQLite say what. */
+  query_script(call, template_render(call, SQL(meta_table), NULL));
 }
 
 void schema_begin_write(Call *call) {
-  /* Something that is no table has the first table's name. Let SQLite say what. */
-  if (!begin_write(call, true)) query_script(call, template_render(call, SQL(meta_table), NULL));
+  begin_write_or_fail(call, parts_usual(), 0);
+}
+
+void schema_require(Call *call, PieceName piece) {
+  begin_write_or_fail(call, parts_usual(), pieces_only(piece));
+}
+
+void schema_require_parts(Call *call, Pieces parts) {
+  begin_write_or_fail(call, parts, parts);
 }
 
 bool schema_begin_write_if_present(Call *call) {
-  return begin_write(call, false);
+  return begin_write(call, 0, 0);
 }
 
 void schema_begin_write_if_alone(Call *call) {
   const Name *databases = database_names(call).first;
-  if (databases && !databases->next) begin_write(call, false);
+  if (databases && !databases->next) begin_write(call, 0, 0);
 }
 
 bool schema_can_restore(const Object *object) {
@@ -111,10 +152,11 @@ bool schema_can_restore(const Object *object) {
 
 int schema_restore(Call *call) {
   int restored = 0;
+  Pieces pieces = parts_evident(call, pieces_present(call));
   /* Dropping a view drops its triggers, so look again after each object. */
   for (;; restored++) {
     Cleanup *mark = call->cleanups;
-    const Object *object = schema_objects(call);
+    const Object *object = parts_objects(call, pieces);
     while (object && object->state == OBJECT_INTACT) object = object->next;
     if (!object) break;
     if (!schema_can_restore(object)) {
@@ -125,7 +167,8 @@ int schema_restore(Call *call) {
     call_unwind(call, mark);
   }
   query_run(call, SQL(write_meta), "tb", "format", FORMAT);
-  query_script(call, template_render(call, call->conn->catalog->rows, NULL));
+  parts_store(call, pieces);
+  parts_reset_rows(call, pieces);
   return restored;
 }
 

@@ -2,17 +2,28 @@
 #ifndef BEHALF_SCHEMA_INSTALL_H
 #define BEHALF_SCHEMA_INSTALL_H
 
-#include "schema/objects.h"
+#include "schema/parts.h"
 
 /* Whether the schema is installed. A format that this build does not know is an error. Until the
  * call unwinds, its further reads see the same state of the file. */
 PRIVATE bool schema_present(Call *call);
 
+/* The pieces that the database has, for PieceList. */
+PRIVATE Pieces schema_read_pieces(Call *call);
+
 /* Begins every call that writes: opens its savepoint, takes the write lock, and installs the schema
  * if it is missing or upgrades it if its format is an earlier one. */
 PRIVATE void schema_begin_write(Call *call);
 
-/* The same, but leaves a database without the schema as it is, and returns false for it. */
+/* The same, and adds that piece if the database lacks it. A call that has begun to write may
+ * call this again. */
+PRIVATE void schema_require(Call *call, PieceName piece);
+
+/* The same for some parts. A database that has no schema gets no others. */
+PRIVATE void schema_require_parts(Call *call, Pieces parts);
+
+/* As schema_begin_write(), but leaves a database without the schema as it is, and returns false for
+ * it. */
 PRIVATE bool schema_begin_write_if_present(Call *call);
 
 /* A transaction that has read cannot wait for the write lock. So a call that must look for its

@@ -67,8 +67,11 @@ static bool is_named(const Object *object, const char *name, bool trigger) {
          (strcmp(object->type, "trigger") == 0) == trigger;
 }
 
-Object *objects_inspect(Call *call, Sql template_name, const Fields *fields) {
-  Object *objects = split_objects(call, template_render_stored(call, template_name, fields));
+Object *objects_render(Call *call, Sql template_name, const Fields *fields) {
+  return split_objects(call, template_render_stored(call, template_name, fields));
+}
+
+static void find_stored(Call *call, Object *objects) {
   Cleanup *mark = call->cleanups;
   sqlite3_stmt *stored = query(call, SQL(stored_objects), "");
   while (query_row(call, stored)) {
@@ -84,6 +87,10 @@ Object *objects_inspect(Call *call, Sql template_name, const Fields *fields) {
     }
   }
   call_unwind(call, mark);
+}
+
+Object *objects_compare(Call *call, Object *objects) {
+  find_stored(call, objects);
   for (Object *object = objects; object; object = object->next) {
     if (object->state == OBJECT_MISSING && revision_adds(call, object->name))
       object->state = OBJECT_OUTDATED;
@@ -91,8 +98,14 @@ Object *objects_inspect(Call *call, Sql template_name, const Fields *fields) {
   return call_ok(call) ? objects : NULL;
 }
 
-Object *schema_objects(Call *call) {
-  return objects_inspect(call, call->conn->catalog->objects, NULL);
+Object *objects_inspect(Call *call, Sql template_name, const Fields *fields) {
+  return objects_compare(call, objects_render(call, template_name, fields));
+}
+
+bool objects_are_stored(Call *call, Object *objects) {
+  find_stored(call, objects);
+  while (objects && !object_is_damaged(objects)) objects = objects->next;
+  return call_ok(call) && !objects;
 }
 
 bool objects_intact(const Object *objects) {

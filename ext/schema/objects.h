@@ -19,20 +19,24 @@ typedef struct Object {
   struct Object *next;
 } Object;
 
-/* The objects that the template creates, in order, with their state in the call's database. */
+/* The objects that the template creates, in order. */
+PRIVATE Object *objects_render(Call *call, Sql template_name, const Fields *fields);
+
+/* Gives them their state in the call's database, and returns them. */
+PRIVATE Object *objects_compare(Call *call, Object *objects);
+
+/* Whether the database has them all, in this wording or in that of its revision. */
+PRIVATE bool objects_are_stored(Call *call, Object *objects);
+
+/* Renders and compares. */
 PRIVATE Object *objects_inspect(Call *call, Sql template_name, const Fields *fields);
 
-/* What the later subjects store. The entry point gives it to the connection, since this subject
- * cannot name them. */
+/* What an upgrade needs of the later subjects. The entry point gives it to the connection, since
+ * this subject cannot name them. */
 typedef struct Catalog {
-  Sql objects; /* creates our tables, with their indexes, views and triggers */
-  Sql rows;    /* puts back the rows that those tables start with, and removes strays */
-  Sql reread;  /* judges the content of format 1's messages by the present rules */
+  Sql reread; /* judges the content of format 1's messages by the present rules */
   void (*mend_tables)(Call *call); /* makes the triggers on the app's tables anew */
 } Catalog;
-
-/* The catalog's objects, with their state in the call's database. */
-PRIVATE Object *schema_objects(Call *call);
 
 PRIVATE bool objects_intact(const Object *objects);
 

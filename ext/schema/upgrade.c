@@ -65,12 +65,14 @@ void upgrade_from(Call *call, sqlite3_int64 format) {
   Cleanup *mark = call->cleanups;
   if (!query_int(call, SQL(stored_format), ""))
     query_run(call, SQL(write_meta), "ti", "format", format);
+  Pieces pieces = parts_evident(call, pieces_present(call));
   restore_needed_objects(call);
   for (size_t i = 0; i < COUNT(upgrade_steps) && call_ok(call); i++) {
     if (upgrade_steps[i].format > format) run_upgrade_step(call, i);
   }
+  parts_store(call, pieces);
   bool revised = revise_objects(call);
-  query_script(call, template_render(call, call->conn->catalog->rows, NULL));
+  parts_reset_rows(call, pieces);
   if (format == 1) query_script(call, template_render(call, call->conn->catalog->reread, NULL));
   query_run(call, SQL(write_meta), "tb", "format", FORMAT);
   call->conn->catalog->mend_tables(call);

@@ -10,14 +10,19 @@ static void version_function(Call *call, const Args *args) {
 }
 
 static void init_function(Call *call, const Args *args) {
-  enum { SYSTEM, TASKS, SCHEMA };
+  enum { SYSTEM, TASKS, PARTS, SCHEMA };
   Option options[] = {[SYSTEM] = {.key = "system"},
                       [TASKS] = {.key = "tasks", .kind = OPTION_FLAG},
+                      [PARTS] = {.key = "parts", .kind = OPTION_LIST},
                       [SCHEMA] = {.key = "schema"}};
   options_read(call, arg_value(args, 0), options, COUNT(options));
   options_use_schema(call, &options[SCHEMA]);
 
-  schema_begin_write(call);
+  if (options[PARTS].list.first) {
+    schema_require_parts(call, parts_named(call, options[PARTS].list));
+  } else {
+    schema_begin_write(call);
+  }
   if (options[SYSTEM].text) query_run(call, SQL(set_system_id), "t", options[SYSTEM].text);
   if (options[TASKS].flag) ready_tasks_create(call);
   sqlite3_result_int64(args->context, query_int(call, SQL(read_format), ""));

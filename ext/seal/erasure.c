@@ -10,7 +10,7 @@ static void zero_freed_space(Call *call) {
 }
 
 void erasure_begin(Call *call) {
-  schema_begin_write(call);
+  schema_require(call, PIECE(erasures));
   zero_freed_space(call);
   query_run(call, SQL(clear_plan), "");
 }
@@ -47,6 +47,7 @@ static void redact_stretches(Call *call, Sql next, sqlite3_int64 table_id) {
 }
 
 void erasure_prepare(Call *call) {
+  if (!pieces_have(call, PIECE(seals))) return;
   Cleanup *mark = call->cleanups;
   verify_planned_items(call);
   redact_stretches(call, SQL(next_planned_seq), 0);
@@ -57,6 +58,7 @@ void erasure_detach_salts(Call *call, sqlite3_int64 table_id) {
   Cleanup *mark = call->cleanups;
   zero_freed_space(call);
   query_run(call, SQL(clear_plan), "");
-  redact_stretches(call, SQL(next_sealed_seq_of_table), table_id);
+  if (pieces_have(call, PIECE(seals)))
+    redact_stretches(call, SQL(next_sealed_seq_of_table), table_id);
   call_unwind(call, mark);
 }

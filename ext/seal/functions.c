@@ -36,7 +36,7 @@ static void seal_function(Call *call, const Args *args) {
   Option schema = {.key = "schema"};
   options_read(call, arg_value(args, 0), &schema, 1);
   options_use_schema(call, &schema);
-  schema_begin_write(call);
+  schema_require(call, PIECE(seals));
   scopes_begin_upkeep(call);
 
   sqlite3_stmt *next = query(call, SQL(next_seal), "");

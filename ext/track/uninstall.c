@@ -28,14 +28,13 @@ static const char *after_name(const char *sql, const char *name) {
 /* A view, a trigger or a foreign key of the app's that names our tables would be left broken. */
 static void refuse_dependents(Call *call, const Object *ours) {
   enum { TYPE, NAME, DEFINITION };
-  const Object *eraser = objects_inspect(call, SQL(erase_deleted_schema), NULL);
   sqlite3_stmt *stored = query(call, SQL(possible_dependents), "");
   while (query_row(call, stored)) {
     const char *name = query_column(call, stored, NAME),
                *sql = query_column(call, stored, DEFINITION);
     const char *type = query_column(call, stored, TYPE);
     bool trigger = sqlite3_stricmp(type, "trigger") == 0;
-    if (objects_have(ours, name, trigger) || objects_have(eraser, name, trigger)) continue;
+    if (objects_have(ours, name, trigger)) continue;
     const char *body = call_ok(call) ? after_name(sql, name) : "";
     for (const Object *object = ours; object; object = object->next) {
       if (!holds_rows(object) || !expression_mentions(body, object->name)) continue;
@@ -56,7 +55,7 @@ static int drop_attachments(Call *call, const char *type) {
 
 /* Returns how many objects it dropped. */
 static int drop_all(Call *call) {
-  const Object *ours = schema_objects(call);
+  const Object *ours = parts_objects(call, parts_evident(call, pieces_present(call)));
   refuse_dependents(call, ours);
   drop_suspend_foreign_keys(call);
   int dropped = drop_attachments(call, "trigger") + drop_attachments(call, "index");

@@ -42,6 +42,7 @@ static bool defer_foreign_keys(Call *call) {
 static sqlite3_int64 record_undo(Call *call, const Target *target, sqlite3_int64 before) {
   sqlite3_int64 after = newest_seq(call);
   if (after == before) return 0;
+  schema_require(call, PIECE(undos));
   query_run(call, SQL(record_undo), "tttii", target->kind, target->id, target->session, before + 1,
             after);
   sqlite3_int64 id = sqlite3_last_insert_rowid(call->db);

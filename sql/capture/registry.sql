@@ -60,18 +60,25 @@ SELECT name FROM {{schema}}.sqlite_master WHERE name GLOB 'behalf_' || ?1 || '_*
 -- export: forget_notes
 DELETE FROM {{schema}}.behalf_notes WHERE table_id = ?1
 
+-- behalf_rules, or a table like it with no rows.
+-- export: declared_rules
+{{#has rules}}{{schema}}.behalf_rules{{/}}{{^has rules}}(SELECT NULL AS id, NULL AS table_name, NULL AS kind,
+  NULL AS subject, NULL AS columns, NULL AS argument, NULL AS options WHERE 0){{/}}
+
 -- ALTER TABLE RENAME takes a rule's triggers along.
 -- export: placed_rules
 (SELECT r.*, coalesce(
     (SELECT name FROM {{schema}}.sqlite_master WHERE type = 'table' AND r.table_name = name),
     (SELECT tbl_name FROM {{schema}}.sqlite_master
       WHERE type = 'trigger' AND name GLOB 'behalf_rule_' || r.id || '_*' AND {{is_rule_object}})
-  ) COLLATE NOCASE AS live_name FROM {{schema}}.behalf_rules AS r)
+  ) COLLATE NOCASE AS live_name FROM {{declared_rules}} AS r)
 
 -- name: written_columns
+{{#has rules}}
 SELECT c.name, c.role = 'filled' FROM {{placed_rules}} AS r JOIN {{schema}}.behalf_rule_columns AS c
   ON c.rule = r.id
 WHERE r.live_name = ?1 AND c.role IN ('restored', 'filled')
+{{/}}
 
 -- The places of column ?2 in table ?1. It has several if its treatment has changed.
 -- name: is_place_of_column

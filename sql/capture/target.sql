@@ -16,7 +16,9 @@ WITH RECURSIVE family(session, only_turn) AS (
 ), ranges(first_seq, last_seq) AS MATERIALIZED (
   SELECT first_seq, {{end_of_run runs}} FROM runs
   UNION ALL SELECT seq, seq FROM {{schema}}.behalf_log WHERE ?1 = 'change' AND likelihood(seq = ?2, 1.0)
+{{#has undos}}
   UNION ALL SELECT first_seq, last_seq FROM {{schema}}.behalf_undos WHERE ?1 = 'undo' AND id = ?2
+{{/}}
 )
 
 -- Its changes, oldest first.
@@ -38,19 +40,22 @@ SELECT 1 FROM ranges WHERE first_seq <= {{horizon}}
 SELECT 1 FROM {{change_at ?1}}
 
 -- name: knows_undo
+{{#has undos}}
 SELECT 1 FROM {{schema}}.behalf_undos WHERE id = ?1
+{{/}}
 
 -- name: knows_session
-SELECT 1 FROM ({{find_any_session}}) UNION ALL SELECT 1 FROM {{schema}}.behalf_log_scopes WHERE session = ?1
+{{#has conversations}}SELECT 1 FROM ({{find_any_session}}) UNION ALL{{/}}
+SELECT 1 FROM {{schema}}.behalf_log_scopes WHERE session = ?1
 
 -- name: knows_turn
-SELECT 1 FROM {{schema}}.behalf_turns WHERE id = ?1
-UNION ALL SELECT 1 FROM {{schema}}.behalf_log_scopes WHERE session IS NULL AND turn = ?1
+{{#has conversations}}SELECT 1 FROM {{schema}}.behalf_turns WHERE id = ?1 UNION ALL{{/}}
+SELECT 1 FROM {{schema}}.behalf_log_scopes WHERE session IS NULL AND turn = ?1
 UNION ALL SELECT 1 FROM ({{sessions_with_turn}})
 
 -- name: knows_turn_in_session
-SELECT 1 FROM {{schema}}.behalf_turns WHERE id = ?1 AND session = ?2
-UNION ALL SELECT 1 FROM {{schema}}.behalf_log_scopes WHERE session = ?2 AND turn = ?1
+{{#has conversations}}SELECT 1 FROM {{schema}}.behalf_turns WHERE id = ?1 AND session = ?2 UNION ALL{{/}}
+SELECT 1 FROM {{schema}}.behalf_log_scopes WHERE session = ?2 AND turn = ?1
 
 -- For an id of the app's own. This skips through the index from session to session: an index on the
 -- turn would be one more page to write for each new scope.

@@ -8,7 +8,7 @@ WHERE tbl_name = ?1 COLLATE NOCASE AND {{is_witness}}
 -- name: witnessed_tables
 (SELECT DISTINCT known, tbl_name AS present FROM (
   SELECT tbl_name, CASE WHEN w.name GLOB 'behalf_rule_*'
-    THEN (SELECT table_name FROM {{schema}}.behalf_rules WHERE id = CAST(substr(w.name, 13) AS INTEGER))
+    THEN (SELECT table_name FROM {{declared_rules}} WHERE id = CAST(substr(w.name, 13) AS INTEGER))
     ELSE (SELECT name FROM {{schema}}.behalf_tables WHERE id = CAST(substr(w.name, 8) AS INTEGER))
     END AS known
   FROM {{schema}}.sqlite_master AS w WHERE name GLOB '*_names' AND {{is_witness}})
@@ -21,7 +21,7 @@ SELECT known FROM {{witnessed_tables}} WHERE present = ?1 COLLATE NOCASE
 -- name: missing_witness
 SELECT witness FROM (
   SELECT 'behalf_' || id || '_names' AS witness FROM {{schema}}.behalf_tables WHERE name = ?1 AND tracked
-  UNION ALL SELECT 'behalf_rule_' || id || '_names' FROM {{schema}}.behalf_rules WHERE table_name = ?1)
+  UNION ALL SELECT 'behalf_rule_' || id || '_names' FROM {{declared_rules}} WHERE table_name = ?1)
 WHERE witness NOT IN (SELECT name FROM {{schema}}.sqlite_master)
 
 -- A table is not followed if a new one has taken its name: it was set aside for that successor.

@@ -29,7 +29,9 @@ INSERT INTO {{schema}}.behalf_requests (id, session, turn, model, response, mess
 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 
 -- name: find_request
+{{#has conversations}}
 SELECT session FROM {{schema}}.behalf_requests WHERE id = ?1
+{{/}}
 
 -- name: note_first_open_call
 UPDATE {{schema}}.behalf_heads SET {{first_open_call ?1}} WHERE session = ?1 AND open_from

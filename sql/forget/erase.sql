@@ -15,14 +15,18 @@ id = coalesce(({{merged_into}}), ?1)
 
 -- Every announcement of each message that the actor ever sent one of.
 -- name: plan_actor
+{{#has conversations}}
 {{plan_messages behalf_feed_id $is_from_actor}}
+{{/}}
 
 -- name: is_from_actor
 id IN (SELECT id FROM {{schema}}.behalf_feed WHERE sender = ?1)
 
 -- name: plan_session
 {{plan_messages behalf_feed_session $is_in_family}}
+{{#has rules}}
 UNION ALL SELECT 'kept', id FROM {{schema}}.behalf_held_back WHERE {{is_in_family}} AND row_key IS NOT NULL
+{{/}}
 
 -- The session ?1 and its sub-agents, who were told what it was told.
 -- name: family
@@ -49,14 +53,20 @@ SELECT 1 FROM {{schema}}.behalf_events WHERE id = ?1
 
 -- name: actor_exists
 SELECT 1 FROM {{schema}}.behalf_actors WHERE id = ?1
+{{#has conversations}}
 UNION ALL SELECT 1 FROM {{schema}}.behalf_feed WHERE sender = ?1
+{{/}}
 
 -- name: session_exists
+{{#has conversations}}
 SELECT 1 FROM ({{find_any_session}})
+{{/}}
 
 -- name: sessions_for_cause
+{{#has conversations}}
 SELECT id, 0 AS deleted FROM {{schema}}.behalf_sessions WHERE cause = ?1
 UNION ALL SELECT id, 1 FROM {{schema}}.behalf_deleted_sessions WHERE cause = ?1 ORDER BY deleted, id
+{{/}}
 
 -- name: erase_name
 UPDATE {{schema}}.behalf_actors SET name = NULL WHERE id = ?1 AND name IS NOT NULL
@@ -68,7 +78,9 @@ INSERT INTO {{schema}}.behalf_erasing (kind, subject) VALUES ('titles', 0)
 DELETE FROM {{schema}}.behalf_erasing WHERE kind = 'titles'
 
 -- name: erase_titles(condition)
+{{#has conversations}}
 UPDATE {{schema}}.behalf_sessions AS s SET title = NULL WHERE title IS NOT NULL AND {{condition}}
+{{/}}
 
 -- name: erase_family_titles
 {{erase_titles $id_in_family}}
@@ -97,10 +109,12 @@ s.id IN (
 -- writes have left behind.
 -- name: erase_planned_texts
 DELETE FROM {{schema}}.behalf_notes;
+{{#has conversations}}
 UPDATE {{schema}}.behalf_tool_blocks SET name = NULL, is_error = NULL, path = NULL WHERE seq IN {{planned message}};
 UPDATE {{schema}}.behalf_merges INDEXED BY behalf_merges_message SET content = ''
 WHERE message IN (SELECT id FROM {{schema}}.behalf_feed WHERE seq IN {{planned message}});
 UPDATE {{schema}}.behalf_feed SET content = '', format = 'text', status = 'erased' WHERE seq IN {{planned message}};
+{{/}}
 UPDATE {{schema}}.behalf_events SET detail = NULL WHERE id IN {{planned event}};
 
 -- name: plan_is_empty
@@ -110,7 +124,8 @@ SELECT NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_erasing)
 -- name: erasure_summary
 SELECT json_object('event', nullif(?1, 0),
   'changes', (SELECT count(DISTINCT {{change_of planned.subject}}) FROM {{planned change}} AS planned),
-  'messages', (SELECT count(DISTINCT id) FROM {{schema}}.behalf_feed WHERE seq IN {{planned message}}),
+  'messages', {{#has conversations}}(SELECT count(DISTINCT id) FROM {{schema}}.behalf_feed
+    WHERE seq IN {{planned message}}){{/}}{{^has conversations}}0{{/}},
   'kept', (SELECT count(*) FROM {{planned kept}}))
 
 -- Whether the 'session' or 'actor' (?1) with the id ?2 was ever erased.

@@ -19,9 +19,11 @@ SELECT {{unpruned_entries}} <> {{newest_seq}} - {{horizon}}
 -- name: plan_prune
 INSERT INTO {{schema}}.behalf_erasing (kind, subject, cells)
 SELECT 'change', seq, -1 FROM {{by_range behalf_log}} WHERE likelihood(seq <= ?1, 1.0)
+{{#has rules}}
 UNION ALL
 SELECT 'kept', id, NULL FROM {{schema}}.behalf_held_back
 WHERE row_key IS NOT NULL AND after_seq <= ?1 AND created_at <= ?2
+{{/}}
 
 -- All but those that were untracked by then, and have had no entry since.
 -- name: tables_to_spare
@@ -62,7 +64,9 @@ UPDATE {{schema}}.behalf_prunes SET remainder = ?2 WHERE id = ?1
 -- A scope with a session or a turn stays, so that an undo knows that it is too late.
 -- name: remove_planned_entries
 DELETE FROM {{schema}}.behalf_log WHERE seq IN {{entries_to_remove}};
+{{#has seals}}
 DELETE FROM {{schema}}.behalf_salts WHERE seq IN {{entries_to_remove}};
+{{/}}
 DELETE FROM {{schema}}.behalf_pruned WHERE seq IN {{entries_to_remove}};
 DELETE FROM {{schema}}.behalf_erasing WHERE kind = 'change' AND cells = -1;
 INSERT OR REPLACE INTO {{schema}}.behalf_pruned

@@ -58,8 +58,10 @@ SELECT coalesce(
 SELECT min(seq) FROM ({{target_entries}})
 
 -- name: asof_turn_time
+{{#has conversations}}
 SELECT strftime({{time_format}}, created_at) FROM {{schema}}.behalf_turns
 WHERE id = ?1 AND session = coalesce(?2, session)
+{{/}}
 
 -- Every key up to the seq ?2, in the order of the log's index, so that nothing is sorted.
 -- name: asof_keys

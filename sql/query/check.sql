@@ -3,8 +3,8 @@
 -- name: check_columns
 problem TEXT, object TEXT, remedy TEXT
 
--- The problems that a query can find in our own tables. ?1 is the usual remedy.
--- name: core_problems
+-- The problems that a query can find in the tables of a piece. ?1 is the usual remedy.
+-- export: history_problems
 SELECT 'a scope was left open for "' || actor || '", so clients without the extension write in that name',
   'behalf_acting', 'DELETE FROM behalf_acting, and end each scope before its transaction commits'
 FROM {{schema}}.behalf_acting
@@ -14,9 +14,7 @@ WHERE NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_actors WHERE kind = 'system')
 UNION ALL
 SELECT 'it does not say which format the file has', 'behalf_meta', ?1 WHERE NOT EXISTS ({{stored_format}})
 UNION ALL
-SELECT 'it has a stray row, which later writes would take for their own', name, ?1 FROM (
-  {{if_it_has_rows behalf_staged}} UNION ALL {{if_it_has_rows behalf_draft}}
-  UNION ALL {{if_it_has_rows behalf_listed}} UNION ALL {{if_it_has_rows behalf_sweeping}} LIMIT -1)
+{{stray_rows behalf_staged}}
 UNION ALL
 SELECT 'its one row is missing', 'behalf_probe', ?1
 WHERE NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_probe)
@@ -25,6 +23,11 @@ SELECT 'entries were removed: ' || entries || ' are left of ' || newest, 'behalf
 FROM (SELECT {{unpruned_entries}} AS entries, {{newest_seq}} - {{horizon}} AS newest LIMIT 1)
 WHERE entries <> newest
 UNION ALL
+SELECT 'the attribution of the oldest changes was removed', 'behalf_log_scopes', {{restore_backup}}
+WHERE (SELECT min(seq) FROM {{schema}}.behalf_log)
+  < coalesce((SELECT min(first_seq) FROM {{schema}}.behalf_log_scopes WHERE first_seq > 0), {{no_limit}})
+
+-- export: erasure_problems
 SELECT 'erasure record ' || id || ' belongs to no erasure', 'behalf_erased', {{restore_backup}}
 FROM (SELECT min(id) AS id FROM {{schema}}.behalf_erased AS erased WHERE NOT EXISTS (
   SELECT 1 FROM {{schema}}.behalf_events WHERE id = erased.event AND (kind GLOB 'erase_*' OR kind = 'prune')))
@@ -38,13 +41,15 @@ WHERE EXISTS (SELECT 1 FROM {{by_range behalf_pruned}} WHERE likelihood(seq > {{
 UNION ALL
 SELECT 'it has a row, so history is open to edits', 'behalf_erasing', 'DELETE FROM behalf_erasing'
 WHERE EXISTS (SELECT 1 FROM {{schema}}.behalf_erasing)
-UNION ALL
-SELECT 'the attribution of the oldest changes was removed', 'behalf_log_scopes', {{restore_backup}}
-WHERE (SELECT min(seq) FROM {{schema}}.behalf_log)
-  < coalesce((SELECT min(first_seq) FROM {{schema}}.behalf_log_scopes WHERE first_seq > 0), {{no_limit}})
 
--- name: if_it_has_rows(table)
-SELECT '{{table}}' AS name WHERE EXISTS (SELECT 1 FROM {{schema}}.{{table}})
+-- export: conversation_problems
+{{stray_rows behalf_draft}}
+UNION ALL {{stray_rows behalf_listed}}
+UNION ALL {{stray_rows behalf_sweeping}}
+
+-- name: stray_rows(table)
+SELECT 'it has a stray row, which later writes would take for their own', '{{table}}', ?1
+WHERE EXISTS (SELECT 1 FROM {{schema}}.{{table}})
 
 -- name: restore_backup
 'restore the file from a backup'

@@ -69,8 +69,10 @@ WITH RECURSIVE {{unpack_changes}}, picked_session(id) AS (
 WITH RECURSIVE {{unpack_changes}}, {{unpack_sessions}}, picked_turn(session, id) AS (
   SELECT session, turn FROM change WHERE turn IS NOT NULL
   UNION SELECT parent, turn FROM session WHERE turn IS NOT NULL
+{{#has conversations}}
   UNION SELECT session, (SELECT parent FROM {{schema}}.behalf_turns WHERE id = p.id AND session = p.session)
   FROM picked_turn AS p
+{{/}}
 )
 {{pack_turns $prompt_of_changes}}
 
@@ -84,8 +86,10 @@ coalesce((SELECT max(seq) FROM change WHERE turn = t.id AND session = t.session)
     SELECT max(seq) FROM change WHERE session IN (SELECT session FROM agents WHERE only_turn IS NULL)), {{no_limit}})
 
 -- name: graph_walk(walk, near, far)
+{{#has conversations}}
 {{graph_step $walk $near $far behalf_sessions}}
   {{graph_step $walk $near $far behalf_deleted_sessions}}
+{{/}}
 
 -- name: graph_step(walk, near, far, table)
 UNION SELECT s.{{far}} FROM {{walk}} AS w CROSS JOIN {{schema}}.{{table}} AS s
@@ -93,12 +97,17 @@ UNION SELECT s.{{far}} FROM {{walk}} AS w CROSS JOIN {{schema}}.{{table}} AS s
 
 -- A session that is the app's own has only its id.
 -- name: pack_sessions
+{{#has conversations}}
 SELECT json_group_array(json_array(p.id, {{graph_name session p.id}}, {{short_line s.title}}, d.id IS NOT NULL,
   {{live_or_deleted cause}}, {{live_or_deleted agent}}, {{live_or_deleted parent}},
   {{live_or_deleted relation}}, {{live_or_deleted turn}}, {{live_or_deleted created_at}}))
 FROM picked_session AS p
 LEFT JOIN {{schema}}.behalf_sessions AS s ON s.id = p.id
 LEFT JOIN {{schema}}.behalf_deleted_sessions AS d ON d.id = p.id
+{{/}}
+{{^has conversations}}
+SELECT json_group_array(json_array(id, {{graph_name session id}}, '', 0)) FROM picked_session
+{{/}}
 
 -- name: unpack_sessions
 session(id, name, title_line, deleted, cause, agent, parent, relation, turn, created_at) AS MATERIALIZED (
@@ -110,6 +119,7 @@ coalesce(s.{{field}}, d.{{field}})
 
 -- A turn is ours only if its session matches too: an app's own turn ids can repeat, or equal ours.
 -- name: pack_turns(announcement)
+{{#has conversations}}
 SELECT json_group_array(json_array(id, session, {{turn_name session id}}, parent, relation, number, state,
   created_at, settled_at, agent, cause, message, sender, {{graph_name prompt seq}}, {{graph_short words}}))
 FROM (
@@ -124,6 +134,10 @@ FROM (
   LEFT JOIN {{schema}}.behalf_deleted_sessions AS d ON d.id = t.session
   LEFT JOIN {{schema}}.behalf_feed AS m INDEXED BY behalf_feed_id ON m.id = t.prompt AND m.seq = {{announcement}}
   WHERE p.id IS NOT NULL LIMIT -1)
+{{/}}
+{{^has conversations}}
+SELECT json_group_array(json_array(id, session, {{turn_name session id}})) FROM picked_turn WHERE id IS NOT NULL
+{{/}}
 
 -- name: unpack_all
 {{unpack_changes}}, {{unpack_sessions}},

@@ -56,6 +56,7 @@ EXISTS (SELECT 1 FROM {{schema}}.behalf_columns AS hidden
 
 -- Turn ?1 of session ?2, if it is ours, with its prompt as it stood at change ?3.
 -- name: why_turn
+{{#has conversations}}
 SELECT printf('Turn %d, %s%s', t.number, coalesce(t.outcome, t.phase), ', ' || CASE t.relation
   WHEN 'retry' THEN 'a retry of ' ELSE 'an edit of ' END || t.parent),
   t.prompt, CASE WHEN m.status = 'erased' OR {{prompt_at t ?3}} IS NULL THEN 'The prompt was erased'
@@ -65,8 +66,10 @@ SELECT printf('Turn %d, %s%s', t.number, coalesce(t.outcome, t.phase), ', ' || C
   t.parent, t.relation = 'retry', t.session
 FROM {{schema}}.behalf_turns AS t LEFT JOIN {{schema}}.behalf_feed AS m ON m.seq = {{prompt_at t ?3}}
 WHERE t.id = ?1 AND t.session = coalesce(?2, t.session)
+{{/}}
 
 -- name: why_session
+{{#has conversations}}
 SELECT printf('%s%s, run by %s for %s%s', CASE relation WHEN 'spawn' THEN 'A sub-agent of '
   WHEN 'fork' THEN 'A fork of '
       WHEN 'resume' THEN 'A resumption of ' ELSE 'A session' END || coalesce(parent, ''),
@@ -77,6 +80,7 @@ FROM (SELECT agent, cause, parent, relation, turn, title, NULL AS gone
   FROM {{schema}}.behalf_sessions WHERE id = ?1
   UNION ALL SELECT agent, cause, parent, relation, turn, NULL, ', since deleted'
     FROM {{schema}}.behalf_deleted_sessions WHERE id = ?1)
+{{/}}
 
 -- name: why_actor
 SELECT {{display_name ?1}} || coalesce((SELECT ' (' || kind || ')' FROM {{schema}}.behalf_actors

@@ -1,12 +1,16 @@
 -- Reading and writing the stored rules, and planning one.
 
 -- name: rules_of_table
+{{#has rules}}
 SELECT id, kind, subject, columns, argument, options FROM {{placed_rules}}
 WHERE coalesce(live_name, table_name) = ?1 COLLATE NOCASE ORDER BY id
+{{/}}
 
 -- name: rules_declared_on
+{{#has rules}}
 SELECT id, kind, subject, columns, argument, options FROM {{schema}}.behalf_rules
 WHERE table_name = ?1 ORDER BY id
+{{/}}
 
 -- export: ruled_tables
 SELECT DISTINCT coalesce(live_name, table_name) COLLATE NOCASE FROM {{placed_rules}} ORDER BY 1
@@ -67,4 +71,4 @@ SELECT "table", "to" FROM pragma_foreign_key_list(?2, ?1) WHERE "from" = ?3 COLL
 -- The tables that are tracked or have rules.
 -- export: tables_in_care
 SELECT name FROM {{schema}}.behalf_tables WHERE tracked
-UNION SELECT table_name FROM {{schema}}.behalf_rules ORDER BY 1
+UNION SELECT table_name FROM {{declared_rules}} ORDER BY 1

@@ -5,10 +5,12 @@ INSERT INTO {{schema}}.behalf_new_event VALUES (?1, ?2, json_object('from', ?3, 
 
 -- export: is_known_table
 SELECT 1 FROM {{schema}}.behalf_tables WHERE name = ?1
-UNION ALL SELECT 1 FROM {{schema}}.behalf_rules WHERE table_name = ?1
+UNION ALL SELECT 1 FROM {{declared_rules}} WHERE table_name = ?1
 
 -- name: rename_ruled_table
+{{#has rules}}
 UPDATE {{schema}}.behalf_rules SET table_name = ?2 WHERE table_name = ?1
+{{/}}
 
 -- name: reword_rule
 UPDATE {{schema}}.behalf_rules SET subject = ?2, columns = ?3, argument = ?4, options = ?5 WHERE id = ?1

@@ -17,6 +17,12 @@ FROM {{schema}}.sqlite_master WHERE name = 'behalf_log_row' AND tbl_name = 'beha
 -- export: read_format
 SELECT coalesce(({{stored_format}}), ({{evident_format}}))
 
+-- name: read_meta
+SELECT ({{read_format}}), ({{stored_parts}})
+
+-- export: stored_parts
+SELECT value FROM {{schema}}.behalf_meta WHERE key = 'parts'
+
 -- Changes nothing, but waits for the write lock. A transaction that has read first cannot wait.
 -- name: take_write_lock
 DELETE FROM {{schema}}.behalf_meta WHERE 0

@@ -8,11 +8,14 @@ SELECT id, created_at, last_seq, last_feed_seq, last_event, digest FROM {{schema
 SELECT {{item_columns}} FROM {{schema}}.behalf_sealed ORDER BY id
 
 -- export: seal_problems
-{{added_behind_seals}}
+{{added_to_log}}
+{{#has conversations}}
+UNION ALL {{added_to_conversations}}
 UNION ALL {{taken_from_forks}}
 UNION ALL {{false_deletions}}
-UNION ALL {{backdated_erasures}}
 UNION ALL {{usage_problems}}
+{{/}}
+UNION ALL {{backdated_erasures}}
 UNION ALL {{registry_problems}}
 UNION ALL {{silently_untracked}}
 UNION ALL
@@ -20,16 +23,17 @@ SELECT 'behalf_log', 'entries were removed: it ends at seq ' || {{newest_seq}} |
 FROM (SELECT {{sealed_up_to last_seq}} AS last_seq) WHERE last_seq > {{newest_seq}}
 
 -- A later seal that takes in an older place does not excuse it.
--- name: added_behind_seals
-SELECT 'behalf_feed', 'the message with seq ' || seq || {{was_added}} FROM {{schema}}.behalf_feed AS m
-WHERE +seq <= {{sealed_up_to last_feed_seq}} AND NOT EXISTS (
-  SELECT 1 FROM {{schema}}.behalf_sealed AS item INDEXED BY behalf_sealed_subject WHERE kind = 'message' AND subject = +m.seq
-    AND m.seq > {{of_seal last_feed_seq item.seal-1}})
-UNION ALL
+-- name: added_to_log
 SELECT 'behalf_log', 'the entry with seq ' || seq || {{was_added}} FROM {{by_range behalf_log}} AS e
 WHERE likelihood(seq <= min({{horizon}}, {{sealed_up_to last_seq}}), 1.0) AND NOT coalesce((
   SELECT a >= e.seq AND subject > {{of_seal last_seq item.seal-1}} FROM {{schema}}.behalf_sealed AS item
   WHERE kind = 'changes' AND subject <= +e.seq ORDER BY subject DESC LIMIT 1), 0)
+
+-- name: added_to_conversations
+SELECT 'behalf_feed', 'the message with seq ' || seq || {{was_added}} FROM {{schema}}.behalf_feed AS m
+WHERE +seq <= {{sealed_up_to last_feed_seq}} AND NOT EXISTS (
+  SELECT 1 FROM {{schema}}.behalf_sealed AS item INDEXED BY behalf_sealed_subject WHERE kind = 'message' AND subject = +m.seq
+    AND m.seq > {{of_seal last_feed_seq item.seal-1}})
 UNION ALL
 SELECT 'behalf_' || kind || 's', kind || ' ' || quote(id) || {{was_added}} FROM ({{all_named_rows}}) AS r
 WHERE NOT {{has_item r.kind r.id}} AND kind || id NOT IN (SELECT kind || id FROM {{schema}}.behalf_unsealed)

@@ -7,7 +7,9 @@ SELECT {{horizon}}
 SELECT {{lost_cells ?1}}
 
 -- export: has_lost_cells
+{{#has erasures}}
 SELECT EXISTS (SELECT 1 FROM {{schema}}.behalf_erased) OR EXISTS (SELECT 1 FROM {{schema}}.behalf_pruned)
+{{/}}
 
 -- export: clear_plan
 DELETE FROM {{schema}}.behalf_erasing

@@ -8,7 +8,7 @@ SELECT {{sealed_up_to id}} + 1, {{now_text}}, {{newest_seq}},
   (SELECT digest FROM {{schema}}.behalf_seals ORDER BY id DESC LIMIT 1)
 
 -- name: newest_feed_seq
-(SELECT coalesce(max(seq), 0) FROM {{schema}}.behalf_feed)
+{{#has conversations}}(SELECT coalesce(max(seq), 0) FROM {{schema}}.behalf_feed){{/}}{{^has conversations}}0{{/}}
 
 -- name: add_seal
 INSERT INTO {{schema}}.behalf_seals VALUES (?, ?, ?, ?, ?, ?)
@@ -24,11 +24,17 @@ SELECT {{item_columns}} FROM {{by_range behalf_sealed}} WHERE likelihood(id > ?1
 
 -- name: add_numbered_items
 INSERT INTO {{schema}}.behalf_sealed (seal, kind, subject, a, b)
-SELECT ?1, 'message', seq, session, id FROM {{unsealed_messages}}
-UNION ALL {{newer_rows event behalf_events}}
+{{#has conversations}}
+SELECT ?1, 'message', seq, session, id FROM {{unsealed_messages}} UNION ALL
+{{/}}
+{{newer_rows event behalf_events}}
+{{#has rules}}
 UNION ALL {{newer_rows kept behalf_held_back}}
 UNION ALL {{newer_rows status behalf_status_events}}
+{{/}}
+{{#has undos}}
 UNION ALL {{newer_rows undo behalf_undos}}
+{{/}}
 UNION ALL {{newer_rows erased behalf_erased}}
 UNION ALL {{newer_rows prune behalf_prunes}}
 
@@ -44,11 +50,15 @@ coalesce((SELECT max(subject) FROM {{schema}}.behalf_sealed WHERE kind = '{{kind
 
 -- From now on, a sealed announcement stays when its message is announced again.
 -- name: hold_sealed_messages
+{{#has conversations}}
 UPDATE {{schema}}.behalf_heads SET held = max(held, {{newest_feed_seq}})
 WHERE session IN (SELECT session FROM {{unsealed_messages}})
+{{/}}
 
 -- name: note_all_unsealed
+{{#has conversations}}
 INSERT INTO {{schema}}.behalf_unsealed {{all_named_rows}}
+{{/}}
 
 -- name: all_named_rows
 SELECT 'session' AS kind, id FROM {{schema}}.behalf_sessions
@@ -71,27 +81,35 @@ EXISTS (SELECT 1 FROM {{schema}}.behalf_sealed INDEXED BY behalf_sealed_subject 
 
 -- A deleted session no longer says where it was forked, so that is an item of its own.
 -- name: add_session_items
+{{#has conversations}}
 INSERT INTO {{schema}}.behalf_sealed (seal, kind, subject, a)
 SELECT ?1, 'session', id, NULL FROM {{first_noted session behalf_sessions session}}
 UNION ALL SELECT ?1, 'session', id, NULL FROM {{first_noted session behalf_deleted_sessions session}}
 UNION ALL SELECT ?1, 'fork', id, id FROM {{first_noted fork behalf_sessions session}}
   AND relation IN ('fork', 'resume')
+{{/}}
 
 -- name: add_turn_items
+{{#has conversations}}
 INSERT INTO {{schema}}.behalf_sealed (seal, kind, subject)
 SELECT ?1, 'turn', id FROM {{first_noted turn behalf_turns turn}}
 UNION ALL SELECT ?1, 'outcome', id FROM {{first_noted outcome behalf_turns turn}} AND phase = 'settled'
+{{/}}
 
 -- name: add_request_items
+{{#has conversations}}
 INSERT INTO {{schema}}.behalf_sealed (seal, kind, subject)
 SELECT ?1, 'request', id FROM {{first_noted request behalf_requests request}}
 UNION ALL SELECT ?1, 'response', id FROM {{first_noted response behalf_requests request}} AND +response IS NOT NULL
+{{/}}
 
 -- The kinds that can rightly change are copied, and copied again each time that they have.
 -- name: add_usage_items
+{{#has conversations}}
 INSERT INTO {{schema}}.behalf_sealed (seal, kind, subject, a, b, c, d, e, f, g)
 SELECT ?1, 'usage', id, {{usage_fields}} FROM {{schema}}.behalf_requests AS r
 WHERE id IN {{noted request}} AND {{usage_has_changed}}
+{{/}}
 
 -- name: usage_has_changed
 ({{usage_fields}}) IS NOT (SELECT a, b, c, d, e, f, g FROM {{last_copy 'usage' r.id}})
@@ -115,14 +133,18 @@ SELECT 'table' AS kind, id AS subject, name || '' COLLATE BINARY AS name, NULL A
 -- Whoever writes session ?1, its turns or its requests with the triggers lifted runs this afterwards.
 -- Without it they would never be sealed, and behalf_check would report them.
 -- export: note_unsealed_session
+{{#has seals}}
 INSERT INTO {{schema}}.behalf_unsealed SELECT * FROM (
   SELECT 'session', ?1
   UNION ALL SELECT 'turn', id FROM {{schema}}.behalf_turns WHERE session = ?1
   UNION ALL SELECT 'request', id FROM {{schema}}.behalf_requests WHERE session = ?1)
 WHERE ({{has_seal}})
+{{/}}
 
 -- export: has_seal
+{{#has seals}}
 SELECT EXISTS (SELECT 1 FROM {{schema}}.behalf_seals)
+{{/}}
 
 -- export: sealed_up_to(column)
-coalesce((SELECT {{column}} FROM {{schema}}.behalf_seals ORDER BY id DESC LIMIT 1), 0)
+{{#has seals}}coalesce((SELECT {{column}} FROM {{schema}}.behalf_seals ORDER BY id DESC LIMIT 1), 0){{/}}{{^has seals}}0{{/}}

@@ -45,5 +45,7 @@ SELECT typeof(?1) = 'text' AND ?1 GLOB {{alias_pattern}}
 SELECT seq, {{pruned_cells e.seq}} FROM {{schema}}.behalf_log AS e WHERE seq <= ?1 ORDER BY seq
 
 -- export: last_prune
+{{#has erasures}}
 SELECT last_seq, remainder, pruned_before, {{unix_ms_of pruned_before}} FROM {{schema}}.behalf_prunes
 ORDER BY id DESC LIMIT 1
+{{/}}

@@ -76,10 +76,15 @@ UPDATE {{schema}}.behalf_sealed SET hash = ?2, commitment = ?3, salt = ?4 WHERE 
 -- Whether the row of kind ?1 and subject ?2 is listed as erased, and is blank.
 -- name: is_erased
 SELECT 1 FROM {{schema}}.behalf_erased WHERE kind = ?1 AND subject = ?2 AND CASE ?1
+  WHEN 'event' THEN (SELECT detail IS NULL FROM {{schema}}.behalf_events WHERE id = ?2)
+{{#has conversations}}
   WHEN 'message' THEN (SELECT content = '' AND format = 'text' AND status = 'erased'
     FROM {{schema}}.behalf_feed WHERE seq = ?2)
-  WHEN 'event' THEN (SELECT detail IS NULL FROM {{schema}}.behalf_events WHERE id = ?2)
-  ELSE (SELECT coalesce(row_key, value, stored_value) IS NULL FROM {{schema}}.behalf_held_back WHERE id = ?2) END
+{{/}}
+{{#has rules}}
+  WHEN 'kept' THEN (SELECT coalesce(row_key, value, stored_value) IS NULL FROM {{schema}}.behalf_held_back WHERE id = ?2)
+{{/}}
+  END
 
 -- name: session_is_gone
 {{session_was_deleted}} AND NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_sessions WHERE id = ?1)

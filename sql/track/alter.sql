@@ -17,7 +17,7 @@ SELECT name FROM {{schema}}.sqlite_master WHERE type = ?1 AND {{is_ours_on_app_t
 -- All that a table's triggers are made from, to be compared before and after; NULL if it is gone.
 -- name: table_fingerprint
 SELECT group_concat(sql, ';') || coalesce(
-  (SELECT group_concat(options) FROM {{schema}}.behalf_rules WHERE table_name = ?1), '')
+  (SELECT group_concat(options) FROM {{declared_rules}} WHERE table_name = ?1), '')
 FROM {{schema}}.sqlite_master
 WHERE tbl_name = ?1 COLLATE NOCASE AND EXISTS (
   SELECT 1 FROM {{schema}}.sqlite_master WHERE type = 'table' AND name = ?1 COLLATE NOCASE)

@@ -16,15 +16,21 @@ SELECT coalesce(who, 'an unknown actor') FROM {{change_at ?1}}
 SELECT turn FROM {{change_at ?1}} WHERE ?1 > ?2 AND undoes IS NULL
 
 -- name: end_of_undos
+{{#has undos}}
 SELECT max(last_seq) FROM {{schema}}.behalf_undos
+{{/}}
 
 -- name: undos_since
+{{#has undos}}
 SELECT kind, subject, session, first_seq, last_seq FROM {{schema}}.behalf_undos
 WHERE last_seq >= ?1 ORDER BY last_seq DESC
+{{/}}
 
 -- name: undo_of_change
+{{#has undos}}
 SELECT CASE WHEN first_seq <= ?1 THEN id END FROM {{schema}}.behalf_undos
 WHERE last_seq >= ?1 ORDER BY last_seq LIMIT 1
+{{/}}
 
 -- The change ?1 deleted a row of table ?3. This gives a result if, after the change ?2, the row
 -- under that key has other values than the deleted one had.

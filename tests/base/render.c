@@ -32,14 +32,19 @@ int main(int argc, char **argv) {
                 stderr);
     return 2;
   }
-  Call call = {.schema = "main"};
+  sqlite3 *db = NULL;
   sqlite3_auto_extension((void (*)(void))sqlite3_behalf_init);
-  call_check(&call, sqlite3_open(":memory:", &call.db));
+  Connection *conn = sqlite3_open(":memory:", &db) == SQLITE_OK ? connection_new(db) : NULL;
+  if (!conn) return 1;
+  Call call = call_start(conn);
   query_script(&call, argv[2]);
-  const char *sql = template_render_stored(&call, (Sql)argv[1], describe_last_table(&call));
+  const Fields *fields = describe_last_table(&call);
+  if (!schema_present(&call)) call.assumed_pieces = parts_usual();
+  const char *sql = template_render_stored(&call, (Sql)argv[1], fields);
   int failed = !call_ok(&call);
   (void)fprintf(failed ? stderr : stdout, "%s\n", failed ? call.error : sql);
   call_finish(&call);
-  sqlite3_close(call.db);
+  connection_release(conn);
+  sqlite3_close(db);
   return failed;
 }

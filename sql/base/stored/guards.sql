@@ -54,4 +54,4 @@ CREATE TRIGGER {{schema}}.{{table}}_no_update BEFORE UPDATE ON {{table}} WHEN {{
 {{no_delete $table}}
 
 -- export: outside_erasure
-NOT EXISTS (SELECT 1 FROM behalf_erasing)
+{{#has erasures}}NOT EXISTS (SELECT 1 FROM behalf_erasing){{/}}{{^has erasures}}1{{/}}

@@ -33,10 +33,10 @@ INSERT INTO {{db}}behalf_erasing
           AND (later.op < 0 OR later.part = c.part AND later.mask >> c.slot & 1))))
   SELECT 'change', e.seq, sum(1 << bit), {{alias_of e.row_key}}, {{alias_of e.old_key}}
   FROM cell CROSS JOIN {{db}}behalf_log AS e
-  WHERE likelihood(e.seq = cell.seq, 1.0) AND NOT {{lost_cells e.seq}} >> bit & 1 GROUP BY e.seq
+  WHERE likelihood(e.seq = cell.seq, 1.0) AND NOT {{lost_cells e.seq}} >> bit & 1 GROUP BY e.seq{{#has rules}}
   UNION ALL
   SELECT DISTINCT 'kept', k.id, NULL, NULL, NULL FROM stay CROSS JOIN {{db}}behalf_held_back AS k
-  WHERE k.table_id = stay.table_id AND k.row_key = stay.row_key AND k.after_seq BETWEEN first_seq - 1 AND last_seq;
+  WHERE k.table_id = stay.table_id AND k.row_key = stay.row_key AND k.after_seq BETWEEN first_seq - 1 AND last_seq{{/}};
 
 -- name: entries_in_stay
 stay CROSS JOIN {{db}}behalf_log AS e
@@ -66,11 +66,15 @@ INSERT INTO {{db}}behalf_erased (event, kind, subject, cells)
       {{spared 9}}, {{spared 10}}, {{spared 11}}, {{spared 12}}, {{spared 13}}, {{spared 14}}, {{spared 15}}, {{spared 16}}
     FROM {{db}}behalf_erasing WHERE kind = 'change' AND subject = seq)
   WHERE seq IN {{planned change}};
+{{#has rules}}
+  UPDATE {{db}}behalf_held_back SET row_key = NULL, value = NULL, stored_value = NULL WHERE id IN {{planned kept}};
+{{/}}
+{{#has seals}}
   DELETE FROM {{db}}behalf_salts WHERE seq IN {{planned change}}
     AND (SELECT cells FROM {{db}}behalf_erasing WHERE kind = 'change' AND subject = seq) >> cell & 1;
-  UPDATE {{db}}behalf_held_back SET row_key = NULL, value = NULL, stored_value = NULL WHERE id IN {{planned kept}};
   UPDATE {{db}}behalf_sealed SET salt = NULL
   WHERE (kind, subject) IN (SELECT kind, +subject FROM {{db}}behalf_erasing WHERE kind <> 'change');
+{{/}}
   DELETE FROM {{db}}behalf_erasing;
 
 -- name: spared(slot)

@@ -11,6 +11,11 @@ BEGIN
   {{erase_planned_values}}
 END;
 
+-- The ids under which a table and its rules keep notes. The table's own triggers read this, so that
+-- they stay the same when the file gets its first rule.
+CREATE VIEW {{schema}}.behalf_note_owners (table_id, owner) AS SELECT id, id FROM behalf_tables{{#has rules}}
+UNION ALL SELECT t.id, -r.id FROM behalf_tables AS t JOIN behalf_rules AS r ON r.table_name = t.name{{/}};
+
 -- name: deleted_row
 SELECT NEW.table_id, NEW.row_key, {{start_of_stay NEW.table_id NEW.row_key NEW.seq}}, NEW.seq, 0, NULL
 
@@ -32,8 +37,7 @@ SELECT row_key FROM {{rival_notes $whose}}
 -- that caused this delete may still need them.
 -- name: erase_notes
 DELETE FROM behalf_notes WHERE (unix_ms <> {{now}} OR row_key = {{key OLD}} AND {{just_deleted}})
-    AND table_id IN (SELECT {{table_id}} UNION ALL SELECT -r.id FROM behalf_tables AS t
-      JOIN behalf_rules AS r ON r.table_name = t.name WHERE t.id = {{table_id}});
+    AND table_id IN (SELECT owner FROM behalf_note_owners AS o WHERE o.table_id = {{table_id}});
 
 -- name: just_deleted
 {{just_closed $table_id $old_key_only}}

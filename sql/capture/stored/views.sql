@@ -46,9 +46,9 @@ WHEN e.op = {{INSERT}} THEN 'insert' WHEN e.op = {{DELETE}} THEN 'delete' ELSE '
 (SELECT s.actor) AS actor, (SELECT s.cause) AS cause, s.session, s.turn, (SELECT s.origin) AS origin,
 {{who s.actor s.cause}} AS who,
 e.old_key AS old_row_key, {{typed}} e.unix_ms / 1000 {{as_bigint}} AS created_unix,
-{{typed}} CASE s.intent WHEN 'undo' THEN (
+{{typed}} {{#has undos}}CASE s.intent WHEN 'undo' THEN (
   SELECT kind || ' ' || subject FROM {{db}}behalf_undos WHERE last_seq >= e.seq
-  ORDER BY last_seq) END {{as_text}} AS undoes
+  ORDER BY last_seq) END{{/}}{{^has undos}}NULL{{/}} {{as_text}} AS undoes
 
 -- name: run_of_entry
 {{db}}behalf_log_scopes AS s
@@ -96,9 +96,9 @@ CASE WHEN {{has_old_value}} THEN (SELECT {{cell_value was}} FROM {{earlier_entry
 c.treatment = 'mask'
 
 -- export: is_erased_cell
-CASE WHEN EXISTS (SELECT 1 FROM {{db}}behalf_erased) THEN ({{erased_cells e.seq}} | coalesce((
+{{#has erasures}}CASE WHEN EXISTS (SELECT 1 FROM {{db}}behalf_erased) THEN ({{erased_cells e.seq}} | coalesce((
     SELECT {{erased_cells was.seq}} FROM {{earlier_entry}}), 0) * ({{has_old_value}})) >> c.slot & 1
-    ELSE 0 END
+    ELSE 0 END{{/}}{{^has erasures}}0{{/}}
 
 -- name: has_old_value
 e.op NOT IN ({{INSERT}}, {{BASELINE}}) AND c.treatment = 'record' AND e.seq > {{horizon}}

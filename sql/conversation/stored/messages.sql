@@ -47,7 +47,6 @@ CREATE TRIGGER {{schema}}.behalf_feed_delete AFTER DELETE ON behalf_feed
 BEGIN
   DELETE FROM behalf_tool_blocks WHERE seq = OLD.seq;
   DELETE FROM behalf_merges WHERE message = OLD.id AND seq > coalesce({{latest_seq OLD.id}}, -1);
-  UPDATE behalf_sealed SET salt = NULL WHERE kind = 'message' AND subject = (SELECT OLD.seq FROM behalf_sweeping);
 END;
 
 -- The pieces that merged messages were made of, so that sending one again adds nothing. `seq` is

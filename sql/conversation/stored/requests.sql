@@ -134,11 +134,6 @@ BEGIN
     WHERE response = NEW.response) WHERE id = NEW.id;
 END;
 
-CREATE TRIGGER {{schema}}.behalf_requests_note AFTER UPDATE OF as_of, {{usage_fields}} ON behalf_requests
-BEGIN
-  {{note_unsealed request}}
-END;
-
 CREATE TRIGGER {{schema}}.behalf_requests_no_delete BEFORE DELETE ON behalf_requests
 {{refuse_edit behalf_requests}}
 

@@ -78,7 +78,6 @@ BEGIN
     (created_by, created_for) = (SELECT actor, cause FROM behalf_scope)
   WHERE id = NEW.id;
   {{start_conversation}}
-  {{note_unsealed session}}
 END;
 
 -- A session has a head once it is filled in.

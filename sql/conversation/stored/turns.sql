@@ -83,7 +83,6 @@ BEGIN
     created_at = {{own_time NEW.created_at}},
     (started_by, started_for, settled_by, settled_for) = (SELECT actor, cause, NULL, NULL FROM behalf_scope)
   WHERE id = NEW.id;
-  {{note_unsealed turn}}
 END;
 
 CREATE TRIGGER {{schema}}.behalf_turns_update BEFORE UPDATE ON behalf_turns
@@ -123,7 +122,6 @@ BEGIN
   WHERE id = NEW.id;
   DELETE FROM behalf_listed WHERE position = 0;
   {{hold_messages NEW.session}}
-  {{note_unsealed turn}}
 END;
 
 -- The changes so far were made under the prompt as it stood, so that announcement is kept, and an event

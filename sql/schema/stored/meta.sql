@@ -6,4 +6,7 @@
 CREATE TABLE {{schema}}.behalf_meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
 
 -- export: meta_guard
-{{needed_while behalf_meta OLD.key='format'}}
+{{needed_while behalf_meta $is_needed_key}}
+
+-- name: is_needed_key
+OLD.key IN ('format', 'parts')

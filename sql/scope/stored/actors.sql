@@ -23,31 +23,42 @@ BEGIN
   SELECT RAISE(ABORT, 'behalf: an actor''s id {{id_rule}}') WHERE {{is_bad_id NEW.id}};
   SELECT RAISE(ABORT, 'behalf: that id belongs to another actor; choose a new one')
   FROM behalf_actors WHERE id = NEW.id AND id <> OLD.id;
-  SELECT RAISE(ABORT, 'behalf: history or a session names this actor, so its id cannot change; change its name')
-  WHERE NEW.id <> OLD.id AND {{actor_is_named}};
+  SELECT {{refuse_new_id}} WHERE NEW.id <> OLD.id AND {{actor_is_named}};
 END;
 
 CREATE TRIGGER {{schema}}.behalf_actors_delete BEFORE DELETE ON behalf_actors
 BEGIN
   SELECT RAISE(ABORT, 'behalf: the system actor cannot be deleted; rename it instead')
   WHERE OLD.kind = 'system';
-  SELECT RAISE(ABORT, 'behalf: history or a session names this actor, so it cannot be deleted; clear its name instead')
-  WHERE {{actor_is_named}};
+  SELECT {{refuse_actor_delete}} WHERE {{actor_is_named}};
 END;
 
 -- name: refuse_other_kind
 RAISE(ABORT, 'behalf: this actor is registered with another kind, which cannot change; use another id')
 
 -- name: actor_is_named
-(EXISTS (SELECT 1 FROM behalf_log_scopes WHERE OLD.id IN (actor, cause))
-    OR EXISTS (SELECT 1 FROM behalf_scope WHERE OLD.id IN (actor, cause))
-    OR EXISTS (SELECT 1 FROM behalf_acting WHERE OLD.id IN (actor, cause))
-    OR EXISTS (SELECT 1 FROM behalf_events WHERE OLD.id IN (actor, cause))
-    OR EXISTS (SELECT 1 FROM behalf_held_back WHERE OLD.id IN (actor, cause))
-    OR EXISTS (SELECT 1 FROM behalf_feed WHERE sender = OLD.id)
-    OR EXISTS (SELECT 1 FROM behalf_turns WHERE OLD.id IN (started_by, started_for, settled_by, settled_for))
-    OR EXISTS (SELECT 1 FROM behalf_sessions WHERE OLD.id IN (agent, cause, created_by, created_for))
-    OR EXISTS (SELECT 1 FROM behalf_deleted_sessions WHERE OLD.id IN (agent, cause, created_by, created_for)))
+EXISTS (SELECT 1 FROM behalf_log_scopes WHERE OLD.id IN (actor, cause)
+    UNION ALL SELECT 1 FROM behalf_scope WHERE OLD.id IN (actor, cause)
+    UNION ALL SELECT 1 FROM behalf_acting WHERE OLD.id IN (actor, cause)
+    UNION ALL SELECT 1 FROM behalf_events WHERE OLD.id IN (actor, cause))
+
+-- For a later part whose tables name actors. These run after the triggers above, whichever is older.
+-- export: keep_named_actors(word, condition)
+CREATE TRIGGER {{schema}}.behalf_actors_{{word}}_update AFTER UPDATE OF id ON behalf_actors
+WHEN NEW.id <> OLD.id AND {{condition}}
+BEGIN
+  SELECT {{refuse_new_id}};
+END;
+CREATE TRIGGER {{schema}}.behalf_actors_{{word}}_delete AFTER DELETE ON behalf_actors WHEN {{condition}}
+BEGIN
+  SELECT {{refuse_actor_delete}};
+END;
+
+-- name: refuse_new_id
+RAISE(ABORT, 'behalf: history or a session names this actor, so its id cannot change; change its name')
+
+-- name: refuse_actor_delete
+RAISE(ABORT, 'behalf: history or a session names this actor, so it cannot be deleted; clear its name instead')
 
 -- export: is_unknown_actor(value)
 NOT EXISTS (SELECT 1 FROM behalf_actors WHERE id = {{value}})

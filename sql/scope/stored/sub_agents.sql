@@ -4,8 +4,10 @@
 -- NULL where the whole session counts, as it does for a sub-agent. `carried` lists any further
 -- columns of `w`, each after a comma, which a sub-agent takes from the row that led to it.
 -- export: add_sub_agents(walk, carried)
+{{#has conversations}}
 {{add_spawned $walk $carried behalf_sessions}}
   {{add_spawned $walk $carried behalf_deleted_sessions}}
+{{/}}
 
 -- Two arms, because an OR would read all of a session's sub-agents for each of its turns.
 -- name: add_spawned(walk, carried, table)

@@ -46,13 +46,13 @@ CREATE TABLE {{schema}}.behalf_pruned (seq INTEGER PRIMARY KEY, cells BIGINT);
 
 -- Up to this seq, the log has only what explains the cells that were live then.
 -- export: horizon
-coalesce((SELECT last_seq FROM {{db}}behalf_prunes ORDER BY id DESC), 0)
+{{#has erasures}}coalesce((SELECT last_seq FROM {{db}}behalf_prunes ORDER BY id DESC), 0){{/}}{{^has erasures}}0{{/}}
 
 -- export: erased_cells(seq)
-coalesce((SELECT sum(cells) FROM {{db}}behalf_erased WHERE kind = 'change' AND likelihood(subject = {{seq}}, 0.0)), 0)
+{{#has erasures}}coalesce((SELECT sum(cells) FROM {{db}}behalf_erased WHERE kind = 'change' AND likelihood(subject = {{seq}}, 0.0)), 0){{/}}{{^has erasures}}0{{/}}
 
 -- export: pruned_cells(seq)
-coalesce((SELECT cells FROM {{db}}behalf_pruned AS pruned WHERE pruned.seq = {{seq}}), 0)
+{{#has erasures}}coalesce((SELECT cells FROM {{db}}behalf_pruned AS pruned WHERE pruned.seq = {{seq}}), 0){{/}}{{^has erasures}}0{{/}}
 
 -- export: lost_cells(seq)
 ({{erased_cells $seq}} | {{pruned_cells $seq}})

@@ -37,13 +37,40 @@ CREATE TABLE {{schema}}.behalf_salts (seq BIGINT, cell BIGINT, salt BLOB, PRIMAR
 -- so without this a seal would have to read them all. It stays empty until the first seal.
 CREATE TABLE {{schema}}.behalf_unsealed (kind TEXT, id TEXT);
 {{needed_while behalf_unsealed $outside_upkeep}}
+{{#has conversations}}
+{{note_unsealed behalf_sessions_unsealed session $after_new_session}}
+{{note_unsealed behalf_turns_unsealed turn $after_new_turn}}
+{{note_unsealed behalf_turns_unsealed_end turn $after_end_of_turn}}
+{{note_unsealed behalf_requests_note request $after_report}}
+
+-- Deleting a session destroys the salts of its messages, so that their hashes give nothing away.
+CREATE TRIGGER {{schema}}.behalf_feed_unsalt AFTER DELETE ON behalf_feed
+BEGIN
+  UPDATE behalf_sealed SET salt = NULL WHERE kind = 'message' AND subject = (SELECT OLD.seq FROM behalf_sweeping);
+END;
+{{/}}
+
+-- name: after_new_session
+AFTER INSERT ON behalf_sessions
+
+-- name: after_new_turn
+AFTER INSERT ON behalf_turns
+
+-- name: after_end_of_turn
+AFTER UPDATE OF phase ON behalf_turns WHEN NEW.phase = 'settled' AND OLD.phase IS NOT 'settled'
+
+-- name: after_report
+AFTER UPDATE OF as_of, {{usage_fields}} ON behalf_requests
 
 -- name: outside_erasure_and_upkeep
 {{outside_erasure}} AND {{outside_upkeep}}
 
--- export: note_unsealed(kind)
-INSERT INTO behalf_unsealed SELECT '{{kind}}', NEW.id FROM behalf_seals LIMIT 1;
+-- name: note_unsealed(trigger, kind, event)
+CREATE TRIGGER {{schema}}.{{trigger}} {{event}}
+BEGIN
+  INSERT INTO behalf_unsealed SELECT '{{kind}}', NEW.id FROM behalf_seals LIMIT 1;
+END;
 
 -- What a later report can add to.
--- export: usage_fields
+-- name: usage_fields
 model, response, input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, cost

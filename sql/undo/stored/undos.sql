@@ -14,6 +14,7 @@ CREATE TABLE {{schema}}.behalf_undos (
 
 CREATE INDEX {{schema}}.behalf_undos_seq ON behalf_undos (last_seq);
 
+-- export: leftovers_schema
 -- The changes that abandoned turns and their sub-agents made, and that nothing has overwritten.
 -- A turn is replaced if its last message has left its session's live conversation. If it has no
 -- message but its prompt, which retries share, it is replaced once another attempt has taken over.
