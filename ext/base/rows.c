@@ -5,6 +5,12 @@
 #include "base/function.h"
 #include "base/query.h"
 
+/* In a plan, beside the bit of each argument. */
+enum { PLAN_BACKWARD = 1 << ROWS_MAX_ARGS };
+
+/* Starting a statement costs as much as several rows, since it opens its cursors anew. */
+enum { BATCH_SIZE = 32 };
+
 typedef struct RowModule {
   Connection *conn;
   const RowSource *source;
@@ -23,7 +29,7 @@ typedef struct RowCursor {
   Cleanup *prepared_mark;
   void *state;
   sqlite3_value *args[ROWS_MAX_ARGS];
-  sqlite3_stmt *list; /* the values for the source's `for_each` */
+  sqlite3_stmt *list; /* the integers for the source's `for_each`; NULL past the last */
   sqlite3_stmt *stmt; /* NULL past the last row */
   sqlite3_int64 rowid;
 } RowCursor;
@@ -78,6 +84,11 @@ static int rows_best_index(sqlite3_vtab *vtab, sqlite3_index_info *info) {
     info->aConstraintUsage[usable].omit = 1;
     info->idxNum |= 1 << arg;
   }
+  if (table->module.source->start_backward && info->nOrderBy == 1 &&
+      info->aOrderBy[0].iColumn == 0) {
+    info->orderByConsumed = true;
+    if (info->aOrderBy[0].desc) info->idxNum |= PLAN_BACKWARD;
+  }
   /* SQLite also asks about each arm of an OR, without the arguments. That must never win. */
   info->estimatedCost = given < table->module.source->required_args ? 1e30 : given > 1 ? 20 : 1e6;
   info->estimatedRows = given > 1 ? 20 : 100000;
@@ -102,13 +113,27 @@ static const RowSource *source_of(const RowCursor *cursor) {
   return ((RowTable *)cursor->base.pVtab)->module.source;
 }
 
-static bool refill_rows(RowCursor *cursor) {
+static bool refill_source(RowCursor *cursor) {
   const RowSource *source = source_of(cursor);
+  return call_ok(&cursor->call) && source->refill && source->refill(&cursor->call, cursor->state);
+}
+
+/* Binds the next batch of the list, and returns whether it has anything. */
+static bool bind_batch(RowCursor *cursor) {
   Call *call = &cursor->call;
-  if (!call_ok(call)) return false;
-  if (!source->for_each) return source->refill && source->refill(call, cursor->state);
-  if (!query_row(call, cursor->list)) return false;
-  query_bind(call, cursor->stmt, "v", sqlite3_column_value(cursor->list, 0));
+  char batch[BATCH_SIZE * sizeof "[-9223372036854775808"], *end = batch;
+  for (int count = 0; cursor->list && count < BATCH_SIZE;) {
+    if (query_row(call, cursor->list)) {
+      sqlite3_snprintf((int)(batch + sizeof batch - end), end, "%c%lld", count++ ? ',' : '[',
+                       sqlite3_column_int64(cursor->list, 0));
+      end += strlen(end);
+    } else if (!refill_source(cursor)) {
+      cursor->list = NULL;
+    }
+  }
+  if (end == batch) return false;
+  memcpy(end, "]", sizeof "]");
+  query_bind(call, cursor->stmt, "t", batch);
   return call_ok(call);
 }
 
@@ -119,7 +144,7 @@ static int rows_next(sqlite3_vtab_cursor *base) {
   cursor->rowid++;
   bool (*step)(Call *, sqlite3_stmt *) = source->reports_faults ? query_sound_row : query_row;
   while (cursor->stmt && !step(call, cursor->stmt)) {
-    if (!refill_rows(cursor)) cursor->stmt = NULL;
+    if (!(source->for_each ? bind_batch(cursor) : refill_source(cursor))) cursor->stmt = NULL;
   }
   if (call->error) {
     sqlite3_free(base->pVtab->zErrMsg);
@@ -163,10 +188,13 @@ static int rows_filter(sqlite3_vtab_cursor *base, int plan, const char *plan_tex
   for (int arg = 0, given = 0; arg < ROWS_MAX_ARGS; arg++) {
     cursor->args[arg] = plan & (1 << arg) ? call_copy_value(call, argv[given++]) : NULL;
   }
-  cursor->stmt = call_ok(call) ? source->start(call, cursor->state, cursor->args) : NULL;
+  sqlite3_stmt *(*start)(Call *, void *, sqlite3_value **) =
+      plan & PLAN_BACKWARD ? source->start_backward : source->start;
+  cursor->stmt = call_ok(call) ? start(call, cursor->state, cursor->args) : NULL;
   if (cursor->stmt && source->for_each) {
     cursor->list = cursor->stmt;
     cursor->stmt = query(call, source->for_each, "");
+    if (!bind_batch(cursor)) cursor->stmt = NULL;
   }
   return rows_next(base);
 }

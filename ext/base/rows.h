@@ -22,11 +22,17 @@ typedef struct RowSource {
   /* Returns the statement that gives the rows, or NULL for none. An absent argument is NULL. */
   sqlite3_stmt *(*start)(Call *call, void *state, sqlite3_value **args);
 
-  /* Optional. When the statement is done, binds it for more rows and returns true, if there are. */
+  /* Optional. The same with the rows in falling order of their first column, which `start` must
+   * then give in rising order. An ORDER BY on that column then sorts nothing, and a LIMIT stops
+   * early. */
+  sqlite3_stmt *(*start_backward)(Call *call, void *state, sqlite3_value **args);
+
+  /* Optional. When that statement is done, binds it for more rows and returns true, if there are.
+   */
   bool (*refill)(Call *call, void *state);
 
-  /* Optional. The statement of `start` then lists values, and the rows are those of this template
-   * with each value as ?1. That orders many rows without sorting them all. */
+  /* Optional. That statement then lists integers, and the rows are those of this template, with a
+   * JSON array of the next few integers as ?1. That orders many rows without sorting them all. */
   Sql for_each;
 
   /* The statement has one more column, for query_sound_row(). */

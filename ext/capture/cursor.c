@@ -3,6 +3,12 @@
 /* The columns of the templates entries_up_to and heads_after. The slots follow the key. */
 enum { LOG_SEQ, LOG_OP, LOG_PART, LOG_MASK, LOG_OLD_KEY, LOG_KEY };
 
+/* The parameters of entries_up_to that follow the table and the key. */
+enum { LAST_SEQ = 3, WANTED_OF_HEAD, WANTED_OF_PARTS };
+
+/* A skip costs about as much as three steps, even if there is nothing to pass over. */
+enum { STEPS_BEFORE_SKIP = 8 };
+
 Cursor cursor_open(Call *call, sqlite3_int64 table_id, Direction direction) {
   Sql entries = direction == FORWARD ? SQL(heads_after) : SQL(entries_up_to);
   return (Cursor){.table_id = table_id, .entries = query(call, entries, "")};
@@ -10,6 +16,7 @@ Cursor cursor_open(Call *call, sqlite3_int64 table_id, Direction direction) {
 
 void cursor_seek(Call *call, Cursor *cursor, sqlite3_value *key, sqlite3_int64 seq) {
   query_bind(call, cursor->entries, "ivi", cursor->table_id, key, seq);
+  cursor->steps = 0;
 }
 
 bool cursor_step(Call *call, Cursor *cursor) {
@@ -21,7 +28,43 @@ bool cursor_step(Call *call, Cursor *cursor) {
   cursor->mask = (sqlite3_uint64)sqlite3_column_int64(entry, LOG_MASK);
   cursor->is_head = cursor->part == 0;
   cursor->arrives = sqlite3_column_type(entry, LOG_OLD_KEY) != SQLITE_NULL;
+  cursor->steps++;
   return true;
+}
+
+bool cursor_should_skip(const Cursor *cursor) {
+  return cursor->is_head && cursor->steps >= STEPS_BEFORE_SKIP;
+}
+
+static void bind_wanted(Call *call, sqlite3_stmt *entries, const Place *const *wanted, int count) {
+  int parts = 1;
+  for (int i = 0; i < count; i++) {
+    if (wanted[i]->part >= parts) parts = wanted[i]->part + 1;
+  }
+  int *masks = call_alloc(call, (size_t)parts * sizeof *masks);
+  if (!masks) return;
+  for (int i = 0; i < count; i++) masks[wanted[i]->part] |= (int)place_cell(wanted[i]);
+  sqlite3_str *digits = sqlite3_str_new(call->db);
+  for (int part = 0; part < parts; part++) sqlite3_str_appendf(digits, "%06d", masks[part]);
+  call_check(call, sqlite3_bind_text(entries, WANTED_OF_PARTS, call_take(call, digits), -1,
+                                     SQLITE_TRANSIENT));
+  call_check(call, sqlite3_bind_int(entries, WANTED_OF_HEAD, masks[0]));
+}
+
+/* The filter finds only where to go on from, since it would also hide the head of that change. */
+void cursor_skip(Call *call, Cursor *cursor, const Place *const *wanted, int count) {
+  if (!call_ok(call)) return;
+  sqlite3_stmt *entries = cursor->entries;
+  Cleanup *mark = call->cleanups;
+  sqlite3_reset(entries);
+  bind_wanted(call, entries, wanted, count);
+  call_check(call, sqlite3_bind_int64(entries, LAST_SEQ, cursor->seq - 1));
+  sqlite3_int64 seq = query_row(call, entries) ? sqlite3_column_int64(entries, LOG_SEQ) : INT64_MIN;
+  sqlite3_reset(entries);
+  call_check(call, sqlite3_bind_null(entries, WANTED_OF_HEAD));
+  call_check(call, sqlite3_bind_int64(entries, LAST_SEQ, seq));
+  cursor->steps = 0;
+  call_unwind(call, mark);
 }
 
 int cursor_compare(const Cursor *cursor, const Place *place) {

@@ -28,8 +28,9 @@ typedef struct Cursor {
   Op op;
   bool is_head;
   bool arrives; /* its change brought the row here from another key */
-  int part;     /* private, like `mask` */
+  int part;     /* private, like the rest */
   sqlite3_uint64 mask;
+  int steps; /* since it last sought or skipped */
 } Cursor;
 
 /* A cursor lasts until the call unwinds. One that goes forward visits only heads, and has no
@@ -42,6 +43,13 @@ PRIVATE void cursor_seek(Call *call, Cursor *cursor, sqlite3_value *key, sqlite3
 
 /* Moves to the next entry, and returns whether there is one. */
 PRIVATE bool cursor_step(Call *call, Cursor *cursor);
+
+/* Going back, whether the cursor is at a head, and has read so many entries that a skip may pay. */
+PRIVATE bool cursor_should_skip(const Cursor *cursor);
+
+/* From there, passes over the updates that change none of the `wanted` places, several times faster
+ * than stepping would. The next step gives the first entry that is no such update. */
+PRIVATE void cursor_skip(Call *call, Cursor *cursor, const Place *const *wanted, int count);
 
 /* Orders a place among the entries of a change: below zero if it is in an earlier entry than the
  * present one, and zero if it is in that. registry_places() lists the places in this order. */

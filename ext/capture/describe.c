@@ -209,7 +209,7 @@ static void describe_notes(Call *call, Fields *fields, const Tracking *tracking)
   field_int(call, fields, FIELD(notes_awaited), (sqlite3_int64)NESTED_WRITES * per_write);
 }
 
-Fields *describe(Call *call, const Tracking *tracking) {
+Fields *describe_rows(Call *call, const Tracking *tracking) {
   if (!call_ok(call)) return NULL;
   const Table *table = tracking->table;
   if (table->key.term_count > MAX_KEY_COLUMNS) {
@@ -222,6 +222,14 @@ Fields *describe(Call *call, const Tracking *tracking) {
   field_identifier(call, fields, FIELD(table), table->name);
   field_text(call, fields, FIELD(table_in_text), call_printf(call, "%q", table->name));
   field_int(call, fields, FIELD(table_id), tracking->id);
+  describe_key(call, fields, tracking);
+  return call_ok(call) ? fields : NULL;
+}
+
+Fields *describe(Call *call, const Tracking *tracking) {
+  Fields *fields = describe_rows(call, tracking);
+  if (!fields) return NULL;
+  const Table *table = tracking->table;
   field_flag(call, fields, FIELD(filled), tracking->filled);
   field_flag(call, fields, FIELD(require_actor), tracking->require_actor);
   field_flag(call, fields, FIELD(erase_deleted), tracking->erase_deleted);
@@ -230,7 +238,6 @@ Fields *describe(Call *call, const Tracking *tracking) {
     if (!table->columns[i].generated)
       witness_add(call, fields, FIELD(stored_columns), table->columns[i].name);
   }
-  describe_key(call, fields, tracking);
   describe_parts(call, fields, tracking);
   describe_rivalry(call, fields, tracking, false);
   describe_rivalry(call, fields, tracking, true);

@@ -7,6 +7,9 @@
 /* Returns NULL on failure. */
 PRIVATE Fields *describe(Call *call, const Tracking *tracking);
 
+/* Only the table's name and key, which is enough to find a row and far quicker. */
+PRIVATE Fields *describe_rows(Call *call, const Tracking *tracking);
+
 /* Sets the fields that every mention of a column has. Returns `fields`. */
 PRIVATE Fields *describe_column(Call *call, Fields *fields, const Tracking *tracking,
                                 const Column *column);

@@ -20,7 +20,10 @@ Replay *replay_new(Call *call, const Tracking *tracking, Fields *description) {
   replay->has_lost_cells = query_int(call, SQL(has_lost_cells), "");
   replay->first_moved = rowids_first_moved(call, tracking, description);
   replay->cells = call_alloc(call, (size_t)tracking->table->column_count * sizeof(Cell));
-  if (!replay->cells) return NULL;
+  replay->only = -1;
+  replay->wanted =
+      (const Place **)call_alloc(call, (size_t)tracking->table->column_count * sizeof(Place *));
+  if (!call_ok(call)) return NULL;
   int room = sqlite3_limit(call->db, SQLITE_LIMIT_COLUMN, -1) - 1;
   for (int i = 0, position = 0; i < tracking->table->column_count; i++) {
     if (!describe_is_readable(tracking, i)) continue;
@@ -43,6 +46,20 @@ sqlite3_value *replay_value(const Replay *replay, sqlite3_stmt *live, int index)
   return column == UNREAD ? NULL : sqlite3_column_value(live, column);
 }
 
+/* Whether the cell's last change is still to be found. */
+static bool is_wanted(const Replay *replay, int index) {
+  return !replay->cells[index].changed_at && (replay->only < 0 || replay->only == index) &&
+         registry_is_logged(replay->tracking, index);
+}
+
+static void skip_to_wanted(Call *call, Replay *replay) {
+  int count = 0;
+  for (int i = 0; i < replay->tracking->table->column_count; i++) {
+    if (is_wanted(replay, i)) replay->wanted[count++] = &replay->tracking->places[i];
+  }
+  cursor_skip(call, &replay->cursor, replay->wanted, count);
+}
+
 /* Takes from the present entry what it tells of each cell. Entries come newest first, so the first
  * value found for a cell is its latest, and a change's head comes after its other entries. Returns
  * whether any cell's last change is still to be found. */
@@ -53,7 +70,7 @@ static bool replay_entry(Call *call, Replay *replay, sqlite3_stmt *live) {
   for (int i = 0; i < tracking->table->column_count; i++) {
     Cell *cell = &replay->cells[i];
     const Place *place = &tracking->places[i];
-    if (cell->changed_at || !registry_is_logged(tracking, i)) continue;
+    if (!is_wanted(replay, i)) continue;
     if (cell->live_column && !cell->valued && cursor_holds(entry, place)) {
       cell->valued = true;
       /* An erased cell reads as NULL, but does not explain a live NULL. */
@@ -88,8 +105,9 @@ static void replay_row(Call *call, Replay *replay, sqlite3_stmt *live) {
     replay->alive |= op_holds_row(entry->op);
     bool searching = replay_entry(call, replay, live);
     if (!entry->is_head) continue;
-    if (op_starts_row(entry->op) || (replay->alive && !searching)) break;
+    if (op_starts_row(entry->op) || (!searching && (replay->alive || replay->only >= 0))) break;
     if (entry->arrives) cursor_follow_back(call, entry);
+    if (cursor_should_skip(entry)) skip_to_wanted(call, replay);
   }
   sqlite3_reset(entry->entries);
 

@@ -21,8 +21,11 @@ typedef struct Replay {
   sqlite3_value *spilled;    /* see the template live_rows */
   sqlite3_int64 first_moved; /* see rowids.h */
   bool spills, has_lost_cells;
-  bool alive;  /* history has the row */
-  Cell *cells; /* one for each column of the table; use those that are logged */
+  /* The one column to compare, or -1, as at first, for all. With one, `alive` says nothing. */
+  int only;
+  const Place **wanted; /* room for cursor_skip()'s places */
+  bool alive;           /* history has the row */
+  Cell *cells;          /* one for each column of the table; use those that are logged */
 } Replay;
 
 /* Adds to the table's description what the template live_rows needs. Returns NULL on failure. */

@@ -20,7 +20,7 @@ Subject *subject_open(Call *call, const char *name) {
   const char *live_name = registry_live_name(call, bare);
   if (live_name) {
     subject->tracking = registry_open(call, live_name);
-    subject->description = describe(call, subject->tracking);
+    subject->description = describe_rows(call, subject->tracking);
     subject->keys = key_finder_new(call, subject->tracking, subject->description);
   }
   return call_ok(call) ? subject : NULL;

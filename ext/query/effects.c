@@ -16,7 +16,7 @@ static const RowSource effects_source = {.name = "behalf_effects",
                                          .args = {"kind", "id", "in_session"},
                                          .required_args = 2,
                                          .start = start_effects,
-                                         .for_each = SQL(effect)};
+                                         .for_each = SQL(effects)};
 
 void effects_register(Call *call) {
   rows_register(call, &effects_source);

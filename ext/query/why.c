@@ -141,6 +141,7 @@ static sqlite3_int64 find_change(Call *call, Why *why, sqlite3_value *given, con
   sqlite3_value *key = key_resolve(call, subject->keys, given, KEY_OF_LIVE_ROW);
   if (why->live) {
     query_bind(call, why->live, "v", key);
+    if (call_ok(call)) why->replay->only = index;
     why->absent = !replay_next(call, why->replay, why->live);
     if (!why->absent) {
       const Replay *replay = why->replay;

@@ -4,8 +4,6 @@
  * Ben set it to 9 in change 20, undoing would destroy his work, so that is a conflict. If he set it
  * to 8 in change 12 instead, change 14 can be reversed but change 10 cannot, and that is a conflict
  * too. If he set it back to 5 in change 20, nothing is left to undo. */
-#include <stdlib.h>
-
 #include "undo/later.h"
 #include "undo/stages.h"
 
@@ -70,11 +68,6 @@ static void hold(Call *call, Held *held, sqlite3_value *value, bool absent) {
 
 static bool held_same(Call *call, Held a, Held b) {
   return call_ok(call) && a.absent == b.absent && value_same(call, a.value, b.value);
-}
-
-static int compare_to_step(const void *seq, const void *step) {
-  sqlite3_int64 a = *(const sqlite3_int64 *)seq, b = ((const Step *)step)->seq;
-  return (a > b) - (a < b);
 }
 
 /* The id of the undo that made a change, or 0. */
@@ -205,8 +198,7 @@ static void detect_reused_key(Call *call, RowHistory *history, Change change) {
 static void read_row_history(Call *call, RowHistory *history) {
   const Plan *plan = history->plan;
   for (Change change; row_next_change(call, history->row, &change);) {
-    Step *step =
-        bsearch(&change.seq, plan->steps, (size_t)plan->step_count, sizeof *step, compare_to_step);
+    Step *step = plan_step(plan, change.seq);
     bool deletes = op_ends_row(change.op), inserts_or_deletes = deletes || op_starts_row(change.op);
     if (step) add_step_to_row(history, step);
     if (!step && !deletes && history->left_alive) detect_reused_key(call, history, change);

@@ -1,5 +1,7 @@
 #include "undo/plan.h"
 
+#include <stdlib.h>
+
 #include "capture/describe.h"
 #include "undo/trigger_text.h"
 
@@ -99,7 +101,10 @@ bool change_found_row(Call *call, sqlite3_int64 table_id, sqlite3_int64 seq) {
   Cursor cursor = cursor_open(call, table_id, BACKWARD);
   if (query_row(call, key)) cursor_seek(call, &cursor, sqlite3_column_value(key, 0), seq - 1);
   bool found = cursor_step(call, &cursor);
-  while (found && cursor.op == OP_UPDATE) found = cursor_step(call, &cursor);
+  while (found && cursor.op == OP_UPDATE) {
+    if (cursor_should_skip(&cursor)) cursor_skip(call, &cursor, NULL, 0);
+    found = cursor_step(call, &cursor);
+  }
   call_unwind(call, mark);
   return found && !op_ends_row(cursor.op);
 }
@@ -135,15 +140,12 @@ bool row_next_change(Call *call, Row *row, Change *change) {
 
 static void read_triggers(Call *call, UndoTable *table) {
   const char *name = table->tracking->table->name;
-  for (Object *trigger = triggers_on(call, name), *next; trigger; trigger = next) {
-    next = trigger->next;
-    if (query_int(call, SQL(is_attachment_named), "tb", trigger->name, true)) continue;
-    trigger->next = table->triggers;
-    table->triggers = trigger;
+  table->triggers = query_names(call, SQL(triggers_of_app), "t", name);
+  for (const Name *trigger = table->triggers.first; trigger; trigger = trigger->next) {
     Names columns = {0};
-    trigger_assignments(call, trigger->sql, name, &columns);
+    trigger_assignments(call, trigger->text, name, &columns);
     for (const Name *column = columns.first; column; column = column->next) {
-      if (trigger_stamps(trigger->sql, name, column->text))
+      if (trigger_stamps(trigger->text, name, column->text))
         names_add(call, &table->stamped, column->text);
     }
   }
@@ -168,7 +170,7 @@ static UndoTable *find_table(Call *call, Plan *plan, sqlite3_int64 id) {
                "SELECT behalf_repair() first",
                name);
   }
-  describe(call, tracking); /* for what it refuses */
+  describe_rows(call, tracking); /* for what it refuses */
   *table = (UndoTable){.id = id, .tracking = tracking, .next = plan->tables};
   read_triggers(call, table);
   plan->tables = table;
@@ -195,6 +197,15 @@ void plan_load(Call *call, Plan *plan, const Target *target) {
     }
   }
   sqlite3_reset(entries);
+}
+
+static int compare_to_step(const void *seq, const void *step) {
+  sqlite3_int64 a = *(const sqlite3_int64 *)seq, b = ((const Step *)step)->seq;
+  return (a > b) - (a < b);
+}
+
+Step *plan_step(const Plan *plan, sqlite3_int64 seq) {
+  return bsearch(&seq, plan->steps, (size_t)plan->step_count, sizeof(Step), compare_to_step);
 }
 
 Row *plan_add_row(Call *call, Plan *plan, const Step *step) {

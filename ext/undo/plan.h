@@ -17,14 +17,13 @@
 #include "capture/cursor.h"
 #include "capture/registry.h"
 #include "capture/target.h"
-#include "schema/objects.h"
 
 typedef enum OnConflict { ON_CONFLICT_REFUSE, ON_CONFLICT_SKIP, ON_CONFLICT_FORCE } OnConflict;
 
 typedef struct UndoTable {
   sqlite3_int64 id;
   Tracking *tracking;
-  Object *triggers;      /* the app's */
+  Names triggers;        /* the SQL of the app's own */
   Names stamped;         /* the columns that one of those sets on any update */
   struct Writer *writer; /* see write.h */
   struct UndoTable *next;
@@ -68,6 +67,7 @@ typedef struct Step {
   UndoTable *table;
   Row *row;
   struct Step *earlier, *later; /* of the same row */
+  const struct Step *awaits;    /* a step of the row that last blocked it, or NULL */
   bool done;
 } Step;
 
@@ -94,6 +94,9 @@ PRIVATE void plan_load(Call *call, Plan *plan, const Target *target);
  * key's action or the app's trigger writes to a row before the row's insert, or its new key, is
  * logged. That later entry holds the row as they left it, so an undo passes over the change. */
 PRIVATE bool change_found_row(Call *call, sqlite3_int64 table_id, sqlite3_int64 seq);
+
+/* The step that is the change `seq`, or NULL. */
+PRIVATE Step *plan_step(const Plan *plan, sqlite3_int64 seq);
 
 /* Adds a row, which stands just before `step`, under the key that it had then. NULL on failure. */
 PRIVATE Row *plan_add_row(Call *call, Plan *plan, const Step *step);

@@ -84,13 +84,17 @@ static const char *insert_again(Call *call, const Attempt *attempt, const Step *
 /* Whether deleting that row is the next thing that the plan does to it. */
 static bool is_due_for_deletion(Call *call, const Plan *plan, sqlite3_int64 table_id,
                                 sqlite3_value *key) {
-  for (const Row *row = plan->rows; row; row = row->next) {
-    if (row->table->id != table_id || row->skipped || !value_same(call, row->key, key)) continue;
-    const Step *step = row->last;
-    while (step && step->done) step = step->earlier;
-    if (step && step->op == OP_INSERT) return true;
+  Cleanup *mark = call->cleanups;
+  Cursor cursor = cursor_open(call, table_id, FORWARD);
+  cursor_seek(call, &cursor, key, plan->steps[0].seq - 1);
+  bool due = false;
+  while (!due && cursor_step(call, &cursor)) {
+    const Step *step = cursor.op == OP_INSERT ? plan_step(plan, cursor.seq) : NULL;
+    due = step && step->row && !step->row->skipped && !step->done &&
+          (!step->later || step->later->done) && value_same(call, step->row->key, key);
   }
-  return false;
+  call_unwind(call, mark);
+  return due;
 }
 
 /* A row that referred to this key before the step does not depend on the step. It counts all the

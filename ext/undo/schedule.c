@@ -11,16 +11,20 @@
  *   round 1  Row 1 cannot be deleted, because row 2 refers to it, so it waits. Row 2 is deleted.
  *   round 2  Row 1 is deleted.
  *
- * After a round in which no step succeeds, the next one reports what blocks each. If Ben has since
- * inserted row 3 with boss 1, round 2 deletes nothing, and round 3 reports his row as a conflict.
+ * A chain of such rows takes a round for each. So a step that is blocked by a row of the plan is
+ * not tried again until that row's step is done, or a round has done nothing.
+ *
+ * When trying all of them does nothing either, the next round reports what blocks each. If Ben has
+ * since inserted row 3 with boss 1, it reports his row as a conflict.
  *
  * A row is not reported while every row that refers to it is also due to be deleted. If rows 1 and
- * 2 are each other's boss, rounds 1 and 2 therefore do nothing. Round 3 then deletes both
+ * 2 are each other's boss, that round therefore does nothing. The next then deletes both
  * regardless, which is safe because foreign keys are deferred until the undo ends. */
 #include "undo/stages.h"
 
-/* What a round does with a step that is blocked. */
-typedef enum Round { ROUND_WAITS, ROUND_REPORTS, ROUND_BREAKS_CYCLES } Round;
+/* What a round does with a step that is blocked. Each follows one of the kind before it that did
+ * nothing. */
+typedef enum Round { ROUND_WAITS, ROUND_RETRIES, ROUND_REPORTS, ROUND_BREAKS_CYCLES } Round;
 
 typedef struct Schedule {
   Attempt attempt;
@@ -54,8 +58,10 @@ static bool try_step(Call *call, Schedule *schedule, Step *step, Round round) {
   sqlite3_int64 before = sqlite3_total_changes64(call->db);
   Blockers blockers = round == ROUND_BREAKS_CYCLES ? CHILDREN_THAT_STAY : ALL_CHILDREN;
   const char *problem = reverse_step(call, attempt, step, values, blockers);
-  bool waits = round == ROUND_WAITS;
-  if (problem && !waits) {
+  bool waits = round < ROUND_REPORTS;
+  if (problem && waits) {
+    step->awaits = plan_step(plan, blocking_child(call, plan, step, values, ALL_CHILDREN).seq);
+  } else if (problem) {
     Child child = blocking_child(call, plan, step, values, CHILDREN_THAT_STAY);
     if (child.table) {
       plan_conflict(call, plan, row, child_problem(call, child), child.seq);
@@ -85,6 +91,7 @@ static bool run_rounds(Call *call, Schedule *schedule) {
   int count = 0;
   for (int i = plan->step_count - 1; waiting && i >= 0; i--) {
     plan->steps[i].done = false;
+    plan->steps[i].awaits = NULL;
     if (plan->steps[i].row) waiting[count++] = &plan->steps[i];
   }
 
@@ -92,11 +99,12 @@ static bool run_rounds(Call *call, Schedule *schedule) {
     int left = 0;
     for (int i = 0; i < count; i++) {
       Step *step = waiting[i];
-      bool ready = !step->later || step->later->done;
+      bool ready = (!step->later || step->later->done) &&
+                   (round > ROUND_WAITS || !step->awaits || step->awaits->done);
       step->done = step->row->skipped || (ready && try_step(call, schedule, step, round));
       if (!step->done) waiting[left++] = step;
     }
-    round = left < count ? ROUND_WAITS : round == ROUND_WAITS ? ROUND_REPORTS : ROUND_BREAKS_CYCLES;
+    round = left < count ? ROUND_WAITS : round < ROUND_BREAKS_CYCLES ? round + 1 : round;
     count = left;
     if (round == ROUND_REPORTS && attempt->kept_reinserted && !attempt->deletes_reinserted) {
       attempt->deletes_reinserted = true;

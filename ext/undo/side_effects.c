@@ -40,7 +40,7 @@ static void follow_erased_key(Call *call, Row *row) {
 /* For each of the `count` entries after the seq `before`, whether it changed a row of the plan. */
 static const bool *entries_of_plan(Call *call, Plan *plan, sqlite3_int64 before,
                                    sqlite3_int64 count) {
-  bool *of_plan = call_alloc(call, (size_t)(count > 0 ? count : 0) * sizeof *of_plan);
+  bool *of_plan = call_alloc(call, (size_t)count * sizeof *of_plan);
   plan_rewind(call, plan);
   for (Row *row = plan->rows; of_plan && row; row = row->next) {
     follow_erased_key(call, row);
@@ -61,17 +61,23 @@ static bool changes_only_ignored(Call *call, const Plan *plan, sqlite3_int64 seq
 }
 
 static void check_other_rows(Call *call, Plan *plan) {
-  enum { SEQ, OP, TABLE, KEY, TABLE_ID };
-  sqlite3_int64 before = plan->before;
-  const bool *of_plan = entries_of_plan(call, plan, before, newest_seq(call) - before);
+  enum { SEQ, OP, TABLE, KEY, TABLE_ID, PREVIOUS };
+  sqlite3_int64 before = plan->before, count = newest_seq(call) - before;
+  if (count <= 0) return;
+  const bool *of_plan = entries_of_plan(call, plan, before, count);
+  /* The updates that found their row, and so spare the next change the search for it. */
+  bool *kept_row = call_alloc(call, (size_t)count * sizeof *kept_row);
   sqlite3_stmt *changes = query(call, SQL(changes_to_older_rows), "i", before);
-  while (of_plan && query_row(call, changes)) {
+  while (query_row(call, changes)) {
     sqlite3_int64 seq = sqlite3_column_int64(changes, SEQ);
+    sqlite3_int64 previous = sqlite3_column_int64(changes, PREVIOUS);
     if (of_plan[seq - before - 1]) continue;
     Cleanup *mark = call->cleanups;
     bool deleted = op_ends_row((Op)sqlite3_column_int(changes, OP));
     if ((deleted || !changes_only_ignored(call, plan, seq)) &&
-        change_found_row(call, sqlite3_column_int64(changes, TABLE_ID), seq)) {
+        ((previous > before && kept_row[previous - before - 1]) ||
+         change_found_row(call, sqlite3_column_int64(changes, TABLE_ID), seq))) {
+      kept_row[seq - before - 1] = !deleted;
       report_harm(call, plan, query_column(call, changes, TABLE),
                   sqlite3_column_value(changes, KEY), deleted);
     }
@@ -96,8 +102,8 @@ static void check_counts(Call *call, const Attempt *attempt, const UndoTable *ta
   const Table *shape = table->tracking->table;
   bool skips = has_skipped_conflict(plan, source);
   Names columns = {0};
-  for (const Object *trigger = source->triggers; trigger; trigger = trigger->next)
-    trigger_assignments(call, trigger->sql, shape->name, &columns);
+  for (const Name *trigger = source->triggers.first; trigger; trigger = trigger->next)
+    trigger_assignments(call, trigger->text, shape->name, &columns);
 
   for (Row *row = plan->rows; columns.first && row; row = row->next) {
     if (row->table != table || !(skips || row->in_conflict)) continue;

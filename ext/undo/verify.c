@@ -13,7 +13,7 @@ static bool is_as_recorded(const Replay *replay) {
 void verify_rows(Call *call, const Plan *plan) {
   for (const UndoTable *table = plan->tables; table; table = table->next) {
     Cleanup *mark = call->cleanups;
-    Fields *description = describe(call, table->tracking);
+    Fields *description = describe_rows(call, table->tracking);
     Replay *replay = replay_new(call, table->tracking, description);
     sqlite3_stmt *live = query_for(call, SQL(live_row), description);
     for (const Row *row = plan->rows; row && call_ok(call); row = row->next) {

@@ -48,7 +48,7 @@ static const Table *describe_other(Call *call, Fields *fields, ForeignKey *key,
   field_flag(call, fields, FIELD(other_tracked), other != NULL);
   field_flag(call, fields, FIELD(spares_orphans), other && !foreign_keys_on);
   if (!other) return NULL;
-  const Fields *description = describe(call, other);
+  const Fields *description = describe_rows(call, other);
   key->other_id = id;
   field_int(call, fields, FIELD(other_id), id);
   field_text(call, fields, FIELD(child_key), template_render(call, SQL(key_of_child), description));
@@ -82,7 +82,7 @@ static bool add_foreign_key(Call *call, UndoTable *table, sqlite3_stmt *stmt,
                       .follows = foreign_keys_on && sqlite3_column_int(stmt, CASCADES),
                       .next = table->writer->foreign_keys};
 
-  Fields *fields = describe(call, table->tracking);
+  Fields *fields = describe_rows(call, table->tracking);
   const Table *other = describe_other(call, fields, key, foreign_keys_on);
   field_flag(call, fields, FIELD(to_self), is_child && is_parent);
   bool more = true, sound = true;
@@ -125,7 +125,7 @@ Values values_new(Call *call, const UndoTable *table) {
 static sqlite3_stmt *prepare_for_columns(Call *call, const UndoTable *table, Sql name,
                                          Values values, const char *signature) {
   const Table *shape = table->tracking->table;
-  Fields *fields = describe(call, table->tracking);
+  Fields *fields = describe_rows(call, table->tracking);
   field_flag(call, fields, FIELD(overrides_conflicts), table->writer->overrides_conflicts);
   for (int i = 0, parameter = 1; values && i <= shape->column_count; i++) {
     if (!values[i]) continue;

@@ -6,11 +6,13 @@ INSERT INTO {{schema}}.behalf_log (table_id, row_key, op, part, mask, {{slots}})
 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 
 -- For ext/capture/cursor.c: the entries of table ?1 under the key ?2, up to the seq ?3, newest
--- first.
+-- first. Unless ?4 is NULL, an update counts only if it changed a wanted cell. ?4 is the mask of
+-- those in part 0, and ?5 has six digits for the mask of each part.
 -- name: entries_up_to
 SELECT seq, op, part, mask, old_key, CASE WHEN NOT {{stands_for_null e}} THEN row_key END, {{slots}}
 FROM {{schema}}.behalf_log AS e
-WHERE table_id = ?1 AND likelihood(row_key = ?2, 0.0) AND seq <= ?3 ORDER BY seq DESC
+WHERE table_id = ?1 AND likelihood(row_key = ?2, 0.0) AND seq <= ?3
+  AND (?4 IS NULL OR mask & iif(part, substr(?5, part * 6 + 1, 6), ?4) OR op) ORDER BY seq DESC
 
 -- The heads that follow those, oldest first.
 -- name: heads_after
@@ -51,21 +53,47 @@ FROM {{schema}}.behalf_log AS e WHERE seq = {{last_head_of_key ?1 ?2 $no_limit}}
 SELECT seq FROM {{schema}}.behalf_log AS e INDEXED BY behalf_log_row WHERE table_id = ?1 ORDER BY seq
 
 -- The same for all that happened under the key ?2, and to each row that came to it, back to that
--- row's insert. Where a row left for another key, the change that took it away is there too. A `stay`
--- is the time that a row spent under one key.
+-- row's insert. Where a row left for another key, the change that took it away is there too.
 -- export: changes_of_row
+{{changes_of_row_after 0}} ORDER BY 1
+
+-- A `stay` is the time that a row spent under one key.
+-- name: changes_of_row_after(floor)
 WITH RECURSIVE stay(row_key, first_seq, last_seq) AS (
-  SELECT ?2, 0, {{no_limit}}
+  SELECT ?2, {{floor}}, {{no_limit}}
   UNION
-  SELECT e.old_key, (
+  SELECT e.old_key, max({{floor}}, (
     SELECT seq FROM {{schema}}.behalf_log INDEXED BY behalf_log_row
     WHERE table_id = ?1 AND row_key = e.old_key AND seq < e.seq AND +part = 0
       AND (op IN ({{INSERT}}, {{BASELINE}}) OR old_key IS NOT NULL)
-    ORDER BY seq DESC LIMIT 1), e.seq - 1
+    ORDER BY seq DESC LIMIT 1)), e.seq - 1
   FROM {{entries_of_stay}} AND e.part = 0 AND e.old_key IS NOT NULL
 )
 SELECT DISTINCT CASE e.op WHEN {{VACATE}} THEN {{head_before e.seq}} ELSE e.seq END AS seq
-FROM {{entries_of_stay}} ORDER BY 1
+FROM {{entries_of_stay}}
+
+-- To list those newest first without finding them all, take a window at a time: the seqs above ?3
+-- and up to ?4.
+-- export: window_of_row
+SELECT seq FROM ({{changes_of_row_after ?3}}) WHERE +seq > ?3 AND +seq <= ?4 ORDER BY seq DESC
+
+-- The lower end of a window that has ?3 entries under the key above it; no row if there are no more.
+-- export: floor_of_row
+SELECT seq FROM {{schema}}.behalf_log INDEXED BY behalf_log_row WHERE table_id = ?1 AND row_key = ?2
+ORDER BY seq DESC LIMIT 1 OFFSET ?3
+
+-- The same two for a table, with NULL for ?2. No index has its entries in order, so a window is a
+-- range of the whole log, until sorting all of the table's entries is no more work than that.
+-- export: window_of_table
+SELECT seq FROM {{by_range behalf_log}}
+WHERE likelihood(seq > ?3, 1.0) AND likelihood(seq <= ?4, 1.0) AND +table_id = ?1 AND ?3 > 0
+UNION ALL
+SELECT seq FROM {{schema}}.behalf_log INDEXED BY behalf_log_row WHERE table_id = ?1 AND +seq <= ?4 AND ?3 = 0
+ORDER BY seq DESC
+
+-- export: floor_of_table
+SELECT max({{newest_seq}} - ?3, 0) FROM {{schema}}.behalf_log INDEXED BY behalf_log_row WHERE table_id = ?1
+LIMIT 1 OFFSET ?3
 
 -- Expecting many stays, SQLite 3.40 would first read the whole log into a Bloom filter.
 -- name: entries_of_stay

@@ -10,11 +10,12 @@ row_key, column_name TEXT COLLATE NOCASE, value, seq BIGINT, created_at TIMESTAM
 -- name: attribution_columns
 actor TEXT, cause TEXT, session TEXT, turn TEXT, origin TEXT, who TEXT, masked BIGINT
 
--- name: history_of_change
+-- The LIMIT has SQLite work out a change's columns once, and not for each of its cells.
+-- name: history_of_changes
 SELECT h.seq, created_at, h.row_key, h.op, c.name, {{old_cell}}, {{new_cell}},
   actor, cause, session, turn, origin, who, {{is_masked_cell}}, old_row_key, {{is_erased_cell}}
-FROM {{change_at ?1}} AS h {{join_cells}}
-ORDER BY {{cell_order}}
+FROM ({{listed_changes ?1}} LIMIT -1) AS h {{join_cells}}
+ORDER BY place, {{cell_order}}
 
 -- One cell: its key, name and value, whether it is masked, and the seq of its last change or 0.
 -- name: blame_cell

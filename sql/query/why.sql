@@ -44,7 +44,7 @@ FROM {{change_at ?1}}
 SELECT c.name AS column_name, {{old_cell}} AS old_value, {{new_cell}} AS new_value, {{old_cell_seq}} AS old_seq,
   {{is_masked_cell}} AS masked, {{is_erased_cell}} AS erased,
   count(*) OVER in_order AS cells, group_concat(c.name, ', ') OVER in_order AS names
-FROM {{change_at ?1}} AS h {{join_cells}} AND c.name = coalesce(?2, c.name) AND NOT ?4
+FROM {{entry_at ?1}} AS h {{join_cells}} AND c.name = coalesce(?2, c.name) AND NOT ?4
 WINDOW in_order AS (ORDER BY {{cell_order}} {{whole_window}}) LIMIT 1
 
 -- Whether the column was hidden when its old value was logged, or at any time since.

@@ -3,10 +3,10 @@
 
 -- name: cells_of_change
 SELECT c.name, {{old_cell}}, {{new_cell}}, {{is_masked_cell}}
-FROM {{change_at ?1}} AS h {{join_cells}} ORDER BY {{cell_order}}
+FROM {{entry_at ?1}} AS h {{join_cells}} ORDER BY {{cell_order}}
 
 -- name: change_is_erased
-SELECT 1 FROM {{change_at ?1}} AS h {{join_cells}} AND {{is_erased_cell}}
+SELECT 1 FROM {{entry_at ?1}} AS h {{join_cells}} AND {{is_erased_cell}}
 
 -- name: change_author
 SELECT coalesce(who, 'an unknown actor') FROM {{change_at ?1}}
@@ -41,14 +41,22 @@ WHERE gone.seq = ?1 AND gone.old_value IS NOT {{last_value_of ?3 gone.row_key go
 -- name: was_recorded_by
 {{is_recorded_cell}} AND {{change_of e.seq}} <= ?2
 
--- The updates and deletes after seq ?1, of rows that were there by then.
+-- The updates and deletes after seq ?1, of rows that were there by then, each with the change before
+-- it under that key. NOT IN would read the whole list for each row, to look for a NULL.
 -- name: changes_to_older_rows
-SELECT e.seq, e.op, t.name, e.row_key, e.table_id FROM {{by_range behalf_log}} AS e NOT INDEXED
+SELECT e.seq, e.op, t.name, e.row_key, e.table_id, {{last_head_of_key e.table_id coalesce(e.old_key,e.row_key) e.seq}}
+FROM {{by_range behalf_log}} AS e NOT INDEXED
 CROSS JOIN {{schema}}.behalf_tables AS t ON t.id = e.table_id
-WHERE likelihood(e.seq > ?1, 1.0) AND {{is_change e}} AND e.op IN ({{UPDATE}}, {{REWRITE}}, {{DELETE}}) AND NOT EXISTS (
-  SELECT 1 FROM {{schema}}.behalf_log INDEXED BY behalf_log_row
-  WHERE table_id = e.table_id AND row_key = e.row_key AND seq > ?1 AND op = {{INSERT}})
+WHERE likelihood(e.seq > ?1, 1.0) AND {{is_change e}} AND e.op IN ({{UPDATE}}, {{REWRITE}}, {{DELETE}})
+  AND CASE WHEN (e.table_id, e.row_key) IN (
+    SELECT table_id, row_key FROM {{by_range behalf_log}} WHERE likelihood(seq > ?1, 1.0) AND +op = {{INSERT}})
+  THEN 0 ELSE 1 END
 ORDER BY e.seq
+
+-- The statements that made the app's own triggers on table ?1, newest first.
+-- name: triggers_of_app
+SELECT sql FROM {{schema}}.sqlite_master
+WHERE type = 'trigger' AND tbl_name = ?1 COLLATE NOCASE AND NOT {{is_attachment}} ORDER BY rowid DESC
 
 -- ?1 is the row's key; the values follow.
 -- name: undo_update

@@ -57,15 +57,27 @@ ON s.first_seq = (SELECT max(first_seq) FROM {{db}}behalf_log_scopes WHERE first
 -- name: is_shown_change
 {{is_change e}} AND (e.op >= 0 OR e.seq > {{horizon}})
 
--- The row of behalf_changes that has that seq, and last its `table_id`. The LIMIT keeps the search
--- for its entry out of the join, and SQLite consults no statistics for one table's key.
+-- The row of behalf_changes that has that seq, and last its `table_id`.
 -- export: change_at(wanted_seq)
-(SELECT {{change_columns}}, e.table_id
-FROM (SELECT seq, unix_ms, table_id, row_key, op, part, old_key FROM {{db}}behalf_log
-  WHERE seq = {{wanted_seq}} LIMIT 1) AS e
+(SELECT {{change_columns}}, e.table_id FROM {{entry_at $wanted_seq}} AS e {{join_change}})
+
+-- The same for each seq in a JSON array, with its `place` there. If ANALYZE saw one entry, SQLite
+-- prefers a scan to a search for one rowid, but not to a range.
+-- export: listed_changes(seqs)
+SELECT {{change_columns}}, e.table_id, listed.key AS place
+FROM {{by_range json_each}}({{seqs}}) AS listed
+CROSS JOIN {{db}}behalf_log AS e ON likelihood(e.seq BETWEEN listed.value AND listed.value, 1.0)
+{{join_change}}
+
+-- name: join_change
 CROSS JOIN {{db}}behalf_tables AS t ON t.id = e.table_id
 LEFT JOIN {{run_of_entry}}
-WHERE {{is_shown_change}})
+WHERE {{is_shown_change}}
+
+-- An entry without its values. For a change's head it can be the `h` of join_cells. The LIMIT keeps
+-- the search out of the join, and SQLite consults no statistics for one table's key.
+-- export: entry_at(wanted_seq)
+(SELECT seq, unix_ms, table_id, row_key, op, part, old_key FROM {{db}}behalf_log WHERE seq = {{wanted_seq}} LIMIT 1)
 
 -- Follows the change `h` in a FROM, and ends in a WHERE. Each cell is then the column `c` of the
 -- entry `e`, and the phrases below describe it.
@@ -114,5 +126,6 @@ e.table_id = {{id}} AND e.row_key = {{head}}.row_key AND e.seq >= {{head}}.seq A
 SELECT seq FROM {{db}}behalf_log INDEXED BY behalf_log_row
 WHERE table_id = {{id}} AND row_key = {{head}}.row_key AND seq > {{head}}.seq AND part = 0 ORDER BY seq), {{no_limit}})
 
+-- In half the time that strftime() would take.
 -- export: time_of(entry)
-{{typed}} {{time_text $entry.unix_ms}} {{as_timestamp}}
+{{typed}} datetime({{entry}}.unix_ms / 1000, 'unixepoch') || '.' || substr({{entry}}.unix_ms + 1000, -3) {{as_timestamp}}
