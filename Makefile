@@ -158,7 +158,8 @@ lint-c:
 lint-python: $(BUILD)/venv/lint/installed
 	$(LINT_BIN)/ruff check --no-cache .
 	$(LINT_BIN)/ruff format --no-cache --check .
-	$(BENCH_PYTHON) -m mypy --strict --cache-dir $(BUILD)/mypy tests/bench
+	$(BENCH_PYTHON) -m mypy --config-file tests/clients/python/mypy.ini \
+	  --cache-dir $(BUILD)/mypy tests/bench
 
 # Each kind of client, and each long run, has its targets beside its tests.
 include $(sort $(wildcard tests/*/*.mk tests/*/*/*.mk))

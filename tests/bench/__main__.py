@@ -7,15 +7,29 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
+from bench import page
 from bench.meters import Instructions, Meter
 from bench.report import describe_machine
 from bench.settings import Settings
 
 # Each is a module with `run(settings) -> str`. The first four can count instructions.
 COUNTABLE = ("opening", "setup", "writes", "lookups")
-SECTIONS = (*COUNTABLE, "memory", "status", "conversation", "seals", "imports")
+SECTIONS = (
+    *COUNTABLE,
+    "peers",
+    "disk",
+    "django",
+    "go",
+    "growth",
+    "status",
+    "conversation",
+    "seals",
+    "memory",
+    "imports",
+)
 RAM_DISK = Path("/dev/shm")
 MIN_ROWS = 1000
+TURNS_PER_ROUND = 3
 # The most that any section has on disk at once, for each of --rows, with room to spare.
 BYTES_PER_ROW = 25_000
 
@@ -35,6 +49,9 @@ def parse_arguments() -> argparse.Namespace:
         metavar="FOLDER",
         help="count instructions, and keep the profiles there",
     )
+    parser.add_argument(
+        "--paste", action="store_true", help=f"put the tables into {page.PAGE.name}"
+    )
     arguments = parser.parse_intermixed_args()
     allowed = COUNTABLE if arguments.count else SECTIONS
     for section in arguments.sections:
@@ -53,6 +70,7 @@ def main() -> None:
     if arguments.count and "COUNTING" not in os.environ:
         Instructions.restart_under_callgrind(arguments.count)
     meter = Instructions(arguments.count) if arguments.count else Meter()
+    turns = arguments.rounds * TURNS_PER_ROUND if arguments.rounds > 1 else 1
     in_ram = RAM_DISK.is_dir() and shutil.disk_usage(RAM_DISK).free > arguments.rows * BYTES_PER_ROW
     print(describe_machine(in_ram), flush=True)
     for section in arguments.sections:
@@ -65,10 +83,14 @@ def main() -> None:
                 Path(folder),
                 arguments.rows,
                 arguments.rounds,
+                turns,
                 meter,
             )
             report = import_module(f"bench.{section}").run(settings)
-            print(f"\n## {section.capitalize()}\n\n{report}", flush=True)
+        heading = f"## {section.capitalize()}"
+        print(f"\n{heading}\n\n{report}", flush=True)
+        if arguments.paste:
+            page.PAGE.write_text(page.paste(page.PAGE.read_text(), heading, report))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,5 @@
-# make bench               every section of docs/performance.md; BENCH='writes --rows 10000' runs less
+# make bench               every section of docs/performance.md; BENCH='writes --rows 10000' runs less,
+#                          and BENCH=--paste puts the tables into that page
 # make bench-instructions  opening, setup, writes and lookups in instructions; BENCH=writes runs one.
 #                          It needs valgrind, and leaves each figure's profile in build/profiles
 # make bench-quick         every section on little data, only to see that it still runs
@@ -23,13 +24,13 @@ $(RELEASED)/bench/$(EXT_NAME): $(RELEASED)/Makefile
 	$(MAKE) -s -C $(RELEASED) BUILD=bench CC='$(CC)' CFLAGS='$(CFLAGS)' WERROR= all
 
 bench: all $(BENCH_NEEDS) $(BENCH_RELEASED)
-	@$(BENCH_RUN) $(BENCH_RELEASED) $(BENCH)
+	@$(GO_ENV) GOFLAGS='-modcacherw -buildvcs=false' $(BENCH_RUN) $(BENCH_RELEASED) $(BENCH)
 
 bench-instructions: all $(BENCH_NEEDS) $(BENCH_RELEASED)
 	@$(BENCH_RUN) $(BENCH_RELEASED) --count $(BUILD)/profiles --rows 10000 --rounds 1 $(BENCH)
 
-# It takes the release as test-promises builds it, which is no fair peer.
+# Its figures mean nothing: it reuses test-promises' build of the release, and test-go's of modernc.
 bench-quick: all $(BENCH_NEEDS) $(RELEASED)/build/$(EXT_NAME)
-	@$(BENCH_RUN) $(RELEASED)/build/$(EXT_NAME) --rows 1000 --rounds 1 $(BENCH)
+	@$(GO_ENV) $(BENCH_RUN) $(RELEASED)/build/$(EXT_NAME) --rows 1000 --rounds 1 $(BENCH)
 
 lint-python: $(BENCH_NEEDS)

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from statistics import mean, median
 from typing import Protocol, TypeVar
 
-from bench.report import ratios, table, verdict, with_spread
+from bench.contenders import Contender
+from bench.report import ratios, show_bytes, table, verdict, with_spread
 from bench.settings import Settings
 
 
@@ -14,6 +15,7 @@ class Named(Protocol):
 
 
 T = TypeVar("T", bound=Named)
+SIZE = "File size"  # the one work whose figures are bytes
 # A figure for each round, by the contender's name.
 Samples = Mapping[str, Sequence[float]]
 
@@ -57,10 +59,33 @@ def beside_release(
     name: str, samples: Samples, limit: float, show: Callable[[float], str], ours: str = "behalf"
 ) -> list[str]:
     costs = samples["release"], samples[ours]
-    medians = (show(median(each)) for each in costs)
+    medians = ((show_bytes if name == SIZE else show)(median(each)) for each in costs)
     return [name, *medians, *at_most(ratios(samples[ours], samples["release"]), limit)]
 
 
 def targets_table(lines: Iterable[Sequence[str]]) -> str:
     """For lines from `beside_release`."""
     return table(["Work", "Release", "This build", "Fraction", "At most", "Holds"], lines)
+
+
+def multiples_table(
+    results: Mapping[str, Samples],
+    files: Sequence[Contender],
+    show: Callable[[float], str],
+    title: str = "Work",
+) -> str:
+    """The first file's cost, and each tracked one's as a multiple of its baseline."""
+    baselines = {file.baseline for file in files}
+    tracked = [file for file in files if file.name not in baselines]
+    lines = (
+        [
+            name,
+            (show_bytes if name == SIZE else show)(median(samples[files[0].name])),
+            *(
+                f"{median(ratios(samples[each.name], samples[each.baseline])):.2f}"
+                for each in tracked
+            ),
+        ]
+        for name, samples in results.items()
+    )
+    return table([title, files[0].name, *(file.name for file in tracked)], lines)

@@ -147,7 +147,7 @@ class Lean(Behalf):
             self.call("init", self.INIT)
         except sqlite3.OperationalError as error:
             print(f"This build has no parts, so `history` only has them all: {error}")
-            self.INIT = "{}"
+            Lean.INIT = "{}"
         self.call("actor", "alice", "human", "Alice")
         self.call("as", "system", "alice", json.dumps({"session": SESSION, "turn": TURN}))
 
@@ -265,3 +265,6 @@ class Session(Apsw):
         found = sum(1 for (body,) in bodies for _ in apsw.Changeset.iter(body))
         if found != changes:
             raise RuntimeError(f"{self.name}: the changesets hold {found} changes, not {changes}")
+
+
+CONTENDERS = (Contender, Release, Behalf, AuditInsert, HistoryJson, History, Apsw, Session)

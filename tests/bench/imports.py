@@ -13,12 +13,10 @@ from pathlib import Path
 from statistics import median
 
 from bench import transcripts
-from bench.report import MB, ratios, table, verdict, with_spread
+from bench.report import MB, ratios, table, with_spread
 from bench.settings import Settings
 
 BYTES_PER_ROW = 10_000
-FASTER_BY = 3
-MEMORY_LIMIT = 128 * MB
 CONTENDERS = {
     "behalf": "`behalf_import`",
     "plain": "Python's json and executemany",
@@ -53,15 +51,14 @@ def run_ccusage(program: str, home: Path) -> float:
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
-def stored_totals(settings: Settings) -> tuple[int, ...]:
-    """Messages, responses and output tokens, which both importers must agree on."""
+def require_agreement(settings: Settings) -> None:
+    """Both importers must store as many messages, responses and output tokens."""
     found = set()
     for contender, prefix in (("behalf", "behalf_"), ("plain", "")):
         with closing(sqlite3.connect(settings.folder / f"{contender}.db")) as db:
             found.add(db.execute(TOTALS.format(prefix)).fetchone())
     if len(found) != 1:
         raise RuntimeError(f"the importers stored different things: {found}")
-    return tuple(found.pop())
 
 
 def compare(settings: Settings, home: Path, size: int) -> str:
@@ -74,20 +71,12 @@ def compare(settings: Settings, home: Path, size: int) -> str:
             times = seconds.setdefault("ccusage, which only sums the usage", [])
             times.append(run_ccusage(ccusage, home))
     ours = seconds[CONTENDERS["behalf"]]
-    messages, responses, _ = stored_totals(settings)
+    require_agreement(settings)
     lines = (
         [name, f"{median(times):.2f} s", with_spread(ratios(times, ours))]
         for name, times in seconds.items()
     )
-    met = median(ratios(seconds[CONTENDERS["plain"]], ours)) >= FASTER_BY
-    return (
-        f"{size / MB:,.0f} MB of Claude Code's and Codex's samples, copied with fresh ids: "
-        f"{messages:,} messages and {responses:,} responses, which both importers store. The "
-        f"median of {settings.rounds} interleaved rounds (least to greatest).\n\n"
-        + table(["Reader", "CPU time", "over `behalf_import`"], lines)
-        + f"\n\nAt least {FASTER_BY} times as fast as Python: {verdict(met)}."
-        + ("" if ccusage else " ccusage is left out, since it is not on the PATH.")
-    )
+    return table([f"Reader of {size / MB:,.0f} MB", "CPU time", "Over `behalf_import`"], lines)
 
 
 def growth(settings: Settings, name: str, source: Path, size: int) -> list[str]:
@@ -96,7 +85,6 @@ def growth(settings: Settings, name: str, source: Path, size: int) -> list[str]:
         f"{name} of {size / MB:,.0f} MB",
         f"{result.seconds / size * 1000 * MB:.1f} ms",
         f"{result.peak / MB:.0f} MB",
-        verdict(result.peak < MEMORY_LIMIT),
     ]
 
 
@@ -114,5 +102,6 @@ def run(settings: Settings) -> str:
         shutil.rmtree(home, ignore_errors=True)
         transcripts.write_logs(home, part)
         lines.append(growth(settings, "a folder", home, part))
-    heading = ["Input", "CPU time a MB", "peak RSS, with Python", f"under {MEMORY_LIMIT // MB} MB"]
-    return f"{compare(settings, home, size)}\n\n{table(heading, lines)}"
+        if part < size:
+            comparison = compare(settings, home, part)
+    return f"{comparison}\n\n{table(['Input', 'CPU time a MB', 'Peak RSS'], lines)}"

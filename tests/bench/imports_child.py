@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 from bench import plain_importer
-from bench.memory_child import peak_rss
+from bench.child import peak_rss
 
 # Some of what a reader needs from each line. The paths of one call share one parse.
 EXTRACT = """

@@ -16,11 +16,6 @@ CHANGES_PER_ROW = 5
 CHANGES_PER_TURN = 100
 TURNS_PER_SESSION = 4
 
-FILL = """
-WITH RECURSIVE n(i) AS (SELECT ?1 UNION ALL SELECT i + 1 FROM n WHERE i < ?2)
-INSERT INTO orders SELECT i, 'Customer ' || i, i || '@example.com', 'item-' || (i % 5000),
-  i % 9 + 1, i % 50000 / 100.0, 'new', NULL, '2026-01-31 09:30:00' FROM n
-"""
 SET_STATE = "UPDATE orders SET state = ? WHERE id BETWEEN ? AND ?"
 
 
@@ -33,7 +28,7 @@ class Log(Behalf):
         self.rows = changes // CHANGES_PER_ROW // CHANGES_PER_TURN * CHANGES_PER_TURN
         self.sessions: list[str] = []
         self.turns: list[str] = []
-        self.db.execute(FILL, (1, self.rows))
+        self.db.execute(orders.FILL, (1, self.rows))
         for state in orders.STATES[: CHANGES_PER_ROW - 1]:
             for first in range(1, self.rows + 1, CHANGES_PER_TURN):
                 with self.prompted_turn():
@@ -80,13 +75,16 @@ class Question:
     pick: Callable[[Log], object] = Log.random_row
     share: int = 1000  # it is asked once in a turn for so many of --rows
 
-    def cost(self, log: Log) -> float:
+    def cost_in(self, log: Log) -> float:
+        return self.cost(log, partial(self.pick, log))
+
+    def cost(self, log: Behalf, pick: Callable[[], object]) -> float:
         """The first answer is left out, since it also prepares the statements."""
-        first, *subjects = (self.pick(log) for _ in range(log.settings.rows // self.share + 2))
+        first, *subjects = (pick() for _ in range(log.settings.rows // self.share + 2))
         self.ask(log, [first])
         return log.settings.meter(partial(self.ask, log, subjects)) / len(subjects)
 
-    def ask(self, log: Log, subjects: Sequence[object]) -> None:
+    def ask(self, log: Behalf, subjects: Sequence[object]) -> None:
         """Fails on any other number of rows: work that is skipped looks fast."""
         for subject in subjects:
             found = len(log.db.execute(f"SELECT * FROM {self.source}", (subject,)).fetchall())
@@ -142,7 +140,7 @@ def undo(log: Log) -> float:
 
 def run(settings: Settings) -> str:
     logs = [kind(settings, settings.rows) for kind in (ReleaseLog, Log)]
-    jobs = {each.name: each.cost for each in QUESTIONS} | {"`behalf_undo` of a turn": undo}
+    jobs = {each.name: each.cost_in for each in QUESTIONS} | {"`behalf_undo` of a turn": undo}
     return targets_table(
         beside_release(name, take_turns(settings, name, logs, job), 1.0, settings.meter.show)
         for name, job in jobs.items()

@@ -13,6 +13,7 @@ from bench.settings import Settings
 
 File = TypeVar("File", bound=Contender)
 
+FIRST_ROWS = 10
 WRITES = {
     "Prepare an INSERT": orders.INSERT,
     "Prepare an UPDATE": orders.UPDATE,
@@ -27,7 +28,7 @@ def make_files(settings: Settings, kinds: Sequence[type[File]], tables: int) -> 
         for number in range(1, tables):
             file.db.execute(orders.definition(f"orders_{number}", orders.COLUMNS))
             file.track(f"orders_{number}")
-        orders.write_batch(file.db, orders.INSERT, orders.new_rows(10, random.Random(5)))
+        orders.write_batch(file.db, orders.INSERT, orders.new_rows(FIRST_ROWS, random.Random(5)))
         file.checkpoint()
     return files
 

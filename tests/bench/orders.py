@@ -18,6 +18,11 @@ COLUMNS = {
     "placed_at": "TEXT",
 }
 INSERT = "INSERT INTO orders VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
+FILL = """
+WITH RECURSIVE n(i) AS (SELECT ?1 UNION ALL SELECT i + 1 FROM n WHERE i < ?2)
+INSERT INTO orders SELECT i, 'Customer ' || i, i || '@example.com', 'item-' || (i % 5000),
+  i % 9 + 1, i % 50000 / 100.0, 'new', NULL, '2026-01-31 09:30:00' FROM n
+"""
 UPDATE = "UPDATE orders SET state = ?, quantity = quantity + 1 WHERE id = ?"
 BULK_UPDATE = "UPDATE orders SET price = price + 1 WHERE rowid BETWEEN ? AND ?"
 STATES = ("paid", "packed", "shipped", "refunded")

@@ -26,8 +26,8 @@ def with_spread(values: Sequence[float]) -> str:
     return middle if low == high else f"{middle} ({low} to {high})"
 
 
-def megabytes(size: float) -> str:
-    return f"{size / MB:,.1f} MB"
+def show_bytes(size: float) -> str:
+    return f"{size / MB:,.1f} MB" if size >= MB else f"{size / 1000:.0f} kB"
 
 
 def verdict(met: bool) -> str:

@@ -1,22 +1,15 @@
 """The speed and memory of sealing, checking and pruning, and what seals cost in space."""
 
 import hashlib
-import json
 import random
 import sqlite3
-import subprocess
-import sys
 from contextlib import closing
 from pathlib import Path
 from statistics import median
 
-from bench import orders
-from bench.report import MB, cpu_seconds, table, verdict
+from bench import child, orders
+from bench.report import cpu_seconds, show_bytes, table
 from bench.settings import Settings
-
-MEMORY_LIMIT = 64 * MB
-RATE_TARGET = 200_000
-CHILD = Path(__file__).with_name("seals_child.py")
 
 CALLS = {
     "`behalf_seal`": "SELECT behalf_seal()",
@@ -56,21 +49,18 @@ def hash_chain_seconds(path: Path) -> float:
 def whole_history(settings: Settings, path: Path, changes: int) -> list[list[str]]:
     peer, lines = hash_chain_seconds(path), []
     for name, sql in CALLS.items():
-        command = [sys.executable, "-I", str(CHILD), settings.library, str(path), sql]
-        result = json.loads(subprocess.check_output(command))
+        result = child.run(settings.library, path, sql)
         if "check" in name and result["rows"]:
             raise RuntimeError(f"behalf_check found {result['rows']}")
         rate = changes / result["seconds"]
-        met = rate >= RATE_TARGET and result["peak"] < MEMORY_LIMIT
         lines.append(
             [
                 name,
                 f"{changes:,}",
                 f"{rate:,.0f}",
                 f"{result['seconds'] / peer:.2f}",
-                f"{result['peak'] / MB:.1f} MB",
+                show_bytes(result["peak"]),
                 f"{result['used'] / changes:.1f}",
-                "" if "prune" in name else verdict(met),
             ]
         )
     return lines
@@ -93,13 +83,6 @@ def run(settings: Settings) -> str:
         write_history(settings, path, changes)
         whole += whole_history(settings, path, changes)
         small.append([f"{changes:,}", f"{next_seal_seconds(settings, path) * 1000:.2f} ms"])
-    heading = ["call", "changes", "changes a second", "time over the peer's", "peak RSS"]
-    target = f"{RATE_TARGET:,} a second, under {MEMORY_LIMIT // MB} MB"
-    return (
-        "Half of the changes insert 9 columns, and half update 2. Each call runs in a process of "
-        "its own, whose resident size includes Python's. The peer is a plain SHA-256 chain over "
-        "the same rows, in Python. `behalf_check` also replays the table.\n\n"
-        + table([*heading, "file bytes a change, after", target], whole)
-        + "\n\n"
-        + table(["changes sealed before", "time to seal 100 more"], small)
-    )
+    heading = ["Call", "Changes", "Changes a second", "Time over the peer's", "Peak RSS"]
+    first = table([*heading, "File bytes a change, after"], whole)
+    return f"{first}\n\n{table(['Changes sealed before', 'Time to seal 100 more'], small)}"

@@ -13,9 +13,5 @@ class Settings:
     folder: Path  # empty, and removed after the section
     rows: int
     rounds: int
+    turns: int  # how often each contender does a piece of work, in all the rounds
     meter: Meter
-
-    @property
-    def turns(self) -> int:
-        """How often each contender does a piece of work: three times in a round, or only once."""
-        return self.rounds * 3 if self.rounds > 1 else 1

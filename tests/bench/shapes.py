@@ -63,5 +63,5 @@ class Shape:
 
 
 NARROW = Shape("9 columns")
-TEXT_KEY = Shape("9 columns, with random UUIDs as keys", text_key=True)
-WIDE = Shape("30 columns, with two UNIQUE indexes", width=30, unique=("invoice", "parcel"))
+TEXT_KEY = Shape("9 columns, UUID keys", text_key=True)
+WIDE = Shape("30 columns, two UNIQUE", width=30, unique=("invoice", "parcel"))

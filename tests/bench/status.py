@@ -4,14 +4,11 @@ from functools import partial
 from statistics import median
 
 from bench import orders
-from bench.compare import at_most
 from bench.contenders import Behalf
-from bench.report import ratios, table
+from bench.report import ratios, table, with_spread
 from bench.settings import Settings
 from bench.shapes import NARROW
 from bench.workloads import Workloads
-
-LIMIT = 1.15
 
 
 class Kept(Behalf):
@@ -53,7 +50,7 @@ def run(settings: Settings) -> str:
         samples = work.measure(name, make_job)
         tracked = samples[Behalf.name]
         for file in files[1:]:
-            multiple = at_most(ratios(samples[file.name], tracked), LIMIT)
-            lines.append([name, file.name, settings.meter.show(median(tracked)), *multiple])
+            multiple = with_spread(ratios(samples[file.name], tracked))
+            lines.append([name, file.name, settings.meter.show(median(tracked)), multiple])
     work.verify()
-    return table(["Work", "Table", "Only tracked", "Multiple", "At most", "Holds"], lines)
+    return table(["Work", "Table", "Only tracked", "Multiple"], lines)

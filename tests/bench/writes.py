@@ -3,16 +3,14 @@
 from collections.abc import Sequence
 from functools import partial
 
-from bench.compare import Samples, beside_release, targets_table
+from bench.compare import SIZE, Samples, beside_release, targets_table
 from bench.contenders import Behalf, Contender, Release
-from bench.report import megabytes
 from bench.settings import Settings
 from bench.shapes import NARROW, Shape
 from bench.workloads import Workloads
 
 COMMITS = "A commit per write"
 SCOPES = "A commit per write, each in a new scope"
-SIZE = "File size"
 TARGETS = {
     "Batched inserts": 0.9,
     "Batched updates": 0.9,
@@ -52,8 +50,6 @@ def measure(settings: Settings, shape: Shape, files: Sequence[Contender]) -> dic
 def run(settings: Settings) -> str:
     results = measure(settings, NARROW, [Release(settings), Behalf(settings)])
     return targets_table(
-        beside_release(
-            name, samples, TARGETS[name], megabytes if name == SIZE else settings.meter.show
-        )
+        beside_release(name, samples, TARGETS[name], settings.meter.show)
         for name, samples in results.items()
     )

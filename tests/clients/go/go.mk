@@ -13,4 +13,4 @@ test-go: check-unit
 
 lint-go:
 	! gofmt -l sources.go ext/go tests/clients | grep .
-	cd tests/clients/go && $(GO_ENV) go vet $(GO_PACKAGES)
+	cd tests/clients/go && $(GO_ENV) go vet $(GO_PACKAGES) ./bench
