@@ -62,8 +62,8 @@ END;
 CREATE TRIGGER {{schema}}.behalf_feed_insert AFTER INSERT ON behalf_feed
 BEGIN
   UPDATE behalf_turns SET prompt = NEW.id, prompt_seq = NEW.seq
-  WHERE NEW.role = 'user' AND session = NEW.session AND phase <> 'settled'
-    AND (prompt = NEW.id OR prompt IS NULL AND id = NEW.turn AND NOT (SELECT results_only FROM behalf_draft));
+  WHERE NEW.role = 'user' AND id = (SELECT id FROM behalf_turns WHERE session = NEW.session AND phase <> 'settled'
+    AND (prompt = NEW.id OR prompt IS NULL AND id = NEW.turn AND NOT (SELECT results_only FROM behalf_draft)));
   {{note_open_calls}}
   DELETE FROM behalf_feed WHERE seq = (SELECT base FROM behalf_draft, behalf_heads
     WHERE session = NEW.session AND base > held AND NOT (merging AND rewound));

@@ -84,11 +84,11 @@ UPDATE behalf_heads SET open_from = CASE
     WHEN open_from <= NEW.position OR NOT EXISTS ({{new_blocks}} AND NOT is_result) THEN open_from ELSE NEW.position END
   WHERE session = NEW.session;
 
--- A result walks back to see what is still open, but only so far that a call which is never answered
--- does not slow every later result. behalf_close_calls walks all the way.
+-- Now and then a new message walks back to see what is still open, but only so far that a call which is
+-- never answered does not slow all later messages. behalf_close_calls walks all the way.
 -- name: note_answers
 UPDATE behalf_heads SET {{first_open_call NEW.session}}
-  WHERE session = NEW.session AND open_from > NEW.position - 50 AND EXISTS ({{new_blocks}} AND is_result);
+  WHERE NEW.position % 16 = 0 AND NEW.seq = NEW.first_seq AND session = NEW.session AND open_from > NEW.position - 100;
 
 -- name: new_blocks
 SELECT 1 FROM behalf_tool_blocks WHERE seq = NEW.seq
@@ -156,7 +156,7 @@ CASE WHEN {{b}}.path IS NULL AND {{b}}.is_result THEN {{m}}.content ELSE (
 --   OpenAI chat:       {id, function: {name, arguments}}      {tool_call_id, content}
 --   OpenAI responses:  {type: *_call, call_id, name, ...}     {type: *_call_output, call_id, output}
 -- Only the assistant makes calls. A message that is said to answer one call answers no other.
--- ext/import/formats/content.c has the same rules.
+-- ext/import/formats/content.c has the same rules. The LIMIT has `called` computed once.
 -- name: tool_blocks_in(messages)
 SELECT seq, ordinal, session, called, is_result,
     CASE WHEN type GLOB '*tool_result' OR type IN ('', 'function', {{lastly custom}}) THEN 'tool_calls' ELSE type END,
@@ -185,7 +185,7 @@ SELECT seq, ordinal, session, called, is_result,
         WHERE key IN ('type', 'id', 'name', 'role', 'status', 'call_id', 'is_error', 'tool_use_id', 'tool_call_id',
           {{lastly approval_request_id}}) OR key IN {{payload_keys}})
       WHERE block = '$' OR rtrim(block, '0123456789]') IN ('$[', '$.content[', (SELECT '$.tool_calls['))
-      GROUP BY seq, block))
+      GROUP BY seq, block) LIMIT -1)
   WHERE called = coalesce(answers, called) AND (is_result OR role = 'assistant')
 
 -- Some versions of SQLite quote a key that has an underscore.
