@@ -140,7 +140,7 @@ CASE
 -- A list of objects that would never be guessed to be JSON is so on the writer's word alone. A
 -- tool's output can be any list, so there the word is not enough.
 -- name: is_of_another_api
-m.role <> 'tool' AND (SELECT NOT coalesce({{has_marks m}}, 0) FROM {{evidence m m.tool_call_id}})
+m.role <> 'tool' AND (SELECT iif({{has_marks m}}, 0, 1) FROM {{evidence m m.tool_call_id}})
           AND (SELECT min(type = 'object') FROM json_each(m.content))
 
 -- name: at_top

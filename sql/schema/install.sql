@@ -23,9 +23,10 @@ SELECT ({{read_format}}), ({{stored_parts}})
 -- export: stored_parts
 SELECT value FROM {{schema}}.behalf_meta WHERE key = 'parts'
 
--- Changes nothing, but waits for the write lock. A transaction that has read first cannot wait.
+-- Changes nothing, but waits for the write lock. A transaction that has read first cannot wait. With
+-- no key to look for, SQLite would open a temporary table for the rows.
 -- name: take_write_lock
-DELETE FROM {{schema}}.behalf_meta WHERE 0
+DELETE FROM {{schema}}.behalf_meta WHERE key = NULL
 
 -- name: stored_objects
 SELECT name, sql, type = 'trigger' FROM {{schema}}.sqlite_master WHERE lower(name) GLOB 'behalf_*'

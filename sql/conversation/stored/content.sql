@@ -12,11 +12,11 @@ trim({{text}}, char(32, 9, 10, 13))
 --
 -- json_each() fails on malformed JSON, and stored SQL cannot ask first. So only text that has the
 -- marks of an API's content is parsed, and such text is refused if it is malformed.
+--
+-- The long conditions stand in iif(), because only there does SQLite stop at the first term that decides.
 -- name: guessed_format(m, answers)
-(SELECT CASE WHEN CASE WHEN NOT coalesce({{has_marks $m}}, 0) THEN 0
-          WHEN tight GLOB '[[]*' THEN {{holds_blocks $m}}
-          ELSE (SELECT {{is_element $m}} FROM {{members $m.content}}) END
-        THEN 'json' ELSE 'text' END
+(SELECT iif(iif({{has_marks $m}}, iif(tight GLOB '[[]*', {{holds_blocks $m}},
+          (SELECT {{is_element $m}} FROM {{members $m.content}})), 0), 'json', 'text')
       FROM {{evidence $m $answers}})
 
 -- The LIMIT has `tight` computed once. SQLite would read JSON up to a NUL, and drop the rest.
@@ -104,7 +104,7 @@ NOT EXISTS (SELECT 1 FROM json_each({{m}}.content) AS block WHERE NOT EXISTS (
               WHEN 'assistant' THEN 1
               WHEN 'tool' THEN EXISTS (SELECT 1 FROM {{members_of_block}} AS own
                 WHERE t.atom || ' ' || own.key IN ('text text', 'input_text text', 'image_url image_url',
-                    'input_image image_url', 'image source', 'document source', 'search_result source')
+                    'input_image image_url', 'image source', 'document source', (SELECT 'search_result source'))
                   OR (t.atom = 'tool_result' AND own.key = 'tool_use_id' OR t.atom GLOB '*_output' AND own.key = 'call_id')
                     AND own.atom = coalesce(answers, own.atom))
               ELSE t.atom NOT GLOB '*tool_use' AND t.atom NOT GLOB '*thinking' AND t.atom NOT GLOB '*_call' END))

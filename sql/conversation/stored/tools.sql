@@ -175,11 +175,10 @@ SELECT seq, ordinal, session, called, is_result,
         {{string id}} AS id, {{string name}} AS name, {{string role}} AS claimed, {{string status}} AS status,
         {{string call_id}} AS call_id, {{string tool_use_id}} AS tool_use_id,
         {{string tool_call_id}} AS tool_call_id, {{string approval_request_id}} AS approval_request_id,
-        {{member key='is_error'}} AS is_error, max(CASE WHEN key IN {{payload_keys}} THEN path END) AS payload_path
+        {{member key='is_error'}} AS is_error, max(CASE WHEN key IN {{payload_keys}} THEN {{plain_path}} END) AS payload_path
       FROM (
-        SELECT seq, session, role, answers, id, key,
+        SELECT seq, session, role, answers, id, key, path,
           CASE WHEN key NOT IN {{payload_keys}} AND (type = 'text' OR key = 'is_error') THEN atom END AS atom,
-          {{plain_path}} AS path,
           replace(replace({{plain_path}}, '].function', ']'), '].custom', ']') AS block
         FROM ({{messages}}) AS m CROSS JOIN json_tree(m.body)
         WHERE key IN ('type', 'id', 'name', 'role', 'status', 'call_id', 'is_error', 'tool_use_id', 'tool_call_id',
