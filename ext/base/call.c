@@ -2,10 +2,12 @@
 
 #include <stdarg.h>
 
+/* One with no `release` is followed by the memory that call_alloc() gave out. */
 struct Cleanup {
   void (*release)(void *);
   void *resource;
   Cleanup *older;
+  sqlite3_int64 memory[];
 };
 
 Call call_start(Connection *conn) {
@@ -79,9 +81,12 @@ void call_unwind(Call *call, Cleanup *mark) {
   while (call->cleanups != mark) {
     Cleanup *cleanup = call->cleanups;
     call->cleanups = cleanup->older;
-    cleanup->release(cleanup->resource);
-    sqlite3_free(call->spare);
-    call->spare = cleanup;
+    if (cleanup->release) cleanup->release(cleanup->resource);
+    if (cleanup->release && !call->spare) {
+      call->spare = cleanup;
+    } else {
+      sqlite3_free(cleanup);
+    }
   }
 }
 
@@ -99,7 +104,14 @@ const char *call_take_error(Call *call) {
 }
 
 void *call_alloc(Call *call, size_t size) {
-  return own_memory(call, zalloc(size ? size : 1));
+  Cleanup *cleanup = call_ok(call) ? zalloc(sizeof(Cleanup) + size) : NULL;
+  if (!cleanup) {
+    call_out_of_memory(call);
+    return NULL;
+  }
+  cleanup->older = call->cleanups;
+  call->cleanups = cleanup;
+  return cleanup->memory;
 }
 
 const char *call_printf(Call *call, const char *format, ...) {

@@ -165,6 +165,7 @@ const char *query_column(Call *call, sqlite3_stmt *stmt, int column) {
   if (!call_ok(call) || sqlite3_column_type(stmt, column) == SQLITE_NULL) return NULL;
   const unsigned char *text = sqlite3_column_text(stmt, column);
   if (!text) call_out_of_memory(call);
-  const char *copy = call_printf(call, "%s", text);
-  return call_ok(call) ? copy : NULL;
+  size_t length = (size_t)sqlite3_column_bytes(stmt, column);
+  char *copy = call_alloc(call, length + 1);
+  return copy && text ? memcpy(copy, text, length) : NULL;
 }

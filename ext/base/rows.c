@@ -160,6 +160,7 @@ static void restart_scan(RowCursor *cursor, sqlite3_value *first) {
   call_unwind(call, cursor->prepared_mark);
   if (!source->prepare) {
     call->schema = "main";
+    cursor->state = call_alloc(call, source->state_size);
     return;
   }
 

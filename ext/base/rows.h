@@ -19,6 +19,9 @@ typedef struct RowSource {
    * argument changes. */
   void *(*prepare)(Call *call, const char *first_arg);
 
+  /* With no `prepare`, each scan's `state` is so many bytes of zeros. */
+  size_t state_size;
+
   /* Returns the statement that gives the rows, or NULL for none. An absent argument is NULL. */
   sqlite3_stmt *(*start)(Call *call, void *state, sqlite3_value **args);
 

@@ -96,17 +96,7 @@ static void free_fates(void *plan) {
 }
 
 bool change_found_row(Call *call, sqlite3_int64 table_id, sqlite3_int64 seq) {
-  Cleanup *mark = call->cleanups;
-  sqlite3_stmt *key = query(call, SQL(entry_key), "i", seq);
-  Cursor cursor = cursor_open(call, table_id, BACKWARD);
-  if (query_row(call, key)) cursor_seek(call, &cursor, sqlite3_column_value(key, 0), seq - 1);
-  bool found = cursor_step(call, &cursor);
-  while (found && cursor.op == OP_UPDATE) {
-    if (cursor_should_skip(&cursor)) cursor_skip(call, &cursor, NULL, 0);
-    found = cursor_step(call, &cursor);
-  }
-  call_unwind(call, mark);
-  return found && !op_ends_row(cursor.op);
+  return query_int(call, SQL(had_row_before), "ii", table_id, seq);
 }
 
 bool row_next_change(Call *call, Row *row, Change *change) {

@@ -118,6 +118,7 @@ static bool run_rounds(Call *call, Schedule *schedule) {
 static void report_orphans(Call *call, const Attempt *attempt) {
   Plan *plan = attempt->plan;
   for (Row *row = plan->rows; row; row = row->next) {
+    if (!call_ok(call) || !table_has_parents(row->table)) continue;
     Cleanup *mark = call->cleanups;
     Values values = final_values(call, attempt, row);
     const char *parent = values ? row_missing_parent(call, row, values, plan->steps[0].seq) : NULL;

@@ -15,11 +15,14 @@ static void check_row_of_plan(Call *call, const Attempt *attempt, Row *row) {
   const Table *table = row->table->tracking->table;
   row_catch_up(call, attempt, row);
   if (!row_is_to_exist(row)) return;
-  Values restored = final_values(call, attempt, row), others = values_new(call, row->table);
-  bool changed = false;
+  Values restored = NULL, others = values_new(call, row->table);
+  bool changed = false, any = false;
   for (int i = 0; others && i < table->column_count; i++) {
     const RowCell *cell = &row->cells[i];
-    if (!cell->stood || (restored && restored[i]) || !cell_belongs_to_others(row, i)) continue;
+    if (!cell->stood || !cell_belongs_to_others(row, i)) continue;
+    if (!any) restored = final_values(call, attempt, row);
+    any = true;
+    if (restored && restored[i]) continue;
     others[i] = cell->stood;
     changed |= cell->masked;
   }

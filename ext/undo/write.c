@@ -258,6 +258,12 @@ Child row_find_child(Call *call, const Row *row, const ChildSearch *search) {
   return found;
 }
 
+bool table_has_parents(const UndoTable *table) {
+  const ForeignKey *key = table->writer->foreign_keys;
+  while (key && !key->lacks_parent) key = key->next;
+  return key != NULL;
+}
+
 const char *row_missing_parent(Call *call, const Row *row, Values values, sqlite3_int64 since) {
   for (const ForeignKey *key = row->table->writer->foreign_keys; key; key = key->next) {
     if (!key->lacks_parent || !has_value_for(row, values, key->from)) continue;

@@ -39,6 +39,9 @@ typedef struct ChildSearch {
 
 PRIVATE Child row_find_child(Call *call, const Row *row, const ChildSearch *search);
 
+/* Whether the table has a foreign key of its own. */
+PRIVATE bool table_has_parents(const UndoTable *table);
+
 /* A table in which this row's parent is missing, or NULL. Only the foreign keys on columns that
  * have a value in `values` count. Where they are off, the parent must have been there before the
  * change `since`. */

@@ -111,6 +111,12 @@ stay CROSS JOIN {{schema}}.behalf_log AS e INDEXED BY behalf_log_row
 -- export: entry_key
 SELECT coalesce(old_key, row_key) FROM {{schema}}.behalf_log WHERE seq = ?1
 
+-- Whether history had a row of table ?1 under that key, just before the change ?2.
+-- export: had_row_before
+SELECT op > 0 FROM {{schema}}.behalf_log INDEXED BY behalf_log_row
+WHERE table_id = ?1 AND row_key = (SELECT coalesce(old_key, row_key) FROM {{schema}}.behalf_log WHERE seq = ?2)
+  AND seq < ?2 AND op <> {{UPDATE}} ORDER BY seq DESC LIMIT 1
+
 -- The VACATE with which the row left key ?2 of table ?1, in the change ?3.
 -- name: find_vacate
 SELECT min(seq) FROM {{schema}}.behalf_log WHERE table_id = ?1 AND likelihood(row_key = ?2, 0.0) AND seq > ?3

@@ -29,7 +29,12 @@ WHERE likelihood(seq BETWEEN first_seq AND last_seq, 1.0) AND {{is_change e}} OR
 
 -- export: ranges_of_target
 {{target_ranges}}
-SELECT first_seq, last_seq FROM ranges
+SELECT first_seq, last_seq FROM ranges ORDER BY first_seq
+
+-- The rows of behalf_changes from the seq ?1 to ?2, in order.
+-- export: changes_in_range
+SELECT {{change_columns}} FROM {{by_range behalf_log}} AS e {{join_change}}
+  AND likelihood(e.seq BETWEEN ?1 AND ?2, 1.0) ORDER BY e.seq
 
 -- name: target_is_pruned
 {{target_ranges}}

@@ -3,8 +3,3 @@
 -- name: effects_columns
 seq BIGINT, created_at TIMESTAMP, table_name TEXT COLLATE NOCASE, row_key, op TEXT, actor TEXT, cause TEXT,
 session TEXT, turn TEXT, origin TEXT, who TEXT, old_row_key, created_unix BIGINT, undoes TEXT
-
--- name: effects
-SELECT seq, created_at, table_name, row_key, op, actor, cause, session, turn, origin, who, old_row_key,
-  created_unix, undoes
-FROM ({{listed_changes ?1}}) ORDER BY place

@@ -1,6 +1,6 @@
 -- behalf_graph. SQLite compiles a WITH table anew at each mention, which multiplies where they mention
 -- one another. So each table here is a statement of its own, which gives its rows as JSON, and the
--- later statements take those: ?1 the changes, ?2 the sessions, ?3 the turns and ?4 the edges.
+-- later statements take those: ?1 the changes, ?2 the sessions and ?3 the turns.
 --
 -- The walks use UNION, so a cycle in a damaged file ends.
 
@@ -151,35 +151,16 @@ turn(id, session, name, parent, relation, number, state, created_at, settled_at,
   UNION ALL SELECT name, actor, cause FROM change
 )
 
--- name: pack_edges
-WITH {{unpack_all}}, edge(record, source, target, activity, caption, drawn) AS (
-  {{graph_edges}}
-)
-SELECT json_group_array(json_array(record, source, target, activity, caption, drawn)) FROM edge
-
--- The nodes and then the edges, with the columns that ext/query/graph/model.c lists. Both are
--- grouped by `record`, their type in PROV. An edge leads from what came first to what followed from
--- it.
+-- The nodes and the edges, in no order, with the columns that ext/query/graph/model.c lists. Each
+-- starts with its type in PROV. An edge leads from what came first to what followed from it.
 -- name: nodes_and_edges
-WITH {{unpack_all}}, edge(record, source, target, activity, caption, drawn) AS MATERIALIZED (
-  SELECT {{item 0}}, {{item 1}}, {{item 2}}, {{item 3}}, {{item 4}}, {{item 5}} FROM json_each(?4)
-), unnumbered(record, kind, name, id, type, label, started, ended, sort, rank) AS (
+WITH {{unpack_all}}, node(record, kind, name, id, type, label, started, ended, sort, rank) AS (
   {{graph_nodes}}
-), node AS MATERIALIZED (
-  SELECT *, row_number() OVER (ORDER BY drawn DESC, kind <> 'actor', kind <> 'session',
-    kind <> 'turn', kind, sort, rank, name) AS number
-  FROM (SELECT *, record = 'activity' OR name IN (SELECT source FROM edge WHERE drawn) AS drawn
-    FROM unnumbered)
-), item AS (
-  SELECT 0 AS is_edge, record, number, NULL AS target_number, drawn, name, label, kind, id, type,
-    {{iso_time started}}, {{iso_time ended}}, NULL, NULL AS activity
-  FROM node
-  UNION ALL
-  SELECT 1, e.record, a.number, b.number, e.drawn, a.name, e.caption, NULL, NULL, NULL, NULL, NULL,
-    b.name, e.activity
-  FROM edge AS e CROSS JOIN node AS a ON a.name = e.source CROSS JOIN node AS b ON b.name = e.target
 )
-SELECT * FROM item ORDER BY is_edge, record IS NOT 'agent', record, number, target_number, activity, label
+SELECT 0, record, name, kind, id, label, type, {{iso_time started}}, {{iso_time ended}}, sort, rank FROM node
+UNION ALL
+SELECT 1, *, NULL, NULL, NULL, NULL FROM (
+  {{graph_edges}})
 
 -- A picture shows a prompt inside its turn, and a version inside its change.
 -- name: graph_nodes

@@ -14,6 +14,8 @@ typedef struct GraphNode {
   const char *id;
   const char *type;            /* an actor's kind, a turn's state, a change's op; or NULL */
   const char *started, *ended; /* as xsd:dateTime, or NULL */
+  const char *sort;            /* with `rank`, its place among the nodes of its kind; or NULL */
+  sqlite3_int64 rank;
   struct GraphNode *next;
 } GraphNode;
 

@@ -130,5 +130,5 @@ INSERT OR IGNORE INTO {{schema}}.behalf_log_scopes (first_seq) VALUES (-1), (-2)
 (NEW.op IS NULL OR NEW.part > 0 AND NEW.op = {{UPDATE}} AND NEW.mask = 0)
 
 -- export: end_of_run(run)
-coalesce((SELECT min(first_seq) - 1 FROM {{db}}behalf_log_scopes
-  WHERE first_seq > {{run}}.first_seq), {{no_limit}})
+coalesce((SELECT first_seq - 1 FROM {{db}}behalf_log_scopes
+  WHERE first_seq > {{run}}.first_seq ORDER BY first_seq), {{no_limit}})

@@ -52,7 +52,7 @@ e.old_key AS old_row_key, {{typed}} e.unix_ms / 1000 {{as_bigint}} AS created_un
 
 -- name: run_of_entry
 {{db}}behalf_log_scopes AS s
-ON s.first_seq = (SELECT max(first_seq) FROM {{db}}behalf_log_scopes WHERE first_seq <= e.seq)
+ON s.first_seq = (SELECT first_seq FROM {{db}}behalf_log_scopes WHERE first_seq <= e.seq ORDER BY 1 DESC)
 
 -- name: is_shown_change
 {{is_change e}} AND (e.op >= 0 OR e.seq > {{horizon}})
