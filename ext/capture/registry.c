@@ -54,16 +54,21 @@ static bool is_sound(const Place *place) {
   return place->part >= 0 && place->part < MAX_PART && place->slot <= LOG_SLOTS;
 }
 
+static Treatment treatment_at(Call *call, sqlite3_stmt *stmt, int column) {
+  const char *name = (const char *)sqlite3_column_text(stmt, column);
+  if (!name && sqlite3_errcode(call->db) == SQLITE_NOMEM) call_out_of_memory(call);
+  return registry_treatment_named(name);
+}
+
 Place *registry_places(Call *call, sqlite3_int64 table_id, const char *table_name) {
   enum { NAME, PART, SLOT, TREATMENT, OPEN, SINCE, UNTIL };
   Place *first = NULL, **link = &first;
   sqlite3_stmt *stmt = query(call, SQL(registered_columns), "i", table_id);
   while (query_row(call, stmt)) {
     Place *place = *link = call_alloc(call, sizeof *place);
-    const char *treatment = query_column(call, stmt, TREATMENT);
     if (!place) break;
     *place = (Place){.name = query_column(call, stmt, NAME),
-                     .treatment = registry_treatment_named(treatment),
+                     .treatment = treatment_at(call, stmt, TREATMENT),
                      .part = sqlite3_column_int(stmt, PART),
                      .slot = sqlite3_column_int(stmt, SLOT),
                      .since = sqlite3_column_int64(stmt, SINCE),

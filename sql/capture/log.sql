@@ -9,7 +9,7 @@ VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 -- first. Unless ?4 is NULL, an update counts only if it changed a wanted cell. ?4 is the mask of
 -- those in part 0, and ?5 has six digits for the mask of each part.
 -- name: entries_up_to
-SELECT seq, op, part, mask, old_key, CASE WHEN NOT {{stands_for_null e}} THEN row_key END, {{slots}}
+SELECT seq, op, part, mask, old_key, iif({{stands_for_null e.}}, NULL, row_key), {{slots}}
 FROM {{schema}}.behalf_log AS e
 WHERE table_id = ?1 AND likelihood(row_key = ?2, 0.0) AND seq <= ?3
   AND (?4 IS NULL OR mask & iif(part, substr(?5, part * 6 + 1, 6), ?4) OR op) ORDER BY seq DESC

@@ -18,10 +18,10 @@
 -- export: history_views
 CREATE VIEW {{schema}}.behalf_changes AS
 SELECT {{change_columns}}
-FROM behalf_log AS e JOIN behalf_tables AS t ON likelihood(t.id = e.table_id, 0.5)
+FROM behalf_log AS e JOIN behalf_tables ON likelihood(id = table_id, 0.5)
 LEFT JOIN {{run_of_entry}}
-AND likelihood(e.seq BETWEEN +s.first_seq AND {{end_of_run s}}, 0.001)
-WHERE likelihood(e.seq > 0, 1.0) AND {{is_shown_change}};
+AND likelihood(seq BETWEEN +first_seq AND {{end_of_run s}}, 0.001)
+WHERE likelihood(seq > 0, 1.0) AND {{is_shown_change}};
 {{read_only_view behalf_changes}}
 
 -- One row for each cell of each change. A delete has one entry, however wide the row.
@@ -33,29 +33,33 @@ actor, cause, session, turn, origin, who,
 {{typed}} {{is_masked_cell}} {{as_bigint}} AS masked, old_row_key, created_unix,
 {{typed}} {{is_erased_cell}} {{as_bigint}} AS erased
 FROM behalf_changes AS h CROSS JOIN behalf_tables AS t ON t.name = table_name
-{{join_cells_of t.id}};
+{{join_cells_of id}};
 {{read_only_view behalf_cells}}
 
 -- A subquery keeps its column's declared type, and hides the column from the planner: the newest
 -- changes of a busy actor are found sooner in the log than by sorting all of that actor's runs.
 -- name: change_columns
-e.seq, {{time_of e}} AS created_at,
-t.name AS table_name, e.row_key,
-{{typed}} CASE WHEN e.op = {{BASELINE}} OR e.seq <= {{horizon}} THEN 'baseline'
-WHEN e.op = {{INSERT}} THEN 'insert' WHEN e.op = {{DELETE}} THEN 'delete' ELSE 'update' END {{as_text}} AS op,
-(SELECT s.actor) AS actor, (SELECT s.cause) AS cause, s.session, s.turn, (SELECT s.origin) AS origin,
-{{who s.actor s.cause}} AS who,
-e.old_key AS old_row_key, {{typed}} e.unix_ms / 1000 {{as_bigint}} AS created_unix,
-{{typed}} {{#has undos}}CASE s.intent WHEN 'undo' THEN (
-  SELECT kind || ' ' || subject FROM {{db}}behalf_undos WHERE last_seq >= e.seq
-  ORDER BY last_seq) END{{/}}{{^has undos}}NULL{{/}} {{as_text}} AS undoes
+seq, {{time_in unix_ms}} AS created_at,
+name AS table_name, row_key,
+{{typed}} CASE {{#has erasures}}iif(seq <= {{horizon}}, {{BASELINE}}, op){{/}}{{^has erasures}}op{{/}} WHEN {{BASELINE}} THEN 'baseline'
+WHEN {{INSERT}} THEN 'insert' WHEN {{DELETE}} THEN 'delete' ELSE 'update' END {{as_text}} AS op,
+(SELECT actor) AS actor, (SELECT cause) AS cause, session, turn, (SELECT origin) AS origin,
+{{who actor cause}} AS who,
+old_key AS old_row_key, {{typed}} unix_ms / 1000 {{as_bigint}} AS created_unix,
+{{#has undos}}
+{{typed}} CASE intent WHEN 'undo' THEN (
+SELECT kind || ' ' || subject FROM {{db}}behalf_undos WHERE last_seq >= seq ORDER BY last_seq) END {{as_text}} AS undoes
+{{/}}
+{{^has undos}}
+(SELECT a_text FROM {{db}}behalf_nothing) AS undoes
+{{/}}
 
 -- name: run_of_entry
 {{db}}behalf_log_scopes AS s
-ON s.first_seq = (SELECT first_seq FROM {{db}}behalf_log_scopes WHERE first_seq <= e.seq ORDER BY 1 DESC)
+ON first_seq = (SELECT first_seq FROM {{db}}behalf_log_scopes WHERE first_seq <= seq ORDER BY 1 DESC)
 
 -- name: is_shown_change
-{{is_change e}} AND (e.op >= 0 OR e.seq > {{horizon}})
+{{is_change e}}{{#has erasures}} AND (e.op >= 0 OR seq > {{horizon}}){{/}}
 
 -- The row of behalf_changes that has that seq, and last its `table_id`.
 -- export: change_at(wanted_seq)
@@ -86,46 +90,49 @@ WHERE {{is_shown_change}}
 
 -- name: join_cells_of(table)
 CROSS JOIN {{db}}behalf_log AS e INDEXED BY behalf_log_row ON {{is_entry_of $table h}}
-CROSS JOIN {{db}}behalf_columns AS c ON c.table_id = e.table_id
+CROSS JOIN {{db}}behalf_columns AS c ON c.table_id = {{table}}
 AND c.part BETWEEN e.part AND iif(e.op = {{DELETE}}, 1e9, e.part)
-WHERE e.mask >> c.slot & 1 AND {{is_recorded_cell}}
+WHERE mask >> c.slot & 1 AND {{is_recorded_cell}}
 
 -- Sorts the cells of a change.
 -- export: cell_order
 c.part, c.slot
 
 -- export: old_cell
-CASE WHEN {{has_old_value}} THEN (SELECT {{cell_value was}} FROM {{earlier_entry}}) END
+iif({{has_old_value}}, (SELECT {{value_in $nothing $nothing}} FROM {{earlier_entry}}), NULL)
 
 -- The entry that the old value is read from; NULL if there is none.
 -- export: old_cell_seq
 (SELECT seq FROM {{earlier_entry}})
 
 -- export: new_cell
-{{cell_value e}}
+{{value_in e. $nothing}}
 
 -- export: is_masked_cell
-c.treatment = 'mask'
+treatment = 'mask'
 
 -- export: is_erased_cell
 {{#has erasures}}CASE WHEN EXISTS (SELECT 1 FROM {{db}}behalf_erased) THEN ({{erased_cells e.seq}} | coalesce((
-    SELECT {{erased_cells was.seq}} FROM {{earlier_entry}}), 0) * ({{has_old_value}})) >> c.slot & 1
+    SELECT {{erased_cells seq}} FROM {{earlier_entry}}), 0) * ({{has_old_value}})) >> c.slot & 1
     ELSE 0 END{{/}}{{^has erasures}}0{{/}}
 
 -- name: has_old_value
-e.op NOT IN ({{INSERT}}, {{BASELINE}}) AND c.treatment = 'record' AND e.seq > {{horizon}}
+e.op NOT IN ({{INSERT}}, {{BASELINE}}) AND treatment = 'record'{{#has erasures}} AND e.seq > {{horizon}}{{/}}
 
 -- name: earlier_entry
-{{db}}behalf_log AS was INDEXED BY behalf_log_row
+{{db}}behalf_log INDEXED BY behalf_log_row
 WHERE table_id = e.table_id AND row_key = coalesce(e.old_key, e.row_key) AND seq < h.seq
-AND {{tells_cell was}} ORDER BY seq DESC
+AND {{tells_cell_of $nothing}} ORDER BY seq DESC
 
 -- Whether the entry `e` belongs to the change `head` of the table `id`.
 -- name: is_entry_of(id, head)
 e.table_id = {{id}} AND e.row_key = {{head}}.row_key AND e.seq >= {{head}}.seq AND e.seq < coalesce((
 SELECT seq FROM {{db}}behalf_log INDEXED BY behalf_log_row
-WHERE table_id = {{id}} AND row_key = {{head}}.row_key AND seq > {{head}}.seq AND part = 0 ORDER BY seq), {{no_limit}})
+WHERE table_id = {{id}} AND row_key = {{head}}.row_key AND seq > {{head}}.seq AND part = 0 ORDER BY seq), 9e18)
 
--- In half the time that strftime() would take.
 -- export: time_of(entry)
-{{typed}} datetime({{entry}}.unix_ms / 1000, 'unixepoch') || '.' || substr({{entry}}.unix_ms + 1000, -3) {{as_timestamp}}
+{{time_in $entry.unix_ms}}
+
+-- Quicker than strftime(), which formats each field with printf().
+-- name: time_in(unix_ms)
+{{typed}} datetime({{unix_ms}} / 1000, 'unixepoch') || '.' || substr({{unix_ms}} + 1000, -3) {{as_timestamp}}

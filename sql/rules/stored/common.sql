@@ -47,14 +47,21 @@ BEGIN
 {{/}}
 END;
 
+-- The same where the note says only which `fault` the row would suffer, and NULL is none.
+-- name: note_fault(fault)
+{{note_displaced v1 $named_fault behalf_fault}}
+
+-- name: named_fault
+{{fault}} AS behalf_fault
+
 -- name: signature
-'{{identity}}'{{#terms}} || ',' || quote({{intended}}){{/}}
+'{{identity}},' || {{#terms| || ',' || }}quote({{intended}}){{/}}
 
 -- name: own_note
 behalf_notes WHERE table_id = -{{rule_id}} AND writer IN ({{#identities|, }}{{signature}}{{/}})
 
 -- name: displaced(field)
-(SELECT {{field}} FROM {{own_note}} ORDER BY id LIMIT 1)
+(SELECT {{field}} FROM {{own_note}} ORDER BY id)
 
 -- name: after_displacing
 {{rule_trigger replace}} AFTER INSERT ON {{table}}

@@ -8,7 +8,7 @@ BEGIN
   SELECT {{refuse_unfixing}} WHERE OLD.{{name}} IS NOT NULL AND {{differs OLD NEW}};
 {{/}}
 END;
-{{note_displaced v1 $first_unfixed $first_unfixed}}
+{{note_fault $first_unfixed}}
 {{after_displacing}}
 BEGIN
   SELECT CASE {{displaced v1}}{{#fixed}} WHEN {{ordinal}} THEN {{refuse_unfixing}}{{/}} END;

@@ -22,7 +22,7 @@ BEGIN
 END;
 {{after_displacing}}
 BEGIN
-  SELECT CASE{{#kept}} WHEN {{is_overwritten}} THEN {{refuse_save}}{{/}} END;
+  SELECT CASE{{#kept}} WHEN {{overwrites $stored_value}} THEN {{refuse_save}}{{/}} END;
 END;
 {{/}}
 {{^refusing}}
@@ -75,26 +75,25 @@ END;
 -- name: stored_value
 {{#by_update}}OLD.{{name}}{{/}}{{^by_update}}{{replaced_value}}{{/}}
 
--- name: is_overwritten
-({{stored_value}} IS NOT NEW.{{name}} COLLATE BINARY{{#untyped}}
-  OR typeof({{stored_value}}) <> typeof(NEW.{{name}}){{/}})
+-- Whether the save has another value than the one that was `stored`.
+-- name: overwrites(stored)
+({{stored}} IS NOT NEW.{{name}} COLLATE BINARY{{#untyped}} OR typeof({{stored}}) <> typeof(NEW.{{name}}){{/}})
 
--- Whether the save's value stands in `row`. If it does not, a trigger of the app's has moved it on.
--- name: holds_stale(row)
-{{is_overwritten}} AND NOT {{differs $row NEW}}
+-- Whether that value stands in `row`. If it does not, a trigger of the app's has moved it on.
+-- name: is_stale(row, stored)
+{{overwrites $stored}} AND NOT {{differs $row NEW}}
 
 -- The statement's OR IGNORE would let the restore fail in silence, so it is verified.
 -- name: restore
 {{#kept}}
 INSERT INTO behalf_new_kept
-  SELECT {{table_id}}, {{key live}}, '{{name_in_text}}', NEW.{{name}}, {{stored_value}}
-  FROM {{live_table}} WHERE {{is_new_row}} AND {{holds_stale live}};
+  SELECT {{table_id}}, {{key live}}, '{{name_in_text}}', NEW.{{name}}, {{stored_value}} AS behalf_stored
+  FROM {{live_table}} WHERE {{is_new_row}} AND {{is_stale live behalf_stored}};
 {{/}}
-  UPDATE {{table}} SET {{#kept|, }}{{name}} = CASE WHEN {{holds_stale $table}} THEN {{stored_value}}
-    ELSE {{name}} END{{/}}
+  UPDATE {{table}} SET {{#kept|, }}{{name}} = iif({{differs $table NEW}}, {{name}}, {{stored_value}}){{/}}
   WHERE {{is_written_row}};
   SELECT {{refuse_unrestorable}} FROM {{live_table}}
-    WHERE {{is_new_row}} AND ({{#kept| OR }}{{holds_stale live}}{{/}});
+  WHERE {{is_new_row}} AND ({{#kept| OR }}{{is_stale live $stored_value}}{{/}});
 
 -- name: refuse_save
 RAISE(ABORT, 'behalf: a save of "{{table_in_text}}" would also change its kept column "{{name_in_text}}"; read the row again, or move it in a statement of its own')

@@ -99,10 +99,10 @@ BEGIN
   SELECT {{refuse_reopening}} WHERE {{is_settled OLD}} AND NOT {{is_settled NEW}};
 {{/}}
 END;
-{{note_displaced v1 $lineage_overwritten $lineage_overwritten}}
+{{note_fault $lineage_overwritten}}
 {{after_displacing}}
 BEGIN
-  SELECT CASE {{displaced v1}} WHEN 1 THEN {{refuse_new_lineage}} WHEN 2 THEN {{refuse_reopening}}
+  SELECT CASE {{displaced v1}} WHEN 1 THEN {{refuse_new_lineage}}{{#settled}} WHEN 2 THEN {{refuse_reopening}}{{/}}
     ELSE {{refuse_parting}} END;
 END;
 

@@ -58,8 +58,7 @@ END;
 -- name: status_event(op, row)
 INSERT INTO behalf_status_events (table_name, op, {{definition_names}}, actor, cause, session, turn, origin)
   SELECT (SELECT table_name FROM behalf_rules WHERE id = {{row}}.rule), '{{op}}',
-    {{row}}.name, {{row}}.label, {{row}}.color, {{row}}.position, {{row}}.protected, actor, cause,
-      session, turn, origin
+  {{row}}.name, {{row}}.label, {{row}}.color, {{row}}.position, {{row}}.protected, actor, cause, session, turn, origin
   FROM behalf_scope WHERE coalesce(intent, '') NOT IN ('upkeep', 'reorder');
 
 -- name: definition_names

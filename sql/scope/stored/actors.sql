@@ -74,5 +74,4 @@ coalesce((SELECT {{shown}} FROM {{db}}behalf_actors WHERE id = {{actor_id}}), {{
 -- "Alice", or "System for Alice".
 -- export: who(actor_id, cause_id)
 {{typed}} {{display_name $actor_id}}
-    || CASE WHEN {{cause_id}} <> {{actor_id}} THEN ' for ' || {{display_name $cause_id}} ELSE '' END
-    {{as_text}}
+|| iif({{cause_id}} <> {{actor_id}}, ' for ' || {{display_name $cause_id}}, '') {{as_text}}

@@ -57,18 +57,17 @@ CROSS JOIN {{by_range behalf_log}} AS head ON likelihood(head.seq BETWEEN w.firs
 CROSS JOIN behalf_changes AS c ON likelihood(c.seq = head.seq, 1.0)
 WHERE CASE
   WHEN head.seq <= {{horizon}} THEN 0
-  WHEN head.op = {{INSERT}} THEN {{row_survives head}}
   -- A turn that deletes a row of its own making leaves nothing.
   WHEN head.op = {{DELETE}} THEN NOT EXISTS ({{later_entries}}) AND NOT EXISTS (
     SELECT 1 FROM behalf_changes AS made
     WHERE made.session IS c.session AND made.turn IS c.turn AND likelihood(made.seq = {{insert_of_row head}}, 1.0))
   -- This must be a WHEN: in a THEN, SQLite would search the row's history even with no old key.
-  WHEN head.old_key IS NOT NULL AND NOT EXISTS ({{later_entries}} AND later.op < 0) THEN 1
-  ELSE {{any_cell_survives head}} END;
+  WHEN head.old_key IS NOT NULL AND NOT EXISTS ({{later_entries}} AND op < 0) THEN 1
+  ELSE {{change_survives head}} END;
 
 -- name: later_entries
-SELECT 1 FROM behalf_log AS later INDEXED BY behalf_log_row
-    WHERE later.table_id = head.table_id AND later.row_key = head.row_key AND later.seq > head.seq
+SELECT 1 FROM behalf_log INDEXED BY behalf_log_row
+    WHERE table_id = head.table_id AND row_key = head.row_key AND seq > head.seq
 
 -- The depth has a ceiling so that a cycle in a damaged file ends.
 -- name: one_deeper
