@@ -84,6 +84,10 @@ static bool key_is_mutable(const Table *table) {
   return table->key.term_count == 1 && table->key.terms[0].column->affinity == AFFINITY_NONE;
 }
 
+static bool key_is_rowid(const Table *table) {
+  return table->rowid && !table->rowid_is_apart;
+}
+
 static void describe_key(Call *call, Fields *fields, const Tracking *tracking) {
   const Table *table = tracking->table;
   bool nullable = false;
@@ -103,6 +107,7 @@ static void describe_key(Call *call, Fields *fields, const Tracking *tracking) {
   field_flag(call, fields, FIELD(loose_key), nullable || key_is_coarse(&table->key));
   field_identifier(call, fields, FIELD(rowid), table->rowid);
   field_flag(call, fields, FIELD(rowid_apart), table->rowid_is_apart);
+  field_flag(call, fields, FIELD(rowid_key), key_is_rowid(table));
 }
 
 static void describe_parts(Call *call, Fields *fields, const Tracking *tracking) {
@@ -112,6 +117,7 @@ static void describe_parts(Call *call, Fields *fields, const Tracking *tracking)
     Fields *part = fields_add(call, fields, FIELD(parts));
     field_int(call, part, FIELD(part), number);
     field_flag(call, part, FIELD(first_part), number == 0);
+    field_flag(call, part, FIELD(wide_head), number == 0 && last > 0);
     for (int i = 0; i < table->column_count; i++) {
       const Column *column = &table->columns[i];
       const Place *place = &tracking->places[i];
@@ -130,8 +136,13 @@ static void describe_parts(Call *call, Fields *fields, const Tracking *tracking)
       has_masks |= masked;
     }
   }
+  field_flag(call, fields, FIELD(wide), describe_last_part(tracking) > 0);
   field_flag(call, fields, FIELD(updatable), updatable);
   field_flag(call, fields, FIELD(has_masks), has_masks);
+
+  /* The others need an alias: to be told from OLD and NEW, or for a masked cell's comparison. */
+  bool named_as_row = !sqlite3_stricmp(table->name, "old") || !sqlite3_stricmp(table->name, "new");
+  field_flag(call, fields, FIELD(plain_table), key_is_rowid(table) && !named_as_row && !has_masks);
 }
 
 /* Describes an index through which a write can evict a row. */
@@ -164,7 +175,7 @@ static Fields *add_unique(Call *call, Fields *fields, const Tracking *tracking,
  * only one more look-up for
  * each insert. */
 static bool reads_rowid(Call *call, const Table *table, const Index *index) {
-  if (!table->rowid || table->rowid_is_apart || table->key.term_count == 0) return false;
+  if (!key_is_rowid(table) || table->key.term_count == 0) return false;
   const char *pattern =
       strpbrk(table->rowid, "\"`") ? "%" : call_printf(call, "%%%s%%", table->rowid);
   for (int i = 0; call_ok(call) && i < index->term_count; i++) {
@@ -189,6 +200,10 @@ static void describe_rivalry(Call *call, Fields *parent, const Tracking *trackin
   bool by_key = updating ? !keyless : key_is_coarse(&table->key);
   bool by_rowid = table->rowid_is_apart || (updating && keyless);
   if (!table->uniques && !by_key && !by_rowid) return;
+  if (!table->uniques && key_is_rowid(table) && !tracking->erase_deleted) {
+    field_flag(call, parent, FIELD(rowid_alone), true);
+    return;
+  }
 
   Fields *fields = fields_add(call, parent, updating ? FIELD(for_update) : FIELD(for_insert));
   for (const Index *index = table->uniques; index; index = index->next) {

@@ -11,7 +11,7 @@ typedef enum Op {
   OP_UPDATE,
   OP_INSERT,
   OP_BASELINE, /* the row was there when tracking began */
-  OP_REWRITE   /* an update that holds the unchanged cells too: a REPLACE, or a change of key */
+  OP_REWRITE   /* an update that holds the unchanged cells too, as a change of key does */
 } Op;
 
 static inline bool op_holds_row(Op op) {

@@ -8,10 +8,7 @@ static const struct {
   int format;
   Sql script;
 } upgrade_steps[] = {
-    {2, SQL(step_1)},
-    {2, SQL(step_2)},
-    {2, SQL(step_3)},
-    {2, SQL(step_4)},
+    {2, SQL(step_1)}, {2, SQL(step_2)}, {2, SQL(step_3)}, {2, SQL(step_4)}, {2, SQL(step_5)},
 };
 
 static void run_upgrade_step(Call *call, size_t index) {
@@ -66,10 +63,10 @@ void upgrade_from(Call *call, sqlite3_int64 format) {
   if (!query_int(call, SQL(stored_format), ""))
     query_run(call, SQL(write_meta), "ti", "format", format);
   Pieces pieces = parts_evident(call, pieces_present(call));
-  restore_needed_objects(call);
   for (size_t i = 0; i < COUNT(upgrade_steps) && call_ok(call); i++) {
     if (upgrade_steps[i].format > format) run_upgrade_step(call, i);
   }
+  restore_needed_objects(call);
   parts_store(call, pieces);
   bool revised = revise_objects(call);
   parts_reset_rows(call, pieces);

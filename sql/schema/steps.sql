@@ -29,3 +29,10 @@ ALTER TABLE {{schema}}.behalf_heads ADD COLUMN rewound BIGINT NOT NULL DEFAULT 1
 ALTER TABLE {{schema}}.behalf_heads ADD COLUMN open_from BIGINT DEFAULT 1;
 DROP TRIGGER IF EXISTS {{schema}}.behalf_turns_hold;
 CREATE TABLE IF NOT EXISTS {{schema}}.behalf_last_time (given, own TEXT);
+
+-- To format 2: a REPLACE stores only the cells that changed, and one procedure stores a scope.
+-- name: step_5
+CREATE TABLE IF NOT EXISTS {{schema}}.behalf_staged (part INTEGER PRIMARY KEY, row_key, op BIGINT DEFAULT 1, mask BIGINT,
+  old_key, v1, v2, v3, v4, v5, v6, v7, v8, v9, v10, v11, v12, v13, v14, v15, v16);
+ALTER TABLE {{schema}}.behalf_staged ADD COLUMN toil;
+DROP VIEW IF EXISTS {{schema}}.behalf_split_scope;

@@ -4,8 +4,11 @@
 -- the statement outside cannot override.
 -- export: refuse_edit(table)
 BEGIN
-  SELECT RAISE(ABORT, 'behalf: {{table}} is history and cannot be edited; make a new change instead');
+  SELECT {{refusal_of_edit $table}};
 END;
+
+-- export: refusal_of_edit(table)
+RAISE(ABORT, 'behalf: {{table}} is history and cannot be edited; make a new change instead')
 
 -- Keeps a table's rows as they were written. `id_column` is its only key.
 -- export: append_only(table, id_column)

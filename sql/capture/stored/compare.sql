@@ -8,6 +8,8 @@
 --
 -- The comparison is written here, once for all tables. It cannot read the row itself, because only
 -- a table's own triggers may name the table: any other stored object would block its rebuilding.
+--
+-- SQLite compiles much of this into every INSERT, at a cost for each name and operator in it.
 
 -- export: compare_schema
 -- Empty between statements. `mask` arrives with the bits of the masked cells that changed, which
@@ -18,71 +20,99 @@ CREATE TABLE {{schema}}.behalf_staged (
   op BIGINT DEFAULT {{INSERT}},
   mask BIGINT,
   old_key,
-  {{slots}}
+  {{slots}},
+  toil
 );
 
--- `left_key` is the key that the row has just left, if it did.
-CREATE VIEW {{schema}}.behalf_settle_row AS SELECT NULL AS table_id, NULL AS row_key,
-  NULL AS left_key WHERE 0;
+-- `history_key` is the key under which history knows the row, and `moved` says that the row has left
+-- it. `whole` is the last change there that holds the whole row, or NULL if history has no such row.
+CREATE VIEW {{schema}}.behalf_settle_row (table_id, history_key, moved, whole) AS SELECT 0, 0, 0, 0;
 
-CREATE TRIGGER {{schema}}.behalf_settle_row_insert INSTEAD OF INSERT ON behalf_settle_row
-BEGIN
-  UPDATE behalf_staged SET op = {{REWRITE}}, old_key = NEW.left_key, mask = mask | (
-    SELECT coalesce(sum(1 << c.slot), 0) FROM behalf_columns AS c
-    WHERE c.table_id = NEW.table_id AND c.part = behalf_staged.part
-      AND c.until IS NULL AND c.treatment = 'record' AND (
-      SELECT was IS NOT live OR typeof(was) <> typeof(live) FROM (
-        SELECT {{slot_value e}} AS was,
-          {{slot_value behalf_staged}} AS live
-        FROM behalf_log AS e
-        WHERE e.table_id = NEW.table_id AND e.row_key = {{key_in_history_before}} AND {{tells_cell e}}
-        ORDER BY e.seq DESC LIMIT 1)))
-  WHERE {{is_alive NEW.table_id $key_in_history_before}};
-
+-- It reads each cell that history has had since `whole`. A cell differs if its last value does. The
+-- LIMIT keeps SQLite from copying the two CASEs to each place where they are used. Each part takes a
+-- seq, even if none of its cells changed; bit 0 of the mask, which only a head uses, keeps it in the log.
+CREATE TRIGGER {{schema}}.behalf_settle_row_insert INSTEAD OF INSERT ON behalf_settle_row BEGIN
+  UPDATE behalf_staged SET (mask, toil) = (
+    SELECT mask | total(1 << slot) FILTER (WHERE (was IS NOT live OR typeof(was) <> typeof(live))
+      AND (slot OR NOT was || live GLOB {{null_key_pattern}} || {{null_key_pattern}})
+      AND NOT EXISTS (SELECT 1 FROM behalf_log WHERE {{is_of_row}} AND seq > told_at AND mask >> slot & 1)),
+      total(iif(is_whole, length(live) / -{{BYTES_FOR_A_CELL}}, 1))
+    FROM (SELECT *, {{in_slot}} AS live
+      FROM (SELECT seq AS told_at, op AS is_whole, slot, {{in_slot}} AS was
+        FROM behalf_log CROSS JOIN behalf_columns USING (table_id, part)
+        WHERE {{is_of_row}} AND seq >= NEW.whole AND (op OR mask >> slot & 1) AND until IS NULL AND treatment = 'record') LIMIT -1))
+  WHERE NEW.whole;
   INSERT INTO behalf_log (table_id, row_key, op, part, mask, old_key, {{slots}})
-  SELECT NEW.table_id, row_key, op, part, CASE op WHEN {{INSERT}} THEN -1 ELSE mask END, old_key, {{slots}}
-  FROM behalf_staged
-  WHERE EXISTS (SELECT 1 FROM behalf_staged WHERE op = {{INSERT}} OR mask OR old_key IS NOT NULL)
-  ORDER BY part;
+  SELECT NEW.table_id, row_key, kind, part, CASE kind WHEN {{INSERT}} THEN -1 WHEN {{UPDATE}} THEN mask | (part > 0) ELSE mask END,
+    CASE WHEN NEW.moved AND NEW.whole THEN NEW.history_key END,
+    {{if_kept 1 2}}, {{if_kept 2 4}}, {{if_kept 3 8}}, {{if_kept 4 16}},
+    {{if_kept 5 32}}, {{if_kept 6 64}}, {{if_kept 7 128}}, {{if_kept 8 256}},
+    {{if_kept 9 512}}, {{if_kept 10 1024}}, {{if_kept 11 2048}}, {{if_kept 12 4096}},
+    {{if_kept 13 8192}}, {{if_kept 14 16384}}, {{if_kept 15 32768}}, {{if_kept 16 65536}}
+  FROM (SELECT CASE WHEN NEW.whole IS NULL THEN {{INSERT}} WHEN NEW.moved THEN {{REWRITE}}
+    WHEN max(mask) THEN iif(total(toil) > {{SPARE_CELLS}}, {{REWRITE}}, {{UPDATE}}) END AS kind FROM behalf_staged)
+  CROSS JOIN behalf_staged;
+  DELETE FROM behalf_staged;
 END;
 
 -- Every insert comes here, with a key if it staged its row. SQLite sets up all the registers of a
 -- trigger even when its WHEN is false, so this small one stands before that large one.
-CREATE VIEW {{schema}}.behalf_settle_insert AS SELECT NULL AS table_id, NULL AS row_key WHERE 0;
+CREATE VIEW {{schema}}.behalf_settle_insert (table_id, row_key) AS SELECT 0, 0;
 
-CREATE TRIGGER {{schema}}.behalf_settle_insert_insert INSTEAD OF INSERT ON behalf_settle_insert
-WHEN NEW.row_key IS NOT NULL
-BEGIN
-  INSERT INTO behalf_settle_row VALUES (NEW.table_id, NEW.row_key, NULL);
-  DELETE FROM behalf_staged;
+CREATE TRIGGER {{schema}}.behalf_settle_insert_insert INSTEAD OF INSERT ON behalf_settle_insert WHEN NEW.row_key NOTNULL BEGIN
+  INSERT INTO behalf_settle_row VALUES (NEW.table_id, NEW.row_key, 0, {{last_whole NEW.row_key}});
 END;
 
-CREATE VIEW {{schema}}.behalf_settle_move AS SELECT NULL AS table_id, NULL AS row_key,
-  NULL AS left_key WHERE 0;
+-- `left_key` is the key that the row has just left, unless another row has taken it.
+CREATE VIEW {{schema}}.behalf_settle_move (table_id, row_key, left_key) AS SELECT 0, 0, 0;
 
-CREATE TRIGGER {{schema}}.behalf_settle_move_insert INSTEAD OF INSERT ON behalf_settle_move
-BEGIN
+CREATE TRIGGER {{schema}}.behalf_settle_move_insert INSTEAD OF INSERT ON behalf_settle_move BEGIN
   -- A row that moves onto a key evicts the one that was there.
-  INSERT INTO behalf_log (table_id, row_key, op)
-  VALUES (NEW.table_id, NEW.row_key,
-    CASE WHEN NEW.left_key IS NOT NULL AND {{is_alive NEW.table_id NEW.row_key}} THEN {{DELETE}} END);
-
-  INSERT INTO behalf_settle_row VALUES (NEW.table_id, NEW.row_key, NEW.left_key);
-
-  -- Closes the old key. If the row is already gone from its new key, it was deleted. A VACATE is
-  -- shown to users only through the change whose old_key it is. So where no such change was logged,
-  -- and the old key's last entry is an update that users have seen, this logs a delete as well.
-  INSERT INTO behalf_log (table_id, row_key, op)
-  VALUES (NEW.table_id, NEW.left_key, CASE
-    WHEN NEW.left_key IS NULL THEN NULL
-    WHEN NOT EXISTS (SELECT 1 FROM behalf_staged) THEN {{DELETE}}
-    WHEN EXISTS (SELECT 1 FROM behalf_staged WHERE old_key IS NOT NULL) THEN {{VACATE}}
-    WHEN (SELECT op FROM behalf_log WHERE table_id = NEW.table_id AND row_key = NEW.left_key
-      ORDER BY seq DESC LIMIT 1) = {{UPDATE}} THEN {{DELETE}}
-    ELSE {{VACATE}} END);
-
-  DELETE FROM behalf_staged;
+  {{end_key NEW.row_key $eviction}}
+  INSERT INTO behalf_settle_row VALUES (NEW.table_id, {{history_key}}, {{has_left}}, {{last_whole $history_key}});
+  {{end_key NEW.left_key $leaving}}
+  DELETE FROM behalf_notes WHERE table_id = NEW.table_id AND writer = NEW.left_key;
 END;
 
--- name: key_in_history_before
+-- name: history_key
 coalesce(NEW.left_key, NEW.row_key)
+
+-- name: has_left
+NEW.left_key NOTNULL
+
+-- name: eviction
+CASE WHEN {{has_left}} AND {{last_whole NEW.row_key}} THEN {{DELETE}} END
+
+-- If the row is already gone from its new key, it was deleted. A VACATE is shown to users only through
+-- the change whose old_key it is. So where the row was new to history, and the old key's last entry is
+-- an update that users have seen, this is a delete as well.
+-- name: leaving
+CASE WHEN NEW.left_key IS NULL THEN NULL WHEN {{last_whole NEW.row_key}} AND ({{last_whole NEW.left_key}} OR (SELECT op FROM behalf_log
+    WHERE table_id = NEW.table_id AND row_key = NEW.left_key ORDER BY seq DESC) IS NOT {{UPDATE}}) THEN {{VACATE}} ELSE {{DELETE}} END
+
+-- name: end_key(key, op)
+INSERT INTO behalf_log (table_id, row_key, op) VALUES (NEW.table_id, {{key}}, {{op}});
+
+-- name: last_whole(key)
+(SELECT iif(op > 0, seq, NULL) FROM behalf_log WHERE table_id = NEW.table_id AND row_key = {{key}} AND op AND NOT part ORDER BY seq DESC)
+
+-- name: is_of_row
+table_id = NEW.table_id AND row_key = NEW.history_key AND part = behalf_staged.part
+
+-- A REPLACE stores only the cells that changed, so the next one has further back to read. `toil` counts
+-- the cells that it reads in updates, less one for so many bytes of the row. When more than the spare
+-- ones are left, it stores the whole row again. So its time stays in proportion to the row's size, and
+-- the copies take no more than these bytes for each cell that changed.
+-- name: BYTES_FOR_A_CELL
+256
+
+-- name: SPARE_CELLS
+16
+
+-- The slots are those of the nearest table that has them.
+-- name: in_slot
+CASE slot WHEN 0 THEN row_key WHEN 1 THEN v1 WHEN 2 THEN v2 WHEN 3 THEN v3 WHEN 4 THEN v4 WHEN 5 THEN v5 WHEN 6 THEN v6 WHEN 7 THEN v7 WHEN 8 THEN v8
+WHEN 9 THEN v9 WHEN 10 THEN v10 WHEN 11 THEN v11 WHEN 12 THEN v12 WHEN 13 THEN v13 WHEN 14 THEN v14 WHEN 15 THEN v15 WHEN 16 THEN v16 END
+
+-- name: if_kept(slot, bit)
+iif(kind OR mask & {{bit}}, v{{slot}}, NULL)

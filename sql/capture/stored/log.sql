@@ -16,7 +16,7 @@
 -- export: BASELINE
 2
 
--- An update that holds the unchanged cells too: a REPLACE, or a change of key from `old_key`.
+-- An update that holds the unchanged cells too, as a change of key from `old_key` does.
 -- export: REWRITE
 3
 
@@ -38,11 +38,6 @@ v1, v2, v3, v4, v5, v6, v7, v8, v9, v10, v11, v12, v13, v14, v15, v16
 -- The newest entry before `entry_seq` that is a head, or a VACATE.
 -- name: head_before(entry_seq)
 (SELECT seq FROM {{by_range behalf_log}} WHERE likelihood(seq < {{entry_seq}}, 1.0) AND +part = 0 ORDER BY seq DESC)
-
--- Whether history has a row under that key.
--- name: is_alive(id, key)
-coalesce((SELECT op > 0 FROM behalf_log
-  WHERE table_id = {{id}} AND row_key = {{key}} AND op <> {{UPDATE}} ORDER BY seq DESC LIMIT 1), 0)
 
 -- export: log_schema
 CREATE TABLE {{schema}}.behalf_log (
@@ -78,37 +73,28 @@ WHERE session IS NOT NULL OR turn IS NOT NULL;
 -- Every entry passes this trigger, which is the one place where it gets its scope. A seq that SQLite
 -- has yet to choose reads -1, so any other was given by someone who is editing history.
 --
--- It also drops entries that say nothing. A trigger could leave those out itself with INSERT ...
--- SELECT ... WHERE, but into this table that form builds a temporary table for every row.
+-- It also drops an entry that says nothing. A trigger could leave it out with INSERT ... SELECT ...
+-- WHERE, but into a table with a trigger, that form builds a temporary table for every row.
 CREATE TRIGGER {{schema}}.behalf_log_append BEFORE INSERT ON behalf_log
-WHEN NEW.seq <> -1 OR {{says_nothing}} OR {{current_scope_line}}
-  IS NOT (SELECT line FROM behalf_log_scopes ORDER BY first_seq DESC)
-BEGIN
-  SELECT RAISE(ABORT, 'behalf: behalf_log is history and cannot be edited; make a new change instead')
-  WHERE NEW.seq <> -1;
-  SELECT RAISE(IGNORE) WHERE {{says_nothing}};
-  INSERT INTO behalf_new_scope VALUES ({{current_scope_line}});
+WHEN NEW.seq <> -1 OR {{says_nothing}}
+OR {{current_scope_line}} IS NOT (SELECT line FROM behalf_log_scopes ORDER BY first_seq DESC) BEGIN
+  INSERT INTO behalf_new_scope (line) VALUES (CASE WHEN NEW.seq <> -1 THEN {{refusal_of_edit behalf_log}}
+  WHEN {{says_nothing}} THEN RAISE(IGNORE) ELSE {{current_scope_line}} END);
 END;
 {{only_erased behalf_log}}
 
--- A trigger of its own, because a trigger's registers are set up even when its WHEN is false.
-CREATE VIEW {{schema}}.behalf_new_scope AS SELECT NULL AS line WHERE 0;
+-- A procedure of its own, because a trigger's registers are set up even when its WHEN is false. It
+-- calls itself with the places where the line's fields start: a trigger has no variables but its row,
+-- and each of those is needed three times.
+CREATE VIEW {{schema}}.behalf_new_scope (line, c, o, i, s, t) AS SELECT 0, 0, 0, 0, 0, 0;
 
-CREATE TRIGGER {{schema}}.behalf_new_scope_insert INSTEAD OF INSERT ON behalf_new_scope
-BEGIN
-  UPDATE behalf_log_scopes SET line = NULL
-    WHERE first_seq = (SELECT first_seq FROM behalf_log_scopes ORDER BY first_seq DESC);
-  INSERT INTO behalf_split_scope VALUES (NEW.line, {{field_starts NEW.line}});
+CREATE TRIGGER {{schema}}.behalf_new_scope_insert INSTEAD OF INSERT ON behalf_new_scope WHEN NEW.c IS NULL BEGIN
+  UPDATE behalf_log_scopes SET line = NULL WHERE first_seq = (SELECT max(first_seq) FROM behalf_log_scopes);
+  INSERT INTO behalf_new_scope VALUES (NEW.line, {{field_starts NEW.line}});
 END;
 
--- A trigger has no variables but its row, and each of these is needed three times.
-CREATE VIEW {{schema}}.behalf_split_scope (line, c, o, i, s, t) AS SELECT '', 0, 0, 0, 0, 0 WHERE 0;
-
-CREATE TRIGGER {{schema}}.behalf_split_scope_insert INSTEAD OF INSERT ON behalf_split_scope
-BEGIN
-  INSERT OR REPLACE INTO behalf_log_scopes VALUES ({{newest_seq}} + 1,
-    {{scope_fields NEW}},
-    NEW.line);
+CREATE TRIGGER {{schema}}.behalf_new_scope_split INSTEAD OF INSERT ON behalf_new_scope WHEN NEW.c BEGIN
+  REPLACE INTO behalf_log_scopes VALUES ({{newest_seq}} + 1, {{scope_fields NEW.}}, NEW.line);
 END;
 
 -- AFTER, because SQLite copies each value for a BEFORE trigger.
@@ -127,7 +113,7 @@ CREATE TRIGGER {{schema}}.behalf_log_scopes_no_delete BEFORE DELETE ON behalf_lo
 INSERT OR IGNORE INTO {{schema}}.behalf_log_scopes (first_seq) VALUES (-1), (-2), (-3), (-4), (-5), (-6);
 
 -- name: says_nothing
-(NEW.op IS NULL OR NEW.part > 0 AND NEW.op = {{UPDATE}} AND NEW.mask = 0)
+CASE NEW.op | NEW.mask WHEN 0 THEN NEW.part ELSE NEW.op | NEW.mask IS NULL END
 
 -- export: end_of_run(run)
 coalesce((SELECT first_seq - 1 FROM {{db}}behalf_log_scopes

@@ -47,6 +47,9 @@ END;
 {{trigger evict_insert}} AFTER INSERT ON {{table}}
 {{evict_rivals $of_an_insert}}
 {{/}}
+{{#rowid_alone}}
+{{note_rowid_rival}}
+{{/}}
 {{#for_update}}
 {{trigger note_update}} BEFORE UPDATE{{unique_columns}} ON {{table}}
 {{note_rivals OLD}}
@@ -55,6 +58,21 @@ END;
 {{trigger evict_delete}} AFTER DELETE ON {{table}}
 {{evict_rivals $of_this_update}}
 {{/}}
+
+-- Most tables have a rowid for their key, and no other UNIQUE index. There an update can evict only
+-- the row whose key it takes, and the rekey trigger logs that and drops the note. So the DELETE trigger
+-- alone has to act on it, which takes far less SQL.
+-- name: note_rowid_rival
+{{trigger note_update}} BEFORE UPDATE OF {{key_names}} ON {{table}}
+WHEN OLD.{{rowid}} <> NEW.{{rowid}}
+BEGIN
+INSERT INTO behalf_notes (table_id, row_key, mask, writer) SELECT {{table_id}}, {{rowid}}, {{newest_seq}}, OLD.{{rowid}} {{from_new_row}};
+{{forget_old_notes}}
+END;
+
+-- name: evict_rowid_rival
+UPDATE behalf_notes SET gone = 1 WHERE id = (SELECT max(id) FROM behalf_notes WHERE table_id = {{table_id}} AND writer = OLD.{{rowid}})
+AND NOT EXISTS (SELECT 1 FROM {{live_table}} WHERE {{rowid}} = behalf_notes.row_key);
 
 -- What the column in hand will hold. REPLACE turns a NULL into the default of a NOT NULL column
 -- only after the BEFORE triggers.

@@ -1,5 +1,5 @@
 -- Phrases about one row of a tracked table. Their fields come from ext/capture/describe.c. A `row` is
--- OLD, NEW, or the alias under which a statement reads the table, which is always `live`.
+-- OLD, NEW, or the alias under which a statement reads the table, which is `live`.
 
 -- The value that `row` has in the column in hand, which is that of the enclosing section.
 -- To find a parent's children through an index on a numeric column,
@@ -15,8 +15,10 @@ CASE WHEN +{{row}}.{{name}} < '' THEN {{row}}.{{name}} || '' ELSE {{row}}.{{name
 -- Whether the column in hand differs. IS NOT alone would miss 'bob' to 'Bob' under NOCASE, and 1 to
 -- 1.0 where the column has no affinity to make them the same value.
 -- export: differs(a, b)
-({{cell_of $a}} IS NOT {{cell_of $b}}{{#collated}} COLLATE BINARY{{/}}{{#untyped}}
-    OR typeof({{a}}.{{name}}) <> typeof({{b}}.{{name}}){{/}})
+({{bare_differs $a $b}})
+
+-- name: bare_differs(a, b)
+{{cell_of $a}} IS NOT {{cell_of $b}}{{#collated}} COLLATE BINARY{{/}}{{#untyped}} OR typeof({{a}}.{{name}}) <> typeof({{b}}.{{name}}){{/}}
 
 -- The row's key as history has it. The unary + sheds an affinity that would keep a comparison with
 -- behalf_log.row_key off its index. SQLite lets many rows have NULL in a primary key, so the rowid
@@ -30,7 +32,7 @@ CASE WHEN +{{row}}.{{name}} < '' THEN {{row}}.{{name}} || '' ELSE {{row}}.{{name
 {{/}}
 {{#composite_key}}
 ('[' || {{#keys| || ',' || }}{{key_element $row.$name}}{{/}}{{#nullable_key}}
-    || CASE WHEN {{has_null_key $row}} THEN {{rowid_element $row}} ELSE '' END{{/}} || ']')
+    || CASE WHEN {{has_null_key $row}} THEN ',{"rowid":' || {{row}}.{{rowid}} || '}' ELSE '' END{{/}} || ']')
 {{/}}
 
 -- name: single_key_of(row)
@@ -38,11 +40,8 @@ CASE WHEN +{{row}}.{{name}} < '' THEN {{row}}.{{name}} || '' ELSE {{row}}.{{name
 +{{cell_of $row}}
 {{/}}
 {{#nullable_key}}
-coalesce({{cell_of $row}}, '[null' || {{rowid_element $row}} || ']')
+coalesce({{cell_of $row}}, '[null,{"rowid":' || {{row}}.{{rowid}} || '}]')
 {{/}}
-
--- name: rowid_element(row)
-',{"rowid":' || {{row}}.{{rowid}} || '}'
 
 -- export: has_null_key(row)
 ({{#keys| OR }}{{row}}.{{name}} IS NULL{{/}})
@@ -69,8 +68,13 @@ CASE typeof({{cell}}) WHEN 'integer' THEN {{key_number_as_stored $cell}}
 
 -- Whether two rows have the same key in history.
 -- export: same_key(a, b)
+{{#rowid_key}}
+{{a}}.{{rowid}} = {{b}}.{{rowid}}
+{{/}}
+{{^rowid_key}}
 {{^composite_key}}
 {{key $a}} = {{key $b}} COLLATE BINARY
+{{/}}
 {{/}}
 {{#composite_key}}
 NOT ({{#keys| OR }}{{differs $a $b}}{{/}}{{#nullable_key}}
@@ -93,15 +97,26 @@ live.{{name}} IS {{row}}.{{name}}{{key_collation}}
 {{/}}
 
 -- name: is_live(row)
-EXISTS (SELECT 1 FROM {{live_table}} WHERE {{has_key_of $row}})
+EXISTS (SELECT 1 {{from_key_of $row}})
+
+-- These end a SELECT whose columns need no `live` before them. Every client parses them for each
+-- column, so the commonest kind of table has a short form.
+-- name: from_key_of(row)
+{{#plain_table}}FROM {{table}} WHERE {{rowid}} = {{row}}.{{rowid}}{{/}}{{^plain_table}}FROM {{live_table}} WHERE {{has_key_of $row}}{{/}}
+
+-- name: from_new_row
+{{#plain_table}}{{from_key_of NEW}}{{/}}{{^plain_table}}FROM {{live_table}} WHERE {{is_new_row}}{{/}}
+
+-- name: live_key
+{{#plain_table}}{{rowid}}{{/}}{{^plain_table}}{{key live}}{{/}}
 
 -- The quickest way to the row that was just written.
 -- export: is_new_row
 {{#rowid}}live.{{rowid}} = NEW.{{rowid}}{{/}}{{^rowid}}{{has_key_of NEW}}{{/}}
 
--- The slots that the part in hand fills, and their values in `row`. Each starts with a comma.
+-- The slots that the part in hand fills, and their values in the live row. Each starts with a comma.
 -- name: part_slots
 {{#cells}}{{#stored}}, v{{slot}}{{/}}{{/}}
 
--- name: part_values(row)
-{{#cells}}{{#stored}}, {{cell_of $row}}{{/}}{{/}}
+-- name: part_values
+{{#cells}}{{#stored}}, {{name}}{{/}}{{/}}

@@ -1,12 +1,15 @@
 -- The triggers that record a tracked table. Each is right whichever of them fires first, and
 -- whatever the app's own triggers did to the row before they fire.
 
+-- A table that waits for its repair keeps the triggers of an earlier revision. So what those write to,
+-- in log.sql, compare.sql and notes.sql, must go on taking what they give it.
+
 -- In the order of their creation. SQLite fires the newest first, so the rows that a write evicts
 -- are logged before the write, and a missing actor is refused before anything is noted.
 -- export: capture_triggers
 {{trigger names}} {{witness_head}}
 {{#stored_columns}}
-  {{witness_line}}
+{{witness_line}}
 {{/}}
 END;
 {{insert_trigger}}
@@ -35,61 +38,70 @@ NOT EXISTS (SELECT 1 FROM {{entries_of_new_key}})
 behalf_log WHERE table_id = {{table_id}} AND row_key = {{key NEW}}
 
 -- An insert under a fresh key is logged straight from NEW. Under any other key `op` is NULL, so the
--- log drops those entries, and the row is compared with its history instead (compare.sql). A table
--- with erase_deleted always compares, because an erasure may have just taken the key out of
--- history. changes() tells each statement whether the one before wrote a row, and a LIMIT of 0
--- opens no cursor.
+-- log drops those entries, and the row is compared with its history instead (compare.sql). A table with erase_deleted
+-- always compares, because an erasure may have just taken the key out of history. changes() tells
+-- each statement whether the one before wrote a row, and a LIMIT of 0 opens no cursor.
 -- name: insert_trigger
 {{trigger insert}} AFTER INSERT ON {{table}}
 BEGIN
 {{^erase_deleted}}
 {{#parts}}
-  INSERT INTO behalf_log (table_id, row_key, op, part{{part_slots}})
-  VALUES ({{table_id}}, {{key NEW}},
-    CASE WHEN {{#first_part}}{{key_is_fresh}}{{/}}{{^first_part}}changes(){{/}} THEN {{INSERT}} END,
-    {{part}}{{#cells}}{{#stored}}, {{inserted_value}}{{/}}{{/}});
+  INSERT INTO behalf_log (table_id, row_key, op{{part_column}}{{part_slots}})
+  VALUES ({{table_id}}, {{key NEW}}, CASE WHEN {{#first_part}}{{key_is_fresh}}{{/}}{{^first_part}}changes(){{/}} THEN {{INSERT}} END{{part_number}}{{#cells}}{{#stored}}, {{inserted_value}}{{/}}{{/}});
 {{/}}
 {{/}}
 {{#parts}}
   INSERT INTO behalf_staged (row_key, part, mask{{part_slots}})
-  SELECT {{key live}}, {{part}}, {{#masks}}{{noted_mask}}{{/}}{{^masks}}0{{/}}{{part_values live}}
-  FROM {{live_table}} WHERE {{has_key_of NEW}}{{^erase_deleted}} LIMIT {{#first_part}}NOT {{/}}changes(){{/}};
+  SELECT {{live_key}}, {{part}}, {{#masks}}{{noted_mask}}{{/}}{{^masks}}0{{/}}{{part_values}} {{from_key_of NEW}}{{^erase_deleted}} LIMIT {{#first_part}}NOT {{/}}changes(){{/}};
 {{/}}
   INSERT INTO behalf_settle_insert VALUES ({{table_id}}, CASE WHEN changes() THEN {{key NEW}} END);
 END;
+
+-- The log's default is the first part.
+-- name: part_column
+{{^first_part}}, part{{/}}
+
+-- name: part_number
+{{^first_part}}, {{part}}{{/}}
 
 -- Values come from the live row and not from NEW, in case a trigger that fired earlier changed them
 -- again. If that trigger deleted the row, the log has the delete already, and this logs nothing. A
 -- stamp fills a new row by an update, before the insert is logged. Such an update is left out here,
 -- and its values are logged as part of the insert.
+--
+-- A part in which nothing changed is dropped, but the head of a wide row stays if any part changed.
 -- name: update_trigger
 {{trigger update}} AFTER UPDATE ON {{table}}
-WHEN {{stays_in_place}} AND ({{#parts| OR }}(0{{#cells}}{{#mutable}}
-  OR {{changed}}{{/}}{{/}}){{/}})
-  AND EXISTS (SELECT 1 FROM {{live_table}} WHERE {{is_new_row}}{{#rowid_apart}} AND {{same_key live NEW}}{{/}})
+WHEN {{stays_in_place}}
+{{#wide}}
+  AND ({{#parts| OR }}(0{{#cells}}{{#mutable}} OR {{changed}}{{/}}{{/}}){{/}})
+{{/}}
+  AND EXISTS (SELECT 1 {{from_new_row}}{{#rowid_apart}} AND {{same_key live NEW}}{{/}})
 {{#filled}}
   AND (SELECT op >= 0 FROM behalf_log WHERE table_id = {{table_id}} AND row_key = {{key NEW}} ORDER BY seq DESC LIMIT 1)
 {{/}}
 BEGIN
 {{#parts}}
-  INSERT INTO behalf_log (table_id, row_key, op, part, mask{{#cells}}{{#stored}}{{#mutable}}, v{{slot}}{{/}}{{/}}{{/}})
-  VALUES ({{table_id}}, {{updated_key}}, {{UPDATE}}, {{part}},
-    0{{#cells}}{{#mutable}} | CASE WHEN {{changed}} THEN {{bit}} ELSE 0 END{{/}}{{/}}{{#cells}}{{#stored}}{{#mutable}},
-    CASE WHEN {{changed}} THEN {{live_value}} END{{/}}{{/}}{{/}});
+  INSERT INTO behalf_log (table_id, row_key, op{{part_column}}, mask{{#cells}}{{#stored}}{{#mutable}}, v{{slot}}{{/}}{{/}}{{/}})
+  VALUES ({{table_id}}, {{updated_key}}, {{UPDATE}}{{part_number}}, {{#wide_head}}{{update_mask}}{{/}}{{^wide_head}}nullif({{update_mask}}, 0){{/}}{{#cells}}{{#stored}}{{#mutable}},
+iif({{changed}},{{live_value}},NULL){{/}}{{/}}{{/}});
 {{/}}
 END;
+
+-- name: update_mask
+0{{#cells}}{{#mutable}}|iif({{changed}},{{bit}},0){{/}}{{/}}
 
 -- name: inserted_value
 {{#read_live}}{{live_value}}{{/}}{{^read_live}}{{cell_of NEW}}{{/}}
 
 -- name: live_value
-(SELECT {{name}} FROM {{live_table}} WHERE {{is_new_row}})
+(SELECT {{name}} {{from_new_row}})
 
 -- A rule can put a value back before this trigger fires. Neither the write nor its undoing is a
 -- change then, so such a column is compared with history too.
 -- name: changed
 {{^rewritten}}
-{{differs OLD NEW}}
+{{bare_differs OLD NEW}}
 {{/}}
 {{#rewritten}}
 CASE WHEN {{differs OLD NEW}} THEN EXISTS (SELECT 1 FROM (
@@ -118,10 +130,9 @@ WHEN NOT ({{stays_in_place}})
 BEGIN
 {{#parts}}
   INSERT INTO behalf_staged (row_key, part, mask{{part_slots}})
-  SELECT {{key live}}, {{part}}, 0{{#cells}}{{#masked}} + {{differs OLD live}} * {{bit}}{{/}}{{/}}{{part_values live}}
-  FROM {{live_table}} WHERE {{has_key_of NEW}};
+  SELECT {{live_key}}, {{part}}, 0{{#cells}}{{#masked}} + {{differs OLD live}} * {{bit}}{{/}}{{/}}{{part_values}} {{from_key_of NEW}};
 {{/}}
-  INSERT INTO behalf_settle_move VALUES ({{table_id}}, {{key NEW}}, CASE WHEN NOT {{is_live OLD}} THEN {{key OLD}} END);
+  INSERT INTO behalf_settle_move VALUES ({{table_id}}, {{key NEW}}, iif({{is_live OLD}}, NULL, {{key OLD}}));
 {{#erase_deleted}}
   {{erase_if_deleted $old_and_new_key}}
 {{/}}
@@ -132,12 +143,15 @@ END;
 -- name: delete_trigger
 {{trigger delete}} AFTER DELETE ON {{table}}
 BEGIN
+{{#rowid_alone}}
+  {{evict_rowid_rival}}
+{{/}}
   UPDATE OR IGNORE behalf_probe SET replacing = NULL;
 {{#for_insert}}
   {{note_replaced_row}}
 {{/}}
   INSERT INTO behalf_log (table_id, row_key, op)
-  VALUES ({{table_id}}, {{key OLD}}, CASE WHEN changes() = 0 AND NOT {{is_live OLD}} THEN {{DELETE}} END);
+  VALUES ({{table_id}}, {{key OLD}}, iif(changes() OR {{is_live OLD}}, NULL, {{DELETE}}));
 {{#erase_deleted}}
   {{erase_notes}}
   {{erase_if_deleted $old_key_only}}

@@ -27,15 +27,16 @@ coalesce({{extension_scope}} GLOB '{{tab}}a{{tab}}*', NOT EXISTS (SELECT 1 FROM 
 -- name: field_start(initial)
 instr({{line}}, '{{tab}}{{initial}}')
 
--- The actor, cause, session, turn, origin and intent, from a `row` that has the line and its starts.
--- export: scope_fields(row)
-{{scope_field 1 $row.c}}, {{scope_field $row.c $row.o}},
-    {{scope_field $row.s $row.t}}, nullif(substr({{row}}.line, {{row}}.t + 2), ''),
-    {{scope_field $row.o $row.i}}, {{scope_field $row.i $row.s}}
+-- The actor, cause, session, turn, origin and intent, from the line and its starts. `of` goes before
+-- the name of each.
+-- export: scope_fields(of)
+substr({{of}}line, 3, nullif({{of}}c - 3, 0)), {{scope_field c o}},
+{{scope_field s t}}, nullif(substr({{of}}line, {{of}}t + 2), ''),
+{{scope_field o i}}, {{scope_field i s}}
 
 -- A length of NULL gives NULL.
 -- name: scope_field(start, next)
-substr({{row}}.line, {{start}} + 2, nullif({{next}} - {{start}} - 2, 0))
+substr({{of}}line, {{of}}{{start}} + 2, nullif({{of}}{{next}} - {{of}}{{start}} - 2, 0))
 
 -- export: scope_schema
 -- The scope of a client without the extension: it inserts a row, writes, and deletes the row. The
@@ -53,36 +54,30 @@ CREATE TABLE {{schema}}.behalf_acting (
   open BIGINT NOT NULL DEFAULT 1 REFERENCES behalf_nothing DEFERRABLE INITIALLY DEFERRED
 );
 
-CREATE TRIGGER {{schema}}.behalf_acting_insert AFTER INSERT ON behalf_acting
-{{check_acting}}
-CREATE TRIGGER {{schema}}.behalf_acting_update AFTER UPDATE OF actor, cause, session, turn, origin,
-  intent ON behalf_acting
-{{check_acting}}
+-- Has the next trigger check the new row.
+CREATE TRIGGER {{schema}}.behalf_acting_insert AFTER INSERT ON behalf_acting BEGIN
+  UPDATE behalf_acting SET actor = actor WHERE id = NEW.id;
+END;
+
+-- A file of format 1 may have registered an actor whose id is not UTF-8.
+CREATE TRIGGER {{schema}}.behalf_acting_update AFTER UPDATE OF actor, cause, session, turn, origin, intent ON behalf_acting BEGIN
+  SELECT CASE WHEN {{is_unknown_actor NEW.actor}}
+    THEN RAISE(ABORT, 'behalf: behalf_acting.actor is not a registered actor; add it to behalf_actors')
+  WHEN NEW.cause <> '' AND {{is_unknown_actor NEW.cause}}
+    THEN RAISE(ABORT, 'behalf: behalf_acting.cause is not a registered actor; add it to behalf_actors') END;
+  SELECT iif(x IN (NEW.actor, NEW.cause), RAISE(ABORT, 'behalf: an actor''s id {{id_rule}}'),
+    RAISE(ABORT, 'behalf: behalf_acting''s session, turn and origin each {{id_rule}}'))
+  FROM (SELECT NEW.session AS x UNION SELECT NEW.turn UNION SELECT NEW.origin UNION SELECT NEW.actor UNION SELECT NEW.cause)
+  WHERE x <> '' AND {{is_bad_id x}};
+  SELECT RAISE(ABORT, 'behalf: behalf_acting.intent is unknown; give ''move'' or NULL') WHERE NEW.intent NOT IN ('move', '');
+  UPDATE behalf_acting SET cause = actor WHERE id = NEW.id AND cause = '';
+  UPDATE behalf_acting SET line = printf({{scope_line %s}}, actor, cause, origin, intent, session, turn) WHERE id = NEW.id;
+END;
 
 -- One row: the scope that this connection's next write will carry.
 CREATE VIEW {{schema}}.behalf_scope (actor, cause, session, turn, origin, intent) AS
-WITH split(line, c, o, i, s, t) AS (
-  SELECT line, {{field_starts line}} FROM (SELECT {{current_scope_line}} AS line))
-SELECT {{scope_fields split}} FROM split;
-
--- name: check_acting
-BEGIN
-  SELECT RAISE(ABORT, 'behalf: behalf_acting.actor is not a registered actor; add it to behalf_actors')
-  WHERE {{is_unknown_actor NEW.actor}};
-  SELECT RAISE(ABORT, 'behalf: behalf_acting.cause is not a registered actor; add it to behalf_actors')
-  WHERE NEW.cause <> '' AND {{is_unknown_actor NEW.cause}};
-  -- A file of format 1 may have registered an actor whose id is not UTF-8.
-  SELECT iif(label IN (NEW.actor, NEW.cause), RAISE(ABORT, 'behalf: an actor''s id {{id_rule}}'),
-    RAISE(ABORT, 'behalf: behalf_acting''s session, turn and origin each {{id_rule}}'))
-  FROM (SELECT NEW.session AS label UNION ALL SELECT NEW.turn UNION ALL SELECT NEW.origin
-    UNION ALL SELECT NEW.actor UNION ALL SELECT NEW.cause)
-  WHERE label <> '' AND {{is_bad_id label}};
-  SELECT RAISE(ABORT, 'behalf: behalf_acting.intent is unknown; give ''move'' or NULL')
-  WHERE NEW.intent NOT IN ('move', '');
-  UPDATE behalf_acting SET cause = actor WHERE id = NEW.id AND cause = '';
-  UPDATE behalf_acting SET line = printf({{scope_line %s}}, actor, cause, origin, intent, session, turn)
-  WHERE id = NEW.id;
-END;
+WITH split(line, c, o, i, s, t) AS (SELECT line, {{field_starts line}} FROM (SELECT {{current_scope_line}} AS line))
+SELECT {{scope_fields $nothing}} FROM split;
 
 -- The intent of the actorless scope in which the extension does its own bookkeeping. No user can
 -- give it.
