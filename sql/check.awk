@@ -171,7 +171,7 @@ function fields_read(name,    list, count, i, inner, found, seen) {
   found = ""
   for (i = 1; i <= count; i++) {
     inner = use_name[list[i]]
-    if (inner ~ /^(schema|db|tab)$/ && use_arguments[list[i]] != "section" || seen[list[i]]++) continue
+    if (inner ~ /^(schema|schema_text|db|tab)$/ && use_arguments[list[i]] != "section" || seen[list[i]]++) continue
     if (!((name, inner) in is_parameter) || use_arguments[list[i]] == "section") found = found " " list[i]
   }
   return read_by[name] = found

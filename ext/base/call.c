@@ -1,6 +1,7 @@
 #include "base/call.h"
 
 #include <stdarg.h>
+#include <string.h>
 
 /* One with no `release` is followed by the memory that call_alloc() gave out. */
 struct Cleanup {
@@ -112,6 +113,20 @@ void *call_alloc(Call *call, size_t size) {
   cleanup->older = call->cleanups;
   call->cleanups = cleanup;
   return cleanup->memory;
+}
+
+const char *call_copy(Call *call, const char *text, size_t length) {
+  char *copy = call_alloc(call, length + 1);
+  return copy ? memcpy(copy, text, length) : "";
+}
+
+void *call_grow(Call *call, void *items, int count, size_t size) {
+  enum { FIRST_ROOM = 8 };
+  bool full = count == 0 || (count >= FIRST_ROOM && (count & (count - 1)) == 0);
+  if (!full) return items;
+  void *larger = call_alloc(call, (size_t)(count ? 2 * count : FIRST_ROOM) * size);
+  if (larger && count) memcpy(larger, items, (size_t)count * size);
+  return larger;
 }
 
 const char *call_printf(Call *call, const char *format, ...) {

@@ -59,6 +59,13 @@ PRIVATE void call_unwind(Call *call, Cleanup *mark);
 /* Zero-filled memory that belongs to the call. */
 PRIVATE void *call_alloc(Call *call, size_t size);
 
+/* An array of `count` items with room for one more, which is zero-filled. `items` is what this
+ * returned for `count - 1`, and is copied if it is full. */
+PRIVATE void *call_grow(Call *call, void *items, int count, size_t size);
+
+/* A string of those bytes that belongs to the call; "" on failure. */
+PRIVATE const char *call_copy(Call *call, const char *text, size_t length);
+
 /* Formatted text that belongs to the call; "" on failure. */
 PRIVATE const char *call_printf(Call *call, const char *format, ...);
 

@@ -22,6 +22,8 @@ typedef struct Connection {
   struct CachedStatement *cache; /* see cache.h */
   bool cache_anchored;
 
+  sqlite3_uint64 print_of_templates; /* 0 until rules/verified.c needs it */
+
   sqlite3_stmt *tripwire; /* while a call writes; see savepoint.c */
 
   struct Scopes *scopes; /* see scope/stack.h */

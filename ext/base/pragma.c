@@ -38,3 +38,7 @@ void pragma_override(Call *call, const char *name, const char *value, const char
   if (call_defer(call, restore_pragma, setting))
     query_script(call, pragma_statement(call, name, value));
 }
+
+sqlite3_stmt *pragma_about(Call *call, const char *pragma, const char *name) {
+  return query_sql(call, call_printf(call, "PRAGMA \"%w\".%s(%Q)", call->schema, pragma, name));
+}

@@ -14,4 +14,8 @@ PRIVATE int pragma_number(Call *call, const char *name);
  * be one that acts as it is parsed. */
 PRIVATE void pragma_override(Call *call, const char *name, const char *value, const char *was);
 
+/* Prepares a pragma about a table or an index of the call's database. That is much quicker than the
+ * table-valued function, which prepares the same pragma each time that it is read. */
+PRIVATE sqlite3_stmt *pragma_about(Call *call, const char *pragma, const char *name);
+
 #endif

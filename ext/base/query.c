@@ -163,9 +163,9 @@ bool query_sound_row(Call *call, sqlite3_stmt *stmt) {
 
 const char *query_column(Call *call, sqlite3_stmt *stmt, int column) {
   if (!call_ok(call) || sqlite3_column_type(stmt, column) == SQLITE_NULL) return NULL;
-  const unsigned char *text = sqlite3_column_text(stmt, column);
+  const char *text = (const char *)sqlite3_column_text(stmt, column);
   if (!text) call_out_of_memory(call);
-  size_t length = (size_t)sqlite3_column_bytes(stmt, column);
-  char *copy = call_alloc(call, length + 1);
-  return copy && text ? memcpy(copy, text, length) : NULL;
+  const char *copy =
+      text ? call_copy(call, text, (size_t)sqlite3_column_bytes(stmt, column)) : NULL;
+  return call_ok(call) ? copy : NULL;
 }

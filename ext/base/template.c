@@ -128,6 +128,11 @@ static int compare_to_template(const void *name, const void *template) {
   return order ? order : -(found[wanted->length] != '\0');
 }
 
+const Template *template_named(Text name) {
+  Templates all = templates_all();
+  return bsearch(&name, all.sorted, all.count, sizeof *all.sorted, compare_to_template);
+}
+
 /* Renders {{name}} or {{name arguments}}. */
 static void render_name(Output *out, Text tag, const Frame *frame) {
   Text name = next_word(&tag);
@@ -141,8 +146,7 @@ static void render_name(Output *out, Text tag, const Frame *frame) {
     return;
   }
 
-  Templates all = templates_all();
-  const Template *found = bsearch(&name, all.sorted, all.count, sizeof *found, compare_to_template);
+  const Template *found = template_named(name);
   if (!found || (*found->params && tag.length == 0)) {
     /* The build knows that some code sets the field, but not that it has set it here. */
     call_fail(out->call, SQLITE_INTERNAL,
@@ -220,6 +224,7 @@ static const char *render_whole(Output *out, Sql name, const Fields *fields, boo
   Fields *globals = fields_new(call);
   field_identifier(call, globals, (Field) "schema", call->schema);
   field_text(call, globals, (Field) "db", stored ? "" : call_printf(call, "\"%w\".", call->schema));
+  field_text(call, globals, (Field) "schema_text", call_printf(call, "%Q", call->schema));
   field_text(call, globals, (Field) "tab", "\t");
   if (!call_ok(call)) return "";
 

@@ -10,7 +10,8 @@
  *   {{^name}}...{{/}}      once if the flag is not set, or the list is empty
  *   {{#has rules}}...{{/}} once if the database has that piece of pieces.h; {{^has rules}} if not
  *
- * {{schema}} is the call's database, quoted, and {{tab}} is a tab. {{db}} goes before a table's
+ * {{schema}} is the call's database as a name, {{schema_text}} is the same as a string, and {{tab}}
+ * is a tab. {{db}} goes before a table's
  * name in a phrase that serves both queries and stored objects: it names the database in the first,
  * and is empty in the second. A field's text is copied, never scanned for tags; whoever sets a
  * field quotes it.
@@ -21,6 +22,7 @@
 #define BEHALF_BASE_TEMPLATE_H
 
 #include "base/call.h"
+#include "base/text.h"
 
 typedef const struct SqlName *Sql;
 typedef const struct FieldName *Field;
@@ -45,6 +47,9 @@ typedef struct Templates {
 
 /* sql/embed.awk generates this function. The Go package has its own. */
 PRIVATE Templates templates_all(void);
+
+/* NULL if there is none. */
+PRIVATE const Template *template_named(Text name);
 
 /* What fills a template: named texts, flags, and lists whose items are further Fields. They belong
  * to the call, and borrow their texts. */

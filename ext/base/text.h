@@ -2,6 +2,8 @@
 #ifndef BEHALF_BASE_TEXT_H
 #define BEHALF_BASE_TEXT_H
 
+#include <string.h>
+
 #include "base/api.h"
 
 /* Bytes that need not end in a NUL, and may hold one. */
@@ -14,7 +16,9 @@ typedef struct Text {
 #define BYTES_OF(variable) ((Text){(const char *)&(variable), sizeof(variable)})
 
 PRIVATE Text text_of(const char *string);
-PRIVATE bool text_equal(Text a, Text b);
+static inline bool text_equal(Text a, Text b) {
+  return a.length == b.length && (a.length == 0 || memcmp(a.start, b.start, a.length) == 0);
+}
 PRIVATE bool text_starts(Text text, const char *prefix);
 
 enum {

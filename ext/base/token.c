@@ -116,6 +116,14 @@ Token token_next(Token token) {
   return token_first(token.start + token.length);
 }
 
+Token token_next_semicolon(Token token) {
+  do {
+    const char *at = token.start + token.length;
+    token = token_first(at + strcspn(at, ";'\"`[-/"));
+  } while (token.length > 0 && token.start[0] != ';');
+  return token;
+}
+
 bool token_is(Token token, const char *text) {
   return (size_t)token.length == strlen(text) &&
          sqlite3_strnicmp(token.start, text, token.length) == 0;

@@ -14,6 +14,10 @@ PRIVATE Token token_first(const char *sql);
 
 PRIVATE Token token_next(Token token);
 
+/* The first semicolon after `token`, or the end of the text. It is much quicker than going token by
+ * token. The text must have no named parameters, which can hold a semicolon. */
+PRIVATE Token token_next_semicolon(Token token);
+
 /* Whether the token is that keyword, in any case, or that punctuation. */
 PRIVATE bool token_is(Token token, const char *text);
 

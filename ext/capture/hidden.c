@@ -47,9 +47,12 @@ static void inherit_names(Call *call, Tracking *tracking) {
 }
 
 void hidden_inherit(Call *call, Tracking *tracking) {
-  if (!tracking->installed) return;
+  if (!tracking->installed || (tracking->verified && tracking->tracked)) return;
   inherit_marks(call, tracking);
-  if (registry_unplaced_column(tracking)) inherit_names(call, tracking);
+  if (registry_unplaced_column(tracking) &&
+      query_int(call, SQL(may_inherit_names), "i", tracking->id)) {
+    inherit_names(call, tracking);
+  }
 }
 
 static const char *present_name(const Rename *renames, const char *name) {

@@ -96,6 +96,8 @@ void registry_load_rules(Call *call, Tracking *tracking) {
   const Table *table = tracking->table;
   tracking->filled = false;
   for (int i = 0; i < table->column_count; i++) tracking->places[i].rewritten = false;
+  tracking->ruled = query_int(call, SQL(may_have_rules), "k", table->name);
+  if (!tracking->ruled) return;
   sqlite3_stmt *stmt = query(call, SQL(written_columns), "t", table->name);
   while (query_row(call, stmt)) {
     int index = table_column_index(table, query_column(call, stmt, NAME));

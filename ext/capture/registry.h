@@ -17,7 +17,9 @@ typedef struct Tracking {
   const char *registered_name;
   bool installed; /* the database has a registry */
   bool tracked;
-  bool marked; /* see hidden.h */
+  bool marked;   /* see hidden.h */
+  bool ruled;    /* it may have rules */
+  bool verified; /* see rules/verified.h */
   bool require_actor, erase_deleted;
   bool filled;       /* a rule writes to each new row */
   Place *places;     /* one for each column of the table, in its order */

@@ -97,11 +97,10 @@ static int count_lost_names(const Tracking *tracking) {
  * that the secret was renamed, and that an added column then took its old name. */
 static void refuse_displaced_secret(Call *call, const Settings *settings,
                                     const Tracking *tracking) {
-  bool rebuilt = tracking->tracked && !capture_trigger_names(call, tracking->id).first;
   int renames = count_lost_names(tracking);
   const Column *added = NULL, *suspect = NULL;
   const Place *hidden = NULL;
-  for (int i = 0; !rebuilt && i < tracking->table->column_count; i++) {
+  for (int i = 0; i < tracking->table->column_count; i++) {
     const Place *place = &tracking->places[i];
     if (is_newly_recorded(tracking, i)) {
       if (--renames < 0) added = &tracking->table->columns[i];
@@ -111,7 +110,9 @@ static void refuse_displaced_secret(Call *call, const Settings *settings,
       suspect = added;
     }
   }
-  if (hidden) refuse_exposure(call, settings, tracking, hidden, "may have been renamed", suspect);
+  if (!hidden) return;
+  bool rebuilt = tracking->tracked && !capture_trigger_names(call, tracking->id).first;
+  if (!rebuilt) refuse_exposure(call, settings, tracking, hidden, "may have been renamed", suspect);
 }
 
 void settings_refuse_exposure(Call *call, const Settings *settings, const Tracking *tracking) {
@@ -120,18 +121,21 @@ void settings_refuse_exposure(Call *call, const Settings *settings, const Tracki
   refuse_displaced_secret(call, settings, tracking);
 }
 
+static void choose_flag(Tracking *tracking, bool *flag, const Option *option) {
+  if (!option || !option->given || *flag == option->flag) return;
+  *flag = option->flag;
+  tracking->verified = false;
+}
+
 void settings_apply(Call *call, const Settings *settings, Tracking *tracking) {
   if (!call_ok(call)) return;
   hidden_inherit(call, tracking);
   for (int i = 0; i < tracking->table->column_count; i++) {
     choose_treatment(call, settings, tracking, i);
   }
-  if (settings && settings->require_actor && settings->require_actor->given) {
-    tracking->require_actor = settings->require_actor->flag;
-  }
-  if (settings && settings->erase_deleted && settings->erase_deleted->given) {
-    tracking->erase_deleted = settings->erase_deleted->flag;
-  }
+  if (!settings) return;
+  choose_flag(tracking, &tracking->require_actor, settings->require_actor);
+  choose_flag(tracking, &tracking->erase_deleted, settings->erase_deleted);
 }
 
 static bool is_column_of(Call *call, const char *listed, const char *table) {

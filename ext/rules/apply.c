@@ -1,7 +1,9 @@
 #include "rules/rules.h"
 
 #include "capture/capture.h"
+#include "capture/rowids.h"
 #include "rules/order.h"
+#include "rules/verified.h"
 #include "schema/table.h"
 #include "scope/events.h"
 
@@ -114,6 +116,7 @@ static bool need_history(const Rule *rules) {
 
 Tracking *rules_open_table(Call *call, const char *table, const Settings *settings) {
   Tracking *tracking = registry_open(call, table);
+  verified_read(call, tracking);
   settings_apply(call, settings, tracking);
   if (tracking && (tracking->tracked || need_history(rules_load(call, table)))) {
     settings_refuse_exposure(call, settings, tracking);
@@ -121,11 +124,38 @@ Tracking *rules_open_table(Call *call, const char *table, const Settings *settin
   return tracking;
 }
 
+static int count_rules(const Rule *rules) {
+  int count = 0;
+  for (; rules; rules = rules->next) count++;
+  return count;
+}
+
+static bool needs_no_work(Call *call, const Tracking *tracking, Recording recording) {
+  if (!tracking->verified || recording == COMPARE_ROWS) return false;
+  if (!tracking->tracked) return recording == KEEP_RECORDING;
+  return !registry_unplaced_column(tracking) && !rowids_in_doubt(call, tracking);
+}
+
+/* This mends rows, so it is due even if the triggers are verified. */
+static void finish_rules(Call *call, Tracking *tracking, Rule *rules) {
+  for (Rule *rule = rules; rule; rule = rule->next) {
+    if (!rule->kind->after_applying) continue;
+    if (!rule->fields) rule_plan(call, rule, tracking);
+    rule->kind->after_applying(call, rule);
+  }
+}
+
 Outcome rules_apply(Call *call, Tracking *tracking, Recording recording, JsonList *skipped) {
   Outcome outcome = {0};
   if (!call_ok(call)) return outcome;
-  Rule *rules = rules_load(call, tracking->table->name);
+  Rule *rules = tracking->ruled ? rules_load(call, tracking->table->name) : NULL;
+  if (needs_no_work(call, tracking, recording)) {
+    finish_rules(call, tracking, rules);
+    return outcome;
+  }
+  int declared = count_rules(rules);
   bool changed = rules && prepare_table(call, tracking, &rules, skipped);
+  bool complete = count_rules(rules) == declared;
 
   bool track = tracking->tracked || recording == START_RECORDING || need_history(rules);
   if (track) outcome = capture_start(call, tracking, recording == COMPARE_ROWS);
@@ -136,13 +166,12 @@ Outcome rules_apply(Call *call, Tracking *tracking, Recording recording, JsonLis
   /* The plans are made again, now that the table has its id in the log. */
   for (Rule *rule = rules; rule; rule = rule->next) rule_plan(call, rule, tracking);
   changed |= apply_triggers(call, rules);
-  for (const Rule *rule = rules; rule; rule = rule->next) {
-    if (rule->kind->after_applying) rule->kind->after_applying(call, rule);
-  }
+  finish_rules(call, tracking, rules);
   if (!order_is_right(call, tracking)) {
     order_restore(call, tracking);
     changed = true;
   }
+  if (complete) verified_write(call, tracking->table);
   outcome.changed |= changed;
   return outcome;
 }

@@ -120,7 +120,7 @@ static void follow_tables(Call *call, Rename *moved) {
   hidden_mark_set_aside(call);
 }
 
-static bool follow_columns(Call *call, const char *table) {
+bool renames_follow_columns(Call *call, const char *table) {
   Cleanup *mark = call->cleanups;
   Rename *renames = witness_renames(call, table);
   bool found = renames != NULL;
@@ -132,9 +132,13 @@ static bool follow_columns(Call *call, const char *table) {
   return found;
 }
 
+void renames_follow_tables(Call *call) {
+  if (query_int(call, SQL(any_witness_moved), "")) follow_tables(call, renames_find_tables(call));
+}
+
 void renames_follow(Call *call, const char *table) {
-  follow_tables(call, renames_find_tables(call));
-  follow_columns(call, table);
+  renames_follow_tables(call);
+  renames_follow_columns(call, table);
 }
 
 Names renames_follow_all(Call *call) {
@@ -146,7 +150,7 @@ Names renames_follow_all(Call *call) {
   follow_tables(call, moved);
   Names tables = query_names(call, SQL(tables_in_care), "");
   for (const Name *table = tables.first; table; table = table->next) {
-    if (follow_columns(call, table->text)) names_add(call, &found, table->text);
+    if (renames_follow_columns(call, table->text)) names_add(call, &found, table->text);
   }
   return found;
 }

@@ -19,6 +19,10 @@ PRIVATE Rename *renames_find_tables(Call *call);
  * have no actor. */
 PRIVATE void renames_follow(Call *call, const char *table);
 
+/* Its two halves, for a caller with many tables. The second returns whether it found a rename. */
+PRIVATE void renames_follow_tables(Call *call);
+PRIVATE bool renames_follow_columns(Call *call, const char *table);
+
 /* The same for every table's columns. Returns the tables in which it found anything. */
 PRIVATE Names renames_follow_all(Call *call);
 

@@ -4,7 +4,7 @@
 
 Object *guards_lift(Call *call, const char *tables) {
   Names names = query_names(call, SQL(triggers_on_tables), "t", tables);
-  Object *lifted = schema_objects(call);
+  Object *lifted = parts_render(call);
   for (Object **link = &lifted; *link;) {
     Object *object = *link;
     if (names_have(names, object->name)) {

@@ -46,20 +46,19 @@ static void parse_definition(Call *call, Index *index, const char *sql) {
 }
 
 static void load_terms(Call *call, const Table *table, Index *index, const char *name) {
-  enum { COLUMN, COLLATION };
-  sqlite3_stmt *stmt = query(call, SQL(index_terms), "tt", call->schema, name);
-  int count = 0;
+  enum { COLUMN = 1, COLLATION = 4, IS_TERM };
+  sqlite3_stmt *stmt = pragma_about(call, "index_xinfo", name);
   index->term_count = 0;
-  while (query_row(call, stmt)) count++;
-  index->terms = call_alloc(call, (size_t)count * sizeof(Term));
-  sqlite3_reset(stmt);
-  while (index->term_count < count && query_row(call, stmt)) {
+  while (query_row(call, stmt)) {
+    if (!sqlite3_column_int(stmt, IS_TERM)) continue;
+    Term *terms = call_grow(call, index->terms, index->term_count, sizeof(Term));
+    if (!terms) return;
+    index->terms = terms;
     int column = sqlite3_column_int(stmt, COLUMN); /* negative for an expression */
-    index->terms[index->term_count++] = (Term){
+    terms[index->term_count++] = (Term){
         .column = column >= 0 && column < table->column_count ? &table->columns[column] : NULL,
         .collation = query_column(call, stmt, COLLATION)};
   }
-  sqlite3_reset(stmt);
 }
 
 void index_load_all(Call *call, Table *table) {

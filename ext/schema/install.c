@@ -172,10 +172,18 @@ int schema_restore(Call *call) {
   return restored;
 }
 
+static bool has_our_prefix(const char *name) {
+  return sqlite3_strlike("behalf\\_%", name, '\\') == 0;
+}
+
+bool schema_owns_table(Call *call, const char *name) {
+  return has_our_prefix(name) && names_have(parts_tables(call), name);
+}
+
 bool schema_owns(Call *call, const char *name, bool trigger) {
-  if (sqlite3_strlike("behalf\\_%", name, '\\') != 0) return false;
+  if (!has_our_prefix(name)) return false;
   Cleanup *mark = call->cleanups;
-  bool owned = objects_have(schema_objects(call), name, trigger);
+  bool owned = objects_have(parts_render(call), name, trigger);
   call_unwind(call, mark);
   return owned;
 }

@@ -40,9 +40,8 @@ PRIVATE int schema_restore(Call *call);
 /* Whether the schema has a trigger of that name, or else any other object. */
 PRIVATE bool schema_owns(Call *call, const char *name, bool trigger);
 
-static inline bool schema_owns_table(Call *call, const char *name) {
-  return schema_owns(call, name, false);
-}
+/* Whether it has a table or a view of that name. */
+PRIVATE bool schema_owns_table(Call *call, const char *name);
 
 /* The optional tables of sql/schema/stored/ready_tables.sql. */
 #define READY_STATUSES "behalf_statuses"

@@ -2,6 +2,7 @@
 
 #include <assert.h>
 
+#include "schema/finder.h"
 #include "schema/upgrade.h"
 
 static bool creates_unique(const char *sql) {
@@ -32,19 +33,19 @@ static const char *type_name(Token type) {
 static Object *split_objects(Call *call, const char *script) {
   Object *first = NULL, **link = &first;
   for (Token token = token_first(script); token.length > 0;) {
-    Token start = token, last = token;
-    for (token = token_next(token); token.length > 0 && !token_is(token, "CREATE");
-         token = token_next(token)) {
-      last = token;
-    }
+    Token start = token, last;
+    do {
+      last = token_next_semicolon(token);
+      token = token_next(last);
+    } while (token.length > 0 && !token_is(token, "CREATE"));
     assert(token_is(start, "CREATE") && token_is(last, ";"));
 
     Object *object = call_alloc(call, sizeof *object);
     if (!object) return NULL;
     Token name = name_token(start.start);
     object->type = type_name(type_token(start.start));
-    object->name = call_printf(call, "%.*s", name.length, name.start);
-    object->sql = call_printf(call, "%.*s", (int)(last.start - start.start), start.start);
+    object->name = call_copy(call, name.start, (size_t)name.length);
+    object->sql = call_copy(call, start.start, (size_t)(last.start - start.start));
     *link = object;
     link = &object->next;
   }
@@ -55,6 +56,7 @@ static Object *split_objects(Call *call, const char *script) {
 static bool same_definition(const char *ours, const char *stored) {
   if (creates_unique(ours) != creates_unique(stored)) return false;
   Token a = name_token(ours), b = name_token(stored);
+  if (strcmp(a.start, b.start) == 0) return true;
   for (; a.length > 0 && a.length == b.length; a = token_next(a), b = token_next(b)) {
     if (memcmp(a.start, b.start, (size_t)a.length) != 0) return false;
   }
@@ -71,22 +73,33 @@ Object *objects_render(Call *call, Sql template_name, const Fields *fields) {
   return split_objects(call, template_render_stored(call, template_name, fields));
 }
 
-static void find_stored(Call *call, Object *objects) {
+static ObjectState state_of(Call *call, const Object *object, const char *stored) {
+  if (!stored) return OBJECT_ALTERED;
+  if (same_definition(object->sql, stored)) return OBJECT_INTACT;
+  return revision_rewords(call, object->name, stored) ? OBJECT_OUTDATED : OBJECT_ALTERED;
+}
+
+/* One search serves a run of objects with the same stem, as are the triggers of a table. Returns
+ * the object after the run. */
+static Object *find_run(Call *call, Object *first) {
+  enum { NAME, DEFINITION, IS_TRIGGER };
+  Object *end = first->next;
+  while (end && text_equal(name_stem(end->name), name_stem(first->name))) end = end->next;
   Cleanup *mark = call->cleanups;
-  sqlite3_stmt *stored = query(call, SQL(stored_objects), "");
+  sqlite3_stmt *stored = query(call, SQL(stored_objects), "k", first->name);
   while (query_row(call, stored)) {
-    const char *name = query_column(call, stored, 0);
-    for (Object *object = objects; object && name; object = object->next) {
-      if (!is_named(object, name, sqlite3_column_int(stored, 2))) continue;
-      const char *sql = query_column(call, stored, 1);
-      if (sql && same_definition(object->sql, sql)) {
-        object->state = OBJECT_INTACT;
-      } else {
-        object->state = sql && revision_rewords(call, name, sql) ? OBJECT_OUTDATED : OBJECT_ALTERED;
-      }
+    const char *name = query_column(call, stored, NAME);
+    for (Object *object = first; object != end && name; object = object->next) {
+      if (!is_named(object, name, sqlite3_column_int(stored, IS_TRIGGER))) continue;
+      object->state = state_of(call, object, query_column(call, stored, DEFINITION));
     }
   }
   call_unwind(call, mark);
+  return end;
+}
+
+static void find_stored(Call *call, Object *objects) {
+  while (objects) objects = find_run(call, objects);
 }
 
 Object *objects_compare(Call *call, Object *objects) {

@@ -96,8 +96,41 @@ Object *parts_objects(Call *call, Pieces pieces) {
   return objects_compare(call, render_pieces(call, pieces, pieces));
 }
 
+Object *parts_render(Call *call) {
+  Pieces pieces = pieces_present(call);
+  return render_pieces(call, pieces, pieces);
+}
+
 Object *schema_objects(Call *call) {
-  return parts_objects(call, pieces_present(call));
+  return objects_compare(call, parts_render(call));
+}
+
+/* Reads the template and does not render it. So a table or a view must be created at the start of a
+ * line, under a name that has no tag, and the templates that lead there must each start a line. */
+static void add_tables_of(Call *call, Names *names, const Template *template) {
+  static const char *const starts[] = {"CREATE TABLE {{schema}}.", "CREATE VIEW {{schema}}."};
+  for (const char *line = template ? template->text : NULL; line; line = strchr(line, '\n')) {
+    line += *line == '\n';
+    if (strncmp(line, "{{", 2) == 0) {
+      add_tables_of(call, names, template_named((Text){line + 2, strcspn(line + 2, "}")}));
+    }
+    for (size_t i = 0; *line == 'C' && i < COUNT(starts); i++) {
+      if (strncmp(line, starts[i], strlen(starts[i])) != 0) continue;
+      const char *name = line + strlen(starts[i]);
+      names_add(call, names, call_copy(call, name, strcspn(name, " (\n")));
+    }
+  }
+}
+
+Names parts_tables(Call *call) {
+  PieceList all = pieces_all();
+  Pieces pieces = pieces_present(call);
+  Names names = {0};
+  for (size_t i = 0; i < all.count; i++) {
+    if (!includes(pieces, i)) continue;
+    add_tables_of(call, &names, template_named(text_of(sql_name(all.first[i].objects))));
+  }
+  return names;
 }
 
 void parts_store(Call *call, Pieces pieces) {

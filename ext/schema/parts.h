@@ -23,8 +23,14 @@ PRIVATE Pieces parts_evident(Call *call, Pieces known);
 /* The objects of those pieces, as a database with just those has them, and with their state. */
 PRIVATE Object *parts_objects(Call *call, Pieces pieces);
 
-/* All of our objects that the call's database should have, with their state. */
+/* All of our objects that the call's database should have. */
+PRIVATE Object *parts_render(Call *call);
+
+/* The same, with their state. */
 PRIVATE Object *schema_objects(Call *call);
+
+/* The names of just the tables and the views among those, which is much quicker to learn. */
+PRIVATE Names parts_tables(Call *call);
 
 /* The rest write. The call holds the write lock. */
 

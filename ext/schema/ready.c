@@ -2,10 +2,8 @@
 
 static void create_ready_table(Call *call, const char *name, Sql script) {
   if (query_int(call, SQL(has_table), "t", name)) return;
-  Fields *fields = fields_new(call);
-  field_text(call, fields, FIELD(database), call_printf(call, "%Q", call->schema));
   savepoint_brace(call);
-  query_script(call, template_render(call, script, fields));
+  query_script(call, template_render(call, script, NULL));
   savepoint_rearm(call);
 }
 

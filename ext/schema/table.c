@@ -18,8 +18,57 @@ const char *table_locate(Call *call, const char *name, bool (*exists)(Call *, co
   return NULL;
 }
 
+typedef struct TableKind {
+  const char *name; /* NULL if there is no such table or view */
+  const char *kind; /* as in PRAGMA table_list */
+  bool without_rowid, strict;
+} TableKind;
+
+/* The options follow the parenthesis that closes the list of columns. */
+static void read_table_options(TableKind *table, const char *definition) {
+  Token token = token_first(definition), last;
+  while (token.length > 0 && !token_is(token, "(")) token = token_next(token);
+  do token = expression_end(token_next(token), &last);
+  while (token_is(token, ","));
+  for (; token.length > 0; token = token_next(token)) {
+    table->without_rowid |= token_is(token, "WITHOUT");
+    table->strict |= token_is(token, "STRICT");
+  }
+}
+
+/* Stands on the table's name and definition, if it is surely no view, virtual table or shadow
+ * table. A shadow table's name starts with that of its virtual table and an underscore. */
+static sqlite3_stmt *find_ordinary_table(Call *call, const char *name) {
+  for (const char *end = name; (end = strchr(end, '_')); end++) {
+    const Text owner = {name, (size_t)(end - name)};
+    if (query_int(call, SQL(is_virtual_table), "s", owner)) return NULL;
+  }
+  sqlite3_stmt *stmt = query(call, SQL(ordinary_table), "k", name);
+  return query_row(call, stmt) ? stmt : NULL;
+}
+
+static TableKind find_table_kind(Call *call, const char *name) {
+  enum { NAME, KIND, WITHOUT_ROWID, STRICT };
+  TableKind table = {0};
+  sqlite3_stmt *stmt = find_ordinary_table(call, name);
+  if (stmt) {
+    table = (TableKind){.name = query_column(call, stmt, NAME), .kind = "table"};
+    const char *definition = query_column(call, stmt, 1);
+    if (definition) read_table_options(&table, definition);
+  } else if (query_row(call, stmt = query(call, SQL(table_kind), "tt", call->schema, name))) {
+    table = (TableKind){query_column(call, stmt, NAME), query_column(call, stmt, KIND),
+                        sqlite3_column_int(stmt, WITHOUT_ROWID), sqlite3_column_int(stmt, STRICT)};
+  }
+  sqlite3_reset(stmt);
+  return table;
+}
+
 bool table_exists(Call *call, const char *name) {
-  return query_text(call, SQL(table_kind), "tt", call->schema, name) != NULL;
+  Cleanup *mark = call->cleanups;
+  bool exists = find_ordinary_table(call, name) ||
+                query_text(call, SQL(table_kind), "tt", call->schema, name);
+  call_unwind(call, mark);
+  return exists;
 }
 
 void table_fail_missing(Call *call, const char *name) {
@@ -68,14 +117,12 @@ static const char *default_expression(Call *call, const char *text) {
 }
 
 static void load_columns(Call *call, Table *table, bool strict) {
-  enum { NAME, TYPE, NOT_NULL, DEFAULT, KEY, HIDDEN };
-  sqlite3_stmt *stmt = query(call, SQL(table_columns), "tt", call->schema, table->name);
-  while (query_row(call, stmt)) table->column_count++;
-  table->columns = call_alloc(call, (size_t)table->column_count * sizeof(Column));
-  sqlite3_reset(stmt);
-
-  for (int i = 0; i < table->column_count && query_row(call, stmt); i++) {
-    Column *column = &table->columns[i];
+  enum { NAME = 1, TYPE, NOT_NULL, DEFAULT, KEY, HIDDEN };
+  sqlite3_stmt *stmt = pragma_about(call, "table_xinfo", table->name);
+  while (query_row(call, stmt)) {
+    table->columns = call_grow(call, table->columns, table->column_count, sizeof(Column));
+    if (!table->columns) break;
+    Column *column = &table->columns[table->column_count++];
     column->name = query_column(call, stmt, NAME);
     const char *type = query_column(call, stmt, TYPE), *collation = NULL;
     column->affinity = affinity_of(type ? type : "", strict);
@@ -94,7 +141,7 @@ static void load_columns(Call *call, Table *table, bool strict) {
                                             &collation, NULL, NULL, NULL));
     column->collated = collation && sqlite3_stricmp(collation, "BINARY") != 0;
   }
-  sqlite3_reset(stmt);
+  if (!call_ok(call)) table->column_count = 0;
 }
 
 int table_column_near(const Table *table, const char *name, int guess) {
@@ -164,21 +211,16 @@ static void refuse_kind(Call *call, const char *name, const char *kind) {
 }
 
 Table *table_load(Call *call, const char *name) {
-  enum { NAME, KIND, WITHOUT_ROWID, STRICT };
   Table *table = call_alloc(call, sizeof *table);
-  sqlite3_stmt *stmt = query(call, SQL(table_kind), "tt", call->schema, name);
-  if (!query_row(call, stmt)) table_fail_missing(call, name);
-  const char *own_name = query_column(call, stmt, NAME), *kind = query_column(call, stmt, KIND);
-  if (!table || !own_name || !kind) return NULL;
-  bool without_rowid = sqlite3_column_int(stmt, WITHOUT_ROWID);
-  bool strict = sqlite3_column_int(stmt, STRICT);
-  sqlite3_reset(stmt);
+  const TableKind found = find_table_kind(call, name);
+  if (!found.name) table_fail_missing(call, name);
+  if (!table || !found.name || !found.kind) return NULL;
 
-  table->name = own_name;
-  refuse_kind(call, own_name, kind);
-  load_columns(call, table, strict);
+  table->name = found.name;
+  refuse_kind(call, found.name, found.kind);
+  load_columns(call, table, found.strict);
   index_load_all(call, table);
-  if (call_ok(call) && !without_rowid) find_rowid(call, table);
+  if (call_ok(call) && !found.without_rowid) find_rowid(call, table);
   return call_ok(call) ? table : NULL;
 }
 

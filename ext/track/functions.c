@@ -4,6 +4,7 @@
 #include "capture/describe.h"
 #include "rules/renames.h"
 #include "rules/rules.h"
+#include "rules/verified.h"
 #include "schema/install.h"
 #include "scope/events.h"
 
@@ -41,11 +42,11 @@ static Names choose_tables(Call *call, Names skip, Summary *summary) {
     call_error(call, "skip names \"%s\", which is no table; check its name", name->text);
   }
   Names tables = {0};
-  const Object *ours = schema_objects(call);
-  sqlite3_stmt *all = query(call, SQL(all_tables), "t", call->schema);
+  Names ours = parts_tables(call);
+  sqlite3_stmt *all = query(call, SQL(all_tables), "");
   while (query_row(call, all)) {
     const char *name = query_column(call, all, NAME), *reason = query_column(call, all, REASON);
-    if (!name || objects_have(ours, name, false)) continue;
+    if (!name || names_have(ours, name)) continue;
     if (!reason && names_have(skip, name)) {
       bool tracked = false;
       registry_find(call, name, &tracked);
@@ -78,9 +79,12 @@ static void note_secrets(Call *call, const Tracking *tracking, Summary *summary)
 static void track_table(Call *call, const char *name, const Settings *settings, bool dry_run,
                         Summary *summary) {
   Cleanup *mark = call->cleanups;
-  if (!dry_run) renames_follow(call, name);
   Table *table = table_load(call, name);
   Tracking *tracking = registry_load(call, table, !dry_run || schema_present(call));
+  if (!dry_run) verified_read(call, tracking);
+  if (!dry_run && call_ok(call) && !tracking->verified && renames_follow_columns(call, name)) {
+    tracking = registry_load(call, table, true);
+  }
   settings_apply(call, settings, tracking);
   settings_refuse_exposure(call, settings, tracking);
   if (call_ok(call)) {
@@ -132,6 +136,7 @@ static void track_function(Call *call, const Args *args) {
     names_add(call, &tables, name);
   }
   settings_check_names(call, &settings, tables);
+  if (!dry_run && tables.first) renames_follow_tables(call);
   for (const Name *table = tables.first; table; table = table->next) {
     track_table(call, table->text, &settings, dry_run, &summary);
   }

@@ -17,7 +17,7 @@ type = 'trigger' AND {{name_ending behalf_}} IN ('_names', '_insert', '_update',
     '_terminal', '_sticky', '_guard'))
 
 -- export: is_witness
-type = 'trigger' AND '_names' IN ({{name_ending behalf_}}, {{name_ending behalf_rule_}})
+substr(name, -6) = '_names' AND type = 'trigger' AND '_names' IN ({{name_ending behalf_}}, {{name_ending behalf_rule_}})
 
 -- name: is_mark
 type = 'trigger' AND {{name_ending behalf_}} IN ('_hides_mask', '_hides_exclude')

@@ -1,8 +1,8 @@
 -- Finding the columns that must stay hidden.
 
 -- name: marks_on
-SELECT name, CASE WHEN name GLOB '*_mask' THEN 'mask' ELSE 'exclude' END, sql FROM {{schema}}.sqlite_master
-WHERE tbl_name = ?1 COLLATE NOCASE AND {{is_mark}} ORDER BY 2, 1
+SELECT name, CASE WHEN name GLOB '*_mask' THEN 'mask' ELSE 'exclude' END, sql FROM {{objects_on ?1}}
+  AND instr(name, '_hides_') AND {{is_mark}} ORDER BY 2, 1
 
 -- name: next_mark_number
 {{next_number $is_mark}}
@@ -16,6 +16,10 @@ SELECT name FROM {{schema}}.sqlite_master WHERE type = 'table' AND sql NOT LIKE 
 
 -- name: id_of_untracked
 SELECT id FROM {{schema}}.behalf_tables WHERE name = ?1 COLLATE NOCASE
+
+-- Spares preparing the next query for each new table.
+-- name: may_inherit_names
+SELECT ?1 OR EXISTS (SELECT 1 FROM {{schema}}.behalf_events WHERE kind = 'rename_table')
 
 -- Each name that a hidden column has had, with its treatment: in the table ?1, and in any table that
 -- was ever called ?2.

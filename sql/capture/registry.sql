@@ -11,24 +11,24 @@ SELECT name FROM {{schema}}.behalf_tables WHERE tracked ORDER BY name
 
 -- ALTER TABLE RENAME takes our triggers along, and their names hold the table's id.
 -- name: renames
-SELECT t.id, t.name AS old_name, moved.tbl_name AS new_name
+SELECT t.id, t.name AS old_name, (
+  SELECT tbl_name FROM {{objects_called $witness_of_entry}} AND type = 'trigger') AS new_name
 FROM {{schema}}.behalf_tables AS t
-JOIN {{schema}}.sqlite_master AS moved
-  ON moved.type = 'trigger' AND moved.name = 'behalf_' || t.id || '_names'
-WHERE t.tracked
-  AND NOT EXISTS (SELECT 1 FROM {{schema}}.sqlite_master WHERE type = 'table' AND t.name = name)
-  AND NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_tables WHERE name = moved.tbl_name)
+WHERE t.tracked AND NOT EXISTS (SELECT 1 FROM {{objects_called t.name}} AND type = 'table')
+  AND new_name IS NOT NULL AND NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_tables WHERE name = new_name)
+
+-- name: witness_of_entry
+('behalf_' || t.id || '_names')
 
 -- name: capture_triggers_on
-SELECT name FROM {{schema}}.sqlite_master WHERE tbl_name = ?1 COLLATE NOCASE AND {{has_capture_name}}
-  AND {{is_attachment}}
+SELECT name FROM {{objects_on ?1}} AND {{has_capture_name}} AND {{is_attachment}}
 
 -- name: former_name
 SELECT old_name FROM ({{renames}}) WHERE new_name = ?1 COLLATE NOCASE
+  AND id IN (SELECT CAST(substr(name, 8) AS INTEGER) FROM {{objects_on ?1}})
 
 -- name: live_name
-SELECT name FROM {{schema}}.sqlite_master
-WHERE type = 'table' AND name = ?1 COLLATE NOCASE AND sql NOT LIKE 'CREATE VIRTUAL%'
+SELECT name FROM {{objects_called ?1}} AND type = 'table' AND sql NOT LIKE 'CREATE VIRTUAL%'
 UNION ALL
 SELECT new_name FROM ({{renames}}) WHERE old_name = ?1
 
@@ -55,7 +55,7 @@ UPDATE {{schema}}.behalf_columns SET until = {{newest_seq}}
 WHERE table_id = ?1 AND part = ?2 AND slot = ?3 AND until IS NULL
 
 -- name: capture_trigger_names
-SELECT name FROM {{schema}}.sqlite_master WHERE name GLOB 'behalf_' || ?1 || '_*' AND {{has_capture_name}}
+SELECT name FROM {{objects_numbered behalf_ ?1}} AND {{has_capture_name}}
 
 -- export: forget_notes
 DELETE FROM {{schema}}.behalf_notes WHERE table_id = ?1
@@ -68,16 +68,26 @@ DELETE FROM {{schema}}.behalf_notes WHERE table_id = ?1
 -- ALTER TABLE RENAME takes a rule's triggers along.
 -- export: placed_rules
 (SELECT r.*, coalesce(
-    (SELECT name FROM {{schema}}.sqlite_master WHERE type = 'table' AND r.table_name = name),
-    (SELECT tbl_name FROM {{schema}}.sqlite_master
-      WHERE type = 'trigger' AND name GLOB 'behalf_rule_' || r.id || '_*' AND {{is_rule_object}})
+    (SELECT name FROM {{objects_called r.table_name}} AND type = 'table'),
+    (SELECT tbl_name FROM {{objects_numbered behalf_rule_ r.id}} AND type = 'trigger' AND {{is_rule_object}})
   ) COLLATE NOCASE AS live_name FROM {{declared_rules}} AS r)
+
+-- Spares working out where each of the other tables' rules is.
+-- export: may_be_placed_on(table_given)
+(table_name = {{table_given}} OR id IN (SELECT CAST(substr(name, 13) AS INTEGER) FROM {{objects_on $table_given}}))
+
+-- name: may_have_rules
+{{#has rules}}
+SELECT 1 FROM {{schema}}.behalf_rules WHERE table_name = ?1
+UNION ALL SELECT 1 FROM (SELECT 1 FROM {{schema}}.behalf_rules LIMIT 1) CROSS JOIN {{objects_on ?1}}
+  AND name BETWEEN 'behalf_rule_0' AND 'behalf_rule_:'
+{{/}}
 
 -- name: written_columns
 {{#has rules}}
 SELECT c.name, c.role = 'filled' FROM {{placed_rules}} AS r JOIN {{schema}}.behalf_rule_columns AS c
   ON c.rule = r.id
-WHERE r.live_name = ?1 AND c.role IN ('restored', 'filled')
+WHERE {{may_be_placed_on ?1}} AND r.live_name = ?1 AND c.role IN ('restored', 'filled')
 {{/}}
 
 -- The places of column ?2 in table ?1. It has several if its treatment has changed.

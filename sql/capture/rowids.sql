@@ -1,7 +1,7 @@
 -- Finding out whether the rows of a table with no primary key were renumbered.
 
 -- name: has_rowid_index
-SELECT 1 FROM {{schema}}.sqlite_master WHERE tbl_name = ?1 COLLATE NOCASE AND {{is_rowid_index}}
+SELECT 1 FROM {{objects_on ?1}} AND {{is_rowid_index}}
 
 -- name: next_index_number
 {{next_number $is_rowid_index}}

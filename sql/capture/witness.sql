@@ -1,18 +1,21 @@
 -- Reading the triggers of stored/witness.sql, to learn what was renamed.
 
 -- name: witnesses_on
-SELECT name, sql, tbl_name FROM {{schema}}.sqlite_master
-WHERE tbl_name = ?1 COLLATE NOCASE AND {{is_witness}}
+SELECT name, sql, tbl_name FROM {{objects_on ?1}} AND {{is_witness}}
 
 -- The tables that have a witness: the name that we know each by, and the one that it has.
 -- name: witnessed_tables
-(SELECT DISTINCT known, tbl_name AS present FROM (
-  SELECT tbl_name, CASE WHEN w.name GLOB 'behalf_rule_*'
-    THEN (SELECT table_name FROM {{declared_rules}} WHERE id = CAST(substr(w.name, 13) AS INTEGER))
-    ELSE (SELECT name FROM {{schema}}.behalf_tables WHERE id = CAST(substr(w.name, 8) AS INTEGER))
-    END AS known
-  FROM {{schema}}.sqlite_master AS w WHERE name GLOB '*_names' AND {{is_witness}})
-WHERE known IS NOT NULL)
+(SELECT DISTINCT known, present FROM {{all_witnesses}} WHERE known IS NOT NULL AND {{is_witness}})
+
+-- name: all_witnesses
+(SELECT tbl_name AS present, CASE WHEN object.name >= 'behalf_rule_'
+    THEN (SELECT table_name FROM {{declared_rules}} WHERE id = substr(object.name, 13) + 0)
+    ELSE (SELECT name FROM {{schema}}.behalf_tables WHERE id = substr(object.name, 8) + 0)
+    END AS known, type, name
+  FROM {{objects_ending _names}})
+
+-- export: any_witness_moved
+SELECT 1 FROM {{all_witnesses}} WHERE known <> present COLLATE BINARY
 
 -- export: known_name
 SELECT known FROM {{witnessed_tables}} WHERE present = ?1 COLLATE NOCASE
@@ -35,5 +38,5 @@ WHERE known <> present COLLATE BINARY AND (
 GROUP BY known
 
 -- name: witnessed_table_id
-SELECT CAST(substr(name, 8) AS INTEGER) FROM {{schema}}.sqlite_master
-WHERE tbl_name = ?1 COLLATE NOCASE AND type = 'trigger' AND {{name_ending behalf_}} = '_names'
+SELECT CAST(substr(name, 8) AS INTEGER) FROM {{objects_on ?1}}
+  AND type = 'trigger' AND {{name_ending behalf_}} = '_names'

@@ -3,7 +3,7 @@
 -- name: rules_of_table
 {{#has rules}}
 SELECT id, kind, subject, columns, argument, options FROM {{placed_rules}}
-WHERE coalesce(live_name, table_name) = ?1 COLLATE NOCASE ORDER BY id
+WHERE {{may_be_placed_on ?1}} AND coalesce(live_name, table_name) = ?1 COLLATE NOCASE ORDER BY id
 {{/}}
 
 -- name: rules_declared_on
@@ -31,12 +31,10 @@ DELETE FROM {{schema}}.behalf_rule_columns WHERE rule = ?1
 DELETE FROM {{schema}}.behalf_rules WHERE id = ?1
 
 -- name: rule_object_names
-SELECT name FROM {{schema}}.sqlite_master
-WHERE type = ?2 AND name GLOB 'behalf_rule_' || ?1 || '_*' AND {{is_rule_object}}
+SELECT name FROM {{objects_numbered behalf_rule_ ?1}} AND type = ?2 AND {{is_rule_object}}
 
 -- name: our_triggers_on
-SELECT name FROM {{schema}}.sqlite_master
-WHERE tbl_name = ?1 COLLATE NOCASE AND type = 'trigger' AND {{is_attachment}}
+SELECT name FROM {{objects_on ?1}} AND type = 'trigger' AND {{is_attachment}}
 
 -- Whether an index of the app's own starts with the columns in the JSON array ?3, in any
 -- order. If ?4 is set, it must be UNIQUE on just those. A partial index cannot find every row.

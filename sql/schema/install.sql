@@ -28,11 +28,12 @@ SELECT value FROM {{schema}}.behalf_meta WHERE key = 'parts'
 -- name: take_write_lock
 DELETE FROM {{schema}}.behalf_meta WHERE key = NULL
 
+-- Those whose names have the stem of ?1, and maybe a few others.
 -- name: stored_objects
-SELECT name, sql, type = 'trigger' FROM {{schema}}.sqlite_master WHERE lower(name) GLOB 'behalf_*'
+SELECT name, sql, type = 'trigger' FROM {{found_by 1 ?1}}
 
 -- name: has_table
-SELECT 1 FROM {{schema}}.sqlite_master WHERE type = 'table' AND name = ?1 COLLATE NOCASE
+SELECT 1 FROM {{objects_called ?1}} AND type = 'table'
 
 -- name: triggers_on_tables
 SELECT name FROM {{schema}}.sqlite_master

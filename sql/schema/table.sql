@@ -1,28 +1,29 @@
 -- Reading the shape of the app's tables.  Those that read a pragma take the database as ?1, and the
 -- table or the index as ?2.
 
+-- To answer, SQLite compiles every view of the connection. So try ordinary_table first.
 -- name: table_kind
 SELECT name, type, wr, strict FROM pragma_table_list(?2) WHERE schema = ?1 COLLATE NOCASE
 
+-- name: ordinary_table
+SELECT name, sql FROM {{objects_called ?1}} AND type = 'table' AND rootpage > 0
+
+-- name: is_virtual_table
+SELECT 1 FROM {{objects_called ?1}} AND type = 'table' AND rootpage = 0
+
 -- export: table_columns
-SELECT name, type, "notnull", dflt_value, pk, hidden FROM pragma_table_xinfo(?2, ?1) ORDER BY cid
+SELECT name FROM pragma_table_xinfo(?2, ?1)
 
 -- name: unique_indexes
-SELECT list.name, list.origin = 'pk', stored.sql
-FROM pragma_index_list(?2, ?1) AS list
-LEFT JOIN {{schema}}.sqlite_master AS stored ON stored.type = 'index' AND stored.name = list.name
-WHERE list."unique" ORDER BY list.name
-
--- name: index_terms
-SELECT cid, coll FROM pragma_index_xinfo(?2, ?1) WHERE key ORDER BY seqno
+SELECT list.name, list.origin = 'pk', CASE list.origin WHEN 'c' THEN (
+  SELECT sql FROM {{objects_called list.name}} AND type = 'index') END
+FROM pragma_index_list(?2, ?1) AS list WHERE list."unique" ORDER BY list.name
 
 -- export: table_definition
-SELECT sql FROM {{schema}}.sqlite_master WHERE type = 'table' AND name = ?1
+SELECT sql FROM {{objects_called ?1}} AND type = 'table' AND name = ?1
 
 -- export: triggers_of_table
-SELECT name, sql FROM {{schema}}.sqlite_master
-  WHERE type = 'trigger' AND tbl_name = ?1 COLLATE NOCASE ORDER BY rowid
+SELECT name, sql FROM {{objects_on ?1}} AND type = 'trigger' ORDER BY found
 
 -- export: spelling_of_table
-SELECT coalesce((SELECT name FROM {{schema}}.sqlite_master
-  WHERE type = 'table' AND name = ?1 COLLATE NOCASE), ?1)
+SELECT coalesce((SELECT name FROM {{objects_called ?1}} AND type = 'table'), ?1)

@@ -22,7 +22,7 @@ INSERT INTO temp.behalf_transaction SELECT 1 WHERE 0
 -- ?4 says whether a name was given.
 -- name: register_actor
 INSERT INTO {{schema}}.behalf_actors (id, kind, name) VALUES (?1, ?2, ?3)
-ON CONFLICT (id) DO UPDATE SET name = excluded.name WHERE ?4
+ON CONFLICT (id) DO UPDATE SET name = excluded.name WHERE ?4 AND name IS NOT excluded.name
 
 -- name: set_system_id
 UPDATE {{schema}}.behalf_actors SET id = ?1 WHERE kind = 'system' AND id <> ?1

@@ -3,19 +3,18 @@
 -- Every table but SQLite's own, with the reason to skip it if there is one. SQLite knows a shadow
 -- table only if its module is loaded and says so. Its own modules do; for the rest, go by the name.
 -- name: all_tables
+WITH virtual_table AS MATERIALIZED (SELECT name, sql FROM {{schema}}.sqlite_master WHERE type = 'table' AND rootpage = 0)
 SELECT t.name, CASE
-  WHEN t.type = 'virtual' THEN 'virtual table'
-  WHEN t.type = 'shadow' OR EXISTS (
-    SELECT 1 FROM {{schema}}.sqlite_master AS v
-    WHERE v.type = 'table' AND v.sql LIKE 'CREATE VIRTUAL TABLE%'
-      AND substr(t.name, 1, length(v.name) + 1) = v.name || '_' COLLATE NOCASE
-      AND NOT EXISTS (
-        SELECT 1 FROM pragma_module_list AS m
-        WHERE (m.name GLOB 'fts*' OR m.name GLOB 'rtree*') AND v.sql LIKE '%USING%' || m.name || '%'))
+  WHEN t.rootpage = 0 THEN 'virtual table'
+  WHEN EXISTS (
+    SELECT 1 FROM virtual_table AS v WHERE CASE WHEN substr(t.name, 1, length(v.name) + 1) = v.name || '_' COLLATE NOCASE
+      THEN EXISTS (SELECT 1 FROM pragma_table_list(t.name) WHERE schema = {{schema_text}} COLLATE NOCASE AND type = 'shadow')
+        OR NOT EXISTS (
+          SELECT 1 FROM pragma_module_list AS m
+          WHERE (m.name GLOB 'fts*' OR m.name GLOB 'rtree*') AND v.sql LIKE '%USING%' || m.name || '%') END)
   THEN 'shadow table'
   WHEN t.name GLOB '_litestream_*' THEN 'table of Litestream''s' END
-FROM pragma_table_list AS t
-WHERE t.schema = ?1 COLLATE NOCASE AND t.type <> 'view' AND t.name NOT LIKE 'sqlite\_%' ESCAPE '\'
+FROM {{schema}}.sqlite_master AS t WHERE t.type = 'table' AND t.name NOT LIKE 'sqlite\_%' ESCAPE '\'
 ORDER BY t.name
 
 -- Patching a member with NULL leaves it out.

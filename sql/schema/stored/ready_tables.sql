@@ -13,7 +13,7 @@ INSERT INTO {{schema}}.behalf_statuses VALUES
   ('ready', 'Ready', '#2563eb', 2, 0),
   ('running', 'Running', '#d97706', 3, 0),
   ('done', 'Done', '#16a34a', 4, 1);
-SELECT behalf_define_statuses({{database}} || '.behalf_statuses');
+SELECT behalf_define_statuses({{schema_text}} || '.behalf_statuses');
 
 -- `assignee` is no content, so that a worker can claim a task and move it in one statement.
 -- name: create_tasks
@@ -29,6 +29,6 @@ CREATE TABLE {{schema}}.behalf_tasks (
   created_at TIMESTAMP NOT NULL DEFAULT ({{now_text}})
 );
 CREATE INDEX {{schema}}.behalf_tasks_session ON behalf_tasks (session, tenant);
-SELECT behalf_keep({{database}} || '.behalf_tasks', 'status', 'title, body',
+SELECT behalf_keep({{schema_text}} || '.behalf_tasks', 'status', 'title, body',
   '{"statuses":"behalf_statuses"}');
-SELECT behalf_stamp({{database}} || '.behalf_tasks', 'session', 'session', '{"inherit":"parent"}');
+SELECT behalf_stamp({{schema_text}} || '.behalf_tasks', 'session', 'session', '{"inherit":"parent"}');

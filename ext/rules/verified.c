@@ -1,0 +1,84 @@
+#include "rules/verified.h"
+
+#include <stdint.h>
+
+static uint64_t mix_number(uint64_t print, uint64_t number) {
+  print = (print ^ number) * 0x9e3779b97f4a7c15U;
+  return print ^ print >> 29;
+}
+
+static uint64_t mix_text(uint64_t print, const char *text) {
+  size_t left = text ? strlen(text) : 0;
+  print = mix_number(print, left);
+  for (uint64_t word; left >= sizeof word; text += sizeof word, left -= sizeof word) {
+    memcpy(&word, text, sizeof word);
+    print = mix_number(print, word);
+  }
+  for (; left > 0; left--) print = mix_number(print, (unsigned char)*text++);
+  return print;
+}
+
+static uint64_t mix_rows(Call *call, uint64_t print, Sql texts, const char *table) {
+  Cleanup *mark = call->cleanups;
+  sqlite3_stmt *stmt = query(call, texts, "k", table);
+  while (query_row(call, stmt)) {
+    const char *text = (const char *)sqlite3_column_text(stmt, 0);
+    if (!text) call_out_of_memory(call);
+    print = mix_text(print, text);
+  }
+  call_unwind(call, mark);
+  return print;
+}
+
+static uint64_t mix_place(uint64_t print, const Place *place) {
+  const int numbers[] = {place->part, place->slot, place->treatment, place->open};
+  for (size_t i = 0; i < COUNT(numbers); i++) print = mix_number(print, (uint64_t)numbers[i]);
+  return mix_text(print, place->name);
+}
+
+static uint64_t print_of_templates(Connection *conn) {
+  Templates all = templates_all();
+  uint64_t print = conn->print_of_templates;
+  for (size_t i = 0; !conn->print_of_templates && i < all.count; i++) {
+    print = mix_text(print, all.sorted[i].text);
+  }
+  return conn->print_of_templates = print;
+}
+
+static sqlite3_int64 fingerprint(Call *call, const Tracking *tracking) {
+  const Table *table = tracking->table;
+  uint64_t print = mix_rows(call, print_of_templates(call->conn), SQL(definitions_on), table->name);
+  if (tracking->ruled) print = mix_rows(call, print, SQL(declarations_on), table->name);
+  if (tracking->erase_deleted) {
+    print = mix_rows(call, print, SQL(definitions_on), "behalf_deleted_row");
+    print = mix_rows(call, print, SQL(definitions_on), "behalf_note_owners");
+  }
+  print = mix_number(mix_number(print, tracking->tracked), tracking->require_actor);
+  print = mix_text(print, tracking->registered_name);
+  for (const Place *place = tracking->registered; place; place = place->next) {
+    print = mix_place(print, place);
+  }
+  return (sqlite3_int64)(print >> 1);
+}
+
+/* A table that has rules but no history goes by minus the id of its first rule. 0 if it has
+ * neither. */
+static sqlite3_int64 fingerprint_number(Call *call, const Tracking *tracking) {
+  if (tracking->id || !tracking->ruled) return tracking->id;
+  return -query_int(call, SQL(first_rule_of), "k", tracking->table->name);
+}
+
+void verified_read(Call *call, Tracking *tracking) {
+  if (!call_ok(call)) return;
+  sqlite3_int64 stored =
+      query_int(call, SQL(read_fingerprint), "i", fingerprint_number(call, tracking));
+  tracking->verified = stored && stored == fingerprint(call, tracking);
+}
+
+void verified_write(Call *call, Table *table) {
+  Cleanup *mark = call->cleanups;
+  const Tracking *tracking = registry_load(call, table, true);
+  sqlite3_int64 number = tracking ? fingerprint_number(call, tracking) : 0;
+  if (number) query_run(call, SQL(store_fingerprint), "ii", number, fingerprint(call, tracking));
+  call_unwind(call, mark);
+}
