@@ -50,9 +50,7 @@ def take_turns(
 
 def at_most(figures: Sequence[float], limit: float) -> list[str]:
     """The cells for a figure, its target, and whether that holds to the two decimals shown."""
-    met = round(median(figures), 2) <= limit
-    holds = "in some rounds" if not met and min(figures) <= limit else verdict(met)
-    return [with_spread(figures), f"{limit}", holds]
+    return [with_spread(figures), f"{limit}", verdict(round(median(figures), 2) <= limit)]
 
 
 def beside_release(

@@ -143,11 +143,7 @@ class Lean(Behalf):
     INIT = '{"parts": "history"}'
 
     def set_up(self) -> None:
-        try:
-            self.call("init", self.INIT)
-        except sqlite3.OperationalError as error:
-            print(f"This build has no parts, so `history` only has them all: {error}")
-            Lean.INIT = "{}"
+        self.call("init", self.INIT)
         self.call("actor", "alice", "human", "Alice")
         self.call("as", "system", "alice", json.dumps({"session": SESSION, "turn": TURN}))
 

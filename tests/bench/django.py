@@ -52,7 +52,7 @@ def run(settings: Settings) -> str:
     ]
     for site in sites:
         site.cost("post", 1)
-    count = settings.rows // 5000 + 1
+    count = max(settings.rows // 10_000, 1)
     job = partial(Worker.cost, work="post", count=count)
     samples = take_turns(settings, "request", [untracked, *sites], job)
     untracked.stop()

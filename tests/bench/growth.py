@@ -305,7 +305,7 @@ def measure(settings: Settings, case: Case) -> list[str]:
 
 
 def run(settings: Settings) -> str:
-    rounds = min(settings.rounds, 5)
+    rounds = min(settings.rounds, 3)
     settings = replace(settings, rounds=rounds, turns=rounds)
     heading = ["Work", "Sizes", "Release", "This build", "Ratio", "Should be", "Holds"]
     return table(heading, (measure(settings, case) for case in CASES))

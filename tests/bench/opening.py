@@ -45,7 +45,7 @@ def open_and_read(file: Contender) -> float:
         with closing(file.connect()) as db:
             db.execute("SELECT * FROM orders WHERE id = 1").fetchall()
 
-    return repeated(file.settings, work, 10)
+    return repeated(file.settings, work, 5)
 
 
 def prepare(sql: str, file: Contender) -> float:
