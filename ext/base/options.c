@@ -4,6 +4,7 @@
 
 #include "base/function.h"
 #include "base/query.h"
+#include "base/text.h"
 
 enum { MAX_OPTIONS_BYTES = 1 << 20, MAX_NAMES = 2000 };
 
@@ -90,18 +91,48 @@ static void read_option_value(Call *call, Option *option, const char *type, sqli
   }
 }
 
-/* `rest` is a minified object whose first key no option took. */
-static void refuse_leftover(Call *call, const char *rest, const Option *options, size_t count) {
-  const char *start = rest + strlen("{\""), *end = strstr(start, "\":");
-  const char *key = call_printf(call, "%.*s", end ? (int)(end - start) : 0, start);
-  const char *known = "";
-  for (size_t i = 0; i < count; i++) {
-    if (strcmp(options[i].key, key) == 0) {
-      call_error(call, "option \"%s\" is given twice; give it once", key);
-    }
-    known = call_printf(call, "%s%s%s", known, i ? ", " : "", options[i].key);
+/* The length of the string, or of any other value, at the start of valid JSON text. */
+static size_t json_extent(const char *json) {
+  const char *at = json;
+  for (int depth = 0; depth > 0 || !strchr(",:]}", *at); at++) {
+    depth += (*at == '{' || *at == '[') - (*at == '}' || *at == ']');
+    if (*at != '"') continue;
+    while (*++at != '"') at += *at == '\\';
+    if (depth == 0) return (size_t)(at + 1 - json);
   }
-  call_error(call, "unknown option \"%!.80s\"; the options are %s", key, known);
+  return (size_t)(at - json);
+}
+
+static const char *skip_separators(const char *json) {
+  return json + strspn(json, " \t\r\n,:");
+}
+
+/* Every scope has options, so a string with nothing to unescape is spared a statement. */
+static void read_member(Call *call, Option *option, Text json) {
+  if (option->kind == OPTION_TEXT && json.start[0] == '"' &&
+      !memchr(json.start, '\\', json.length)) {
+    option->given = true;
+    option->text = call_printf(call, "%.*s", (int)json.length - 2, json.start + 1);
+    return;
+  }
+  sqlite3_stmt *decoded = query(call, SQL(json_decode), "s", json);
+  if (!query_row(call, decoded)) return;
+  read_option_value(call, option, query_column(call, decoded, 0), sqlite3_column_value(decoded, 1));
+  sqlite3_reset(decoded);
+}
+
+static Option *find_option(Call *call, Text key, Option *options, size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    if (!text_equal(key, text_of(options[i].key))) continue;
+    if (options[i].given)
+      call_error(call, "option \"%s\" is given twice; give it once", options[i].key);
+    return &options[i];
+  }
+  const char *known = options[0].key;
+  for (size_t i = 1; i < count; i++) known = call_printf(call, "%s, %s", known, options[i].key);
+  call_error(call, "unknown option \"%!.80s\"; the options are %s",
+             call_printf(call, "%.*s", (int)key.length, key.start), known);
+  return NULL;
 }
 
 /* Whether JSON text has the escape \u0000, at which SQLite would silently cut a string. */
@@ -117,29 +148,26 @@ void options_read(Call *call, sqlite3_value *json, Option *options, size_t count
 }
 
 void options_parse(Call *call, const char *json, Option *options, size_t count) {
-  enum { TYPE, VALUE, REST };
-  const char *rest = json;
-  if (!rest) return;
-  if (strlen(rest) > MAX_OPTIONS_BYTES) {
+  if (!json) return;
+  if (strlen(json) > MAX_OPTIONS_BYTES) {
     call_fail(call, SQLITE_TOOBIG, "options are over %d bytes; shorten them", MAX_OPTIONS_BYTES);
-  } else if (!same_text(query_text(call, SQL(json_kind), "t", rest), "object")) {
+  } else if (!same_text(query_text(call, SQL(json_kind), "k", json), "object")) {
     call_error(call, "options must be a JSON object such as {\"%s\":...}, not %!.80Q",
-               options[0].key, rest);
-  } else if (has_escaped_nul(rest)) {
+               options[0].key, json);
+  } else if (has_escaped_nul(json)) {
     call_error(call, "options hold a NUL character; remove it");
   }
+  if (!call_ok(call)) return;
 
   /* json_each() would be simpler, but a statement that reads any virtual table locks the file. */
-  sqlite3_stmt *take = query(call, SQL(json_take), "");
-  for (size_t i = 0; i < count && rest && !same_text(rest, "{}"); i++) {
-    query_bind(call, take, "tt", rest, options[i].key);
-    if (!query_row(call, take)) return;
-    const char *type = query_column(call, take, TYPE);
-    if (type) read_option_value(call, &options[i], type, sqlite3_column_value(take, VALUE));
-    rest = query_column(call, take, REST);
+  for (const char *at = skip_separators(strchr(json, '{') + 1); *at == '"' && call_ok(call);) {
+    size_t name_length = json_extent(at);
+    Text key = {at + 1, name_length - 2}, value = {skip_separators(at + name_length), 0};
+    value.length = json_extent(value.start);
+    Option *option = find_option(call, key, options, count);
+    if (call_ok(call)) read_member(call, option, value);
+    at = skip_separators(value.start + value.length);
   }
-  sqlite3_reset(take);
-  if (rest && !same_text(rest, "{}")) refuse_leftover(call, rest, options, count);
 }
 
 const char *option_or_blank(const Option *option) {

@@ -73,8 +73,11 @@ static void as_function(Call *call, const Args *args) {
   }
   options_read(call, arg_value(args, 2), options, COUNT(options));
 
-  require_actor(call, "actor", actor);
-  if (cause && strcmp(cause, actor) != 0) require_actor(call, "cause", cause);
+  /* Each look takes a lock and gives it back, so the first is for both. */
+  if (!directory_find(call, SQL(find_both_actors), actor, cause ? cause : actor)) {
+    require_actor(call, "actor", actor);
+    if (cause) require_actor(call, "cause", cause);
+  }
   open_scope(call, args,
              (const char *const[]){actor, cause, options[SESSION].text, options[TURN].text,
                                    options[ORIGIN].text, options[INTENT].text});

@@ -12,9 +12,8 @@ SELECT CASE WHEN json_valid(?1) THEN json_type(?1) END
 -- name: json_items
 SELECT type, value FROM json_each(?1) ORDER BY key
 
--- The type and the value of member ?2, and the object without it.
--- name: json_take
-SELECT json_type(?1, '$.' || ?2), json_extract(?1, '$.' || ?2), json_remove(?1, '$.' || ?2)
+-- name: json_decode
+SELECT json_type(?1), json_extract(?1, '$')
 
 -- export: json_quote
 SELECT json_quote(?1)

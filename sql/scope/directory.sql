@@ -3,6 +3,9 @@
 -- name: find_actor
 SELECT kind FROM {{schema}}.behalf_actors WHERE id = ?1
 
+-- name: find_both_actors
+{{find_actor}} AND EXISTS (SELECT 1 FROM {{schema}}.behalf_actors WHERE id = ?2)
+
 -- export: find_session
 {{#has conversations}}
 SELECT id FROM {{schema}}.behalf_sessions WHERE id = ?1
