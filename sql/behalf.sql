@@ -44,6 +44,7 @@ EXISTS (SELECT 1 FROM behalf_held_back WHERE OLD.id IN (actor, cause))
 
 -- name: conversations_piece
 {{sessions_schema}}
+{{new_event_schema}}
 {{time_schema}}
 {{labels_schema}}
 {{messages_schema}}

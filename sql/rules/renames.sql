@@ -1,7 +1,7 @@
 -- Giving a table or a column another name in the registry and in the rules. Only the name changes.
 
 -- name: record_rename
-INSERT INTO {{schema}}.behalf_new_event VALUES (?1, ?2, json_object('from', ?3, 'to', ?4))
+{{add_event ?1 ?2 json_object('from',?3,'to',?4)}}
 
 -- export: is_known_table
 SELECT 1 FROM {{schema}}.behalf_tables WHERE name = ?1

@@ -28,7 +28,7 @@ ON CONFLICT (id) DO UPDATE SET name = excluded.name WHERE ?4 AND name IS NOT exc
 UPDATE {{schema}}.behalf_actors SET id = ?1 WHERE kind = 'system' AND id <> ?1
 
 -- name: record_event
-INSERT INTO {{schema}}.behalf_new_event VALUES (?1, ?2, ?3)
+{{add_event ?1 ?2 ?3}}
 
 -- name: newest_event
 SELECT max(id) FROM {{schema}}.behalf_events

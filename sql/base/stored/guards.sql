@@ -52,7 +52,7 @@ CREATE TRIGGER {{schema}}.{{table}}_no_delete INSTEAD OF DELETE ON {{table}}
 {{only_erased $table}}
 
 -- export: only_erased(table)
-CREATE TRIGGER {{schema}}.{{table}}_no_update BEFORE UPDATE ON {{table}} WHEN {{outside_erasure}}
+CREATE TRIGGER {{schema}}.{{table}}_no_update BEFORE UPDATE ON {{table}}{{#has erasures}} WHEN {{outside_erasure}}{{/}}
 {{refuse_edit $table}}
 {{no_delete $table}}
 

@@ -6,7 +6,7 @@
 CREATE TRIGGER {{schema}}.behalf_deleted_row_insert INSTEAD OF INSERT ON behalf_deleted_row
 BEGIN
   {{plan_row_erasure $deleted_row}}
-  INSERT INTO behalf_new_event SELECT 'erase_row', name, NULL FROM behalf_tables
+  {{add_event 'erase_row' name NULL}}, behalf_tables
   WHERE id = NEW.table_id AND EXISTS (SELECT 1 FROM behalf_erasing);
   {{erase_planned_values}}
 END;

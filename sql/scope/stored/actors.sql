@@ -7,40 +7,39 @@ CREATE TABLE {{schema}}.behalf_actors (
   name TEXT
 ) WITHOUT ROWID;
 
-CREATE TRIGGER {{schema}}.behalf_actors_insert BEFORE INSERT ON behalf_actors
-BEGIN
-  SELECT RAISE(ABORT, 'behalf: an actor''s id {{id_rule}}') WHERE {{is_bad_id NEW.id}};
-  SELECT RAISE(ABORT, 'behalf: an actor''s kind, such as human or agent, {{id_rule}}')
-  WHERE {{is_bad_id NEW.kind}};
+CREATE TRIGGER {{schema}}.behalf_actors_insert BEFORE INSERT ON behalf_actors BEGIN
+  SELECT iif(x IS NEW.id, {{refuse_bad_id}},
+    RAISE(ABORT, 'behalf: an actor''s kind, such as human or agent, {{id_rule}}'))
+  FROM (SELECT NEW.id AS x UNION ALL SELECT NEW.kind) WHERE {{is_bad_id x}};
   SELECT {{refuse_other_kind}} FROM behalf_actors WHERE id = NEW.id AND kind <> NEW.kind;
   SELECT RAISE(ABORT, 'behalf: there is a system actor already; change its id with behalf_init''s option "system"')
-  WHERE NEW.kind = 'system' AND EXISTS (SELECT 1 FROM behalf_actors WHERE kind = 'system' AND id <> NEW.id);
+  FROM behalf_actors WHERE NEW.kind = 'system' AND kind = 'system' AND id <> NEW.id;
 END;
 
-CREATE TRIGGER {{schema}}.behalf_actors_update BEFORE UPDATE OF id, kind ON behalf_actors
-BEGIN
-  SELECT {{refuse_other_kind}} WHERE NEW.kind IS NOT OLD.kind;
-  SELECT RAISE(ABORT, 'behalf: an actor''s id {{id_rule}}') WHERE {{is_bad_id NEW.id}};
-  SELECT RAISE(ABORT, 'behalf: that id belongs to another actor; choose a new one')
-  FROM behalf_actors WHERE id = NEW.id AND id <> OLD.id;
-  SELECT {{refuse_new_id}} WHERE NEW.id <> OLD.id AND {{actor_is_named}};
+CREATE TRIGGER {{schema}}.behalf_actors_update BEFORE UPDATE OF id, kind ON behalf_actors BEGIN
+  SELECT CASE WHEN NEW.kind IS NOT OLD.kind THEN {{refuse_other_kind}}
+  WHEN {{is_bad_id x}} THEN {{refuse_bad_id}}
+  WHEN x = OLD.id THEN NULL
+  WHEN x IN (SELECT id FROM behalf_actors) THEN RAISE(ABORT, 'behalf: that id belongs to another actor; choose a new one')
+  WHEN {{actor_is_named}} THEN {{refuse_new_id}} END
+  FROM (SELECT NEW.id AS x);
 END;
 
-CREATE TRIGGER {{schema}}.behalf_actors_delete BEFORE DELETE ON behalf_actors
-BEGIN
-  SELECT RAISE(ABORT, 'behalf: the system actor cannot be deleted; rename it instead')
-  WHERE OLD.kind = 'system';
-  SELECT {{refuse_actor_delete}} WHERE {{actor_is_named}};
+CREATE TRIGGER {{schema}}.behalf_actors_delete BEFORE DELETE ON behalf_actors BEGIN
+  SELECT CASE WHEN OLD.kind = 'system' THEN RAISE(ABORT, 'behalf: the system actor cannot be deleted; rename it instead')
+  WHEN {{actor_is_named}} THEN {{refuse_actor_delete}} END;
 END;
+
+-- name: refuse_bad_id
+RAISE(ABORT, 'behalf: an actor''s id {{id_rule}}')
 
 -- name: refuse_other_kind
 RAISE(ABORT, 'behalf: this actor is registered with another kind, which cannot change; use another id')
 
 -- name: actor_is_named
-EXISTS (SELECT 1 FROM behalf_log_scopes WHERE OLD.id IN (actor, cause)
-    UNION ALL SELECT 1 FROM behalf_scope WHERE OLD.id IN (actor, cause)
-    UNION ALL SELECT 1 FROM behalf_acting WHERE OLD.id IN (actor, cause)
-    UNION ALL SELECT 1 FROM behalf_events WHERE OLD.id IN (actor, cause))
+EXISTS (SELECT 1 FROM (SELECT actor, cause FROM behalf_log_scopes UNION ALL SELECT actor, cause FROM behalf_scope
+    UNION ALL SELECT actor, cause FROM behalf_acting UNION ALL SELECT actor, cause FROM behalf_events)
+    WHERE OLD.id IN (actor, cause))
 
 -- For a later part whose tables name actors. These run after the triggers above, whichever is older.
 -- export: keep_named_actors(word, condition)

@@ -17,14 +17,18 @@ CREATE TABLE {{schema}}.behalf_events (
 );
 {{erasable behalf_events id}}
 
+-- Records an event in the present scope.
+-- export: add_event(event_kind, event_subject, event_detail)
+INSERT INTO {{db}}behalf_events (created_at, after_seq, kind, subject, detail, actor, cause, session, turn, origin)
+  SELECT {{now_text}}, {{newest_seq}},
+  {{event_kind}}, {{event_subject}}, {{event_detail}}, actor, cause, session, turn, origin FROM {{db}}behalf_scope
+
+-- The same as a procedure, for a part whose triggers record many.
+-- export: new_event_schema
 CREATE VIEW {{schema}}.behalf_new_event AS SELECT NULL AS kind, NULL AS subject, NULL AS detail WHERE 0;
 
-CREATE TRIGGER {{schema}}.behalf_new_event_insert INSTEAD OF INSERT ON behalf_new_event
-BEGIN
-  INSERT INTO behalf_events (created_at, after_seq, kind, subject, detail, actor, cause, session,
-    turn, origin)
-  SELECT {{now_text}}, {{newest_seq}}, NEW.kind, NEW.subject, NEW.detail, actor, cause, session, turn, origin
-  FROM behalf_scope;
+CREATE TRIGGER {{schema}}.behalf_new_event_insert INSTEAD OF INSERT ON behalf_new_event BEGIN
+  {{add_event NEW.kind NEW.subject NEW.detail}};
 END;
 
 -- Where the log has come to, which is what places an event among the changes.

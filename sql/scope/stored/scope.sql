@@ -82,4 +82,4 @@ SELECT {{scope_fields $nothing}} FROM split;
 -- The intent of the actorless scope in which the extension does its own bookkeeping. No user can
 -- give it.
 -- export: outside_upkeep
-NOT instr({{current_scope_line}}, '{{tab}}iupkeep')
+NOT ifnull(instr({{extension_scope}}, '{{tab}}iupkeep'), 0)
