@@ -1,4 +1,8 @@
--- What `make demo DB=file` runs on its copy: track every table, and say what came of it.
+-- What `make demo DB=file` runs on its copy: track every table with no other part than
+-- history, and say what came of it.
+
+.once /dev/null
+SELECT behalf_init('{"parts":"history"}');
 
 WITH
   result (summary) AS MATERIALIZED (SELECT behalf_track('*')),

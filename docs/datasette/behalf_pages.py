@@ -5,6 +5,7 @@
 Datasette's own metadata is keyed by the database's name and cannot make links, hence a plugin.
 """
 
+import re
 import sqlite3
 from collections.abc import Awaitable, Callable
 from copy import deepcopy
@@ -34,9 +35,21 @@ def startup(datasette: Datasette) -> Callable[[], Awaitable[None]]:
             tables = await database.table_names()
             if "behalf_meta" in tables:
                 hidden = {table: {"hidden": True} for table in tables if is_ours(table)}
-                configured[datasette][name] = PAGES | {"tables": hidden | PAGES["tables"]}
+                configured[datasette][name] = {
+                    "tables": hidden | PAGES["tables"],
+                    "queries": queries_on({*tables, *await database.view_names()}),
+                }
 
     return find_databases
+
+
+def queries_on(present: set[str]) -> Metadata:
+    """The ready queries that need no part which the file lacks."""
+    return {
+        name: query
+        for name, query in PAGES["queries"].items()
+        if present.issuperset(re.findall(r"behalf_\w+", query["sql"]))
+    }
 
 
 @hookimpl
@@ -62,7 +75,7 @@ def render_cell(
     if table is not None and not is_ours(table):
         return None
     target = link_target(table, column, value, dict(row))
-    if target is None:
+    if target is None or target[0] not in configured[datasette][database]["queries"]:
         return None
     page, parameters = target
     url = f"{datasette.urls.query(database, page)}?{urlencode(parameters)}"

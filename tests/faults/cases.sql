@@ -18,6 +18,15 @@ SELECT behalf_read_only();
 SELECT behalf_uninstall('destroy the history of main');
 SELECT behalf_init();
 
+-- init-lean
+SELECT behalf_uninstall('destroy the history of main');
+SELECT behalf_init('{"parts":"history"}');
+
+-- part-on-first-use
+SELECT behalf_uninstall('destroy the history of main');
+SELECT behalf_init('{"parts":"history"}'), behalf_track('items');
+SELECT behalf_seal();
+
 -- init-again
 SELECT behalf_init('{"tasks":true}');
 
@@ -75,6 +84,9 @@ SELECT behalf_track('fresh', '{"mask":["password"],"exclude":"status","require_a
 
 -- track-all
 SELECT behalf_track('*', '{"skip":"runs, chat","dry_run":true}');
+
+-- track-again
+SELECT behalf_track('cards');
 
 -- untrack
 SELECT behalf_untrack('items');

@@ -13,6 +13,28 @@ namespace eval replay {
     play $recording $library 0
   }
 
+  # The same, on a file that starts with only history and gets its other parts as it needs them.
+  proc from_lean_start {recording library} {
+    player::restore
+    play $recording $library 0 take_lean
+  }
+
+  # Plain SQL cannot add a part. So a query of an absent part's table is not compared, and a write is
+  # tried again with more parts.
+  proc take_lean {step} {
+    dict with step {}
+    set installed [loaded exists {SELECT 1 FROM main.sqlite_master WHERE name = 'behalf_meta'}]
+    if {!$installed && [regexp {^SELECT behalf_(init|actor)\(} $sql] && [lindex $outcome 0] eq "ok"} {
+      loaded eval {SELECT behalf_init('{"parts":"history"}')}
+    }
+    foreach parts {conversations imports {rules, conversations, seals, imports, reports} {}} {
+      set found [player::take $step]
+      if {$found eq $outcome || ![regexp {no such table: (main\.)?behalf_} $found] || $parts eq ""} {return $found}
+      if {$kind ne "act"} {return $outcome}
+      loaded eval {SELECT behalf_init(json_object('parts', $parts))}
+    }
+  }
+
   # The second promise: `library` takes over the files that the release wrote in the first visit.
   proc from_old_files {recording library} {
     player::restore [dict get $recording old]
@@ -21,7 +43,7 @@ namespace eval replay {
 
   # Leaves the first `skipped` visits to the release. Returns the first difference and a script that
   # leads to it, or nothing if there is none.
-  proc play {recording library skipped} {
+  proc play {recording library skipped {take player::take}} {
     variable script {}
     set ::differences::rebuilt 0
     foreach visit [lrange [dict get $recording visits] $skipped end] {
@@ -39,7 +61,7 @@ namespace eval replay {
       player::open_files $library $mode
       foreach step $steps {
         differences::watch $step
-        set outcome [player::take $step]
+        set outcome [$take $step]
         set found [difference $step $outcome]
         incr ::replay::compared
         note $step [expr {$found ne ""}]

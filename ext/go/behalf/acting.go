@@ -10,7 +10,6 @@ import (
 // app had it. The highest id is the row that counts, so it must be the only one.
 const (
 	clearActing = "DELETE FROM behalf_acting"
-	countActing = "SELECT count(*) FROM pragma_table_info('behalf_acting')"
 	intoActing  = "INSERT INTO behalf_acting (id, session, turn, origin, intent, actor, cause) "
 	actAs       = intoActing + "VALUES (last_insert_rowid(), ?1, ?2, ?3, ?4, ?5, ?6)"
 	actIn       = intoActing + "SELECT last_insert_rowid(), ?1, ?2, ?3, ?4, agent, cause " +
@@ -87,9 +86,15 @@ func (a acting) around(s *scope, write func() error) (err error) {
 	return write()
 }
 
+// lacks is false also where that cannot be told, as when the file is locked.
+func (a acting) lacks(table string) bool {
+	count, err := a.conn.own.number("SELECT count(*) FROM pragma_table_info('" + table + "')")
+	return err == nil && count == 0
+}
+
 func (a acting) insert(s *scope) error {
 	if err := a.conn.own.run(clearActing); err != nil {
-		if count, unknown := a.conn.own.number(countActing); unknown == nil && count == 0 {
+		if a.lacks("behalf_acting") {
 			return fmt.Errorf("behalf: this database is not set up; "+
 				"call behalf_track once, from a client that has the extension: %w", err)
 		}
@@ -102,6 +107,10 @@ func (a acting) insert(s *scope) error {
 	}
 	result, err := a.conn.own.exec(actIn, fields...)
 	if err != nil {
+		if a.lacks("behalf_sessions") {
+			return fmt.Errorf(`behalf: session %q does not exist, for the database has no part "conversations"; `+
+				"add it with behalf_init, or give an id of your own to behalf.Session", s.session)
+		}
 		return err
 	}
 	count, err := result.RowsAffected()

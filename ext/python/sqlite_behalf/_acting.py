@@ -77,10 +77,10 @@ class ActingRow:
                 self._abandon(db)
 
 
-def lacks_table(cursor: sqlite3.Cursor) -> bool:
+def lacks_table(cursor: sqlite3.Cursor, table: str) -> bool:
     """False also where that cannot be told, as when the file is locked."""
     try:
-        return not cursor.execute("PRAGMA table_info(behalf_acting)").fetchall()
+        return not cursor.execute(f"PRAGMA table_info({table})").fetchall()
     except sqlite3.Error:
         return False
 
@@ -89,11 +89,16 @@ def insert(cursor: sqlite3.Cursor, scope: Scope) -> int | None:
     try:
         cursor.execute(IN_SESSION if scope.actor is None else AS_ACTOR, vars(scope))
     except sqlite3.OperationalError as error:
-        if not lacks_table(cursor):
-            raise
-        raise ExtensionUnavailable(
-            f"behalf: the file is not set up, which takes the extension once, and {REMEDY}"
-        ) from error
+        if lacks_table(cursor, "behalf_acting"):
+            raise ExtensionUnavailable(
+                f"behalf: the file is not set up, which takes the extension once, and {REMEDY}"
+            ) from error
+        if scope.actor is None and lacks_table(cursor, "behalf_sessions"):
+            raise sqlite3.OperationalError(
+                f'behalf: session "{scope.session}" does not exist, for the file has no part'
+                ' "conversations"; add it with behalf_init(), or give an id of your own to acting()'
+            ) from error
+        raise
     if cursor.rowcount == 0:
         raise sqlite3.OperationalError(
             f'behalf: session "{scope.session}" does not exist; insert it into behalf_sessions,'

@@ -10,12 +10,14 @@ from typing import Any
 
 from django.db import OperationalError, connections
 
-FIRST_MENTION = """WITH wanted(id) AS (SELECT %s) SELECT min(created_at) FROM (
+FIRST_MENTION = "WITH wanted(id) AS (SELECT %s) SELECT min(created_at) FROM ({})"
+IN_HISTORY = """
   SELECT * FROM (SELECT created_at FROM behalf_changes WHERE actor IN wanted OR cause IN wanted
     ORDER BY seq LIMIT 1)
-  UNION ALL SELECT created_at FROM behalf_events WHERE actor IN wanted OR cause IN wanted
+  UNION ALL SELECT created_at FROM behalf_events WHERE actor IN wanted OR cause IN wanted"""
+IN_CONVERSATIONS = """
   UNION ALL SELECT created_at FROM behalf_sessions WHERE cause IN wanted
-  UNION ALL SELECT created_at FROM behalf_feed WHERE sender IN wanted)"""
+  UNION ALL SELECT created_at FROM behalf_feed WHERE sender IN wanted"""
 
 
 class Registrar:
@@ -67,7 +69,9 @@ def _names(alias: str, *ids: str) -> dict[str, str | None]:
 
 
 def _first_mention(alias: str, actor: str) -> str | None:
-    time: str | None = _run(alias, FIRST_MENTION, actor)[0][0]
+    has_conversations = _run(alias, "PRAGMA table_info(behalf_sessions)")
+    mentions = IN_HISTORY + IN_CONVERSATIONS if has_conversations else IN_HISTORY
+    time: str | None = _run(alias, FIRST_MENTION.format(mentions), actor)[0][0]
     return time
 
 

@@ -27,6 +27,8 @@ T = TypeVar("T")
 
 LAST_MESSAGES = """SELECT id, role, format, content, tool_call_id FROM behalf_conversations
   WHERE session = ? ORDER BY position DESC LIMIT ?"""
+SET_UP = """SELECT behalf_init(json_object('parts', ?)),
+  behalf_init('{"parts":"conversations"}')"""
 ADD_MESSAGE = """INSERT INTO behalf_announce (session, role, content, provider_id, format)
   VALUES (?, ?, ?, ?, 'json')"""
 REWIND = "UPDATE behalf_tips SET message = ? WHERE session = ?"
@@ -44,6 +46,7 @@ class BehalfSession(SessionABC):
         agent: str | None = None,
         title: str | None = None,
         session_settings: SessionSettings | dict[str, Any] | None = None,
+        parts: str | None = None,
     ) -> None:
         self.session_id = session_id
         if isinstance(session_settings, dict):
@@ -53,7 +56,7 @@ class BehalfSession(SessionABC):
         self._db = connect(database, isolation_level=None, check_same_thread=False)
         try:
             if self._db.has_extension:
-                self._db.execute("SELECT behalf_init()").fetchall()
+                self._db.execute(SET_UP, (parts,)).fetchall()
             self._db.execute(
                 "INSERT INTO behalf_sessions (id, cause, agent, title) VALUES (?, ?, ?, ?)",
                 (session_id, "" if cause is None else cause, agent, title),

@@ -39,6 +39,19 @@ func TestFieldsOfAScope(t *testing.T) {
 	})
 }
 
+func TestFileWithOnlyHistory(t *testing.T) {
+	withEach(t, func(f fixture) {
+		f.withExtension(func(db *sql.DB) {
+			f.exec(nobody, db, `SELECT behalf_uninstall('destroy the history of main'),
+				behalf_init('{"parts":"history"}'), behalf_track('notes'), behalf_actor('alice', 'human')`)
+		})
+		f.refused(behalf.In(nobody, "s1", ""), f.db, "INSERT INTO notes DEFAULT VALUES", `session "s1" does not exist`)
+		f.note(alice, f.db, "a")
+		f.credited("a|alice")
+		f.expect(f.db, "SELECT value FROM behalf_meta WHERE key = 'parts'", "history")
+	})
+}
+
 func TestBadScopeWritesNothing(t *testing.T) {
 	withEach(t, func(f fixture) {
 		const write = "INSERT INTO notes (body) VALUES ('no')"

@@ -72,6 +72,15 @@ def notes(owner, notes_template):
 
 
 @pytest.fixture
+def lean(notes):
+    """Makes the file of `notes` one with only history."""
+    notes.script("""
+        SELECT behalf_uninstall('destroy the history of main'), behalf_init('{"parts":"history"}');
+        SELECT behalf_track('notes'), behalf_actor('ana', 'human', 'Ana');
+    """)
+
+
+@pytest.fixture
 def no_extension(owner, notes_template, monkeypatch):
     """Connections made from now on are as in a Python that cannot load extensions."""
     monkeypatch.setattr(

@@ -254,6 +254,14 @@ def test_a_user_who_gets_a_flushed_users_key_is_another_actor(notes):
     assert len(set(notes.credits().values())) == 3
 
 
+@pytest.mark.usefixtures("lean", "site")
+def test_that_holds_in_a_file_with_only_history(notes):
+    for name in ("cy", "di"):
+        flush()
+        logged_in(name).post(f"/write/{name}")
+    assert notes.credits("who") == {"cy": "cy", "di": "di"}
+
+
 @pytest.mark.usefixtures("site")
 def test_so_is_one_whose_forerunner_only_talked(notes):
     logged_in("cy").get("/missing")

@@ -59,6 +59,9 @@ def add_track(sub: ArgumentParser) -> None:
     sub.add_argument(
         "--require-actor", action=BooleanOptionalAction, help="refuse writes that have no actor"
     )
+    sub.add_argument(
+        "--parts", help="what the file is to have, such as history; by default a new one gets all"
+    )
     sub.add_argument("--dry-run", **FLAG, help="report, and change nothing")
     add_acting(sub)
 

@@ -90,8 +90,11 @@ class Database:
     def value(self, sql: str, *parameters: Any) -> Any:
         return self.table(sql, *parameters).rows[0][0]
 
+    def has(self, name: str) -> bool:
+        return bool(self.value("SELECT count(*) FROM sqlite_master WHERE name = ?", name))
+
     def require_schema(self) -> None:
-        if not self.value("SELECT count(*) FROM sqlite_master WHERE name = 'behalf_log'"):
+        if not self.has("behalf_log"):
             raise Failure(
                 f'behalf: "{self._path}" has no history; run behalf track or behalf import'
             )

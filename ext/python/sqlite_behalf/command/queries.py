@@ -44,7 +44,13 @@ def actor(db: Database, args: Namespace) -> Table:
 
 def track(db: Database, args: Namespace) -> Summary:
     given = options(args, "mask", "exclude", "skip", "require_actor", "dry_run")
-    return call(db, "behalf_track", args.table, given)
+    if args.parts is None or args.dry_run:
+        return call(db, "behalf_track", args.table, given)
+    db.table("BEGIN IMMEDIATE")  # If the tracking fails, closing takes the parts back.
+    db.value("SELECT behalf_init(?)", options(args, "parts"))
+    summary = call(db, "behalf_track", args.table, given)
+    db.table("COMMIT")
+    return summary
 
 
 def log(db: Database, args: Namespace) -> Table:
@@ -100,6 +106,8 @@ def import_(db: Database, args: Namespace) -> Summary:
 
 def usage(db: Database, args: Namespace) -> Table:
     db.require_schema()
+    if not db.has("behalf_usage"):
+        return Table([], [])
     names = list(dict.fromkeys(args.by or ["cause", "model"]))
     groups = ", ".join(USAGE_GROUPS[name] for name in names)
     columns = [f"{USAGE_GROUPS[name]} AS {name}" for name in names]
