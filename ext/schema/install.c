@@ -3,7 +3,7 @@
 #include "schema/upgrade.h"
 
 /* 0 if the schema is not installed, and on failure. Also reads the list of pieces. */
-static sqlite3_int64 read_meta(Call *call, Pieces *listed) {
+static sqlite3_int64 read_format_and_list(Call *call, Pieces *listed) {
   *listed = 0;
   if (!call_ok(call)) return 0;
   sqlite3_stmt *stmt = query(call, SQL(read_meta), "");
@@ -39,7 +39,7 @@ static sqlite3_int64 read_meta(Call *call, Pieces *listed) {
 
 /* The same, with the pieces that the database has even if they are not listed. */
 static sqlite3_int64 format_of_file(Call *call, Pieces *pieces) {
-  sqlite3_int64 format = read_meta(call, pieces);
+  sqlite3_int64 format = read_format_and_list(call, pieces);
   if (format == 1) *pieces |= parts_usual();
   if (format > 1 && !*pieces) *pieces = parts_evident(call, 0);
   pieces_remember(call, *pieces);

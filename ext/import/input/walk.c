@@ -32,7 +32,7 @@ static void add_name(void *context, const char *name) {
   folder->names[folder->count++] = arena_copy(&folder->arena, text_of(name)).start;
 }
 
-static int by_name(const void *a, const void *b) {
+static int by_file_name(const void *a, const void *b) {
   return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
@@ -47,7 +47,8 @@ static int enter_folder(Walk *walk, const char *path) {
   map_put(&walk->lasting, &walk->entered, folder->path, folder);
   walk->folder = folder;
   int error = folder_list(&folder->arena, path, add_name, folder);
-  if (folder->names) qsort((void *)folder->names, folder->count, sizeof *folder->names, by_name);
+  if (folder->names)
+    qsort((void *)folder->names, folder->count, sizeof *folder->names, by_file_name);
   return error;
 }
 
