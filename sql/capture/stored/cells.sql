@@ -9,7 +9,7 @@
 
 -- The same with the qualifiers of the key and of the slots. The stored views leave out those they can.
 -- name: value_in(of_key, of)
-CASE c.slot WHEN 0 THEN iif({{of_key}}op < 0 OR {{stands_for_null $of_key}}, NULL, {{of_key}}row_key)
+CASE slot WHEN 0 THEN iif({{of_key}}op < 0 OR {{stands_for_null $of_key}}, NULL, {{of_key}}row_key)
 WHEN 1 THEN {{of}}v1 WHEN 2 THEN {{of}}v2 WHEN 3 THEN {{of}}v3 WHEN 4 THEN {{of}}v4
 WHEN 5 THEN {{of}}v5 WHEN 6 THEN {{of}}v6 WHEN 7 THEN {{of}}v7 WHEN 8 THEN {{of}}v8
 WHEN 9 THEN {{of}}v9 WHEN 10 THEN {{of}}v10 WHEN 11 THEN {{of}}v11 WHEN 12 THEN {{of}}v12
@@ -28,7 +28,7 @@ OR {{/}}{{of}}row_key GLOB {{null_key_pattern}}{{#has erasures}}){{/}}
 {{tells_cell_of $entry.}}
 
 -- name: tells_cell_of(of)
-({{of}}op < 0 OR {{of}}part = c.part AND ({{of}}op > 0 OR {{of}}mask >> c.slot & 1))
+({{of}}op < 0 OR {{of}}part = c.part AND ({{of}}op > 0 OR {{of}}mask >> slot & 1))
 
 -- Whether `e` was logged while the table had the column, and no prune took the cell.
 -- export: is_recorded_cell

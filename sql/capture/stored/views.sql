@@ -32,7 +32,7 @@ SELECT h.seq, created_at, table_name, h.row_key, h.op, c.name AS column_name,
 actor, cause, session, turn, origin, who,
 {{typed}} {{is_masked_cell}} {{as_bigint}} AS masked, old_row_key, created_unix,
 {{typed}} {{is_erased_cell}} {{as_bigint}} AS erased
-FROM behalf_changes AS h CROSS JOIN behalf_tables AS t ON t.name = table_name
+FROM behalf_changes AS h CROSS JOIN behalf_tables AS t ON likelihood(t.name = table_name, 1.0)
 {{join_cells_of id}};
 {{read_only_view behalf_cells}}
 
@@ -92,7 +92,7 @@ WHERE {{is_shown_change}}
 CROSS JOIN {{db}}behalf_log AS e INDEXED BY behalf_log_row ON {{is_entry_of $table h}}
 CROSS JOIN {{db}}behalf_columns AS c ON c.table_id = {{table}}
 AND c.part BETWEEN e.part AND iif(e.op = {{DELETE}}, 1e9, e.part)
-WHERE mask >> c.slot & 1 AND {{is_recorded_cell}}
+WHERE mask >> slot & 1 AND {{is_recorded_cell}}
 
 -- Sorts the cells of a change.
 -- export: cell_order
