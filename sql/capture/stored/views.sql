@@ -10,15 +10,18 @@
 --   table              searches behalf_log_row; or, to order by seq, reads the log in that order
 --   anything else      reads the log in order, and finds each entry's run
 --
--- A LEFT JOIN comes after the log, unless the query has a condition that its NULLs cannot pass. So
--- only a condition on the session or the turn can put the runs first, and the BETWEEN is there for
--- that plan. The 0.5 prices a search for a whole table just below a pass over the log, so that a sort
--- tips the balance. Since 3.46, SQLite gives up a search only for another, hence the `seq > 0`.
+-- A LEFT JOIN comes after the log, unless the query has a condition that its NULLs cannot pass. So,
+-- whatever the statistics, only a condition on the table can put behalf_tables first, and only one on
+-- the session or the turn the runs. The BETWEEN is there for that plan. Where a column must not have
+-- this effect it is in a subquery, which keeps its declared type.
+--
+-- The 0.5 prices a search for a whole table just below a pass over the log, so that a sort tips the
+-- balance. Since 3.46, SQLite gives up a search only for another, hence the `seq > 0`.
 -- tests/query/views.test holds each plan to its cost.
 -- export: history_views
 CREATE VIEW {{schema}}.behalf_changes AS
 SELECT {{change_columns}}
-FROM behalf_log AS e JOIN behalf_tables ON likelihood(id = table_id, 0.5)
+FROM behalf_log AS e LEFT JOIN behalf_tables ON likelihood(id = table_id, 0.5)
 LEFT JOIN {{run_of_entry}}
 AND likelihood(seq BETWEEN +first_seq AND {{end_of_run s}}, 0.001)
 WHERE likelihood(seq > 0, 1.0) AND {{is_shown_change}};
@@ -32,12 +35,12 @@ SELECT h.seq, created_at, table_name, h.row_key, h.op, c.name AS column_name,
 actor, cause, session, turn, origin, who,
 {{typed}} {{is_masked_cell}} {{as_bigint}} AS masked, old_row_key, created_unix,
 {{typed}} {{is_erased_cell}} {{as_bigint}} AS erased
-FROM behalf_changes AS h CROSS JOIN behalf_tables AS t ON likelihood(t.name = table_name, 1.0)
+FROM behalf_changes AS h CROSS JOIN behalf_tables AS t ON t.name = (SELECT table_name)
 {{join_cells_of id}};
 {{read_only_view behalf_cells}}
 
--- A subquery keeps its column's declared type, and hides the column from the planner: the newest
--- changes of a busy actor are found sooner in the log than by sorting all of that actor's runs.
+-- The newest changes of a busy actor are found sooner in the log than by sorting all of that actor's
+-- runs, so those columns are in subqueries.
 -- name: change_columns
 seq, {{time_in unix_ms}} AS created_at,
 name AS table_name, row_key,
