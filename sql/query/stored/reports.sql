@@ -12,7 +12,7 @@ SELECT {{day_columns}}, {{id_and_name cause}}, {{id_and_name actor}},
   {{total_column deletes}}
 FROM (SELECT {{day_of_change}}, cause, actor, table_name, count(*) AS changes,
     sum(op = 'insert') AS inserts, sum(op = 'update') AS updates, sum(op = 'delete') AS deletes
-  FROM behalf_changes WHERE op <> 'baseline' AND {{from_tables}} GROUP BY 1, 2, 3, 4);
+  FROM behalf_changes WHERE op <> 'baseline' AND {{from_tables}} GROUP BY 1, 2, 3, {{by_table}});
 
 -- A sum of unknowns stays NULL. `priced` says how many of the responses `cost` covers.
 CREATE VIEW {{schema}}.behalf_usage_by_cause AS
@@ -50,12 +50,16 @@ CREATE VIEW {{schema}}.behalf_status_flow AS
 SELECT {{day_columns}}, {{id_and_name cause}}, {{id_and_name actor}}, table_name, from_status, to_status,
   {{total_column transitions}}
 FROM (SELECT {{day_of_change}}, cause, actor, table_name, from_status, to_status, count(*) AS transitions
-  FROM behalf_transitions WHERE {{from_tables}} GROUP BY 1, 2, 3, 4, 5, 6);
+  FROM behalf_transitions WHERE {{from_tables}} GROUP BY 1, 2, 3, {{by_table}}, 5, 6);
 
 -- Always true. It lets a plan start from behalf_tables, as capture/stored/views.sql explains. A
 -- query's own condition on the table gets under the GROUP BY too late for that.
 -- name: from_tables
 table_name >= ''
+
+-- SQLite applies that condition before grouping only if the groups are BINARY.
+-- name: by_table
+table_name COLLATE BINARY
 
 -- name: day_of_change
 created_unix / 86400 * 86400 AS day
