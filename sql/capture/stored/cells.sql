@@ -15,9 +15,9 @@ WHEN 5 THEN {{of}}v5 WHEN 6 THEN {{of}}v6 WHEN 7 THEN {{of}}v7 WHEN 8 THEN {{of}
 WHEN 9 THEN {{of}}v9 WHEN 10 THEN {{of}}v10 WHEN 11 THEN {{of}}v11 WHEN 12 THEN {{of}}v12
 WHEN 13 THEN {{of}}v13 WHEN 14 THEN {{of}}v14 WHEN 15 THEN {{of}}v15 WHEN 16 THEN {{of}}v16 END
 
--- Whether the key is NULL, or was erased.
+-- Whether the key is NULL, or was erased. All but a BLOB is below x''.
 -- name: stands_for_null(of)
-typeof({{of}}row_key) = 'text' AND {{#has erasures}}({{of}}row_key GLOB {{alias_pattern}}
+{{of}}row_key < x'' AND {{#has erasures}}({{of}}row_key GLOB {{alias_pattern}}
 OR {{/}}{{of}}row_key GLOB {{null_key_pattern}}{{#has erasures}}){{/}}
 
 -- name: null_key_pattern

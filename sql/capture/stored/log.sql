@@ -117,4 +117,4 @@ CASE NEW.op | NEW.mask WHEN 0 THEN NEW.part ELSE NEW.op | NEW.mask IS NULL END
 
 -- export: end_of_run(run)
 coalesce((SELECT first_seq - 1 FROM {{db}}behalf_log_scopes
-  WHERE first_seq > {{run}}.first_seq ORDER BY first_seq), {{no_limit}})
+WHERE first_seq > {{run}}.first_seq ORDER BY first_seq), 9e18)

@@ -1,4 +1,5 @@
--- History as any client reads it.
+-- History as any client reads it. Every file stores these views and every client parses them, so they
+-- spare bytes, down to each AS.
 
 -- One row for each change. What pruning has left is a baseline, each cell of it under the change that
 -- wrote it.
@@ -16,12 +17,14 @@
 -- this effect it is in a subquery, which keeps its declared type.
 --
 -- The 0.5 prices a search for a whole table just below a pass over the log, so that a sort tips the
--- balance. Since 3.46, SQLite gives up a search only for another, hence the `seq > 0`.
+-- balance. Since 3.46, SQLite gives up a search only for another, hence the `seq > 0`. If ANALYZE saw
+-- one table, 3.54 would scan behalf_tables and lose the order, hence the INDEXED BY and the subquery.
 -- tests/query/views.test holds each plan to its cost.
 -- export: history_views
 CREATE VIEW {{schema}}.behalf_changes AS
 SELECT {{change_columns}}
-FROM behalf_log AS e LEFT JOIN behalf_tables ON likelihood(id = table_id, 0.5)
+FROM behalf_log e LEFT JOIN behalf_tables INDEXED BY sqlite_autoindex_behalf_tables_1
+ON likelihood(id = table_id, 0.5) AND name = (SELECT name FROM behalf_tables WHERE id = table_id)
 LEFT JOIN {{run_of_entry}}
 AND likelihood(seq BETWEEN +first_seq AND {{end_of_run s}}, 0.001)
 WHERE likelihood(seq > 0, 1.0) AND {{is_shown_change}};
@@ -29,36 +32,36 @@ WHERE likelihood(seq > 0, 1.0) AND {{is_shown_change}};
 
 -- One row for each cell of each change. A delete has one entry, however wide the row.
 CREATE VIEW {{schema}}.behalf_cells AS
-SELECT h.seq, created_at, table_name, h.row_key, h.op, c.name AS column_name,
-{{typed}} {{old_cell}} {{as_any}} AS old_value,
-{{typed}} {{new_cell}} {{as_any}} AS new_value,
+SELECT h.seq, created_at, table_name, h.row_key, h.op, c.name column_name,
+{{typed}} {{old_cell}} {{as_any}} old_value,
+{{typed}} {{new_cell}} {{as_any}} new_value,
 actor, cause, session, turn, origin, who,
-{{typed}} {{is_masked_cell}} {{as_bigint}} AS masked, old_row_key, created_unix,
-{{typed}} {{is_erased_cell}} {{as_bigint}} AS erased
-FROM behalf_changes AS h CROSS JOIN behalf_tables AS t ON t.name = (SELECT table_name)
+{{typed}} {{is_masked_cell}} {{as_bigint}} masked, old_row_key, created_unix,
+{{typed}} {{is_erased_cell}} {{as_bigint}} erased
+FROM behalf_changes h CROSS JOIN behalf_tables t ON t.name = (SELECT table_name)
 {{join_cells_of id}};
 {{read_only_view behalf_cells}}
 
 -- The newest changes of a busy actor are found sooner in the log than by sorting all of that actor's
 -- runs, so those columns are in subqueries.
 -- name: change_columns
-seq, {{time_in unix_ms}} AS created_at,
-name AS table_name, row_key,
+seq, {{time_in unix_ms}} created_at,
+name table_name, row_key,
 {{typed}} CASE {{#has erasures}}iif(seq <= {{horizon}}, {{BASELINE}}, op){{/}}{{^has erasures}}op{{/}} WHEN {{BASELINE}} THEN 'baseline'
-WHEN {{INSERT}} THEN 'insert' WHEN {{DELETE}} THEN 'delete' ELSE 'update' END {{as_text}} AS op,
-(SELECT actor) AS actor, (SELECT cause) AS cause, session, turn, (SELECT origin) AS origin,
-{{who actor cause}} AS who,
-old_key AS old_row_key, {{typed}} unix_ms / 1000 {{as_bigint}} AS created_unix,
+WHEN {{INSERT}} THEN 'insert' WHEN {{DELETE}} THEN 'delete' ELSE 'update' END {{as_text}} op,
+(SELECT actor) actor, (SELECT cause) cause, session, turn, (SELECT origin) origin,
+{{who actor cause}} who,
+old_key old_row_key, {{typed}} unix_ms / 1000 {{as_bigint}} created_unix,
 {{#has undos}}
 {{typed}} CASE intent WHEN 'undo' THEN (
-SELECT kind || ' ' || subject FROM {{db}}behalf_undos WHERE last_seq >= seq ORDER BY last_seq) END {{as_text}} AS undoes
+SELECT kind || ' ' || subject FROM {{db}}behalf_undos WHERE last_seq >= seq ORDER BY last_seq) END {{as_text}} undoes
 {{/}}
 {{^has undos}}
-(SELECT a_text FROM {{db}}behalf_nothing) AS undoes
+(SELECT a_text FROM {{db}}behalf_nothing) undoes
 {{/}}
 
 -- name: run_of_entry
-{{db}}behalf_log_scopes AS s
+{{db}}behalf_log_scopes s
 ON first_seq = (SELECT first_seq FROM {{db}}behalf_log_scopes WHERE first_seq <= seq ORDER BY 1 DESC)
 
 -- name: is_shown_change
@@ -92,9 +95,9 @@ WHERE {{is_shown_change}}
 {{join_cells_of h.table_id}}
 
 -- name: join_cells_of(table)
-CROSS JOIN {{db}}behalf_log AS e INDEXED BY behalf_log_row ON {{is_entry_of $table h}}
-CROSS JOIN {{db}}behalf_columns AS c ON c.table_id = {{table}}
-AND c.part BETWEEN e.part AND iif(e.op = {{DELETE}}, 1e9, e.part)
+CROSS JOIN {{db}}behalf_log e INDEXED BY behalf_log_row ON {{is_entry_of $table h}}
+CROSS JOIN {{db}}behalf_columns c ON c.table_id = {{table}}
+AND c.part BETWEEN e.part AND iif(e.op < 0, 1e9, e.part)
 WHERE mask >> slot & 1 AND {{is_recorded_cell}}
 
 -- Sorts the cells of a change.
