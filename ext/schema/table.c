@@ -39,6 +39,7 @@ static void read_table_options(TableKind *table, const char *definition) {
 /* Stands on the table's name and definition, if it is surely no view, virtual table or shadow
  * table. A shadow table's name starts with that of its virtual table and an underscore. */
 static sqlite3_stmt *find_ordinary_table(Call *call, const char *name) {
+  if (!call_ok(call)) return NULL;
   for (const char *end = name; (end = strchr(end, '_')); end++) {
     const Text owner = {name, (size_t)(end - name)};
     if (query_int(call, SQL(is_virtual_table), "s", owner)) return NULL;

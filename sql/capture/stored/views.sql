@@ -134,7 +134,7 @@ AND {{tells_cell_of $nothing}} ORDER BY seq DESC
 -- name: is_entry_of(id, head)
 e.table_id = {{id}} AND e.row_key = {{head}}.row_key AND e.seq >= {{head}}.seq AND e.seq < coalesce((
 SELECT seq FROM {{db}}behalf_log INDEXED BY behalf_log_row
-WHERE table_id = {{id}} AND row_key = {{head}}.row_key AND seq > {{head}}.seq AND part = 0 ORDER BY seq), 9e18)
+WHERE table_id = {{id}} AND row_key = {{head}}.row_key AND seq > {{head}}.seq AND part = 0 ORDER BY 1), 9e18)
 
 -- export: time_of(entry)
 {{time_in $entry.unix_ms}}
