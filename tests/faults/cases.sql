@@ -34,9 +34,11 @@ SELECT behalf_init('{"tasks":true}');
 UPDATE behalf_meta SET value = 1 WHERE key = 'format';
 DELETE FROM behalf_meta WHERE key = 'revision';
 PRAGMA writable_schema = ON;
-UPDATE sqlite_master SET sql = rtrim(substr(sql, 1, instr(sql, 'created_by') + instr(sql, 'started_by') - 1),
-    char(9, 10, 32, 44)) || ') WITHOUT ROWID'
-  WHERE name IN ('behalf_sessions', 'behalf_deleted_sessions', 'behalf_turns');
+UPDATE sqlite_master SET sql = rtrim(substr(sql, 1, instr(sql, 'created_by') + instr(sql, 'started_by')
+    + instr(sql, 'rewound') - 1), char(9, 10, 32, 44)) || ') WITHOUT ROWID'
+  WHERE name IN ('behalf_sessions', 'behalf_deleted_sessions', 'behalf_turns', 'behalf_heads');
+UPDATE sqlite_master SET sql = rtrim(substr(sql, 1, instr(sql, 'toil') - 1), char(9, 10, 32, 44)) || ')'
+  WHERE name = 'behalf_staged';
 PRAGMA writable_schema = RESET;
 DROP VIEW behalf_new_time;
 SELECT behalf_actor('zoe', 'human');
