@@ -51,6 +51,7 @@
 #include "conversation/session.c"
 #include "conversation/transcript.c"
 #include "conversation/turn.c"
+#include "conversation/walk.c"
 #include "forget/erase.c"
 #include "forget/prune.c"
 #include "forget/survivors.c"

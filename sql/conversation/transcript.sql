@@ -15,24 +15,45 @@ tool_call_id TEXT, created_at TIMESTAMP
 -- name: visible_before(m, session_id)
 {{visible $m.after $bound_of_m $session_id}}
 
--- Session ?1, or its last ?2 messages. `floor` is the position to walk back to; each tool result
--- lowers it to its call, and an item that would come first lowers it to its reasoning. A step must go
--- down by one, so a cycle ends the walk early.
--- name: transcript_walk
-WITH RECURSIVE walk(seq, position, floor) AS (
-  SELECT m.seq, m.position, {{lowered $lowest_wanted}}
-  FROM {{schema}}.behalf_heads AS head LEFT JOIN {{schema}}.behalf_feed AS m ON m.seq = {{visible head.message coalesce(head.pin,$infinity) ?1}}
-  WHERE head.session = ?1 AND head.message IS NOT NULL AND CAST(?2 AS INTEGER) IS NOT 0
-  UNION ALL
-  SELECT m.seq, m.position, {{lowered floor}}
-  FROM walk CROSS JOIN {{schema}}.behalf_feed AS step CROSS JOIN {{schema}}.behalf_feed AS m
-  WHERE step.seq = walk.seq AND walk.position > floor
-    AND m.seq = {{visible_before step ?1}} AND m.position = walk.position - 1
-), reached AS MATERIALIZED (SELECT * FROM walk)
+-- The statements of ext/conversation/walk.c, in which ?1 is the session.
 
--- name: lowered(floor)
-CASE WHEN {{floor}} = 1 THEN 1 ELSE min({{floor}}, {{earliest_call m ?1}},
-    coalesce(CASE WHEN m.position <= {{floor}} THEN {{reasoning_before m ?1}} END, {{floor}})) END
+-- Before revision 2, the index of a session's announcements does not have them in order.
+-- name: tip_announcement
+SELECT m.seq, m.position, head.message, (SELECT value >= 2 FROM {{schema}}.behalf_meta WHERE key = 'revision'),
+  CASE WHEN m.seq IS NULL
+    THEN printf('the tip of session "%s", message "%s", is missing{{damaged}}', ?1, head.message) END AS fault
+FROM {{schema}}.behalf_heads AS head
+LEFT JOIN {{schema}}.behalf_feed AS m ON m.seq = {{visible head.message coalesce(head.pin,$infinity) ?1}}
+WHERE head.session = ?1 AND head.message IS NOT NULL
+
+-- The last is text for a message that is only text: its content if ?2 is set, and else ''. For any other
+-- message, it is whether that has a tool result.
+-- name: walked_columns
+m.seq, m.position, m.id, m.after, iif(m.after_pin IS NULL, m.first_seq, 0), coalesce(m.role, ''),
+  CASE WHEN m.format = 'text' AND m.tool_call_id IS NULL AND m.status IS NOT 'erased' THEN iif(?2, m.content, '')
+    ELSE EXISTS (SELECT 1 FROM {{schema}}.behalf_tool_blocks WHERE seq = m.seq AND is_result) END
+
+-- name: newest_announcements
+SELECT {{walked_columns}}
+FROM {{schema}}.behalf_feed AS m INDEXED BY behalf_feed_session WHERE session = ?1 ORDER BY seq DESC
+
+-- Announcement ?3 and those before it, as they are asked for. A step must go down by one, so a cycle
+-- ends the walk early.
+-- name: linked_announcements
+WITH RECURSIVE walk(seq, position) AS (
+  SELECT seq, position FROM {{schema}}.behalf_feed WHERE seq = ?3
+  UNION ALL
+  SELECT {{visible_before step ?1}}, iif(step.position = walk.position, walk.position - 1, NULL)
+  FROM walk CROSS JOIN {{schema}}.behalf_feed AS step WHERE step.seq = walk.seq AND walk.position IS NOT NULL)
+SELECT {{walked_columns}}
+FROM walk CROSS JOIN {{schema}}.behalf_feed AS m WHERE likelihood(m.seq = walk.seq, 1.0) AND m.position = walk.position
+
+-- The position to walk back to, which was ?3 before announcement ?2. A tool result lowers it to its
+-- call, and an item that would come first lowers it to its reasoning.
+-- name: lowered_floor
+SELECT min(?3, {{earliest_call m ?1}},
+  coalesce(CASE WHEN m.position <= ?3 THEN {{reasoning_before m ?1}} END, ?3))
+FROM {{schema}}.behalf_feed AS m WHERE seq = ?2
 
 -- The Responses API refuses an item without the reasoning that led to it. This is the position of the
 -- reasoning that opens the run of the assistant's items that `m` is in, or NULL.
@@ -47,40 +68,33 @@ CASE WHEN {{floor}} = 1 THEN 1 ELSE min({{floor}}, {{earliest_call m ?1}},
 -- name: item_type(m)
 CASE WHEN {{m}}.role = 'assistant' AND {{m}}.format = 'json' THEN json_extract({{m}}.content, '$.type') END
 
--- name: lowest_wanted
-max(m.position - coalesce(CAST(?2 AS INTEGER), m.position) + 1, 1)
-
--- name: from_reached
-CASE WHEN m.seq IS NULL THEN printf('the tip of session "%s", message "%s", is missing{{damaged}}',
-  ?1, ({{tip}}))
-    WHEN w.position = (SELECT min(position)
-      FROM reached) AND (w.position > floor OR w.position = 1 AND m.after IS NOT NULL)
-    THEN {{broken_link}} END AS fault
-FROM reached AS w LEFT JOIN {{schema}}.behalf_feed AS m ON likelihood(m.seq = w.seq, 1.0) ORDER BY w.position
-
 -- name: broken_link
-printf('message "%s" follows "%s", which is %s{{damaged}}', m.id, m.after,
-      CASE WHEN {{latest_seq m.after}} IS NULL THEN 'missing' ELSE 'out of place or in a cycle' END)
+SELECT printf('message "%s" follows "%s", which is %s{{damaged}}', m.id, m.after,
+  CASE WHEN {{latest_seq m.after}} IS NULL THEN 'missing' ELSE 'out of place or in a cycle' END) AS fault
+FROM {{schema}}.behalf_feed AS m WHERE seq = ?1
 
 -- name: damaged
 ; the file is damaged, so restore it from a backup
 
+-- The announcements in the JSON array ?1.
 -- name: transcript
-{{transcript_walk}}
-SELECT m.position, {{transcript_fields}}, {{from_reached}}
+SELECT m.position, {{transcript_fields}}
+FROM {{listed_announcements}} ORDER BY m.position
 
--- Each message as elements of an API's array: one, several with commas between them, or none. The
+-- Each of them as elements of an API's array: one, several with commas between them, or none. The
 -- content is judged again here, because its format may be the writer's word, or a sealed guess of an
 -- earlier release. What is not an API's structure for the message's role becomes a string.
--- name: context
-{{transcript_walk}},
-erased_calls AS MATERIALIZED (
-  SELECT b.call_id FROM reached AS w CROSS JOIN {{schema}}.behalf_feed AS m CROSS JOIN {{schema}}.behalf_tool_blocks AS b
-  WHERE m.seq = w.seq AND m.status = 'erased' AND b.seq = m.seq AND NOT b.is_result)
-SELECT m.role, (SELECT {{as_given}} FROM (SELECT m.tool_call_id AS answers, {{item_types}} AS item_types)),
-  CASE WHEN m.status = 'erased' OR {{closes_call}} OR EXISTS (SELECT 1 FROM {{schema}}.behalf_tool_blocks AS b
-    WHERE b.seq = m.seq AND b.is_result AND +b.call_id IN erased_calls) THEN m.seq END AS to_mend,
-  {{from_reached}}
+-- name: context_elements
+WITH erased_calls AS MATERIALIZED (
+  SELECT b.call_id FROM {{listed_announcements}} CROSS JOIN {{schema}}.behalf_tool_blocks AS b
+  WHERE m.status = 'erased' AND b.seq = m.seq AND NOT b.is_result)
+SELECT (SELECT {{as_given}} FROM (SELECT m.tool_call_id AS answers, {{item_types}} AS item_types)),
+  iif(m.status = 'erased' OR {{closes_call}} OR EXISTS (SELECT 1 FROM {{schema}}.behalf_tool_blocks AS b
+    WHERE b.seq = m.seq AND b.is_result AND +b.call_id IN erased_calls), 1, 0) AS to_mend
+FROM {{listed_announcements}} ORDER BY m.position
+
+-- name: listed_announcements
+json_each(?1) AS listed CROSS JOIN {{schema}}.behalf_feed AS m ON likelihood(m.seq = listed.value, 1.0)
 
 -- Whether `m` has one of the two shapes in which format 1 may have closed a call wrongly.
 -- name: closes_call

@@ -3,6 +3,8 @@
 import json
 from typing import Any
 
+from ._messages import Message
+
 
 def role_of(item: dict[str, Any]) -> str:
     """Calls, results and reasoning have none of their own."""
@@ -15,12 +17,24 @@ def as_content(item: Any) -> str:
     return json.dumps(item, ensure_ascii=False).encode(errors="backslashreplace").decode()
 
 
-def as_item(role: str, format: str, content: str, tool_call_id: str | None) -> Any:
+def as_items(messages: list[Message]) -> list[Any]:
+    """One call of the parser for all the messages takes a third of the time of one for each."""
+    texts = [content if format == "json" else "0" for _, _, _, format, content, _ in messages]
+    return [
+        value
+        if type(value) is dict and value.get("role") == message[2] and message[5] is None
+        else _as_item(message, value)
+        for message, value in zip(messages, json.loads(f"[{','.join(texts)}]"), strict=True)
+    ]
+
+
+def _as_item(message: Message, parsed: Any) -> Any:
     """Another writer may have recorded bare text, bare blocks, or a tool's own JSON.
 
     An object is an item only if it agrees with its message's role and call. Any other is text.
     """
-    value = json.loads(content) if format == "json" else content
+    _, _, role, format, content, tool_call_id = message
+    value = parsed if format == "json" else content
     if isinstance(value, dict):
         answers = _call_answered(value) or value.get("tool_call_id")
         if role_of(value) == role and tool_call_id in (None, answers):
@@ -32,26 +46,41 @@ def as_item(role: str, format: str, content: str, tool_call_id: str | None) -> A
     return {"role": role, "content": value}
 
 
-def window(items: list[Any], limit: int) -> list[Any]:
-    """The last `limit` items, and as many earlier ones as the API needs with them."""
-    start = index = len(items)
-    while index > 0 and index > min(start, len(items) - limit):
+def start_of_window(items: list[Any], limit: int, is_whole: bool) -> int | None:
+    """Where the last `limit` items start, with as many earlier ones as the API needs with them.
+
+    None if that may be before the first of `items`, which are not the whole conversation.
+    """
+    index = len(items)
+    start = min(max(index - limit, 0), index)
+    while index > start:
         index -= 1
-        start = min(start, _earliest_needed(items, index))
-    return items[start:]
+        if index > start and items[index].get("role") in ("user", "assistant"):
+            continue  # It needs nothing that the window's first item does not.
+        needed = _earliest_needed(items, index)
+        if needed is not None:
+            start = min(start, needed)
+        elif not is_whole:
+            return None
+    return start
 
 
-def _earliest_needed(items: list[Any], index: int) -> int:
-    """A result needs its call. What the model gave needs the reasoning that led to it."""
+def _earliest_needed(items: list[Any], index: int) -> int | None:
+    """A result needs its call. What the model gave needs the reasoning that led to it.
+
+    None if the search reaches the start of `items`.
+    """
     item, earlier = items[index], range(index - 1, -1, -1)
     if role_of(item) == "tool" and (wanted := _call_answered(item)):
-        return next((at for at in earlier if _makes_call(items[at], wanted)), index)
-    for at in earlier if role_of(item) == "assistant" else ():
+        return next((at for at in earlier if _makes_call(items[at], wanted)), None)
+    if role_of(item) != "assistant":
+        return index
+    for at in earlier:
         if role_of(items[at]) != "assistant":
-            break
+            return index
         if items[at].get("type") == "reasoning":
             return at
-    return index
+    return None
 
 
 def _call_answered(result: dict[str, Any]) -> Any:

@@ -16,7 +16,7 @@ from typing import Any, TypeVar
 from agents import Agent, ModelResponse, RunConfig, RunContextWrapper, RunHooks, TResponseInputItem
 from agents.memory import SessionABC, SessionSettings
 
-from . import _items
+from . import _items, _messages
 from ._blocks import Block, in_session
 from ._scope import Scope, current_scope
 from ._sqlite3 import connect
@@ -25,8 +25,6 @@ __all__ = ["BehalfSession", "UsageHooks"]
 
 T = TypeVar("T")
 
-LAST_MESSAGES = """SELECT id, role, format, content, tool_call_id FROM behalf_conversations
-  WHERE session = ? ORDER BY position DESC LIMIT ?"""
 SET_UP = """SELECT behalf_init(json_object('parts', ?)),
   behalf_init('{"parts":"conversations"}')"""
 ADD_MESSAGE = """INSERT INTO behalf_announce (session, role, content, provider_id, format)
@@ -95,8 +93,7 @@ class BehalfSession(SessionABC):
         """A `limit` is exceeded rather than part a result from its call, or that from reasoning."""
         if limit is None and self.session_settings:
             limit = self.session_settings.limit
-        items = [item for _, item in reversed(await self._call(self._last_items, -1))]
-        return items if limit is None else _items.window(items, limit)
+        return await self._call(self._window, limit)
 
     async def add_items(self, items: list[TResponseInputItem]) -> None:
         rows = [(self.session_id, *_message(item)) for item in items]
@@ -151,22 +148,30 @@ class BehalfSession(SessionABC):
                 (outcome, turn),
             )
 
-    def _last_items(self, limit: int) -> list[tuple[str, Any]]:
-        """Ids and items, newest first."""
-        rows = self._db.execute(LAST_MESSAGES, (self.session_id, limit)).fetchall()
-        return [(id, _items.as_item(*message)) for id, *message in rows]
+    def _window(self, limit: int | None) -> list[Any]:
+        """How far a window must reach back shows only once it is read, so it may be read again."""
+        if limit is None:
+            return _items.as_items(_messages.last(self._db, self.session_id))
+        count = max(limit, 0) + 2
+        while True:
+            items = _items.as_items(_messages.last(self._db, self.session_id, count))
+            start = _items.start_of_window(items, limit, is_whole=len(items) != count)
+            if start is not None:
+                return items[start:]
+            count *= 4
 
     def _pop(self) -> Any:
-        last = self._last_items(2)
+        last = _messages.last(self._db, self.session_id, 2)[-2:]
         if not last:
             return None
-        self._db.execute(REWIND, (last[1][0] if last[1:] else None, self.session_id))
-        return last[0][1]
+        self._db.execute(REWIND, (last[0][0] if last[1:] else None, self.session_id))
+        return _items.as_items(last[-1:])[0]
 
     def _add_request(self, carried: list[Any], model: str | None, response: ModelResponse) -> None:
         """An item that is not in the conversation, as after an input filter, is not listed."""
         ids: dict[str, list[str]] = {}
-        for id, item in reversed(self._last_items(-1)):
+        messages = _messages.last(self._db, self.session_id)
+        for (id, *_), item in zip(messages, _items.as_items(messages)):
             ids.setdefault(_fingerprint(item), []).append(id)
         newest_first = [
             same.pop() for item in carried[::-1] if (same := ids.get(_fingerprint(item)))
