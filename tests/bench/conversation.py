@@ -4,10 +4,12 @@ import asyncio
 import json
 import random
 import sqlite3
+import sys
 import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
+from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 from statistics import median
@@ -166,6 +168,17 @@ class Threaded(Conversation):
         return await asyncio.to_thread(self.read, limit)
 
 
+def package_session(path: Path, settings: Settings) -> Any:
+    """The `BehalfSession` of this tree's Python package, with the library that is measured."""
+    if (package := str(Path(__file__).parents[2] / "ext/python")) not in sys.path:
+        sys.path.insert(0, package)
+    vars(import_module("sqlite_behalf._library"))["FOLDER"] = (
+        Path(settings.library).resolve().parent
+    )
+    Conversation(path, settings).db.close()
+    return import_module("sqlite_behalf.agents").BehalfSession(SESSION, path)
+
+
 async def converse(store: Store, items: list[Item]) -> dict[str, float]:
     """CPU seconds for one of each operation, over all threads."""
     start = time.process_time()
@@ -194,20 +207,27 @@ def beside_the_sdk(settings: Settings) -> str:
         peer = SQLiteSession(SESSION, settings.folder / f"peer{round_number}.db")
         direct = Direct(settings.folder / "direct.db", settings)
         threaded = Threaded(settings.folder / "threaded.db", settings)
-        stores: list[tuple[str, Store]] = [("peer", peer), ("direct", direct), ("thread", threaded)]
+        session = package_session(settings.folder / f"session{round_number}.db", settings)
+        stores: list[tuple[str, Store]] = [
+            ("peer", peer),
+            ("direct", direct),
+            ("thread", threaded),
+            ("session", session),
+        ]
         first = round_number % len(stores)
         for who, store in stores[first:] + stores[:first]:
             for name, seconds in asyncio.run(converse(store, items)).items():
                 samples[name][who].append(seconds)
         synchronous = ("OFF", "NORMAL", "FULL", "EXTRA")[direct.value("PRAGMA synchronous")]
         peer.close()
+        session.close()
         direct.remove()
         threaded.remove()
 
     lines = []
     for name, figures in samples.items():
         line = [name, microseconds(figures["peer"])]
-        for who in ("direct", "thread"):
+        for who in ("direct", "thread", "session"):
             ratio = ratios(figures[who], figures["peer"])
             line += [with_spread(ratio), verdict(median(ratio) <= 1)]
         lines.append(line)
@@ -217,10 +237,17 @@ def beside_the_sdk(settings: Settings) -> str:
         "take and return Python dictionaries. The peer stores each as JSON and updates its "
         "session's time, and its figures include a lock and a hand-over to a worker thread for "
         "every call. behalf mints an id, checks its rules, records the sender, moves the tip and "
-        "reads with `behalf_context`; it is called directly, and through the same hand-over. Its "
-        "figures are multiples of the peer's CPU time, which leaves out waiting for the disk.\n\n"
+        "reads with `behalf_context`; it is called directly, and through the same hand-over. "
+        "`BehalfSession` stores JSON and has a worker thread, like the peer. The figures are "
+        "multiples of the peer's CPU time, which leaves out waiting for the disk.\n\n"
     ) + table(
-        ["Operation", "peer", "behalf, directly", "as fast", "behalf, in a thread", "as fast"],
+        [
+            "Operation",
+            "peer",
+            *("behalf, directly", "as fast"),
+            *("behalf, in a thread", "as fast"),
+            *("`BehalfSession`", "as fast"),
+        ],
         lines,
     )
 

@@ -19,7 +19,7 @@ def as_content(item: Any) -> str:
 
 def as_items(messages: list[Message]) -> list[Any]:
     """One call of the parser for all the messages takes a third of the time of one for each."""
-    texts = [content if format == "json" else "0" for _, _, _, format, content, _ in messages]
+    texts = [message[3] or "0" for message in messages]
     return [
         value
         if type(value) is dict and value.get("role") == message[2] and message[5] is None
@@ -33,8 +33,8 @@ def _as_item(message: Message, parsed: Any) -> Any:
 
     An object is an item only if it agrees with its message's role and call. Any other is text.
     """
-    _, _, role, format, content, tool_call_id = message
-    value = parsed if format == "json" else content
+    _, _, role, structure, text, tool_call_id = message
+    content, value = (structure, parsed) if text is None else (text, text)
     if isinstance(value, dict):
         answers = _call_answered(value) or value.get("tool_call_id")
         if role_of(value) == role and tool_call_id in (None, answers):

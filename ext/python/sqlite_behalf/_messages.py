@@ -2,14 +2,17 @@
 
 import sqlite3
 
-# Its id, the id before it, and its role, format, content and tool_call_id.
-Message = tuple[str, str | None, str, str, str, str | None]
+# Its id, the id before it, its role, its content if that is JSON, its content if that is text, and
+# its tool_call_id.
+Message = tuple[str, str | None, str, str | None, str | None, str | None]
+FIELDS = """role, iif(format = 'json', content, NULL), iif(format = 'json', NULL, content),
+  tool_call_id"""
 
 TIP = "SELECT iif(pin IS NULL, message, '') FROM behalf_heads WHERE session = ?"
 # In place of the id before it, a row has '' if it may be, or lead to, one of several announcements.
-NEWEST_ANNOUNCEMENTS = """SELECT id, iif(seq = first_seq AND after_pin IS NULL, after, ''), role,
-  format, content, tool_call_id FROM behalf_feed WHERE session = ? ORDER BY seq DESC"""
-CONVERSATION = """SELECT id, NULL, role, format, content, tool_call_id FROM behalf_conversations
+NEWEST_ANNOUNCEMENTS = f"""SELECT id, iif(seq = first_seq AND after_pin IS NULL, after, ''),
+  {FIELDS} FROM behalf_feed WHERE session = ? ORDER BY seq DESC"""
+CONVERSATION = f"""SELECT id, NULL, {FIELDS} FROM behalf_conversations
   WHERE session = ? ORDER BY position"""
 
 

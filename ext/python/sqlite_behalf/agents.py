@@ -171,7 +171,7 @@ class BehalfSession(SessionABC):
         """An item that is not in the conversation, as after an input filter, is not listed."""
         ids: dict[str, list[str]] = {}
         messages = _messages.last(self._db, self.session_id)
-        for (id, *_), item in zip(messages, _items.as_items(messages)):
+        for (id, *_), item in zip(messages, _items.as_items(messages), strict=True):
             ids.setdefault(_fingerprint(item), []).append(id)
         newest_first = [
             same.pop() for item in carried[::-1] if (same := ids.get(_fingerprint(item)))
