@@ -72,9 +72,9 @@ m.id, m.turn, m.role, m.sender, m.content, m.format, m.status, m.tool_call_id, m
 -- Whether the session sees the announcement `v`, which is of a message that it inherited. Its line of
 -- origins is followed only for an announcement that came after some fork was made.
 -- name: is_inherited(session_id)
-coalesce(v.seq <= (SELECT as_of FROM {{db}}behalf_inherits WHERE session = {{session_id}} AND origin = v.session),
-    NOT EXISTS (SELECT 1 FROM {{db}}behalf_inherits INDEXED BY behalf_inherits_origin WHERE origin = v.session AND as_of < v.seq)
-    OR v.seq <= ({{lineage $session_id}} SELECT as_of FROM lineage WHERE origin = v.session))
+v.seq <= coalesce((SELECT as_of FROM {{db}}behalf_inherits WHERE session = {{session_id}} AND origin = v.session),
+    iif(EXISTS (SELECT 1 FROM {{db}}behalf_inherits INDEXED BY behalf_inherits_origin WHERE origin = v.session AND as_of < v.seq),
+      ({{lineage $session_id}} SELECT as_of FROM lineage WHERE origin = v.session), v.seq))
 
 -- The session itself, and then those that it inherits from, nearest first.
 -- name: lineage(session_id)

@@ -203,6 +203,30 @@ def test_a_window_parts_no_result_from_its_call_nor_that_from_its_reasoning(path
     assert windows == [items[-length:] for length in lengths]
 
 
+def test_a_window_reaches_as_far_back_as_it_must(path):
+    items = [PROMPT, REASONING, call("a"), *[REPLY] * 40, result("a")]
+    with closing(BehalfSession("chat", path)) as session:
+        asyncio.run(session.add_items(items))
+        assert asyncio.run(session.get_items(1)) == items[1:]
+
+
+@pytest.mark.parametrize(
+    ("sql", "contents"),
+    [
+        ("SELECT behalf_rewind('chat', 'a'), behalf_message('chat', 'user', 'x')", "ax"),
+        ("SELECT behalf_rewind('chat', 'b')", "ab"),
+        ("UPDATE behalf_messages SET content = 'x' WHERE id = 'a'", "xbc"),
+    ],
+)
+def test_another_writer_may_branch_and_revise(session, notes, sql, contents):
+    for id in "abc":
+        notes.rows("SELECT behalf_message('chat', 'user', ?, json_object('id', ?))", id, id)
+    notes.rows(sql)
+    expected = [{"role": "user", "content": content} for content in contents]
+    assert asyncio.run(session.get_items()) == expected
+    assert asyncio.run(session.get_items(1)) == expected[-1:]
+
+
 def test_settings_may_be_a_dictionary(path):
     with closing(BehalfSession("chat", path, session_settings={"limit": 1})) as session:
         asyncio.run(session.add_items([PROMPT, REPLY]))
