@@ -33,8 +33,9 @@ namespace eval differences {
   }
 
   # The rows that are compared, of views in which the release has wrong ones. It forgets that an erased
-  # result answered its call.
+  # result answered its call, and keeps each announcement that a merge supersedes, needed or not.
   variable ROWS {
+    behalf_feed {NOT EXISTS (SELECT 1 FROM behalf_merges WHERE message = behalf_feed.id AND seq > behalf_feed.seq)}
     behalf_tool_calls {session NOT IN (SELECT session FROM behalf_feed WHERE status = 'erased')}
     behalf_open_calls {NOT EXISTS (SELECT 1 FROM behalf_conversations
       WHERE session = behalf_open_calls.session AND position > behalf_open_calls.position AND status = 'erased')}
