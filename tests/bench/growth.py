@@ -16,7 +16,8 @@ from bench.report import ratios, show_bytes, table, verdict
 from bench.settings import Settings
 
 FULL_SCALE = 100_000  # the --rows at which the sizes are as written
-SLACK = 2  # how much faster than it should a cost may grow, for caches and deeper B-trees
+# How much faster than it should a cost may grow, for caches and deeper B-trees.
+FLAT_SLACK, LINEAR_SLACK = 2, 1.5
 
 # Given a new file and a size, it prepares the file, and then gives a figure whenever it is asked.
 Figures = Callable[[Behalf, int], Iterator[float]]
@@ -300,7 +301,7 @@ def measure(settings: Settings, case: Case) -> list[str]:
         " and ".join(costs[:2]),
         f"{ratio:.1f}",
         f"linear, {growth}" if case.linear else "flat",
-        verdict(ratio <= SLACK * (growth if case.linear else 1)),
+        verdict(ratio <= (growth * LINEAR_SLACK if case.linear else FLAT_SLACK)),
     ]
 
 
