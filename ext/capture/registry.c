@@ -1,5 +1,7 @@
 #include "capture/registry.h"
 
+#include <stdint.h>
+
 #include "schema/install.h"
 
 enum { MAX_PART = 100000 };
@@ -54,26 +56,31 @@ static bool is_sound(const Place *place) {
   return place->part >= 0 && place->part < MAX_PART && place->slot <= LOG_SLOTS;
 }
 
-static Treatment treatment_at(Call *call, sqlite3_stmt *stmt, int column) {
-  const char *name = (const char *)sqlite3_column_text(stmt, column);
-  if (!name && sqlite3_errcode(call->db) == SQLITE_NOMEM) call_out_of_memory(call);
-  return registry_treatment_named(name);
+/* A column's text, until the statement moves on. */
+static const char *text_at(Call *call, sqlite3_stmt *stmt, int column) {
+  const char *text = (const char *)sqlite3_column_text(stmt, column);
+  if (!text && sqlite3_errcode(call->db) == SQLITE_NOMEM) call_out_of_memory(call);
+  return text;
 }
 
+/* Every look-up reads these, so a place and its name share one allocation. */
 Place *registry_places(Call *call, sqlite3_int64 table_id, const char *table_name) {
-  enum { NAME, PART, SLOT, TREATMENT, OPEN, SINCE, UNTIL };
+  enum { NAME, PART, SLOT, TREATMENT, SINCE, UNTIL };
   Place *first = NULL, **link = &first;
   sqlite3_stmt *stmt = query(call, SQL(registered_columns), "i", table_id);
   while (query_row(call, stmt)) {
-    Place *place = *link = call_alloc(call, sizeof *place);
+    const char *name = text_at(call, stmt, NAME);
+    size_t size = name ? strlen(name) + 1 : 0;
+    Place *place = *link = call_alloc(call, sizeof *place + size);
     if (!place) break;
-    *place = (Place){.name = query_column(call, stmt, NAME),
-                     .treatment = treatment_at(call, stmt, TREATMENT),
+    bool open = sqlite3_column_type(stmt, UNTIL) == SQLITE_NULL;
+    *place = (Place){.name = name ? memcpy(place + 1, name, size) : NULL,
+                     .treatment = registry_treatment_named(text_at(call, stmt, TREATMENT)),
                      .part = sqlite3_column_int(stmt, PART),
                      .slot = sqlite3_column_int(stmt, SLOT),
                      .since = sqlite3_column_int64(stmt, SINCE),
-                     .until = sqlite3_column_int64(stmt, UNTIL),
-                     .open = sqlite3_column_int(stmt, OPEN)};
+                     .until = open ? INT64_MAX : sqlite3_column_int64(stmt, UNTIL),
+                     .open = open};
     if (!is_sound(place)) {
       call_fail(call, SQLITE_CORRUPT,
                 "behalf_columns is damaged for table \"%s\"; restore the file from a backup",

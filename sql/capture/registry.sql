@@ -41,8 +41,7 @@ ON CONFLICT (id) DO UPDATE SET name = ?2, tracked = 1, require_actor = ?3, erase
 UPDATE {{schema}}.behalf_tables SET tracked = 0 WHERE id = ?1
 
 -- name: registered_columns
-SELECT name, part, slot, treatment, until IS NULL, since, coalesce(until, {{no_limit}})
-FROM {{schema}}.behalf_columns
+SELECT name, part, slot, treatment, since, until FROM {{schema}}.behalf_columns
 WHERE table_id = ?1 ORDER BY part, slot
 
 -- What this can replace is a key column under which nothing was ever logged.

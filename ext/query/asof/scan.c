@@ -16,7 +16,6 @@ struct Scan {
   sqlite3_int64 point; /* that `cells` is for; -1 at first */
   const Place *places; /* all that the table ever had */
   Cursor cursor;
-  const Place **wanted; /* room for cursor_skip()'s places */
   sqlite3_stmt *spellings;
   sqlite3_stmt *keys; /* gives the keys that may have a row */
   sqlite3_int64 rowid;
@@ -37,8 +36,6 @@ Scan *scan_new(Call *call, const Shape *shape) {
   *scan = (Scan){.shape = shape, .cells = cells, .point = -1};
   call_defer(call, clear_row, scan);
   scan->places = registry_places(call, shape->table_id, shape->name);
-  scan->wanted =
-      (const Place **)call_alloc(call, (size_t)shape->table.column_count * sizeof(Place *));
   scan->cursor = cursor_open(call, shape->table_id, BACKWARD);
   if (shape->spelling_sql) scan->spellings = query_sql(call, shape->spelling_sql);
   return call_ok(call) ? scan : NULL;
@@ -140,12 +137,15 @@ static void take_values(Call *call, Scan *scan) {
 }
 
 static void skip_to_unknown_cells(Call *call, Scan *scan) {
-  int count = 0;
-  for (int i = 0; i < scan->shape->table.column_count; i++) {
+  Cleanup *mark = call->cleanups;
+  int width = scan->shape->table.column_count, count = 0;
+  const Place **wanted = (const Place **)call_alloc(call, (size_t)width * sizeof(Place *));
+  for (int i = 0; wanted && i < width; i++) {
     const PastCell *cell = &scan->cells[i];
-    if (cell->place && !cell->value) scan->wanted[count++] = cell->place;
+    if (cell->place && !cell->value) wanted[count++] = cell->place;
   }
-  cursor_skip(call, &scan->cursor, scan->wanted, count);
+  cursor_skip(call, &scan->cursor, wanted, count);
+  call_unwind(call, mark);
 }
 
 /* Reads back to the last change that holds the whole row. Returns whether the key had a row. */
