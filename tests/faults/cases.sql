@@ -194,6 +194,12 @@ SELECT behalf_undo('undo', 1);
 -- history
 SELECT * FROM behalf_history('items', '[8,"d"]');
 
+-- history-backward
+SELECT * FROM behalf_history('items', '[8,"d"]') ORDER BY seq DESC;
+
+-- table-history-backward
+SELECT * FROM behalf_history('items') ORDER BY seq DESC;
+
 -- blame
 SELECT * FROM behalf_blame('items');
 
