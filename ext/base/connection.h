@@ -7,6 +7,11 @@
 /* A set of the pieces of pieces.h, with a bit for each. */
 typedef unsigned Pieces;
 
+/* Between them, these three numbers change with any write to a database, by any connection. */
+typedef struct FileState {
+  sqlite3_int64 own_changes, data_version, schema_version;
+} FileState;
+
 typedef struct Connection {
   sqlite3 *db;
   const struct Catalog *catalog; /* see schema/objects.h */
@@ -23,6 +28,8 @@ typedef struct Connection {
   bool cache_anchored;
 
   sqlite3_uint64 print_of_templates; /* 0 until rules/verified.c needs it */
+
+  FileState no_table_renamed; /* when main last had no rename to follow; see rules/renames.c */
 
   sqlite3_stmt *tripwire; /* while a call writes; see savepoint.c */
 

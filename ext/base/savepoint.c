@@ -12,6 +12,10 @@ typedef struct Savepoint {
   bool owns_tripwire;
 } Savepoint;
 
+bool savepoint_is_outermost(const Call *call) {
+  return call->savepoint && call->savepoint->outermost;
+}
+
 void savepoint_brace(Call *call) {
   if (call->savepoint && !sqlite3_stmt_busy(call->conn->tripwire)) {
     sqlite3_step(call->conn->tripwire);

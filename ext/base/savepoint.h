@@ -7,6 +7,9 @@
 /* Opens the call's savepoint, unless it has one. */
 PRIVATE void savepoint_open(Call *call);
 
+/* Whether that savepoint is the whole transaction, because the host had none. */
+PRIVATE bool savepoint_is_outermost(const Call *call);
+
 /* These two go around whatever expires prepared statements, such as CREATE INDEX or ALTER TABLE, so
  * that the call can still be undone. Between them, no table or index can be dropped. */
 PRIVATE void savepoint_brace(Call *call);

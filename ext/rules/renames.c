@@ -132,8 +132,22 @@ bool renames_follow_columns(Call *call, const char *table) {
   return found;
 }
 
+/* An app may track its tables one call at a time, and each call would look at every table. So the
+ * connection remembers the state in which main had no rename. It does so only outside the host's
+ * transactions, where no rollback can bring one back. */
 void renames_follow_tables(Call *call) {
-  if (query_int(call, SQL(any_witness_moved), "")) follow_tables(call, renames_find_tables(call));
+  FileState state = {0}, *quiet = &call->conn->no_table_renamed;
+  bool remembers = savepoint_is_outermost(call) && strcmp(call->schema, "main") == 0;
+  if (remembers) {
+    state = (FileState){sqlite3_total_changes64(call->db), pragma_number(call, "data_version"),
+                        pragma_number(call, "schema_version")};
+    if (memcmp(&state, quiet, sizeof state) == 0) return;
+  }
+  if (query_int(call, SQL(any_witness_moved), "")) {
+    follow_tables(call, renames_find_tables(call));
+  } else if (remembers && call_ok(call)) {
+    *quiet = state;
+  }
 }
 
 void renames_follow(Call *call, const char *table) {
