@@ -36,6 +36,7 @@ DELETE FROM {{schema}}.behalf_staged WHERE true;
 -- name: rules_piece
 {{rules_schema}}
 {{kept_schema}}
+{{vouch_schema}}
 {{statuses_schema}}
 {{keep_named_actors kept $is_named_by_rules}}
 

@@ -50,6 +50,7 @@ Fields *describe_column(Call *call, Fields *fields, const Tracking *tracking,
   field_text(call, fields, FIELD(number), number_types[column->affinity]);
   field_flag(call, fields, FIELD(is_rowid), column->name == tracking->table->rowid);
   field_text(call, fields, FIELD(fallback), column->fallback);
+  field_flag(call, fields, FIELD(recorded), describe_is_readable(tracking, index));
   field_flag(call, fields, FIELD(placed), place->slot != KEY_SLOT);
   field_int(call, fields, FIELD(part), place->part);
   field_int(call, fields, FIELD(slot), place->slot);

@@ -2,11 +2,12 @@
 
 -- export: notes_schema
 -- Notes from a BEFORE trigger to the AFTER trigger of the same write. The write may yet be ignored,
--- so a note is only a hint, and only a table's newest notes are kept. They are of two kinds:
+-- so a note is only a hint, and only a table's newest notes are kept. They are of these kinds:
 --   a rival: a row that the write collides with; `writer` is the key of the row being updated, or
 --     NULL for an insert or where it is not known; the slots hold the rival's key columns, and
 --     `mask` the newest seq at the time;
---   a mask: which masked cells of `part` a REPLACE of `row_key` would change.
+--   a mask: which masked cells of `part` a REPLACE of `row_key` would change;
+--   a value that a rule vouches for; see put_back.sql.
 CREATE TABLE {{schema}}.behalf_notes (
   id INTEGER PRIMARY KEY,
   table_id BIGINT,

@@ -97,18 +97,12 @@ END;
 -- name: live_value
 (SELECT {{name}} {{from_new_row}})
 
--- A rule can put a value back before this trigger fires. Neither the write nor its undoing is a
--- change then, so such a column is compared with history too.
 -- name: changed
 {{^rewritten}}
 {{bare_differs OLD NEW}}
 {{/}}
 {{#rewritten}}
-CASE WHEN {{differs OLD NEW}} THEN EXISTS (SELECT 1 FROM (
-      SELECT op, v{{slot}} AS was, {{live_value}} AS now FROM behalf_log
-      WHERE table_id = {{table_id}} AND row_key = {{key NEW}}
-        AND (op < 0 OR part = {{part}} AND (op > 0 OR mask & {{bit}}))
-      ORDER BY seq DESC LIMIT 1) WHERE op >= 0 AND (was IS NOT +now OR typeof(was) <> typeof(now))) ELSE 0 END
+CASE WHEN {{bare_differs OLD NEW}} THEN {{stands_changed}} ELSE 0 END
 {{/}}
 
 -- A new rowid under the same key is compared with history too: the trigger of an earlier update, if

@@ -41,7 +41,9 @@ END;
 {{rule_trigger save}} AFTER UPDATE OF {{content_names}} ON {{table}}
 WHEN {{is_stale_save}}
 BEGIN
+  {{#kept}}{{vouch_for_old}}{{/}}
   {{#over_update}}{{restore}}{{/}}
+  {{drop_vouchers}}
 END;
 {{after_displacing}}
 BEGIN

@@ -36,8 +36,10 @@ END;
 {{rule_trigger sticky}} AFTER UPDATE OF {{#saved|, }}{{name}}{{/}} ON {{table}}
 WHEN CASE{{#sticky}} WHEN {{was_cleared}} THEN 1{{/}} END
 BEGIN
+  {{#sticky}}{{vouch_for_old}}{{/}}
   UPDATE {{table}} SET {{#sticky|, }}{{name}} = coalesce({{name}}, {{survivor OLD}}){{/}}
     WHERE {{is_written_row}};
+  {{drop_vouchers}}
 END;
 {{/}}
 

@@ -14,7 +14,9 @@ END;
 {{rule_trigger save}} AFTER UPDATE OF {{#others|, }}{{name}}{{/}} ON {{table}}
 WHEN {{has_stamp OLD}} AND NOT {{has_stamp NEW}} AND {{outside_undo}}
 BEGIN
+  {{vouch_for_old}}
   UPDATE {{table}} SET {{name}} = OLD.{{name}} WHERE {{is_written_row}};
+  {{drop_vouchers}}
 END;
 {{/}}
 {{note_displaced v1 live.$name $would_restamp}}
