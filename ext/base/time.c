@@ -11,7 +11,7 @@ enum { FEWEST_DIGITS = 9, MOST_DIGITS = 10 };
 enum { FIRST_JULIAN_DAY = 2400000, LAST_JULIAN_DAY = 2599999 };
 
 enum { LARGEST_OFFSET = 14 * 60 }; /* in minutes */
-enum { SHORTEST_MONTH = 28 };
+enum { DAY_MS = 86400000 };
 
 static const sqlite3_int64 YEAR_10000 = 253402300800000;
 
@@ -84,15 +84,22 @@ static bool take_zone_and_end(const char **at, Moment *moment) {
   return **at == '\0';
 }
 
+/* The days from 1970 to the first of the month, which may be 13. An import reads and writes a time
+ * for each line, and SQLite's own calendar would be a fifth of its cost. Years are counted from
+ * March, so that a leap day is the last of one. */
+static sqlite3_int64 days_before(int year, int month) {
+  if (month < 3) year--, month += 12;
+  return year * 365 + year / 4 - year / 100 + year / 400 + (153 * (month - 3) + 2) / 5 - 719468;
+}
+
 /* Sets `*unix_ms` and returns NULL, or says why there is no such moment. */
 static const char *find_moment(Call *call, const Moment *moment, sqlite3_int64 *unix_ms) {
   if (moment->year < 1) return "years start at 0001";
   if (moment->month < 1 || moment->month > 12) return "the month comes second, from 01 to 12";
-  if (moment->day < 1 || moment->day > SHORTEST_MONTH) {
-    sqlite3_int64 days = query_int(call, SQL(days_in_month), "bb", moment->year, moment->month);
-    if (moment->day < 1 || moment->day > days) {
-      return call_printf(call, "give a day of that month, from 01 to %lld", days);
-    }
+  sqlite3_int64 first = days_before(moment->year, moment->month);
+  sqlite3_int64 days = days_before(moment->year, moment->month + 1) - first;
+  if (moment->day < 1 || moment->day > days) {
+    return call_printf(call, "give a day of that month, from 01 to %lld", days);
   }
   if (moment->hour > 23 || moment->minute > 59 || moment->second > 59) {
     return "give a time of day from 00:00:00 to 23:59:59";
@@ -101,11 +108,9 @@ static const char *find_moment(Call *call, const Moment *moment, sqlite3_int64 *
   if (moment->offset_minute > 59 || offset > LARGEST_OFFSET) {
     return "give an offset from -14:00 to +14:00";
   }
-  sqlite3_int64 midnight =
-      query_int(call, SQL(start_of_day), "bbb", moment->year, moment->month, moment->day);
   int seconds =
       (moment->hour * 60 + moment->minute - moment->offset_sign * offset) * 60 + moment->second;
-  *unix_ms = (midnight + seconds) * 1000 + moment->millisecond;
+  *unix_ms = (first + moment->day - 1) * DAY_MS + seconds * 1000 + moment->millisecond;
   return *unix_ms < YEAR_10000 ? NULL : "years end at 9999";
 }
 
@@ -186,4 +191,26 @@ sqlite3_int64 time_parse(Call *call, const char *text) {
   sqlite3_int64 unix_ms = 0;
   const char *remedy = find_moment(call, &moment, &unix_ms);
   return remedy ? refuse_time(call, text, "does not exist", remedy) : unix_ms;
+}
+
+static char *write_digits(char *out, sqlite3_int64 number, int count, char after) {
+  for (int i = count; i > 0; number /= 10) out[--i] = (char)('0' + number % 10);
+  out[count] = after;
+  return out + count + 1;
+}
+
+const char *time_write(char out[TIME_SIZE], sqlite3_int64 unix_ms) {
+  if (unix_ms <= 0 || unix_ms >= YEAR_10000) return NULL;
+  sqlite3_int64 day = unix_ms / DAY_MS, ms = unix_ms % DAY_MS;
+  int year = 1970 + (int)(day / 366), month = 1;
+  while (days_before(year + 1, 1) <= day) year++;
+  while (days_before(year, month + 1) <= day) month++;
+  char *at = write_digits(out, year, 4, '-');
+  at = write_digits(at, month, 2, '-');
+  at = write_digits(at, day - days_before(year, month) + 1, 2, ' ');
+  at = write_digits(at, ms / 3600000, 2, ':');
+  at = write_digits(at, ms / 60000 % 60, 2, ':');
+  at = write_digits(at, ms / 1000 % 60, 2, '.');
+  write_digits(at, ms % 1000, 3, '\0');
+  return out;
 }

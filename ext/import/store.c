@@ -1,4 +1,8 @@
+#include "base/time.h"
 #include "import/importer.h"
+
+/* A time as text that lasts until the end of the block; NULL for 0, which is no time. */
+#define FILE_TIME(unix_ms) time_write((char[TIME_SIZE]){0}, unix_ms)
 
 typedef struct Sender {
   const char *id, *kind;
@@ -58,19 +62,19 @@ static void store_message(const Store *store, Message *message) {
   if (!claim->owner) {
     message->seq = ++store->importer->clock;
     store->importer->counts.messages++;
-    query_run(store->call, SQL(import_message), "kkkkkikikkkkiks", claim->id, store->session,
+    query_run(store->call, SQL(import_message), "kkkkkikkkkkkiks", claim->id, store->session,
               turn_id(message->turn), sender->id, sender->kind, message->position,
-              message_id(message->after), claim->time, message->status, message->tool_call_id,
-              message->role, message->provider_id, message->seq, format_of(message),
-              message->content.text);
+              message_id(message->after), FILE_TIME(claim->time), message->status,
+              message->tool_call_id, message->role, message->provider_id, message->seq,
+              format_of(message), message->content.text);
     store_tool_blocks(store, message, store->session);
     return;
   }
 
   if (is_to_be_placed(store, claim)) {
-    query_run(store->call, SQL(place_message), "kkkkkiki", claim->id, store->session,
+    query_run(store->call, SQL(place_message), "kkkkkikk", claim->id, store->session,
               turn_id(message->turn), sender->id, sender->kind, message->position,
-              message_id(message->after), claim->time);
+              message_id(message->after), FILE_TIME(claim->time));
   }
   if (claim_is(claim, TAKEN))
     query_run(store->call, SQL(move_tool_blocks), "kk", claim->id, store->session);
@@ -93,12 +97,13 @@ static void store_turns(const Store *store, const Session *session) {
     if (!outcome && !claim->owner && store->continued) outcome = "interrupted";
     store->importer->counts.turns += !claim->owner;
     if (!claim->owner || is_to_be_placed(store, claim)) {
-      query_run(store->call, SQL(import_turn), "kkkkkkkiiii", claim->id, store->session,
+      query_run(store->call, SQL(import_turn), "kkkkkkkiikk", claim->id, store->session,
                 turn_id(turn->parent), turn->relation, outcome, message_id(turn->after),
                 message_id(turn->prompt), turn->prompt ? turn->prompt->seq : 0, ++number,
-                claim->time, turn->end_time);
+                FILE_TIME(claim->time), FILE_TIME(turn->end_time));
     } else if (claim_is(claim, OWN)) {
-      query_run(store->call, SQL(settle_imported_turn), "kki", claim->id, outcome, turn->end_time);
+      query_run(store->call, SQL(settle_imported_turn), "kkk", claim->id, outcome,
+                FILE_TIME(turn->end_time));
     }
   }
 }
@@ -115,13 +120,14 @@ static void store_response(const Store *store, const Response *response) {
     return;
   }
   store->importer->counts.responses += !claim->owner;
-  query_run(store->call, SQL(import_response), "kkkkikiiiikkib", claim->id, store->session, turn,
-            cause, claim->time, response->model, tokens[TOKENS_INPUT], tokens[TOKENS_OUTPUT],
-            tokens[TOKENS_CACHE_READ], tokens[TOKENS_CACHE_WRITE], response->cost,
-            message_id(message), store->importer->clock, message && message->claim.owner);
+  query_run(store->call, SQL(import_response), "kkkkkkiiiikkib", claim->id, store->session, turn,
+            cause, FILE_TIME(claim->time), response->model, tokens[TOKENS_INPUT],
+            tokens[TOKENS_OUTPUT], tokens[TOKENS_CACHE_READ], tokens[TOKENS_CACHE_WRITE],
+            response->cost, message_id(message), store->importer->clock,
+            message && message->claim.owner);
   if (!is_to_be_placed(store, claim)) return;
-  query_run(store->call, SQL(place_response), "kkkkik", claim->id, store->session, turn, cause,
-            claim->time, response->model);
+  query_run(store->call, SQL(place_response), "kkkkkk", claim->id, store->session, turn, cause,
+            FILE_TIME(claim->time), response->model);
 }
 
 static void store_spawns(const Store *store, const Session *session) {
@@ -141,8 +147,8 @@ static void note_unsealed(const Importer *importer, const char *session) {
 /* Returns false if the session exists already, or was deleted. */
 static bool create_session(Importer *importer, const char *id, sqlite3_int64 time) {
   Call *call = importer->call;
-  if (!query_run(call, SQL(import_session), "kkki", id, importer->cause, importer->format->name,
-                 time)) {
+  if (!query_run(call, SQL(import_session), "kkkk", id, importer->cause, importer->format->name,
+                 FILE_TIME(time))) {
     return false;
   }
   importer->counts.sessions++;
@@ -155,7 +161,7 @@ static bool create_session(Importer *importer, const char *id, sqlite3_int64 tim
 /* If the parent's own file has not been imported yet, the parent is created as an empty session. */
 static void set_parent(const Store *store, const Ancestor *child, sqlite3_int64 time) {
   if (!create_session(store->importer, child->parent, time)) {
-    query_run(store->call, SQL(date_unread_session), "ki", child->parent, time);
+    query_run(store->call, SQL(date_unread_session), "kk", child->parent, FILE_TIME(time));
   }
   query_run(store->call, SQL(set_session_parent), "kkk", child->id, child->parent, child->relation);
 }
@@ -171,7 +177,7 @@ static void describe_session(const Store *store, const Session *session, bool is
   if (session->title) query_run(call, SQL(title_session), "kkb", id, session->title, is_new);
   if (!store->rewrites) return;
   if (!is_new && session->time)
-    query_run(call, SQL(date_session), "kib", id, session->time, was_read);
+    query_run(call, SQL(date_session), "kkb", id, FILE_TIME(session->time), was_read);
   if (!session->parent) return;
   set_parent(store, &(Ancestor){id, session->parent, session->relation, NULL}, session->time);
   for (const Ancestor *ancestor = session->ancestors; ancestor; ancestor = ancestor->next) {
@@ -220,8 +226,8 @@ static void store_contents(Store *store, Arena *arena, Session *session, bool is
   }
   if (store->rewrites || store->importer->clock > clock) {
     if (!store->continued) {
-      query_run(call, SQL(import_tip), "kkib", session->id, message_id(session->tip),
-                session->tip ? session->tip->claim.time : 0, store->rewrites);
+      query_run(call, SQL(import_tip), "kkkb", session->id, message_id(session->tip),
+                FILE_TIME(session->tip ? session->tip->claim.time : 0), store->rewrites);
     }
     query_run(call, SQL(hold_imported), "ki", session->id, store->importer->clock);
   }

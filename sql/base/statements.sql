@@ -47,11 +47,3 @@ SELECT CAST(?1 AS TEXT)
 -- The Unix milliseconds of "now" or of a Julian day.
 -- name: read_time
 SELECT CAST(round(julianday(?1) * 86400000) AS INTEGER) - 210866760000000
-
--- The Unix time at which the day ?3 of the month ?2 of the year ?1 starts.
--- name: start_of_day
-SELECT strftime('%s', printf('%04d-%02d-%02d', ?1, ?2, ?3))
-
--- SQLite has no date after 9999, but the calendar repeats every 400 years.
--- name: days_in_month
-SELECT strftime('%d', printf('%04d-%02d-01', 2000 + ?1 % 400, ?2), '+1 month', '-1 day')

@@ -1,12 +1,9 @@
 -- Storing a transcript. The tables' triggers are lifted, so these templates must write the rows just
 -- as the triggers in sql/conversation/stored would.
 
--- `unix_ms` is 0 where the file gives no time.
--- name: file_time(unix_ms)
-{{time_text nullif($unix_ms,0)}}
-
--- name: file_time_or_now(unix_ms)
-coalesce({{file_time $unix_ms}}, {{now_text}})
+-- A time is NULL where the file gives none.
+-- name: file_time_or_now(time)
+coalesce({{time}}, {{now_text}})
 
 -- name: import_clock
 SELECT {{feed_clock}}
@@ -30,8 +27,8 @@ ON CONFLICT DO UPDATE SET path = coalesce(path, ?2), origin = coalesce(origin, ?
 
 -- A session whose file is unread takes the earliest time of the sessions that name it as an ancestor.
 -- name: date_unread_session
-UPDATE {{schema}}.behalf_sessions SET created_at = {{file_time ?2}}
-WHERE id = ?1 AND created_at > {{file_time ?2}} AND {{is_movable ?1}}
+UPDATE {{schema}}.behalf_sessions SET created_at = ?2
+WHERE id = ?1 AND created_at > ?2 AND {{is_movable ?1}}
   AND (SELECT path IS NULL FROM {{schema}}.behalf_imported_sessions WHERE id = ?1)
 
 -- name: note_version
@@ -47,7 +44,7 @@ UPDATE {{schema}}.behalf_sessions AS s SET title = ?2 WHERE id = ?1 AND title IS
 
 -- A Codex thread can have several files, so a session that was read (?3) keeps the earlier time.
 -- name: date_session
-UPDATE {{schema}}.behalf_sessions SET created_at = {{file_time ?2}} WHERE id = ?1 AND (created_at > {{file_time ?2}} OR NOT ?3)
+UPDATE {{schema}}.behalf_sessions SET created_at = ?2 WHERE id = ?1 AND (created_at > ?2 OR NOT ?3)
 
 -- name: set_session_parent
 UPDATE {{schema}}.behalf_sessions SET parent = ?2, relation = ?3
@@ -75,10 +72,10 @@ VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, {{file_time_or_now ?8}}, {{file_time_or_now 
 -- name: place_message
 UPDATE {{schema}}.behalf_feed INDEXED BY behalf_feed_id SET session = ?2, turn = ?3, position = ?6, after = ?7,
   sender = iif(status = 'erased', sender, ?4), sender_kind = iif(status = 'erased', sender_kind, ?5),
-  created_at = coalesce({{file_time ?8}}, created_at),
-  updated_at = iif(updated_at = created_at, coalesce({{file_time ?8}}, created_at), updated_at)
+  created_at = coalesce(?8, created_at),
+  updated_at = iif(updated_at = created_at, coalesce(?8, created_at), updated_at)
 WHERE id = ?1 AND (session, turn, sender, position, after, created_at)
-  IS NOT (?2, ?3, ?4, ?6, ?7, coalesce({{file_time ?8}}, created_at))
+  IS NOT (?2, ?3, ?4, ?6, ?7, coalesce(?8, created_at))
 
 -- name: move_tool_blocks
 UPDATE {{schema}}.behalf_tool_blocks SET session = ?2
@@ -106,7 +103,7 @@ VALUES (?1, ?2, ?3, ?4, iif(?5 IS NULL, 'running', 'settled'), ?5, ?6, ?7, nulli
   {{file_time_or_now ?10}}, iif(?5 IS NULL, NULL, {{file_time_or_now ?11}}))
 ON CONFLICT DO UPDATE SET session = ?2, parent = ?3, relation = ?4, phase = excluded.phase, outcome = ?5,
   after = ?6, prompt = ?7, prompt_seq = excluded.prompt_seq, number = ?9,
-  created_at = coalesce({{file_time ?10}}, created_at), settled_at = excluded.settled_at
+  created_at = coalesce(?10, created_at), settled_at = excluded.settled_at
 
 -- name: settle_imported_turn
 UPDATE {{schema}}.behalf_turns SET phase = 'settled', outcome = ?2, settled_at = {{file_time_or_now ?3}}
@@ -136,14 +133,14 @@ DELETE FROM {{schema}}.behalf_requests WHERE id = ?1
 
 -- name: place_response
 UPDATE {{schema}}.behalf_requests SET session = ?2, turn = ?3, cause = ?4,
-  created_at = coalesce({{file_time ?5}}, created_at), model = coalesce(?6, model)
+  created_at = coalesce(?5, created_at), model = coalesce(?6, model)
 WHERE id = ?1
 
 -- Unless ?4 is set, a stored tip that is later than the time ?3 stays where it is.
 -- name: import_tip
 UPDATE {{schema}}.behalf_heads SET message = ?2, pin = NULL
 WHERE session = ?1 AND (?4 OR coalesce(
-  (SELECT created_at FROM {{schema}}.behalf_feed INDEXED BY behalf_feed_id WHERE id = message) <= {{file_time ?3}}, 1))
+  (SELECT created_at FROM {{schema}}.behalf_feed INDEXED BY behalf_feed_id WHERE id = message) <= ?3, 1))
 
 -- name: hold_imported
 UPDATE {{schema}}.behalf_heads SET held = ?2, {{rewinding}} WHERE session = ?1

@@ -13,9 +13,6 @@ strftime({{time_format}}, 'now')
 -- export: unix_ms_of(time)
 CAST(julianday({{time}}) * 86400000 - 210866759999999.5 AS INTEGER)
 
--- export: time_text(unix_ms)
-strftime({{time_format}}, {{unix_ms}} / 1000.0, 'unixepoch')
-
 -- A time that a client gives has one of the forms that ext/base/time.h lists. That file reads them
 -- for functions, this one for tables, and tests/query/times.test holds the two to the same answers.
 
