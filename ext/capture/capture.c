@@ -40,15 +40,20 @@ bool capture_is_behind(Call *call, const Tracking *tracking) {
           witness_table_id(call, tracking->table->name) != tracking->id);
 }
 
+static bool has_its_triggers(Call *call, const Tracking *tracking, const Fields *description) {
+  const Object *triggers = objects_inspect(call, SQL(capture_triggers), description);
+  return objects_intact(triggers) &&
+         objects_cover(triggers, capture_trigger_names(call, tracking->id));
+}
+
 Outcome capture_start(Call *call, Tracking *tracking, bool thorough) {
   Outcome outcome = {0};
   if (!call_ok(call)) return outcome;
   Cleanup *mark = call->cleanups;
   bool mended = tracking->erase_deleted && deleted_rows_install(call);
   Fields *description = describe(call, tracking);
-  const Object *triggers = objects_inspect(call, SQL(capture_triggers), description);
-  outcome.changed = !is_registered_as_is(tracking) || !objects_intact(triggers) ||
-                    !objects_cover(triggers, capture_trigger_names(call, tracking->id));
+  outcome.changed =
+      !is_registered_as_is(tracking) || !has_its_triggers(call, tracking, description);
   bool compare = outcome.changed || thorough || rowids_in_doubt(call, tracking);
 
   scopes_begin_upkeep(call);
@@ -59,7 +64,7 @@ Outcome capture_start(Call *call, Tracking *tracking, bool thorough) {
     registry_save(call, tracking);
     description = describe(call, tracking);
     drop_inherited_triggers(call, tracking->table);
-    for (const Object *trigger = objects_inspect(call, SQL(capture_triggers), description); trigger;
+    for (const Object *trigger = objects_render(call, SQL(capture_triggers), description); trigger;
          trigger = trigger->next) {
       object_create(call, trigger);
     }

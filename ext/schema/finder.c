@@ -99,13 +99,9 @@ static int finder_rebuild(sqlite3 *db, FinderIndex *index) {
 
 /* The last rowid also shows a row that was added under PRAGMA writable_schema. */
 static int finder_refresh(sqlite3 *db, FinderIndex *index) {
-  int rc = index->probe ? SQLITE_OK
-                        : finder_prepare(db, "SELECT max(rowid) FROM \"%w\".sqlite_master",
-                                         index->schema, &index->probe);
-  if (rc != SQLITE_OK) return rc;
   sqlite3_step(index->probe);
   sqlite3_int64 last = sqlite3_column_int64(index->probe, 0);
-  rc = sqlite3_reset(index->probe);
+  int rc = sqlite3_reset(index->probe);
   index->fresh &= !sqlite3_stmt_status(index->probe, SQLITE_STMTSTATUS_REPREPARE, true) &&
                   last == (index->count ? index->rows[index->count - 1].rowid : 0);
   if (rc == SQLITE_OK && !index->fresh) rc = finder_rebuild(db, index);
@@ -113,16 +109,24 @@ static int finder_refresh(sqlite3 *db, FinderIndex *index) {
   return rc;
 }
 
-static FinderIndex *finder_index(Finder *finder, const char *schema) {
-  FinderIndex *index = finder->indexes;
-  while (index && strcmp(index->schema, schema) != 0) index = index->next;
-  if (index) return index;
+/* Finds or adds the index of a database. One that is not attached is an error. */
+static int finder_index(Finder *finder, const char *schema, FinderIndex **out) {
+  for (*out = finder->indexes; *out; *out = (*out)->next) {
+    if (sqlite3_stricmp((*out)->schema, schema) == 0) return SQLITE_OK;
+  }
   size_t size = strlen(schema) + 1;
-  index = zalloc(sizeof *index + size);
-  if (!index) return NULL;
+  FinderIndex *index = zalloc(sizeof *index + size);
+  if (!index) return SQLITE_NOMEM;
+  int rc = finder_prepare(finder->db, "SELECT max(rowid) FROM \"%w\".sqlite_master", schema,
+                          &index->probe);
+  if (rc != SQLITE_OK) {
+    sqlite3_free(index);
+    return rc;
+  }
   memcpy(index->schema, schema, size);
   index->next = finder->indexes;
-  return finder->indexes = index;
+  *out = finder->indexes = index;
+  return SQLITE_OK;
 }
 
 /* Counts the rows with that hash, and lists them if `rowids` is given. */
@@ -150,9 +154,9 @@ static int finder_filter(sqlite3_vtab_cursor *base, int plan, const char *unused
   }
   const char *schema = (const char *)sqlite3_value_text(argv[0]);
   const char *name = (const char *)sqlite3_value_text(argv[2]);
-  FinderIndex *index = schema && name ? finder_index(finder, schema) : NULL;
-  if (!index) return SQLITE_NOMEM;
-  int rc = finder_refresh(finder->db, index);
+  FinderIndex *index = NULL;
+  int rc = schema && name ? finder_index(finder, schema, &index) : SQLITE_NOMEM;
+  if (rc == SQLITE_OK) rc = finder_refresh(finder->db, index);
   if (rc != SQLITE_OK) return rc;
 
   uint32_t hash = hash_name(key == BY_STEM ? name_stem(name) : text_of(name));
