@@ -91,6 +91,12 @@ Place *registry_places(Call *call, sqlite3_int64 table_id, const char *table_nam
   return call_ok(call) ? first : NULL;
 }
 
+sqlite3_uint64 registry_place_code(const Place *place) {
+  sqlite3_uint64 position =
+      (sqlite3_uint64)(place->part - EXCLUDED_PART) * MAX_PART + (unsigned)place->slot;
+  return (position * TREATMENTS + place->treatment) * 2 + place->open;
+}
+
 /* The open place that the registry has under a column's name. */
 static const Place *registered_place(const Tracking *tracking, const char *name) {
   const Place *place = tracking->registered;

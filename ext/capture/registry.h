@@ -36,6 +36,9 @@ PRIVATE Tracking *registry_open(Call *call, const char *table);
 /* Every place that the registry has for a table, closed ones included. */
 PRIVATE Place *registry_places(Call *call, sqlite3_int64 table_id, const char *table_name);
 
+/* A number that is the same for two places only if triggers would record them alike. */
+PRIVATE sqlite3_uint64 registry_place_code(const Place *place);
+
 /* Reads again what the table's rules write. */
 PRIVATE void registry_load_rules(Call *call, Tracking *tracking);
 

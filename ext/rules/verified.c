@@ -30,12 +30,6 @@ static uint64_t mix_rows(Call *call, uint64_t print, Sql texts, const char *tabl
   return print;
 }
 
-static uint64_t mix_place(uint64_t print, const Place *place) {
-  const int numbers[] = {place->part, place->slot, place->treatment, place->open};
-  for (size_t i = 0; i < COUNT(numbers); i++) print = mix_number(print, (uint64_t)numbers[i]);
-  return mix_text(print, place->name);
-}
-
 static uint64_t print_of_templates(Connection *conn) {
   Templates all = templates_all();
   uint64_t print = conn->print_of_templates;
@@ -56,7 +50,7 @@ static sqlite3_int64 fingerprint(Call *call, const Tracking *tracking) {
   print = mix_number(mix_number(print, tracking->tracked), tracking->require_actor);
   print = mix_text(print, tracking->registered_name);
   for (const Place *place = tracking->registered; place; place = place->next) {
-    print = mix_place(print, place);
+    print = mix_text(mix_number(print, registry_place_code(place)), place->name);
   }
   return (sqlite3_int64)(print >> 1);
 }
