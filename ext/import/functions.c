@@ -35,7 +35,7 @@ static void import_waiting(Importer *importer, Waiting *waiting) {
 
 static void import_folder(Importer *importer, Arena *arena, const FileInfo *folder) {
   Waiting *waiting = NULL, **link = &waiting;
-  Walk *walk = walk_start(importer->call, folder);
+  FolderWalk *walk = walk_start(importer->call, folder);
   for (Input input = {.may_wait = true}; walk_next(walk, &input.file);) {
     input.name = input.file.path;
     if (input_import(importer, &input) || !(*link = arena_alloc(arena, sizeof **link))) continue;

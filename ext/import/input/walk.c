@@ -12,7 +12,7 @@ typedef struct Folder {
   size_t count, capacity, next;
 } Folder;
 
-struct Walk {
+struct FolderWalk {
   Folder *folder;
   Arena lasting, current; /* for the whole walk, and for the current file */
   Map entered;
@@ -37,7 +37,7 @@ static int by_file_name(const void *a, const void *b) {
 }
 
 /* Returns 0 or an errno. */
-static int enter_folder(Walk *walk, const char *path) {
+static int enter_folder(FolderWalk *walk, const char *path) {
   if (map_get(&walk->entered, path)) return 0;
   Folder *folder = arena_alloc(&walk->lasting, sizeof *folder);
   if (!folder) return 0;
@@ -52,20 +52,20 @@ static int enter_folder(Walk *walk, const char *path) {
   return error;
 }
 
-static void leave_folder(Walk *walk) {
+static void leave_folder(FolderWalk *walk) {
   arena_clear(&walk->folder->arena);
   walk->folder = walk->folder->outer;
 }
 
 static void end_walk(void *resource) {
-  Walk *walk = resource;
+  FolderWalk *walk = resource;
   while (walk->folder) leave_folder(walk);
   arena_clear(&walk->lasting);
   arena_clear(&walk->current);
 }
 
-Walk *walk_start(Call *call, const FileInfo *folder) {
-  Walk *walk = call_alloc(call, sizeof *walk);
+FolderWalk *walk_start(Call *call, const FileInfo *folder) {
+  FolderWalk *walk = call_alloc(call, sizeof *walk);
   if (!walk || !call_defer(call, end_walk, walk)) return NULL;
   walk->lasting.call = walk->current.call = call;
   int error = enter_folder(walk, folder->path);
@@ -75,7 +75,7 @@ Walk *walk_start(Call *call, const FileInfo *folder) {
   return call_ok(call) ? walk : NULL;
 }
 
-bool walk_next(Walk *walk, FileInfo *file) {
+bool walk_next(FolderWalk *walk, FileInfo *file) {
   while (walk && walk->folder && call_ok(walk->lasting.call)) {
     Folder *folder = walk->folder;
     if (folder->next == folder->count) {

@@ -4,13 +4,13 @@
 
 #include "import/input/files.h"
 
-typedef struct Walk Walk;
+typedef struct FolderWalk FolderWalk;
 
 /* The walk lasts until the call unwinds. NULL on failure. */
-PRIVATE Walk *walk_start(Call *call, const FileInfo *folder);
+PRIVATE FolderWalk *walk_start(Call *call, const FileInfo *folder);
 
 /* Gives the next file, or unreadable folder; its path is valid until the next call. Links are
  * followed, but no folder is entered twice. Returns false at the end, and on failure. */
-PRIVATE bool walk_next(Walk *walk, FileInfo *file);
+PRIVATE bool walk_next(FolderWalk *walk, FileInfo *file);
 
 #endif
