@@ -31,7 +31,7 @@ trim({{text}}, char(32, 9, 10, 13))
 tight = '[]' AND {{m}}.role = 'assistant'
         OR (tight GLOB '[[]{"type":*' AND tight NOT GLOB '*}][^],}]*' OR tight GLOB '[[]{"*]') AND (
           {{has "type":"text"}} AND {{has "text":}} OR instr(tight, '"file":{') OR {{has "tool_use_id":"}}
-          OR {{has_type $block_types}})
+          OR {{has "type":"tool_}} OR {{has_type $block_types}})
         OR tight GLOB '{"*}' AND (
           instr(tight, '"role":"' || {{m}}.role || '"') AND ({{has "content":}} OR {{m}}.role <> 'user' AND (
             {{has "refusal":}} OR {{has "audio":}} OR {{has "function_call":}} OR {{has "tools":}} OR {{has "output_config":}}))
@@ -47,9 +47,9 @@ instr(tight, '{{mark}}')
 -- name: has_type(types)
 EXISTS (SELECT 1 FROM json_each({{types}}) WHERE instr(tight, '"type":"' || value))
 
--- How the types of blocks other than text and files begin.
+-- How the types of blocks other than text, files and tools begin.
 -- name: block_types
-'["tool_","image","document\"","input_","output_","thinking","redacted_","reasoning","refusal","function","server_tool","mcp_","web_","search_result","container_upload","compaction","fallback\""]'
+'["image","document\"","input_","output_","thinking","redacted_","reasoning","refusal","function","server_tool","mcp_","web_","search_result","container_upload","compaction","fallback\""]'
 
 -- The items of OpenAI's Responses API, but for messages and for a call's type with "_output" added.
 -- tests/clients/python/test_model_apis.py holds this list to the `openai` package.

@@ -163,7 +163,7 @@ SELECT seq, ordinal, session, called, is_result,
     coalesce(name, CASE WHEN call_id IS NOT NULL THEN type END),
     coalesce(is_error, CASE WHEN is_result AND status = 'failed' THEN 1 END), coalesce(payload_path, block)
   FROM (
-    SELECT *, type GLOB '*tool_result' OR {{is_result_item type}} OR type = '' AND block = '$' AS is_result, CASE
+    SELECT *, iif(type GLOB '*tool_result' OR {{is_result_item type}} OR type = '' AND block = '$', 1, 0) AS is_result, CASE
         WHEN type GLOB '*tool_result' THEN tool_use_id
         WHEN type = '' AND block = '$' THEN CASE WHEN role = 'tool' AND coalesce(claimed, role) = role THEN tool_call_id END
         WHEN type GLOB '*tool_use' OR type IN ('function', 'mcp_approval_request') OR block GLOB '$.tool_calls*' THEN id
@@ -179,7 +179,7 @@ SELECT seq, ordinal, session, called, is_result,
       FROM (
         SELECT seq, session, role, answers, id, key, path,
           CASE WHEN key NOT IN {{payload_keys}} AND (type = 'text' OR key = 'is_error') THEN atom END AS atom,
-          replace(replace({{plain_path}}, '].function', ']'), '].custom', ']') AS block
+          iif(instr(path, '.'), replace(replace({{plain_path}}, '].function', ']'), '].custom', ']'), path) AS block
         FROM ({{messages}}) AS m CROSS JOIN json_tree(m.body)
         WHERE key IN ('type', 'id', 'name', 'role', 'status', 'call_id', 'is_error', 'tool_use_id', 'tool_call_id',
           {{lastly approval_request_id}}) OR key IN {{payload_keys}})
