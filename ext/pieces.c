@@ -16,7 +16,7 @@ static const SchemaPiece all_pieces[] = {
      .rows = SQL(conversation_rows), .problems = SQL(conversation_problems)},
     {PIECE(seals), PIECE_PART, .objects = SQL(seals_schema), .needs = {PIECE(erasures)}},
     {PIECE(imports), PIECE_PART, .objects = SQL(imports_schema), .needs = {PIECE(conversations)}},
-    {PIECE(reports), PIECE_PART, .objects = SQL(reports_schema),
+    {PIECE(reports), PIECE_PART, .objects = SQL(reports_piece),
      .needs = {PIECE(rules), PIECE(conversations)}},
     {PIECE(erase_deleted), PIECE_OPTIONAL, .objects = SQL(erase_deleted_schema),
      .needs = {PIECE(erasures)}},

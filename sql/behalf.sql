@@ -43,6 +43,12 @@ DELETE FROM {{schema}}.behalf_staged WHERE true;
 -- name: is_named_by_rules
 EXISTS (SELECT 1 FROM behalf_held_back WHERE OLD.id IN (actor, cause))
 
+-- SQLite refuses to write these two views anyway. A file with history alone is spared the better message.
+-- name: reports_piece
+{{reports_schema}}
+{{read_only_view behalf_changes}}
+{{read_only_view behalf_cells}}
+
 -- name: conversations_piece
 {{sessions_schema}}
 {{new_event_schema}}

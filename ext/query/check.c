@@ -5,6 +5,7 @@
 #include "capture/replay.h"
 #include "query/check.h"
 #include "schema/install.h"
+#include "schema/upgrade.h"
 
 static void report_problems(Check *check, Sql problems) {
   enum { PROBLEM, OBJECT, REMEDY };
@@ -82,7 +83,7 @@ static void check_capture_triggers(Check *check, const Tracking *tracking,
            check->repair);
   }
   for (const Name *name = stored.first; name; name = name->next) {
-    if (objects_find(triggers, name->text)) continue;
+    if (objects_find(triggers, name->text) || revision_retires(call, name->text)) continue;
     report(check, table, call_printf(call, "trigger %s is left over", name->text), check->repair);
   }
 }

@@ -44,6 +44,7 @@ static Object *split_objects(Call *call, const char *script) {
     if (!object) return NULL;
     Token name = name_token(start.start);
     object->type = type_name(type_token(start.start));
+    object->verbatim = strcmp(object->type, "table") == 0;
     object->name = call_copy(call, name.start, (size_t)name.length);
     object->sql = call_copy(call, start.start, (size_t)(last.start - start.start));
     *link = object;
@@ -56,7 +57,6 @@ static Object *split_objects(Call *call, const char *script) {
 static bool same_definition(const char *ours, const char *stored) {
   if (creates_unique(ours) != creates_unique(stored)) return false;
   Token a = name_token(ours), b = name_token(stored);
-  if (strcmp(a.start, b.start) == 0) return true;
   for (; a.length > 0 && a.length == b.length; a = token_next(a), b = token_next(b)) {
     if (memcmp(a.start, b.start, (size_t)a.length) != 0) return false;
   }
@@ -142,9 +142,28 @@ bool objects_cover(const Object *objects, Names names) {
   return name == NULL;
 }
 
+/* The statement without its indentation, and without the spaces around commas and operators or
+ * before a bracket. */
+static const char *squeezed(Call *call, const char *sql) {
+  static const char tight[] = ",=<>|&+*";
+  sqlite3_str *out = sqlite3_str_new(call->db);
+  for (Token token = token_first(sql), next; token.length > 0; token = next) {
+    sqlite3_str_append(out, token.start, token.length);
+    next = token_next(token);
+    const char *gap = token.start + token.length;
+    if (next.length == 0 || next.start == gap) continue;
+    if (memchr(gap, '\n', (size_t)(next.start - gap))) {
+      sqlite3_str_appendchar(out, 1, '\n');
+    } else if (!strchr(tight, gap[-1]) && !strchr(tight, *next.start) && *next.start != '(') {
+      sqlite3_str_appendchar(out, 1, ' ');
+    }
+  }
+  return call_take(call, out);
+}
+
 void object_create(Call *call, const Object *object) {
   savepoint_brace(call);
-  query_row(call, query_sql(call, object->sql));
+  query_row(call, query_sql(call, object->verbatim ? object->sql : squeezed(call, object->sql)));
   savepoint_rearm(call);
 }
 
@@ -166,7 +185,7 @@ Object *triggers_on(Call *call, const char *table) {
     const char *from_name = token_next(token_next(token_first(sql))).start;
     *trigger = (Object){"trigger", name,
                         call_printf(call, "CREATE TRIGGER \"%w\".%s", call->schema, from_name),
-                        OBJECT_INTACT, NULL};
+                        OBJECT_INTACT, .verbatim = true};
     *link = trigger;
     link = &trigger->next;
   }

@@ -16,6 +16,7 @@ typedef struct Object {
   const char *name;
   const char *sql;
   ObjectState state;
+  bool verbatim; /* a table, which people read, or the app's own; the rest lose their layout */
   struct Object *next;
 } Object;
 

@@ -45,6 +45,10 @@ bool revision_adds(Call *call, const char *name) {
          query_int(call, SQL(read_format), "") < FORMAT;
 }
 
+bool revision_retires(Call *call, const char *name) {
+  return listed_digest(revision_of_file(call), name) != NULL;
+}
+
 void revision_store(Call *call) {
   query_run(call, SQL(write_meta), "tb", "revision", REVISION);
 }

@@ -26,6 +26,9 @@ PRIVATE bool revision_rewords(Call *call, const char *name, const char *stored);
 /* Whether the object is one that the file's format did not have. */
 PRIVATE bool revision_adds(Call *call, const char *name);
 
+/* Whether the file's revision may have that object, where this build has no use for it. */
+PRIVATE bool revision_retires(Call *call, const char *name);
+
 /* Records that the file's objects are now this build's. The call has begun to write. */
 PRIVATE void revision_store(Call *call);
 

@@ -21,9 +21,8 @@ WHERE table_id = ?1 AND row_key = ?2 AND seq > ?3 AND part = 0 ORDER BY seq
 
 -- The head of the change that the VACATE ?1 belongs to, if there is one.
 -- name: change_that_vacated
-SELECT e.seq, e.op, e.part, e.mask, e.old_key, e.row_key
-FROM {{schema}}.behalf_log AS vacate CROSS JOIN {{schema}}.behalf_log AS e
-WHERE vacate.seq = ?1 AND e.seq = {{head_before ?1}} AND e.old_key IS vacate.row_key
+SELECT seq, op, part, mask, old_key, row_key FROM {{schema}}.behalf_log
+WHERE seq = {{head_before ?1}} AND old_key IS (SELECT row_key FROM {{schema}}.behalf_log WHERE seq = ?1)
 
 -- export: key_has_past
 SELECT EXISTS (SELECT 1 FROM {{schema}}.behalf_log WHERE table_id = ?1 AND row_key = ?2)

@@ -94,7 +94,7 @@ SELECT behalf_track('cards');
 SELECT behalf_untrack('items');
 
 -- repair
-DROP TRIGGER behalf_changes_no_insert;
+DROP TRIGGER behalf_log_no_delete;
 ALTER TABLE items ADD COLUMN note TEXT DEFAULT 'none';
 SELECT behalf_repair('{"schema":"main"}');
 

@@ -8,6 +8,8 @@ namespace eval differences {
       {^SELECT behalf_init\(} {^\d+$}
     {behalf_meta holds that number, and may gain rows, so only that row is read}
       {FROM main\.behalf_meta } {\d+'?$}
+    {a prune counts entries, and a REPLACE no longer stores its whole row in one}
+      {^SELECT behalf_prune\(} {"removed":\d+,"trimmed":\d+}
     {behalf_uninstall counts internal objects}
       {^SELECT behalf_uninstall\(} {"objects":\d+}
     {Anthropic's tool results are the user's in a context, even if they were recorded as a tool's}

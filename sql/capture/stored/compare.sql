@@ -28,9 +28,12 @@ CREATE TABLE {{schema}}.behalf_staged (
 -- it. `whole` is the last change there that holds the whole row, or NULL if history has no such row.
 CREATE VIEW {{schema}}.behalf_settle_row (table_id, history_key, moved, whole) AS SELECT 0, 0, 0, 0;
 
--- It reads each cell that history has had since `whole`. A cell differs if its last value does. The
--- LIMIT keeps SQLite from copying the two CASEs to each place where they are used. Each part takes a
--- seq, even if none of its cells changed; bit 0 of the mask, which only a head uses, keeps it in the log.
+-- The UPDATE reads each cell that history has had since `whole`, and a cell differs if its last value
+-- does. A key that is NULL before and after does not differ, whatever its rowid. The LIMIT keeps SQLite
+-- from copying `live` and `was` to each place where they are used.
+--
+-- `k` is the kind of entry to log, if any. Each part takes a seq, even if none of its cells changed; bit 0
+-- of the mask, which only a head uses, keeps it in the log.
 CREATE TRIGGER {{schema}}.behalf_settle_row_insert INSTEAD OF INSERT ON behalf_settle_row BEGIN
   UPDATE behalf_staged SET (mask, toil) = (
     SELECT mask | total(1 << slot) FILTER (WHERE (was IS NOT live OR typeof(was) <> typeof(live))
@@ -43,14 +46,14 @@ CREATE TRIGGER {{schema}}.behalf_settle_row_insert INSTEAD OF INSERT ON behalf_s
         WHERE {{is_of_row}} AND seq >= NEW.whole AND (op OR mask >> slot & 1) AND until IS NULL AND treatment = 'record') LIMIT -1))
   WHERE NEW.whole;
   INSERT INTO behalf_log (table_id, row_key, op, part, mask, old_key, {{slots}})
-  SELECT NEW.table_id, row_key, kind, part, CASE kind WHEN {{INSERT}} THEN -1 WHEN {{UPDATE}} THEN mask | (part > 0) ELSE mask END,
+  SELECT NEW.table_id, row_key, k, part, CASE k WHEN {{INSERT}} THEN -1 WHEN {{UPDATE}} THEN mask | (part > 0) ELSE mask END,
     CASE WHEN NEW.moved AND NEW.whole THEN NEW.history_key END,
     {{if_kept 1 2}}, {{if_kept 2 4}}, {{if_kept 3 8}}, {{if_kept 4 16}},
     {{if_kept 5 32}}, {{if_kept 6 64}}, {{if_kept 7 128}}, {{if_kept 8 256}},
     {{if_kept 9 512}}, {{if_kept 10 1024}}, {{if_kept 11 2048}}, {{if_kept 12 4096}},
     {{if_kept 13 8192}}, {{if_kept 14 16384}}, {{if_kept 15 32768}}, {{if_kept 16 65536}}
   FROM (SELECT CASE WHEN NEW.whole IS NULL THEN {{INSERT}} WHEN NEW.moved THEN {{REWRITE}}
-    WHEN max(mask) THEN iif(total(toil) > {{SPARE_CELLS}}, {{REWRITE}}, {{UPDATE}}) END AS kind FROM behalf_staged)
+    WHEN max(mask) THEN iif(total(toil) > {{SPARE_CELLS}}, {{REWRITE}}, {{UPDATE}}) END AS k FROM behalf_staged)
   CROSS JOIN behalf_staged;
   DELETE FROM behalf_staged;
 END;
@@ -88,16 +91,19 @@ CASE WHEN {{has_left}} AND {{last_whole NEW.row_key}} THEN {{DELETE}} END
 -- an update that users have seen, this is a delete as well.
 -- name: leaving
 CASE WHEN NEW.left_key IS NULL THEN NULL WHEN {{last_whole NEW.row_key}} AND ({{last_whole NEW.left_key}} OR (SELECT op FROM behalf_log
-    WHERE table_id = NEW.table_id AND row_key = NEW.left_key ORDER BY seq DESC) IS NOT {{UPDATE}}) THEN {{VACATE}} ELSE {{DELETE}} END
+    WHERE {{is_under_key NEW.left_key}} ORDER BY seq DESC) IS NOT {{UPDATE}}) THEN {{VACATE}} ELSE {{DELETE}} END
 
 -- name: end_key(key, op)
 INSERT INTO behalf_log (table_id, row_key, op) VALUES (NEW.table_id, {{key}}, {{op}});
 
 -- name: last_whole(key)
-(SELECT iif(op > 0, seq, NULL) FROM behalf_log WHERE table_id = NEW.table_id AND row_key = {{key}} AND op AND NOT part ORDER BY seq DESC)
+(SELECT iif(op > 0, seq, NULL) FROM behalf_log WHERE {{is_under_key $key}} AND op AND NOT part ORDER BY seq DESC)
+
+-- name: is_under_key(key)
+table_id = NEW.table_id AND row_key = {{key}}
 
 -- name: is_of_row
-table_id = NEW.table_id AND row_key = NEW.history_key AND part = behalf_staged.part
+table_id = NEW.table_id AND likelihood(row_key = NEW.history_key, 0.0) AND part = behalf_staged.part
 
 -- A REPLACE stores only the cells that changed, so the next one has further back to read. `toil` counts
 -- the cells that it reads in updates, less one for so many bytes of the row. When more than the spare
@@ -115,4 +121,4 @@ CASE slot WHEN 0 THEN row_key WHEN 1 THEN v1 WHEN 2 THEN v2 WHEN 3 THEN v3 WHEN 
 WHEN 9 THEN v9 WHEN 10 THEN v10 WHEN 11 THEN v11 WHEN 12 THEN v12 WHEN 13 THEN v13 WHEN 14 THEN v14 WHEN 15 THEN v15 WHEN 16 THEN v16 END
 
 -- name: if_kept(slot, bit)
-iif(kind OR mask & {{bit}}, v{{slot}}, NULL)
+iif(k OR mask & {{bit}}, v{{slot}}, NULL)

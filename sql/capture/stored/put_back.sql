@@ -35,7 +35,7 @@ DELETE FROM behalf_notes WHERE table_id = {{table_id}} AND part = {{VOUCHED}};
 -- name: stands_changed
 EXISTS (SELECT 1 FROM {{live_table}} WHERE {{is_new_row}} AND {{differs OLD live}} AND (
   SELECT op >= 0 AND NOT {{is_live_value v$slot}} FROM behalf_log
-  WHERE table_id = {{table_id}} AND row_key = {{key NEW}} AND (op < 0 OR part = {{part}} AND (op OR mask & {{bit}})) AND seq > coalesce((
+  WHERE table_id = {{table_id}} AND likelihood(row_key = {{key NEW}}, 0.0) AND (op < 0 OR part = {{part}} AND (op OR mask & {{bit}})) AND seq > coalesce((
     SELECT mask FROM behalf_notes WHERE table_id = {{table_id}} AND row_key = {{key NEW}} AND writer = '{{name_in_text}}' AND part = {{VOUCHED}}
     AND {{is_live_value v1}}), 0) ORDER BY seq DESC))
 

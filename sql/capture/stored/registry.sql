@@ -33,5 +33,5 @@ CREATE TABLE {{schema}}.behalf_columns (
 -- name: upkeep_guard(table, event)
 CREATE TRIGGER {{schema}}.{{table}}_{{event}} BEFORE {{event}} ON {{table}} WHEN {{outside_upkeep}}
 BEGIN
-  SELECT RAISE(ABORT, 'behalf: {{table}} gives history its meaning and cannot be edited; use behalf_track');
+  SELECT RAISE(ABORT, 'behalf: {{table}} cannot be edited; use behalf_track');
 END;

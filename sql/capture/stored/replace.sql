@@ -66,13 +66,15 @@ END;
 {{trigger note_update}} BEFORE UPDATE OF {{key_names}} ON {{table}}
 WHEN OLD.{{rowid}} <> NEW.{{rowid}}
 BEGIN
-INSERT INTO behalf_notes (table_id, row_key, mask, writer) SELECT {{table_id}}, {{rowid}}, {{newest_seq}}, OLD.{{rowid}} {{from_new_row}};
-{{forget_old_notes}}
+  INSERT INTO behalf_notes (table_id, row_key, mask, writer)
+  SELECT {{table_id}}, {{rowid}}, {{newest_seq}}, OLD.{{rowid}} {{from_new_row}};
+  {{forget_old_notes}}
 END;
 
 -- name: evict_rowid_rival
-UPDATE behalf_notes SET gone = 1 WHERE id = (SELECT max(id) FROM behalf_notes WHERE table_id = {{table_id}} AND writer = OLD.{{rowid}})
-AND NOT EXISTS (SELECT 1 FROM {{live_table}} WHERE {{rowid}} = behalf_notes.row_key);
+UPDATE behalf_notes SET gone = 1
+  WHERE id = (SELECT max(id) FROM behalf_notes WHERE table_id = {{table_id}} AND writer = OLD.{{rowid}})
+    AND NOT EXISTS (SELECT 1 FROM {{live_table}} WHERE {{rowid}} = behalf_notes.row_key);
 
 -- What the column in hand will hold. REPLACE turns a NULL into the default of a NOT NULL column
 -- only after the BEFORE triggers.

@@ -9,7 +9,7 @@
 -- export: capture_triggers
 {{trigger names}} {{witness_head}}
 {{#stored_columns}}
-{{witness_line}}
+  {{witness_line}}
 {{/}}
 END;
 {{insert_trigger}}
@@ -84,12 +84,12 @@ BEGIN
 {{#parts}}
   INSERT INTO behalf_log (table_id, row_key, op{{part_column}}, mask{{#cells}}{{#stored}}{{#mutable}}, v{{slot}}{{/}}{{/}}{{/}})
   VALUES ({{table_id}}, {{updated_key}}, {{UPDATE}}{{part_number}}, {{#wide_head}}{{update_mask}}{{/}}{{^wide_head}}nullif({{update_mask}}, 0){{/}}{{#cells}}{{#stored}}{{#mutable}},
-iif({{changed}},{{live_value}},NULL){{/}}{{/}}{{/}});
+    iif({{changed}}, {{live_value}}, NULL){{/}}{{/}}{{/}});
 {{/}}
 END;
 
 -- name: update_mask
-0{{#cells}}{{#mutable}}|iif({{changed}},{{bit}},0){{/}}{{/}}
+0{{#cells}}{{#mutable}} | iif({{changed}}, {{bit}}, 0){{/}}{{/}}
 
 -- name: inserted_value
 {{#read_live}}{{live_value}}{{/}}{{^read_live}}{{cell_of NEW}}{{/}}

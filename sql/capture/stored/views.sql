@@ -28,7 +28,6 @@ ON likelihood(id = table_id, 0.5) AND name = (SELECT name FROM behalf_tables WHE
 LEFT JOIN {{run_of_entry}}
 AND likelihood(seq BETWEEN +first_seq AND {{end_of_run s}}, 0.001)
 WHERE likelihood(seq > 0, 1.0) AND {{is_shown_change}};
-{{read_only_view behalf_changes}}
 
 -- One row for each cell of each change. A delete has one entry, however wide the row.
 CREATE VIEW {{schema}}.behalf_cells AS
@@ -40,7 +39,6 @@ actor, cause, session, turn, origin, who,
 {{typed}} {{is_erased_cell}} {{as_bigint}} erased
 FROM behalf_changes h CROSS JOIN behalf_tables t ON t.name = (SELECT table_name)
 {{join_cells_of id}};
-{{read_only_view behalf_cells}}
 
 -- The newest changes of a busy actor are found sooner in the log than by sorting all of that actor's
 -- runs, so those columns are in subqueries.

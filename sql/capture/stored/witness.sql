@@ -6,7 +6,7 @@
 -- export: witness_head
 AFTER UPDATE OF behalf_never ON {{table}}
 BEGIN
-SELECT 'behalf follows renames';
+  SELECT 'behalf follows renames';
 
 -- export: witness_line
 SELECT '{{name_in_text}}', NEW.{{name}};
@@ -14,6 +14,6 @@ SELECT '{{name_in_text}}', NEW.{{name}};
 -- name: restated_witness
 CREATE TRIGGER {{schema}}.{{witness}} {{witness_head}}
 {{#named_columns}}
-{{witness_line}}
+  {{witness_line}}
 {{/}}
 END

@@ -18,11 +18,14 @@ END;
 
 CREATE TRIGGER {{schema}}.behalf_actors_update BEFORE UPDATE OF id, kind ON behalf_actors BEGIN
   SELECT CASE WHEN NEW.kind IS NOT OLD.kind THEN {{refuse_other_kind}}
-  WHEN {{is_bad_id x}} THEN {{refuse_bad_id}}
-  WHEN x = OLD.id THEN NULL
-  WHEN x IN (SELECT id FROM behalf_actors) THEN RAISE(ABORT, 'behalf: that id belongs to another actor; choose a new one')
-  WHEN {{actor_is_named}} THEN {{refuse_new_id}} END
-  FROM (SELECT NEW.id AS x);
+  WHEN NEW.id IS OLD.id THEN NULL
+  WHEN NEW.id IN (SELECT id FROM behalf_actors) THEN RAISE(ABORT, 'behalf: that id belongs to another actor; choose a new one')
+  WHEN {{actor_is_named}} THEN {{refuse_new_id}} END;
+END;
+
+-- Inserts nothing, but has the first trigger check the new id.
+CREATE TRIGGER {{schema}}.behalf_actors_rename AFTER UPDATE OF id ON behalf_actors BEGIN
+  INSERT INTO behalf_actors VALUES (NEW.id, NEW.kind, NULL) ON CONFLICT DO NOTHING;
 END;
 
 CREATE TRIGGER {{schema}}.behalf_actors_delete BEFORE DELETE ON behalf_actors BEGIN
