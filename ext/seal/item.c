@@ -2,6 +2,7 @@
 
 typedef struct ItemKind {
   const char *kind, *table, *noun;
+  PieceName piece;
   Sql fields;   /* see sql/seal/rows.sql */
   int erasable; /* how many of its fields */
   bool goes_with_session;
@@ -9,22 +10,28 @@ typedef struct ItemKind {
 } ItemKind;
 
 static const ItemKind kinds[] = {
-    {"message", "behalf_feed", "the message with seq", SQL(fields_of_message), 3, true, NULL},
-    {"event", "behalf_events", "event", SQL(fields_of_event), 1, false, NULL},
-    {"kept", "behalf_kept", "kept value", SQL(fields_of_kept), 3, false, NULL},
-    {"turn", "behalf_turns", "turn", SQL(fields_of_turn), 0, false, SQL(credit_of_turn)},
-    {"outcome", "behalf_turns", "the end of turn", SQL(fields_of_outcome), 0, false,
-     SQL(credit_of_outcome)},
-    {"request", "behalf_requests", "request", SQL(fields_of_request), 0, false, NULL},
-    {"response", "behalf_requests", "the response to request", SQL(fields_of_response), 0, false,
+    {"message", "behalf_feed", "the message with seq", PIECE(conversations), SQL(fields_of_message),
+     3, true, NULL},
+    {"event", "behalf_events", "event", PIECE(history), SQL(fields_of_event), 1, false, NULL},
+    {"kept", "behalf_kept", "kept value", PIECE(rules), SQL(fields_of_kept), 3, false, NULL},
+    {"turn", "behalf_turns", "turn", PIECE(conversations), SQL(fields_of_turn), 0, false,
+     SQL(credit_of_turn)},
+    {"outcome", "behalf_turns", "the end of turn", PIECE(conversations), SQL(fields_of_outcome), 0,
+     false, SQL(credit_of_outcome)},
+    {"request", "behalf_requests", "request", PIECE(conversations), SQL(fields_of_request), 0,
+     false, NULL},
+    {"response", "behalf_requests", "the response to request", PIECE(conversations),
+     SQL(fields_of_response), 0, false, NULL},
+    {"session", "behalf_sessions", "session", PIECE(conversations), SQL(fields_of_session), 0,
+     false, SQL(credit_of_session)},
+    {"fork", "behalf_sessions", "the start of session", PIECE(conversations), SQL(fields_of_fork),
+     0, true, NULL},
+    {"status", "behalf_status_events", "status event", PIECE(rules), SQL(fields_of_status), 0,
+     false, NULL},
+    {"undo", "behalf_undos", "undo", PIECE(undos), SQL(fields_of_undo), 0, false, NULL},
+    {"erased", "behalf_erased", "erasure record", PIECE(erasures), SQL(fields_of_erased), 0, false,
      NULL},
-    {"session", "behalf_sessions", "session", SQL(fields_of_session), 0, false,
-     SQL(credit_of_session)},
-    {"fork", "behalf_sessions", "the start of session", SQL(fields_of_fork), 0, true, NULL},
-    {"status", "behalf_status_events", "status event", SQL(fields_of_status), 0, false, NULL},
-    {"undo", "behalf_undos", "undo", SQL(fields_of_undo), 0, false, NULL},
-    {"erased", "behalf_erased", "erasure record", SQL(fields_of_erased), 0, false, NULL},
-    {"prune", "behalf_prunes", "prune", SQL(fields_of_prune), 0, false, NULL},
+    {"prune", "behalf_prunes", "prune", PIECE(erasures), SQL(fields_of_prune), 0, false, NULL},
 };
 
 static const ItemKind *kind_of(Call *call, sqlite3_stmt *item) {
@@ -103,6 +110,7 @@ static bool is_intact(Call *call, Sha256 *sha, const ItemKind *kind, sqlite3_stm
 const char *item_fault(Call *call, Sha256 *sha, sqlite3_stmt *item) {
   const ItemKind *kind = kind_of(call, item);
   if (!kind) return NULL;
+  if (!pieces_have(call, kind->piece)) return "was removed";
   Cleanup *mark = call->cleanups;
   sqlite3_stmt *fields = find_row(call, kind->fields, item);
   bool sound = fields ? is_intact(call, sha, kind, item, fields)
