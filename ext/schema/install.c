@@ -82,12 +82,12 @@ static void install(Call *call, Pieces pieces) {
 }
 
 /* A database without the schema gets the pieces `initial`, if there are any. One with it gets what
- * it lacks of `wanted`.
+ * it lacks of `wanted`. `restored` is for upgrade_from().
  *
  * An upgrade or a new piece changes the schema, and rolling back such a change aborts every
  * statement that the connection is reading. So where one is, and the host has no transaction open,
  * the change is committed by itself, before a failure or a dry run of the call can roll it back. */
-static bool begin_write(Call *call, Pieces initial, Pieces wanted) {
+static bool begin_write(Call *call, Pieces initial, Pieces wanted, int *restored) {
   bool commits_apart =
       sqlite3_get_autocommit(call->db) && sqlite3_txn_state(call->db, NULL) == SQLITE_TXN_READ;
   savepoint_open(call);
@@ -102,39 +102,39 @@ static bool begin_write(Call *call, Pieces initial, Pieces wanted) {
   call_unwind(call, mark);
   if (format == 0 || (format == FORMAT && !(wanted & ~pieces))) return format > 0;
   if (format < FORMAT) {
-    upgrade_from(call, format);
+    upgrade_from(call, format, restored);
   } else {
     parts_add(call, pieces, wanted);
   }
-  if (commits_apart && call_ok(call)) savepoint_close(call);
-  return call_ok(call) && begin_write(call, initial, wanted);
+  if (commits_apart && call_ok(call) && !(restored && *restored)) savepoint_close(call);
+  return call_ok(call) && begin_write(call, initial, wanted, restored);
 }
 
-static void begin_write_or_fail(Call *call, Pieces initial, Pieces wanted) {
-  if (begin_write(call, initial, wanted)) return;
+static void begin_write_or_fail(Call *call, Pieces initial, Pieces wanted, int *restored) {
+  if (begin_write(call, initial, wanted, restored)) return;
   /* Something that is no table has the first table's name. Let SQLite say what. */
   query_script(call, template_render(call, SQL(meta_table), NULL));
 }
 
 void schema_begin_write(Call *call) {
-  begin_write_or_fail(call, parts_usual(), 0);
+  begin_write_or_fail(call, parts_usual(), 0, NULL);
 }
 
 void schema_require(Call *call, PieceName piece) {
-  begin_write_or_fail(call, parts_usual(), pieces_only(piece));
+  begin_write_or_fail(call, parts_usual(), pieces_only(piece), NULL);
 }
 
 void schema_require_parts(Call *call, Pieces parts) {
-  begin_write_or_fail(call, parts, parts);
+  begin_write_or_fail(call, parts, parts, NULL);
 }
 
 bool schema_begin_write_if_present(Call *call) {
-  return begin_write(call, 0, 0);
+  return begin_write(call, 0, 0, NULL);
 }
 
 void schema_begin_write_if_alone(Call *call) {
   const Name *databases = database_names(call).first;
-  if (databases && !databases->next) begin_write(call, 0, 0);
+  if (databases && !databases->next) begin_write(call, 0, 0, NULL);
 }
 
 bool schema_can_restore(const Object *object) {
@@ -152,6 +152,7 @@ bool schema_can_restore(const Object *object) {
 
 int schema_restore(Call *call) {
   int restored = 0;
+  begin_write_or_fail(call, parts_usual(), 0, &restored);
   Pieces pieces = parts_evident(call, pieces_present(call));
   /* Dropping a view drops its triggers, so look again after each object. */
   for (;; restored++) {

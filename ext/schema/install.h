@@ -33,8 +33,8 @@ PRIVATE void schema_begin_write_if_alone(Call *call);
 /* Whether an object of the schema can be made anew, with nothing lost. */
 PRIVATE bool schema_can_restore(const Object *object);
 
-/* Restores the objects of the schema that are lost, altered or outdated, and returns how many. One
- * that cannot be restored is an error. */
+/* Begins to write, restores the objects of the schema that are lost, altered or outdated, and
+ * returns how many. One that cannot be restored is an error. */
 PRIVATE int schema_restore(Call *call);
 
 /* Whether the schema has a trigger of that name, or else any other object. */

@@ -58,8 +58,34 @@ static void restore_needed_objects(Call *call) {
   }
 }
 
-void upgrade_from(Call *call, sqlite3_int64 format) {
+/* Mending the app's tables runs our views and triggers, so a repair cannot leave them for later. */
+static int restore_damaged_objects(Call *call) {
+  int restored = 0;
+  for (const Object *object = schema_objects(call); object; object = object->next) {
+    if (!object_is_damaged(object) || !schema_can_restore(object)) continue;
+    if (revision_adds(call, object->name)) continue; /* the app has that name */
+    object_replace(call, object);
+    restored++;
+  }
+  return restored;
+}
+
+/* For the message of an upgrade that fails; NULL if all is sound. A lost table comes first. */
+static const char *advice_on_damage(Call *call) {
+  const Object *worst = NULL;
+  for (const Object *object = schema_objects(call); object; object = object->next) {
+    if (!object_is_damaged(object) || revision_adds(call, object->name)) continue;
+    if (!worst || (schema_can_restore(worst) && !schema_can_restore(object))) worst = object;
+  }
+  if (!worst) return NULL;
+  return call_printf(
+      call, "%s %s is lost or altered; %s", worst->type, worst->name,
+      schema_can_restore(worst) ? "run behalf_repair" : "restore the file from a backup");
+}
+
+void upgrade_from(Call *call, sqlite3_int64 format, int *restored) {
   Cleanup *mark = call->cleanups;
+  const char *advice = advice_on_damage(call);
   if (!query_int(call, SQL(stored_format), ""))
     query_run(call, SQL(write_meta), "ti", "format", format);
   Pieces pieces = parts_evident(call, pieces_present(call));
@@ -68,11 +94,13 @@ void upgrade_from(Call *call, sqlite3_int64 format) {
   }
   restore_needed_objects(call);
   parts_store(call, pieces);
+  if (restored) *restored = restore_damaged_objects(call);
   bool revised = revise_objects(call);
   parts_reset_rows(call, pieces);
   if (format == 1) query_script(call, template_render(call, call->conn->catalog->reread, NULL));
   query_run(call, SQL(write_meta), "tb", "format", FORMAT);
   call->conn->catalog->mend_tables(call);
   if (revised) revision_store(call);
+  if (advice && call->rc == SQLITE_ERROR) call_error(call, "%s; %s", call_take_error(call), advice);
   call_unwind(call, mark);
 }

@@ -11,8 +11,9 @@
 enum { FORMAT = 2 };
 
 /* Runs the steps that a file of that format lacks, and then brings its triggers and views to the
- * present revision. The call holds the write lock. */
-PRIVATE void upgrade_from(Call *call, sqlite3_int64 format);
+ * present revision. The call holds the write lock. With `restored`, it also restores the views and
+ * triggers that are lost or altered, and says there how many. */
+PRIVATE void upgrade_from(Call *call, sqlite3_int64 format, int *restored);
 
 /* The revision of the triggers, views and indexes that we generate.
  *

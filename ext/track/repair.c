@@ -56,7 +56,6 @@ static void repair_function(Call *call, const Args *args) {
   options_read(call, arg_value(args, 0), options, COUNT(options));
   options_use_schema(call, &options[SCHEMA]);
 
-  schema_begin_write(call);
   int restored = schema_restore(call);
   if (restored > 0) event_record(call, "repair", NULL, NULL);
   Names renamed = follow_renames(call, &options[RENAMED_TABLES], &options[RENAMED_COLUMNS]);
