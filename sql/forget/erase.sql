@@ -91,19 +91,26 @@ id IN {{family}}
 -- name: erase_titles_for_cause
 {{erase_titles cause=?1}}
 
--- A title is often the start of a message, and a fork's is often its parent's.
+-- A title is often the start of a message or of a merged piece, and a fork's is often its parent's.
 -- name: erase_quoting_titles
 {{erase_titles $quotes_planned_message}}
 
 -- name: quotes_planned_message
 s.id IN (
-  SELECT quoting.id FROM {{schema}}.behalf_feed AS m CROSS JOIN {{schema}}.behalf_sessions AS quoting
-  WHERE m.seq IN {{planned message}} AND quoting.id IN (
+  SELECT quoting.id FROM (
+    SELECT session, content FROM {{schema}}.behalf_feed WHERE seq IN {{planned message}}
+    UNION ALL SELECT session, content FROM {{schema}}.behalf_merges INDEXED BY behalf_merges_message
+    WHERE {{is_planned_piece}}) AS m
+  CROSS JOIN {{schema}}.behalf_sessions AS quoting
+  WHERE quoting.id IN (
       WITH RECURSIVE heirs(id) AS (SELECT m.session
         UNION SELECT session FROM heirs CROSS JOIN {{schema}}.behalf_inherits INDEXED BY behalf_inherits_origin WHERE origin = id)
       SELECT id FROM heirs)
     AND (instr(m.content, nullif(rtrim(quoting.title, '. ' || char(8230)), ''))
       OR instr(quoting.title, nullif(m.content, ''))))
+
+-- name: is_planned_piece
+message IN (SELECT id FROM {{schema}}.behalf_feed WHERE seq IN {{planned message}})
 
 -- Of a tool call or result, what pairs the two stays. Between statements, notes are only what ignored
 -- writes have left behind.
@@ -111,8 +118,7 @@ s.id IN (
 DELETE FROM {{schema}}.behalf_notes;
 {{#has conversations}}
 UPDATE {{schema}}.behalf_tool_blocks SET name = NULL, is_error = NULL, path = NULL WHERE seq IN {{planned message}};
-UPDATE {{schema}}.behalf_merges INDEXED BY behalf_merges_message SET content = ''
-WHERE message IN (SELECT id FROM {{schema}}.behalf_feed WHERE seq IN {{planned message}});
+UPDATE {{schema}}.behalf_merges INDEXED BY behalf_merges_message SET content = '' WHERE {{is_planned_piece}};
 UPDATE {{schema}}.behalf_feed SET content = '', format = 'text', status = 'erased' WHERE seq IN {{planned message}};
 {{/}}
 UPDATE {{schema}}.behalf_events SET detail = NULL WHERE id IN {{planned event}};
