@@ -36,18 +36,7 @@ SELECT
   asked.created_at
 FROM behalf_tool_blocks AS call
 JOIN behalf_feed AS asked ON asked.seq = call.seq
-LEFT JOIN behalf_feed AS answered ON answered.seq = (
-  SELECT m.seq FROM behalf_tool_blocks AS b CROSS JOIN behalf_feed AS m
-  WHERE b.session = call.session AND b.call_id = call.call_id AND b.is_result = 1 AND b.seq >= asked.first_seq
-    AND m.seq = b.seq AND m.position >= asked.position AND {{is_latest m}}
-    AND asked.id IN (
-      WITH RECURSIVE up(id) AS (
-        SELECT m.id UNION
-        SELECT step.after FROM up CROSS JOIN behalf_feed AS step
-        WHERE step.seq = {{latest_seq up.id}} AND step.position > asked.position AND NOT EXISTS (
-          SELECT 1 FROM behalf_tool_blocks WHERE seq = step.seq AND call_id = call.call_id AND NOT is_result))
-      SELECT id FROM up)
-  ORDER BY b.seq LIMIT 1)
+LEFT JOIN behalf_feed AS answered ON answered.seq = coalesce({{first_result >=}}, {{first_result <}})
 LEFT JOIN behalf_tool_blocks AS result ON result.seq = answered.seq AND result.ordinal = (
   SELECT min(ordinal) FROM behalf_tool_blocks
     WHERE seq = answered.seq AND call_id = call.call_id AND is_result)
@@ -74,6 +63,21 @@ BEGIN
   WHERE NEW.status IS NOT 'interrupted';
   {{announce_interruption OLD}};
 END;
+
+-- Some models reuse an id, so the results that were stored after the call are searched first. An earlier
+-- one answers it only if the end of a transcript was imported before its start.
+-- name: first_result(side)
+(SELECT m.seq FROM behalf_tool_blocks AS b CROSS JOIN behalf_feed AS m
+  WHERE b.session = call.session AND b.call_id = call.call_id AND b.is_result = 1 AND b.seq {{side}} asked.first_seq
+    AND m.seq = b.seq AND m.position >= asked.position AND {{is_latest m}}
+    AND asked.id IN (
+      WITH RECURSIVE up(id) AS (
+        SELECT m.id UNION
+        SELECT step.after FROM up CROSS JOIN behalf_feed AS step
+        WHERE step.seq = {{latest_seq up.id}} AND step.position > asked.position AND NOT EXISTS (
+          SELECT 1 FROM behalf_tool_blocks WHERE seq = step.seq AND call_id = call.call_id AND NOT is_result))
+      SELECT id FROM up)
+  ORDER BY b.seq LIMIT 1)
 
 -- These two keep `open_from` of behalf_heads as the announcement NEW is stored. A call in it may be
 -- open. So may any earlier call, if NEW lacks a call or a result that the message was seen with.
