@@ -110,16 +110,17 @@ BEGIN
 END;
 
 -- Either the last phase or an outcome settles a turn. This fills in the rest. No update of a final turn
--- is let through, so this one announces itself with a row in behalf_listed.
+-- is let through, so the one that credits it announces itself with a row in behalf_listed. That row is
+-- not there yet when the phase changes, since an app's trigger may then write turns and requests.
 CREATE TRIGGER {{schema}}.behalf_turns_settle AFTER UPDATE ON behalf_turns
 WHEN (NEW.phase = 'settled' OR NEW.outcome IS NOT NULL) AND NOT {{is_being_credited}}
 BEGIN
-  INSERT INTO behalf_listed (position) VALUES (0);
   {{convert_time NEW.settled_at}}
   UPDATE behalf_turns SET phase = 'settled', outcome = coalesce({{canonical_outcome outcome}}, 'completed'),
-    settled_at = {{own_time NEW.settled_at}},
-    (settled_by, settled_for) = (SELECT actor, cause FROM behalf_scope)
+    settled_at = {{own_time NEW.settled_at}}
   WHERE id = NEW.id;
+  INSERT INTO behalf_listed (position) VALUES (0);
+  UPDATE behalf_turns SET (settled_by, settled_for) = (SELECT actor, cause FROM behalf_scope) WHERE id = NEW.id;
   DELETE FROM behalf_listed WHERE position = 0;
   {{hold_messages NEW.session}}
 END;
