@@ -38,8 +38,9 @@ def undo(setup: str, sql: str, file: Behalf, size: int) -> Iterator[float]:
         token = file.call("in", SESSION, f"turn {turn}")
         write(file, sql, size)
         file.call("end", token)
-        yield file.settings.meter(partial(file.call, "undo", "turn", f"turn {turn}"))
+        cost = file.settings.meter(partial(file.call, "undo", "turn", f"turn {turn}"))
         file.expect("SELECT group_concat(quantity) FROM orders", "2")
+        yield cost
 
 
 COUNTED = """
@@ -58,8 +59,9 @@ def put_back(rule: str, cell: str, file: Behalf, size: int) -> Iterator[float]:
     write(file, TOUCH, size)
     save = f"UPDATE orders SET note = random() + ?, state = {cell}"
     while True:
-        yield file.settings.meter(partial(write, file, save, 10)) / 10
+        cost = file.settings.meter(partial(write, file, save, 10)) / 10
         file.expect("SELECT state FROM orders", "new")
+        yield cost
 
 
 def of_a_busy_row(source: str, answers: int, file: Behalf, size: int) -> Iterator[float]:
@@ -70,29 +72,42 @@ def of_a_busy_row(source: str, answers: int, file: Behalf, size: int) -> Iterato
         yield question.cost(file, lambda: 1)
 
 
+def of_a_quiet_table(file: Behalf, size: int) -> Iterator[float]:
+    """All its changes came before the other table's."""
+    file.db.execute("CREATE TABLE quiet (id INTEGER PRIMARY KEY)")
+    file.track("quiet")
+    write(file, "INSERT INTO quiet VALUES (?)", 50)
+    file.db.execute(FILL, (1, size))
+    question = Question("quiet", f"behalf_changes {NEWEST}", 50, share=20_000)
+    while True:
+        yield question.cost(file, lambda: "quiet")
+
+
 def track_all(again: bool, file: Behalf, size: int) -> Iterator[float]:
     while True:
         many = Behalf(file.settings, label=f"-{size}-{again}")
         for number in range(size):
             many.db.execute(orders.definition(f"orders_{number}", orders.COLUMNS))
         first = file.settings.meter(partial(many.track, "*"))
+        many.expect("SELECT count(*) FROM behalf_tables", size + 1)
         while again:
             yield file.settings.meter(partial(many.track, "*"))
         many.remove()
         yield first
 
 
-def bytes_added(file: Behalf, sql: str, times: int) -> Iterator[float]:
-    """At least a page, so that there is a ratio."""
+def bytes_added(file: Behalf, sql: str, times: int, stored: str) -> Iterator[float]:
+    """At least a page, so that there is a ratio. The query `stored` counts the writes again."""
     before = file.size()
     write(file, sql, times)
+    file.expect(stored, times)
     while True:
         yield max(file.size() - before, file.value("PRAGMA page_size"))
 
 
 def merges(file: Behalf, size: int) -> Iterator[float]:
     sql = f"SELECT behalf_message('{SESSION}', 'user', printf('%100d', ?), '{{\"merge\": true}}')"
-    return bytes_added(file, sql, size)
+    return bytes_added(file, sql, size, "SELECT (length(content) + 2) / 102 FROM behalf_messages")
 
 
 def resumes(file: Behalf, size: int) -> Iterator[float]:
@@ -102,16 +117,23 @@ def resumes(file: Behalf, size: int) -> Iterator[float]:
           json_object('parent', (?1 - 1) || '', 'relation', 'resume')), 'user', 'Go on')
     """
     file.call("message", "0", "user", "Begin")
-    return bytes_added(file, sql, size)
+    return bytes_added(file, sql, size, f"SELECT count(*) - 1 FROM behalf_transcript('{size}')")
 
 
 def replaces(file: Behalf, size: int) -> Iterator[float]:
     sql = "REPLACE INTO orders (id, quantity, note) VALUES (1, ?, zeroblob(1000000))"
-    return bytes_added(file, sql, size)
+    return bytes_added(file, sql, size, "SELECT count(*) FROM behalf_changes")
 
 
 def close_calls(file: Behalf, size: int) -> Iterator[float]:
-    write(file, f"SELECT behalf_message('{SESSION}', 'user', 'Message ' || ?)", size)
+    """Each call is answered at once. With no call at all, there would be nothing to look for."""
+    sql = f"""
+        SELECT behalf_message('{SESSION}', 'assistant', json_array(
+            json_object('type', 'tool_use', 'id', 'c' || ?1, 'name', 'ls', 'input', json('{{}}')))),
+          behalf_message('{SESSION}', 'tool', 'Done', json_object('tool_call_id', 'c' || ?1))
+    """
+    write(file, sql, size // 2)
+    file.expect("SELECT count(*) FROM behalf_tool_calls WHERE NOT open", size // 2)
     question = Question("calls", "(SELECT behalf_close_calls(?) AS n) WHERE n = 0", 1, share=20_000)
     while True:
         yield question.cost(file, lambda: SESSION)
@@ -121,7 +143,9 @@ def add_column(file: Behalf, size: int) -> Iterator[float]:
     file.db.execute(FILL, (1, size))
     for number in count():
         sql = f"ALTER TABLE orders ADD COLUMN extra_{number}"
-        yield file.settings.meter(partial(file.call, "alter", sql))
+        cost = file.settings.meter(partial(file.call, "alter", sql))
+        file.expect(f"SELECT count(*) FROM behalf_columns WHERE name = 'extra_{number}'", 1)
+        yield cost
 
 
 def tasks(file: Behalf, size: int) -> Iterator[float]:
@@ -232,6 +256,7 @@ CASES = (
         ROW,
         partial(of_a_busy_row, f"behalf_changes {lookups.OF_A_ROW} ORDER BY seq DESC LIMIT 10", 10),
     ),
+    Case("A quiet table's newest 50 changes", "changes to another", ROW, of_a_quiet_table),
     Case(
         "`behalf_track('*')`",
         "tables",

@@ -1,6 +1,7 @@
 """The speed and memory of sealing, checking and pruning, and what seals cost in space."""
 
 import hashlib
+import json
 import random
 import sqlite3
 from contextlib import closing
@@ -52,6 +53,8 @@ def whole_history(settings: Settings, path: Path, changes: int) -> list[list[str
         result = child.run(settings.library, path, sql)
         if "check" in name and result["rows"]:
             raise RuntimeError(f"behalf_check found {result['rows']}")
+        if "prune" in name and json.loads(result["rows"][0][0])["last_seq"] != changes:
+            raise RuntimeError(f"behalf_prune gives {result['rows']} for {changes} changes")
         rate = changes / result["seconds"]
         lines.append(
             [
