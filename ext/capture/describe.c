@@ -140,10 +140,8 @@ static void describe_parts(Call *call, Fields *fields, const Tracking *tracking)
   field_flag(call, fields, FIELD(wide), describe_last_part(tracking) > 0);
   field_flag(call, fields, FIELD(updatable), updatable);
   field_flag(call, fields, FIELD(has_masks), has_masks);
-
-  /* The others need an alias: to be told from OLD and NEW, or for a masked cell's comparison. */
-  bool named_as_row = !sqlite3_stricmp(table->name, "old") || !sqlite3_stricmp(table->name, "new");
-  field_flag(call, fields, FIELD(plain_table), key_is_rowid(table) && !named_as_row && !has_masks);
+  /* A masked cell's comparison needs the alias `live`. */
+  field_flag(call, fields, FIELD(plain_table), key_is_rowid(table) && !has_masks);
 }
 
 /* Describes an index through which a write can evict a row. */

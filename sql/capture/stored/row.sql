@@ -100,9 +100,10 @@ live.{{name}} IS {{row}}.{{name}}{{key_collation}}
 EXISTS (SELECT 1 {{from_key_of $row}})
 
 -- These end a SELECT whose columns need no `live` before them. Every client parses them for each
--- column, so the commonest kind of table has a short form.
+-- column, so the commonest kind of table has a short form. It too needs an alias, or a table that is
+-- renamed to `old` or `new` would take the place of OLD or NEW.
 -- name: from_key_of(row)
-{{#plain_table}}FROM {{table}} WHERE {{rowid}} = {{row}}.{{rowid}}{{/}}{{^plain_table}}FROM {{live_table}} WHERE {{has_key_of $row}}{{/}}
+{{#plain_table}}FROM {{table}} t WHERE {{rowid}} = {{row}}.{{rowid}}{{/}}{{^plain_table}}FROM {{live_table}} WHERE {{has_key_of $row}}{{/}}
 
 -- name: from_new_row
 {{#plain_table}}{{from_key_of NEW}}{{/}}{{^plain_table}}FROM {{live_table}} WHERE {{is_new_row}}{{/}}
