@@ -139,8 +139,8 @@ void renames_follow_tables(Call *call) {
   FileState state = {0}, *quiet = &call->conn->no_table_renamed;
   bool remembers = savepoint_is_outermost(call) && strcmp(call->schema, "main") == 0;
   if (remembers) {
-    state = (FileState){sqlite3_total_changes64(call->db), pragma_number(call, "data_version"),
-                        pragma_number(call, "schema_version")};
+    state = (FileState){sqlite3_total_changes64(call->db), query_int(call, SQL(data_version), ""),
+                        query_int(call, SQL(schema_version), "")};
     if (memcmp(&state, quiet, sizeof state) == 0) return;
   }
   if (query_int(call, SQL(any_witness_moved), "")) {

@@ -65,11 +65,8 @@ static TableKind find_table_kind(Call *call, const char *name) {
 }
 
 bool table_exists(Call *call, const char *name) {
-  Cleanup *mark = call->cleanups;
-  bool exists = find_ordinary_table(call, name) ||
-                query_text(call, SQL(table_kind), "tt", call->schema, name);
-  call_unwind(call, mark);
-  return exists;
+  return query_int(call, SQL(has_table), "k", name) ||
+         query_text(call, SQL(table_kind), "tt", call->schema, name);
 }
 
 void table_fail_missing(Call *call, const char *name) {

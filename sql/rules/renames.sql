@@ -3,6 +3,12 @@
 -- name: record_rename
 {{add_event ?1 ?2 json_object('from',?3,'to',?4)}}
 
+-- name: data_version
+PRAGMA {{schema}}.data_version
+
+-- name: schema_version
+PRAGMA {{schema}}.schema_version
+
 -- export: is_known_table
 SELECT 1 FROM {{schema}}.behalf_tables WHERE name = ?1
 UNION ALL SELECT 1 FROM {{declared_rules}} WHERE table_name = ?1
