@@ -150,21 +150,34 @@ bool schema_can_restore(const Object *object) {
   return strcmp(object->type, "table") != 0;
 }
 
+static bool is_outdated_index(const Object *object) {
+  return object->state == OBJECT_OUTDATED && strcmp(object->type, "index") == 0;
+}
+
 int schema_restore(Call *call) {
+  bool reading = false; /* then SQLite drops no index, and one that is only outdated can wait */
   int restored = 0;
   begin_write_or_fail(call, parts_usual(), 0, &restored);
   Pieces pieces = parts_evident(call, pieces_present(call));
   /* Dropping a view drops its triggers, so look again after each object. */
-  for (;; restored++) {
+  for (;;) {
     Cleanup *mark = call->cleanups;
     const Object *object = parts_objects(call, pieces);
-    while (object && object->state == OBJECT_INTACT) object = object->next;
+    while (object && (object->state == OBJECT_INTACT || (reading && is_outdated_index(object)))) {
+      object = object->next;
+    }
     if (!object) break;
     if (!schema_can_restore(object)) {
       call_error(call, "table %s is lost or altered; restore the file from a backup", object->name);
     }
     object_drop(call, object->type, object->name);
     object_create(call, object);
+    if (call->rc == SQLITE_LOCKED && is_outdated_index(object)) {
+      call_forgive(call);
+      reading = true;
+    } else {
+      restored++;
+    }
     call_unwind(call, mark);
   }
   query_run(call, SQL(write_meta), "tb", "format", FORMAT);

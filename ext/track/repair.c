@@ -75,7 +75,7 @@ static void repair_function(Call *call, const Args *args) {
     event_record(call, "repair", name, NULL);
     rows += outcome.rows;
   }
-  revision_store(call);
+  if (objects_intact(schema_objects(call))) revision_store(call); /* an index may have to wait */
   return_text(args, query_text(call, SQL(repair_summary), "ttbi", json_list_text(call, repaired),
                                json_list_text(call, skipped), restored, rows));
 }
