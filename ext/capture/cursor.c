@@ -26,6 +26,8 @@ bool cursor_step(Call *call, Cursor *cursor) {
   cursor->op = (Op)sqlite3_column_int(entry, LOG_OP);
   cursor->part = sqlite3_column_int(entry, LOG_PART);
   cursor->mask = (sqlite3_uint64)sqlite3_column_int64(entry, LOG_MASK);
+  cursor->replaces =
+      op_holds_row(cursor->op) || (cursor->op == OP_UPDATE && cursor->mask & BY_REPLACE);
   cursor->is_head = cursor->part == 0;
   cursor->arrives = sqlite3_column_type(entry, LOG_OLD_KEY) != SQLITE_NULL;
   cursor->steps++;

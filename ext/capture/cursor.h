@@ -27,8 +27,9 @@ typedef struct Cursor {
   sqlite3_int64 seq;
   Op op;
   bool is_head;
-  bool arrives; /* its change brought the row here from another key */
-  int part;     /* private, like the rest */
+  bool arrives;  /* its change brought the row here from another key */
+  bool replaces; /* its change wrote the whole row, though it may hold only the changed cells */
+  int part;      /* private, like the rest */
   sqlite3_uint64 mask;
   int steps; /* since it last sought or skipped */
 } Cursor;

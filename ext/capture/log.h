@@ -27,8 +27,9 @@ static inline bool op_ends_row(Op op) {
 }
 
 enum {
-  KEY_SLOT = 0,   /* stands for the entry's row_key */
-  LOG_SLOTS = 16, /* numbered from 1 */
+  KEY_SLOT = 0,                /* stands for the entry's row_key */
+  LOG_SLOTS = 16,              /* numbered from 1 */
+  BY_REPLACE = 2 << LOG_SLOTS, /* in the mask of an update */
   EXCLUDED_PART = -1,
   MAX_NOTED_VALUES = LOG_SLOTS, /* in a row of behalf_notes */
   MAX_KEY_COLUMNS = MAX_NOTED_VALUES,

@@ -60,7 +60,7 @@ static void spare_row(Call *call, Survivors *survivors, sqlite3_value *key) {
   bool met_whole_row = false, needs_head = false;
   while (cursor_step(call, entry) && !op_ends_row(entry->op) && entry->seq > 0) {
     sqlite3_int64 overwritten = 0;
-    bool starts = op_starts_row(entry->op), whole = op_holds_row(entry->op);
+    bool starts = op_starts_row(entry->op), whole = entry->replaces;
     if (meet_entry(survivors, &overwritten) || (whole && !met_whole_row) ||
         (entry->is_head && (needs_head || entry->arrives || starts))) {
       spare_entry(call, entry->seq, overwritten);

@@ -170,6 +170,7 @@ int schema_restore(Call *call) {
     if (!schema_can_restore(object)) {
       call_error(call, "table %s is lost or altered; restore the file from a backup", object->name);
     }
+    restored += object_is_damaged(object);
     object_drop(call, object->type, object->name);
     object_create(call, object);
     if (call->rc == SQLITE_LOCKED && is_outdated_index(object)) {

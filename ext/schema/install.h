@@ -34,7 +34,7 @@ PRIVATE void schema_begin_write_if_alone(Call *call);
 PRIVATE bool schema_can_restore(const Object *object);
 
 /* Begins to write, restores the objects of the schema that are lost, altered or outdated, and
- * returns how many. One that cannot be restored is an error. */
+ * returns how many were damaged. One that cannot be restored is an error. */
 PRIVATE int schema_restore(Call *call);
 
 /* Whether the schema has a trigger of that name, or else any other object. */

@@ -8,8 +8,8 @@ namespace eval differences {
       {^SELECT behalf_init\(} {^\d+$}
     {behalf_meta holds that number, and may gain rows, so only that row is read}
       {FROM main\.behalf_meta } {\d+'?$}
-    {a prune counts entries, and a REPLACE no longer stores its whole row in one}
-      {^SELECT behalf_prune\(} {"removed":\d+,"trimmed":\d+}
+    {a REPLACE no longer stores unchanged cells for a prune to trim}
+      {^SELECT behalf_prune\(} {"trimmed":\d+}
     {behalf_uninstall counts internal objects}
       {^SELECT behalf_uninstall\(} {"objects":\d+}
     {Anthropic's tool results are the user's in a context, even if they were recorded as a tool's}
@@ -122,6 +122,14 @@ namespace eval differences {
       set values [concat $status [lmap value [lrange $values [llength $status] end] {
         regsub -all $part $value <intended>
       }]]
+    }
+    # Which triggers a table has is internal, so the check's rows about them count as one for each table.
+    if {[regexp {behalf_check } $sql]} {
+      set rows {}
+      foreach value $values {
+        if {![regsub {^'trigger behalf_\d+_[^|]*} $value <trigger> value] || $value ni $rows} {lappend rows $value}
+      }
+      set values $rows
     }
     lmap value $values {regsub -all $MINTED $value <minted>}
   }

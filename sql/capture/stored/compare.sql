@@ -32,8 +32,7 @@ CREATE VIEW {{schema}}.behalf_settle_row (table_id, history_key, moved, whole) A
 -- does. A key that is NULL before and after does not differ, whatever its rowid. The LIMIT keeps SQLite
 -- from copying `live` and `was` to each place where they are used.
 --
--- `k` is the kind of entry to log, if any. Each part takes a seq, even if none of its cells changed; bit 0
--- of the mask, which only a head uses, keeps it in the log.
+-- `k` is the kind of entry to log, if any. Each part takes a seq, even if none of its cells changed.
 CREATE TRIGGER {{schema}}.behalf_settle_row_insert INSTEAD OF INSERT ON behalf_settle_row BEGIN
   UPDATE behalf_staged SET (mask, toil) = (
     SELECT mask | total(1 << slot) FILTER (WHERE (was IS NOT live OR typeof(was) <> typeof(live))
@@ -46,7 +45,7 @@ CREATE TRIGGER {{schema}}.behalf_settle_row_insert INSTEAD OF INSERT ON behalf_s
         WHERE {{is_of_row}} AND seq >= NEW.whole AND (op OR mask >> slot & 1) AND until IS NULL AND treatment = 'record') LIMIT -1))
   WHERE NEW.whole;
   INSERT INTO behalf_log (table_id, row_key, op, part, mask, old_key, {{slots}})
-  SELECT NEW.table_id, row_key, k, part, CASE k WHEN {{INSERT}} THEN -1 WHEN {{UPDATE}} THEN mask | (part > 0) ELSE mask END,
+  SELECT NEW.table_id, row_key, k, part, CASE k WHEN {{INSERT}} THEN -1 WHEN {{UPDATE}} THEN mask | {{BY_REPLACE}} ELSE mask END,
     CASE WHEN NEW.moved AND NEW.whole THEN NEW.history_key END,
     {{if_kept 1 2}}, {{if_kept 2 4}}, {{if_kept 3 8}}, {{if_kept 4 16}},
     {{if_kept 5 32}}, {{if_kept 6 64}}, {{if_kept 7 128}}, {{if_kept 8 256}},

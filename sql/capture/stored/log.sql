@@ -27,6 +27,10 @@
 -- name: VACATE
 -2
 
+-- A bit of the mask, above those of the slots: the update is a REPLACE that holds only its changed cells.
+-- name: BY_REPLACE
+131072
+
 -- name: slots
 v1, v2, v3, v4, v5, v6, v7, v8, v9, v10, v11, v12, v13, v14, v15, v16
 

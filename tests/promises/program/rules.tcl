@@ -111,8 +111,8 @@ namespace eval program {
   proc write_ruled {} {
     as_anyone {
       repeat 3 7 {
-        act [expr {[chance 20] ? [task_write] : [ruled_write [pick {cards cards cards runs chat}]]}]
-        read_rows {SELECT changes()}
+        set write [expr {[chance 20] ? [task_write] : [ruled_write [pick {cards cards cards runs chat}]]}]
+        if {[act $write]} {read_rows {SELECT changes()}}
       }
     }
     as_someone {

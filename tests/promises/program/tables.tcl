@@ -52,8 +52,7 @@ namespace eval program {
 
   proc write {table} {
     if {$::program::has_trigger} {act "UPDATE fuel SET firings = [pick {0 1 3}]"}
-    act [writes::[writes::form] $table]
-    read_rows {SELECT changes(), last_insert_rowid()}
+    if {[act [writes::[writes::form] $table]]} {read_rows {SELECT changes(), last_insert_rowid()}}
   }
 
   proc write_rows {} {
