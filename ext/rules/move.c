@@ -27,10 +27,10 @@ static void plan_set(Call *call, Rule *rule, const char *object) {
 }
 
 static void move_function(Call *call, const Args *args) {
-  enum { FROM, REVISION, SET };
+  enum { FROM, ROW_REVISION, SET };
   enum { STATUS, IS_EXPECTED };
   Option options[] = {[FROM] = {.key = "from"},
-                      [REVISION] = {.key = "revision", .kind = OPTION_NUMBER},
+                      [ROW_REVISION] = {.key = "revision", .kind = OPTION_NUMBER},
                       [SET] = {.key = "set", .kind = OPTION_JSON}};
   const char *table = required_text(call, arg_value(args, 0), "the table");
   options_read(call, arg_value(args, 3), options, COUNT(options));
@@ -52,9 +52,9 @@ static void move_function(Call *call, const Args *args) {
   }
   sqlite3_reset(present);
   sqlite3_int64 revision = query_int(call, SQL(row_revision), "iv", rule->tracking->id, key);
-  if (options[REVISION].given &&
+  if (options[ROW_REVISION].given &&
       (double)revision !=
-          (options[REVISION].number ? sqlite3_value_double(options[REVISION].number) : 0)) {
+          (options[ROW_REVISION].number ? sqlite3_value_double(options[ROW_REVISION].number) : 0)) {
     call_fail(call, SQLITE_CONSTRAINT, "%s has changed, and is at revision %lld; read it again",
               row, revision);
   }

@@ -2,6 +2,8 @@
 
 #include <stdint.h>
 
+#include "schema/upgrade.h"
+
 static uint64_t mix_number(uint64_t print, uint64_t number) {
   print = (print ^ number) * 0x9e3779b97f4a7c15U;
   return print ^ print >> 29;
@@ -48,7 +50,7 @@ static sqlite3_int64 fingerprint(Call *call, const Tracking *tracking) {
     print = mix_rows(call, print, SQL(definitions_on), "behalf_note_owners");
   }
   print = mix_number(mix_number(print, tracking->tracked), tracking->require_actor);
-  print = mix_text(print, tracking->registered_name);
+  print = mix_text(mix_number(print, REVISION), tracking->registered_name);
   for (const Place *place = tracking->registered; place; place = place->next) {
     print = mix_text(mix_number(print, registry_place_code(place)), place->name);
   }

@@ -176,8 +176,6 @@ int schema_restore(Call *call) {
     if (call->rc == SQLITE_LOCKED && is_outdated_index(object)) {
       call_forgive(call);
       reading = true;
-    } else {
-      restored++;
     }
     call_unwind(call, mark);
   }

@@ -2,11 +2,6 @@
 
 #include "schema/wordings.h"
 
-/* When a release will store other SQL than the last did, raise it and list the last one's objects
- * in wordings.h. A new object needs a new format too, because only an upgrade is sure to create the
- * object before a call uses it. A step drops an object that is no longer wanted. */
-enum { REVISION = 2 };
-
 /* Format 1 stores no revision, and has the first. */
 static sqlite3_int64 revision_of_file(Call *call) {
   if (!query_int(call, SQL(has_table), "t", "behalf_meta")) return REVISION;

@@ -21,6 +21,11 @@ PRIVATE void upgrade_from(Call *call, sqlite3_int64 format, int *restored);
  * objects with the templates, and must not take an earlier wording for damage. So the file says
  * which revision it has, and this build lists what each earlier one stored. */
 
+/* When a release will store other SQL than the last did, raise it and list the last one's objects
+ * in wordings.h. A new object needs a new format too, because only an upgrade is sure to create the
+ * object before a call uses it. A step drops an object that is no longer wanted. */
+enum { REVISION = 2 };
+
 /* Whether `stored`, the object's text in the file, is the wording that the file's revision had. */
 PRIVATE bool revision_rewords(Call *call, const char *name, const char *stored);
 
