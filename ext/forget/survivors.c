@@ -57,14 +57,18 @@ static void spare_row(Call *call, Survivors *survivors, sqlite3_value *key) {
   }
   Cursor *entry = &survivors->cursor;
   cursor_seek(call, entry, key, survivors->horizon);
-  bool met_whole_row = false, needs_head = false;
+  bool met_whole_row = false, kept_rewrite = false, needs_head = false;
   while (cursor_step(call, entry) && !op_ends_row(entry->op) && entry->seq > 0) {
     sqlite3_int64 overwritten = 0;
     bool starts = op_starts_row(entry->op), whole = entry->replaces;
+    /* Readers go back no further than the newest rewrite, so that one must keep all its parts. */
+    bool rewrites = entry->op == OP_REWRITE;
     if (meet_entry(survivors, &overwritten) || (whole && !met_whole_row) ||
+        (rewrites && !entry->is_head && !kept_rewrite) ||
         (entry->is_head && (needs_head || entry->arrives || starts))) {
       spare_entry(call, entry->seq, overwritten);
       needs_head = !entry->is_head;
+      kept_rewrite |= rewrites && entry->is_head;
     }
     if (!entry->is_head) continue;
     if (starts) break;
