@@ -110,7 +110,7 @@ static const char *find_moment(Call *call, const Moment *moment, sqlite3_int64 *
   }
   int seconds =
       (moment->hour * 60 + moment->minute - moment->offset_sign * offset) * 60 + moment->second;
-  *unix_ms = (first + moment->day - 1) * DAY_MS + seconds * 1000 + moment->millisecond;
+  *unix_ms = (first + moment->day - 1) * DAY_MS + seconds * 1000LL + moment->millisecond;
   return *unix_ms < YEAR_10000 ? NULL : "years end at 9999";
 }
 

@@ -26,7 +26,7 @@ CREATE TABLE {{schema}}.behalf_staged (
 
 -- `history_key` is the key under which history knows the row, and `moved` says that the row has left
 -- it. `whole` is the last change there that holds the whole row, or NULL if history has no such row.
-CREATE VIEW {{schema}}.behalf_settle_row (table_id, history_key, moved, whole) AS SELECT 0, 0, 0, 0;
+CREATE VIEW {{schema}}.behalf_settle_row (table_id, history_key, moved, whole) AS SELECT 0, 0, 0, 0 WHERE 0;
 
 -- The UPDATE reads each cell that history has had since `whole`, and a cell differs if its last value
 -- does. A key that is NULL before and after does not differ, whatever its rowid. The LIMIT keeps SQLite
@@ -53,20 +53,20 @@ CREATE TRIGGER {{schema}}.behalf_settle_row_insert INSTEAD OF INSERT ON behalf_s
     {{if_kept 13 8192}}, {{if_kept 14 16384}}, {{if_kept 15 32768}}, {{if_kept 16 65536}}
   FROM (SELECT CASE WHEN NEW.whole IS NULL THEN {{INSERT}} WHEN NEW.moved THEN {{REWRITE}}
     WHEN max(mask) THEN iif(total(toil) > {{SPARE_CELLS}}, {{REWRITE}}, {{UPDATE}}) END AS k FROM behalf_staged)
-  CROSS JOIN behalf_staged;
+  CROSS JOIN behalf_staged ORDER BY part;
   DELETE FROM behalf_staged;
 END;
 
 -- Every insert comes here, with a key if it staged its row. SQLite sets up all the registers of a
 -- trigger even when its WHEN is false, so this small one stands before that large one.
-CREATE VIEW {{schema}}.behalf_settle_insert (table_id, row_key) AS SELECT 0, 0;
+CREATE VIEW {{schema}}.behalf_settle_insert (table_id, row_key) AS SELECT 0, 0 WHERE 0;
 
 CREATE TRIGGER {{schema}}.behalf_settle_insert_insert INSTEAD OF INSERT ON behalf_settle_insert WHEN NEW.row_key NOTNULL BEGIN
   INSERT INTO behalf_settle_row VALUES (NEW.table_id, NEW.row_key, 0, {{last_whole NEW.row_key}});
 END;
 
 -- `left_key` is the key that the row has just left, unless another row has taken it.
-CREATE VIEW {{schema}}.behalf_settle_move (table_id, row_key, left_key) AS SELECT 0, 0, 0;
+CREATE VIEW {{schema}}.behalf_settle_move (table_id, row_key, left_key) AS SELECT 0, 0, 0 WHERE 0;
 
 CREATE TRIGGER {{schema}}.behalf_settle_move_insert INSTEAD OF INSERT ON behalf_settle_move BEGIN
   -- A row that moves onto a key evicts the one that was there.

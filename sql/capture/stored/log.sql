@@ -90,7 +90,7 @@ END;
 -- A procedure of its own, because a trigger's registers are set up even when its WHEN is false. It
 -- calls itself with the places where the line's fields start: a trigger has no variables but its row,
 -- and each of those is needed three times.
-CREATE VIEW {{schema}}.behalf_new_scope (line, c, o, i, s, t) AS SELECT 0, 0, 0, 0, 0, 0;
+CREATE VIEW {{schema}}.behalf_new_scope (line, c, o, i, s, t) AS SELECT 0, 0, 0, 0, 0, 0 WHERE 0;
 
 CREATE TRIGGER {{schema}}.behalf_new_scope_insert INSTEAD OF INSERT ON behalf_new_scope WHEN NEW.c IS NULL BEGIN
   UPDATE behalf_log_scopes SET line = NULL WHERE first_seq = (SELECT max(first_seq) FROM behalf_log_scopes);

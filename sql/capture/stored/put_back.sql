@@ -6,7 +6,7 @@
 -- history, the rule first vouches for the value, in a note.
 
 -- export: vouch_schema
-CREATE VIEW {{schema}}.behalf_vouch (table_id, row_key, name, value) AS SELECT 0, 0, 0, 0;
+CREATE VIEW {{schema}}.behalf_vouch (table_id, row_key, name, value) AS SELECT 0, 0, 0, 0 WHERE 0;
 
 -- The note says that the cell had that value at the seq in `mask`. That is before this statement, in
 -- which a trigger of the app's may have changed the cell already.
