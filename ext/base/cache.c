@@ -78,7 +78,7 @@ static CachedStatement **find_cached(Call *call, Sql name, Pieces pieces) {
 
 /* The statement moves to the front, so that a loop finds its own few first. */
 sqlite3_stmt *cache_borrow(Call *call, Sql name, Pieces *pieces) {
-  CachedStatement **link = call->conn ? find_cached(call, name, 0) : NULL;
+  CachedStatement **link = find_cached(call, name, 0);
   *pieces = link && (*link)->pieces ? pieces_present(call) | NO_PIECE : 0;
   if (*pieces) link = find_cached(call, name, *pieces); /* asking may have changed the list */
   if (!link) return NULL;
@@ -90,7 +90,7 @@ sqlite3_stmt *cache_borrow(Call *call, Sql name, Pieces *pieces) {
 }
 
 bool cache_adopt(Call *call, Sql name, Pieces pieces, sqlite3_stmt *stmt) {
-  if (!call->conn || !is_anchored(call->conn)) return false;
+  if (!is_anchored(call->conn)) return false;
   int count = 0;
   for (CachedStatement *entry = call->conn->cache; entry; entry = entry->next) count++;
   size_t schema_size = strlen(call->schema) + 1;

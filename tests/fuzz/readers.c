@@ -50,7 +50,8 @@ static void inspect(Transcript *transcript) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  Call call = {.db = db, .schema = "main"};
+  Connection conn = {.db = db};
+  Call call = call_start(&conn);
   JsonReader reader = {.call = &call};
   Transcript transcript = {.arena.call = &call, .stem = size % 2 ? "cc" : NULL};
   const Format *format = NULL;
