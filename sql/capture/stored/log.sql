@@ -117,7 +117,7 @@ CREATE TRIGGER {{schema}}.behalf_log_scopes_no_delete BEFORE DELETE ON behalf_lo
 INSERT OR IGNORE INTO {{schema}}.behalf_log_scopes (first_seq) VALUES (-1), (-2), (-3), (-4), (-5), (-6);
 
 -- name: says_nothing
-CASE NEW.op | NEW.mask WHEN 0 THEN NEW.part ELSE NEW.op | NEW.mask IS NULL END
+(NEW.op IS NULL OR NEW.mask IS NULL OR NEW.part AND NEW.op | NEW.mask = 0)
 
 -- export: end_of_run(run)
 coalesce((SELECT first_seq - 1 FROM {{db}}behalf_log_scopes
