@@ -10,6 +10,8 @@ namespace eval differences {
       {FROM main\.behalf_meta } {\d+'?$}
     {a REPLACE no longer stores unchanged cells for a prune to trim}
       {^SELECT behalf_prune\(} {"trimmed":\d+}
+    {nor for an erasure to take}
+      {^SELECT behalf_erase\(} {"changes":\d+}
     {behalf_uninstall counts internal objects}
       {^SELECT behalf_uninstall\(} {"objects":\d+}
     {Anthropic's tool results are the user's in a context, even if they were recorded as a tool's}
