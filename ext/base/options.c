@@ -112,7 +112,7 @@ static void read_member(Call *call, Option *option, Text json) {
   if (option->kind == OPTION_TEXT && json.start[0] == '"' &&
       !memchr(json.start, '\\', json.length)) {
     option->given = true;
-    option->text = call_printf(call, "%.*s", (int)json.length - 2, json.start + 1);
+    option->text = call_copy(call, json.start + 1, json.length - 2);
     return;
   }
   sqlite3_stmt *decoded = query(call, SQL(json_decode), "s", json);
@@ -131,7 +131,7 @@ static Option *find_option(Call *call, Text key, Option *options, size_t count) 
   const char *known = options[0].key;
   for (size_t i = 1; i < count; i++) known = call_printf(call, "%s, %s", known, options[i].key);
   call_error(call, "unknown option \"%!.80s\"; the options are %s",
-             call_printf(call, "%.*s", (int)key.length, key.start), known);
+             call_copy(call, key.start, key.length), known);
   return NULL;
 }
 

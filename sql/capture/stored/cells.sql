@@ -10,6 +10,10 @@
 -- The same with the qualifiers of the key and of the slots. The stored views leave out those they can.
 -- name: value_in(of_key, of)
 CASE slot WHEN 0 THEN iif({{of_key}}op < 0 OR {{stands_for_null $of_key}}, NULL, {{of_key}}row_key)
+{{slot_arms $of}}
+
+-- The rest of a CASE on a column's slot, after its arm for slot 0.
+-- name: slot_arms(of)
 WHEN 1 THEN {{of}}v1 WHEN 2 THEN {{of}}v2 WHEN 3 THEN {{of}}v3 WHEN 4 THEN {{of}}v4
 WHEN 5 THEN {{of}}v5 WHEN 6 THEN {{of}}v6 WHEN 7 THEN {{of}}v7 WHEN 8 THEN {{of}}v8
 WHEN 9 THEN {{of}}v9 WHEN 10 THEN {{of}}v10 WHEN 11 THEN {{of}}v11 WHEN 12 THEN {{of}}v12

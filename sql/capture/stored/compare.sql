@@ -116,8 +116,7 @@ table_id = NEW.table_id AND likelihood(row_key = NEW.history_key, 0.0) AND part 
 
 -- The slots are those of the nearest table that has them.
 -- name: in_slot
-CASE slot WHEN 0 THEN row_key WHEN 1 THEN v1 WHEN 2 THEN v2 WHEN 3 THEN v3 WHEN 4 THEN v4 WHEN 5 THEN v5 WHEN 6 THEN v6 WHEN 7 THEN v7 WHEN 8 THEN v8
-WHEN 9 THEN v9 WHEN 10 THEN v10 WHEN 11 THEN v11 WHEN 12 THEN v12 WHEN 13 THEN v13 WHEN 14 THEN v14 WHEN 15 THEN v15 WHEN 16 THEN v16 END
+CASE slot WHEN 0 THEN row_key {{slot_arms $nothing}}
 
 -- name: if_kept(slot, bit)
 iif(k OR mask & {{bit}}, v{{slot}}, NULL)
