@@ -43,7 +43,8 @@ DELETE FROM {{schema}}.behalf_staged WHERE true;
 -- name: is_named_by_rules
 EXISTS (SELECT 1 FROM behalf_held_back WHERE OLD.id IN (actor, cause))
 
--- SQLite refuses to write these two views anyway. A file with history alone is spared the better message.
+-- SQLite refuses a write to behalf_changes or behalf_cells by itself. These triggers only give a better
+-- message, so they come with the reports, which keeps a file with history alone small.
 -- name: reports_piece
 {{reports_schema}}
 {{read_only_view behalf_changes}}

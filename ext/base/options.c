@@ -107,7 +107,8 @@ static const char *skip_separators(const char *json) {
   return json + strspn(json, " \t\r\n,:");
 }
 
-/* Every scope has options, so a string with nothing to unescape is spared a statement. */
+/* Sets the option from its value's JSON. An app may open a scope with options for each write, so a
+ * string with no escape is copied as it is, and only other values are decoded by SQLite. */
 static void read_member(Call *call, Option *option, Text json) {
   if (option->kind == OPTION_TEXT && json.start[0] == '"' &&
       !memchr(json.start, '\\', json.length)) {

@@ -16,7 +16,8 @@ typedef struct Object {
   const char *name;
   const char *sql;
   ObjectState state;
-  bool verbatim; /* a table, which people read, or the app's own; the rest lose their layout */
+  /* Whether to store the SQL with its spaces, as for our tables and the app's own triggers. */
+  bool verbatim;
   struct Object *next;
 } Object;
 

@@ -51,7 +51,8 @@ Pieces parts_named(Call *call, Names names) {
   return named == parts ? parts_usual() : named;
 }
 
-/* Every call reads the list, so this relies on its order. */
+/* Every call reads this list, so it takes one pass, which needs the names in the order of
+ * ext/pieces.c. parts_store() writes them so. */
 Pieces parts_listed(const char *list) {
   PieceList all = pieces_all();
   Pieces pieces = 0;

@@ -17,7 +17,8 @@ SELECT name FROM {{schema}}.sqlite_master WHERE type = 'table' AND sql NOT LIKE 
 -- name: id_of_untracked
 SELECT id FROM {{schema}}.behalf_tables WHERE name = ?1 COLLATE NOCASE
 
--- Spares preparing the next query for each new table.
+-- Whether a table could inherit hidden columns by name: it has an id, ?1, or some table was renamed.
+-- Asking first is much cheaper than preparing the next query for each new table.
 -- name: may_inherit_names
 SELECT ?1 OR EXISTS (SELECT 1 FROM {{schema}}.behalf_events WHERE kind = 'rename_table')
 

@@ -104,19 +104,23 @@ table_id = NEW.table_id AND row_key = {{key}}
 -- name: is_of_row
 table_id = NEW.table_id AND likelihood(row_key = NEW.history_key, 0.0) AND part = behalf_staged.part
 
--- A REPLACE stores only the cells that changed, so the next one has further back to read. `toil` counts
--- the cells that it reads in updates, less one for so many bytes of the row. When more than the spare
--- ones are left, it stores the whole row again. So its time stays in proportion to the row's size, and
--- the copies take no more than these bytes for each cell that changed.
+-- A REPLACE stores only the cells that changed, so each one has more entries to read than the last. It
+-- therefore stores the whole row again once the cells that were updated since the last whole row number
+-- more than SPARE_CELLS, plus one for each BYTES_FOR_A_CELL bytes of the row. That keeps its time in
+-- proportion to the row's size, and large rows are seldom copied. The column `toil` of behalf_staged
+-- holds a part's count of those cells, less the allowance for its bytes.
 -- name: BYTES_FOR_A_CELL
 256
 
 -- name: SPARE_CELLS
 16
 
--- The slots are those of the nearest table that has them.
+-- The value in a column's slot. It names no table, so it reads the log in a query of the log, and the
+-- staged row elsewhere.
 -- name: in_slot
 CASE slot WHEN 0 THEN row_key {{slot_arms $nothing}}
 
+-- A slot as the new entry stores it. An update keeps only the cells that changed, and every other kind
+-- of entry keeps them all.
 -- name: if_kept(slot, bit)
 iif(k OR mask & {{bit}}, v{{slot}}, NULL)

@@ -8,8 +8,9 @@
 -- export: vouch_schema
 CREATE VIEW {{schema}}.behalf_vouch (table_id, row_key, name, value) AS SELECT 0, 0, 0, 0 WHERE 0;
 
--- The note says that the cell had that value at the seq in `mask`. That is before this statement, in
--- which a trigger of the app's may have changed the cell already.
+-- For a row with over 32 entries, this notes that the cell had the value at the row's last entry before
+-- this statement, whose seq goes in `mask`. Only later entries then need reading. It cannot vouch for a
+-- later moment, because a trigger of the app's may have changed the cell within this statement.
 CREATE TRIGGER {{schema}}.behalf_vouch_insert INSTEAD OF INSERT ON behalf_vouch
 WHEN (SELECT 1 FROM {{entries_of_vouched}} LIMIT 1 OFFSET 32) BEGIN
   INSERT INTO behalf_notes (table_id, row_key, part, writer, v1, mask) VALUES (NEW.table_id, NEW.row_key, {{VOUCHED}}, NEW.name, NEW.value,
@@ -27,7 +28,7 @@ behalf_log WHERE table_id = NEW.table_id AND row_key = NEW.row_key
 -- export: vouch_for_old
 {{#recorded}}INSERT INTO behalf_vouch VALUES ({{table_id}}, iif({{bare_differs OLD NEW}}, {{key NEW}}, NULL), '{{name_in_text}}', {{cell_of OLD}});{{/}}
 
--- And after it has.
+-- For the same trigger, once it has put the values back.
 -- export: drop_vouchers
 DELETE FROM behalf_notes WHERE table_id = {{table_id}} AND part = {{VOUCHED}};
 

@@ -99,9 +99,10 @@ live.{{name}} IS {{row}}.{{name}}{{key_collation}}
 -- name: is_live(row)
 EXISTS (SELECT 1 {{from_key_of $row}})
 
--- These end a SELECT whose columns need no `live` before them. Every client parses them for each
--- column, so the commonest kind of table has a short form. It too needs an alias, or a table that is
--- renamed to `old` or `new` would take the place of OLD or NEW.
+-- The FROM and WHERE that find a live row, for a SELECT whose columns are not qualified. A trigger has
+-- one for each column, so there is a short form for a `plain_table`: one whose key is its rowid, and
+-- that has no masked column. Its alias `t` is never used. It is there because a table that is renamed to
+-- `old` or `new` would otherwise take the place of OLD or NEW.
 -- name: from_key_of(row)
 {{#plain_table}}FROM {{table}} t WHERE {{rowid}} = {{row}}.{{rowid}}{{/}}{{^plain_table}}FROM {{live_table}} WHERE {{has_key_of $row}}{{/}}
 

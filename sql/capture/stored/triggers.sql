@@ -1,8 +1,9 @@
 -- The triggers that record a tracked table. Each is right whichever of them fires first, and
 -- whatever the app's own triggers did to the row before they fire.
 
--- A table that waits for its repair keeps the triggers of an earlier revision. So what those write to,
--- in log.sql, compare.sql and notes.sql, must go on taking what they give it.
+-- An upgrade leaves a table's old triggers in place if the table waits for a repair. So the tables and
+-- views that these triggers write to, in log.sql, compare.sql and notes.sql, must keep the columns that
+-- every release's triggers use.
 
 -- In the order of their creation. SQLite fires the newest first, so the rows that a write evicts
 -- are logged before the write, and a missing actor is refused before anything is noted.
@@ -38,9 +39,9 @@ NOT EXISTS (SELECT 1 FROM {{entries_of_new_key}})
 behalf_log WHERE table_id = {{table_id}} AND row_key = {{key NEW}}
 
 -- An insert under a fresh key is logged straight from NEW. Under any other key `op` is NULL, so the
--- log drops those entries, and the row is compared with its history instead (compare.sql). A table with erase_deleted
--- always compares, because an erasure may have just taken the key out of history. changes() tells
--- each statement whether the one before wrote a row, and a LIMIT of 0 opens no cursor.
+-- log drops those entries, and the row is compared with its history instead (compare.sql). A table
+-- with erase_deleted always compares, because an erasure may have just taken the key out of history.
+-- changes() tells each statement whether the one before wrote a row, and a LIMIT of 0 opens no cursor.
 -- name: insert_trigger
 {{trigger insert}} AFTER INSERT ON {{table}}
 BEGIN

@@ -23,7 +23,7 @@ CREATE TRIGGER {{schema}}.behalf_actors_update BEFORE UPDATE OF id, kind ON beha
   WHEN {{actor_is_named}} THEN {{refuse_new_id}} END;
 END;
 
--- Inserts nothing, but has the first trigger check the new id.
+-- The insert always conflicts, and so adds nothing. It fires behalf_actors_insert, which checks the new id.
 CREATE TRIGGER {{schema}}.behalf_actors_rename AFTER UPDATE OF id ON behalf_actors BEGIN
   INSERT INTO behalf_actors VALUES (NEW.id, NEW.kind, NULL) ON CONFLICT DO NOTHING;
 END;

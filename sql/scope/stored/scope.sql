@@ -27,8 +27,8 @@ coalesce({{extension_scope}} GLOB '{{tab}}a{{tab}}*', NOT EXISTS (SELECT 1 FROM 
 -- name: field_start(initial)
 instr({{line}}, '{{tab}}{{initial}}')
 
--- The actor, cause, session, turn, origin and intent, from the line and its starts. `of` goes before
--- the name of each.
+-- The actor, cause, session, turn, origin and intent, from the line and its starts. `of` qualifies
+-- those columns: it is `NEW.` in a trigger, and empty in a query.
 -- export: scope_fields(of)
 substr({{of}}line, 3, nullif({{of}}c - 3, 0)), {{scope_field c o}},
 {{scope_field s t}}, nullif(substr({{of}}line, {{of}}t + 2), ''),
@@ -54,12 +54,13 @@ CREATE TABLE {{schema}}.behalf_acting (
   open BIGINT NOT NULL DEFAULT 1 REFERENCES behalf_nothing DEFERRABLE INITIALLY DEFERRED
 );
 
--- Has the next trigger check the new row.
+-- This update changes nothing. It fires behalf_acting_update, so that the checks are stored once.
 CREATE TRIGGER {{schema}}.behalf_acting_insert AFTER INSERT ON behalf_acting BEGIN
   UPDATE behalf_acting SET actor = actor WHERE id = NEW.id;
 END;
 
--- A file of format 1 may have registered an actor whose id is not UTF-8.
+-- Checks the row, and fills in its `cause` and `line`. Even a registered actor's id is checked, because
+-- a file of format 1 may have one that is not UTF-8.
 CREATE TRIGGER {{schema}}.behalf_acting_update AFTER UPDATE OF actor, cause, session, turn, origin, intent ON behalf_acting BEGIN
   SELECT CASE WHEN {{is_unknown_actor NEW.actor}}
     THEN RAISE(ABORT, 'behalf: behalf_acting.actor is not a registered actor; add it to behalf_actors')
