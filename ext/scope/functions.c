@@ -22,21 +22,19 @@ void scope_publish(Call *call) {
                                               connection_retain(call->conn), scope_line, NULL, NULL,
                                               connection_release));
   expire_statements(call);
+  watch_register(call);
 }
 
 /* Recent versions of SQLite read the file to prepare any SELECT, and it may be locked, or
- * encrypted. So that is left for a build that has no PRAGMA function_list. */
+ * encrypted. So that is left for a build that has no PRAGMA module_list. */
 bool scope_is_published(Call *call) {
-  enum { NAME, BUILT_IN, ARITY = 4 };
   Cleanup *mark = call->cleanups;
-  sqlite3_stmt *functions = query_sql(call, "PRAGMA function_list");
-  bool listed = false, found = false;
-  while (!found && query_row(call, functions)) {
-    listed = true;
-    found = !sqlite3_column_int(functions, BUILT_IN) && sqlite3_column_int(functions, ARITY) == 0 &&
-            sqlite3_stricmp((const char *)sqlite3_column_text(functions, NAME), "printf") == 0;
+  sqlite3_stmt *modules = query_sql(call, "PRAGMA module_list");
+  bool found = sqlite3_column_count(modules) == 0 &&
+               query_row(call, query_for(call, SQL(has_extension), NULL));
+  while (!found && query_row(call, modules)) {
+    found = sqlite3_stricmp(query_column(call, modules, 0), WATCH_MODULE) == 0;
   }
-  if (!listed) found = query_row(call, query_for(call, SQL(has_extension), NULL));
   call_unwind(call, mark);
   return found;
 }

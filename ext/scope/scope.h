@@ -8,11 +8,13 @@
 PRIVATE void setup_register(Call *call); /* behalf_version, behalf_init and behalf_actor */
 PRIVATE void scope_register(Call *call); /* behalf_as, behalf_in, behalf_end and behalf_current */
 
-/* Makes the connection's scope visible to triggers. */
+/* Makes the connection's scope visible to triggers, and then calls watch_register(). */
 PRIVATE void scope_publish(Call *call);
 
 /* Whether an earlier load did so on this connection. */
 PRIVATE bool scope_is_published(Call *call);
+
+#define WATCH_MODULE "behalf_watch"
 
 /* Registers the module that tells us when a transaction ends. */
 PRIVATE void watch_register(Call *call);

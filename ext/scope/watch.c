@@ -49,7 +49,7 @@ void watch_register(Call *call) {
                                         .xCommit = watch_end,
                                         .xRollback = watch_end,
                                         EMPTY_TABLE_READING};
-  module_register(call, "behalf_watch", &module);
+  module_register(call, WATCH_MODULE, &module);
 }
 
 /* After sqlite3_deserialize(), older versions of SQLite leave a module's own table pointing at the
