@@ -247,10 +247,10 @@ Fields *describe(Call *call, const Tracking *tracking) {
   field_flag(call, fields, FIELD(filled), tracking->filled);
   field_flag(call, fields, FIELD(require_actor), tracking->require_actor);
   field_flag(call, fields, FIELD(erase_deleted), tracking->erase_deleted);
+  Fields *witness = fields_add(call, fields, FIELD(table_witness));
   for (int i = 0; i < table->column_count; i++) {
     describe_column(call, fields_add(call, fields, FIELD(columns)), tracking, &table->columns[i]);
-    if (!table->columns[i].generated)
-      witness_add(call, fields, FIELD(stored_columns), table->columns[i].name);
+    if (!table->columns[i].generated) witness_add(call, witness, table->columns[i].name);
   }
   describe_parts(call, fields, tracking);
   describe_rivalry(call, fields, tracking, false);

@@ -69,7 +69,7 @@ static void create_mark(Call *call, const Place *places, const char *table, Trea
       fields = fields_new(call);
       renames = witness_renames(call, table);
     }
-    witness_add(call, fields, FIELD(named_columns), present_name(renames, place->name));
+    witness_add(call, fields, present_name(renames, place->name));
   }
   if (!fields) return;
   field_int(call, fields, FIELD(mark_number), query_int(call, SQL(next_mark_number), ""));

@@ -12,8 +12,8 @@ void rename_add(Call *call, Rename **list, const char *from, const char *to) {
   *list = rename;
 }
 
-void witness_add(Call *call, Fields *fields, Field list, const char *column) {
-  Fields *line = fields_add(call, fields, list);
+void witness_add(Call *call, Fields *fields, const char *column) {
+  Fields *line = fields_add(call, fields, FIELD(named_columns));
   field_identifier(call, line, FIELD(name), column);
   field_text(call, line, FIELD(name_in_text), call_printf(call, "%q", column));
 }
@@ -63,8 +63,7 @@ static Object *restated_witness(Call *call, sqlite3_stmt *witness, const char *e
   Fields *fields = describe_witness(call, name, query_column(call, witness, WITNESS_TABLE));
   Rename line;
   for (Token token = first_token(call, witness); read_witness_line(call, &token, &line);) {
-    if (sqlite3_stricmp(line.to, except) != 0)
-      witness_add(call, fields, FIELD(named_columns), line.to);
+    if (sqlite3_stricmp(line.to, except) != 0) witness_add(call, fields, line.to);
   }
   const char *sql = template_render_stored(call, SQL(restated_witness), fields);
   Object *object = call_alloc(call, sizeof *object);

@@ -12,8 +12,8 @@ typedef struct Rename {
 /* Appends to a list, unless it renames `from` already. The names are borrowed. */
 PRIVATE void rename_add(Call *call, Rename **list, const char *from, const char *to);
 
-/* Appends a column to a list of the fields from which a witness is rendered. */
-PRIVATE void witness_add(Call *call, Fields *fields, Field list, const char *column);
+/* Appends a column to `named_columns`, the list that a witness is rendered from. */
+PRIVATE void witness_add(Call *call, Fields *fields, const char *column);
 
 /* The columns of a table that were renamed since its witnesses were made. */
 PRIVATE Rename *witness_renames(Call *call, const char *table);

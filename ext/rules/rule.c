@@ -28,7 +28,7 @@ const Column *rule_column(Call *call, const Rule *rule, const char *name, const 
     call_error(call, "column \"%s\" of \"%s\" is generated; name what it is made from",
                column->name, table);
   } else {
-    witness_add(call, rule->fields, FIELD(named_columns), column->name);
+    witness_add(call, rule->fields, column->name);
   }
   return call_ok(call) ? column : NULL;
 }

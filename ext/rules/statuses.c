@@ -21,7 +21,7 @@ static const Column *choose_column(Call *call, const Rule *rule, const Option *o
   for (const Name *name = options_list(call, usual, "").first; name; name = name->next) {
     const Column *column = table_column(rule->tracking->table, name->text);
     if (!column) continue;
-    witness_add(call, rule->fields, FIELD(named_columns), column->name);
+    witness_add(call, rule->fields, column->name);
     return column;
   }
   return NULL;
@@ -46,7 +46,7 @@ static void plan_statuses_rule(Call *call, Rule *rule) {
   if (!options[STATUS_NAME].text && !(name && is_unique_column(table, name)) &&
       table->key.term_count == 1) {
     name = table->key.terms[0].column;
-    witness_add(call, rule->fields, FIELD(named_columns), name->name);
+    witness_add(call, rule->fields, name->name);
   }
   if (!name || !is_unique_column(table, name)) {
     call_error(

@@ -74,7 +74,7 @@ END;
 -- name: evict_rowid_rival
 UPDATE behalf_notes SET gone = 1
   WHERE id = (SELECT max(id) FROM behalf_notes WHERE table_id = {{table_id}} AND writer = OLD.{{rowid}})
-    AND NOT EXISTS (SELECT 1 FROM {{live_table}} WHERE {{rowid}} = behalf_notes.row_key);
+    AND row_key NOT IN (SELECT {{rowid}} FROM {{table}});
 
 -- What the column in hand will hold. REPLACE turns a NULL into the default of a NOT NULL column
 -- only after the BEFORE triggers.

@@ -8,11 +8,7 @@
 -- In the order of their creation. SQLite fires the newest first, so the rows that a write evicts
 -- are logged before the write, and a missing actor is refused before anything is noted.
 -- export: capture_triggers
-{{trigger names}} {{witness_head}}
-{{#stored_columns}}
-  {{witness_line}}
-{{/}}
-END;
+{{trigger names}} {{#table_witness}}{{witness_definition}}{{/}};
 {{insert_trigger}}
 {{#updatable}}
 {{update_trigger}}
@@ -29,14 +25,9 @@ END;
 -- name: trigger(job)
 CREATE TRIGGER {{schema}}.behalf_{{table_id}}_{{job}}
 
--- Whether NEW's key is free in history, and nothing has touched it in this statement. Most keys are
--- new, and for those the first test needs the index alone.
+-- Whether NEW's key is free in history, and nothing has touched it in this statement.
 -- name: key_is_fresh
-NOT EXISTS (SELECT 1 FROM {{entries_of_new_key}})
-    OR (SELECT op < 0 AND unix_ms <> {{now}} FROM {{entries_of_new_key}} ORDER BY seq DESC)
-
--- name: entries_of_new_key
-behalf_log WHERE table_id = {{table_id}} AND row_key = {{key NEW}}
+(SELECT op >= 0 OR unix_ms = {{now}} FROM behalf_log WHERE table_id = {{table_id}} AND row_key = {{key NEW}} ORDER BY seq DESC) IS NOT 1
 
 -- An insert under a fresh key is logged straight from NEW. Under any other key `op` is NULL, so the
 -- log drops those entries, and the row is compared with its history instead (compare.sql). A table

@@ -3,17 +3,11 @@
 -- moves with its table. A tracked table has one, behalf_<id>_names, and so has each rule.
 
 -- SQLite lets UPDATE OF name a column that does not exist, and compiles the trigger into nothing.
--- export: witness_head
+-- export: witness_definition
 AFTER UPDATE OF behalf_never ON {{table}}
 BEGIN
-  SELECT 'behalf follows renames';
-
--- export: witness_line
-SELECT '{{name_in_text}}', NEW.{{name}};
+  SELECT 'behalf follows renames' IN ({{#named_columns|, }}'{{name_in_text}}', NEW.{{name}}{{/}});
+END
 
 -- name: restated_witness
-CREATE TRIGGER {{schema}}.{{witness}} {{witness_head}}
-{{#named_columns}}
-  {{witness_line}}
-{{/}}
-END
+CREATE TRIGGER {{schema}}.{{witness}} {{witness_definition}}
