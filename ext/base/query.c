@@ -161,11 +161,18 @@ bool query_sound_row(Call *call, sqlite3_stmt *stmt) {
   return call_ok(call);
 }
 
-const char *query_column(Call *call, sqlite3_stmt *stmt, int column) {
-  if (!call_ok(call) || sqlite3_column_type(stmt, column) == SQLITE_NULL) return NULL;
-  const char *text = (const char *)sqlite3_column_text(stmt, column);
+/* Each sqlite3_column_ function takes the connection's mutex, which a call holds already, so this
+ * uses just one. The type is read first, since running out of memory may leave the value NULL. */
+Text query_peek(Call *call, sqlite3_stmt *stmt, int column) {
+  sqlite3_value *value = call_ok(call) ? sqlite3_column_value(stmt, column) : NULL;
+  if (!value || sqlite3_value_type(value) == SQLITE_NULL) return (Text){0};
+  const char *text = (const char *)sqlite3_value_text(value);
   if (!text) call_out_of_memory(call);
-  const char *copy =
-      text ? call_copy(call, text, (size_t)sqlite3_column_bytes(stmt, column)) : NULL;
+  return (Text){text, text ? (size_t)sqlite3_value_bytes(value) : 0};
+}
+
+const char *query_column(Call *call, sqlite3_stmt *stmt, int column) {
+  Text text = query_peek(call, stmt, column);
+  const char *copy = text.start ? call_copy(call, text.start, text.length) : NULL;
   return call_ok(call) ? copy : NULL;
 }

@@ -49,6 +49,10 @@ PRIVATE bool query_row(Call *call, sqlite3_stmt *stmt);
 /* The same for a statement whose last column is NULL, or else a message to fail with. */
 PRIVATE bool query_sound_row(Call *call, sqlite3_stmt *stmt);
 
+/* A column's text, which lasts until the statement moves on. Its `start` is NULL for NULL, and on
+ * failure. */
+PRIVATE Text query_peek(Call *call, sqlite3_stmt *stmt, int column);
+
 /* A copy of a column's text that belongs to the call; NULL for NULL, and on failure. */
 PRIVATE const char *query_column(Call *call, sqlite3_stmt *stmt, int column);
 

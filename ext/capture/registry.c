@@ -56,26 +56,18 @@ static bool is_sound(const Place *place) {
   return place->part >= 0 && place->part < MAX_PART && place->slot <= LOG_SLOTS;
 }
 
-/* A column's text, until the statement moves on. */
-static const char *text_at(Call *call, sqlite3_stmt *stmt, int column) {
-  const char *text = (const char *)sqlite3_column_text(stmt, column);
-  if (!text && sqlite3_errcode(call->db) == SQLITE_NOMEM) call_out_of_memory(call);
-  return text;
-}
-
 /* Every look-up reads these, so a place and its name share one allocation. */
 Place *registry_places(Call *call, sqlite3_int64 table_id, const char *table_name) {
   enum { NAME, PART, SLOT, TREATMENT, SINCE, UNTIL };
   Place *first = NULL, **link = &first;
   sqlite3_stmt *stmt = query(call, SQL(registered_columns), "i", table_id);
   while (query_row(call, stmt)) {
-    const char *name = text_at(call, stmt, NAME);
-    size_t size = name ? strlen(name) + 1 : 0;
-    Place *place = *link = call_alloc(call, sizeof *place + size);
+    Text name = query_peek(call, stmt, NAME), treatment = query_peek(call, stmt, TREATMENT);
+    Place *place = *link = call_alloc(call, sizeof *place + name.length + 1);
     if (!place) break;
     bool open = sqlite3_column_type(stmt, UNTIL) == SQLITE_NULL;
-    *place = (Place){.name = name ? memcpy(place + 1, name, size) : NULL,
-                     .treatment = registry_treatment_named(text_at(call, stmt, TREATMENT)),
+    *place = (Place){.name = name.start ? memcpy(place + 1, name.start, name.length) : NULL,
+                     .treatment = registry_treatment_named(treatment.start),
                      .part = sqlite3_column_int(stmt, PART),
                      .slot = sqlite3_column_int(stmt, SLOT),
                      .since = sqlite3_column_int64(stmt, SINCE),

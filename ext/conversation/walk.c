@@ -33,16 +33,8 @@ typedef struct Walk {
   sqlite3_int64 position, limit;
 } Walk;
 
-/* `start` is NULL for NULL. */
-static Text walked_text(Call *call, sqlite3_stmt *row, int column) {
-  sqlite3_value *value = sqlite3_column_value(row, column);
-  const char *text = (const char *)sqlite3_value_text(value);
-  if (!text && sqlite3_value_type(value) != SQLITE_NULL) call_out_of_memory(call);
-  return (Text){text, text ? (size_t)sqlite3_value_bytes(value) : 0};
-}
-
 static Text keep_walked_text(Walk *walk, sqlite3_stmt *row, int column) {
-  Text text = walked_text(walk->call, row, column);
+  Text text = query_peek(walk->call, row, column);
   return text.start ? arena_copy(walk->arena, text) : text;
 }
 
@@ -78,7 +70,7 @@ static void read_backward(Walk *walk) {
       continue;
     }
     sqlite3_int64 seq = sqlite3_column_int64(row, WALK_SEQ);
-    Text id = walked_text(call, row, WALK_ID);
+    Text id = query_peek(call, row, WALK_ID);
     if (position < walk->position || seq >= walk->limit || !id.start || !walk->id.start ||
         !text_equal(id, walk->id)) {
       break;
@@ -117,7 +109,7 @@ const Shown *walk_conversation(Call *call, const char *session, sqlite3_int64 co
                .session = session,
                .texts = texts,
                .floor = position > count ? position - count + 1 : 1,
-               .id = walked_text(call, tip, WALK_ID),
+               .id = query_peek(call, tip, WALK_ID),
                .position = position,
                .limit = seq < INT64_MAX ? seq + 1 : seq};
   if (sqlite3_column_int(tip, CAN_READ_BACKWARD)) read_backward(&walk);

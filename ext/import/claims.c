@@ -14,8 +14,7 @@ typedef struct Resolver {
 } Resolver;
 
 static const char *column_text(Resolver *resolver, sqlite3_stmt *row, int column) {
-  const char *text = (const char *)sqlite3_column_text(row, column);
-  if (!text) call_out_of_memory(resolver->call);
+  const char *text = query_peek(resolver->call, row, column).start;
   return text ? text : "";
 }
 

@@ -23,11 +23,7 @@ static uint64_t mix_text(uint64_t print, const char *text) {
 static uint64_t mix_rows(Call *call, uint64_t print, Sql texts, const char *table) {
   Cleanup *mark = call->cleanups;
   sqlite3_stmt *stmt = query(call, texts, "k", table);
-  while (query_row(call, stmt)) {
-    const char *text = (const char *)sqlite3_column_text(stmt, 0);
-    if (!text) call_out_of_memory(call);
-    print = mix_text(print, text);
-  }
+  while (query_row(call, stmt)) print = mix_text(print, query_peek(call, stmt, 0).start);
   call_unwind(call, mark);
   return print;
 }

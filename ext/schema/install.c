@@ -17,11 +17,7 @@ static sqlite3_int64 read_format_and_list(Call *call, Pieces *listed) {
 
   bool numbered = found && sqlite3_column_type(stmt, 0) == SQLITE_INTEGER;
   sqlite3_int64 format = numbered ? sqlite3_column_int64(stmt, 0) : 0;
-  if (found && sqlite3_column_type(stmt, 1) == SQLITE_TEXT) {
-    const char *list = (const char *)sqlite3_column_text(stmt, 1);
-    if (!list) call_out_of_memory(call);
-    *listed = parts_listed(list);
-  }
+  if (found) *listed = parts_listed(query_peek(call, stmt, 1).start);
   if (format > FORMAT) {
     call_error(
         call,
@@ -150,35 +146,28 @@ bool schema_can_restore(const Object *object) {
   return strcmp(object->type, "table") != 0;
 }
 
-static bool is_outdated_index(const Object *object) {
-  return object->state == OBJECT_OUTDATED && strcmp(object->type, "index") == 0;
+/* Makes the first object anew that needs it, and returns whether there was one. */
+static bool restore_first(Call *call, Pieces pieces, int *restored) {
+  for (const Object *object = parts_objects(call, pieces); object; object = object->next) {
+    if (object->state == OBJECT_INTACT) continue;
+    if (!schema_can_restore(object)) {
+      call_error(call, "table %s is lost or altered; restore the file from a backup", object->name);
+    }
+    *restored += object_is_damaged(object);
+    object_drop(call, object->type, object->name);
+    object_create(call, object);
+    if (!object_left_for_later(call, object)) return true;
+  }
+  return false;
 }
 
 int schema_restore(Call *call) {
-  bool reading = false; /* then SQLite drops no index, and one that is only outdated can wait */
   int restored = 0;
   begin_write_or_fail(call, parts_usual(), 0, &restored);
   Pieces pieces = parts_evident(call, pieces_present(call));
   /* Dropping a view drops its triggers, so look again after each object. */
-  for (;;) {
-    Cleanup *mark = call->cleanups;
-    const Object *object = parts_objects(call, pieces);
-    while (object && (object->state == OBJECT_INTACT || (reading && is_outdated_index(object)))) {
-      object = object->next;
-    }
-    if (!object) break;
-    if (!schema_can_restore(object)) {
-      call_error(call, "table %s is lost or altered; restore the file from a backup", object->name);
-    }
-    restored += object_is_damaged(object);
-    object_drop(call, object->type, object->name);
-    object_create(call, object);
-    if (call->rc == SQLITE_LOCKED && is_outdated_index(object)) {
-      call_forgive(call);
-      reading = true;
-    }
-    call_unwind(call, mark);
-  }
+  Cleanup *mark = call->cleanups;
+  while (restore_first(call, pieces, &restored)) call_unwind(call, mark);
   query_run(call, SQL(write_meta), "tb", "format", FORMAT);
   parts_store(call, pieces);
   parts_reset_rows(call, pieces);

@@ -199,3 +199,10 @@ void object_replace(Call *call, const Object *object) {
   object_create(call, object);
   for (; trigger; trigger = trigger->next) object_create(call, trigger);
 }
+
+bool object_left_for_later(Call *call, const Object *object) {
+  bool left = call->rc == SQLITE_LOCKED && object->state == OBJECT_OUTDATED &&
+              strcmp(object->type, "index") == 0;
+  if (left) call_forgive(call);
+  return left;
+}

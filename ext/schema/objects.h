@@ -65,4 +65,9 @@ PRIVATE Object *triggers_on(Call *call, const char *table);
 
 PRIVATE void object_drop(Call *call, const char *type, const char *name);
 
+/* SQLite drops no index while the connection is reading. An index's earlier wording is only slower,
+ * so it can wait for a later repair. If that is why the object was not replaced, this forgives the
+ * error and returns true. */
+PRIVATE bool object_left_for_later(Call *call, const Object *object);
+
 #endif

@@ -22,19 +22,13 @@ static void run_upgrade_step(Call *call, size_t index) {
 }
 
 /* A table holds data, so only a step changes one. What is lost or altered for any other reason
- * stays so, for behalf_check to report.
- *
- * SQLite drops no index while the connection is reading. An index's earlier wording is only slower,
- * so it is then left for a repair. Returns whether none was left. */
+ * stays so, for behalf_check to report. Returns false if an index was left for later. */
 static bool revise_objects(Call *call) {
   bool revised = true;
   for (const Object *object = schema_objects(call); object; object = object->next) {
     if (object->state == OBJECT_OUTDATED && strcmp(object->type, "table") != 0) {
       object_replace(call, object);
-      if (call->rc == SQLITE_LOCKED && strcmp(object->type, "index") == 0) {
-        call_forgive(call);
-        revised = false;
-      }
+      if (object_left_for_later(call, object)) revised = false;
     } else if (object->state == OBJECT_ALTERED && revision_adds(call, object->name)) {
       call_error(call,
                  "database \"%s\" cannot be upgraded to format %d, which needs the name %s; rename "

@@ -36,8 +36,7 @@ static const ItemKind kinds[] = {
 
 static const ItemKind *kind_of(Call *call, sqlite3_stmt *item) {
   if (!call_ok(call) || sqlite3_column_type(item, ITEM_KIND) != SQLITE_TEXT) return NULL;
-  const char *name = (const char *)sqlite3_column_text(item, ITEM_KIND);
-  if (!name) call_out_of_memory(call);
+  const char *name = query_peek(call, item, ITEM_KIND).start;
   for (size_t i = 0; name && i < COUNT(kinds); i++) {
     if (strcmp(kinds[i].kind, name) == 0) return &kinds[i];
   }
