@@ -102,10 +102,7 @@ s.id IN (
     UNION ALL SELECT session, content FROM {{schema}}.behalf_merges INDEXED BY behalf_merges_message
     WHERE {{is_planned_piece}}) AS m
   CROSS JOIN {{schema}}.behalf_sessions AS quoting
-  WHERE quoting.id IN (
-      WITH RECURSIVE heirs(id) AS (SELECT m.session
-        UNION SELECT session FROM heirs CROSS JOIN {{schema}}.behalf_inherits INDEXED BY behalf_inherits_origin WHERE origin = id)
-      SELECT id FROM heirs)
+  WHERE quoting.id IN (WITH RECURSIVE heirs(heir) AS (SELECT m.session {{add_heirs}}) SELECT heir FROM heirs)
     AND (instr(m.content, nullif(rtrim(quoting.title, '. ' || char(8230)), ''))
       OR instr(quoting.title, nullif(m.content, ''))))
 

@@ -92,11 +92,9 @@ UPDATE {{schema}}.behalf_heads SET {{rewinding}} WHERE session = ?1
 
 -- The sessions in the JSON array ?1, and all the sessions that inherit messages from them.
 -- name: with_inheritors
-WITH RECURSIVE heirs(id) AS (
-  SELECT value FROM json_each(?1)
-  UNION SELECT session FROM heirs CROSS JOIN {{schema}}.behalf_inherits INDEXED BY behalf_inherits_origin WHERE origin = id)
+WITH RECURSIVE heirs(heir) AS (SELECT value FROM json_each(?1) {{add_heirs}})
 SELECT json_group_array(id) FROM (
-  SELECT value AS id FROM json_each(?1) UNION SELECT id FROM heirs WHERE id IN (SELECT id FROM {{schema}}.behalf_sessions))
+  SELECT value AS id FROM json_each(?1) UNION SELECT heir FROM heirs WHERE heir IN (SELECT id FROM {{schema}}.behalf_sessions))
 
 -- name: messages_of_sessions
 SELECT id FROM {{schema}}.behalf_feed INDEXED BY behalf_feed_session

@@ -6,9 +6,8 @@ CREATE TABLE {{schema}}.behalf_sweeping (session TEXT PRIMARY KEY) WITHOUT ROWID
 
 -- The nearest sessions that still exist and inherit from those. Their own heirs see no more than they do.
 CREATE VIEW {{schema}}.behalf_heirs AS
-WITH RECURSIVE down(heir) AS (SELECT session FROM behalf_sweeping
-  UNION SELECT session FROM down CROSS JOIN behalf_inherits INDEXED BY behalf_inherits_origin WHERE origin = heir AND {{is_deleted heir}})
-SELECT id, at FROM down CROSS JOIN behalf_sessions WHERE id = heir;
+WITH RECURSIVE heirs(heir) AS (SELECT session FROM behalf_sweeping {{add_heirs}} AND {{is_deleted heir}})
+SELECT id, at FROM heirs CROSS JOIN behalf_sessions WHERE id = heir;
 
 -- name: shares_messages
 NEW.relation IN ('fork', 'resume')
