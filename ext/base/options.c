@@ -31,7 +31,7 @@ static void split_at_commas(Call *call, const char *text, NameList *list) {
     text += strspn(text, space);
     size_t length = strcspn(text, ","), kept = length;
     while (kept > 0 && strchr(space, text[kept - 1])) kept--;
-    if (kept > 0) list_add(call, list, call_printf(call, "%.*s", (int)kept, text));
+    if (kept > 0) list_add(call, list, call_copy(call, text, kept));
     text += length + (text[length] == ',');
   }
 }
@@ -84,6 +84,7 @@ static void read_option_value(Call *call, Option *option, const char *type, sqli
     option->flag = same_text(text, "1");
   } else if (option->kind == OPTION_LIST && (is_string || same_text(type, "array"))) {
     /* json_object('mask', '["a"]') makes a string of the array. */
+    option->text = text;
     option->list = options_list(call, text, call_printf(call, "option \"%s\"", option->key));
   } else {
     call_error(call, "option \"%s\" must be %s, not %!.80s", option->key, expected[option->kind],

@@ -17,7 +17,8 @@ typedef struct Option {
   const char *key;
   OptionKind kind;
 
-  /* Filled by options_read(). A JSON null is given, with no text and an empty list. */
+  /* Filled by options_read(). A JSON null is given, with no text and an empty list. Any other
+   * value of a list has its text too, which tells [] from null. */
   bool given;
   const char *text;
   bool flag;

@@ -10,7 +10,7 @@
 /* What a file gets if it never names its parts. */
 PRIVATE Pieces parts_usual(void);
 
-/* The parts that a user names. An unknown name is an error. */
+/* The parts that a user names, and `history`. An unknown name is an error. */
 PRIVATE Pieces parts_named(Call *call, Names names);
 
 /* The pieces that the list in behalf_meta names; none if it is NULL or makes no sense. */

@@ -18,7 +18,7 @@ static void init_function(Call *call, const Args *args) {
   options_read(call, arg_value(args, 0), options, COUNT(options));
   options_use_schema(call, &options[SCHEMA]);
 
-  if (options[PARTS].list.first) {
+  if (options[PARTS].text) {
     schema_require_parts(call, parts_named(call, options[PARTS].list));
   } else {
     schema_begin_write(call);
