@@ -11,10 +11,9 @@
  *   {{#has rules}}...{{/}} once if the database has that piece of pieces.h; {{^has rules}} if not
  *
  * {{schema}} is the call's database as a name, {{schema_text}} is the same as a string, and {{tab}}
- * is a tab. {{db}} goes before a table's
- * name in a phrase that serves both queries and stored objects: it names the database in the first,
- * and is empty in the second. A field's text is copied, never scanned for tags; whoever sets a
- * field quotes it.
+ * is a tab. {{db}} goes before a table's name in a phrase that serves both queries and stored
+ * objects: it names the database in the first, and is empty in the second. A field's text is
+ * copied, never scanned for tags; whoever sets a field quotes it.
  *
  * C names a template as SQL(name) and a field as FIELD(name), so that sql/check.awk can find each
  * use while the library is built. A bare string has the wrong type. */

@@ -85,7 +85,7 @@ static bool take_zone_and_end(const char **at, Moment *moment) {
 }
 
 /* The days from 1970 to the first of the month, which may be 13. An import reads and writes a time
- * for each line, and SQLite's own calendar would be a fifth of its cost. Years are counted from
+ * for each line, and SQLite's own calendar would add 10 to 15% to its cost. Years are counted from
  * March, so that a leap day is the last of one. */
 static sqlite3_int64 days_before(int year, int month) {
   if (month < 3) year--, month += 12;

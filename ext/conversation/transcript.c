@@ -58,7 +58,8 @@ static bool is_instruction(const char *role) {
   return sqlite3_stricmp(role, "system") == 0 || sqlite3_stricmp(role, "developer") == 0;
 }
 
-/* Writes what json_quote() does, in a third of its time, which is most of a text's cost. */
+/* Writes what json_quote() does. With SQLite 3.40's JSON functions instead, behalf_context takes
+ * two thirds more instructions for a conversation of texts. */
 static void append_json_string(sqlite3_str *out, Text text) {
   static const char escaped[] = "\"\\\b\f\n\r\t", letters[] = "\"\\bfnrt";
   static const char controls[] =

@@ -106,8 +106,9 @@ Object *schema_objects(Call *call) {
   return objects_compare(call, parts_render(call));
 }
 
-/* Reads the template and does not render it. So a table or a view must be created at the start of a
- * line, under a name that has no tag, and the templates that lead there must each start a line. */
+/* Reads the template, because rendering it would cost more than all the rest of a repeated
+ * behalf_track('*'). So a table or a view must be created at the start of a line, under a name that
+ * has no tag, and the templates that lead there must each start a line. */
 static void add_tables_of(Call *call, Names *names, const Template *template) {
   static const char *const starts[] = {"CREATE TABLE {{schema}}.", "CREATE VIEW {{schema}}."};
   for (const char *line = template ? template->text : NULL; line; line = strchr(line, '\n')) {

@@ -1,4 +1,4 @@
-"""Reading a session's live conversation in plain SQL."""
+"""Reading a session's live conversation in plain SQL, since the extension may be missing."""
 
 import sqlite3
 
