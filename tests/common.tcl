@@ -127,6 +127,11 @@ proc problems {{name db}} {
   rows {SELECT object, problem FROM behalf_check} $name
 }
 
+# Runs `sql` so many times, and commits.
+proc repeat_sql {count sql} {
+  db transaction {for {set i 0} {$i < $count} {incr i} {db eval $sql}}
+}
+
 # The steps of SQLite's virtual machine that a script takes on `db`, the extension's own included.
 # Counting a `stride` of them at a time is quicker.
 proc steps_of {script {stride 1}} {

@@ -255,7 +255,7 @@ def test_a_user_who_gets_a_flushed_users_key_is_another_actor(notes):
 
 
 @pytest.mark.usefixtures("lean", "site")
-def test_that_holds_in_a_file_with_only_history(notes):
+def test_a_flushed_users_key_is_another_actors_in_a_file_with_only_history(notes):
     for name in ("cy", "di"):
         flush()
         logged_in(name).post(f"/write/{name}")

@@ -32,7 +32,7 @@ def test_a_scope_needs_no_other_part_and_a_session_is_unknown(path, notes):
 
 
 @pytest.mark.usefixtures("lean", "either_way")
-def test_sqlalchemy(path, notes):
+def test_sqlalchemy_needs_no_other_part(path, notes):
     engine = create_engine(f"sqlite:///{path}")
     install(engine)
     with acting("ana"), engine.begin() as db:
@@ -47,7 +47,7 @@ def test_an_agents_session_adds_the_conversations(path):
     assert parts_of(path) == "history, conversations"
 
 
-def test_it_gives_a_new_file_all_parts_or_those_that_it_is_told(tmp_path):
+def test_an_agents_session_gives_a_new_file_all_parts_or_those_named(tmp_path):
     BehalfSession("chat", tmp_path / "all.db").close()
     BehalfSession("chat", tmp_path / "few.db", parts="history").close()
     assert parts_of(tmp_path / "all.db").endswith("imports, reports")
