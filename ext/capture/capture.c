@@ -46,6 +46,11 @@ static bool has_its_triggers(Call *call, const Tracking *tracking, const Fields 
          objects_cover(triggers, capture_trigger_names(call, tracking->id));
 }
 
+bool capture_is_current(Call *call, const Tracking *tracking) {
+  return call_ok(call) && is_registered_as_is(tracking) && !rowids_in_doubt(call, tracking) &&
+         has_its_triggers(call, tracking, describe(call, tracking));
+}
+
 Outcome capture_start(Call *call, Tracking *tracking, bool thorough) {
   Outcome outcome = {0};
   if (!call_ok(call)) return outcome;
@@ -54,7 +59,9 @@ Outcome capture_start(Call *call, Tracking *tracking, bool thorough) {
   Fields *description = describe(call, tracking);
   outcome.changed =
       !is_registered_as_is(tracking) || !has_its_triggers(call, tracking, description);
-  bool compare = outcome.changed || thorough || rowids_in_doubt(call, tracking);
+  bool all_blank = outcome.changed && tracking->id && reconcile_blanks(call, tracking);
+  bool still_level = tracking->only_grew && all_blank && !registry_lost_place(tracking, TREATMENTS);
+  bool compare = (outcome.changed && !still_level) || thorough || rowids_in_doubt(call, tracking);
 
   scopes_begin_upkeep(call);
   sqlite3_int64 before = newest_seq(call);
@@ -71,7 +78,8 @@ Outcome capture_start(Call *call, Tracking *tracking, bool thorough) {
   }
   hidden_unmark(call, tracking);
   rowids_keep(call, tracking);
-  if (tracking->erase_deleted) deleted_rows_erase(call, tracking->id, before, outcome.changed);
+  if (tracking->erase_deleted && compare)
+    deleted_rows_erase(call, tracking->id, before, outcome.changed);
   outcome.changed |= mended;
   if (compare) outcome.rows += reconcile_live(call, tracking, description);
   call_unwind(call, mark);

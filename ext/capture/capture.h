@@ -16,10 +16,19 @@ PRIVATE Outcome capture_start(Call *call, Tracking *tracking, bool thorough);
 /* Whether a tracked table has gained or lost a column, or was rebuilt, since it was last mended. */
 PRIVATE bool capture_is_behind(Call *call, const Tracking *tracking);
 
+/* Whether the file records the table as it is now, so that history can be taken to be level with
+ * it. This reads none of its rows. */
+PRIVATE bool capture_is_current(Call *call, const Tracking *tracking);
+
 PRIVATE void capture_stop(Call *call, sqlite3_int64 table_id);
 
 /* The names of the triggers in the file that record that table. */
 PRIVATE Names capture_trigger_names(Call *call, sqlite3_int64 table_id);
+
+/* Marks as `blank` each new column that is NULL in every row. History reads a cell as NULL until an
+ * entry after its column's `since` tells otherwise, so such a column needs no entries. Returns
+ * whether every logged column that awaits a place is blank. Call it before registry_save(). */
+PRIVATE bool reconcile_blanks(Call *call, Tracking *tracking);
 
 /* The next two bring history level with a table that was not being recorded, and return how many
  * changes they logged. The call is in upkeep (see scope/stack.h), so no change has an actor. */

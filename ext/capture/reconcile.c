@@ -5,9 +5,35 @@
 #include "capture/replay.h"
 #include "capture/rowids.h"
 
+/* A name that history has had before is never blank. Readers join a name's places, so they need a
+ * change that ends the values of the earlier one. */
+static bool is_blank(Call *call, const Tracking *tracking, int index) {
+  const Column *column = &tracking->table->columns[index];
+  if (!registry_is_new(tracking, index) || column->key_position > 0) return false;
+  if (tracking->only_grew && !column->initial) return true;
+  Cleanup *mark = call->cleanups;
+  Fields *fields = fields_new(call);
+  field_identifier(call, fields, FIELD(table), tracking->table->name);
+  field_identifier(call, fields, FIELD(name), column->name);
+  bool has_value = query_row(call, query_for(call, SQL(column_has_value), fields));
+  call_unwind(call, mark);
+  return !has_value;
+}
+
+bool reconcile_blanks(Call *call, Tracking *tracking) {
+  bool all = true;
+  for (int i = 0; i < tracking->table->column_count; i++) {
+    if (!registry_is_logged(tracking, i) || registry_is_placed(tracking, i)) continue;
+    tracking->places[i].blank = is_blank(call, tracking, i);
+    all &= tracking->places[i].blank;
+  }
+  return all;
+}
+
 static bool needs_logging(const Replay *replay, int index) {
+  const Place *place = &replay->tracking->places[index];
   return registry_is_logged(replay->tracking, index) &&
-         (!replay->alive || replay->cells[index].differs || !replay->tracking->places[index].open);
+         (!replay->alive || replay->cells[index].differs || (!place->open && !place->blank));
 }
 
 /* Appends one part of the row's change. The log drops a later part that has no cell in it. */

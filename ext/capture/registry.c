@@ -3,6 +3,7 @@
 #include <stdint.h>
 
 #include "schema/install.h"
+#include "scope/events.h"
 
 enum { MAX_PART = 100000 };
 
@@ -150,18 +151,24 @@ static bool is_whole_key(const Table *table, int index) {
   return table->key.term_count == 1 && table->columns[index].key_position > 0;
 }
 
-/* Whether the place that the registry has for a column suits what the column is now. */
-static bool is_placed(const Tracking *tracking, int index) {
+bool registry_is_placed(const Tracking *tracking, int index) {
   const Column *column = &tracking->table->columns[index];
   const Place *place = registered_place(tracking, column->name);
   return place && !column->generated && place->treatment == tracking->places[index].treatment &&
          (place->slot == KEY_SLOT) == is_whole_key(tracking->table, index);
 }
 
+bool registry_is_new(const Tracking *tracking, int index) {
+  const char *name = tracking->table->columns[index].name;
+  const Place *place = tracking->registered;
+  while (place && sqlite3_stricmp(place->name, name) != 0) place = place->next;
+  return !place;
+}
+
 const Column *registry_unplaced_column(const Tracking *tracking) {
   for (int i = 0; i < tracking->table->column_count; i++) {
     const Column *column = &tracking->table->columns[i];
-    if (!column->generated && !is_placed(tracking, i)) return column;
+    if (!column->generated && !registry_is_placed(tracking, i)) return column;
   }
   return NULL;
 }
@@ -169,7 +176,7 @@ const Column *registry_unplaced_column(const Tracking *tracking) {
 static bool is_lost(const Tracking *tracking, const Place *place) {
   if (!place->open) return false;
   int index = table_column_index(tracking->table, place->name);
-  return index < 0 || !is_placed(tracking, index);
+  return index < 0 || !registry_is_placed(tracking, index);
 }
 
 const Place *registry_lost_place(const Tracking *tracking, Treatment treatment) {
@@ -201,6 +208,7 @@ static SlotsUsed count_slots(const Tracking *tracking) {
 static void give_slot(Call *call, Tracking *tracking, int index, SlotsUsed *used) {
   Place *place = &tracking->places[index];
   place->open = false;
+  place->since = newest_seq(call);
   if (place->treatment == TREAT_EXCLUDE) {
     place->part = EXCLUDED_PART;
     place->slot = ++used->excluded;
@@ -216,8 +224,8 @@ static void give_slot(Call *call, Tracking *tracking, int index, SlotsUsed *used
                tracking->table->name);
     return;
   }
-  query_run(call, SQL(open_column), "ibbtt", tracking->id, place->part, place->slot,
-            tracking->table->columns[index].name, treatment_name(place->treatment));
+  query_run(call, SQL(open_column), "ibbtti", tracking->id, place->part, place->slot,
+            tracking->table->columns[index].name, treatment_name(place->treatment), place->since);
 }
 
 void registry_save(Call *call, Tracking *tracking) {
@@ -233,7 +241,7 @@ void registry_save(Call *call, Tracking *tracking) {
   }
   SlotsUsed used = count_slots(tracking);
   for (int i = 0; i < table->column_count; i++) {
-    if (!table->columns[i].generated && !is_placed(tracking, i))
+    if (!table->columns[i].generated && !registry_is_placed(tracking, i))
       give_slot(call, tracking, i, &used);
   }
 }

@@ -21,6 +21,7 @@ typedef struct Tracking {
   bool ruled;    /* it may have rules */
   bool verified; /* see rules/verified.h */
   bool require_actor, erase_deleted;
+  bool only_grew;    /* it was current (see capture.h), and since then has only gained columns */
   bool filled;       /* a rule writes to each new row */
   Place *places;     /* one for each column of the table, in its order */
   Place *registered; /* all that the registry has, closed ones included */
@@ -48,6 +49,12 @@ PRIVATE bool registry_is_logged(const Tracking *tracking, int index);
 /* An open place in the registry that no column has now, or NULL. If `treatment` is not TREATMENTS,
  * only one that had this treatment and whose name is gone from the table. */
 PRIVATE const Place *registry_lost_place(const Tracking *tracking, Treatment treatment);
+
+/* Whether the place that the registry has for the column `index` suits what the column is now. */
+PRIVATE bool registry_is_placed(const Tracking *tracking, int index);
+
+/* Whether the registry has never had a column with the name of the column `index`. */
+PRIVATE bool registry_is_new(const Tracking *tracking, int index);
 
 /* A column that has no open place to suit it, or NULL. */
 PRIVATE const Column *registry_unplaced_column(const Tracking *tracking);

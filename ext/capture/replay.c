@@ -48,7 +48,8 @@ sqlite3_value *replay_value(const Replay *replay, sqlite3_stmt *live, int index)
 
 /* Whether the cell's last change is still to be found. */
 static bool is_wanted(const Replay *replay, int index) {
-  return !replay->cells[index].changed_at && (replay->only < 0 || replay->only == index) &&
+  const Cell *cell = &replay->cells[index];
+  return !cell->changed_at && !cell->never_set && (replay->only < 0 || replay->only == index) &&
          registry_is_logged(replay->tracking, index);
 }
 
@@ -71,6 +72,8 @@ static bool replay_entry(Call *call, Replay *replay, sqlite3_stmt *live) {
     Cell *cell = &replay->cells[i];
     const Place *place = &tracking->places[i];
     if (!is_wanted(replay, i)) continue;
+    cell->never_set = entry->seq <= place->since;
+    if (cell->never_set) continue;
     if (cell->live_column && !cell->valued && cursor_holds(entry, place)) {
       cell->valued = true;
       /* An erased cell reads as NULL, but does not explain a live NULL. */
@@ -113,7 +116,9 @@ static void replay_row(Call *call, Replay *replay, sqlite3_stmt *live) {
 
   for (int i = 0; i < count; i++) {
     Cell *cell = &replay->cells[i];
-    if (cell->live_column && !cell->valued) cell->differs = true;
+    if (!cell->live_column || cell->valued) continue;
+    cell->differs =
+        !cell->never_set || sqlite3_value_type(replay_value(replay, live, i)) != SQLITE_NULL;
   }
 }
 

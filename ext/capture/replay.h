@@ -9,6 +9,7 @@
 typedef struct Cell {
   bool differs;             /* history has another value, or another type */
   sqlite3_int64 changed_at; /* the seq of its last change; 0 if history has none */
+  bool never_set;           /* the row is older than the column, and no change has set the cell */
                             /* The rest is private. */
   int live_column;          /* where the statement of live rows has it */
   bool valued;              /* its latest value in history has been compared */

@@ -18,6 +18,7 @@ typedef struct Why {
   int number;
   sqlite3_int64 seq; /* of the change that is being explained */
   bool absent;       /* no live row has the key */
+  bool never_set;    /* the cell is as its column's addition left it, so no change explains it */
 } Why;
 
 /* Finds a cycle in a chain of ids, as Brent does. */
@@ -129,7 +130,8 @@ static bool row_is_explained(const Replay *replay) {
   return replay->alive;
 }
 
-/* The change that explains a cell, or else the row; 0 if the live row is not as history has it. */
+/* The change that explains a cell, or else the row; 0 if the live row is not as history has it,
+ * or if the cell was never set. */
 static sqlite3_int64 find_change(Call *call, Why *why, sqlite3_value *given, const char *column) {
   const Subject *subject = why->subject;
   if (column && !subject->tracking) {
@@ -145,8 +147,11 @@ static sqlite3_int64 find_change(Call *call, Why *why, sqlite3_value *given, con
     why->absent = !replay_next(call, why->replay, why->live);
     if (!why->absent) {
       const Replay *replay = why->replay;
-      if (index >= 0) return is_explained(replay, index) ? replay->cells[index].changed_at : 0;
-      if (!row_is_explained(replay)) return 0;
+      if (!(index >= 0 ? is_explained(replay, index) : row_is_explained(replay))) return 0;
+      if (index >= 0) {
+        why->never_set = replay->cells[index].never_set;
+        return replay->cells[index].changed_at;
+      }
     } else {
       key = key_resolve(call, subject->keys, given, KEY_OF_ANY_ROW);
       if (query_int(call, SQL(key_is_alive), "iv", subject->table_id, key)) return 0;
@@ -190,13 +195,16 @@ static sqlite3_stmt *start_why(Call *call, void *state, sqlite3_value **args) {
   why->steps = NULL;
   why->link = &why->steps;
   why->number = 0;
+  why->never_set = false;
   if (sqlite3_value_type(args[1]) == SQLITE_NULL) return NULL;
   const char *column = optional_text(call, args[2], "the column");
   sqlite3_int64 seq = find_change(call, why, args[1], column);
   if (seq) {
     add_chain(call, why, seq, column);
   } else {
-    add_step(call, why, "change", NULL, "It was written without being recorded; see behalf_check");
+    add_step(call, why, "change", NULL,
+             why->never_set ? "No change has set it since the column was added"
+                            : "It was written without being recorded; see behalf_check");
   }
   return refill_why(call, why) ? why->output : NULL;
 }

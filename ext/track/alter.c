@@ -37,6 +37,11 @@ static const char *trimmed(Call *call, const char *start, const char *end) {
   return call_printf(call, "%.*s", (int)(last - start), start);
 }
 
+/* For whatever may write rows or move columns. Through triggers, a write may reach any table. */
+static void forget_grown_tables(Migration *list) {
+  for (; list; list = list->next) list->grown = (Names){0};
+}
+
 /* Runs the statement that `sql` starts with, and returns what follows it. */
 static const char *run_statement(Call *call, Migration **migrations, const char *sql) {
   statement_screen(call, sql);
@@ -50,6 +55,8 @@ static const char *run_statement(Call *call, Migration **migrations, const char 
   if (stmt && call_ok(call)) {
     text = trimmed(call, sql, rest);
     Statement statement = statement_read(call, text);
+    if (statement.action != ACTION_ADD_COLUMN && !statement.creates)
+      forget_grown_tables(*migrations);
     if (statement.action == ACTION_NONE) {
       while (query_row(call, stmt)) continue;
     } else {
@@ -103,6 +110,8 @@ static void alter_function(Call *call, const Args *args) {
   Migration *migrations = NULL;
   const Migration *addressed = enter_database(call, &migrations, call->schema);
   run_script(call, &migrations, script);
+  if (options[ALTER_RENAMED_TABLES].text || options[ALTER_RENAMED_COLUMNS].text)
+    forget_grown_tables(migrations);
 
   MigrationSummary summary = {json_list_new(call), json_list_new(call), 0};
   for (const Migration *migration = migrations; migration; migration = migration->next) {

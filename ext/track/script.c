@@ -1,6 +1,7 @@
 #include "track/script.h"
 
 #include "capture/hidden.h"
+#include "rules/order.h"
 #include "rules/renames.h"
 #include "rules/rules.h"
 #include "schema/install.h"
@@ -59,6 +60,20 @@ static void release_column(Call *call, const char *table, const char *column) {
   witness_restate(call, table, column);
 }
 
+/* Whether the table is tracked, and its triggers are as they should be. */
+static bool is_in_order(Call *call, const char *table) {
+  bool tracked = false;
+  registry_find(call, table, &tracked);
+  if (!tracked || !call_ok(call)) return false;
+  Cleanup *mark = call->cleanups;
+  const Tracking *tracking = registry_open(call, table);
+  bool in_order =
+      capture_is_current(call, tracking) && order_is_right(call, tracking) && call_ok(call);
+  call_unwind(call, mark);
+  if (call->rc == SQLITE_ERROR) call_forgive(call); /* the script may yet mend its shape */
+  return in_order;
+}
+
 static void before_statement(Call *call, Migration *migration, const Statement *statement) {
   Action action = statement->action;
   refuse_ours(call, statement);
@@ -69,6 +84,10 @@ static void before_statement(Call *call, Migration *migration, const Statement *
   if (action == ACTION_RENAME_TABLE) { /* it may be about to be set aside */
     witness_replace(call, statement->table);
     hidden_mark(call, witness_table_id(call, statement->table), statement->table);
+  }
+  if (action == ACTION_ADD_COLUMN && !names_have(migration->grown, statement->table) &&
+      is_in_order(call, statement->table)) {
+    names_add(call, &migration->grown, statement->table);
   }
   if (action == ACTION_DROP_COLUMN) release_column(call, statement->table, statement->column);
 }
@@ -125,9 +144,11 @@ static void let_go(Call *call, Names tables) {
 }
 
 /* Returns how many rows it logged. */
-static sqlite3_int64 mend_altered_table(Call *call, const char *table, const Settings *settings) {
+static sqlite3_int64 mend_altered_table(Call *call, const Migration *migration, const char *table,
+                                        const Settings *settings) {
   Cleanup *mark = call->cleanups;
   Tracking *tracking = rules_open_table(call, table, settings);
+  if (tracking) tracking->only_grew = names_have(migration->grown, table);
   Outcome outcome = rules_apply(call, tracking, KEEP_RECORDING, NULL);
   call_unwind(call, mark);
   return outcome.rows;
@@ -147,7 +168,7 @@ void migration_finish(Call *call, const Migration *migration, const Settings *se
   let_go(call, dropped);
   settings_check_names(call, settings, altered);
   for (const Name *table = altered.first; table; table = table->next) {
-    summary->rows += mend_altered_table(call, table->text, settings);
+    summary->rows += mend_altered_table(call, migration, table->text, settings);
   }
   /* Only now are the copies of all status definitions up to date. */
   for (const Name *table = altered.first; table; table = table->next) {

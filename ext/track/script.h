@@ -10,6 +10,7 @@ typedef enum Action {
   ACTION_NONE, /* it leaves the schema alone */
   ACTION_RENAME_TABLE,
   ACTION_RENAME_COLUMN,
+  ACTION_ADD_COLUMN,
   ACTION_DROP_COLUMN,
   ACTION_DROP_TABLE,
   ACTION_OTHER, /* any other CREATE, ALTER or DROP */
@@ -55,6 +56,7 @@ typedef struct Migration {
   bool installed; /* the database has our schema */
   struct Snapshot *snapshots;
   Tally *tallies;
+  Names grown; /* the tables that are `only_grew` so far; see capture/registry.h */
   struct Migration *next;
 } Migration;
 

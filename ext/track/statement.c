@@ -54,6 +54,8 @@ static void read_alteration(Call *call, Token token, Statement *statement) {
     if (statement->action == ACTION_RENAME_COLUMN) statement->column = read_name(call, &token);
     accept_word(&token, "TO");
     statement->new_name = read_name(call, &token);
+  } else if (accept_word(&token, "ADD")) {
+    statement->action = ACTION_ADD_COLUMN;
   } else if (accept_word(&token, "DROP") && !token_is(token, "CONSTRAINT")) {
     statement->action = ACTION_DROP_COLUMN;
     accept_word(&token, "COLUMN");

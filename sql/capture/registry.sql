@@ -47,7 +47,7 @@ WHERE table_id = ?1 ORDER BY part, slot
 -- What this can replace is a key column under which nothing was ever logged.
 -- name: open_column
 INSERT OR REPLACE INTO {{schema}}.behalf_columns (table_id, part, slot, name, treatment, since)
-VALUES (?1, ?2, ?3, ?4, ?5, {{newest_seq}})
+VALUES (?1, ?2, ?3, ?4, ?5, ?6)
 
 -- name: close_column
 UPDATE {{schema}}.behalf_columns SET until = {{newest_seq}}

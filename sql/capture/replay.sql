@@ -41,6 +41,9 @@ FROM {{schema}}.{{live_table}}{{#spilled}} CROSS JOIN (SELECT 1 AS is_spill UNIO
 {{/}}
 {{/}}
 
+-- name: column_has_value
+SELECT 1 FROM {{schema}}.{{live_table}} WHERE typeof(live.{{name}}) <> 'null'
+
 -- The keys that history has a row under. With max(), the bare `op` is that of the newest entry.
 -- name: living_keys
 SELECT row_key FROM (

@@ -51,11 +51,19 @@ namespace eval differences {
   variable REBUILD {CREATE TABLE next \((?!.*PRIMARY KEY \([^)]*,)}
   variable rebuilt 0
 
+  # The release logs a change for every row when a column is added, where this build logs none if the
+  # column is NULL in all of them. So the call that takes the column in counts fewer rows.
+  variable ADDITION {ADD COLUMN \w+ \w+('|$)}
+  variable added 0
+
   # Is told of each step before it is compared.
   proc watch {step} {
     variable REBUILD
     variable rebuilt
+    variable ADDITION
+    variable added
     set sql [dict get $step sql]
+    set added [expr {[regexp $ADDITION $sql] || $added && ![regexp {behalf_(history|alter)} $sql]}]
     if {[regexp $REBUILD $sql]} {
       set rebuilt 1
     } elseif {[regexp {behalf_(history|alter)} $sql]} {
@@ -85,16 +93,25 @@ namespace eval differences {
     expr {$rows ne {} && [lindex $released 0] eq [lindex $outcome 0] && [conflicts_in $outcome] eq $rows}
   }
 
+  # Whether two summaries differ only in that this build's has fewer `rows`.
+  proc logs_fewer_rows {released outcome} {
+    set count {"rows":(\d+)}
+    expr {[regexp $count $released -> before] && [regexp $count $outcome -> now] && $now < $before
+      && [regsub $count $released {}] eq [regsub $count $outcome {}]}
+  }
+
   # Whether the release's outcome of `step` is one that this build corrects, by giving `found`.
   proc is_corrected {step found} {
     variable CORRECTED
     variable rebuilt
+    variable added
     dict with step {}
     if {[string match {SELECT behalf_undo(*} $sql] && [is_same_conflict $outcome $found]} {return 1}
     # No other correction turns a result into an error.
     if {[lindex $found 0] ne "ok"} {return 0}
     if {$rebuilt && [regexp {behalf_(alter|repair|check)} $sql]
         && [regexp {"rows":[1-9]|give the table a primary key} $outcome]} {return 1}
+    if {$added && [logs_fewer_rows $outcome $found]} {return 1}
     foreach {reason statement wrong} $CORRECTED {
       if {[regexp $statement $sql] && [regexp $wrong $outcome$found]} {return 1}
     }

@@ -46,6 +46,7 @@ namespace eval replay {
   proc play {recording library skipped {take player::take}} {
     variable script {}
     set ::differences::rebuilt 0
+    set ::differences::added 0
     foreach visit [lrange [dict get $recording visits] $skipped end] {
       incr ::replay::due [llength [dict get $visit steps]]
     }

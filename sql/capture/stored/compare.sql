@@ -32,27 +32,31 @@ CREATE VIEW {{schema}}.behalf_settle_row (table_id, history_key, moved, whole) A
 -- does. A key that is NULL before and after does not differ, whatever its rowid. The LIMIT keeps SQLite
 -- from copying `live` and `was` to each place where they are used.
 --
+-- A column that was added after `whole` was NULL then. That change may lack the column's part, so its
+-- head stands in for the part.
+--
 -- `k` is the kind of entry to log, if any. Each part takes a seq, even if none of its cells changed.
 CREATE TRIGGER {{schema}}.behalf_settle_row_insert INSTEAD OF INSERT ON behalf_settle_row BEGIN
   UPDATE behalf_staged SET (mask, toil) = (
     SELECT mask | total(1 << slot) FILTER (WHERE (was IS NOT live OR typeof(was) <> typeof(live))
       AND (slot OR NOT was || live GLOB {{null_key_pattern}} || {{null_key_pattern}})
-      AND NOT EXISTS (SELECT 1 FROM behalf_log WHERE {{is_of_row}} AND seq > told_at AND mask >> slot & 1)),
-      total(iif(is_whole, length(live) / -{{BYTES_FOR_A_CELL}}, 1))
-    FROM (SELECT *, {{in_slot}} AS live
-      FROM (SELECT seq AS told_at, op AS is_whole, slot, {{in_slot}} AS was
-        FROM behalf_log CROSS JOIN behalf_columns USING (table_id, part)
-        WHERE {{is_of_row}} AND seq >= NEW.whole AND (op OR mask >> slot & 1) AND until IS NULL AND treatment = 'record') LIMIT -1))
+      AND NOT EXISTS (SELECT 1 FROM behalf_log WHERE {{is_of_row}} AND part = behalf_staged.part AND seq > told AND mask >> slot & 1)),
+      total(iif(op, length(live) / -{{BYTES_FOR_A_CELL}}, 1))
+    FROM (SELECT *, {{in_slot slot}} live
+      FROM (SELECT seq told, op, slot, {{in_slot $slot_in_entry}} was
+        FROM behalf_log e CROSS JOIN behalf_columns c USING (table_id)
+        WHERE {{is_of_row}} AND seq >= NEW.whole AND (e.part = behalf_staged.part OR seq = NEW.whole) AND c.part = behalf_staged.part
+        AND iif(e.part = c.part, op OR mask >> slot & 1, seq <= since) AND until ISNULL AND treatment = 'record') LIMIT -1))
   WHERE NEW.whole;
   INSERT INTO behalf_log (table_id, row_key, op, part, mask, old_key, {{slots}})
   SELECT NEW.table_id, row_key, k, part, CASE k WHEN {{INSERT}} THEN -1 WHEN {{UPDATE}} THEN mask | {{BY_REPLACE}} ELSE mask END,
-    CASE WHEN NEW.moved AND NEW.whole THEN NEW.history_key END,
+    iif(NEW.moved AND NEW.whole, NEW.history_key, NULL),
     {{if_kept 1 2}}, {{if_kept 2 4}}, {{if_kept 3 8}}, {{if_kept 4 16}},
     {{if_kept 5 32}}, {{if_kept 6 64}}, {{if_kept 7 128}}, {{if_kept 8 256}},
     {{if_kept 9 512}}, {{if_kept 10 1024}}, {{if_kept 11 2048}}, {{if_kept 12 4096}},
     {{if_kept 13 8192}}, {{if_kept 14 16384}}, {{if_kept 15 32768}}, {{if_kept 16 65536}}
-  FROM (SELECT CASE WHEN NEW.whole IS NULL THEN {{INSERT}} WHEN NEW.moved THEN {{REWRITE}}
-    WHEN max(mask) THEN iif(total(toil) > {{SPARE_CELLS}}, {{REWRITE}}, {{UPDATE}}) END AS k FROM behalf_staged)
+  FROM (SELECT CASE WHEN NEW.whole ISNULL THEN {{INSERT}} WHEN NEW.moved THEN {{REWRITE}}
+    WHEN max(mask) THEN iif(total(toil) > {{SPARE_CELLS}}, {{REWRITE}}, {{UPDATE}}) END k FROM behalf_staged)
   CROSS JOIN behalf_staged ORDER BY part;
   DELETE FROM behalf_staged;
 END;
@@ -83,13 +87,13 @@ coalesce(NEW.left_key, NEW.row_key)
 NEW.left_key NOTNULL
 
 -- name: eviction
-CASE WHEN {{has_left}} AND {{last_whole NEW.row_key}} THEN {{DELETE}} END
+iif({{has_left}} AND {{last_whole NEW.row_key}}, {{DELETE}}, NULL)
 
 -- If the row is already gone from its new key, it was deleted. A VACATE is shown to users only through
 -- the change whose old_key it is. So where the row was new to history, and the old key's last entry is
 -- an update that users have seen, this is a delete as well.
 -- name: leaving
-CASE WHEN NEW.left_key IS NULL THEN NULL WHEN {{last_whole NEW.row_key}} AND ({{last_whole NEW.left_key}} OR (SELECT op FROM behalf_log
+CASE WHEN NEW.left_key ISNULL THEN NULL WHEN {{last_whole NEW.row_key}} AND ({{last_whole NEW.left_key}} OR (SELECT op FROM behalf_log
     WHERE {{is_under_key NEW.left_key}} ORDER BY seq DESC) IS NOT {{UPDATE}}) THEN {{VACATE}} ELSE {{DELETE}} END
 
 -- name: end_key(key, op)
@@ -102,7 +106,7 @@ INSERT INTO behalf_log (table_id, row_key, op) VALUES (NEW.table_id, {{key}}, {{
 table_id = NEW.table_id AND row_key = {{key}}
 
 -- name: is_of_row
-table_id = NEW.table_id AND likelihood(row_key = NEW.history_key, 0.0) AND part = behalf_staged.part
+table_id = NEW.table_id AND likelihood(row_key = NEW.history_key, 0.0)
 
 -- A REPLACE stores only the cells that changed, so each one has more entries to read than the last. It
 -- therefore stores the whole row again once the cells that were updated since the last whole row number
@@ -117,8 +121,12 @@ table_id = NEW.table_id AND likelihood(row_key = NEW.history_key, 0.0) AND part 
 
 -- The value in a column's slot. It names no table, so it reads the log in a query of the log, and the
 -- staged row elsewhere.
--- name: in_slot
-CASE slot WHEN 0 THEN row_key {{slot_arms $nothing}}
+-- name: in_slot(number)
+CASE {{number}} WHEN 0 THEN row_key {{slot_arms $nothing}}
+
+-- No slot, where a head stands in for another part.
+-- name: slot_in_entry
+iif(e.part = c.part, slot, -1)
 
 -- A slot as the new entry stores it. An update keeps only the cells that changed, and every other kind
 -- of entry keeps them all.
