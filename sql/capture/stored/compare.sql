@@ -33,20 +33,21 @@ CREATE VIEW {{schema}}.behalf_settle_row (table_id, history_key, moved, whole) A
 -- from copying `live` and `was` to each place where they are used.
 --
 -- A column that was added after `whole` was NULL then. That change may lack the column's part, so its
--- head stands in for the part.
+-- head says so, unless a later entry of that part holds the cell. Only one entry may count for a cell,
+-- because their bits are summed.
 --
 -- `k` is the kind of entry to log, if any. Each part takes a seq, even if none of its cells changed.
 CREATE TRIGGER {{schema}}.behalf_settle_row_insert INSTEAD OF INSERT ON behalf_settle_row BEGIN
   UPDATE behalf_staged SET (mask, toil) = (
     SELECT mask | total(1 << slot) FILTER (WHERE (was IS NOT live OR typeof(was) <> typeof(live))
       AND (slot OR NOT was || live GLOB {{null_key_pattern}} || {{null_key_pattern}})
-      AND NOT EXISTS (SELECT 1 FROM behalf_log WHERE {{is_of_row}} AND part = behalf_staged.part AND seq > told AND mask >> slot & 1)),
+      AND NOT EXISTS (SELECT 1 FROM behalf_log WHERE {{is_of_row}} AND part = behalf_staged.part AND seq > told AND ({{holds_slot}}))),
       total(iif(op, length(live) / -{{BYTES_FOR_A_CELL}}, 1))
     FROM (SELECT *, {{in_slot slot}} live
       FROM (SELECT seq told, op, slot, {{in_slot $slot_in_entry}} was
         FROM behalf_log e CROSS JOIN behalf_columns c USING (table_id)
         WHERE {{is_of_row}} AND seq >= NEW.whole AND (e.part = behalf_staged.part OR seq = NEW.whole) AND c.part = behalf_staged.part
-        AND iif(e.part = c.part, op OR mask >> slot & 1, seq <= since) AND until ISNULL AND treatment = 'record') LIMIT -1))
+        AND iif(e.part = c.part, {{holds_slot}}, seq <= since) AND until ISNULL AND treatment = 'record') LIMIT -1))
   WHERE NEW.whole;
   INSERT INTO behalf_log (table_id, row_key, op, part, mask, old_key, {{slots}})
   SELECT NEW.table_id, row_key, k, part, CASE k WHEN {{INSERT}} THEN -1 WHEN {{UPDATE}} THEN mask | {{BY_REPLACE}} ELSE mask END,
@@ -81,7 +82,7 @@ CREATE TRIGGER {{schema}}.behalf_settle_move_insert INSTEAD OF INSERT ON behalf_
 END;
 
 -- name: history_key
-coalesce(NEW.left_key, NEW.row_key)
+ifnull(NEW.left_key, NEW.row_key)
 
 -- name: has_left
 NEW.left_key NOTNULL
@@ -124,7 +125,10 @@ table_id = NEW.table_id AND likelihood(row_key = NEW.history_key, 0.0)
 -- name: in_slot(number)
 CASE {{number}} WHEN 0 THEN row_key {{slot_arms $nothing}}
 
--- No slot, where a head stands in for another part.
+-- name: holds_slot
+op OR mask >> slot & 1
+
+-- No slot, where a head speaks for another part.
 -- name: slot_in_entry
 iif(e.part = c.part, slot, -1)
 
