@@ -39,6 +39,8 @@ INSERT INTO {{schema}}.behalf_status_events (table_name, op, names, actor, cause
 SELECT ?1, 'reorder', ?2, actor, cause, session, turn, origin FROM {{schema}}.behalf_scope
 
 -- name: rename_table_of_statuses
+{{#has rules}}
 UPDATE {{schema}}.behalf_rules SET options = json_set(options, '$.statuses', ?2)
 WHERE kind = 'keep'
   AND CASE WHEN json_valid(options) THEN json_extract(options, '$.statuses') = ?1 COLLATE NOCASE END
+{{/}}
