@@ -157,6 +157,8 @@ class Verifier:
                 if kind == "message":
                     messages.add(subject)
             for table, last, known in (("log", last_seq, seqs), ("feed", last_feed_seq, messages)):
+                if not last and not self.row(f"PRAGMA table_info(behalf_{table})"):
+                    continue  # the file has no conversations
                 present = self.rows(f"SELECT seq FROM behalf_{table} WHERE seq <= ?", last)
                 require(known >= {seq for (seq,) in present}, f"added to behalf_{table}")
             digest = f"{number}-{sha(*chained, enc(*seal)).hex()}"
