@@ -8,6 +8,7 @@
 #include "schema/objects.h"
 #include "scope/scope.h"
 #include "scope/stack.h"
+#include "script/script.h"
 #include "seal/seal.h"
 #include "track/track.h"
 #include "undo/undo.h"
@@ -42,7 +43,7 @@ static void register_all(Call *call) {
       track_register,   repair_register,  alter_register,      session_register, turn_register,
       message_register, request_register, transcript_register, history_register, blame_register,
       why_register,     effects_register, lineage_register,    check_register,   graph_register,
-      asof_register,    import_register,  scope_publish};
+      asof_register,    script_register,  import_register,     scope_publish};
 
   static const Function read_only = {"behalf_read_only", "", 0, 0, read_only_function,
                                      SQLITE_DIRECTONLY};

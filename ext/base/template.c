@@ -82,14 +82,17 @@ void field_identifier(Call *call, Fields *fields, Field name, const char *identi
   field_text(call, fields, name, identifier ? call_printf(call, "\"%w\"", identifier) : NULL);
 }
 
-Fields *fields_add(Call *call, Fields *fields, Field name) {
+Fields *fields_append(Call *call, Fields *fields, Field name, Fields *item) {
   Binding *list = own_field(call, fields, name);
-  Fields *item = fields_new(call);
   if (!list || !item) return NULL;
   *(list->last ? &list->last->next : &list->first) = item;
   list->last = item;
   list->set = true;
   return item;
+}
+
+Fields *fields_add(Call *call, Fields *fields, Field name) {
+  return fields_append(call, fields, name, fields_new(call));
 }
 
 /* Takes the next word off the front of `words`. */

@@ -65,6 +65,9 @@ PRIVATE void field_identifier(Call *call, Fields *fields, Field field, const cha
 /* Appends an empty item to a list, and returns it. */
 PRIVATE Fields *fields_add(Call *call, Fields *fields, Field list);
 
+/* The same for an item that exists, and is in no list yet. */
+PRIVATE Fields *fields_append(Call *call, Fields *fields, Field list, Fields *item);
+
 /* The template, filled from `fields`, which may be NULL; "" on failure. */
 PRIVATE const char *template_render(Call *call, Sql sql, const Fields *fields);
 

@@ -2,7 +2,7 @@
 
 #include "schema/objects.h"
 
-enum { WITNESS_NAME, WITNESS_SQL, WITNESS_TABLE }; /* of the template witnesses_on */
+enum { WITNESS_NAME, WITNESS_SQL, WITNESS_TABLE, WITNESS_STEM }; /* of the template witnesses_on */
 
 void rename_add(Call *call, Rename **list, const char *from, const char *to) {
   while (*list && sqlite3_stricmp((*list)->from, from) != 0) list = &(*list)->next;
@@ -18,13 +18,16 @@ void witness_add(Call *call, Fields *fields, const char *column) {
   field_text(call, line, FIELD(name_in_text), call_printf(call, "%q", column));
 }
 
-/* Reads the next `'from', NEW.to` at or after `*token`. Returns whether there is one. */
+/* Reads the next `'from', NEW.to` or `'was from', to` at or after `*token`. Returns whether there
+ * is one. */
 static bool read_witness_line(Call *call, Token *token, Rename *line) {
   for (; token->length > 0 && call_ok(call); *token = token_next(*token)) {
-    Token comma = token_next(*token);
+    Token comma = token_next(*token), name = token_next(comma);
     if (token->start[0] != '\'' || !token_is(comma, ",")) continue;
-    line->from = token_unquote(call, *token);
-    *token = token_next(token_next(token_next(comma)));
+    const char *from = token_unquote(call, *token);
+    bool suspended = !token_is(name, "NEW");
+    line->from = suspended && strchr(from, ' ') ? strchr(from, ' ') + 1 : from;
+    *token = suspended ? name : token_next(token_next(name));
     line->to = token_unquote(call, *token);
     return call_ok(call);
   }
@@ -51,16 +54,17 @@ sqlite3_int64 witness_table_id(Call *call, const char *table) {
   return query_int(call, SQL(witnessed_table_id), "t", table);
 }
 
-static Fields *describe_witness(Call *call, const char *name, const char *table) {
+static Fields *describe_witness(Call *call, const char *stem, const char *table) {
   Fields *fields = fields_new(call);
-  field_identifier(call, fields, FIELD(witness), name);
+  field_text(call, fields, FIELD(witness_stem), stem);
   field_identifier(call, fields, FIELD(table), table);
   return fields;
 }
 
 static Object *restated_witness(Call *call, sqlite3_stmt *witness, const char *except) {
   const char *name = query_column(call, witness, WITNESS_NAME);
-  Fields *fields = describe_witness(call, name, query_column(call, witness, WITNESS_TABLE));
+  Fields *fields = describe_witness(call, query_column(call, witness, WITNESS_STEM),
+                                    query_column(call, witness, WITNESS_TABLE));
   Rename line;
   for (Token token = first_token(call, witness); read_witness_line(call, &token, &line);) {
     if (sqlite3_stricmp(line.to, except) != 0) witness_add(call, fields, line.to);
@@ -86,9 +90,9 @@ void witness_restate(Call *call, const char *table, const char *except) {
 }
 
 void witness_replace(Call *call, const char *table) {
-  const char *name = query_text(call, SQL(missing_witness), "t", table);
-  if (!name || query_text(call, SQL(known_name), "t", table)) return;
-  const Fields *fields = describe_witness(call, name, table);
+  const char *stem = query_text(call, SQL(missing_witness), "t", table);
+  if (!stem || query_text(call, SQL(known_name), "t", table)) return;
+  const Fields *fields = describe_witness(call, stem, table);
   object_create(call,
                 &(Object){.sql = template_render_stored(call, SQL(restated_witness), fields)});
 }

@@ -6,6 +6,7 @@
 #include "query/check.h"
 #include "schema/install.h"
 #include "schema/upgrade.h"
+#include "track/track.h"
 
 static void report_problems(Check *check, Sql problems) {
   enum { PROBLEM, OBJECT, REMEDY };
@@ -67,12 +68,6 @@ static void check_capture_triggers(Check *check, const Tracking *tracking,
   const char *table = tracking->table->name;
   const Object *triggers = objects_inspect(call, SQL(capture_triggers), description);
   Names stored = capture_trigger_names(call, tracking->id);
-  if (!stored.first) {
-    report(check, table,
-           "its triggers are all missing, as after a rebuild, so writes go unrecorded",
-           check->repair);
-    return;
-  }
   for (const Object *trigger = triggers; trigger; trigger = trigger->next) {
     if (object_is_damaged(trigger))
       report(check, table, report_fault(check, trigger), check->repair);
@@ -140,6 +135,12 @@ static void check_table(Check *check, const char *registered_name) {
                        registered_name));
     return;
   }
+  bool recording = !report_suspension(check, name);
+  if (recording && !capture_trigger_names(call, registry_find(call, name, NULL)).first) {
+    report(check, name, "its triggers are all missing, as after a rebuild, so writes go unrecorded",
+           check->repair);
+    recording = false;
+  }
   if (sqlite3_stricmp(name, registered_name) != 0) {
     report(check, name, call_printf(call, "history knows the table as \"%s\"", registered_name),
            check->repair);
@@ -147,17 +148,29 @@ static void check_table(Check *check, const char *registered_name) {
   const Tracking *tracking = registry_open(call, name);
   if (!tracking || !check_columns(check, tracking)) return;
   Fields *description = describe(call, tracking);
-  check_capture_triggers(check, tracking, description);
+  if (recording) check_capture_triggers(check, tracking, description);
   check_rows(check, tracking, description);
+}
+
+/* A table that was untracked on purpose is in the registry, and is not reported. */
+static void check_later_tables(Check *check) {
+  Call *call = check->call;
+  const char *skip = query_text(call, SQL(skipped_by_star), "");
+  if (!skip) return;
+  Names tables = track_all_tables(call, options_list(call, skip, "skip"), NULL);
+  for (const Name *table = tables.first; table; table = table->next) {
+    if (registry_find(call, table->text, NULL)) continue;
+    report(check, table->text, "it is not tracked: it came after behalf_track('*')",
+           "repeat that call, with the table in \"skip\" if it is to have no history");
+  }
 }
 
 static void check_database(Check *check, KeptDigest *all_kept) {
   Call *call = check->call;
-  check->repair = "run SELECT behalf_repair()";
-  if (strcmp(call->schema, "main") != 0) {
-    check->repair =
-        call_printf(call, "run SELECT behalf_repair(json_object('schema', %Q))", call->schema);
-  }
+  check->address = strcmp(call->schema, "main") == 0
+                       ? ""
+                       : call_printf(call, "json_object('schema', %Q)", call->schema);
+  check->repair = call_printf(call, "run SELECT behalf_repair(%s)", check->address);
   if (!schema_present(call) || !check_core(check)) return;
   check_seals(check, all_kept);
   report_failure(check, "behalf_seals", "they cannot be checked", check->repair);
@@ -170,6 +183,9 @@ static void check_database(Check *check, KeptDigest *all_kept) {
     report_failure(check, table->text, "it cannot be checked", remedy);
     call_unwind(call, mark);
   }
+  check_later_tables(check);
+  report_failure(check, "behalf_meta", "its list of skipped tables cannot be read",
+                 "repeat behalf_track('*')");
   tables = query_names(call, SQL(ruled_tables), "");
   for (const Name *table = tables.first; table && call_ok(call); table = table->next) {
     Cleanup *mark = call->cleanups;

@@ -10,7 +10,8 @@ enum { MAX_ROWS_NAMED = 20 };
 typedef struct Check {
   Call *call;
   sqlite3_str *values;
-  const char *repair; /* the usual remedy, for the database in hand */
+  const char *address; /* the argument that points a function at the database in hand */
+  const char *repair;  /* the usual remedy there */
   sqlite3_int64 bad_rows;
 } Check;
 
@@ -23,6 +24,9 @@ PRIVATE const char *report_fault(Check *check, const Object *object);
  * others, after `problem`, and returns true. */
 PRIVATE bool report_failure(Check *check, const char *object, const char *problem,
                             const char *remedy);
+
+/* Returns whether the table is suspended, and reports it if so. */
+PRIVATE bool report_suspension(Check *check, const char *table);
 
 /* behalf_check's look at the rules on the app's tables. */
 PRIVATE void check_rules(Check *check, const char *table);

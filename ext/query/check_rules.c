@@ -39,6 +39,10 @@ void check_rules(Check *check, const char *table) {
   Call *call = check->call;
   Rule *rules = rules_load(call, table);
   Tracking *tracking = table_exists(call, table) ? registry_open(call, table) : NULL;
+  if (tracking && query_int(call, SQL(is_suspended), "t", table)) {
+    if (!tracking->tracked) report_suspension(check, table);
+    return;
+  }
   bool renamed = witness_renames(call, table) != NULL;
   for (Rule *rule = rules; rule && call_ok(call); rule = rule->next) {
     const char *remedy =

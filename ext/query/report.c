@@ -19,3 +19,11 @@ bool report_failure(Check *check, const char *object, const char *problem, const
   report(check, object, call_printf(call, "%s: %s", problem, call_take_error(call)), remedy);
   return true;
 }
+
+bool report_suspension(Check *check, const char *table) {
+  if (!query_int(check->call, SQL(is_suspended), "t", table)) return false;
+  report(check, table, "it is suspended for a migration, so writes go unrecorded and obey no rule",
+         call_printf(check->call, "finish the migration, and run SELECT behalf_resume(%s)",
+                     check->address));
+  return true;
+}

@@ -2,14 +2,30 @@
 
 #include "capture/capture.h"
 #include "capture/rowids.h"
+#include "capture/witness.h"
 #include "rules/order.h"
 #include "rules/verified.h"
 #include "schema/table.h"
 #include "scope/events.h"
+#include "scope/stack.h"
+
+/* Makes the witness list each column that any of the rule's triggers names. It is then always the
+ * witness that SQLite blames for a blocked DROP COLUMN. */
+static void complete_witness(Call *call, const Rule *rule) {
+  const char *triggers = template_render_stored(call, rule->kind->triggers, rule->fields);
+  for (int i = 0; call_ok(call) && i < rule->tracking->table->column_count; i++) {
+    const char *name = rule->tracking->table->columns[i].name;
+    if (strstr(triggers, call_printf(call, ".\"%w\"", name)) &&
+        !strstr(triggers, call_printf(call, "%Q, NEW.\"%w\"", name, name))) {
+      witness_add(call, rule->fields, name);
+    }
+  }
+}
 
 Object *rule_objects(Call *call, const Rule *rule, const char *type) {
-  Sql name = strcmp(type, "index") == 0 ? SQL(rule_index) : rule->kind->triggers;
-  return objects_inspect(call, name, rule->fields);
+  if (strcmp(type, "index") == 0) return objects_inspect(call, SQL(rule_index), rule->fields);
+  complete_witness(call, rule);
+  return objects_inspect(call, rule->kind->triggers, rule->fields);
 }
 
 static Names stored_names(Call *call, const Rule *rule, const char *type) {
@@ -139,9 +155,13 @@ static bool needs_no_work(Call *call, const Tracking *tracking, Recording record
 /* This mends rows, so it is due even if the triggers are verified. */
 static void finish_rules(Call *call, Tracking *tracking, Rule *rules) {
   for (Rule *rule = rules; rule; rule = rule->next) {
-    if (!rule->kind->after_applying) continue;
+    if (!rule->kind->mend_rows) continue;
     if (!rule->fields) rule_plan(call, rule, tracking);
-    rule->kind->after_applying(call, rule);
+    const char *script = template_render(call, rule->kind->mend_rows, rule->fields);
+    Cleanup *mark = call->cleanups;
+    scopes_begin_upkeep(call);
+    query_script(call, script);
+    call_unwind(call, mark);
   }
 }
 

@@ -42,6 +42,7 @@ typedef struct RuleKind {
    * nothing. */
   Sql violations;
   Sql follow_table_rename; /* optional: rewords the rules whose options name the table ?1, now ?2 */
+  Sql mend_rows;           /* optional: runs in upkeep, once the table's triggers are in place */
   bool tracks;             /* the rule needs the table's history */
   bool one_per_table;
   bool removed_last;       /* rules on other tables can depend on it */
@@ -53,7 +54,6 @@ typedef struct RuleKind {
 
   /* Each of these may be NULL. */
   void (*before_declaring)(Call *call, const Rule *rule);
-  void (*after_applying)(Call *call, const Rule *rule); /* once the table's triggers are in place */
   void (*before_removing)(Call *call, const Rule *rule, const char *table);
   void (*explain_duplicates)(Call *call, const Rule *rule); /* its UNIQUE index could not be made */
 } RuleKind;

@@ -72,13 +72,6 @@ static void plan_statuses_rule(Call *call, Rule *rule) {
   }
 }
 
-static void copy_definitions(Call *call, const Rule *rule) {
-  Cleanup *mark = call->cleanups;
-  scopes_begin_upkeep(call);
-  query_script(call, template_render(call, SQL(copy_definitions), rule->fields));
-  call_unwind(call, mark);
-}
-
 static void forget_definitions(Call *call, const Rule *rule, const char *table) {
   const char *user = query_text(call, SQL(user_of_statuses), "i", rule->id);
   if (user) {
@@ -102,7 +95,7 @@ const RuleKind *statuses_kind(void) {
       .mentions = statuses_mentions,
       .plan = plan_statuses_rule,
       .removed_last = true,
-      .after_applying = copy_definitions,
+      .mend_rows = SQL(copy_definitions),
       .before_removing = forget_definitions,
   };
   return &kind;

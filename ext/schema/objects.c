@@ -142,10 +142,10 @@ bool objects_cover(const Object *objects, Names names) {
   return name == NULL;
 }
 
-/* The statement without its indentation, and without the spaces around commas and operators or
- * before a bracket. */
+/* The statement without its indentation, and without the spaces around commas, operators and
+ * brackets. */
 static const char *squeezed(Call *call, const char *sql) {
-  static const char tight[] = ",=<>|&+*";
+  static const char tight[] = ",=<>|&+*()";
   sqlite3_str *out = sqlite3_str_new(call->db);
   for (Token token = token_first(sql), next; token.length > 0; token = next) {
     sqlite3_str_append(out, token.start, token.length);
@@ -154,11 +154,18 @@ static const char *squeezed(Call *call, const char *sql) {
     if (next.length == 0 || next.start == gap) continue;
     if (memchr(gap, '\n', (size_t)(next.start - gap))) {
       sqlite3_str_appendchar(out, 1, '\n');
-    } else if (!strchr(tight, gap[-1]) && !strchr(tight, *next.start) && *next.start != '(') {
+    } else if (!strchr(tight, gap[-1]) && !strchr(tight, *next.start)) {
       sqlite3_str_appendchar(out, 1, ' ');
     }
   }
   return call_take(call, out);
+}
+
+const char *object_text(Call *call, const Object *object, const char *clause) {
+  const char *sql = object->verbatim ? object->sql : squeezed(call, object->sql);
+  Token type = type_token(sql);
+  return call_printf(call, "%.*s %s%s", (int)(type.start + type.length - sql), sql, clause,
+                     name_token(sql).start);
 }
 
 void object_create(Call *call, const Object *object) {

@@ -56,6 +56,9 @@ PRIVATE bool objects_have(const Object *objects, const char *name, bool trigger)
 /* Whether each of the names is that of one of the objects. */
 PRIVATE bool objects_cover(const Object *objects, Names names);
 
+/* The statement that creates the object in main, with `clause` before its name. */
+PRIVATE const char *object_text(Call *call, const Object *object, const char *clause);
+
 PRIVATE void object_create(Call *call, const Object *object);
 /* Drops an object and creates it anew. A view keeps its triggers, which may be the app's. */
 PRIVATE void object_replace(Call *call, const Object *object);

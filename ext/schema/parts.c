@@ -23,7 +23,7 @@ static Names names_of_pieces(Call *call, Pieces pieces) {
 }
 
 /* A piece needs only earlier ones, so one pass from the last finds them all. */
-static Pieces with_needs(Pieces pieces) {
+Pieces parts_with_needs(Pieces pieces) {
   PieceList all = pieces_all();
   for (size_t i = all.count; i-- > 0;) {
     const SchemaPiece *piece = &all.first[i];
@@ -66,8 +66,7 @@ Pieces parts_listed(const char *list) {
   return pieces & FIRST_PIECE ? pieces : 0;
 }
 
-/* The objects of the pieces `chosen`, as a database with the pieces `assumed` has them. */
-static Object *render_pieces(Call *call, Pieces chosen, Pieces assumed) {
+Object *parts_render_as(Call *call, Pieces chosen, Pieces assumed) {
   PieceList all = pieces_all();
   Object *objects = NULL, **link = &objects;
   Pieces outer = call->assumed_pieces;
@@ -85,21 +84,21 @@ Pieces parts_evident(Call *call, Pieces known) {
   for (size_t i = 0; i < pieces_all().count; i++) {
     if (includes(known, i)) continue;
     Cleanup *mark = call->cleanups;
-    Object *first = render_pieces(call, 1U << i, known | 1U << i);
+    Object *first = parts_render_as(call, 1U << i, known | 1U << i);
     if (first) first->next = NULL;
     if (objects_are_stored(call, first)) known |= 1U << i;
     call_unwind(call, mark);
   }
-  return with_needs(known);
+  return parts_with_needs(known);
 }
 
 Object *parts_objects(Call *call, Pieces pieces) {
-  return objects_compare(call, render_pieces(call, pieces, pieces));
+  return objects_compare(call, parts_render_as(call, pieces, pieces));
 }
 
 Object *parts_render(Call *call) {
   Pieces pieces = pieces_present(call);
-  return render_pieces(call, pieces, pieces);
+  return parts_render_as(call, pieces, pieces);
 }
 
 Object *schema_objects(Call *call) {
@@ -152,10 +151,11 @@ void parts_reset_rows(Call *call, Pieces pieces) {
 
 /* What was lost or altered before stays so, for behalf_check to report. */
 void parts_add(Call *call, Pieces had, Pieces wanted) {
-  Pieces pieces = with_needs(had | wanted);
+  Pieces pieces = parts_with_needs(had | wanted);
   Cleanup *mark = call->cleanups;
   const Object *before = had ? parts_objects(call, had) : NULL;
-  for (const Object *object = render_pieces(call, pieces, pieces); object; object = object->next) {
+  for (const Object *object = parts_render_as(call, pieces, pieces); object;
+       object = object->next) {
     const Object *former = objects_find(before, object->name);
     if (former && !object_is_damaged(former) && strcmp(former->sql, object->sql) != 0) {
       object_replace(call, object);

@@ -20,6 +20,12 @@ PRIVATE Pieces parts_listed(const char *list);
  * lost. */
 PRIVATE Pieces parts_evident(Call *call, Pieces known);
 
+/* Those pieces and all that they need. */
+PRIVATE Pieces parts_with_needs(Pieces pieces);
+
+/* The objects of the pieces `chosen`, as a database with the pieces `assumed` has them. */
+PRIVATE Object *parts_render_as(Call *call, Pieces chosen, Pieces assumed);
+
 /* The objects of those pieces, as a database with just those has them, and with their state. */
 PRIVATE Object *parts_objects(Call *call, Pieces pieces);
 

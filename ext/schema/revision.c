@@ -34,6 +34,14 @@ bool revision_rewords(Call *call, const char *name, const char *stored) {
   return digest && has_wording(stored, digest);
 }
 
+bool revision_was_worded_otherwise(const char *name, const char *sql) {
+  for (sqlite3_int64 revision = 1; revision < REVISION; revision++) {
+    const char *digest = listed_digest(revision, name);
+    if (digest && !has_wording(sql, digest)) return true;
+  }
+  return false;
+}
+
 bool revision_adds(Call *call, const char *name) {
   sqlite3_int64 revision = revision_of_file(call);
   return revision < REVISION && !listed_digest(revision, name) &&

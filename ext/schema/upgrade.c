@@ -11,6 +11,14 @@ static const struct {
     {2, SQL(step_1)}, {2, SQL(step_2)}, {2, SQL(step_3)}, {2, SQL(step_4)}, {2, SQL(step_5)},
 };
 
+const char *upgrade_steps_text(Call *call) {
+  const char *text = "";
+  for (size_t i = 0; i < COUNT(upgrade_steps); i++) {
+    text = call_printf(call, "%s%s\n", text, template_render(call, upgrade_steps[i].script, NULL));
+  }
+  return text;
+}
+
 static void run_upgrade_step(Call *call, size_t index) {
   savepoint_brace(call);
   query_script(call, template_render(call, upgrade_steps[index].script, NULL));

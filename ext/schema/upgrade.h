@@ -15,6 +15,9 @@ enum { FORMAT = 2 };
  * triggers that are lost or altered, and says there how many. */
 PRIVATE void upgrade_from(Call *call, sqlite3_int64 format, int *restored);
 
+/* The text of all the steps. */
+PRIVATE const char *upgrade_steps_text(Call *call);
+
 /* The revision of the triggers, views and indexes that we generate.
  *
  * Rewording one changes no data, so it needs no new format. But behalf_check compares a file's
@@ -28,6 +31,9 @@ enum { REVISION = 2 };
 
 /* Whether `stored`, the object's text in the file, is the wording that the file's revision had. */
 PRIVATE bool revision_rewords(Call *call, const char *name, const char *stored);
+
+/* Whether any earlier revision stored the object with another text than `sql`. */
+PRIVATE bool revision_was_worded_otherwise(const char *name, const char *sql);
 
 /* Whether the object is one that the file's format did not have. */
 PRIVATE bool revision_adds(Call *call, const char *name);

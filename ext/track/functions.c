@@ -34,13 +34,8 @@ static const char *locate_argument(Call *call, const Args *args,
   return call_ok(call) && name ? name : "";
 }
 
-/* The tables that '*' stands for. */
-static Names choose_tables(Call *call, Names skip, Summary *summary) {
+Names track_all_tables(Call *call, Names skip, JsonList *skipped) {
   enum { NAME, REASON };
-  for (const Name *name = skip.first; name; name = name->next) {
-    if (table_exists(call, name->text)) continue;
-    call_error(call, "skip names \"%s\", which is no table; check its name", name->text);
-  }
   Names tables = {0};
   Names ours = parts_tables(call);
   sqlite3_stmt *all = query(call, SQL(all_tables), "");
@@ -52,13 +47,17 @@ static Names choose_tables(Call *call, Names skip, Summary *summary) {
       registry_find(call, name, &tracked);
       reason = tracked ? "named in skip, but tracked already" : "named in skip";
     }
-    if (reason) {
-      json_list_add_skipped(call, summary->skipped, name, reason);
-    } else {
-      names_add(call, &tables, name);
-    }
+    if (!reason) names_add(call, &tables, name);
+    if (reason && skipped) json_list_add_skipped(call, skipped, name, reason);
   }
   return tables;
+}
+
+static void check_skip(Call *call, Names skip) {
+  for (const Name *name = skip.first; name; name = name->next) {
+    if (table_exists(call, name->text)) continue;
+    call_error(call, "skip names \"%s\", which is no table; check its name", name->text);
+  }
 }
 
 /* Lists the columns that look secret and will be recorded, and those hidden only from now on. */
@@ -129,7 +128,9 @@ static void track_function(Call *call, const Args *args) {
                      json_list_new(call), 0};
   Names tables = {0};
   if (settings.all_tables) {
-    tables = choose_tables(call, options[SKIP].list, &summary);
+    check_skip(call, options[SKIP].list);
+    tables = track_all_tables(call, options[SKIP].list, summary.skipped);
+    if (!dry_run) query_run(call, SQL(remember_star), "t", json_of_names(call, options[SKIP].list));
   } else if (schema_owns_table(call, name)) {
     call_error(call, "\"%s\" is behalf's own table; track one of yours", name);
   } else {
@@ -151,6 +152,7 @@ static void untrack_function(Call *call, const Args *args) {
     renames_follow_all(call); /* while the triggers that show them are there */
     if (is_star(name)) {
       tables = query_names(call, SQL(tracked_tables), "");
+      query_run(call, SQL(forget_star), "");
     } else {
       names_add(call, &tables, name);
     }

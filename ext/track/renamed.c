@@ -69,20 +69,33 @@ static Rename *check_renames(Call *call, const Option *option, const Table *tabl
   return pending;
 }
 
-void renamed_apply(Call *call, const Option *tables, const Option *columns) {
-  static const char column_example[] = "{\"table\":{\"old\":\"new\"}}";
-  Cleanup *mark = call->cleanups;
-  if (tables->text) {
-    const Rename *renames =
-        renames_in_json(call, tables, tables->text, "text", "{\"old\":\"new\"}");
-    renames_of_tables(call, check_renames(call, tables, NULL, renames));
+static Rename *told_tables(Call *call, const Option *tables) {
+  return tables->text ? renames_in_json(call, tables, tables->text, "text", "{\"old\":\"new\"}")
+                      : NULL;
+}
+
+/* With no `group`, the option's tables, each as a rename to its group. Otherwise that group's
+ * columns. */
+static Rename *told_columns(Call *call, const Option *columns, const Rename *group) {
+  if (!columns->text) return NULL;
+  return renames_in_json(call, columns, group ? group->to : columns->text,
+                         group ? "text" : "object", "{\"table\":{\"old\":\"new\"}}");
+}
+
+void renamed_check_form(Call *call, const Option *tables, const Option *columns) {
+  told_tables(call, tables);
+  for (const Rename *group = told_columns(call, columns, NULL); group; group = group->next) {
+    table_load(call, group->from);
+    told_columns(call, columns, group);
   }
-  const Rename *group =
-      columns->text ? renames_in_json(call, columns, columns->text, "object", column_example)
-                    : NULL;
-  for (; group; group = group->next) {
+}
+
+void renamed_apply(Call *call, const Option *tables, const Option *columns) {
+  Cleanup *mark = call->cleanups;
+  renames_of_tables(call, check_renames(call, tables, NULL, told_tables(call, tables)));
+  for (const Rename *group = told_columns(call, columns, NULL); group; group = group->next) {
     const Table *table = table_load(call, group->from);
-    const Rename *renames = renames_in_json(call, columns, group->to, "text", column_example);
+    const Rename *renames = told_columns(call, columns, group);
     if (table) renames_of_columns(call, table->name, check_renames(call, columns, table, renames));
   }
   call_unwind(call, mark);

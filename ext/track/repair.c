@@ -12,10 +12,11 @@
 
 /* What stops a table from being mended goes into `skipped`, or is an error if that is NULL. All
  * such is found before anything is written. */
-static Outcome repair_table(Call *call, const char *name, JsonList *skipped, bool upgrading) {
+static Outcome repair_table(Call *call, const char *name, const Settings *settings,
+                            JsonList *skipped, bool upgrading) {
   Cleanup *mark = call->cleanups;
   Outcome outcome = {0};
-  Tracking *tracking = rules_open_table(call, name, NULL);
+  Tracking *tracking = rules_open_table(call, name, settings);
   describe(call, tracking); /* for what it refuses */
   if (!rules_skip_fault(call, skipped, name) && !(upgrading && capture_is_behind(call, tracking))) {
     outcome = rules_apply(call, tracking, COMPARE_ROWS, skipped);
@@ -41,48 +42,121 @@ void repair_for_upgrade(Call *call) {
   Names tables = query_names(call, SQL(tables_in_care), "");
   for (const Name *table = tables.first; table && call_ok(call); table = table->next) {
     const char *name = registry_live_name(call, table->text);
-    if (name && (repair_table(call, name, skipped, true).rows > 0 || names_have(renamed, name))) {
+    if (name &&
+        (repair_table(call, name, NULL, skipped, true).rows > 0 || names_have(renamed, name))) {
       event_record(call, "repair", name, NULL);
     }
   }
 }
 
-static void repair_function(Call *call, const Args *args) {
-  enum { SCHEMA, STRICT, RENAMED_TABLES, RENAMED_COLUMNS };
-  Option options[] = {[SCHEMA] = {.key = "schema"},
-                      [STRICT] = {.key = "strict", .kind = OPTION_FLAG},
-                      [RENAMED_TABLES] = {.key = "renamed_tables", .kind = OPTION_JSON},
-                      [RENAMED_COLUMNS] = {.key = "renamed_columns", .kind = OPTION_JSON}};
-  options_read(call, arg_value(args, 0), options, COUNT(options));
-  options_use_schema(call, &options[SCHEMA]);
+/* behalf_repair takes the options before RESUME_MASK, and behalf_resume all. */
+enum {
+  REPAIR_SCHEMA,
+  REPAIR_STRICT,
+  REPAIR_TABLES,
+  REPAIR_COLUMNS,
+  RESUME_MASK,
+  RESUME_EXCLUDE,
+  RESUME_OPTIONS
+};
 
-  int restored = schema_restore(call);
-  if (restored > 0) event_record(call, "repair", NULL, NULL);
-  Names renamed = follow_renames(call, &options[RENAMED_TABLES], &options[RENAMED_COLUMNS]);
+typedef struct Repair {
+  bool resuming;
+  Option options[RESUME_OPTIONS];
+  JsonList *repaired, *skipped, *dropped;
+  int objects;
+  sqlite3_int64 rows;
+} Repair;
 
-  JsonList *repaired = json_list_new(call), *skipped = json_list_new(call);
-  sqlite3_int64 rows = 0;
-  Names tables = query_names(call, SQL(tables_in_care), "");
+static Repair repair_new(Call *call, const Args *args, bool resuming) {
+  Repair repair = {resuming,
+                   {[REPAIR_SCHEMA] = {.key = "schema"},
+                    [REPAIR_STRICT] = {.key = "strict", .kind = OPTION_FLAG},
+                    [REPAIR_TABLES] = {.key = "renamed_tables", .kind = OPTION_JSON},
+                    [REPAIR_COLUMNS] = {.key = "renamed_columns", .kind = OPTION_JSON},
+                    [RESUME_MASK] = {.key = "mask", .kind = OPTION_LIST},
+                    [RESUME_EXCLUDE] = {.key = "exclude", .kind = OPTION_LIST}},
+                   .repaired = json_list_new(call),
+                   .skipped = json_list_new(call),
+                   .dropped = json_list_new(call)};
+  options_read(call, arg_value(args, 0), repair.options, resuming ? RESUME_OPTIONS : RESUME_MASK);
+  options_use_schema(call, &repair.options[REPAIR_SCHEMA]);
+  return repair;
+}
+
+/* After a migration, a table that is gone was dropped on purpose, and is untracked. Its rules could
+ * not be brought back, so a table that has any is only reported. */
+static void meet_gone_table(Call *call, Repair *repair, const char *table) {
+  if (!repair->resuming || rules_declared_on(call, table)) {
+    json_list_add_skipped(call, repair->skipped, table, "the table is gone");
+    return;
+  }
+  event_record(call, "untrack", table, NULL);
+  capture_stop(call, registry_find(call, table, NULL));
+  json_list_add(call, repair->dropped, table);
+}
+
+static void repair_database(Call *call, Repair *repair) {
+  const Option *options = repair->options;
+  const Settings settings = {
+      .lists = {[TREAT_MASK] = &options[RESUME_MASK], [TREAT_EXCLUDE] = &options[RESUME_EXCLUDE]},
+      .all_tables = true,
+      .remedy = "name the new one in behalf_resume's option \"renamed_columns\" or \"mask\""};
+  repair->objects = schema_restore(call);
+  if (repair->objects > 0) event_record(call, "repair", NULL, NULL);
+  Names renamed = follow_renames(call, &options[REPAIR_TABLES], &options[REPAIR_COLUMNS]);
+
+  Names live = {0}, tables = query_names(call, SQL(tables_in_care), "");
+  for (const Name *table = tables.first; table; table = table->next) {
+    const char *name = registry_live_name(call, table->text);
+    if (name) names_add(call, &live, name);
+  }
+  settings_check_names(call, &settings, live);
   for (const Name *table = tables.first; table && call_ok(call); table = table->next) {
     const char *name = registry_live_name(call, table->text);
     if (!name) {
-      json_list_add_skipped(call, skipped, table->text, "the table is gone");
+      meet_gone_table(call, repair, table->text);
       continue;
     }
-    Outcome outcome = repair_table(call, name, options[STRICT].flag ? NULL : skipped, false);
-    if (!outcome.changed && outcome.rows == 0 && !names_have(renamed, name)) continue;
-    json_list_add(call, repaired, name);
-    event_record(call, "repair", name, NULL);
-    rows += outcome.rows;
+    Outcome outcome = repair_table(call, name, repair->resuming ? &settings : NULL,
+                                   options[REPAIR_STRICT].flag ? NULL : repair->skipped, false);
+    bool differed = outcome.rows > 0 || names_have(renamed, name);
+    if (!outcome.changed && !differed) continue;
+    json_list_add(call, repair->repaired, name);
+    if (differed || !repair->resuming) event_record(call, "repair", name, NULL);
+    repair->rows += outcome.rows;
   }
   if (objects_intact(schema_objects(call))) revision_store(call); /* an index may have to wait */
-  return_text(args, query_text(call, SQL(repair_summary), "ttbi", json_list_text(call, repaired),
-                               json_list_text(call, skipped), restored, rows));
+}
+
+static void return_repair(Call *call, const Args *args, const Repair *repair) {
+  return_text(args,
+              query_text(call, SQL(repair_summary), "ttbit", json_list_text(call, repair->repaired),
+                         json_list_text(call, repair->skipped), repair->objects, repair->rows,
+                         repair->resuming ? json_list_text(call, repair->dropped) : NULL));
+}
+
+static void repair_function(Call *call, const Args *args) {
+  Repair repair = repair_new(call, args, false);
+  repair_database(call, &repair);
+  return_repair(call, args, &repair);
+}
+
+/* Neither this nor behalf_suspend installs anything, so both may run before the app's set-up. */
+static void resume_function(Call *call, const Args *args) {
+  Repair repair = repair_new(call, args, true);
+  if (schema_begin_write_if_present(call)) {
+    if (query_int(call, SQL(is_suspension_open), "")) event_record(call, "resume", NULL, NULL);
+    repair_database(call, &repair);
+  }
+  return_repair(call, args, &repair);
 }
 
 void repair_register(Call *call) {
   static const Function functions[] = {
       {"behalf_repair", "[options]", 0, 1, repair_function, SQLITE_DIRECTONLY},
+      {"behalf_suspend", "[options]", 0, 1, suspend_function, SQLITE_DIRECTONLY},
+      {"behalf_resume", "[options]", 0, 1, resume_function, SQLITE_DIRECTONLY},
   };
   functions_register(call, functions, COUNT(functions));
 }

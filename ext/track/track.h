@@ -5,7 +5,7 @@
 #include "base/base.h"
 
 PRIVATE void track_register(Call *call);  /* behalf_track and behalf_untrack */
-PRIVATE void repair_register(Call *call); /* behalf_repair */
+PRIVATE void repair_register(Call *call); /* behalf_repair, behalf_suspend and behalf_resume */
 PRIVATE void alter_register(Call *call);  /* behalf_alter and behalf_uninstall */
 
 /* Mends each table as behalf_repair() does, which gives it this revision's triggers. It records
@@ -18,8 +18,18 @@ PRIVATE void repair_for_upgrade(Call *call);
  * sign of what it renamed, so its author says. A repeat changes nothing. */
 PRIVATE void renamed_apply(Call *call, const Option *tables, const Option *columns);
 
+/* Only checks that those two options are well formed. */
+PRIVATE void renamed_check_form(Call *call, const Option *tables, const Option *columns);
+
 /* Whether the name of a column or a table suggests that it holds secrets. It is only a hint. */
 PRIVATE bool looks_secret(Call *call, const char *name);
+
+/* The tables that '*' stands for, less those in `skip`. `skipped` gets the others, and may be NULL.
+ */
+PRIVATE Names track_all_tables(Call *call, Names skip, JsonList *skipped);
+
+/* behalf_suspend(). */
+PRIVATE void suspend_function(Call *call, const Args *args);
 
 /* behalf_uninstall(). */
 PRIVATE void uninstall_function(Call *call, const Args *args);

@@ -6,18 +6,31 @@
 CASE WHEN name GLOB '{{prefix}}[0-9]*' THEN ltrim(substr(name, length('{{prefix}}') + 1), '0123456789') END
 
 -- name: has_capture_name
-type = 'trigger' AND {{name_ending behalf_}} IN ('_names', '_insert', '_update', '_rekey', '_delete',
+type = 'trigger' AND {{name_ending behalf_}} IN ({{capture_endings}})
+
+-- export: capture_endings
+{{witness_endings}}, '_insert', '_update', '_rekey', '_delete',
   '_note_masks', '_note_insert', '_note_update', '_evict_insert', '_evict_update', '_evict_delete',
-  '_actor_insert', '_actor_update', '_actor_delete')
+  '_actor_insert', '_actor_update', '_actor_delete'
 
 -- export: is_rule_object
 (type = 'index' AND {{name_ending behalf_rule_}} = '_index'
-  OR type = 'trigger' AND {{name_ending behalf_rule_}} IN ('_names', '_insert', '_update', '_delete',
-    '_note', '_replace', '_save', '_checks', '_status_insert', '_status_update', '_id', '_repeat',
-    '_terminal', '_sticky', '_guard'))
+  OR type = 'trigger' AND {{name_ending behalf_rule_}} IN ({{rule_endings}}))
+
+-- export: rule_endings
+{{witness_endings}}, '_insert', '_update', '_delete',
+  '_note', '_replace', '_save', '_checks', '_status_insert', '_status_update', '_id', '_repeat',
+  '_terminal', '_sticky', '_guard'
+
+-- The last is format 1's.
+-- name: witness_endings
+'_{{witness_job}}', '_suspended', '_names'
 
 -- export: is_witness
-substr(name, -6) = '_names' AND type = 'trigger' AND '_names' IN ({{name_ending behalf_}}, {{name_ending behalf_rule_}})
+type = 'trigger' AND coalesce({{name_ending behalf_}}, {{name_ending behalf_rule_}}) IN ({{witness_endings}})
+
+-- export: is_suspended_witness
+{{is_witness}} AND name GLOB '*_suspended'
 
 -- name: is_mark
 type = 'trigger' AND {{name_ending behalf_}} IN ('_hides_mask', '_hides_exclude')

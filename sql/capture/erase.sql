@@ -2,8 +2,11 @@
 
 -- For a repair: the deletions of table ?1 that were logged after seq ?2.
 -- name: erase_rows_deleted_since
+{{erase_deleted_since ?1 ?2}}
+
+-- name: erase_deleted_since(id, since_seq)
 INSERT INTO {{schema}}.behalf_deleted_row SELECT seq, table_id, row_key FROM {{by_range behalf_log}} NOT INDEXED
-WHERE likelihood(seq > ?2, 1.0) AND +table_id = ?1 AND +op = {{DELETE}}
+WHERE likelihood(seq > {{since_seq}}, 1.0) AND +table_id = {{id}} AND +op = {{DELETE}}
 
 -- ?1 is the table's id, ?2 the key, ?3 is `live` and ?4 is `key_too`.
 -- export: plan_given_row

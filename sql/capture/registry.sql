@@ -12,13 +12,10 @@ SELECT name FROM {{schema}}.behalf_tables WHERE tracked ORDER BY name
 -- ALTER TABLE RENAME takes our triggers along, and their names hold the table's id.
 -- name: renames
 SELECT t.id, t.name AS old_name, (
-  SELECT tbl_name FROM {{objects_called $witness_of_entry}} AND type = 'trigger') AS new_name
+  SELECT tbl_name FROM {{objects_numbered behalf_ t.id}} AND {{is_witness}}) AS new_name
 FROM {{schema}}.behalf_tables AS t
 WHERE t.tracked AND NOT EXISTS (SELECT 1 FROM {{objects_called t.name}} AND type = 'table')
   AND new_name IS NOT NULL AND NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_tables WHERE name = new_name)
-
--- name: witness_of_entry
-('behalf_' || t.id || '_names')
 
 -- name: capture_triggers_on
 SELECT name FROM {{objects_on ?1}} AND {{has_capture_name}} AND {{is_attachment}}

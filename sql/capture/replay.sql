@@ -58,8 +58,11 @@ WHERE op > 0
 -- name: is_not_in_table
 +row_key COLLATE BINARY NOT IN (SELECT {{key live}} FROM {{schema}}.{{live_table}})
 
--- From the rowid ?1 on, another row may have taken the key; see rowids.sql.
 -- name: log_vanished_rows
+{{log_vanished ?1}}
+
+-- From the rowid `first_moved` on, another row may have taken the key; see rowids.sql.
+-- name: log_vanished(first_moved)
 INSERT INTO {{schema}}.behalf_log (table_id, row_key, op)
 SELECT {{table_id}}, row_key, {{DELETE}} FROM ({{living_keys}})
-WHERE {{is_not_in_table}} OR typeof(row_key) = 'integer' AND row_key >= nullif(?1, {{no_limit}})
+WHERE {{is_not_in_table}} OR typeof(row_key) = 'integer' AND row_key >= nullif({{first_moved}}, {{no_limit}})

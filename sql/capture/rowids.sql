@@ -10,7 +10,10 @@ SELECT 1 FROM {{objects_on ?1}} AND {{is_rowid_index}}
 SELECT 1 FROM {{schema}}.behalf_rowids WHERE rowid = -?1 AND table_id = ?1
 
 -- name: note_rowids_kept
-INSERT OR REPLACE INTO {{schema}}.behalf_rowids (rowid, table_id) VALUES (-?1, ?1)
+{{note_rowids ?1}}
+
+-- name: note_rowids(id)
+INSERT OR REPLACE INTO {{schema}}.behalf_rowids (rowid, table_id) VALUES (-{{id}}, {{id}})
 
 -- Renumbering keeps the order and closes the gaps: the rows 1, 3 and 4 become 1, 2 and 3. So the rows
 -- before the first number that only the table or only history has are in place. But if the table has

@@ -9,21 +9,24 @@
 -- The tool blocks are derived, and no seal covers them. The row in behalf_erasing lets the feed be
 -- updated.
 -- export: reread_messages
+{{reread_messages_where true}}
+
+-- export: reread_messages_where(chosen)
 INSERT INTO {{schema}}.behalf_erasing (kind, subject) VALUES ('upgrade', 0);
 UPDATE {{schema}}.behalf_feed AS m SET format = CASE format WHEN 'json' THEN 'text' ELSE 'json' END
-WHERE CASE WHEN seq > {{sealed_up_to last_feed_seq}} AND {{trimmed content}} GLOB '[[{]*' AND json_valid(content)
+WHERE {{chosen}} AND CASE WHEN seq > {{sealed_up_to last_feed_seq}} AND {{trimmed content}} GLOB '[[{]*' AND json_valid(content)
     AND (format = 'json' OR role NOT IN ('user', 'tool'))
     AND status IS NOT 'interrupted' AND session NOT IN (SELECT id FROM {{schema}}.behalf_imported_sessions)
   THEN format = {{former_guess}} AND format <> {{guessed_format m m.tool_call_id}} END;
 DELETE FROM {{schema}}.behalf_erasing WHERE kind = 'upgrade';
 
 DELETE FROM {{schema}}.behalf_tool_blocks WHERE ordinal >= 0 AND seq IN (
-  SELECT seq FROM {{schema}}.behalf_feed WHERE format = 'text' OR json_valid(content));
+  SELECT seq FROM {{schema}}.behalf_feed WHERE {{chosen}} AND (format = 'text' OR json_valid(content)));
 INSERT INTO {{schema}}.behalf_tool_blocks {{tool_blocks_in $stored_json}};
 
 -- name: stored_json
 SELECT seq, session, role, CASE WHEN json_valid(content) THEN content END AS body, tool_call_id AS answers
-          FROM {{schema}}.behalf_feed WHERE format = 'json'
+          FROM {{schema}}.behalf_feed WHERE {{chosen}} AND format = 'json'
 
 -- name: former_guess
 (SELECT CASE WHEN (tight GLOB '[[]{"type":*' AND tight NOT GLOB '*}][^],}]*' OR tight GLOB '[[]{"*]') AND (

@@ -14,7 +14,7 @@
 
 -- Those whose names have that ending after their first number, and maybe a few others.
 -- export: objects_ending(ending)
-{{found_by 2 '$ending'}}
+{{found_by 2 $ending}}
 
 -- name: found_by(finder_key, sought)
 behalf_finder({{schema_text}}, {{finder_key}}, {{sought}}) CROSS JOIN {{schema}}.sqlite_master AS object

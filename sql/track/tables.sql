@@ -20,6 +20,16 @@ EXISTS (SELECT 1 FROM pragma_table_list(t.name) WHERE schema = {{schema_text}} C
 EXISTS (SELECT 1 FROM pragma_module_list AS m
     WHERE (m.name GLOB 'fts*' OR m.name GLOB 'rtree*') AND v.sql LIKE '%USING%' || m.name || '%')
 
+-- The file remembers that all its tables are meant to be tracked, but for those in the JSON array ?1.
+-- name: remember_star
+INSERT INTO {{schema}}.behalf_meta VALUES ('all but', ?1) ON CONFLICT (key) DO UPDATE SET value = ?1 WHERE value IS NOT ?1
+
+-- name: forget_star
+DELETE FROM {{schema}}.behalf_meta WHERE key = 'all but'
+
+-- export: skipped_by_star
+SELECT value FROM {{schema}}.behalf_meta WHERE key = 'all but'
+
 -- Patching a member with NULL leaves it out.
 -- name: track_summary
 SELECT json_patch(json_object('tracked', json(?1), 'skipped', json(?2), 'secrets', json(?3)),
@@ -27,4 +37,5 @@ SELECT json_patch(json_object('tracked', json(?1), 'skipped', json(?2), 'secrets
     'rows', iif(?6, NULL, ?5), 'dry_run', json(iif(?6, 'true', NULL))))
 
 -- name: repair_summary
-SELECT json_object('repaired', json(?1), 'skipped', json(?2), 'objects', ?3, 'rows', ?4)
+SELECT json_patch(json_object('repaired', json(?1), 'skipped', json(?2), 'objects', ?3, 'rows', ?4),
+  json_object('dropped', json(?5)))

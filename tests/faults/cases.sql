@@ -98,6 +98,18 @@ DROP TRIGGER behalf_log_no_delete;
 ALTER TABLE items ADD COLUMN note TEXT DEFAULT 'none';
 SELECT behalf_repair('{"schema":"main"}');
 
+-- suspend
+SELECT behalf_suspend('{"schema":"main"}');
+
+-- resume
+SELECT behalf_suspend();
+ALTER TABLE items RENAME COLUMN amount TO quantity;
+ALTER TABLE items ADD COLUMN note TEXT DEFAULT 'none';
+SELECT behalf_resume('{"mask":"note"}');
+
+-- script
+SELECT behalf_script('{"renamed_tables":{"goods":"items"}}') GLOB '*CREATE TRIGGER*';
+
 -- alter
 SELECT behalf_alter('ALTER TABLE items RENAME COLUMN amount TO quantity');
 

@@ -7,7 +7,12 @@
 -- export: slot_value(entry)
 {{value_in $entry. $entry.}}
 
--- The same with the qualifiers of the key and of the slots. The stored views leave out those they can.
+-- The same for an entry that holds a row, where an erased key may stand as its alias. Its wording does
+-- not depend on the file's parts, so behalf_script can always make a trigger with it anew.
+-- export: logged_cell
+{{in_slot slot}}
+
+-- slot_value with the qualifiers of the key and of the slots. The stored views leave out those they can.
 -- name: value_in(of_key, of)
 CASE slot WHEN 0 THEN iif({{of_key}}op < 0 OR {{stands_for_null $of_key}}, NULL, {{of_key}}row_key)
 {{slot_arms $of}}

@@ -8,7 +8,7 @@
 -- In the order of their creation. SQLite fires the newest first, so the rows that a write evicts
 -- are logged before the write, and a missing actor is refused before anything is noted.
 -- export: capture_triggers
-{{trigger names}} {{#table_witness}}{{witness_definition}}{{/}};
+{{trigger $witness_job}} {{#table_witness}}{{witness_definition}}{{/}};
 {{insert_trigger}}
 {{#updatable}}
 {{update_trigger}}

@@ -1,6 +1,11 @@
--- A witness is a trigger that never fires, and shows what ALTER TABLE has renamed. It spells each
+-- A witness is a trigger that does nothing, and shows what ALTER TABLE has renamed. It spells each
 -- column twice: as a string, which SQLite leaves alone, and as a name, which SQLite rewrites. And it
--- moves with its table. A tracked table has one, behalf_<id>_names, and so has each rule.
+-- moves with its table. A tracked table has one, and so has each rule.
+
+-- SQLite refuses to drop a column that a trigger reads, and its error quotes the name of the oldest such
+-- trigger. So a witness is made first, and its name is the remedy.
+-- export: witness_job
+call_behalf_suspend_first
 
 -- SQLite lets UPDATE OF name a column that does not exist, and compiles the trigger into nothing.
 -- export: witness_definition
@@ -10,4 +15,16 @@ BEGIN
 END
 
 -- name: restated_witness
-CREATE TRIGGER {{schema}}.{{witness}} {{witness_definition}}
+CREATE TRIGGER {{schema}}.{{witness_stem}}_{{witness_job}} {{witness_definition}}
+
+-- The statement that replaces a witness while its table is suspended, from a row of sqlite_master.
+-- SQLite renames the columns of UPDATE OF too, but lets them be dropped. The prefix keeps each string
+-- from being taken for the column.
+-- export: suspended_witness
+printf('CREATE TRIGGER "%w".%s_suspended AFTER UPDATE OF %s ON "%w" WHEN 0 BEGIN SELECT ''behalf follows renames''; END;',
+  {{schema_text}}, {{stem_of_name}}, (SELECT group_concat(printf('%Q,"%w"', 'was ' || c.name, c.name))
+    FROM pragma_table_info(tbl_name, {{schema_text}}) AS c), tbl_name)
+
+-- An object's name without its ending, such as behalf_rule_12. No ending has a digit.
+-- name: stem_of_name
+rtrim(name, 'abcdefghijklmnopqrstuvwxyz_')

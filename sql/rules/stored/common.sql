@@ -5,7 +5,7 @@ CREATE TRIGGER {{schema}}.behalf_rule_{{rule_id}}_{{job}}
 
 -- See sql/capture/stored/witness.sql.
 -- name: rule_witness
-{{rule_trigger names}} {{witness_definition}};
+{{rule_trigger $witness_job}} {{witness_definition}};
 
 -- name: rule_index
 {{#indexed}}

@@ -50,8 +50,8 @@ BEGIN
   WHERE OLD.protected;
   SELECT RAISE(ABORT, 'behalf: this status is in use, and cannot be deleted or renamed; move its rows first')
   FROM behalf_status_columns AS c CROSS JOIN behalf_log AS e
-  WHERE c.statuses = OLD.rule AND c.until IS NULL AND e.table_id = c.table_id AND {{tells_cell e}}
-    AND CAST({{new_cell}} AS TEXT) = CAST(OLD.name AS TEXT) AND {{is_latest_cell}};
+  WHERE c.statuses = OLD.rule AND c.until IS NULL AND e.table_id = c.table_id AND e.op >= 0 AND {{tells_cell e}}
+    AND CAST({{logged_cell}} AS TEXT) = CAST(OLD.name AS TEXT) AND {{is_latest_cell}};
   {{status_event delete OLD}}
 END;
 

@@ -5,7 +5,7 @@
 -- extension registers that one arity, to return the connection's scope as a line of text. So
 -- printf() is NULL exactly where the extension is absent, and there behalf_acting is read instead.
 
--- name: extension_scope
+-- export: extension_scope
 printf()
 
 -- The scope as one line: each field after a tab and its initial. No field can hold a tab, and an

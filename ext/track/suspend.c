@@ -1,0 +1,44 @@
+#include "track/track.h"
+
+#include "rules/renames.h"
+#include "schema/install.h"
+#include "scope/events.h"
+
+/* Returns how many tables lost anything. */
+static int suspend_tables(Call *call) {
+  enum { TYPE, NAME, REPLACEMENT, TABLE };
+  Object *first = NULL, **link = &first;
+  Names tables = {0};
+  int count = 0;
+  sqlite3_stmt *found = query(call, SQL(objects_to_suspend), "");
+  while (query_row(call, found) && (*link = call_alloc(call, sizeof(Object)))) {
+    **link = (Object){.type = query_column(call, found, TYPE),
+                      .name = query_column(call, found, NAME),
+                      .sql = query_column(call, found, REPLACEMENT),
+                      .verbatim = true};
+    link = &(*link)->next;
+    const char *table = query_column(call, found, TABLE);
+    if (!table || names_have(tables, table)) continue;
+    names_add(call, &tables, table);
+    count++;
+  }
+  for (const Object *object = first; object && call_ok(call); object = object->next) {
+    object_drop(call, object->type, object->name);
+    if (object->sql) object_create(call, object);
+  }
+  return count;
+}
+
+void suspend_function(Call *call, const Args *args) {
+  Option schema = {.key = "schema"};
+  options_read(call, arg_value(args, 0), &schema, 1);
+  options_use_schema(call, &schema);
+  int tables = 0;
+  if (schema_begin_write_if_present(call)) {
+    renames_follow_all(call); /* while the triggers that show them are there */
+    tables = suspend_tables(call);
+  }
+  if (tables > 0) event_record(call, "suspend", NULL, NULL);
+  drop_explain_lock(call);
+  sqlite3_result_int(args->context, tables);
+}
