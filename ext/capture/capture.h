@@ -55,6 +55,7 @@ PRIVATE void deleted_rows_erase(Call *call, sqlite3_int64 table_id, sqlite3_int6
 typedef struct Settings {
   const Option *lists[TREATMENTS];             /* for TREAT_MASK and TREAT_EXCLUDE */
   const Option *require_actor, *erase_deleted; /* may be NULL */
+  const Option *undo;                          /* only behalf_track has it, and stores it */
   bool all_tables;                             /* the lists speak of every table, and only add */
   const char *remedy; /* for a secret that may have a new name; NULL for behalf_track's own */
 } Settings;

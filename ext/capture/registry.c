@@ -4,6 +4,7 @@
 
 #include "schema/install.h"
 #include "scope/events.h"
+#include "scope/stack.h"
 
 enum { MAX_PART = 100000 };
 
@@ -244,4 +245,12 @@ void registry_save(Call *call, Tracking *tracking) {
     if (!table->columns[i].generated && !registry_is_placed(tracking, i))
       give_slot(call, tracking, i, &used);
   }
+}
+
+bool registry_allow_undo(Call *call, const Tracking *tracking, bool allowed) {
+  Cleanup *mark = call->cleanups;
+  scopes_begin_upkeep(call);
+  bool changed = query_run(call, SQL(allow_undo), "ib", tracking->id, allowed);
+  call_unwind(call, mark);
+  return changed;
 }

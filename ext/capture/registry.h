@@ -63,6 +63,9 @@ PRIVATE const Column *registry_unplaced_column(const Tracking *tracking);
  * to show that history does not have them yet. The call is in upkeep. */
 PRIVATE void registry_save(Call *call, Tracking *tracking);
 
+/* Stores whether an undo may touch a registered table. Returns whether that is a change. */
+PRIVATE bool registry_allow_undo(Call *call, const Tracking *tracking, bool allowed);
+
 /* The id under which the call's database has history of `name`, or 0. */
 PRIVATE sqlite3_int64 registry_find(Call *call, const char *name, bool *tracked);
 

@@ -91,6 +91,8 @@ static void track_table(Call *call, const char *name, const Settings *settings, 
     note_secrets(call, tracking, summary);
     if (dry_run) describe(call, tracking); /* for what it refuses */
     Outcome outcome = dry_run ? (Outcome){0} : rules_apply(call, tracking, START_RECORDING, NULL);
+    if (!dry_run && settings->undo->given)
+      outcome.changed |= registry_allow_undo(call, tracking, settings->undo->flag);
     if (outcome.changed) event_record(call, "track", table->name, NULL);
     summary->rows += outcome.rows;
   }
@@ -104,11 +106,12 @@ static const char *summary_json(Call *call, const Summary *summary, bool dry_run
 }
 
 static void track_function(Call *call, const Args *args) {
-  enum { EXCLUDED, MASKED, REQUIRE_ACTOR, ERASE_DELETED, SKIP, DRY_RUN };
+  enum { EXCLUDED, MASKED, REQUIRE_ACTOR, ERASE_DELETED, UNDO, SKIP, DRY_RUN };
   Option options[] = {[EXCLUDED] = {.key = "exclude", .kind = OPTION_LIST},
                       [MASKED] = {.key = "mask", .kind = OPTION_LIST},
                       [REQUIRE_ACTOR] = {.key = "require_actor", .kind = OPTION_FLAG},
                       [ERASE_DELETED] = {.key = "erase_deleted", .kind = OPTION_FLAG},
+                      [UNDO] = {.key = "undo", .kind = OPTION_FLAG},
                       [SKIP] = {.key = "skip", .kind = OPTION_LIST},
                       [DRY_RUN] = {.key = "dry_run", .kind = OPTION_FLAG}};
   options_read(call, arg_value(args, 1), options, COUNT(options));
@@ -117,6 +120,7 @@ static void track_function(Call *call, const Args *args) {
       .lists = {[TREAT_MASK] = &options[MASKED], [TREAT_EXCLUDE] = &options[EXCLUDED]},
       .require_actor = &options[REQUIRE_ACTOR],
       .erase_deleted = &options[ERASE_DELETED],
+      .undo = &options[UNDO],
       .all_tables = is_star(name)};
   if (options[SKIP].given && !settings.all_tables) {
     call_error(call, "option \"skip\" is for behalf_track('*'); leave it out");

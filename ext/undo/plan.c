@@ -50,6 +50,15 @@ void plan_side_effect(Call *call, Plan *plan, const char *table, sqlite3_value *
                      : suggest(call, plan, "\"force\" or \"ignore\""));
 }
 
+void plan_trespass(Call *call, Plan *plan, const char *table, sqlite3_value *key, bool deleted) {
+  refuse_or_list(call, plan, table, key,
+                 call_printf(call, "would be %s, though its table is tracked with \"undo\":false",
+                             deleted ? "deleted" : "changed"),
+                 plan->dry_run ? NULL
+                 : deleted     ? "delete the row yourself first"
+                               : suggest(call, plan, "\"ignore\" for what a trigger sets"));
+}
+
 const char *by_whom(Call *call, sqlite3_int64 seq) {
   return call_printf(call, "by %s in change %lld", query_text(call, SQL(change_author), "i", seq),
                      seq);
@@ -141,10 +150,23 @@ static void read_triggers(Call *call, UndoTable *table) {
   }
 }
 
+/* Whether no undo may touch the table. If so, the plan notes its name. */
+static bool spare_table(Call *call, Plan *plan, sqlite3_int64 id) {
+  Cleanup *mark = call->cleanups;
+  const char *name = query_text(call, SQL(spared_table), "i", id);
+  if (name && !names_have(plan->spared, name)) {
+    names_add(call, &plan->spared, name);
+  } else {
+    call_unwind(call, mark);
+  }
+  return name != NULL;
+}
+
+/* NULL for a table that is spared, and on failure. */
 static UndoTable *find_table(Call *call, Plan *plan, sqlite3_int64 id) {
   UndoTable *table = plan->tables;
   while (table && table->id != id) table = table->next;
-  if (table) return table;
+  if (table || spare_table(call, plan, id)) return table;
 
   const char *known_as = query_text(call, SQL(name_of_table), "i", id);
   const char *name = registry_live_name(call, known_as);
@@ -177,10 +199,12 @@ void plan_load(Call *call, Plan *plan, const Target *target) {
   plan->steps = call_alloc(call, (size_t)count * sizeof(Step));
   sqlite3_reset(entries);
   while (plan->step_count < count && query_row(call, entries)) {
+    UndoTable *table = find_table(call, plan, sqlite3_column_int64(entries, TABLE_ID));
+    if (!table) continue;
     Step *step = &plan->steps[plan->step_count++];
     step->seq = sqlite3_column_int64(entries, SEQ);
     step->op = (Op)sqlite3_column_int(entries, OP);
-    step->table = find_table(call, plan, sqlite3_column_int64(entries, TABLE_ID));
+    step->table = table;
     if (step->op == OP_BASELINE) {
       call_error(call, "change %lld is a baseline, which nobody made; delete the row instead",
                  step->seq);

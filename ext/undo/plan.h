@@ -82,12 +82,13 @@ typedef struct Plan {
   int step_count;
   Row *rows;
   UndoTable *tables;
+  Names spared; /* the tables that the target changed, and whose option "undo" is false */
   JsonList *conflicts;
   unsigned char *fates; /* see later.c */
   sqlite3_int64 fate_count;
 } Plan;
 
-/* Gives an empty plan its steps and their tables. */
+/* Gives an empty plan its steps and their tables. The changes to a spared table are no steps. */
 PRIVATE void plan_load(Call *call, Plan *plan, const Target *target);
 
 /* Whether history had the row that the change `seq` updated or deleted. It has not when a foreign
@@ -128,6 +129,11 @@ PRIVATE void plan_obstacle(Call *call, Plan *plan, Row *row, const char *problem
 /* The same for a problem that cannot be skipped, and whose row may be outside the plan. */
 PRIVATE void plan_side_effect(Call *call, Plan *plan, const char *table, sqlite3_value *key,
                               const char *problem);
+
+/* The same for a row of a table whose option "undo" is false. Not even "force" gets past that,
+ * since no later undo could take it back. */
+PRIVATE void plan_trespass(Call *call, Plan *plan, const char *table, sqlite3_value *key,
+                           bool deleted);
 
 /* "by Ana in change 7", for such a problem. */
 PRIVATE const char *by_whom(Call *call, sqlite3_int64 seq);

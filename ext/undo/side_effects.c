@@ -64,7 +64,7 @@ static bool changes_only_ignored(Call *call, const Plan *plan, sqlite3_int64 seq
 }
 
 static void check_other_rows(Call *call, Plan *plan) {
-  enum { SEQ, OP, TABLE, KEY, TABLE_ID, PREVIOUS };
+  enum { SEQ, OP, TABLE, KEY, TABLE_ID, UNDOABLE, PREVIOUS };
   sqlite3_int64 before = plan->before, count = newest_seq(call) - before;
   if (count <= 0) return;
   const bool *of_plan = entries_of_plan(call, plan, before, count);
@@ -81,8 +81,13 @@ static void check_other_rows(Call *call, Plan *plan) {
         ((previous > before && kept_row[previous - before - 1]) ||
          change_found_row(call, sqlite3_column_int64(changes, TABLE_ID), seq))) {
       kept_row[seq - before - 1] = !deleted;
-      report_harm(call, plan, query_column(call, changes, TABLE),
-                  sqlite3_column_value(changes, KEY), deleted);
+      const char *table = query_column(call, changes, TABLE);
+      sqlite3_value *key = sqlite3_column_value(changes, KEY);
+      if (sqlite3_column_int(changes, UNDOABLE)) {
+        report_harm(call, plan, table, key, deleted);
+      } else {
+        plan_trespass(call, plan, table, key, deleted);
+      }
     }
     call_unwind(call, mark);
   }
@@ -98,14 +103,13 @@ static bool has_skipped_conflict(const Plan *plan, const UndoTable *table) {
 /* A count is right at an old value only if all that it counted since is undone. That is not so if
  * a row that it counts is skipped, nor if the count itself goes back only as far as another
  * writer's change. The log does not say which changes a trigger made, so this goes by the text of
- * the triggers on `source`. */
+ * the `triggers` on the table `source`, of which the undo `skips` a row or not. */
 static void check_counts(Call *call, const Attempt *attempt, const UndoTable *table,
-                         const UndoTable *source) {
+                         const char *source, Names triggers, bool skips) {
   Plan *plan = attempt->plan;
   const Table *shape = table->tracking->table;
-  bool skips = has_skipped_conflict(plan, source);
   Names columns = {0};
-  for (const Name *trigger = source->triggers.first; trigger; trigger = trigger->next)
+  for (const Name *trigger = triggers.first; trigger; trigger = trigger->next)
     trigger_assignments(call, trigger->text, shape->name, &columns);
 
   for (Row *row = plan->rows; columns.first && row; row = row->next) {
@@ -118,7 +122,7 @@ static void check_counts(Call *call, const Attempt *attempt, const UndoTable *ta
       plan_side_effect(
           call, plan, shape->name, row->key,
           call_printf(call, "has \"%s\" set by a trigger on \"%s\", where not all can be undone",
-                      shape->columns[index].name, source->tracking->table->name));
+                      shape->columns[index].name, source));
       break;
     }
     call_unwind(call, mark);
@@ -134,8 +138,16 @@ void side_effects_find(Call *call, const Attempt *attempt) {
   }
   for (const UndoTable *table = plan->tables; table; table = table->next) {
     for (const UndoTable *source = plan->tables; source; source = source->next) {
-      if (source != table) check_counts(call, attempt, table, source);
+      if (source == table) continue;
+      check_counts(call, attempt, table, source->tracking->table->name, source->triggers,
+                   has_skipped_conflict(plan, source));
     }
+  }
+  for (const Name *source = plan->spared.first; source; source = source->next) {
+    Names triggers =
+        query_names(call, SQL(triggers_of_app), "t", registry_live_name(call, source->text));
+    for (const UndoTable *table = plan->tables; table; table = table->next)
+      check_counts(call, attempt, table, source->text, triggers, true);
   }
   check_other_rows(call, plan);
 }

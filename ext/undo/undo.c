@@ -51,6 +51,20 @@ static sqlite3_int64 record_undo(Call *call, const Target *target, sqlite3_int64
   return id;
 }
 
+/* Lists the tables in which the target may have left something. History cannot say whether it wrote
+ * to one that is not tracked, so all of those are named. */
+static void list_uncovered(Call *call, const Plan *plan, JsonList *uncovered) {
+  enum { NAME, REASON };
+  Cleanup *mark = call->cleanups;
+  sqlite3_stmt *tables = query(call, SQL(uncovered_tables), "tt", json_of_names(call, plan->spared),
+                               json_of_names(call, parts_tables(call)));
+  while (query_row(call, tables)) {
+    json_list_add_skipped(call, uncovered, query_column(call, tables, NAME),
+                          query_column(call, tables, REASON));
+  }
+  call_unwind(call, mark);
+}
+
 static const char *take_back(Call *call, const Target *target, OnConflict on_conflict, bool dry_run,
                              Names ignored, const char *remedy) {
   Plan plan = {
@@ -61,9 +75,10 @@ static const char *take_back(Call *call, const Target *target, OnConflict on_con
       .ignored = ignored,
       .foreign_keys = pragma_number(call, "foreign_keys"),
       .conflicts = json_list_new(call)};
-  JsonList *steps = dry_run ? json_list_new(call) : NULL;
+  JsonList *steps = dry_run ? json_list_new(call) : NULL, *uncovered = json_list_new(call);
   Cleanup *mark = call->cleanups;
   plan_load(call, &plan, target);
+  list_uncovered(call, &plan, uncovered);
   conflicts_find(call, &plan);
   verify_rows(call, &plan);
 
@@ -83,8 +98,10 @@ static const char *take_back(Call *call, const Target *target, OnConflict on_con
   call_unwind(call, mark);
 
   const char *conflicts = json_list_text(call, plan.conflicts);
-  return dry_run ? query_text(call, SQL(undo_preview), "tt", json_list_text(call, steps), conflicts)
-                 : query_text(call, SQL(undo_summary), "ibt", id, reversed, conflicts);
+  const char *result =
+      dry_run ? query_text(call, SQL(undo_preview), "tt", json_list_text(call, steps), conflicts)
+              : query_text(call, SQL(undo_summary), "ibt", id, reversed, conflicts);
+  return query_text(call, SQL(with_uncovered), "tt", result, json_list_text(call, uncovered));
 }
 
 void undo_turn(Call *call, const char *turn, const char *session) {

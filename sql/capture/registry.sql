@@ -10,7 +10,7 @@ SELECT name FROM {{schema}}.behalf_tables WHERE id = ?1
 SELECT name FROM {{schema}}.behalf_tables WHERE tracked ORDER BY name
 
 -- ALTER TABLE RENAME takes our triggers along, and their names hold the table's id.
--- name: renames
+-- export: renames
 SELECT t.id, t.name AS old_name, (
   SELECT tbl_name FROM {{objects_numbered behalf_ t.id}} AND {{is_witness}}) AS new_name
 FROM {{schema}}.behalf_tables AS t
@@ -33,6 +33,9 @@ SELECT new_name FROM ({{renames}}) WHERE old_name = ?1
 INSERT INTO {{schema}}.behalf_tables (id, name, tracked, require_actor, erase_deleted)
 VALUES (nullif(?1, 0), ?2, 1, ?3, ?4)
 ON CONFLICT (id) DO UPDATE SET name = ?2, tracked = 1, require_actor = ?3, erase_deleted = ?4
+
+-- name: allow_undo
+UPDATE {{schema}}.behalf_tables SET undo = ?2 WHERE id = ?1 AND undo IS NOT ?2
 
 -- name: mark_untracked
 UPDATE {{schema}}.behalf_tables SET tracked = 0 WHERE id = ?1

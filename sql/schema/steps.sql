@@ -37,3 +37,7 @@ CREATE TABLE IF NOT EXISTS {{schema}}.behalf_staged (part INTEGER PRIMARY KEY, r
   old_key, v1, v2, v3, v4, v5, v6, v7, v8, v9, v10, v11, v12, v13, v14, v15, v16);
 ALTER TABLE {{schema}}.behalf_staged ADD COLUMN toil;
 DROP VIEW IF EXISTS {{schema}}.behalf_split_scope;
+
+-- To format 2: a table can be kept from every undo.
+-- name: step_6
+ALTER TABLE {{schema}}.behalf_tables ADD COLUMN undo BIGINT DEFAULT 1;

@@ -21,3 +21,16 @@ SELECT json_object('undo', nullif(?1, 0), 'changes', ?2, 'conflicts', json(?3))
 
 -- name: undo_preview
 SELECT json_object('plan', json(?1), 'conflicts', json(?2), 'dry_run', json('true'))
+
+-- name: with_uncovered
+SELECT iif(?2 = '[]', ?1, json_insert(?1, '$.uncovered', json(?2)))
+
+-- The spared tables, which are the JSON array ?1, and the app's tables that have no history. Ours are ?2.
+-- name: uncovered_tables
+SELECT value, 'undo is false' FROM json_each(?1)
+UNION ALL
+SELECT name, coalesce(reason, 'untracked') FROM ({{all_tables}}) AS listed
+WHERE coalesce(reason = 'virtual table', 1) AND name NOT IN (SELECT value FROM json_each(?1) UNION ALL SELECT value FROM json_each(?2))
+  AND NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_tables WHERE tracked AND name = listed.name)
+  AND name NOT IN (SELECT new_name FROM ({{renames}}))
+ORDER BY 1

@@ -8,12 +8,17 @@ FROM {{entry_at ?1}} AS h {{join_cells}} ORDER BY {{cell_order}}
 -- name: change_is_erased
 SELECT 1 FROM {{entry_at ?1}} AS h {{join_cells}} AND {{is_erased_cell}}
 
+-- The name of table ?1, if no undo may touch it.
+-- name: spared_table
+SELECT name FROM {{schema}}.behalf_tables WHERE id = ?1 AND NOT undo
+
 -- name: change_author
 SELECT coalesce(who, 'an unknown actor') FROM {{change_at ?1}}
 
--- The turn that made the change ?1, if that came after the change ?2 and is no undo's.
+-- The turn that made the change ?1, if that came after the change ?2, is no undo's, and can be undone.
 -- name: later_turn
 SELECT turn FROM {{change_at ?1}} WHERE ?1 > ?2 AND undoes IS NULL
+  AND (SELECT undo FROM {{schema}}.behalf_tables WHERE id = table_id)
 
 -- name: end_of_undos
 {{#has undos}}
@@ -44,7 +49,8 @@ WHERE gone.seq = ?1 AND gone.old_value IS NOT {{last_value_of ?3 gone.row_key go
 -- The updates and deletes after seq ?1, of rows that were there by then, each with the change before
 -- it under that key. NOT IN would read the whole list for each row, to look for a NULL.
 -- name: changes_to_older_rows
-SELECT e.seq, e.op, t.name, e.row_key, e.table_id, {{last_head_of_key e.table_id coalesce(e.old_key,e.row_key) e.seq}}
+SELECT e.seq, e.op, t.name, e.row_key, e.table_id, t.undo,
+  {{last_head_of_key e.table_id coalesce(e.old_key,e.row_key) e.seq}}
 FROM {{by_range behalf_log}} AS e NOT INDEXED
 CROSS JOIN {{schema}}.behalf_tables AS t ON t.id = e.table_id
 WHERE likelihood(e.seq > ?1, 1.0) AND {{is_change e}} AND e.op IN ({{UPDATE}}, {{REWRITE}}, {{DELETE}})

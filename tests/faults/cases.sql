@@ -39,6 +39,8 @@ UPDATE sqlite_master SET sql = rtrim(substr(sql, 1, instr(sql, 'created_by') + i
   WHERE name IN ('behalf_sessions', 'behalf_deleted_sessions', 'behalf_turns', 'behalf_heads');
 UPDATE sqlite_master SET sql = rtrim(substr(sql, 1, instr(sql, 'toil') - 1), char(9, 10, 32, 44)) || ')'
   WHERE name = 'behalf_staged';
+UPDATE sqlite_master SET sql = rtrim(substr(sql, 1, instr(sql, 'undo') - 1), char(9, 10, 32, 44)) || ')'
+  WHERE name = 'behalf_tables';
 PRAGMA writable_schema = RESET;
 DROP VIEW behalf_new_time;
 SELECT behalf_actor('zoe', 'human');

@@ -6,7 +6,8 @@ CREATE TABLE {{schema}}.behalf_tables (
   name TEXT NOT NULL UNIQUE COLLATE NOCASE,
   tracked BIGINT NOT NULL,
   require_actor BIGINT NOT NULL,
-  erase_deleted BIGINT NOT NULL
+  erase_deleted BIGINT NOT NULL,
+  undo BIGINT DEFAULT 1
 );
 {{written_only_in_upkeep behalf_tables}}
 
