@@ -82,7 +82,7 @@ static void describe_set_up(Call *call, Fields *script) {
              "IF NOT EXISTS ");
   add_stored(call, script, FIELD(foreign_objects),
              query(call, SQL(source_foreign_objects), "t", json_of_names(call, parts_tables(call))),
-             "");
+             "IF NOT EXISTS ");
 
   for (const Name *table = query_names(call, SQL(tables_in_care), "").first; table;
        table = table->next) {

@@ -85,7 +85,6 @@ DROP TABLE behalf_carried;
 {{definition}};
 {{/}}
 {{#foreign_objects}}
-DROP {{type}} IF EXISTS main.{{object_name}};
 {{definition}};
 {{/}}
 DELETE FROM main.behalf_acting;
