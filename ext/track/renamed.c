@@ -44,7 +44,7 @@ static NameStatus status_of_name(Call *call, const Table *table, const char *nam
 
 /* Returns the renames that are still to be made. */
 static Rename *check_renames(Call *call, const Option *option, const Table *table,
-                             const Rename *renames) {
+                             const Rename *renames, bool partial) {
   Rename *pending = NULL;
   for (const Rename *rename = renames; rename; rename = rename->next) {
     NameStatus from = status_of_name(call, table, rename->from),
@@ -59,6 +59,7 @@ static Rename *check_renames(Call *call, const Option *option, const Table *tabl
     } else if (!from.known && !to.known) {
       fault = "history does not have the old name";
     }
+    if (fault && partial) continue;
     if (fault) {
       call_error(call, "%s has \"%!.300s\" as \"%!.300s\"%s, but %s; check the names", option->key,
                  rename->from, rename->to,
@@ -90,13 +91,15 @@ void renamed_check_form(Call *call, const Option *tables, const Option *columns)
   }
 }
 
-void renamed_apply(Call *call, const Option *tables, const Option *columns) {
+void renamed_apply(Call *call, const Option *tables, const Option *columns, bool partial) {
   Cleanup *mark = call->cleanups;
-  renames_of_tables(call, check_renames(call, tables, NULL, told_tables(call, tables)));
+  renames_of_tables(call, check_renames(call, tables, NULL, told_tables(call, tables), partial));
   for (const Rename *group = told_columns(call, columns, NULL); group; group = group->next) {
+    if (partial && !table_exists(call, group->from)) continue;
     const Table *table = table_load(call, group->from);
     const Rename *renames = told_columns(call, columns, group);
-    if (table) renames_of_columns(call, table->name, check_renames(call, columns, table, renames));
+    if (!table) continue;
+    renames_of_columns(call, table->name, check_renames(call, columns, table, renames, partial));
   }
   call_unwind(call, mark);
 }

@@ -26,11 +26,11 @@ static Outcome repair_table(Call *call, const char *name, const Settings *settin
 }
 
 /* Returns the tables in which ALTER TABLE has renamed anything. */
-static Names follow_renames(Call *call, const Option *tables, const Option *columns) {
+static Names follow_renames(Call *call, const Option *tables, const Option *columns, bool partial) {
   Names renamed = renames_follow_all(call);
   Cleanup *mark = call->cleanups;
   scopes_begin_upkeep(call);
-  renamed_apply(call, tables, columns);
+  renamed_apply(call, tables, columns, partial);
   call_unwind(call, mark);
   return renamed;
 }
@@ -57,6 +57,7 @@ enum {
   REPAIR_COLUMNS,
   RESUME_MASK,
   RESUME_EXCLUDE,
+  RESUME_PARTIAL,
   RESUME_OPTIONS
 };
 
@@ -75,7 +76,8 @@ static Repair repair_new(Call *call, const Args *args, bool resuming) {
                     [REPAIR_TABLES] = {.key = "renamed_tables", .kind = OPTION_JSON},
                     [REPAIR_COLUMNS] = {.key = "renamed_columns", .kind = OPTION_JSON},
                     [RESUME_MASK] = {.key = "mask", .kind = OPTION_LIST},
-                    [RESUME_EXCLUDE] = {.key = "exclude", .kind = OPTION_LIST}},
+                    [RESUME_EXCLUDE] = {.key = "exclude", .kind = OPTION_LIST},
+                    [RESUME_PARTIAL] = {.key = "partial", .kind = OPTION_FLAG}},
                    .repaired = json_list_new(call),
                    .skipped = json_list_new(call),
                    .dropped = json_list_new(call)};
@@ -84,10 +86,10 @@ static Repair repair_new(Call *call, const Args *args, bool resuming) {
   return repair;
 }
 
-/* After a migration, a table that is gone was dropped on purpose, and is untracked. Its rules could
- * not be brought back, so a table that has any is only reported. */
+/* After a whole migration, a table that is gone was dropped on purpose, and is untracked. Its rules
+ * could not be brought back, so a table that has any is only reported. */
 static void meet_gone_table(Call *call, Repair *repair, const char *table) {
-  if (!repair->resuming || rules_declared_on(call, table)) {
+  if (!repair->resuming || repair->options[RESUME_PARTIAL].flag || rules_declared_on(call, table)) {
     json_list_add_skipped(call, repair->skipped, table, "the table is gone");
     return;
   }
@@ -102,16 +104,17 @@ static void repair_database(Call *call, Repair *repair) {
       .lists = {[TREAT_MASK] = &options[RESUME_MASK], [TREAT_EXCLUDE] = &options[RESUME_EXCLUDE]},
       .all_tables = true,
       .remedy = "name the new one in behalf_resume's option \"renamed_columns\" or \"mask\""};
+  bool partial = options[RESUME_PARTIAL].flag;
   repair->objects = schema_restore(call);
   if (repair->objects > 0) event_record(call, "repair", NULL, NULL);
-  Names renamed = follow_renames(call, &options[REPAIR_TABLES], &options[REPAIR_COLUMNS]);
+  Names renamed = follow_renames(call, &options[REPAIR_TABLES], &options[REPAIR_COLUMNS], partial);
 
   Names live = {0}, tables = query_names(call, SQL(tables_in_care), "");
   for (const Name *table = tables.first; table; table = table->next) {
     const char *name = registry_live_name(call, table->text);
     if (name) names_add(call, &live, name);
   }
-  settings_check_names(call, &settings, live);
+  if (!partial) settings_check_names(call, &settings, live);
   for (const Name *table = tables.first; table && call_ok(call); table = table->next) {
     const char *name = registry_live_name(call, table->text);
     if (!name) {

@@ -15,8 +15,9 @@ PRIVATE void alter_register(Call *call);  /* behalf_alter and behalf_uninstall *
 PRIVATE void repair_for_upgrade(Call *call);
 
 /* Checks and carries out the options "renamed_tables" and "renamed_columns". A rebuild leaves no
- * sign of what it renamed, so its author says. A repeat changes nothing. */
-PRIVATE void renamed_apply(Call *call, const Option *tables, const Option *columns);
+ * sign of what it renamed, so its author says. A repeat changes nothing. After a `partial`
+ * migration, a rename that does not fit the schema has yet to be made, and is passed over. */
+PRIVATE void renamed_apply(Call *call, const Option *tables, const Option *columns, bool partial);
 
 /* Only checks that those two options are well formed. */
 PRIVATE void renamed_check_form(Call *call, const Option *tables, const Option *columns);
