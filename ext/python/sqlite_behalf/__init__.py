@@ -8,12 +8,14 @@ with sqlite_behalf.acting("alice"), db:
 from ._blocks import acting, in_session, unscoped
 from ._library import ExtensionUnavailable, loadable_path
 from ._load import load
+from ._migrating import MigrationError, migrating
 from ._scope import Scope, current_scope
 from ._sqlite3 import Connection, connect
 
 __all__ = [
     "Connection",
     "ExtensionUnavailable",
+    "MigrationError",
     "Scope",
     "acting",
     "connect",
@@ -21,5 +23,6 @@ __all__ = [
     "in_session",
     "load",
     "loadable_path",
+    "migrating",
     "unscoped",
 ]

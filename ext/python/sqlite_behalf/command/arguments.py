@@ -1,5 +1,6 @@
 """The command line."""
 
+import json
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction
 from collections.abc import Callable
 from importlib.metadata import version
@@ -15,6 +16,16 @@ def count(text: str) -> int:
     if not text.isdecimal() or int(text) >= 2**63:
         raise ArgumentTypeError(f"{text!r} is not a count; give a whole number, or 0 for all")
     return int(text)
+
+
+def json_object(text: str) -> dict[str, Any]:
+    try:
+        value = json.loads(text)
+    except ValueError:
+        value = None
+    if not isinstance(value, dict):
+        raise ArgumentTypeError(f"{text!r} is not a JSON object; see --help for its form")
+    return value
 
 
 def build_parser() -> ArgumentParser:
@@ -44,6 +55,7 @@ def build_parser() -> ArgumentParser:
     add_import(command("import", queries.import_, "import agents' transcripts"))
     add_usage(command("usage", queries.usage, "sum tokens and cost", "No usage."))
     add_check(command("check", queries.check, "verify history and rules", "No problems."))
+    add_script(command("script", queries.script, "print the file's set-up as plain SQL"))
     return parser
 
 
@@ -124,3 +136,13 @@ def add_usage(sub: ArgumentParser) -> None:
 
 def add_check(sub: ArgumentParser) -> None:
     sub.add_argument("digest", nargs="?", help="from behalf_seal(); history must still match it")
+
+
+def add_script(sub: ArgumentParser) -> None:
+    for what, form in (("columns", '{"table":{"old":"new"}}'), ("tables", '{"old":"new"}')):
+        sub.add_argument(
+            f"--renamed-{what}",
+            type=json_object,
+            metavar="JSON",
+            help=f"the {what} that a rebuild renamed, as {form}",
+        )

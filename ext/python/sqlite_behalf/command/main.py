@@ -19,7 +19,11 @@ def run(args: Namespace) -> int:
             sql, parameters = opening(Scope(args.acting, args.acting, origin="command"))
             db.value(sql, *parameters)
         result = args.query(db, args)
-    print(as_json(result) if args.json else as_text(result, args.if_empty), flush=True)
+    if isinstance(result, str) and not args.json:  # SQL, which no locale or platform may change
+        sys.stdout.buffer.write(f"{result}\n".encode())
+    else:
+        print(as_json(result) if args.json else as_text(result, args.if_empty))
+    sys.stdout.flush()
     return 1 if args.command == "check" and result.rows else 0
 
 

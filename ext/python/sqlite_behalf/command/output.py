@@ -98,7 +98,7 @@ def json_value(value: Any) -> Any:
     return value
 
 
-def as_json(result: Table | dict[str, Any]) -> str:
+def as_json(result: Table | dict[str, Any] | str) -> str:
     return json.dumps(
         json_value(result.records() if isinstance(result, Table) else result), indent=2
     )

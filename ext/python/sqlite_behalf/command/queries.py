@@ -121,3 +121,9 @@ def check(db: Database, args: Namespace) -> Table:
     db.require_schema()
     rows, parameters = source("behalf_check", args.digest)
     return db.table(f"SELECT object, problem, remedy FROM {rows}", *parameters)
+
+
+def script(db: Database, args: Namespace) -> str:
+    db.require_schema()
+    given = options(args, "renamed_columns", "renamed_tables")
+    return str(db.value("SELECT behalf_script(?)", given))
