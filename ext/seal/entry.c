@@ -34,7 +34,7 @@ void entry_open(Call *call, Sha256 *sha, sqlite3_stmt *entry, const Salt *seed, 
   }
 }
 
-static bool is_blank(Call *call, sqlite3_value *value, int cell) {
+static bool is_blank_cell(Call *call, sqlite3_value *value, int cell) {
   if (cell == 0 || cell == ENTRY_CELLS - 1) return query_int(call, SQL(is_alias), "v", value);
   return sqlite3_value_type(value) == SQLITE_NULL;
 }
@@ -62,7 +62,7 @@ bool entry_reopen(Call *call, Sha256 *sha, sqlite3_stmt *entry, Opening *opening
     } else if (!(opening->committed >> cell & 1)) {
       if (sqlite3_value_type(value) != SQLITE_NULL) return false;
     } else if ((sqlite3_uint64)lost >> cell & 1) {
-      if (!is_blank(call, value, cell)) return false;
+      if (!is_blank_cell(call, value, cell)) return false;
     } else if (!detached_salt_fits(call, sha, entry, cell, &opening->commitments[cell])) {
       return false;
     }
