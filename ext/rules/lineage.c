@@ -107,10 +107,11 @@ static void plan_index(Call *call, Rule *rule, Columns columns, Columns parents,
 }
 
 static void plan_lineage_rule(Call *call, Rule *rule) {
-  enum { RELATION, WITHIN, SETTLED, RELATIONS, ID };
+  enum { RELATION, WITHIN, SETTLED, REOPEN, RELATIONS, ID };
   Option options[] = {[RELATION] = {.key = "relation"},
                       [WITHIN] = {.key = "within", .kind = OPTION_LIST},
                       [SETTLED] = {.key = "settled", .kind = OPTION_JSON},
+                      [REOPEN] = {.key = "reopen", .kind = OPTION_FLAG},
                       [RELATIONS] = {.key = "relations", .kind = OPTION_LIST},
                       [ID] = {.key = "id", .kind = OPTION_LIST}};
   options_parse(call, rule->options, options, COUNT(options));
@@ -121,6 +122,7 @@ static void plan_lineage_rule(Call *call, Rule *rule) {
       find_targets(call, rule, rule_columns(call, rule, options[ID].list, "id"), parents, within);
   const Column *settled =
       rule_read_values(call, rule, &options[SETTLED], NULL, FIELD(settled_values));
+  const Column *final = options[REOPEN].flag ? NULL : settled;
   const Column *relation =
       options[RELATION].text ? rule_column(call, rule, options[RELATION].text, "relation") : NULL;
 
@@ -145,7 +147,7 @@ static void plan_lineage_rule(Call *call, Rule *rule) {
   require_unique(call, table, identity);
   columns_add(&lineage, relation);
   Columns guarded = joined(call, rule, lineage, identity);
-  columns_add(&guarded, settled);
+  columns_add(&guarded, final);
 
   plan_relation(call, rule, relation, options[RELATIONS].list);
   rule_add_all(call, rule, FIELD(within), within);
@@ -154,10 +156,14 @@ static void plan_lineage_rule(Call *call, Rule *rule) {
   rule_add_all(call, rule, FIELD(guarded), guarded);
   rule_add_all(call, rule, FIELD(carried), joined(call, rule, links, identity));
   rule_add(call, rule, FIELD(settled), settled);
+  rule_add(call, rule, FIELD(final), final);
   field_flag(call, rule->fields, FIELD(checks_settled), settled != NULL);
   field_text(call, rule->fields, FIELD(within_in_text),
              within.count ? call_printf(call, "%q", columns_text(call, within)) : NULL);
-  field_flag(call, fields_add(call, rule->fields, FIELD(report)), FIELD(reporting), true);
+  Fields *report = fields_add(call, rule->fields, FIELD(report));
+  field_flag(call, report, FIELD(reporting), true);
+  /* A parent that may be reopened had to be settled only when its child was inserted. */
+  field_flag(call, report, FIELD(checks_settled), final != NULL);
   plan_index(call, rule, joined(call, rule, links, within), parents, targets);
 }
 

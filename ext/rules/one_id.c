@@ -23,21 +23,36 @@ static void refuse_identity(Call *call, const Rule *rule, Columns ids, const Col
       column->name, rule->tracking->table->name);
 }
 
-/* Describes what a repeat writes, and which NULLs an UPDATE takes back. */
-static void plan_columns(Call *call, Rule *rule, Columns ids, Columns sticky, Columns preserved,
-                         const Column *status) {
+static bool is_content(Columns ids, const Column *column) {
+  return !column->generated && !column->key_position && !columns_have(ids, column);
+}
+
+/* Describes what a repeat writes. */
+static void plan_repeat(Call *call, Rule *rule, Columns ids, Columns sticky, Columns preserved,
+                        const Column *status) {
   const Table *table = rule->tracking->table;
-  bool updates = false, saves = false, restores = false;
+  bool updates = false;
   for (int i = 0; i < table->column_count; i++) {
     const Column *column = &table->columns[i];
-    if (column->generated || column->key_position || columns_have(ids, column)) continue;
+    if (!is_content(ids, column) || columns_have(preserved, column)) continue;
     bool listed = columns_have(sticky, column), only_terminal = column == status && !listed;
-    if (!columns_have(preserved, column)) {
-      Fields *updated = rule_add(call, rule, FIELD(updated), column);
-      field_flag(call, updated, FIELD(is_sticky), listed || only_terminal);
-      field_flag(call, updated, FIELD(is_status), only_terminal);
-      updates = true;
-    }
+    Fields *updated = rule_add(call, rule, FIELD(updated), column);
+    field_flag(call, updated, FIELD(is_sticky), listed || only_terminal);
+    field_flag(call, updated, FIELD(is_status), only_terminal);
+    updates = true;
+  }
+  field_flag(call, rule->fields, FIELD(updates_any), updates);
+}
+
+/* Describes which NULLs an UPDATE takes back. */
+static void plan_restoring(Call *call, Rule *rule, Columns ids, Columns sticky,
+                           const Column *status) {
+  const Table *table = rule->tracking->table;
+  bool saves = false, restores = false;
+  for (int i = 0; i < table->column_count; i++) {
+    const Column *column = &table->columns[i];
+    if (!is_content(ids, column)) continue;
+    bool listed = columns_have(sticky, column), only_terminal = column == status && !listed;
     if (!listed || column == status) {
       rule_add(call, rule, FIELD(saved), column);
       saves = true;
@@ -49,16 +64,17 @@ static void plan_columns(Call *call, Rule *rule, Columns ids, Columns sticky, Co
       restores = true;
     }
   }
-  field_flag(call, rule->fields, FIELD(updates_any), updates);
   field_flag(call, rule->fields, FIELD(restores), restores && saves);
 }
 
 static void plan_one_id_rule(Call *call, Rule *rule) {
-  enum { ON_REPEAT, STICKY, TERMINAL, PRESERVE };
-  Option options[] = {[ON_REPEAT] = {.key = "on_repeat"},
-                      [STICKY] = {.key = "sticky", .kind = OPTION_LIST},
-                      [TERMINAL] = {.key = "terminal", .kind = OPTION_JSON},
-                      [PRESERVE] = {.key = "preserve", .kind = OPTION_LIST}};
+  enum { ON_REPEAT, STICKY, STICKY_UPDATES, TERMINAL, PRESERVE };
+  Option options[] = {
+      [ON_REPEAT] = {.key = "on_repeat"},
+      [STICKY] = {.key = "sticky", .kind = OPTION_LIST},
+      [STICKY_UPDATES] = {.key = "sticky_updates", .kind = OPTION_FLAG, .flag = true},
+      [TERMINAL] = {.key = "terminal", .kind = OPTION_JSON},
+      [PRESERVE] = {.key = "preserve", .kind = OPTION_LIST}};
   options_parse(call, rule->options, options, COUNT(options));
   Repeat repeat = read_repeat(call, options[ON_REPEAT].text);
   Columns ids = rule_subject(call, rule);
@@ -73,7 +89,8 @@ static void plan_one_id_rule(Call *call, Rule *rule) {
   rule_add_all(call, rule, FIELD(ids), ids);
   rule_note_rowid(call, rule, ids);
   rule_add(call, rule, FIELD(terminal), status);
-  plan_columns(call, rule, ids, sticky, preserved, status);
+  plan_repeat(call, rule, ids, sticky, preserved, status);
+  plan_restoring(call, rule, ids, options[STICKY_UPDATES].flag ? sticky : (Columns){0}, status);
   field_flag(call, rule->fields, FIELD(repeat_updates), repeat == REPEAT_UPDATE);
   field_flag(call, rule->fields, FIELD(repeat_ignores), repeat == REPEAT_IGNORE);
   field_flag(call, rule->fields, FIELD(replace_updates),

@@ -1,7 +1,7 @@
 -- behalf_lineage, and the walks of behalf_ancestors and behalf_descendants.
 --
 -- Each of the `links` is a column (`name`) that holds the parent's `target`. A child shares the
--- `within` columns with its parent.
+-- `within` columns with its parent. `final` is the `settled` column, unless a row may be reopened.
 
 -- export: has_parent(row)
 ({{#links| OR }}{{row}}.{{name}} IS NOT NULL{{/}})
@@ -95,19 +95,19 @@ BEGIN
   WHERE {{#within}}{{differs OLD NEW}} AND {{has_parent OLD}}
     OR {{/}}({{#identity_columns| OR }}{{differs OLD NEW}}{{/}})
     AND {{has_children OLD}};
-{{#checks_settled}}
+{{#final}}
   SELECT {{refuse_reopening}} WHERE {{is_settled OLD}} AND NOT {{is_settled NEW}};
 {{/}}
 END;
 {{note_fault $lineage_overwritten}}
 {{after_displacing}}
 BEGIN
-  SELECT CASE {{displaced v1}} WHEN 1 THEN {{refuse_new_lineage}}{{#settled}} WHEN 2 THEN {{refuse_reopening}}{{/}}
+  SELECT CASE {{displaced v1}} WHEN 1 THEN {{refuse_new_lineage}}{{#final}} WHEN 2 THEN {{refuse_reopening}}{{/}}
     ELSE {{refuse_parting}} END;
 END;
 
 -- name: lineage_overwritten
-CASE WHEN {{#lineage| OR }}{{will_differ}}{{/}} THEN 1{{#settled}}
+CASE WHEN {{#lineage| OR }}{{will_differ}}{{/}} THEN 1{{#final}}
     WHEN live.{{name}} IN ({{settled_values}})
       AND NOT coalesce({{intended}} IN ({{settled_values}}), 0) THEN 2{{/}}
     WHEN {{#within}}{{will_differ}} AND {{has_parent live}}
