@@ -115,6 +115,12 @@ static void in_function(Call *call, const Args *args) {
                                    options[INTENT].text});
 }
 
+static void moving_function(Call *call, const Args *args) {
+  const char *fields[SCOPE_FIELDS];
+  scopes_copy(call, "move", fields);
+  open_scope(call, args, fields);
+}
+
 static void end_function(Call *call, const Args *args) {
   Scopes *scopes = call->conn->scopes;
   sqlite3_value *value = arg_value(args, 0);
@@ -151,6 +157,7 @@ void scope_register(Call *call) {
   static const Function functions[] = {
       {"behalf_as", "actor [, cause [, options]]", 1, 3, as_function, SQLITE_DIRECTONLY},
       {"behalf_in", "session [, turn [, options]]", 1, 3, in_function, SQLITE_DIRECTONLY},
+      {"behalf_moving", "", 0, 0, moving_function, SQLITE_DIRECTONLY},
       {"behalf_end", "[token]", 0, 1, end_function, SQLITE_DIRECTONLY},
       {"behalf_current", "field", 1, 1, current_function, SQLITE_INNOCUOUS},
   };

@@ -6,7 +6,7 @@
 #include "base/base.h"
 
 PRIVATE void setup_register(Call *call); /* behalf_version, behalf_init and behalf_actor */
-PRIVATE void scope_register(Call *call); /* behalf_as, behalf_in, behalf_end and behalf_current */
+PRIVATE void scope_register(Call *call); /* the functions that open, end and read a scope */
 
 /* Makes the connection's scope visible to triggers, and then calls watch_register(). */
 PRIVATE void scope_publish(Call *call);

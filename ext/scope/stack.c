@@ -123,13 +123,18 @@ void scopes_begin_upkeep(Call *call) {
   begin_own(call, (const char *const[SCOPE_FIELDS]){[SCOPE_INTENT] = "upkeep"});
 }
 
-void scopes_begin_intent(Call *call, const char *intent) {
-  const char *fields[SCOPE_FIELDS] = {[SCOPE_INTENT] = intent};
+void scopes_copy(Call *call, const char *intent, const char *fields[SCOPE_FIELDS]) {
+  fields[SCOPE_INTENT] = intent;
   for (int field = 0; field < SCOPE_INTENT; field++) {
     int length = 0;
     const char *value = scopes_field(call->conn->scopes, (ScopeField)field, &length);
     fields[field] = call_printf(call, "%.*s", length, value);
   }
+}
+
+void scopes_begin_intent(Call *call, const char *intent) {
+  const char *fields[SCOPE_FIELDS];
+  scopes_copy(call, intent, fields);
   begin_own(call, fields);
 }
 

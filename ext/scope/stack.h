@@ -34,6 +34,9 @@ PRIVATE sqlite3_int64 scopes_push(Call *call, const char *const fields[SCOPE_FIE
  * bookkeeping, which alone may write the registries. */
 PRIVATE void scopes_begin_upkeep(Call *call);
 
+/* Fills `fields` with those of the present scope, if there is one, and that intent. */
+PRIVATE void scopes_copy(Call *call, const char *intent, const char *fields[SCOPE_FIELDS]);
+
 /* Opens the present scope again with that intent, until the call unwinds. */
 PRIVATE void scopes_begin_intent(Call *call, const char *intent);
 

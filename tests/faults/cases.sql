@@ -68,6 +68,9 @@ SELECT behalf_as('eve');
 -- in
 SELECT behalf_in('helper', 'h1', '{"origin":"tool"}');
 
+-- moving
+SELECT behalf_moving();
+
 -- end
 SELECT behalf_end(1);
 

@@ -12,6 +12,7 @@ const (
 	clearActing = "DELETE FROM behalf_acting"
 	intoActing  = "INSERT INTO behalf_acting (id, session, turn, origin, intent, actor, cause) "
 	actAs       = intoActing + "VALUES (last_insert_rowid(), ?1, ?2, ?3, ?4, ?5, ?6)"
+	actAsNobody = intoActing + "VALUES (last_insert_rowid(), NULL, NULL, NULL, 'move', NULL, NULL)"
 	actIn       = intoActing + "SELECT last_insert_rowid(), ?1, ?2, ?3, ?4, agent, cause " +
 		"FROM behalf_sessions WHERE id = ?1"
 )
@@ -101,6 +102,9 @@ func (a acting) insert(s *scope) error {
 		return err
 	}
 	fields := []driver.Value{orNull(s.session), orNull(s.turn), orNull(s.origin), orNull(s.intent)}
+	if s.ofNobody {
+		return a.conn.own.run(actAsNobody)
+	}
 	if !s.ofSession {
 		_, err := a.conn.own.exec(actAs, append(fields, s.actor, orNull(s.cause))...)
 		return err

@@ -27,6 +27,10 @@ func (e *extension) enter(s *scope) (err error) {
 	if s == nil {
 		return nil
 	}
+	if s.ofNobody {
+		e.token, err = e.conn.own.number("SELECT behalf_moving()")
+		return err
+	}
 	options := map[string]driver.Value{"origin": orNull(s.origin), "intent": orNull(s.intent)}
 	open, first, second := "SELECT behalf_in(?, ?, ?)", s.session, s.turn
 	if !s.ofSession {

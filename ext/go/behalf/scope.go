@@ -16,6 +16,7 @@ import "context"
 // A scope is what a context declares. An empty field is unknown.
 type scope struct {
 	ofSession      bool // the session supplies the actor and the cause
+	ofNobody       bool // it has only the intent to move
 	actor, cause   string
 	session, turn  string
 	origin, intent string
@@ -49,10 +50,27 @@ func Unscoped(ctx context.Context) context.Context {
 	return context.WithValue(ctx, scopeKey{}, (*scope)(nil))
 }
 
+// Moving returns a context whose saves may change a kept status. They are credited as they would
+// be with ctx: to its scope, or else to the transaction's, or to nobody.
+func Moving(ctx context.Context) context.Context {
+	return context.WithValue(ctx, scopeKey{}, moveWithin{ctx})
+}
+
+// moveWithin stands for a scope that is not known until a statement runs in some transaction.
+type moveWithin struct{ outer context.Context }
+
 // scopeOf returns what ctx declares, or fallback if it declares nothing.
 func scopeOf(ctx context.Context, fallback *scope) *scope {
-	if s, declared := ctx.Value(scopeKey{}).(*scope); declared {
-		return s
+	switch declared := ctx.Value(scopeKey{}).(type) {
+	case *scope:
+		return declared
+	case moveWithin:
+		s := scope{ofNobody: true}
+		if outer := scopeOf(declared.outer, fallback); outer != nil {
+			s = *outer
+		}
+		s.intent = "move"
+		return &s
 	}
 	return fallback
 }

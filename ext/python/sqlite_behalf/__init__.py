@@ -5,7 +5,7 @@ with sqlite_behalf.acting("alice"), db:
     db.execute("UPDATE orders SET state = 'refunded' WHERE id = 7")
 """
 
-from ._blocks import acting, in_session, unscoped
+from ._blocks import acting, in_session, moving, unscoped
 from ._library import ExtensionUnavailable, loadable_path
 from ._load import load
 from ._migrating import MigrationError, migrating
@@ -24,5 +24,6 @@ __all__ = [
     "load",
     "loadable_path",
     "migrating",
+    "moving",
     "unscoped",
 ]

@@ -86,14 +86,15 @@ def lacks_table(cursor: sqlite3.Cursor, table: str) -> bool:
 
 
 def insert(cursor: sqlite3.Cursor, scope: Scope) -> int | None:
+    of_session = scope.actor is None and scope.session is not None
     try:
-        cursor.execute(IN_SESSION if scope.actor is None else AS_ACTOR, vars(scope))
+        cursor.execute(IN_SESSION if of_session else AS_ACTOR, vars(scope))
     except sqlite3.OperationalError as error:
         if lacks_table(cursor, "behalf_acting"):
             raise ExtensionUnavailable(
                 f"behalf: the file is not set up, which takes the extension once, and {REMEDY}"
             ) from error
-        if scope.actor is None and lacks_table(cursor, "behalf_sessions"):
+        if of_session and lacks_table(cursor, "behalf_sessions"):
             raise sqlite3.OperationalError(
                 f'behalf: session "{scope.session}" does not exist, for the file has no part'
                 ' "conversations"; add it with behalf_init(), or give an id of your own to acting()'

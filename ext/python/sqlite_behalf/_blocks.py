@@ -9,7 +9,7 @@ from typing import Any, Literal
 from . import _sqlite3
 from ._follower import Follower
 from ._library import ExtensionUnavailable, can_load
-from ._scope import CURRENT, Scope, Source, opening
+from ._scope import CURRENT, MOVE, Scope, Source, as_move, opening
 
 
 class Block:
@@ -28,6 +28,10 @@ class Block:
         self._plain = None if isinstance(on, _sqlite3.Connection) else on
         self._exits: ExitStack | None = None
 
+    def _source(self) -> Source:
+        """Only a move inherits, from the block that is around it when it is entered."""
+        return as_move(CURRENT.get()) if self._scope is MOVE else self._scope
+
     def __enter__(self) -> None:
         if self._exits:
             raise RuntimeError("behalf: this block is open already; make one for each `with`")
@@ -35,7 +39,7 @@ class Block:
             if self._plain and isinstance(self._scope, Scope):
                 token = open_on_plain(self._plain, self._scope)
                 exits.callback(end_on_plain, self._plain, token)
-            exits.callback(CURRENT.reset, CURRENT.set(self._scope))
+            exits.callback(CURRENT.reset, CURRENT.set(self._source()))
             self._exits = exits.pop_all()
 
     def __exit__(self, *_: object) -> None:
@@ -65,7 +69,9 @@ def open_on_plain(db: sqlite3.Connection, scope: Scope) -> int:
             "behalf: `on` needs the extension, which this Python cannot load; open the database"
             " with sqlite_behalf.connect(), whose scopes work without it"
         )
-    if db.in_transaction and ask(db, "SELECT behalf_current('actor') IS NOT NULL"):
+    # A move credits the outer scope in any case.
+    is_inner = scope is not MOVE and db.in_transaction
+    if is_inner and ask(db, "SELECT behalf_current('actor') IS NOT NULL"):
         raise sqlite3.ProgrammingError(
             "behalf: a commit would end this scope and credit the rest of its block to the outer"
             " one; commit first, or open the database with sqlite_behalf.connect()"
@@ -117,6 +123,11 @@ def in_session(
 ) -> Block:
     """The block's writes are those of the session's agent, for the session's cause."""
     return Block(checked(Scope(None, None, session, turn, origin, intent), "session"), on)
+
+
+def moving(*, on: sqlite3.Connection | None = None) -> Block:
+    """The block's saves may change a kept status. They are credited as they would be outside it."""
+    return Block(MOVE, on)
 
 
 def unscoped() -> Block:

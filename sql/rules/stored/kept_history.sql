@@ -29,10 +29,11 @@ BEGIN
   FROM behalf_scope;
 END;
 
+-- An app asks for the newest id around each save. The CROSS JOIN keeps that to one row's work.
 CREATE VIEW {{schema}}.behalf_kept AS
 SELECT k.id, created_at, t.name AS table_name, row_key, column_name, value, stored_value,
   actor, cause, session, turn, origin, {{who k.actor k.cause}} AS who, after_seq
-FROM behalf_held_back AS k JOIN behalf_tables AS t ON t.id = k.table_id;
+FROM behalf_held_back AS k CROSS JOIN behalf_tables AS t ON t.id = k.table_id;
 
 -- Where the log has the status of each kept table.
 CREATE VIEW {{schema}}.behalf_status_columns AS

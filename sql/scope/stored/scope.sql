@@ -18,7 +18,7 @@ printf()
 coalesce({{extension_scope}}, (SELECT line FROM behalf_acting ORDER BY id DESC), {{scope_line $nothing}})
 
 -- export: has_no_actor
-coalesce({{extension_scope}} GLOB '{{tab}}a{{tab}}*', NOT EXISTS (SELECT 1 FROM behalf_acting))
+{{current_scope_line}} GLOB '{{tab}}a{{tab}}*'
 
 -- Where each field but the first starts: c, o, i, s and t.
 -- export: field_starts(line)
@@ -60,19 +60,20 @@ CREATE TRIGGER {{schema}}.behalf_acting_insert AFTER INSERT ON behalf_acting BEG
 END;
 
 -- Checks the row, and fills in its `cause` and `line`. Even a registered actor's id is checked, because
--- a file of format 1 may have one that is not UTF-8.
+-- a file of format 1 may have one that is not UTF-8. A row needs no actor if it has only an intent.
 CREATE TRIGGER {{schema}}.behalf_acting_update AFTER UPDATE OF actor, cause, session, turn, origin, intent ON behalf_acting BEGIN
   SELECT CASE WHEN {{is_unknown_actor NEW.actor}}
+    AND (coalesce(NEW.actor, nullif(NEW.cause, ''), NEW.session, NEW.turn, NEW.origin), NEW.intent) IS NOT (NULL, 'move')
     THEN RAISE(ABORT, 'behalf: behalf_acting.actor is not a registered actor; add it to behalf_actors')
   WHEN NEW.cause <> '' AND {{is_unknown_actor NEW.cause}}
     THEN RAISE(ABORT, 'behalf: behalf_acting.cause is not a registered actor; add it to behalf_actors') END;
   SELECT iif(x IN (NEW.actor, NEW.cause), RAISE(ABORT, 'behalf: an actor''s id {{id_rule}}'),
     RAISE(ABORT, 'behalf: behalf_acting''s session, turn and origin each {{id_rule}}'))
-  FROM (SELECT NEW.session AS x UNION SELECT NEW.turn UNION SELECT NEW.origin UNION SELECT NEW.actor UNION SELECT NEW.cause)
+  FROM (SELECT NEW.session AS x UNION VALUES (NEW.turn), (NEW.origin), (NEW.actor), (NEW.cause))
   WHERE x <> '' AND {{is_bad_id x}};
   SELECT RAISE(ABORT, 'behalf: behalf_acting.intent is unknown; give ''move'' or NULL') WHERE NEW.intent NOT IN ('move', '');
-  UPDATE behalf_acting SET cause = actor WHERE id = NEW.id AND cause = '';
-  UPDATE behalf_acting SET line = printf({{scope_line %s}}, actor, cause, origin, intent, session, turn) WHERE id = NEW.id;
+  UPDATE behalf_acting SET cause = actor WHERE cause = '';
+  UPDATE behalf_acting SET line = printf({{scope_line %s}}, actor, cause, origin, intent, session, turn);
 END;
 
 -- One row: the scope that this connection's next write will carry.

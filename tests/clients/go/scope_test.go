@@ -235,6 +235,25 @@ func TestMove(t *testing.T) {
 	})
 }
 
+func TestMovingKeepsTheScope(t *testing.T) {
+	withEach(t, func(f fixture) {
+		f.exec(nobody, f.db, "INSERT INTO cards VALUES (1, 'a', 'open')")
+		const save = "UPDATE cards SET title = 'b', status = ?"
+		f.exec(behalf.Moving(alice), f.db, save, "own")
+		f.exec(behalf.Moving(behalf.In(nobody, "s1", "t1")), f.db, save, "session")
+		f.exec(behalf.Moving(nobody), f.db, save, "none")
+		tx := f.begin(bob)
+		f.exec(behalf.Moving(nobody), tx, save, "transaction")
+		f.exec(behalf.Moving(behalf.Unscoped(nobody)), tx, save, "unscoped")
+		f.exec(nobody, tx, save, "stale")
+		f.must(tx.Commit())
+		f.exec(alice, f.db, save, "stale")
+		f.exec(behalf.As(behalf.Moving(alice), "bob"), f.db, save, "stale")
+		f.expect(f.db, "SELECT to_status, actor, turn FROM behalf_transitions ORDER BY seq", "open|NULL|NULL",
+			"own|alice|NULL", "session|bot|t1", "none|NULL|NULL", "transaction|bob|NULL", "unscoped|NULL|NULL")
+	})
+}
+
 func TestSessionTakesItsCauseFromTheContext(t *testing.T) {
 	withEach(t, func(f fixture) {
 		f.exec(bob, f.db, "INSERT INTO behalf_sessions (id) VALUES ('s2')")

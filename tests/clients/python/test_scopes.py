@@ -9,7 +9,8 @@ import apsw
 import pytest
 
 import sqlite_behalf
-from sqlite_behalf import Scope, acting, current_scope, in_session, unscoped
+from sqlite_behalf import Scope, acting, current_scope, in_session, moving, unscoped
+from sqlite_behalf._blocks import Block
 
 ERRORS = (sqlite3.Error, apsw.Error)
 INSERT = "INSERT INTO notes (body) VALUES (?)"
@@ -81,6 +82,39 @@ def test_the_intent_to_move_reaches_the_rule(db, notes):
             db.execute("UPDATE tasks SET title = 'b', status = 'done' WHERE id = ?", (key,))
     commit(db)
     assert notes.rows("SELECT status FROM tasks") == [("open",), ("done",)]
+
+
+def test_moving_adds_the_intent_to_whatever_scope_it_is_entered_in(db, notes):
+    notes.script("""
+        CREATE TABLE tasks (id INTEGER PRIMARY KEY, title, status);
+        INSERT INTO tasks VALUES (1, 'a', 'open');
+        SELECT behalf_keep('tasks', 'status', 'title');
+    """)
+    save, move = "UPDATE tasks SET title = 'b', status = ?", moving()
+    changing = Block(lambda: Scope("ben", "ben"))  # as Django's middleware opens one
+    outers = [acting("bot", None, origin="web"), in_session("s1", "t1"), unscoped(), changing]
+    for number, outer in enumerate(outers):
+        with outer:
+            with move:
+                db.execute(save, (str(number),))
+            db.execute(save, ("stale",))
+    commit(db)
+    sql = "SELECT to_status, actor, cause, turn, origin FROM behalf_transitions ORDER BY seq"
+    assert notes.rows(sql)[1:] == [
+        ("0", "bot", None, None, "web"),
+        ("1", "bot", "ana", "t1", None),
+        ("2", None, None, None, None),
+        ("3", "ben", "ben", None, None),
+    ]
+
+
+def test_moving_on_a_plain_connection_works_inside_a_transaction_and_a_scope(notes):
+    with acting("ana", on=notes.db):
+        notes.rows("BEGIN")
+        with moving(on=notes.db):
+            assert notes.rows("SELECT actor, intent FROM behalf_scope") == [("ana", "move")]
+        assert notes.rows("SELECT actor, intent FROM behalf_scope") == [("ana", None)]
+        notes.rows("COMMIT")
 
 
 def test_an_inner_scope_gives_way_to_the_outer_even_by_an_exception(db, notes):
