@@ -139,18 +139,22 @@ UPDATE behalf_copy SET {{column}} = (SELECT id FROM behalf_had_tables WHERE was 
 REPLACE INTO main.{{table}} SELECT * FROM behalf_copy;
 DROP TABLE behalf_copy;
 
+-- An event for each of the `rows`, in the order of their column `place`.
 -- name: record_events(kind, subject, detail, rows)
-{{add_event $kind $subject $detail}}, ({{rows}});
+{{add_event $kind $subject $detail}}, ({{rows}}) ORDER BY place;
 
 -- name: renaming
 json_object('from', former, 'to', name)
 
 -- name: renamed_tables
-SELECT former, name FROM behalf_had_tables WHERE name <> former COLLATE BINARY ORDER BY name NOT GLOB '* (former*)'
+SELECT former, name, {{former_ones_first name}} FROM behalf_had_tables WHERE name <> former COLLATE BINARY
 
 -- name: renamed_columns
-SELECT DISTINCT t.name AS table_name, c.former, c.name FROM behalf_had_columns AS c JOIN behalf_had_tables AS t USING (was)
-  WHERE c.name <> c.former ORDER BY c.name NOT GLOB '* (former)'
+SELECT DISTINCT t.name AS table_name, c.former, c.name, {{former_ones_first c.name}}
+  FROM behalf_had_columns AS c JOIN behalf_had_tables AS t USING (was) WHERE c.name <> c.former
+
+-- name: former_ones_first(new_name)
+({{new_name}} NOT GLOB '* (former*)') || {{new_name}} AS place
 
 -- As in a repair, rows that are gone end under the columns that they had, and the others are then
 -- logged under the new ones.
@@ -196,14 +200,14 @@ SELECT part, slot FROM behalf_want_columns AS w WHERE table_id = {{table_id}} AN
     AND (treatment = 'mask' OR name COLLATE NOCASE IN (SELECT name FROM behalf_had_columns WHERE table_id = w.table_id))
 
 -- name: stopped_tables
-SELECT name FROM behalf_had_tables WHERE tracked AND id NOT IN (SELECT id FROM behalf_want_tables) ORDER BY name
+SELECT name, name AS place FROM behalf_had_tables WHERE tracked AND id NOT IN (SELECT id FROM behalf_want_tables)
 
 -- name: kind_of_mending
 iif(tracked, 'repair', 'track')
 
 -- name: mended_tables
-SELECT w.name, t.tracked FROM behalf_want_tables AS w LEFT JOIN behalf_had_tables AS t USING (id)
-  WHERE t.tracked IS NOT 1 OR id IN (SELECT table_id FROM main.behalf_log WHERE seq > {{seq_before}}) ORDER BY w.name
+SELECT w.name, t.tracked, w.name AS place FROM behalf_want_tables AS w LEFT JOIN behalf_had_tables AS t USING (id)
+  WHERE t.tracked IS NOT 1 OR id IN (SELECT table_id FROM main.behalf_log WHERE seq > {{seq_before}})
 
 -- Only the copies of status definitions are kept under a rule's id. They go by way of a negative id, so
 -- that two rules can change places.
@@ -236,4 +240,4 @@ DROP TABLE behalf_had_rules;
 {{rules_in main.behalf_rules}} EXCEPT {{rules_in behalf_had_rules}}
 
 -- name: rules_in(table)
-SELECT table_name, printf('%s (%s)', kind, subject) AS rule FROM {{table}}
+SELECT table_name, printf('%s (%s)', kind, subject) AS rule, table_name || kind || subject AS place FROM {{table}}
