@@ -2,10 +2,12 @@
 
 #include "capture/replay.h"
 #include "capture/subject.h"
+#include "query/prompts.h"
 
 typedef struct WhyStep {
   const char *kind, *id, *summary;
-  sqlite3_int64 seq; /* the id of a change */
+  sqlite3_int64 seq;  /* the id of a change */
+  sqlite3_value *key; /* the id of a message in the app's table */
   struct WhyStep *next;
 } WhyStep;
 
@@ -14,6 +16,7 @@ typedef struct Why {
   Subject *subject;
   Replay *replay; /* NULL, like `live`, if the table is gone */
   sqlite3_stmt *live, *turn, *output;
+  const PromptTable *prompt_tables;
   WhyStep *steps, **link; /* those not yet returned */
   int number;
   sqlite3_int64 seq; /* of the change that is being explained */
@@ -50,6 +53,16 @@ static const char *absence(const Chain *chain) {
   return chain->length > 1 ? "It is missing from the file" : "An id that the app keeps elsewhere";
 }
 
+static void add_prompts_of_app(Call *call, Why *why, const char *turn, const char *session) {
+  for (const Prompt *prompt = prompts_find(call, why->prompt_tables, turn, session, why->seq);
+       prompt; prompt = prompt->next) {
+    WhyStep *step = add_step(call, why, "message", NULL,
+                             query_text(call, SQL(why_prompt), "tttb", prompt->table, prompt->words,
+                                        prompt->absence, prompt->as_it_is_now));
+    if (step) step->key = prompt->key;
+  }
+}
+
 /* Adds a turn and its prompt, and then the turns that it retried or edited. A retry has its
  * parent's prompt, so that is told once. Returns the turn's session. */
 static const char *add_turn(Call *call, Why *why, const char *turn, const char *session) {
@@ -61,6 +74,7 @@ static const char *add_turn(Call *call, Why *why, const char *turn, const char *
     query_bind(call, stmt, "tti", turn, session, why->seq);
     if (!query_row(call, stmt)) {
       add_step(call, why, "turn", turn, absence(&chain));
+      add_prompts_of_app(call, why, turn, session);
       break;
     }
     add_step(call, why, "turn", turn, query_column(call, stmt, SUMMARY));
@@ -70,6 +84,7 @@ static const char *add_turn(Call *call, Why *why, const char *turn, const char *
     }
     told = sqlite3_column_int(stmt, IS_RETRY);
     session = query_column(call, stmt, SESSION);
+    if (!prompt) add_prompts_of_app(call, why, turn, session);
     turn = query_column(call, stmt, PARENT);
   }
   return session;
@@ -172,6 +187,7 @@ static void *prepare_why(Call *call, const char *table) {
   why->table = table;
   why->subject = subject;
   why->turn = query(call, SQL(why_turn), "");
+  why->prompt_tables = prompt_tables(call);
   why->output = query(call, SQL(why_step), "");
   if (subject->tracking) {
     why->replay = replay_new(call, subject->tracking, subject->description);
@@ -187,6 +203,7 @@ static bool refill_why(Call *call, void *state) {
   why->steps = step->next;
   query_bind(call, why->output, "bttt", ++why->number, step->kind, step->id, step->summary);
   if (step->seq) call_check(call, sqlite3_bind_int64(why->output, 3, step->seq));
+  if (step->key) query_bind_value(call, why->output, 3, step->key);
   return call_ok(call);
 }
 

@@ -11,7 +11,8 @@
   KIND(lineage) \
   KIND(keep) \
   KIND(stamp) \
-  KIND(statuses)
+  KIND(statuses) \
+  KIND(messages)
 /* clang-format on */
 
 #define DECLARE_RULE_KIND(name) PRIVATE const RuleKind *name##_kind(void);

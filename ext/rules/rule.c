@@ -33,6 +33,19 @@ const Column *rule_column(Call *call, const Rule *rule, const char *name, const 
   return call_ok(call) ? column : NULL;
 }
 
+const Column *rule_choose_column(Call *call, const Rule *rule, const Option *option,
+                                 const char *usual) {
+  if (option->given)
+    return option->text ? rule_column(call, rule, option->text, option->key) : NULL;
+  for (const Name *name = options_list(call, usual, "").first; name; name = name->next) {
+    const Column *column = table_column(rule->tracking->table, name->text);
+    if (!column) continue;
+    witness_add(call, rule->fields, column->name);
+    return column;
+  }
+  return NULL;
+}
+
 Columns columns_new(Call *call, const Rule *rule) {
   size_t room = (size_t)rule->tracking->table->column_count;
   return (Columns){.items = (const Column **)call_alloc(call, room * sizeof(Column *))};

@@ -81,6 +81,11 @@ PRIVATE Columns rule_columns(Call *call, const Rule *rule, Names names, const ch
 /* The same for one name. Returns NULL on failure. */
 PRIVATE const Column *rule_column(Call *call, const Rule *rule, const char *name, const char *what);
 
+/* The column that an option names. If it is left out, the first of the usual names that the table
+ * has; NULL if there is none. */
+PRIVATE const Column *rule_choose_column(Call *call, const Rule *rule, const Option *option,
+                                         const char *usual);
+
 /* The columns that the rule was declared on; at least one. Sets its subject. */
 PRIVATE Columns rule_subject(Call *call, Rule *rule);
 

@@ -12,21 +12,6 @@ static const Mention statuses_mentions[STATUS_OPTIONS + 1] = {
                          "position, sort_order, display_order, ordinal, order"},
     [STATUS_PROTECTED] = {"protected", MENTION_NAME, "protected, is_protected"}};
 
-/* The column that an option names. If it is left out, the first of the usual names that the table
- * has; NULL if there is none. */
-static const Column *choose_column(Call *call, const Rule *rule, const Option *option,
-                                   const char *usual) {
-  if (option->given)
-    return option->text ? rule_column(call, rule, option->text, option->key) : NULL;
-  for (const Name *name = options_list(call, usual, "").first; name; name = name->next) {
-    const Column *column = table_column(rule->tracking->table, name->text);
-    if (!column) continue;
-    witness_add(call, rule->fields, column->name);
-    return column;
-  }
-  return NULL;
-}
-
 static bool is_unique_column(const Table *table, const Column *column) {
   bool unique = table->key.term_count == 1 && column->key_position;
   for (const Index *index = table->uniques; index; index = index->next) {
@@ -42,7 +27,7 @@ static void plan_statuses_rule(Call *call, Rule *rule) {
   const Table *table = rule->tracking->table;
 
   const Column *name =
-      choose_column(call, rule, &options[STATUS_NAME], statuses_mentions[STATUS_NAME].usual);
+      rule_choose_column(call, rule, &options[STATUS_NAME], statuses_mentions[STATUS_NAME].usual);
   if (!options[STATUS_NAME].text && !(name && is_unique_column(table, name)) &&
       table->key.term_count == 1) {
     name = table->key.terms[0].column;
@@ -61,7 +46,7 @@ static void plan_statuses_rule(Call *call, Rule *rule) {
   rule_give_role(call, rule, name, "copied", true);
 
   for (int i = STATUS_LABEL; i <= STATUS_PROTECTED; i++) {
-    const Column *column = choose_column(call, rule, &options[i], statuses_mentions[i].usual);
+    const Column *column = rule_choose_column(call, rule, &options[i], statuses_mentions[i].usual);
     Fields *attribute = fields_add(call, rule->fields, FIELD(attributes));
     field_text(call, attribute, FIELD(attribute), options[i].key);
     if (!column) continue;

@@ -139,6 +139,20 @@ FROM (
 SELECT json_group_array(json_array(id, session, {{turn_name session id}})) FROM picked_turn WHERE id IS NOT NULL
 {{/}}
 
+-- Each packed turn, with its id, its session, its last change in the graph, and whether it has a prompt.
+-- name: turns_with_last_change
+WITH {{unpack_changes}}
+SELECT max(packed), turn, session, coalesce(max(seq), {{no_limit}}), count(message) FROM (
+  SELECT value AS packed, {{item 0}} AS turn, {{item 1}} AS session, NULL AS seq, {{item 11}} AS message FROM json_each(?3)
+  UNION ALL SELECT NULL, turn, session, seq, NULL FROM change)
+GROUP BY session, turn HAVING count(packed)
+
+-- The packed turn ?1, whose prompt is the row ?3 of the app's table ?2, with the words ?4 or their absence ?5.
+-- name: turn_with_prompt
+SELECT json_array({{item 0}}, {{item 1}}, {{item 2}}, {{item 3}}, {{item 4}}, {{item 5}}, {{item 6}}, {{item 7}},
+  {{item 8}}, {{item 9}}, {{item 10}}, id, NULL, {{graph_name prompt id}}, coalesce({{graph_short ?4}}, '(' || ?5 || ')'))
+FROM (SELECT ?1 AS value, replace(?2 || ' ' || quote(?3), '{{tab}}', ' ') AS id)
+
 -- name: unpack_all
 {{unpack_changes}}, {{unpack_sessions}},
 turn(id, session, name, parent, relation, number, state, created_at, settled_at, agent, cause, message,

@@ -29,7 +29,7 @@ SELECT printf('%s at %s%s%s', CASE
       WHEN 'delete' THEN ' deleted the row'
       ELSE coalesce((
         SELECT ' changed ' || names || CASE
-          WHEN cells > 1 OR masked OR erased OR {{hidden_since}} THEN ''
+          WHEN cells > 1 OR masked OR erased OR {{was_hidden_since ?3 column_name old_seq}} THEN ''
           ELSE ' from ' || {{shown old_value}} || ' to ' || {{shown new_value}} END
         FROM ({{changed_cells}})),
       CASE WHEN old_row_key IS NULL THEN ' replaced the row'
@@ -47,13 +47,6 @@ SELECT c.name AS column_name, {{old_cell}} AS old_value, {{new_cell}} AS new_val
 FROM {{entry_at ?1}} AS h {{join_cells}} AND c.name = coalesce(?2, c.name) AND NOT ?4
 WINDOW in_order AS (ORDER BY {{cell_order}} {{whole_window}}) LIMIT 1
 
--- Whether the column was hidden when its old value was logged, or at any time since.
--- name: hidden_since
-EXISTS (SELECT 1 FROM {{schema}}.behalf_columns AS hidden
-            WHERE hidden.table_id = ?3 AND hidden.name = column_name COLLATE NOCASE
-              AND hidden.treatment <> 'record'
-              AND coalesce(hidden.until >= old_seq, 1))
-
 -- Turn ?1 of session ?2, if it is ours, with its prompt as it stood at change ?3.
 -- name: why_turn
 {{#has conversations}}
@@ -67,6 +60,10 @@ SELECT printf('Turn %d, %s%s', t.number, coalesce(t.outcome, t.phase), ', ' || C
 FROM {{schema}}.behalf_turns AS t LEFT JOIN {{schema}}.behalf_feed AS m ON m.seq = {{prompt_at t ?3}}
 WHERE t.id = ?1 AND t.session = coalesce(?2, t.session)
 {{/}}
+
+-- A prompt in the app's table ?1, with the words ?2 or their absence ?3. ?4 if it is read as it is now.
+-- name: why_prompt
+SELECT printf('In %s%s: %s', ?1, iif(?4, ', as it is now', ''), coalesce('"' || {{excerpt ?2 200}} || '"', '(' || ?3 || ')'))
 
 -- name: why_session
 {{#has conversations}}

@@ -183,6 +183,9 @@ SELECT behalf_stamp('fresh', 'name', 'session', '{"inherit":"parent"}');
 -- define-statuses
 SELECT behalf_define_statuses('lanes', '{"name":"name","label":"name"}');
 
+-- define-messages
+SELECT behalf_define_messages('fresh', '{"turn":"parent","session":"status","content":"name"}');
+
 -- drop-rule
 SELECT behalf_drop_rule('chat', 'one_id', 'id');
 
@@ -222,6 +225,12 @@ SELECT * FROM behalf_blame('items');
 
 -- why
 SELECT * FROM behalf_why('items', '[9,"c"]', 'amount');
+
+-- why-own-prompt
+SELECT behalf_define_messages('chat', '{"turn":"id","session":null}'), behalf_as('bot', 'ben', '{"turn":"x"}');
+UPDATE orders SET state = 'held' WHERE id = 8;
+SELECT behalf_end();
+SELECT * FROM behalf_why('orders', 8);
 
 -- effects
 SELECT * FROM behalf_effects('turn', 't1', 's1');

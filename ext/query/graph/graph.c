@@ -4,6 +4,7 @@
 #include "capture/subject.h"
 #include "conversation/conversation.h"
 #include "query/graph/model.h"
+#include "query/prompts.h"
 
 typedef void GraphWriter(sqlite3_str *out, const Graph *graph);
 
@@ -16,12 +17,35 @@ static GraphWriter *find_writer(Call *call, const char *format) {
   return NULL;
 }
 
+/* Gives each of the `turns` that has no prompt of ours its first in the app's own tables. */
+static const char *add_prompts_to_turns(Call *call, const char *changes, const char *turns) {
+  enum { PACKED, TURN, SESSION, SEQ, HAS_PROMPT };
+  const PromptTable *tables = prompt_tables(call);
+  if (!tables) return turns;
+  JsonList *list = json_list_new(call);
+  sqlite3_stmt *stmt = query(call, SQL(turns_with_last_change), "kkk", changes, "[]", turns);
+  while (query_row(call, stmt)) {
+    const char *packed = query_column(call, stmt, PACKED);
+    const Prompt *prompt =
+        sqlite3_column_int(stmt, HAS_PROMPT)
+            ? NULL
+            : prompts_find(call, tables, query_column(call, stmt, TURN),
+                           query_column(call, stmt, SESSION), sqlite3_column_int64(stmt, SEQ));
+    if (prompt) {
+      packed = query_text(call, SQL(turn_with_prompt), "ttvtt", packed, prompt->table, prompt->key,
+                          prompt->words, prompt->absence);
+    }
+    json_list_add_json(call, list, packed);
+  }
+  return json_list_text(call, list);
+}
+
 static Graph read_session_graph(Call *call, sqlite3_value *id) {
   const char *session = required_text(call, id, "the session");
   begin_read(call, SQL(find_any_session), "session", session);
   const char *sessions = query_text(call, SQL(sessions_around_session), "t", session);
   const char *turns = query_text(call, SQL(turns_of_sessions), "kk", "[]", sessions);
-  return graph_read(call, "[]", sessions, turns);
+  return graph_read(call, "[]", sessions, add_prompts_to_turns(call, "[]", turns));
 }
 
 /* A JSON array of the changes of the row that has that key. */
@@ -46,7 +70,7 @@ static Graph read_row_graph(Call *call, const char *table, sqlite3_value *given)
   const char *changes = read_changes(call, subject->table_id, key);
   const char *sessions = query_text(call, SQL(sessions_of_changes), "k", changes);
   const char *turns = query_text(call, SQL(turns_of_changes), "kk", changes, sessions);
-  Graph graph = graph_read(call, changes, sessions, turns);
+  Graph graph = graph_read(call, changes, sessions, add_prompts_to_turns(call, changes, turns));
   if (!graph.nodes) {
     bool blob = sqlite3_value_type(given) == SQLITE_BLOB;
     call_error(call, "\"%s\" row %!.300Q has no history; check its key", table,
