@@ -56,6 +56,7 @@ typedef struct Settings {
   const Option *lists[TREATMENTS];             /* for TREAT_MASK and TREAT_EXCLUDE */
   const Option *require_actor, *erase_deleted; /* may be NULL */
   const Option *undo;                          /* only behalf_track has it, and stores it */
+  const Option *streamed;                      /* may be NULL */
   bool all_tables;                             /* the lists speak of every table, and only add */
   const char *remedy; /* for a secret that may have a new name; NULL for behalf_track's own */
 } Settings;

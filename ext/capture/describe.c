@@ -129,8 +129,10 @@ static void describe_parts(Call *call, Fields *fields, const Tracking *tracking)
       field_int(call, cell, FIELD(bit), (sqlite3_int64)1 << place->slot);
       field_flag(call, cell, FIELD(stored), !masked && place->slot != KEY_SLOT);
       field_flag(call, cell, FIELD(masked), masked);
-      field_flag(call, cell, FIELD(rewritten), place->rewritten && !masked);
-      field_flag(call, cell, FIELD(read_live), place->rewritten || tracking->filled);
+      bool rewritten = place->rewritten || place->streamed;
+      field_flag(call, cell, FIELD(streamed), place->streamed);
+      field_flag(call, cell, FIELD(rewritten), rewritten && !masked);
+      field_flag(call, cell, FIELD(read_live), rewritten || tracking->filled);
       field_flag(call, cell, FIELD(mutable), mutable);
       if (masked) field_flag(call, part, FIELD(masks), true);
       updatable |= mutable;
@@ -142,6 +144,16 @@ static void describe_parts(Call *call, Fields *fields, const Tracking *tracking)
   field_flag(call, fields, FIELD(has_masks), has_masks);
   /* A masked cell's comparison needs the alias `live`. */
   field_flag(call, fields, FIELD(plain_table), key_is_rowid(table) && !has_masks);
+}
+
+static void describe_streams(Call *call, Fields *fields, const Tracking *tracking) {
+  for (int i = 0; i < tracking->table->column_count; i++) {
+    if (!tracking->places[i].streamed) continue;
+    Fields *cell = fields_add(call, fields, FIELD(streams));
+    describe_column(call, cell, tracking, &tracking->table->columns[i]);
+    field_int(call, cell, FIELD(bit), place_cell(&tracking->places[i]));
+    field_flag(call, fields, FIELD(has_streams), true);
+  }
 }
 
 /* Describes an index through which a write can evict a row. */
@@ -253,6 +265,7 @@ Fields *describe(Call *call, const Tracking *tracking) {
     if (!table->columns[i].generated) witness_add(call, witness, table->columns[i].name);
   }
   describe_parts(call, fields, tracking);
+  describe_streams(call, fields, tracking);
   describe_rivalry(call, fields, tracking, false);
   describe_rivalry(call, fields, tracking, true);
   describe_notes(call, fields, tracking);

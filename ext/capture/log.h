@@ -44,6 +44,7 @@ typedef struct Place {
   sqlite3_int64 since, until; /* it serves the entries after the first, up to the second */
   bool open;                  /* the registry has it, and has not closed it */
   bool rewritten;             /* a rule may write the column again, after the app has */
+  bool streamed;              /* see sql/capture/stored/streamed.sql */
   bool blank;                 /* it is being added, and needs no entries; see reconcile_blanks() */
   int part, slot;             /* private */
   struct Place *next;

@@ -60,7 +60,7 @@ static bool is_sound(const Place *place) {
 
 /* Every look-up reads these, so a place and its name share one allocation. */
 Place *registry_places(Call *call, sqlite3_int64 table_id, const char *table_name) {
-  enum { NAME, PART, SLOT, TREATMENT, SINCE, UNTIL };
+  enum { PART = 1, SLOT, NAME, TREATMENT, SINCE, UNTIL, STREAMED };
   Place *first = NULL, **link = &first;
   sqlite3_stmt *stmt = query(call, SQL(registered_columns), "i", table_id);
   while (query_row(call, stmt)) {
@@ -68,13 +68,15 @@ Place *registry_places(Call *call, sqlite3_int64 table_id, const char *table_nam
     Place *place = *link = call_alloc(call, sizeof *place + name.length + 1);
     if (!place) break;
     bool open = sqlite3_column_type(stmt, UNTIL) == SQLITE_NULL;
-    *place = (Place){.name = name.start ? memcpy(place + 1, name.start, name.length) : NULL,
-                     .treatment = registry_treatment_named(treatment.start),
-                     .part = sqlite3_column_int(stmt, PART),
-                     .slot = sqlite3_column_int(stmt, SLOT),
-                     .since = sqlite3_column_int64(stmt, SINCE),
-                     .until = open ? INT64_MAX : sqlite3_column_int64(stmt, UNTIL),
-                     .open = open};
+    *place = (Place){
+        .name = name.start ? memcpy(place + 1, name.start, name.length) : NULL,
+        .treatment = registry_treatment_named(treatment.start),
+        .part = sqlite3_column_int(stmt, PART),
+        .slot = sqlite3_column_int(stmt, SLOT),
+        .since = sqlite3_column_int64(stmt, SINCE),
+        .until = open ? INT64_MAX : sqlite3_column_int64(stmt, UNTIL),
+        .open = open,
+        .streamed = sqlite3_column_count(stmt) > STREAMED && sqlite3_column_int(stmt, STREAMED)};
     if (!is_sound(place)) {
       call_fail(call, SQLITE_CORRUPT,
                 "behalf_columns is damaged for table \"%s\"; restore the file from a backup",
@@ -88,7 +90,7 @@ Place *registry_places(Call *call, sqlite3_int64 table_id, const char *table_nam
 sqlite3_uint64 registry_place_code(const Place *place) {
   sqlite3_uint64 position =
       (sqlite3_uint64)(place->part - EXCLUDED_PART) * MAX_PART + (unsigned)place->slot;
-  return (position * TREATMENTS + place->treatment) * 2 + place->open;
+  return ((position * TREATMENTS + place->treatment) * 2 + place->open) * 2 + place->streamed;
 }
 
 /* The open place that the registry has under a column's name. */
@@ -225,8 +227,9 @@ static void give_slot(Call *call, Tracking *tracking, int index, SlotsUsed *used
                tracking->table->name);
     return;
   }
-  query_run(call, SQL(open_column), "ibbtti", tracking->id, place->part, place->slot,
-            tracking->table->columns[index].name, treatment_name(place->treatment), place->since);
+  query_run(call, SQL(open_column), "ibbttib", tracking->id, place->part, place->slot,
+            tracking->table->columns[index].name, treatment_name(place->treatment), place->since,
+            place->streamed);
 }
 
 void registry_save(Call *call, Tracking *tracking) {
@@ -242,8 +245,14 @@ void registry_save(Call *call, Tracking *tracking) {
   }
   SlotsUsed used = count_slots(tracking);
   for (int i = 0; i < table->column_count; i++) {
-    if (!table->columns[i].generated && !registry_is_placed(tracking, i))
+    const Place *place = &tracking->places[i];
+    if (table->columns[i].generated) continue;
+    if (!registry_is_placed(tracking, i)) {
       give_slot(call, tracking, i, &used);
+    } else if (place->streamed != registered_place(tracking, place->name)->streamed) {
+      query_run(call, SQL(set_streamed), "ibbb", tracking->id, place->part, place->slot,
+                place->streamed);
+    }
   }
 }
 

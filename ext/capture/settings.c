@@ -51,6 +51,27 @@ static void choose_treatment(Call *call, const Settings *settings, Tracking *tra
   }
 }
 
+/* A column that is hidden later, or that a migration puts in the key, stops being streamed. */
+static void choose_streaming(Call *call, const Settings *settings, Tracking *tracking, int index) {
+  const Table *table = tracking->table;
+  const Column *column = &table->columns[index];
+  Place *place = &tracking->places[index];
+  const Option *option = settings ? settings->streamed : NULL;
+  bool listed = option && is_listed(option, table, column);
+  bool restated = option && option->given && !settings->all_tables;
+  const char *obstacle = column->key_position               ? "in the primary key"
+                         : column->generated                ? "generated"
+                         : place->treatment != TREAT_RECORD ? "hidden"
+                                                            : NULL;
+  if (listed && obstacle) {
+    call_error(call, "column \"%s\" of \"%s\" is %s; leave it out of streamed", column->name,
+               table->name, obstacle);
+  }
+  bool streamed = !obstacle && (listed || (place->streamed && !restated));
+  if (streamed != place->streamed) tracking->verified = false;
+  place->streamed = streamed;
+}
+
 static bool is_newly_recorded(const Tracking *tracking, int index) {
   const Place *place = &tracking->places[index];
   return !place->open && place->treatment == TREAT_RECORD &&
@@ -132,6 +153,7 @@ void settings_apply(Call *call, const Settings *settings, Tracking *tracking) {
   hidden_inherit(call, tracking);
   for (int i = 0; i < tracking->table->column_count; i++) {
     choose_treatment(call, settings, tracking, i);
+    choose_streaming(call, settings, tracking, i);
   }
   if (!settings) return;
   choose_flag(tracking, &tracking->require_actor, settings->require_actor);
@@ -148,17 +170,21 @@ static bool is_column_of(Call *call, const char *listed, const char *table) {
   return found;
 }
 
-void settings_check_names(Call *call, const Settings *settings, Names tables) {
-  for (Treatment treatment = TREAT_MASK; treatment < TREATMENTS; treatment++) {
-    for (const Name *name = settings->lists[treatment]->list.first; name; name = name->next) {
-      const Name *table = tables.first;
-      while (table && !is_column_of(call, name->text, table->text)) table = table->next;
-      if (table) continue;
-      const char *where = settings->all_tables || !tables.first
-                              ? "any table to be tracked"
-                              : call_printf(call, "\"%s\"", tables.first->text);
-      call_error(call, "%s names \"%s\", which is no column of %s; check its name",
-                 treatment_name(treatment), name->text, where);
-    }
+static void check_list(Call *call, const Settings *settings, const Option *list, Names tables) {
+  for (const Name *name = list ? list->list.first : NULL; name; name = name->next) {
+    const Name *table = tables.first;
+    while (table && !is_column_of(call, name->text, table->text)) table = table->next;
+    if (table) continue;
+    const char *where = settings->all_tables || !tables.first
+                            ? "any table to be tracked"
+                            : call_printf(call, "\"%s\"", tables.first->text);
+    call_error(call, "%s names \"%s\", which is no column of %s; check its name", list->key,
+               name->text, where);
   }
+}
+
+void settings_check_names(Call *call, const Settings *settings, Names tables) {
+  check_list(call, settings, settings->lists[TREAT_MASK], tables);
+  check_list(call, settings, settings->lists[TREAT_EXCLUDE], tables);
+  check_list(call, settings, settings->streamed, tables);
 }

@@ -106,9 +106,10 @@ static const char *summary_json(Call *call, const Summary *summary, bool dry_run
 }
 
 static void track_function(Call *call, const Args *args) {
-  enum { EXCLUDED, MASKED, REQUIRE_ACTOR, ERASE_DELETED, UNDO, SKIP, DRY_RUN };
+  enum { EXCLUDED, MASKED, STREAMED, REQUIRE_ACTOR, ERASE_DELETED, UNDO, SKIP, DRY_RUN };
   Option options[] = {[EXCLUDED] = {.key = "exclude", .kind = OPTION_LIST},
                       [MASKED] = {.key = "mask", .kind = OPTION_LIST},
+                      [STREAMED] = {.key = "streamed", .kind = OPTION_LIST},
                       [REQUIRE_ACTOR] = {.key = "require_actor", .kind = OPTION_FLAG},
                       [ERASE_DELETED] = {.key = "erase_deleted", .kind = OPTION_FLAG},
                       [UNDO] = {.key = "undo", .kind = OPTION_FLAG},
@@ -118,6 +119,7 @@ static void track_function(Call *call, const Args *args) {
   const char *name = locate_argument(call, args, can_be_tracked);
   const Settings settings = {
       .lists = {[TREAT_MASK] = &options[MASKED], [TREAT_EXCLUDE] = &options[EXCLUDED]},
+      .streamed = &options[STREAMED],
       .require_actor = &options[REQUIRE_ACTOR],
       .erase_deleted = &options[ERASE_DELETED],
       .undo = &options[UNDO],

@@ -9,7 +9,7 @@ CASE WHEN name GLOB '{{prefix}}[0-9]*' THEN ltrim(substr(name, length('{{prefix}
 type = 'trigger' AND {{name_ending behalf_}} IN ({{capture_endings}})
 
 -- export: capture_endings
-{{witness_endings}}, '_insert', '_update', '_rekey', '_delete',
+{{witness_endings}}, '_insert', '_update', '_stream', '_rekey', '_delete',
   '_note_masks', '_note_insert', '_note_update', '_evict_insert', '_evict_update', '_evict_delete',
   '_actor_insert', '_actor_update', '_actor_delete'
 

@@ -40,14 +40,18 @@ UPDATE {{schema}}.behalf_tables SET undo = ?2 WHERE id = ?1 AND undo IS NOT ?2
 -- name: mark_untracked
 UPDATE {{schema}}.behalf_tables SET tracked = 0 WHERE id = ?1
 
+-- Format 1 lacks the last column.
 -- name: registered_columns
-SELECT name, part, slot, treatment, since, until FROM {{schema}}.behalf_columns
-WHERE table_id = ?1 ORDER BY part, slot
+SELECT * FROM {{schema}}.behalf_columns WHERE table_id = ?1 ORDER BY part, slot
 
 -- What this can replace is a key column under which nothing was ever logged.
 -- name: open_column
-INSERT OR REPLACE INTO {{schema}}.behalf_columns (table_id, part, slot, name, treatment, since)
-VALUES (?1, ?2, ?3, ?4, ?5, ?6)
+INSERT OR REPLACE INTO {{schema}}.behalf_columns (table_id, part, slot, name, treatment, since, streamed)
+VALUES (?1, ?2, ?3, ?4, ?5, ?6, nullif(?7, 0))
+
+-- name: set_streamed
+UPDATE {{schema}}.behalf_columns SET streamed = nullif(?4, 0)
+WHERE table_id = ?1 AND part = ?2 AND slot = ?3 AND until IS NULL
 
 -- name: close_column
 UPDATE {{schema}}.behalf_columns SET until = {{newest_seq}}

@@ -41,3 +41,7 @@ DROP VIEW IF EXISTS {{schema}}.behalf_split_scope;
 -- To format 2: a table can be kept from every undo.
 -- name: step_6
 ALTER TABLE {{schema}}.behalf_tables ADD COLUMN undo BIGINT DEFAULT 1;
+
+-- To format 2: a column can be streamed.
+-- name: step_7
+ALTER TABLE {{schema}}.behalf_columns ADD COLUMN streamed BIGINT;

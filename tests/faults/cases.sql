@@ -87,7 +87,7 @@ SELECT behalf_delete_session('fork');
 SELECT behalf_delete_session('helper', '{"erase":true}');
 
 -- track
-SELECT behalf_track('fresh', '{"mask":["password"],"exclude":"status","require_actor":true}');
+SELECT behalf_track('fresh', '{"mask":["password"],"exclude":"status","streamed":"name","require_actor":true}');
 
 -- track-all
 SELECT behalf_track('*', '{"skip":"runs, chat","dry_run":true}');

@@ -49,12 +49,17 @@ CREATE TRIGGER {{schema}}.{{table}}_no_delete INSTEAD OF DELETE ON {{table}}
 -- Keeps the rows of a table as they were written, but for what an erasure takes.
 -- export: erasable(table, id_column)
 {{no_replace $table $id_column}}
-{{only_erased $table}}
-
--- export: only_erased(table)
 CREATE TRIGGER {{schema}}.{{table}}_no_update BEFORE UPDATE ON {{table}}{{#has erasures}} WHEN {{outside_erasure}}{{/}}
 {{refuse_edit $table}}
 {{no_delete $table}}
 
 -- export: outside_erasure
 {{#has erasures}}NOT EXISTS (SELECT 1 FROM behalf_erasing){{/}}{{^has erasures}}1{{/}}
+
+-- An entry of the log counts, in the high bits of its mask, how often a streamed value has been folded
+-- into it; see sql/capture/stored/streamed.sql. The guards know that kind of update by the count.
+-- export: FOLD
+262144
+
+-- export: is_fold
+NEW.mask IS OLD.mask + {{FOLD}}

@@ -85,7 +85,11 @@ OR {{current_scope_line}} IS NOT (SELECT line FROM behalf_log_scopes ORDER BY fi
   INSERT INTO behalf_new_scope (line) VALUES (CASE WHEN NEW.seq <> -1 THEN {{refusal_of_edit behalf_log}}
   WHEN {{says_nothing}} THEN RAISE(IGNORE) ELSE {{current_scope_line}} END);
 END;
-{{only_erased behalf_log}}
+
+CREATE TRIGGER {{schema}}.behalf_log_no_update BEFORE UPDATE ON behalf_log
+WHEN NOT {{is_fold}}{{#has erasures}} AND {{outside_erasure}}{{/}}
+{{refuse_edit behalf_log}}
+{{no_delete behalf_log}}
 
 -- A procedure of its own, because a trigger's registers are set up even when its WHEN is false. It
 -- calls itself with the places where the line's fields start: a trigger has no variables but its row,

@@ -22,6 +22,7 @@ CREATE TABLE {{schema}}.behalf_columns (
   treatment TEXT NOT NULL CHECK (treatment IN ('record', 'mask', 'exclude')),
   since BIGINT NOT NULL,
   until BIGINT,
+  streamed BIGINT,
   PRIMARY KEY (table_id, part, slot, since)
 ) WITHOUT ROWID;
 {{written_only_in_upkeep behalf_columns}}

@@ -13,6 +13,9 @@
 {{#updatable}}
 {{update_trigger}}
 {{/}}
+{{#has_streams}}
+{{stream_trigger}}
+{{/}}
 {{rekey_trigger}}
 {{delete_trigger}}
 {{replace_triggers}}
@@ -68,7 +71,7 @@ WHEN {{stays_in_place}}
 {{#wide}}
   AND ({{#parts| OR }}(0{{#cells}}{{#mutable}} OR {{changed}}{{/}}{{/}}){{/}})
 {{/}}
-  AND EXISTS (SELECT 1 {{from_new_row}}{{#rowid_apart}} AND {{same_key live NEW}}{{/}})
+  AND {{is_still_there}}
 {{#filled}}
   AND (SELECT op >= 0 FROM behalf_log WHERE table_id = {{table_id}} AND row_key = {{key NEW}} ORDER BY seq DESC LIMIT 1)
 {{/}}
@@ -79,6 +82,9 @@ BEGIN
     iif({{changed}}, {{live_value}}, NULL){{/}}{{/}}{{/}});
 {{/}}
 END;
+
+-- name: is_still_there
+EXISTS (SELECT 1 {{from_new_row}}{{#rowid_apart}} AND {{same_key live NEW}}{{/}})
 
 -- name: update_mask
 0{{#cells}}{{#mutable}} | iif({{changed}}, {{bit}}, 0){{/}}{{/}}

@@ -14,6 +14,10 @@ printf()
 -- name: scope_line(value)
 '{{tab}}a{{value}}{{tab}}c{{value}}{{tab}}o{{value}}{{tab}}i{{value}}{{tab}}s{{value}}{{tab}}t{{value}}'
 
+-- The line of a row that has the six fields as columns.
+-- export: line_of_fields
+printf({{scope_line %s}}, actor, cause, origin, intent, session, turn)
+
 -- export: current_scope_line
 coalesce({{extension_scope}}, (SELECT line FROM behalf_acting ORDER BY id DESC), {{scope_line $nothing}})
 
@@ -73,7 +77,7 @@ CREATE TRIGGER {{schema}}.behalf_acting_update AFTER UPDATE OF actor, cause, ses
   WHERE x <> '' AND {{is_bad_id x}};
   SELECT RAISE(ABORT, 'behalf: behalf_acting.intent is unknown; give ''move'' or NULL') WHERE NEW.intent NOT IN ('move', '');
   UPDATE behalf_acting SET cause = actor WHERE cause = '';
-  UPDATE behalf_acting SET line = printf({{scope_line %s}}, actor, cause, origin, intent, session, turn);
+  UPDATE behalf_acting SET line = {{line_of_fields}};
 END;
 
 -- One row: the scope that this connection's next write will carry.

@@ -12,6 +12,13 @@ CREATE TABLE {{schema}}.behalf_seals (
 );
 {{append_only behalf_seals id}}
 
+-- A streamed value is not folded into a sealed entry. It is then logged as a new change.
+CREATE TRIGGER {{schema}}.behalf_log_sealed BEFORE UPDATE OF mask ON behalf_log
+WHEN {{is_fold}} AND OLD.seq <= (SELECT last_seq FROM behalf_seals ORDER BY id DESC)
+BEGIN
+  SELECT RAISE(IGNORE);
+END;
+
 -- The items of each seal: a stretch of the log, a message, a turn and so on. `a` to `g` are copies
 -- of what may rightly change or go. `commitment` stands for the fields that can be erased, and is
 -- of no use without `salt`, which an erasure destroys. A stretch has a tree of salts there.
