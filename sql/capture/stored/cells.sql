@@ -41,7 +41,7 @@ OR {{/}}{{of}}row_key GLOB {{null_key_pattern}}{{#has erasures}}){{/}}
 
 -- Whether `e` was logged while the table had the column, and no prune took the cell.
 -- export: is_recorded_cell
-e.seq > since AND e.seq <= coalesce(until, e.seq)
+e.seq > since AND e.seq <= ifnull(until, e.seq)
 {{#has erasures}}
 AND (e.seq > {{horizon}} OR NOT {{pruned_cells e.seq}} >> c.slot & 1)
 {{/}}

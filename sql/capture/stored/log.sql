@@ -96,7 +96,7 @@ WHEN NOT {{is_fold}}{{#has erasures}} AND {{outside_erasure}}{{/}}
 -- and each of those is needed three times.
 CREATE VIEW {{schema}}.behalf_new_scope (line, c, o, i, s, t) AS SELECT 0, 0, 0, 0, 0, 0 WHERE 0;
 
-CREATE TRIGGER {{schema}}.behalf_new_scope_insert INSTEAD OF INSERT ON behalf_new_scope WHEN NEW.c IS NULL BEGIN
+CREATE TRIGGER {{schema}}.behalf_new_scope_insert INSTEAD OF INSERT ON behalf_new_scope WHEN NEW.c ISNULL BEGIN
   UPDATE behalf_log_scopes SET line = NULL WHERE first_seq = (SELECT max(first_seq) FROM behalf_log_scopes);
   INSERT INTO behalf_new_scope VALUES (NEW.line, {{field_starts NEW.line}});
 END;
@@ -121,8 +121,8 @@ CREATE TRIGGER {{schema}}.behalf_log_scopes_no_delete BEFORE DELETE ON behalf_lo
 INSERT OR IGNORE INTO {{schema}}.behalf_log_scopes (first_seq) VALUES (-1), (-2), (-3), (-4), (-5), (-6);
 
 -- name: says_nothing
-(NEW.op IS NULL OR NEW.mask IS NULL OR NEW.part AND NEW.op | NEW.mask = 0)
+(NEW.op | NEW.mask ISNULL OR NEW.part AND NEW.op | NEW.mask = 0)
 
 -- export: end_of_run(run)
-coalesce((SELECT first_seq - 1 FROM {{db}}behalf_log_scopes
+ifnull((SELECT first_seq - 1 FROM {{db}}behalf_log_scopes
 WHERE first_seq > {{run}}.first_seq ORDER BY first_seq), 9e18)

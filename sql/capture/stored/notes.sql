@@ -30,7 +30,7 @@ CREATE INDEX {{schema}}.behalf_notes_table ON behalf_notes (table_id);
 CREATE TRIGGER {{schema}}.behalf_notes_gone AFTER UPDATE OF gone ON behalf_notes
 WHEN NEW.unix_ms = {{now}} AND (
   SELECT op < 0 AND (seq > NEW.mask OR unix_ms = {{now}}) FROM behalf_log
-  WHERE table_id = NEW.table_id AND row_key = NEW.row_key ORDER BY seq DESC LIMIT 1) IS NOT 1
+  WHERE table_id = NEW.table_id AND row_key = NEW.row_key ORDER BY seq DESC) IS NOT 1
 BEGIN
   INSERT INTO behalf_log (table_id, row_key, op) VALUES (NEW.table_id, NEW.row_key, {{DELETE}});
 END;

@@ -125,12 +125,12 @@ e.op NOT IN ({{INSERT}}, {{BASELINE}}) AND treatment = 'record'{{#has erasures}}
 
 -- name: earlier_entry
 {{db}}behalf_log INDEXED BY behalf_log_row
-WHERE table_id = e.table_id AND row_key = coalesce(e.old_key, e.row_key) AND seq < h.seq
+WHERE table_id = e.table_id AND row_key = ifnull(e.old_key, e.row_key) AND seq < h.seq
 AND {{tells_cell_of $nothing}} ORDER BY seq DESC
 
 -- Whether the entry `e` belongs to the change `head` of the table `id`.
 -- name: is_entry_of(id, head)
-e.table_id = {{id}} AND e.row_key = {{head}}.row_key AND e.seq >= {{head}}.seq AND e.seq < coalesce((
+e.table_id = {{id}} AND e.row_key = {{head}}.row_key AND e.seq >= {{head}}.seq AND e.seq < ifnull((
 SELECT seq FROM {{db}}behalf_log INDEXED BY behalf_log_row
 WHERE table_id = {{id}} AND row_key = {{head}}.row_key AND seq > {{head}}.seq AND part = 0 ORDER BY 1), 9e18)
 

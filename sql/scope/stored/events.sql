@@ -33,4 +33,4 @@ END;
 
 -- Where the log has come to, which is what places an event among the changes.
 -- export: newest_seq
-coalesce((SELECT seq FROM {{db}}behalf_log ORDER BY seq DESC), 0)
+ifnull((SELECT seq FROM {{db}}behalf_log ORDER BY seq DESC), 0)
