@@ -91,7 +91,7 @@ static void finish_database(Call *call, const Migration *migration, const Option
   call->schema = migration->schema;
   if (migration->installed) renames_of_tables(call, renames_find_tables(call));
   if (migration->installed && addressed) {
-    renamed_apply(call, &options[ALTER_RENAMED_TABLES], &options[ALTER_RENAMED_COLUMNS], false);
+    renamed_apply(call, &options[ALTER_RENAMED_TABLES], &options[ALTER_RENAMED_COLUMNS], FIT_EXACT);
   }
   migration_finish(call, migration, &settings, summary);
 }

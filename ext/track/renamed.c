@@ -42,10 +42,23 @@ static NameStatus status_of_name(Call *call, const Table *table, const char *nam
                           query_int(call, SQL(is_known_column), "tt", table->name, name)};
 }
 
+/* Those that lead from a name in this file's history to one in its schema. */
+static Rename *renames_of_this_file(Call *call, const Table *table, const Rename *renames) {
+  Rename *kept = NULL;
+  for (const Rename *rename = renames; rename; rename = rename->next) {
+    if (status_of_name(call, table, rename->from).known &&
+        status_of_name(call, table, rename->to).exists) {
+      rename_add(call, &kept, rename->from, rename->to);
+    }
+  }
+  return kept;
+}
+
 /* Returns the renames that are still to be made. */
 static Rename *check_renames(Call *call, const Option *option, const Table *table,
-                             const Rename *renames, bool partial) {
+                             const Rename *renames, Fit fit) {
   Rename *pending = NULL;
+  if (fit != FIT_EXACT) renames = renames_of_this_file(call, table, renames);
   for (const Rename *rename = renames; rename; rename = rename->next) {
     NameStatus from = status_of_name(call, table, rename->from),
                to = status_of_name(call, table, rename->to);
@@ -59,7 +72,7 @@ static Rename *check_renames(Call *call, const Option *option, const Table *tabl
     } else if (!from.known && !to.known) {
       fault = "history does not have the old name";
     }
-    if (fault && partial) continue;
+    if (fault && fit == FIT_PARTIAL) continue;
     if (fault) {
       call_error(call, "%s has \"%!.300s\" as \"%!.300s\"%s, but %s; check the names", option->key,
                  rename->from, rename->to,
@@ -91,15 +104,15 @@ void renamed_check_form(Call *call, const Option *tables, const Option *columns)
   }
 }
 
-void renamed_apply(Call *call, const Option *tables, const Option *columns, bool partial) {
+void renamed_apply(Call *call, const Option *tables, const Option *columns, Fit fit) {
   Cleanup *mark = call->cleanups;
-  renames_of_tables(call, check_renames(call, tables, NULL, told_tables(call, tables), partial));
+  renames_of_tables(call, check_renames(call, tables, NULL, told_tables(call, tables), fit));
   for (const Rename *group = told_columns(call, columns, NULL); group; group = group->next) {
-    if (partial && !table_exists(call, group->from)) continue;
+    if (fit != FIT_EXACT && !table_exists(call, group->from)) continue;
     const Table *table = table_load(call, group->from);
     const Rename *renames = told_columns(call, columns, group);
     if (!table) continue;
-    renames_of_columns(call, table->name, check_renames(call, columns, table, renames, partial));
+    renames_of_columns(call, table->name, check_renames(call, columns, table, renames, fit));
   }
   call_unwind(call, mark);
 }

@@ -26,11 +26,11 @@ static Outcome repair_table(Call *call, const char *name, const Settings *settin
 }
 
 /* Returns the tables in which ALTER TABLE has renamed anything. */
-static Names follow_renames(Call *call, const Option *tables, const Option *columns, bool partial) {
+static Names follow_renames(Call *call, const Option *tables, const Option *columns, Fit fit) {
   Names renamed = renames_follow_all(call);
   Cleanup *mark = call->cleanups;
   scopes_begin_upkeep(call);
-  renamed_apply(call, tables, columns, partial);
+  renamed_apply(call, tables, columns, fit);
   call_unwind(call, mark);
   return renamed;
 }
@@ -107,14 +107,15 @@ static void repair_database(Call *call, Repair *repair) {
   bool partial = options[RESUME_PARTIAL].flag;
   repair->objects = schema_restore(call);
   if (repair->objects > 0) event_record(call, "repair", NULL, NULL);
-  Names renamed = follow_renames(call, &options[REPAIR_TABLES], &options[REPAIR_COLUMNS], partial);
+  Fit fit = FIT_EXACT;
+  if (repair->resuming) fit = partial ? FIT_PARTIAL : FIT_ANY_AGE;
+  Names renamed = follow_renames(call, &options[REPAIR_TABLES], &options[REPAIR_COLUMNS], fit);
 
-  Names live = {0}, tables = query_names(call, SQL(tables_in_care), "");
-  for (const Name *table = tables.first; table; table = table->next) {
-    const char *name = registry_live_name(call, table->text);
-    if (name) names_add(call, &live, name);
+  /* A hidden column may be in a table that this file has only now got, and does not track yet. */
+  if (fit == FIT_ANY_AGE) {
+    settings_check_names(call, &settings, track_all_tables(call, (Names){0}, NULL));
   }
-  if (!partial) settings_check_names(call, &settings, live);
+  Names tables = query_names(call, SQL(tables_in_care), "");
   for (const Name *table = tables.first; table && call_ok(call); table = table->next) {
     const char *name = registry_live_name(call, table->text);
     if (!name) {

@@ -14,10 +14,18 @@ PRIVATE void alter_register(Call *call);  /* behalf_alter and behalf_uninstall *
  * upgrade, or a later one, may yet say which new column is a secret, or what a rebuild renamed. */
 PRIVATE void repair_for_upgrade(Call *call);
 
+/* How well the renames that a call is told must fit the file. */
+typedef enum Fit {
+  FIT_EXACT,
+  /* An app gives one list to files of every age. A file may be too old or too new to have had a
+   * rename's old name, or a later migration may have dropped the new one. */
+  FIT_ANY_AGE,
+  FIT_PARTIAL, /* after half a migration, any that does not fit has yet to be made */
+} Fit;
+
 /* Checks and carries out the options "renamed_tables" and "renamed_columns". A rebuild leaves no
- * sign of what it renamed, so its author says. A repeat changes nothing. After a `partial`
- * migration, a rename that does not fit the schema has yet to be made, and is passed over. */
-PRIVATE void renamed_apply(Call *call, const Option *tables, const Option *columns, bool partial);
+ * sign of what it renamed, so its author says. A repeat changes nothing. */
+PRIVATE void renamed_apply(Call *call, const Option *tables, const Option *columns, Fit fit);
 
 /* Only checks that those two options are well formed. */
 PRIVATE void renamed_check_form(Call *call, const Option *tables, const Option *columns);
