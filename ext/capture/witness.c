@@ -2,7 +2,8 @@
 
 #include "schema/objects.h"
 
-enum { WITNESS_NAME, WITNESS_SQL, WITNESS_TABLE, WITNESS_STEM }; /* of the template witnesses_on */
+/* Of the template witnesses_on. */
+enum { WITNESS_NAME, WITNESS_SQL, WITNESS_TABLE, WITNESS_STEM, WITNESS_SUSPENDED_ANEW };
 
 void rename_add(Call *call, Rename **list, const char *from, const char *to) {
   while (*list && sqlite3_stricmp((*list)->from, from) != 0) list = &(*list)->next;
@@ -10,6 +11,12 @@ void rename_add(Call *call, Rename **list, const char *from, const char *to) {
   if (!rename) return;
   *rename = (Rename){from, to, NULL};
   *list = rename;
+}
+
+int rename_count_givers(const Rename *renames, const char *name) {
+  int count = 0;
+  for (; renames; renames = renames->next) count += sqlite3_stricmp(renames->to, name) == 0;
+  return count;
 }
 
 void witness_add(Call *call, Fields *fields, const char *column) {
@@ -39,6 +46,19 @@ static Token first_token(Call *call, sqlite3_stmt *witness) {
   return token_first(sql ? sql : "");
 }
 
+/* A suspended witness goes on listing a column that is dropped, and SQLite renames it along with a
+ * later column of its name. So a rename counts only if its column is there, and has one origin. */
+static Rename *certain_renames(Call *call, const char *table, const Rename *shown) {
+  Rename *certain = NULL;
+  for (const Rename *rename = shown; rename; rename = rename->next) {
+    if (rename_count_givers(shown, rename->to) == 1 &&
+        query_int(call, SQL(is_live_column), "tt", table, rename->to)) {
+      rename_add(call, &certain, rename->from, rename->to);
+    }
+  }
+  return call_ok(call) ? certain : NULL;
+}
+
 Rename *witness_renames(Call *call, const char *table) {
   Rename *renames = NULL, line;
   sqlite3_stmt *witnesses = query(call, SQL(witnesses_on), "t", table);
@@ -47,7 +67,7 @@ Rename *witness_renames(Call *call, const char *table) {
       if (strcmp(line.from, line.to) != 0) rename_add(call, &renames, line.from, line.to);
     }
   }
-  return call_ok(call) ? renames : NULL;
+  return certain_renames(call, table, renames);
 }
 
 sqlite3_int64 witness_table_id(Call *call, const char *table) {
@@ -61,15 +81,21 @@ static Fields *describe_witness(Call *call, const char *stem, const char *table)
   return fields;
 }
 
-static Object *restated_witness(Call *call, sqlite3_stmt *witness, const char *except) {
-  const char *name = query_column(call, witness, WITNESS_NAME);
+static const char *restated_sql(Call *call, sqlite3_stmt *witness, const char *except) {
+  const char *suspended = query_column(call, witness, WITNESS_SUSPENDED_ANEW);
+  if (suspended) return suspended;
   Fields *fields = describe_witness(call, query_column(call, witness, WITNESS_STEM),
                                     query_column(call, witness, WITNESS_TABLE));
   Rename line;
   for (Token token = first_token(call, witness); read_witness_line(call, &token, &line);) {
     if (sqlite3_stricmp(line.to, except) != 0) witness_add(call, fields, line.to);
   }
-  const char *sql = template_render_stored(call, SQL(restated_witness), fields);
+  return template_render_stored(call, SQL(restated_witness), fields);
+}
+
+static Object *restated_witness(Call *call, sqlite3_stmt *witness, const char *except) {
+  const char *name = query_column(call, witness, WITNESS_NAME);
+  const char *sql = restated_sql(call, witness, except);
   Object *object = call_alloc(call, sizeof *object);
   if (object) *object = (Object){.type = "trigger", .name = name, .sql = sql};
   return object;

@@ -12,6 +12,9 @@ typedef struct Rename {
 /* Appends to a list, unless it renames `from` already. The names are borrowed. */
 PRIVATE void rename_add(Call *call, Rename **list, const char *from, const char *to);
 
+/* How many of the renames give that name. */
+PRIVATE int rename_count_givers(const Rename *renames, const char *name);
+
 /* Appends a column to `named_columns`, the list that a witness is rendered from. */
 PRIVATE void witness_add(Call *call, Fields *fields, const char *column);
 
@@ -22,7 +25,7 @@ PRIVATE Rename *witness_renames(Call *call, const char *table);
 PRIVATE sqlite3_int64 witness_table_id(Call *call, const char *table);
 
 /* Makes the table's witnesses again, so that they show no rename. They leave out the column
- * `except`, which may be NULL. */
+ * `except`, which may be NULL. A suspended table stays so. */
 PRIVATE void witness_restate(Call *call, const char *table, const char *except);
 
 /* Gives a table whose witness went in a rebuild one that lists no column, to follow its name by. */

@@ -21,13 +21,6 @@ static Rename *renames_in_json(Call *call, const Option *option, const char *jso
   return call_ok(call) ? list : NULL;
 }
 
-/* How many of the renames give that name. */
-static int count_givers(const Rename *renames, const char *name) {
-  int count = 0;
-  for (; renames; renames = renames->next) count += sqlite3_stricmp(renames->to, name) == 0;
-  return count;
-}
-
 /* What there is to know of one of a rename's names. */
 typedef struct NameStatus {
   bool exists, known;
@@ -65,9 +58,9 @@ static Rename *check_renames(Call *call, const Option *option, const Table *tabl
     const char *fault = NULL;
     if (!to.exists) {
       fault = "nothing has the new name";
-    } else if (count_givers(renames, rename->to) > 1) {
+    } else if (rename_count_givers(renames, rename->to) > 1) {
       fault = "the new name is given twice";
-    } else if (from.exists && count_givers(renames, rename->from) == 0) {
+    } else if (from.exists && rename_count_givers(renames, rename->from) == 0) {
       fault = "the old name is still in use";
     } else if (!from.known && !to.known) {
       fault = "history does not have the old name";

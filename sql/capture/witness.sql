@@ -1,7 +1,11 @@
 -- Reading the triggers of stored/witness.sql, to learn what was renamed.
 
 -- name: witnesses_on
-SELECT name, sql, tbl_name, {{stem_of_name}} FROM {{objects_on ?1}} AND {{is_witness}}
+SELECT name, sql, tbl_name, {{stem_of_name}}, iif(name GLOB '*_suspended', {{suspended_witness}}, NULL)
+FROM {{objects_on ?1}} AND {{is_witness}}
+
+-- name: is_live_column
+SELECT 1 FROM pragma_table_xinfo(?1, {{schema_text}}) WHERE name = ?2 COLLATE NOCASE
 
 -- The tables that have a witness: the name that we know each by, and the one that it has.
 -- name: witnessed_tables
