@@ -71,6 +71,7 @@ static void describe_set_up(Call *call, Fields *script) {
   add_rows(call, script, FIELD(wanted_tables), SQL(source_tables));
   add_rows(call, script, FIELD(wanted_columns), SQL(source_columns));
   add_rows(call, script, FIELD(untracked_names), SQL(source_untracked));
+  add_rows(call, script, FIELD(once_hidden), SQL(source_once_hidden));
   add_rows(call, script, FIELD(rules), SQL(source_rules));
   add_rows(call, script, FIELD(rule_columns), SQL(source_rule_columns));
   add_rows(call, script, FIELD(actors), SQL(source_actors));

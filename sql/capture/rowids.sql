@@ -7,7 +7,10 @@ SELECT 1 FROM {{objects_on ?1}} AND {{is_rowid_index}}
 {{next_number $is_rowid_index}}
 
 -- name: rowids_were_kept
-SELECT 1 FROM {{schema}}.behalf_rowids WHERE rowid = -?1 AND table_id = ?1
+{{sign_of_rowids ?1}}
+
+-- export: sign_of_rowids(id)
+SELECT 1 FROM {{schema}}.behalf_rowids WHERE rowid = -{{id}} AND table_id = {{id}}
 
 -- name: note_rowids_kept
 {{note_rowids ?1}}

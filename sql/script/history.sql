@@ -15,12 +15,13 @@ INSERT INTO behalf_want_tables {{wanted_tables}};
 INSERT INTO behalf_want_columns {{wanted_columns}};
 {{/}}
 CREATE INDEX temp.behalf_want_columns_name ON behalf_want_columns (table_id, name COLLATE NOCASE);
-CREATE TEMP TABLE behalf_had_tables (was INTEGER PRIMARY KEY, id, former, name COLLATE NOCASE, tracked, witness);
+CREATE TEMP TABLE behalf_had_tables (was INTEGER PRIMARY KEY, id, former, name COLLATE NOCASE, tracked, witness, pair);
 WITH moved(known, present) AS MATERIALIZED ({{moved_among $all_objects}}), told(of_table, old, new) AS ({{told_renames}})
 INSERT INTO behalf_had_tables SELECT id, NULL, name, coalesce((SELECT present FROM moved WHERE known = t.name), (
-    SELECT new FROM told WHERE of_table IS NULL AND t.name = old AND t.tracked AND NOT {{is_live_table old}}), name), tracked,
-  (SELECT {{witness_pairs}} FROM main.sqlite_master WHERE name GLOB 'behalf_' || t.id || '_*' AND {{is_witness}})
+    SELECT new FROM told WHERE of_table IS NULL AND t.name = old AND t.tracked AND NOT {{is_live_table old}}), name), tracked, NULL, NULL
 FROM main.behalf_tables AS t;
+UPDATE behalf_had_tables SET (witness, pair) = (
+  SELECT sql, {{witness_pair}} FROM main.sqlite_master WHERE name GLOB 'behalf_' || was || '_*' AND {{is_witness}});
 UPDATE behalf_had_tables AS t SET name = printf('%s (former%s)', name, iif(name || ' (former)' IN (SELECT name FROM behalf_had_tables), ' ' || was, ''))
 WHERE name = former AND EXISTS (SELECT 1 FROM behalf_had_tables WHERE name = t.name AND was <> t.was);
 UPDATE behalf_had_tables AS t SET id = coalesce((SELECT id FROM behalf_want_tables AS w WHERE t.name = w.name),
@@ -29,10 +30,14 @@ UPDATE behalf_had_tables AS t SET id = coalesce((SELECT id FROM behalf_want_tabl
 CREATE TEMP TABLE behalf_behind (id INTEGER PRIMARY KEY);
 {{#cared_for}}
 {{#tracked}}
-INSERT INTO behalf_behind SELECT {{table_id}} WHERE {{length_of_attachments}} <> {{attachments_length}};
+INSERT INTO behalf_behind SELECT {{table_id}} WHERE {{length_of_attachments}} <> {{attachments_length}}{{^keys}}
+  OR NOT EXISTS ({{sign_of_rowids $former_id}}){{/}};
 {{/}}
 {{/}}
 INSERT OR IGNORE INTO behalf_behind SELECT table_id FROM behalf_want_columns AS w WHERE NOT {{is_matched w}};
+
+-- name: former_id
+(SELECT was FROM behalf_had_tables WHERE id = {{table_id}})
 
 -- name: all_objects
 main.sqlite_master AS object
@@ -40,11 +45,15 @@ main.sqlite_master AS object
 -- name: is_live_table(table_name)
 EXISTS (SELECT 1 FROM main.sqlite_master AS object WHERE type = 'table' AND object.name = {{table_name}} COLLATE NOCASE)
 
--- Any form of witness, with each of its columns as 'former',"name".
--- name: witness_pairs
-replace(replace(replace(sql, ''', NEW.', ''','), ''',NEW.', ''','), iif(name GLOB '*_suspended', '''was ', ''''), '''')
+-- How that kind of witness spells a column's former and present name.
+-- name: witness_pair
+CASE WHEN name GLOB '*_suspended' THEN '''was %q'',"%w"' WHEN name GLOB '*_names' THEN '%Q, NEW."%w"' ELSE '%Q,NEW."%w"' END
 
--- A table whose triggers were all in place, and as long as the script's, was being recorded.
+-- name: is_witnessed(former, present)
+instr(witness, printf(pair, {{former}}, {{present}}))
+
+-- A table whose triggers were all in place, and as long as the script's, was being recorded. But
+-- if it has no key, a dump may have renumbered its rows.
 -- name: length_of_attachments
 (SELECT total(length(sql)) FROM main.sqlite_master WHERE tbl_name = '{{table_in_text}}' COLLATE NOCASE AND {{is_attachment}})
 
@@ -52,7 +61,8 @@ replace(replace(replace(sql, ''', NEW.', ''','), ''',NEW.', ''','), iif(name GLO
 SELECT {{length_of_attachments}}
 
 -- A column is `matched` if the script records it as the file did. One that is not keeps its slot, unless
--- the script needs that; then the nth such column of a part takes the nth slot that is free.
+-- the script needs that; then the nth such column of a part takes the nth slot that is free. As in
+-- ext/capture/witness.c, a name that the witness shows for two columns is given to neither.
 -- name: match_columns
 CREATE TEMP TABLE behalf_had_columns AS SELECT *, table_id AS was, name AS former, 0 AS matched, slot AS new_slot
 FROM main.behalf_columns;
@@ -60,7 +70,9 @@ CREATE INDEX temp.behalf_had_columns_part ON behalf_had_columns (table_id, part)
 WITH told(of_table, old, new) AS ({{told_renames}})
 UPDATE behalf_had_columns AS c SET (table_id, name) = (SELECT id, coalesce((
     SELECT w.name FROM behalf_want_columns AS w WHERE w.table_id = t.id
-      AND NOT instr(witness, printf('%Q,"%w"', c.name, c.name)) AND instr(witness, printf('%Q,"%w"', c.name, w.name))), (
+      AND NOT {{is_witnessed c.name c.name}} AND {{is_witnessed c.name w.name}} AND NOT EXISTS (
+        SELECT 1 FROM main.behalf_columns AS rival
+        WHERE table_id = t.was AND name NOT IN (c.name, w.name) AND {{is_witnessed rival.name w.name}})), (
     SELECT new FROM told WHERE t.name = of_table AND old = c.name COLLATE NOCASE
       AND NOT EXISTS (SELECT 1 FROM behalf_want_columns WHERE table_id = t.id AND name = old COLLATE NOCASE)
       AND NOT EXISTS (SELECT 1 FROM main.behalf_columns WHERE table_id = t.was AND name = new AND until IS NULL)), c.name)
@@ -99,6 +111,10 @@ SELECT * FROM behalf_had_columns WHERE part >= 0 AND was IN (
   {{refuse}} the file tracks a table that the script does not know; track it, or track and untrack it, in the file that the script is made from')
   FROM behalf_had_tables AS t WHERE tracked AND id NOT IN (SELECT id FROM behalf_want_tables) AND {{is_live_table t.name}}
     AND name NOT IN ({{#untracked_names}}{{untracked_names}}{{/}});
+  {{refuse}} the script would record a column that the file hides; hide it in the file that the script is made from, and stop hiding it there if it is no secret')
+  FROM behalf_want_columns AS w JOIN behalf_had_columns AS hidden ON hidden.table_id = w.table_id AND w.name = hidden.name COLLATE NOCASE
+  WHERE w.treatment = 'record' AND hidden.treatment <> 'record' AND NOT {{is_matched w}}{{#once_hidden}}
+    AND (w.table_id, w.name COLLATE NOCASE) NOT IN ({{once_hidden}}){{/}};
   {{refuse}} the file''s history has other numbers than the script, and cannot be renumbered; make the script from a file that has had the same set-up and migrations')
   FROM ({{moves}}) WHERE new_slot IS NULL OR EXISTS (SELECT 1 FROM behalf_had_pieces WHERE found AND NOT wanted){{#upgrades}}
     OR EXISTS (SELECT 1 FROM main.behalf_seals) OR EXISTS (SELECT 1 FROM main.behalf_erased) OR EXISTS (SELECT 1 FROM main.behalf_prunes){{/}};
@@ -108,7 +124,7 @@ SELECT * FROM behalf_had_columns WHERE part >= 0 AND was IN (
   WHERE w.erase_deleted AND NOT stored.erase_deleted AND EXISTS (SELECT 1 FROM main.behalf_seals);
 {{/}}
 
--- The excluded columns have no entries, so the script's list simply replaces the file's.
+-- The excluded columns have no entries, so for the script's tables its list simply replaces the file's.
 -- name: renumber_history
 CREATE TEMP TABLE behalf_moves AS {{moves}};
 CREATE INDEX temp.behalf_moves_part ON behalf_moves (was, part);
@@ -126,11 +142,11 @@ UPDATE behalf_copy AS t SET (id, name) = (SELECT id, name FROM behalf_had_tables
 DELETE FROM main.behalf_tables;
 INSERT INTO main.behalf_tables SELECT * FROM behalf_copy;
 DROP TABLE behalf_copy;
-CREATE TEMP TABLE behalf_copy AS SELECT * FROM main.behalf_columns WHERE part >= 0;
+CREATE TEMP TABLE behalf_copy AS SELECT * FROM main.behalf_columns;
 UPDATE behalf_copy AS c SET table_id = had.table_id, slot = new_slot, name = had.name
 FROM behalf_had_columns AS had WHERE (had.was, had.part, had.slot, had.since) = (c.table_id, c.part, c.slot, c.since);
 DELETE FROM main.behalf_columns;
-INSERT INTO main.behalf_columns SELECT * FROM behalf_copy;
+INSERT INTO main.behalf_columns SELECT * FROM behalf_copy WHERE part >= 0 OR table_id NOT IN (SELECT id FROM behalf_want_tables);
 DROP TABLE behalf_copy;
 
 -- name: renumber_table(table, column)

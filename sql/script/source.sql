@@ -17,6 +17,9 @@ SELECT * FROM {{schema}}.behalf_columns WHERE until IS NULL
 -- name: source_untracked
 SELECT name FROM {{schema}}.behalf_tables WHERE NOT tracked ORDER BY id
 
+-- name: source_once_hidden
+SELECT DISTINCT table_id, name FROM {{schema}}.behalf_columns WHERE treatment <> 'record' AND until NOTNULL ORDER BY 1, 2
+
 -- name: source_rules
 SELECT * FROM {{declared_rules}} ORDER BY id
 
