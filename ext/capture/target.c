@@ -62,14 +62,15 @@ sqlite3_stmt *target_query(Call *call, const Target *target, Sql name) {
   return query(call, name, "tttb", target->kind, target->id, target->session, target->sessionless);
 }
 
-void target_require_unpruned(Call *call, const Target *target) {
+void target_require_unpruned(Call *call, const Target *target, Sql reach) {
   Cleanup *mark = call->cleanups;
-  sqlite3_int64 horizon = query_int(call, SQL(read_horizon), "");
-  if (horizon && query_row(call, target_query(call, target, SQL(target_is_pruned)))) {
+  sqlite3_stmt *pruned =
+      query_int(call, SQL(read_horizon), "") ? target_query(call, target, reach) : NULL;
+  if (pruned && query_row(call, pruned)) {
     call_error(
         call,
         "%s \"%s\" reaches back into history that is pruned, up to seq %lld; choose a later one",
-        target->kind, target->id, horizon);
+        target->kind, target->id, sqlite3_column_int64(pruned, 0));
   }
   call_unwind(call, mark);
 }

@@ -22,7 +22,8 @@ PRIVATE void target_choose_log(Call *call, const Target *target);
 /* Starts a template of sql/capture/target.sql on it. */
 PRIVATE sqlite3_stmt *target_query(Call *call, const Target *target, Sql name);
 
-/* Fails if a prune has folded any of the target's changes. */
-PRIVATE void target_require_unpruned(Call *call, const Target *target);
+/* Fails if a prune has folded any of the target's changes. `reach` is the template
+ * pruned_reach_of_target, or pruned_reach_of_undo. */
+PRIVATE void target_require_unpruned(Call *call, const Target *target, Sql reach);
 
 #endif

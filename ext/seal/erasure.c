@@ -50,6 +50,7 @@ void erasure_prepare(Call *call) {
   if (!pieces_have(call, PIECE(seals))) return;
   Cleanup *mark = call->cleanups;
   verify_planned_items(call);
+  query_run(call, SQL(release_planned_items), "");
   redact_stretches(call, SQL(next_planned_seq), 0);
   call_unwind(call, mark);
 }

@@ -1,37 +1,41 @@
 #include "seal/hashes.h"
 
+/* When a sealed row may rightly be gone. */
+typedef enum Departure { NEVER_GOES, GOES_WITH_SESSION, GOES_WITH_PRUNE } Departure;
+
 typedef struct ItemKind {
   const char *kind, *table, *noun;
   PieceName piece;
   Sql fields;   /* see sql/seal/rows.sql */
   int erasable; /* how many of its fields */
-  bool goes_with_session;
+  Departure departure;
   Sql credit; /* the actor and cause that format 2 added, or NULL */
 } ItemKind;
 
 static const ItemKind kinds[] = {
     {"message", "behalf_feed", "the message with seq", PIECE(conversations), SQL(fields_of_message),
-     3, true, NULL},
-    {"event", "behalf_events", "event", PIECE(history), SQL(fields_of_event), 1, false, NULL},
-    {"kept", "behalf_kept", "kept value", PIECE(rules), SQL(fields_of_kept), 3, false, NULL},
-    {"turn", "behalf_turns", "turn", PIECE(conversations), SQL(fields_of_turn), 0, false,
+     3, GOES_WITH_SESSION, NULL},
+    {"event", "behalf_events", "event", PIECE(history), SQL(fields_of_event), 1, GOES_WITH_PRUNE,
+     NULL},
+    {"kept", "behalf_kept", "kept value", PIECE(rules), SQL(fields_of_kept), 3, NEVER_GOES, NULL},
+    {"turn", "behalf_turns", "turn", PIECE(conversations), SQL(fields_of_turn), 0, GOES_WITH_PRUNE,
      SQL(credit_of_turn)},
     {"outcome", "behalf_turns", "the end of turn", PIECE(conversations), SQL(fields_of_outcome), 0,
-     false, SQL(credit_of_outcome)},
+     GOES_WITH_PRUNE, SQL(credit_of_outcome)},
     {"request", "behalf_requests", "request", PIECE(conversations), SQL(fields_of_request), 0,
-     false, NULL},
+     GOES_WITH_PRUNE, NULL},
     {"response", "behalf_requests", "the response to request", PIECE(conversations),
-     SQL(fields_of_response), 0, false, NULL},
+     SQL(fields_of_response), 0, GOES_WITH_PRUNE, NULL},
     {"session", "behalf_sessions", "session", PIECE(conversations), SQL(fields_of_session), 0,
-     false, SQL(credit_of_session)},
+     NEVER_GOES, SQL(credit_of_session)},
     {"fork", "behalf_sessions", "the start of session", PIECE(conversations), SQL(fields_of_fork),
-     0, true, NULL},
+     0, GOES_WITH_SESSION, NULL},
     {"status", "behalf_status_events", "status event", PIECE(rules), SQL(fields_of_status), 0,
-     false, NULL},
-    {"undo", "behalf_undos", "undo", PIECE(undos), SQL(fields_of_undo), 0, false, NULL},
-    {"erased", "behalf_erased", "erasure record", PIECE(erasures), SQL(fields_of_erased), 0, false,
-     NULL},
-    {"prune", "behalf_prunes", "prune", PIECE(erasures), SQL(fields_of_prune), 0, false, NULL},
+     NEVER_GOES, NULL},
+    {"undo", "behalf_undos", "undo", PIECE(undos), SQL(fields_of_undo), 0, NEVER_GOES, NULL},
+    {"erased", "behalf_erased", "erasure record", PIECE(erasures), SQL(fields_of_erased), 0,
+     NEVER_GOES, NULL},
+    {"prune", "behalf_prunes", "prune", PIECE(erasures), SQL(fields_of_prune), 0, NEVER_GOES, NULL},
 };
 
 static const ItemKind *kind_of(Call *call, sqlite3_stmt *item) {
@@ -106,15 +110,27 @@ static bool is_intact(Call *call, Sha256 *sha, const ItemKind *kind, sqlite3_stm
   return column_is_hash(call, item, ITEM_HASH, &hash);
 }
 
+/* As the phrase is_pruned_item. The last prune's remainder covers which items are. */
+static bool is_pruned(sqlite3_stmt *item) {
+  int type = sqlite3_column_type(item, ITEM_SALT);
+  return type == SQLITE_INTEGER && sqlite3_column_int64(item, ITEM_SALT) == 0;
+}
+
 const char *item_fault(Call *call, Sha256 *sha, sqlite3_stmt *item) {
   const ItemKind *kind = kind_of(call, item);
   if (!kind) return NULL;
   if (!pieces_have(call, kind->piece)) return "was removed";
   Cleanup *mark = call->cleanups;
   sqlite3_stmt *fields = find_row(call, kind->fields, item);
-  bool sound = fields ? is_intact(call, sha, kind, item, fields)
-                      : kind->goes_with_session && query_int(call, SQL(session_is_gone), "v",
-                                                             sqlite3_column_value(item, ITEM_A));
+  bool sound;
+  if (kind->departure == GOES_WITH_PRUNE && is_pruned(item)) {
+    sound = !fields || !kind->erasable; /* a name can be used again, but not a number */
+  } else if (fields) {
+    sound = is_intact(call, sha, kind, item, fields);
+  } else {
+    sound = kind->departure == GOES_WITH_SESSION &&
+            query_int(call, SQL(session_is_gone), "v", sqlite3_column_value(item, ITEM_A));
+  }
   call_unwind(call, mark);
   if (sound) return NULL;
   return fields ? "was altered" : "was removed";

@@ -13,14 +13,16 @@ PRIVATE void seal_register(Call *call); /* behalf_seal */
 PRIVATE void erasure_begin(Call *call);
 
 /* Fails if anything in the plan is sealed and was altered, since erasing it would destroy the
- * evidence. Otherwise destroys the seeds from which the planned cells' salts follow. */
+ * evidence. Otherwise destroys the seeds from which the planned cells' salts follow, and
+ * marks the planned items as pruned. */
 PRIVATE void erasure_prepare(Call *call);
 
 /* Moves the salts of a table's sealed entries to where its triggers can destroy them. */
 PRIVATE void erasure_detach_salts(Call *call, sqlite3_int64 table_id);
 
-/* The hash of which entries the log has up to `horizon`, and of which cells were pruned from each.
- * A prune records it, so that nothing more can go in that prune's name. */
+/* The hash of which entries the log has up to `horizon`, and of which cells were pruned from each;
+ * and of how far each table is pruned, and which conversations. A prune records it, so that nothing
+ * more can go in that prune's name. */
 PRIVATE Hash remainder_hash(Call *call, sqlite3_int64 horizon);
 
 /* Whether the log is as the last prune left it, if there was one. */

@@ -191,7 +191,7 @@ static UndoTable *find_table(Call *call, Plan *plan, sqlite3_int64 id) {
 
 void plan_load(Call *call, Plan *plan, const Target *target) {
   enum { SEQ, TABLE_ID, OP };
-  target_require_unpruned(call, target);
+  target_require_unpruned(call, target, SQL(pruned_reach_of_undo));
   call_defer(call, free_fates, plan);
   sqlite3_stmt *entries = target_query(call, target, SQL(target_entries));
   int count = 0;

@@ -23,6 +23,17 @@ UPDATE {{schema}}.behalf_erasing SET cells = (1 << {{OLD_KEY_CELL}} + 1) - 1, (a
   FROM {{schema}}.behalf_log WHERE seq = subject)
 WHERE kind = 'change' AND subject = {{newest_seq}} AND cells = -1
 
+-- For a prune: the values of those `columns`, a query of behalf_columns, that were overwritten by the seq
+-- `last`, or that had left with their row or their column.
+-- export: plan_overwritten_values(columns, last)
+INSERT INTO {{schema}}.behalf_erasing (kind, subject, cells)
+SELECT 'change', e.seq, sum(1 << c.slot) FROM ({{columns}}) AS c
+CROSS JOIN {{schema}}.behalf_log AS e INDEXED BY behalf_log_row ON e.table_id = c.table_id
+WHERE +e.seq <= {{last}} AND +e.seq > c.since AND +e.seq <= ifnull(c.until, {{last}}) AND e.part = c.part AND {{slot_value e}} NOTNULL
+  AND (c.until <= {{last}} OR EXISTS (SELECT 1 FROM {{schema}}.behalf_log INDEXED BY behalf_log_row
+    WHERE table_id = e.table_id AND row_key = e.row_key AND seq > e.seq AND seq <= {{last}} AND {{changes_cell}}))
+GROUP BY e.seq
+
 -- The alias that an erasure gave to the key of the row whose entry is ?1, if it did.
 -- export: alias_at_entry
 SELECT row_key FROM (

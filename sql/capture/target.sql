@@ -36,9 +36,23 @@ SELECT first_seq, last_seq FROM ranges ORDER BY first_seq
 SELECT {{change_columns}} FROM {{by_range behalf_log}} AS e {{join_change}}
   AND likelihood(e.seq BETWEEN ?1 AND ?2, 1.0) ORDER BY e.seq
 
--- name: target_is_pruned
+-- How far the log is folded, if that has reached any of the target's changes. Where only some tables are,
+-- a run has lost one if it has a gap, or an entry that is folded.
+-- name: pruned_reach(last_folded)
 {{target_ranges}}
-SELECT 1 FROM ranges WHERE first_seq <= {{horizon}}
+SELECT {{last_folded}} FROM ranges WHERE first_seq <= {{all_folded_to}} OR first_seq <= {{last_folded}} AND (
+  SELECT count(*) FILTER (WHERE NOT {{is_folded e}}) <= min(last_seq, {{horizon}}) - first_seq FROM {{by_range behalf_log}} AS e
+  WHERE likelihood(seq BETWEEN first_seq AND min(last_seq, {{horizon}}), 1.0))
+
+-- export: pruned_reach_of_target
+{{pruned_reach $horizon}}
+
+-- An undo does not miss the changes of a table that it would leave alone.
+-- export: pruned_reach_of_undo
+{{pruned_reach $undoable_folded_to}}
+
+-- name: undoable_folded_to
+max({{all_folded_to}}, (SELECT ifnull(max({{folded_to t.id}}), 0) FROM {{schema}}.behalf_tables AS t WHERE undo))
 
 -- Whether the database knows of a target. Each takes the id.
 -- name: knows_change

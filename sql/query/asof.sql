@@ -44,6 +44,12 @@ SELECT {{switch_columns}} FROM switch WHERE is_on IS NOT NULL OR coalesce(
   (SELECT tracked FROM {{schema}}.behalf_tables WHERE id = ?1))
 ORDER BY id
 
+-- The seq and the time before which table ?1 is pruned.
+-- name: asof_exact_from
+{{#has erasures}}
+SELECT {{exact_from ?1}}, time, {{unix_ms_of time}} FROM (SELECT {{exact_since ?1}} AS time)
+{{/}}
+
 -- name: asof_is_later
 SELECT unix_ms > ?2 FROM {{by_range behalf_log}} WHERE likelihood(seq >= ?1, 1.0) ORDER BY seq LIMIT 1
 

@@ -59,13 +59,23 @@ WHERE kind = 'message' AND a IN (SELECT id FROM {{schema}}.behalf_deleted_sessio
 
 -- A deletion has an event, and leaves only what a fork goes on from.
 -- name: false_deletions
-SELECT 'behalf_deleted_sessions', 'session ' || quote(id) || ' was removed with no event' FROM {{schema}}.behalf_deleted_sessions
-WHERE id NOT IN (SELECT subject FROM {{schema}}.behalf_events WHERE kind = 'delete_session' AND subject IS NOT NULL)
+SELECT 'behalf_deleted_sessions', 'session ' || quote(id) || ' was removed with no event' FROM {{falsely_deleted}}
 UNION ALL
 SELECT 'behalf_feed', 'session ' || quote(id) || ' is deleted, but has messages that no fork shares'
 FROM {{schema}}.behalf_deleted_sessions AS s
 WHERE EXISTS (SELECT 1 FROM {{schema}}.behalf_feed INDEXED BY behalf_feed_session WHERE session = s.id
   AND seq > coalesce((SELECT max(as_of) FROM {{schema}}.behalf_inherits INDEXED BY behalf_inherits_origin WHERE origin = s.id), 0))
+
+-- name: deleted_with_no_event
+{{schema}}.behalf_deleted_sessions
+WHERE id NOT IN (SELECT subject FROM {{schema}}.behalf_events WHERE kind = 'delete_session' AND subject IS NOT NULL)
+
+-- A pruned session has no event either. Once there are such, the prune's remainder covers their number.
+-- export: falsely_deleted
+{{deleted_with_no_event}} AND NOT {{has_pruned_sessions}}
+
+-- name: has_pruned_sessions
+EXISTS (SELECT 1 FROM {{schema}}.behalf_meta WHERE key = {{sessions_mark}})
 
 -- An erasure's records are written with its event, so no seal comes between them.
 -- name: backdated_erasures
@@ -80,7 +90,7 @@ GROUP BY event
 SELECT 'behalf_requests', 'the usage of request ' || quote(id) || ' was altered' FROM {{schema}}.behalf_requests AS r
 WHERE {{has_item 'request' r.id}} AND {{usage_has_changed}} AND id NOT IN {{noted request}}
   OR response IS NULL AND report IS NOT NULL OR EXISTS (
-  SELECT 1 FROM {{schema}}.behalf_sealed INDEXED BY behalf_sealed_subject WHERE kind = 'usage' AND subject = +r.id AND (
+  SELECT 1 FROM {{schema}}.behalf_sealed INDEXED BY behalf_sealed_subject WHERE kind = 'usage' AND subject = +r.id AND NOT {{is_pruned_item}} AND (
     a IS NOT NULL AND model IS NULL OR response IS NOT coalesce(b, response)
     OR {{fell input_tokens c}} OR {{fell output_tokens d}} OR {{fell cache_read_tokens e}}
     OR {{fell cache_write_tokens f}} OR {{fell cost g}}))

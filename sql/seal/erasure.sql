@@ -17,6 +17,15 @@ DELETE FROM {{schema}}.behalf_erasing
 -- name: planned_items
 SELECT {{item_columns}} FROM {{schema}}.behalf_sealed INDEXED BY behalf_sealed_subject
 WHERE (kind, subject) IN (SELECT kind, +subject FROM {{schema}}.behalf_erasing WHERE kind <> 'change')
+UNION ALL
+SELECT {{item_columns}} FROM {{schema}}.behalf_sealed WHERE {{is_planned_item}}
+
+-- A prune of conversations plans the items themselves, by their ids.
+-- name: is_planned_item
+id IN (SELECT subject FROM {{schema}}.behalf_erasing WHERE kind = 'item')
+
+-- name: release_planned_items
+UPDATE {{schema}}.behalf_sealed SET commitment = NULL, salt = 0 WHERE {{is_planned_item}}
 
 -- The first planned entry after seq ?1, if it is sealed.
 -- name: next_planned_seq

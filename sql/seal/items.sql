@@ -74,7 +74,10 @@ DELETE FROM {{schema}}.behalf_unsealed WHERE true
 (SELECT id FROM {{schema}}.behalf_unsealed WHERE kind = '{{kind}}')
 
 -- name: has_item(kind, subject)
-EXISTS (SELECT 1 FROM {{schema}}.behalf_sealed INDEXED BY behalf_sealed_subject WHERE kind = {{kind}} AND subject = +{{subject}})
+EXISTS (SELECT 1 FROM {{items_of $kind $subject}})
+
+-- name: items_of(kind, subject)
+{{schema}}.behalf_sealed INDEXED BY behalf_sealed_subject WHERE kind = {{kind}} AND subject = +{{subject}} AND NOT {{is_pruned_item}}
 
 -- name: first_noted(kind, table, noted_as)
 {{schema}}.{{table}} AS r WHERE id IN {{noted $noted_as}} AND NOT {{has_item '$kind' r.id}}
@@ -115,7 +118,7 @@ WHERE id IN {{noted request}} AND {{usage_has_changed}}
 ({{usage_fields}}) IS NOT (SELECT a, b, c, d, e, f, g FROM {{last_copy 'usage' r.id}})
 
 -- name: last_copy(kind, subject)
-{{schema}}.behalf_sealed INDEXED BY behalf_sealed_subject WHERE kind = {{kind}} AND subject = +{{subject}} ORDER BY id DESC LIMIT 1
+{{items_of $kind $subject}} ORDER BY id DESC LIMIT 1
 
 -- name: add_registry_items
 INSERT INTO {{schema}}.behalf_sealed (seal, kind, subject, a, b, c, d)

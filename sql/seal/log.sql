@@ -44,8 +44,18 @@ SELECT typeof(?1) = 'text' AND ?1 GLOB {{alias_pattern}}
 -- name: remaining_entries
 SELECT seq, {{pruned_cells e.seq}} FROM {{schema}}.behalf_log AS e WHERE seq <= ?1 ORDER BY seq
 
--- export: last_prune
+-- The rest of what a prune's remainder covers. A file that only had prunes of everything has no such rows.
+-- name: remaining_marks
+SELECT key, value FROM {{schema}}.behalf_meta WHERE key GLOB 'prune *'
+{{#has conversations}}
+UNION ALL SELECT 'sessions', (SELECT count(*) FROM {{deleted_with_no_event}}) WHERE {{has_pruned_sessions}}
+{{/}}
+{{#has seals}}
+UNION ALL SELECT 'item', id FROM {{schema}}.behalf_sealed WHERE {{is_pruned_item}}
+{{/}}
+ORDER BY 1, 2
+
+-- name: last_prune
 {{#has erasures}}
-SELECT last_seq, remainder, pruned_before, {{unix_ms_of pruned_before}} FROM {{schema}}.behalf_prunes
-ORDER BY id DESC LIMIT 1
+SELECT last_seq, remainder FROM {{schema}}.behalf_prunes ORDER BY id DESC LIMIT 1
 {{/}}

@@ -285,6 +285,12 @@ SELECT behalf_erase('actor', 'ana');
 -- prune
 SELECT behalf_prune('2026-01-02 12:00', '{"reason":"policy"}');
 
+-- prune-columns
+SELECT behalf_prune('2999-01-01', '{"tables":"cards","columns":"title"}');
+
+-- prune-conversations
+SELECT behalf_prune('2999-01-01', '{"tables":"cards","conversations":true}');
+
 -- import-folder
 SELECT behalf_import('tests/fuzz/transcripts', '{"cause":"zoe"}');
 

@@ -39,8 +39,12 @@ namespace eval differences {
   }
 
   # The rows that are compared, of views in which the release has wrong ones. It forgets that an erased
-  # result answered its call, and keeps each announcement that a merge supersedes, needed or not.
+  # result answered its call, and keeps each announcement that a merge supersedes, needed or not. After
+  # a prune, it shows a move from a status as one from NULL.
   variable ROWS {
+    behalf_transitions {from_status NOTNULL OR seq NOT IN (SELECT seq FROM behalf_changes WHERE op = 'baseline'
+      INTERSECT SELECT seq FROM behalf_log WHERE op NOT IN (1, 2))}
+    behalf_status_flow {from_status NOTNULL}
     behalf_feed {NOT EXISTS (SELECT 1 FROM behalf_merges WHERE message = behalf_feed.id AND seq > behalf_feed.seq)}
     behalf_tool_calls {session NOT IN (SELECT session FROM behalf_feed WHERE status = 'erased')}
     behalf_open_calls {NOT EXISTS (SELECT 1 FROM behalf_conversations

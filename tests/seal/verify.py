@@ -72,6 +72,7 @@ RECORDS: dict[str, tuple[tuple[Value, ...], str]] = {
     "erased": ((), "SELECT event, kind, subject, cells FROM behalf_erased WHERE id = :id"),
     "prune": ((), "SELECT pruned_before, last_seq, remainder FROM behalf_prunes WHERE id = :id"),
 }
+PRUNABLE = ("event", "turn", "outcome", "request", "response", "usage")
 CREDITS = {
     "session": ("created", ("behalf_sessions", "behalf_deleted_sessions")),
     "turn": ("started", ("behalf_turns",)),
@@ -150,6 +151,8 @@ class Verifier:
                     root = self.node(subject, copies[0], None, witness)
                     require(root == item_hash and not witness.read(), f"changes {subject}")
                     seqs.update(range(subject, copies[0] + 1))
+                elif salt == 0 and kind in PRUNABLE:
+                    require(kind != "event" or not self.fields(kind, subject), f"event {subject}")
                 elif kind in RECORDS:
                     self.record(kind, subject, copies[0], item_hash, commitment, salt)
                 else:
@@ -164,10 +167,12 @@ class Verifier:
             digest = f"{number}-{sha(*chained, enc(*seal)).hex()}"
             yield digest
 
+    def fields(self, kind, subject):
+        return self.db.execute(RECORDS[kind][1], {"id": subject}).fetchall()
+
     def record(self, kind, subject, session, item_hash, commitment, salt):
         name = f"{kind} {subject}"
-        blank, sql = RECORDS[kind]
-        rows = self.db.execute(sql, {"id": subject}).fetchall()
+        blank, rows = RECORDS[kind][0], self.fields(kind, subject)
         if not rows:
             deleted = self.row("SELECT 1 FROM behalf_deleted_sessions WHERE id = ?", session)
             live = self.row("SELECT 1 FROM behalf_sessions WHERE id = ?", session)
@@ -283,6 +288,18 @@ class Verifier:
             else:
                 require(value is None, name)
 
+    def marks(self):
+        lists = [
+            "SELECT key, value FROM behalf_meta WHERE key GLOB 'prune *'",
+            "SELECT 'item', id FROM behalf_sealed WHERE salt IS 0",
+        ]
+        if self.row("SELECT 1 FROM behalf_meta WHERE key = 'prune sessions'"):
+            lists.append(
+                """SELECT 'sessions', count(*) FROM behalf_deleted_sessions WHERE id NOT IN (
+                   SELECT subject FROM behalf_events WHERE kind = 'delete_session')"""
+            )
+        return sorted(row for sql in lists for row in self.rows(sql))
+
     def verify(self, claimed):
         if self.prune:
             left = self.rows(
@@ -290,7 +307,10 @@ class Verifier:
                    USING (seq) WHERE seq <= ? ORDER BY seq""",
                 self.horizon,
             )
+            left += self.marks()
             require(sha(*(enc(*row) for row in left)) == self.prune[1], "remainder")
+        else:
+            require(not self.marks(), "remainder")
         digests = set(self.digests())
         for digest in claimed:
             require(digest in digests, f"digest {digest.partition('-')[0]}")

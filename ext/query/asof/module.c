@@ -226,8 +226,11 @@ static void prepare_cursor(AsofCursor *cursor, const AsofTable *table) {
                shape->schema, shape->name, table->name);
   }
   cursor->point = table->point;
-  if (table->point == NOT_FIXED) cursor->timeline = timeline_load(call, shape);
-  if (table->point == NOT_FIXED && arguments_have_point(&table->arguments)) {
+  /* A point that a prune has since overtaken is looked for again, and refused. */
+  bool fixed = table->point != NOT_FIXED &&
+               table->point >= query_int(call, SQL(asof_exact_from), "i", shape->table_id);
+  if (!fixed) cursor->timeline = timeline_load(call, shape);
+  if (!fixed && arguments_have_point(&table->arguments)) {
     cursor->point = point_of_arguments(call, cursor->timeline, &table->arguments);
   }
   cursor->scan = scan_new(call, shape);

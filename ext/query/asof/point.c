@@ -17,6 +17,7 @@ typedef struct Switch {
 
 struct Timeline {
   const char *table;
+  sqlite3_int64 table_id;
   sqlite3_int64 since; /* the seq before its baseline */
   const Switch *first; /* follows its baseline; NULL if no event tells of that */
   const Switch *switches;
@@ -40,6 +41,7 @@ Timeline *timeline_load(Call *call, const Shape *shape) {
   if (!timeline) return NULL;
   sqlite3_int64 since = query_int(call, SQL(asof_tracked_since), "i", shape->table_id);
   timeline->table = shape->name;
+  timeline->table_id = shape->table_id;
   timeline->since = since;
   timeline->first =
       read_switches(call, query(call, SQL(asof_first_switch), "ii", shape->table_id, since));
@@ -62,13 +64,13 @@ static void require_tracked(Call *call, const Timeline *timeline, const Switch *
   }
 }
 
-/* Returns the seq up to which history is pruned, and fails if the point is before that. The point
+/* Returns the seq up to which the table is pruned, and fails if the point is before that. The point
  * is given as a time or as a seq, with INT64_MAX for the other. */
-static sqlite3_int64 require_unpruned(Call *call, sqlite3_int64 unix_ms, sqlite3_int64 seq,
-                                      const char *what) {
-  enum { LAST_SEQ, REMAINDER, BEFORE, BEFORE_MS };
+static sqlite3_int64 require_unpruned(Call *call, const Timeline *timeline, sqlite3_int64 unix_ms,
+                                      sqlite3_int64 seq, const char *what) {
+  enum { LAST_SEQ, BEFORE, BEFORE_MS };
   Cleanup *mark = call->cleanups;
-  sqlite3_stmt *prune = query(call, SQL(last_prune), "");
+  sqlite3_stmt *prune = query(call, SQL(asof_exact_from), "i", timeline->table_id);
   sqlite3_int64 horizon = query_row(call, prune) ? sqlite3_column_int64(prune, LAST_SEQ) : 0;
   if (horizon && (seq < horizon || unix_ms < sqlite3_column_int64(prune, BEFORE_MS))) {
     call_error(call, "%s is in history that is pruned; it now starts at seq %lld, %s", what,
@@ -90,7 +92,7 @@ static sqlite3_int64 at_seq(Call *call, const Timeline *timeline, sqlite3_int64 
   if (seq > end) {
     call_error(call, "%s is yet to come; the log ends at seq %lld", what, end);
   }
-  require_unpruned(call, INT64_MAX, seq, what);
+  require_unpruned(call, timeline, INT64_MAX, seq, what);
   const Switch *last = NULL;
   for (const Switch *next = timeline->switches; next; next = next->next) {
     if (next->on ? next->seq <= seq : next->seq < seq) last = next;
@@ -116,7 +118,7 @@ static sqlite3_int64 search_log(Call *call, sqlite3_int64 unix_ms) {
 static sqlite3_int64 at_time(Call *call, const Timeline *timeline, const char *time,
                              const char *what) {
   sqlite3_int64 unix_ms = time_parse(call, time), seq = search_log(call, unix_ms);
-  sqlite3_int64 horizon = require_unpruned(call, unix_ms, INT64_MAX, what);
+  sqlite3_int64 horizon = require_unpruned(call, timeline, unix_ms, INT64_MAX, what);
   if (seq < horizon) seq = horizon;
   const Switch *last = NULL;
   for (const Switch *next = timeline->switches; next; next = next->next) {
@@ -152,7 +154,7 @@ static sqlite3_int64 before_turn(Call *call, const Timeline *timeline, const cha
   bool elsewhere = call_ok(call) && strcmp(call->schema, own_schema) != 0;
   call->schema = own_schema;
 
-  target_require_unpruned(call, &target);
+  target_require_unpruned(call, &target, SQL(pruned_reach_of_target));
   sqlite3_stmt *effect = target_query(call, &target, SQL(asof_first_effect));
   sqlite3_int64 first = query_row(call, effect) ? sqlite3_column_int64(effect, 0) : 0;
   if (created_at && (!first || elsewhere)) {

@@ -54,11 +54,12 @@ coalesce((SELECT seq + 1 FROM {{db}}behalf_log
 -- name: alias_of(key)
 '[null,{"erased":' || (SELECT max(seq) FROM {{db}}behalf_log WHERE table_id = e.table_id AND likelihood(row_key = {{key}}, 0.0)) || '}]'
 
--- Carries out the plan for changes and kept values, in the name of the newest event.
+-- Carries out the plan for changes and kept values, in the name of the newest event. What a prune folds
+-- is listed in behalf_pruned already.
 -- export: erase_planned_values
 INSERT INTO {{db}}behalf_erased (event, kind, subject, cells)
   SELECT (SELECT max(id) FROM {{db}}behalf_events), kind, subject, cells FROM {{db}}behalf_erasing
-  WHERE kind <> 'change' OR subject > {{pruning}};
+  WHERE kind NOT IN ('change', 'item') OR cells <> {{pruned_cells subject}};
   UPDATE {{db}}behalf_log SET (row_key, old_key, {{slots}}) = (
     SELECT CASE WHEN cells & 1 THEN alias ELSE row_key END,
       CASE WHEN cells >> {{OLD_KEY_CELL}} THEN old_alias ELSE old_key END,
@@ -82,7 +83,3 @@ CASE cells >> {{slot}} & 1 WHEN 0 THEN v{{slot}} END
 
 -- export: planned(kind)
 (SELECT subject FROM {{db}}behalf_erasing WHERE kind = '{{kind}}')
-
--- If the newest event is a prune, how far it goes. What it takes is listed in behalf_pruned.
--- name: pruning
-coalesce((SELECT last_seq FROM {{db}}behalf_prunes WHERE id = (SELECT max(id) FROM {{db}}behalf_events)), 0)

@@ -45,7 +45,7 @@ FROM behalf_changes h CROSS JOIN behalf_tables t ON t.name = (SELECT table_name)
 -- name: change_columns
 seq, {{time_in unix_ms}} created_at,
 name table_name, row_key,
-{{typed}} CASE {{#has erasures}}iif(seq <= {{horizon}}, {{BASELINE}}, op){{/}}{{^has erasures}}op{{/}} WHEN {{BASELINE}} THEN 'baseline'
+{{typed}} CASE {{#has erasures}}iif({{is_folded e}}, {{BASELINE}}, op){{/}}{{^has erasures}}op{{/}} WHEN {{BASELINE}} THEN 'baseline'
 WHEN {{INSERT}} THEN 'insert' WHEN {{DELETE}} THEN 'delete' ELSE 'update' END {{as_text}} op,
 (SELECT actor) actor, (SELECT cause) cause, session, turn, (SELECT origin) origin,
 {{who actor cause}} who,
@@ -63,7 +63,7 @@ SELECT kind || ' ' || subject FROM {{db}}behalf_undos WHERE last_seq >= seq ORDE
 ON first_seq = (SELECT first_seq FROM {{db}}behalf_log_scopes WHERE first_seq <= seq ORDER BY 1 DESC)
 
 -- name: is_shown_change
-{{is_change e}}{{#has erasures}} AND (e.op >= 0 OR seq > {{horizon}}){{/}}
+{{is_change e}}{{#has erasures}} AND (e.op >= 0 OR NOT {{is_folded e}}){{/}}
 
 -- The row of behalf_changes that has that seq, and last its `table_id`.
 -- export: change_at(wanted_seq)
@@ -121,7 +121,7 @@ treatment = 'mask'
     ELSE 0 END{{/}}{{^has erasures}}0{{/}}
 
 -- name: has_old_value
-e.op NOT IN ({{INSERT}}, {{BASELINE}}) AND treatment = 'record'{{#has erasures}} AND e.seq > {{horizon}}{{/}}
+e.op NOT IN ({{INSERT}}, {{BASELINE}}) AND treatment = 'record'{{#has erasures}} AND NOT {{is_folded e}}{{/}}
 
 -- name: earlier_entry
 {{db}}behalf_log INDEXED BY behalf_log_row

@@ -53,7 +53,7 @@ SELECT seq, created_at, table_name, row_key,
   actor, cause, session, turn, origin, who, created_unix
 FROM behalf_cells WHERE +table_name IN (SELECT table_name FROM behalf_status_columns)
   AND (+table_name, +column_name) IN (SELECT table_name, name FROM behalf_status_columns)
-  AND (op = 'update' OR new_value IS NOT NULL);
+  AND (op = 'update' OR new_value IS NOT NULL){{#has erasures}} AND {{is_whole_transition}}{{/}};
 
 -- One row for each stay in a status. It ends with the next transition, or when the row is deleted or
 -- changes its key; until then `left_at` is NULL, and `seconds` grows.
@@ -65,4 +65,13 @@ SELECT table_name, e.row_key,
   {{typed}} (coalesce(next.unix_ms, {{now}}) - e.unix_ms) / 1000.0 {{as_real}} AS seconds
 FROM behalf_status_columns AS c
 CROSS JOIN behalf_log AS e ON e.table_id = c.table_id AND {{starts_cell}} AND {{is_recorded_cell}}
+{{#has erasures}}
+  AND NOT {{is_pruned_value e.seq c.slot}}
+{{/}}
 LEFT JOIN behalf_log AS next ON likelihood(next.seq = {{end_of_cell}}, 1.0);
+
+-- A prune can take the status that a transition came from. The rest is then left out, since it would read
+-- as a creation: it is an update that shows as a baseline, or one that has lost a value to its column's prune.
+-- name: is_whole_transition
+CASE op WHEN 'baseline' THEN (SELECT e.op IN ({{INSERT}}, {{BASELINE}}) FROM behalf_log AS e WHERE e.seq = behalf_cells.seq)
+    ELSE NOT erased OR seq > (SELECT {{exact_from id}} FROM behalf_tables WHERE name = table_name) END

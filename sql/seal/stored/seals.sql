@@ -21,7 +21,8 @@ END;
 
 -- The items of each seal: a stretch of the log, a message, a turn and so on. `a` to `g` are copies
 -- of what may rightly change or go. `commitment` stands for the fields that can be erased, and is
--- of no use without `salt`, which an erasure destroys. A stretch has a tree of salts there.
+-- of no use without `salt`, which an erasure destroys. A stretch has a tree of salts there, and
+-- an item of a pruned conversation has 0.
 CREATE TABLE {{schema}}.behalf_sealed (
   id INTEGER PRIMARY KEY,
   seal BIGINT,
@@ -53,9 +54,14 @@ CREATE TABLE {{schema}}.behalf_unsealed (kind TEXT, id TEXT);
 -- Deleting a session destroys the salts of its messages, so that their hashes give nothing away.
 CREATE TRIGGER {{schema}}.behalf_feed_unsalt AFTER DELETE ON behalf_feed
 BEGIN
-  UPDATE behalf_sealed SET salt = NULL WHERE kind = 'message' AND subject = (SELECT OLD.seq FROM behalf_sweeping);
+  UPDATE behalf_sealed SET salt = NULL WHERE NOT {{is_pruned_item}} AND kind = 'message' AND subject = (SELECT OLD.seq FROM behalf_sweeping);
 END;
 {{/}}
+
+-- The item of a pruned conversation stays in its seal's hash, but no longer stands for a row. So the id of a
+-- pruned turn or request can be used again.
+-- export: is_pruned_item
+salt IS 0
 
 -- name: after_new_session
 AFTER INSERT ON behalf_sessions

@@ -56,7 +56,7 @@ FROM (SELECT first_seq, turn, reason, min(depth) FROM (
 CROSS JOIN {{by_range behalf_log}} AS head ON likelihood(head.seq BETWEEN w.first_seq AND {{end_of_run w}}, 1.0)
 CROSS JOIN behalf_changes AS c ON likelihood(c.seq = head.seq, 1.0)
 WHERE CASE
-  WHEN head.seq <= {{horizon}} THEN 0
+  WHEN {{is_folded head}} THEN 0
   -- A turn that deletes a row of its own making leaves nothing.
   WHEN head.op = {{DELETE}} THEN NOT EXISTS ({{later_entries}}) AND NOT EXISTS (
     SELECT 1 FROM behalf_changes AS made
