@@ -1,19 +1,39 @@
 #include "forget/forget.h"
 
 #include "capture/replay.h"
-#include "capture/subject.h"
+#include "forget/family.h"
+#include "forget/remains.h"
 #include "schema/install.h"
 #include "scope/directory.h"
 #include "scope/events.h"
 #include "seal/seal.h"
 
-enum { ERASE_REASON, ERASE_SCHEMA, ERASE_TABLE, ERASE_KEY, ERASE_SESSIONS, ERASE_OPTIONS };
+enum {
+  ERASE_REASON,
+  ERASE_SCHEMA,
+  ERASE_TABLE,
+  ERASE_KEY,
+  ERASE_CHILDREN,
+  ERASE_SESSIONS,
+  ERASE_DRY_RUN,
+  ERASE_OPTIONS
+};
 
 /* What the event will say, and whether anything went that the plan does not list. */
 typedef struct Erasure {
   const char *kind, *subject, *detail;
   bool changed;
+  bool dry_run;
+  JsonList *children; /* these two are NULL unless the result is to have them */
+  WordSet *erased;
 } Erasure;
+
+/* A dry run does the work and takes it back, so that it reports and refuses as the erasure would.
+ */
+static void begin_erasure(Call *call, const Erasure *erasure) {
+  erasure_begin(call);
+  if (erasure->dry_run) query_run(call, SQL(savepoint_attempt), "");
+}
 
 void erasure_apply(Call *call) {
   query_script(call, template_render(call, SQL(erase_planned_texts), NULL));
@@ -30,18 +50,45 @@ static const char *finish_erasure(Call *call, const Erasure *erasure) {
   }
   const char *summary = query_text(call, SQL(erasure_summary), "i", event);
   if (event) erasure_apply(call);
-  return summary;
+  if (!erasure->erased && !erasure->dry_run) return summary;
+
+  JsonList *skipped = json_list_new(call);
+  const char *remaining = erasure->erased ? remains_find(call, erasure->erased, skipped) : NULL;
+  if (erasure->dry_run) {
+    query_run(call, SQL(rollback_attempt), "");
+    summary = query_text(call, SQL(without_event), "t", summary);
+  }
+  return query_text(call, SQL(erasure_report), "ttttb", summary,
+                    erasure->children ? json_list_text(call, erasure->children) : NULL, remaining,
+                    json_list_text(call, skipped), erasure->dry_run);
+}
+
+/* Plans the erasure of one table's rows. */
+typedef struct RowPlanner {
+  const Subject *subject;
+  const char *key_too; /* see the template plan_row_erasure */
+  Replay *replay;      /* NULL, like `live`, unless the table is there and tracked */
+  sqlite3_stmt *live;
+} RowPlanner;
+
+static RowPlanner row_planner(Call *call, const Subject *subject, const Option *erase_key) {
+  RowPlanner planner = {.subject = subject};
+  if (erase_key->given) planner.key_too = erase_key->flag ? "1" : "0";
+  if (subject->tracked && subject->tracking) {
+    planner.replay = replay_new(call, subject->tracking, subject->description);
+    planner.live = query_for(call, SQL(live_row), subject->description);
+  }
+  return planner;
 }
 
 /* Returns whether the row is in the table. Its history must be able to explain it afterwards, and
  * must not lose the proof that it was changed behind history's back. */
-static bool require_recorded(Call *call, const Subject *subject, sqlite3_value *key) {
-  if (!subject->tracked || !subject->tracking) return false;
-  Cleanup *mark = call->cleanups;
-  Replay *replay = replay_new(call, subject->tracking, subject->description);
-  sqlite3_stmt *live = query_for(call, SQL(live_row), subject->description);
-  query_bind(call, live, "v", key);
-  bool present = replay_next(call, replay, live);
+static bool require_recorded(Call *call, const RowPlanner *planner, sqlite3_value *key) {
+  const Subject *subject = planner->subject;
+  Replay *replay = planner->replay;
+  if (!planner->live || !call_ok(call)) return false;
+  query_bind(call, planner->live, "v", key);
+  bool present = replay_next(call, replay, planner->live);
   bool differs =
       present ? !replay->alive : query_int(call, SQL(key_is_alive), "iv", subject->table_id, key);
   for (int i = 0; present && i < subject->tracking->table->column_count; i++) {
@@ -53,8 +100,32 @@ static bool require_recorded(Call *call, const Subject *subject, sqlite3_value *
               "would hide that; run SELECT behalf_repair() first",
               value_quoted(call, key), subject->tracking->table->name);
   }
-  call_unwind(call, mark);
+  sqlite3_reset(planner->live);
   return present;
+}
+
+static void plan_stay(Call *call, const RowPlanner *planner, const Stay *stay) {
+  bool live = stay->is_latest && require_recorded(call, planner, stay->key);
+  query_run(call, SQL(plan_given_row), "ivbtii", planner->subject->table_id, stay->key, live,
+            planner->key_too, stay->first, stay->last);
+}
+
+static void plan_children(Call *call, const Erasure *erasure, const Kin *family,
+                          const Option *erase_key) {
+  for (const Kin *kin = family; kin; kin = kin->next) {
+    if (!kin->stays || !kin->subject.table_id) continue;
+    RowPlanner planner = row_planner(call, &kin->subject, erase_key);
+    sqlite3_int64 rows = 0;
+    for (const Stay *stay = kin->stays; stay; stay = stay->next) {
+      if (stay->is_implied) continue;
+      plan_stay(call, &planner, stay);
+      rows++;
+    }
+    if (rows == 0) continue;
+    json_list_add_json(
+        call, erasure->children,
+        query_text(call, SQL(children_json), "ti", kin->subject.tracking->table->name, rows));
+  }
 }
 
 static void plan_row(Call *call, Erasure *erasure, sqlite3_value *given, const Option *options) {
@@ -69,7 +140,7 @@ static void plan_row(Call *call, Erasure *erasure, sqlite3_value *given, const O
   schema_begin_write_if_alone(call);
   const Subject *subject = call_ok(call) ? subject_open(call, table) : NULL;
   if (!subject) return;
-  erasure_begin(call);
+  begin_erasure(call, erasure);
   sqlite3_value *key = key_resolve(call, subject->keys, given, KEY_OF_ANY_ROW);
   if (!query_int(call, SQL(key_has_past), "iv", subject->table_id, key)) {
     call_error(
@@ -78,10 +149,15 @@ static void plan_row(Call *call, Erasure *erasure, sqlite3_value *given, const O
         "already",
         value_quoted(call, given), table);
   }
-  bool live = require_recorded(call, subject, key);
-  const char *key_too = options[ERASE_KEY].flag ? "1" : "0";
-  query_run(call, SQL(plan_given_row), "ivbt", subject->table_id, key, live,
-            options[ERASE_KEY].given ? key_too : NULL);
+  if (options[ERASE_CHILDREN].flag) erasure->children = json_list_new(call);
+  Cleanup *mark = call->cleanups;
+  RowPlanner planner = row_planner(call, subject, &options[ERASE_KEY]);
+  plan_stay(call, &planner, &(Stay){.key = key, .last = INT64_MAX, .is_latest = true});
+  if (erasure->children)
+    plan_children(call, erasure, family_find(call, subject, key), &options[ERASE_KEY]);
+  call_unwind(call, mark);
+  if (options[ERASE_CHILDREN].given || erasure->dry_run)
+    erasure->erased = remains_expect(call, subject->table_id);
   erasure->subject = query_text(call, SQL(name_of_table), "i", subject->table_id);
 }
 
@@ -161,7 +237,7 @@ static void plan_by_id(Call *call, Erasure *erasure, sqlite3_value *id, const Op
   erasure->subject = required_text(call, id, "the id");
   options_use_schema(call, &options[ERASE_SCHEMA]);
   if (!options[ERASE_SCHEMA].text) directory_locate(call, kinds[i].exists, erasure->subject);
-  erasure_begin(call);
+  begin_erasure(call, erasure);
   if (!query_int(call, kinds[i].exists, "t", erasure->subject)) {
     call_error(call, "%s \"%!.300s\" does not exist; see %s", erasure->kind, erasure->subject,
                kinds[i].table);
@@ -180,7 +256,9 @@ static void erase_function(Call *call, const Args *args) {
                                    [ERASE_SCHEMA] = {.key = "schema"},
                                    [ERASE_TABLE] = {.key = "table"},
                                    [ERASE_KEY] = {.key = "erase_key", .kind = OPTION_FLAG},
-                                   [ERASE_SESSIONS] = {.key = "sessions", .kind = OPTION_FLAG}};
+                                   [ERASE_CHILDREN] = {.key = "children", .kind = OPTION_FLAG},
+                                   [ERASE_SESSIONS] = {.key = "sessions", .kind = OPTION_FLAG},
+                                   [ERASE_DRY_RUN] = {.key = "dry_run", .kind = OPTION_FLAG}};
   Erasure erasure = {.kind = required_text(call, arg_value(args, 0), "the kind")};
   if (strcmp(erasure.kind, "row") == 0 && args->count > 2 &&
       !options_look_alike(call, optional_text(call, args->values[2], "the options"))) {
@@ -190,6 +268,8 @@ static void erase_function(Call *call, const Args *args) {
   }
   options_read(call, arg_value(args, 2), options, COUNT(options));
   erasure.detail = options[ERASE_REASON].text;
+  erasure.dry_run = options[ERASE_DRY_RUN].flag;
+  require_kind(call, &erasure, &options[ERASE_CHILDREN], "row");
   require_kind(call, &erasure, &options[ERASE_TABLE], "row");
   require_kind(call, &erasure, &options[ERASE_KEY], "row");
   require_kind(call, &erasure, &options[ERASE_SESSIONS], "actor");

@@ -208,18 +208,26 @@ static void refuse_kind(Call *call, const char *name, const char *kind) {
   }
 }
 
-Table *table_load(Call *call, const char *name) {
+static Table *load_table(Call *call, const char *name, bool of_any_kind) {
   Table *table = call_alloc(call, sizeof *table);
   const TableKind found = find_table_kind(call, name);
   if (!found.name) table_fail_missing(call, name);
   if (!table || !found.name || !found.kind) return NULL;
 
   table->name = found.name;
-  refuse_kind(call, found.name, found.kind);
+  if (!of_any_kind) refuse_kind(call, found.name, found.kind);
   load_columns(call, table, found.strict);
   index_load_all(call, table);
   if (call_ok(call) && !found.without_rowid) find_rowid(call, table);
   return call_ok(call) ? table : NULL;
+}
+
+Table *table_load(Call *call, const char *name) {
+  return load_table(call, name, false);
+}
+
+Table *table_load_any(Call *call, const char *name) {
+  return load_table(call, name, true);
 }
 
 bool table_has_unique_on(const Table *table, const Column *column) {

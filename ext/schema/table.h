@@ -59,6 +59,9 @@ PRIVATE void table_fail_missing(Call *call, const char *name);
 /* Reads an ordinary table of the call's database. Anything else is an error, and gives NULL. */
 PRIVATE Table *table_load(Call *call, const char *name);
 
+/* The same for a table that is only to be read, which may be a shadow table. */
+PRIVATE Table *table_load_any(Call *call, const char *name);
+
 /* The index of the column of that name, which may be NULL, in any letter case; -1 if there
  * is none. */
 PRIVATE int table_column_index(const Table *table, const char *name);

@@ -8,12 +8,34 @@
 INSERT INTO {{schema}}.behalf_deleted_row SELECT seq, table_id, row_key FROM {{by_range behalf_log}} NOT INDEXED
 WHERE likelihood(seq > {{since_seq}}, 1.0) AND +table_id = {{id}} AND +op = {{DELETE}}
 
--- ?1 is the table's id, ?2 the key, ?3 is `live` and ?4 is `key_too`.
+-- ?1 is the table's id, ?2 the key, ?3 is `live` and ?4 is `key_too`. The entries are those from ?5 to ?6.
+-- A change of key can be planned twice, once for each key.
 -- export: plan_given_row
 {{plan_row_erasure $given_row}}
+ON CONFLICT (kind, subject) DO UPDATE SET cells = cells | excluded.cells
 
 -- name: given_row
-SELECT ?1, ?2, 0, {{no_limit}}, ?3, CAST(?4 AS INTEGER)
+SELECT ?1, ?2, ?5, ?6, ?3, CAST(?4 AS INTEGER)
+
+-- The first seq of each stay under the key ?2 of table ?1.
+-- export: starts_of_stays
+SELECT 0 UNION ALL SELECT e.seq + 1 FROM {{entries_under_key e}} AND e.op < 0
+  AND EXISTS (SELECT 1 FROM {{entries_under_key later}} AND later.seq > e.seq)
+
+-- export: start_of_present_stay
+SELECT {{start_of_stay ?1 ?2 $no_limit}}
+
+-- For the stay there that starts at ?3: its last seq, whether it is the key's latest, and the key and
+-- the start of the stay that its row came from.
+-- export: bounds_of_stay
+SELECT last, NOT EXISTS (SELECT 1 FROM {{entries_under_key later}} AND later.seq > last),
+  arrival.old_key, {{start_of_stay ?1 arrival.old_key arrival.seq}}
+FROM (SELECT coalesce((SELECT seq FROM {{entries_under_key e}} AND seq >= ?3 AND op < 0 ORDER BY seq), {{no_limit}}) AS last LIMIT 1)
+LEFT JOIN {{schema}}.behalf_log AS arrival INDEXED BY behalf_log_row
+  ON arrival.table_id = ?1 AND arrival.row_key = ?2 AND arrival.seq BETWEEN ?3 AND last AND arrival.old_key IS NOT NULL
+
+-- name: entries_under_key(entry)
+{{schema}}.behalf_log AS {{entry}} INDEXED BY behalf_log_row WHERE {{entry}}.table_id = ?1 AND {{entry}}.row_key = ?2
 
 -- For a prune. The newest entry stays, with all its cells blank, or its seq would be given out
 -- again.

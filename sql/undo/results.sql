@@ -4,10 +4,10 @@
 INSERT INTO {{schema}}.behalf_undos (kind, subject, session, first_seq, last_seq) VALUES (?, ?, ?, ?, ?)
 
 -- It is released with the call's own savepoint.
--- name: savepoint_attempt
+-- export: savepoint_attempt
 SAVEPOINT behalf_attempt
 
--- name: rollback_attempt
+-- export: rollback_attempt
 ROLLBACK TO behalf_attempt
 
 -- name: plan_step_json

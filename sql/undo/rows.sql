@@ -105,7 +105,7 @@ CASE{{#assigned}} WHEN live.{{name}} IS NOT ?{{parameter}} COLLATE BINARY
   OR typeof(live.{{name}}) <> typeof(?{{parameter}}) THEN 1{{/}} END
 
 -- The foreign keys that start or end at table ?2. A missing "to" is the parent's primary key.
--- name: foreign_keys
+-- export: foreign_keys
 SELECT t.name, fk.id, fk."table", fk."from",
   coalesce(fk."to", (SELECT name FROM pragma_table_info(fk."table", ?1) WHERE pk = fk.seq + 1)),
   fk.on_update = 'CASCADE'

@@ -273,6 +273,14 @@ SELECT behalf_seal('{"schema":"main"}');
 -- erase-row
 SELECT behalf_erase('row', 7, '{"table":"orders","reason":"asked"}');
 
+-- erase-children
+SELECT behalf_erase('row', 7, '{"table":"orders","children":true}');
+
+-- erase-dry-run
+UPDATE orders SET item = 'Refund order' WHERE id = 8;
+DELETE FROM orders WHERE id = 8;
+SELECT behalf_erase('row', 8, '{"table":"orders","children":true,"dry_run":true}');
+
 -- erase-message
 SELECT behalf_erase('message', 'm1');
 

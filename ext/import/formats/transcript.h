@@ -5,8 +5,8 @@
 #ifndef BEHALF_IMPORT_FORMATS_TRANSCRIPT_H
 #define BEHALF_IMPORT_FORMATS_TRANSCRIPT_H
 
+#include "base/map.h"
 #include "import/formats/content.h"
-#include "import/map.h"
 
 /* A claim is the id and time that a file gives a message, a turn or a response. It is only a claim
  * because another stored session may have that id already; import/claims.h decides who owns it. */

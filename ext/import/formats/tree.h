@@ -2,7 +2,7 @@
 #ifndef BEHALF_IMPORT_FORMATS_TREE_H
 #define BEHALF_IMPORT_FORMATS_TREE_H
 
-#include "import/map.h"
+#include "base/map.h"
 
 /* The first member of a reader's own struct. */
 typedef struct Node {

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "import/map.h"
+#include "base/map.h"
 
 typedef struct Folder {
   struct Folder *outer;

@@ -36,7 +36,7 @@ INSERT INTO {{db}}behalf_erasing
   WHERE likelihood(e.seq = cell.seq, 1.0) AND NOT {{lost_cells e.seq}} >> bit & 1 GROUP BY e.seq{{#has rules}}
   UNION ALL
   SELECT DISTINCT 'kept', k.id, NULL, NULL, NULL FROM stay CROSS JOIN {{db}}behalf_held_back AS k
-  WHERE k.table_id = stay.table_id AND k.row_key = stay.row_key AND k.after_seq BETWEEN first_seq - 1 AND last_seq{{/}};
+  WHERE k.table_id = stay.table_id AND k.row_key = stay.row_key AND k.after_seq BETWEEN first_seq - 1 AND last_seq{{/}}
 
 -- name: entries_in_stay
 stay CROSS JOIN {{db}}behalf_log AS e

@@ -1,4 +1,4 @@
-#include "import/map.h"
+#include "base/map.h"
 
 typedef struct MapEntry {
   sqlite3_uint64 hash;
@@ -51,10 +51,21 @@ static bool grow(Arena *arena, Map *map) {
   return true;
 }
 
-void map_put(Arena *arena, Map *map, const char *key, void *value) {
-  if (!key || (2 * map->count >= map->size && !grow(arena, map))) return;
-  sqlite3_uint64 hash = hash_text(0, text_of(key));
+static void put_entry(Arena *arena, Map *map, const char *key, sqlite3_uint64 hash, void *value) {
+  if (2 * map->count >= map->size && !grow(arena, map)) return;
   MapEntry *entry = entry_for(map, key, hash);
   map->count += !entry->key;
   *entry = (MapEntry){hash, key, value};
+}
+
+void map_put(Arena *arena, Map *map, const char *key, void *value) {
+  if (key) put_entry(arena, map, key, hash_text(0, text_of(key)), value);
+}
+
+void *map_get_hash(const Map *map, sqlite3_uint64 hash) {
+  return map->size > 0 ? entry_for(map, "", hash)->value : NULL;
+}
+
+void map_put_hash(Arena *arena, Map *map, sqlite3_uint64 hash, void *value) {
+  put_entry(arena, map, "", hash, value);
 }
