@@ -97,7 +97,7 @@ func (a acting) insert(s *scope) error {
 	if err := a.conn.own.run(clearActing); err != nil {
 		if a.lacks("behalf_acting") {
 			return fmt.Errorf("behalf: this database is not set up; "+
-				"call behalf_track once, from a client that has the extension: %w", err)
+				"give Migrating a script, or call behalf_track from a client that has the extension: %w", err)
 		}
 		return err
 	}

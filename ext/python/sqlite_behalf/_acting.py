@@ -92,7 +92,8 @@ def insert(cursor: sqlite3.Cursor, scope: Scope) -> int | None:
     except sqlite3.OperationalError as error:
         if lacks_table(cursor, "behalf_acting"):
             raise ExtensionUnavailable(
-                f"behalf: the file is not set up, which takes the extension once, and {REMEDY}"
+                "behalf: the file is not set up, which takes migrating(db, script=...) or the"
+                f" extension, and {REMEDY}"
             ) from error
         if of_session and lacks_table(cursor, "behalf_sessions"):
             raise sqlite3.OperationalError(

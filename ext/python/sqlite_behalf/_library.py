@@ -7,6 +7,9 @@ from typing import Any
 FOLDER = Path(__file__).resolve().parent / "lib"
 SPARE_COPY: dict[str, type] = {}
 
+# sql/scope/stored/scope.sql explains it.
+HAS_EXTENSION = "SELECT printf() IS NOT NULL"
+
 REMEDY = (
     "this Python's sqlite3 cannot load extensions; install APSW (pip install apsw), which"
     " sqlite_behalf.load() and the behalf command can use, or a Python that can, such as Debian's,"

@@ -12,9 +12,6 @@ from typing import Any
 from . import _library, _statements
 from ._blocks import unscoped
 
-# sql/scope/stored/scope.sql explains it.
-HAS_EXTENSION = "SELECT printf() IS NOT NULL"
-
 SUSPENSION_QUERY = re.compile(r"\s*/\* Made by behalf_script\(\).*?\n(SELECT .*?)\n\*/", re.DOTALL)
 
 RECORDS_NOTHING = """SELECT count(*)
@@ -54,7 +51,7 @@ class ByExtension:
         json.dumps(options)  # so that it fails before the migration
 
     def suspend(self, db: Any) -> None:
-        if not run(db, HAS_EXTENSION):
+        if not run(db, _library.HAS_EXTENSION):
             if not _library.can_load(db):
                 raise _library.ExtensionUnavailable(
                     f"behalf: migrating() needs a `script`, since {_library.REMEDY}"

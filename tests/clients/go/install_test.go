@@ -70,13 +70,6 @@ func TestInstallFromGit(t *testing.T) {
 			t.Error("they are, or:", err)
 		}
 	})
-
-	runExample(app, 1, "-mod=mod")
-	t.Run("modernc needs no cgo", func(t *testing.T) {
-		app.Expect("", "env", "CGO_ENABLED=1", "go", "list", "-race=false", "-deps", "-f",
-			"{{if and .CgoFiles (not .Standard)}}{{.ImportPath}}{{end}}")
-		app.Run("env", "CGO_ENABLED=0", "go", "build", "-race=false", modulePath+"/ext/go/behalf")
-	})
 }
 
 // The app is vendored, and uses the system's SQLite.

@@ -41,15 +41,11 @@ func (f fixture) failed(err error, message string) {
 
 func TestMigrating(t *testing.T) {
 	migrated := fixture{T: t}.scriptOf(strings.Replace(setUp, ", data BLOB", "", 1))
-	for name, way := range map[string]struct{ driver, script string }{
-		"the extension":          {"mattn", ""},
-		"a script":               {"modernc", migrated},
-		"a script and extension": {"mattn", migrated},
-	} {
+	for name, script := range map[string]string{"by the extension": "", "by a script": migrated} {
 		t.Run(name, func(t *testing.T) {
-			with(t, way.driver, func(f fixture) {
+			with(t, "mattn", func(f fixture) {
 				f.note(alice, f.db, "before")
-				f.must(f.migrate(way.script, dropData+"; INSERT INTO notes (body) VALUES ('during')", nil))
+				f.must(f.migrate(script, dropData+"; INSERT INTO notes (body) VALUES ('during')", nil))
 				f.note(bob, f.db, "after")
 				f.credited("before|alice", "during|NULL", "after|bob")
 			})
@@ -104,24 +100,29 @@ func TestATableThatRecordsNothingIsAnError(t *testing.T) {
 	})
 }
 
+// inMemory is a pool of one that neither has the extension nor takes scopes.
+func inMemory(t *testing.T) fixture {
+	db, err := sql.Open("sqlite", ":memory:")
+	f := fixture{T: t, db: db}
+	f.must(err)
+	db.SetMaxOpenConns(1)
+	t.Cleanup(func() { f.must(db.Close()) })
+	return f
+}
+
 func TestAFailedScriptIsRolledBack(t *testing.T) {
-	with(t, "modernc", func(f fixture) {
-		script := f.scriptOf(strings.Replace(setUp, ", data BLOB", "", 1))
-		f.failed(f.migrate(script, "SELECT 1", nil), "run your migrations first")
-		broken := strings.Replace(script, "RELEASE behalf_script", "SELECT nothing", 1)
-		f.failed(f.migrate(broken, dropData, nil), "syntax error")
-		f.must(f.migrate(script, "SELECT 1", nil))
-		f.note(alice, f.db, "after")
-		f.credited("after|alice")
-	})
+	f := inMemory(t)
+	script := f.scriptOf(f.read("tests/clients/app/1.sql") + f.read("tests/clients/app/set_up.sql"))
+	f.failed(f.migrate(script, "SELECT 1", nil), "run your migrations first")
+	f.failed(f.migrate(script, "SELECT 1", errMigration), "stays suspended")
+	broken := strings.Replace(script, "DROP TABLE main.behalf_script_lock", "SELECT nothing", 1)
+	f.failed(f.migrate(broken, "SELECT 1", nil), "syntax error")
+	f.expect(f.db, "SELECT name FROM sqlite_master")
+	f.exec(nobody, f.db, "BEGIN; COMMIT")
 }
 
 func TestWrongArgumentsStopItBeforeTheMigration(t *testing.T) {
-	f := fixture{T: t}
-	var err error
-	f.db, err = sql.Open("sqlite", ":memory:")
-	f.must(err)
-	defer f.db.Close()
+	f := inMemory(t)
 	f.failed(f.migrate("", "not SQL", nil), "this pool has no extension")
 	f.failed(f.migrate("behalf.sql", "not SQL", nil), "not the text that behalf_script() returns")
 	f.failed(f.migrate("/*", "not SQL", nil, behalf.ResumeWith("mask", "pin")), "a script takes no options")

@@ -11,8 +11,9 @@ from textwrap import dedent
 
 import pytest
 
-ROOT = Path(__file__).parents[3]
-LIBRARY = os.environ.get("BEHALF", str(ROOT / "build" / "behalf"))
+import sqlite_behalf
+
+HERE = Path(__file__).parent
 
 
 class Project:
@@ -20,11 +21,16 @@ class Project:
         self.folder = folder
         self.db = db
 
-    def step(self, heading):
-        """The first code block under that heading of the manual."""
-        page = (ROOT / "docs" / "migrations.md").read_text()
-        block = re.search(rf"^## {heading}$.*?^```\w+\n(.*?)^```", page, re.M | re.S)[1]
-        return block.replace("build/behalf", LIBRARY)
+    def step(self, heading, number=0):
+        """A code block under that heading of the manual."""
+        page = (HERE.parents[2] / "docs" / "migrations.md").read_text()
+        section = page.split(f"\n## {heading}\n")[1].split("\n## ")[0]
+        return re.findall(r"^```\w+\n(.*?)^```", section, re.M | re.S)[number]
+
+    def pasted(self, tool):
+        """What an earlier manual told users to paste into their projects."""
+        text = (HERE / "pasted" / f"{tool}.txt").read_text()
+        return text.replace("build/behalf", sqlite_behalf.loadable_path())
 
     def write(self, name, text):
         path = self.folder / name
@@ -62,6 +68,21 @@ class Project:
             SELECT behalf_end();
         """)
 
+    def assert_hidden(self, **masked):
+        """No cell has the value 'hush', and of these columns the masked ones have a change."""
+        assert self.rows("SELECT * FROM behalf_cells WHERE new_value = 'hush'") == []
+        logged = dict(self.rows("SELECT column_name, masked FROM behalf_cells"))
+        assert {column: bool(logged.get(column)) for column in masked} == masked
+
+    def assert_released(self):
+        """`tasks` is gone, with its rules but not its past."""
+        assert self.rows("SELECT object, problem FROM behalf_check") == []
+        assert self.rows("SELECT * FROM behalf_rules WHERE table_name = 'tasks'") == []
+        assert self.rows("SELECT op FROM behalf_changes WHERE table_name = 'tasks'") == [
+            ("insert",),
+            ("update",),
+        ]
+
     def assert_intact(self, table="tasks", status="status", token="token"):
         """History, the mask and both rules have come through, under those names."""
         self.db.executescript(f"""
@@ -83,11 +104,17 @@ class Project:
         assert self.rows("SELECT object, problem FROM behalf_check") == []
 
 
+@pytest.fixture(autouse=True)
+def keep_bytecode(tmp_path_factory, monkeypatch):
+    """Compiling a tool afresh would take most of each run."""
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+    monkeypatch.setenv("PYTHONPYCACHEPREFIX", str(tmp_path_factory.getbasetemp() / "bytecode"))
+
+
 @pytest.fixture
 def project(tmp_path):
     with closing(sqlite3.connect(tmp_path / "app.db", isolation_level=None)) as db:
-        db.enable_load_extension(True)
-        db.load_extension(LIBRARY)
+        sqlite_behalf.load(db)
         yield Project(tmp_path, db)
 
 

@@ -1,6 +1,6 @@
 # make test-migrations   docs/migrations.md's steps, under Django, Alembic and sqlite-utils
 
 .PHONY: test-migrations
-test-migrations: all $(BUILD)/venv/clients/migrations/installed
-	BEHALF=$(abspath $(BUILD))/behalf $(BUILD)/venv/clients/migrations/bin/python -B -m pytest -q \
-	  -p no:cacheprovider --confcutdir tests/clients/migrations tests/clients/migrations
+test-migrations: $(BUILD)/python/installed
+	$(PYTHON_VENV)/bin/python -B -m pytest -q --color=no -p no:cacheprovider \
+	  --confcutdir tests/clients/migrations tests/clients/migrations $(PYTEST)

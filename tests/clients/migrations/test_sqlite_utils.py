@@ -1,10 +1,29 @@
-"""`sqlite-utils transform`, and the manual's repair after it."""
+"""`sqlite-utils transform`, between a suspend and a resume, or with a repair after it."""
+
+import pytest
 
 
-def test_the_manuals_commands(tasks):
-    tasks.run(tasks.step("sqlite-utils"))
+@pytest.mark.parametrize("commands", ["step", "pasted"])
+def test_the_manuals_commands(tasks, commands):
+    tasks.run(getattr(tasks, commands)("sqlite-utils"))
     assert tasks.rows("SELECT new_value FROM behalf_cells WHERE column_name = 'notes'") == [("n",)]
     tasks.assert_intact(status="state")
+
+
+def test_the_manuals_program(tasks):
+    tasks.write("migrate.py", tasks.step("sqlite-utils", 1))
+    tasks.run("python migrate.py")
+    tasks.assert_intact(status="state")
+
+
+def test_a_suspension_frees_a_table_with_no_primary_key(project):
+    project.db.executescript("""
+        CREATE TABLE tasks (status, notes); INSERT INTO tasks VALUES ('open', 'n');
+        SELECT behalf_track('tasks');
+    """)
+    project.run(project.step("sqlite-utils"))
+    assert project.rows("SELECT column_name, seq FROM behalf_blame('tasks')") == [("state", 1)]
+    assert project.rows("SELECT problem FROM behalf_check") == []
 
 
 def test_what_changed_before_the_repair_is_recorded_with_no_actor(tasks):

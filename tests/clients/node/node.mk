@@ -1,4 +1,4 @@
-# make test-node  the npm package, installed outside the checkout, with better-sqlite3
+# make test-node  the npm package, installed outside the checkout, with better-sqlite3 and sql.js
 # make lint-node  Biome, and TypeScript's check of the annotations
 
 .PHONY: test-node lint-node

@@ -18,9 +18,13 @@ function run(cwd, command, ...args) {
   return execFileSync(command, args, { cwd, env, encoding: "utf8", stdio: "pipe" });
 }
 
-function blockOfManual(language) {
-  const page = fs.readFileSync(path.join(root, "docs/node.md"), "utf8");
-  return page.match(new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\``, "ms"))[1];
+const read = (file) => fs.readFileSync(path.join(root, file), "utf8");
+
+function blockOfManual(language, number = 0) {
+  const blocks = read("docs/node.md").matchAll(
+    new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\``, "gms"),
+  );
+  return [...blocks][number][1];
 }
 
 // Every app shares the one build of the driver.
@@ -28,7 +32,7 @@ function install(app, ...what) {
   fs.mkdirSync(app);
   fs.writeFileSync(path.join(app, "package.json"), "{}");
   run(app, "npm", "install", "--offline", `--cache=${scratch}/cache`, ...what);
-  for (const name of ["better-sqlite3", "@types"]) {
+  for (const name of ["better-sqlite3", "sql.js", "@types"]) {
     fs.symlinkSync(path.join(tools, name), path.join(app, "node_modules", name));
   }
 }
@@ -72,6 +76,60 @@ describe("installed from a tarball, with no scripts", () => {
     db.prepare("SELECT new_value, actor FROM behalf_cells ORDER BY seq").raw().all();
 
   test("it runs the manual's example", () => runsTheManualsExample(app));
+
+  describe("a script that it makes serves sql.js", () => {
+    function open(folder, name) {
+      const db = new Database(path.join(folder, name));
+      behalf.load(db);
+      return db;
+    }
+
+    function release(folder, migration, setUp = "") {
+      const file = `tests/clients/app/${migration}.sql`;
+      const source = open(folder, "source.db");
+      source.exec(`SELECT behalf_suspend(); ${read(file)} SELECT behalf_resume(); ${setUp}`);
+      const script = source.prepare("SELECT behalf_script()").pluck().get();
+      source.close();
+      fs.writeFileSync(path.join(folder, "behalf.sql"), script);
+      fs.writeFileSync(path.join(folder, "app.mjs"), blockOfManual("js", 1));
+      assert.equal(run(folder, "node", "app.mjs", path.join(root, file)), blockOfManual("text", 1));
+    }
+
+    test("to set up and migrate", () => {
+      const folder = fs.mkdtempSync(path.join(app, "fresh"));
+      release(folder, "1", read("tests/clients/app/set_up.sql"));
+      release(folder, "2");
+      const db = open(folder, "app.db");
+      assert.deepEqual(db.prepare("SELECT problem FROM behalf_check").all(), []);
+      const cells = `SELECT row_key, column_name, new_value FROM behalf_cells
+        WHERE actor = 'alice' AND column_name <> 'id'`;
+      assert.deepEqual(db.prepare(cells).raw().all(), [
+        [1, "note", null],
+        [1, "state", "paid"],
+        [1, "pan", null],
+        [2, "state", "paid"],
+        [2, "pan", null],
+      ]);
+      assert.throws(() => db.exec("UPDATE orders SET state = 'lost'"), /is fixed/);
+      db.close();
+    });
+
+    test("to upgrade format 1", () => {
+      const folder = fs.mkdtempSync(path.join(app, "old"));
+      const bytes = fs.readFileSync(path.join(root, "tests/fixtures/format-1.db"));
+      for (const name of ["source.db", "app.db"]) fs.writeFileSync(path.join(folder, name), bytes);
+      release(folder, "format-1");
+      const db = open(folder, "app.db");
+      assert.equal(
+        db.prepare("SELECT value FROM behalf_meta WHERE key = 'format'").pluck().get(),
+        2,
+      );
+      for (const digest of read("tests/fixtures/format-1.digests").trim().split("\n")) {
+        assert.deepEqual(db.prepare("SELECT problem FROM behalf_check(?)").all(digest), []);
+      }
+      db.close();
+    });
+  });
 
   test("it holds the library, and no sources", () => {
     const files = packed.files.map((file) => file.path).filter((name) => !/^ext.node./.test(name));

@@ -1,5 +1,5 @@
 # make test-python          builds the wheel from the sdist, and tests it; PYTEST='-k django' runs some
-# make test-python-newest   the tests of connections and plugins, on Python 3.13 and Datasette 1.0
+# make test-python-newest   the tests of connections, migrations and plugins, on Python 3.13 and Datasette 1.0
 # make lint-python-package  mypy on the package
 
 .PHONY: test-python test-python-newest lint-python-package
@@ -35,7 +35,7 @@ test-python-newest: $(PYTHON_DIST)/installed $(NEWEST_VENV)/installed
 	$(NEWEST_VENV)/bin/python -m pip install --quiet --disable-pip-version-check --force-reinstall \
 	  $(PYTHON_DIST)/*.whl
 	$(NEWEST_VENV)/bin/python -m pytest -q --color=no -p no:cacheprovider \
-	  $(addprefix tests/clients/python/,test_connections.py test_plugins.py) $(PYTEST)
+	  $(addprefix tests/clients/python/,test_connections.py test_migrating.py test_plugins.py) $(PYTEST)
 
 lint-python-package: $(PYTHON_VENV)/installed
 	$(PYTHON_VENV)/bin/python -m mypy --config-file tests/clients/python/mypy.ini \

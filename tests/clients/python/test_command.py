@@ -12,7 +12,7 @@ import pytest
 from sqlite_behalf.command.main import main
 
 PROGRAM = Path(sys.executable).with_name("behalf")
-COMMANDS = ["track", "actor", "log", "blame", "why", "undo", "import", "usage", "check"]
+COMMANDS = ["track", "actor", "log", "blame", "why", "undo", "import", "usage", "check", "script"]
 
 
 @pytest.fixture
@@ -248,3 +248,18 @@ def test_ctrl_c_stops_an_import(behalf, notes, path, tmp_path):
     write_transcript(tmp_path / "long.jsonl", "long", turns=10_000)
     interrupt_when(Path(f"{path}-journal").exists, "import", path, tmp_path / "long.jsonl")
     assert notes.rows("SELECT count(*) FROM behalf_turns")[0][0] < 10_000
+
+
+def test_script_is_the_functions_text_with_its_options(behalf, notes):
+    told = {"renamed_columns": {"notes": {"tëxt": "body"}}, "renamed_tables": {"memos": "notes"}}
+    [(script,)] = notes.rows("SELECT behalf_script(?)", json.dumps(told))
+    flags = [f"--{name.replace('_', '-')}={json.dumps(value)}" for name, value in told.items()]
+    assert "tëxt" in script
+    assert behalf("script", *flags) == f"{script}\n"
+    assert behalf("script", *flags, "--json") == script
+
+
+def test_script_takes_only_an_object_for_a_rename(path, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(["script", str(path), "--renamed-tables", "old:new"])
+    assert "'old:new' is not a JSON object" in capsys.readouterr().err

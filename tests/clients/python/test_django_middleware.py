@@ -7,7 +7,7 @@ from asgiref.sync import async_to_sync
 from django.apps import apps
 from django.contrib.auth import get_user_model
 from django.core.exceptions import ImproperlyConfigured
-from django.db import connection, models, transaction
+from django.db import connection, connections, models, transaction
 from django.http import HttpResponse, StreamingHttpResponse
 from django.test import AsyncClient, Client, override_settings
 from django.urls import path as route
@@ -150,6 +150,12 @@ def test_a_wrong_order_is_named(site):
         Client().post("/write/a")
 
 
-def test_a_missing_factory_is_named():
-    with pytest.raises(ImproperlyConfigured, match=r'"factory": sqlite_behalf\.Connection'):
+def test_a_missing_engine_is_named():
+    with pytest.raises(ImproperlyConfigured, match=r'"ENGINE": "sqlite_behalf\.django"'):
         ScopeMiddleware(write)
+
+
+def test_our_engine_needs_no_factory_and_an_unused_one_no_driver(monkeypatch):
+    monkeypatch.setitem(connections.settings, "ours", {"ENGINE": "sqlite_behalf.django"})
+    monkeypatch.setitem(connections.settings, "other", {"ENGINE": "missing", "OPTIONS": {}})
+    assert ScopeMiddleware(write)._aliases == ["ours"]

@@ -2,6 +2,7 @@
 
 import asyncio
 import sqlite3
+import sys
 from contextlib import closing
 
 import aiosqlite
@@ -177,6 +178,27 @@ def test_a_migration_that_commits_the_apps_transaction(users, db, how):
         db.executescript(DROP)
         db.execute("DELETE FROM users WHERE 0")  # begins another
     db.rollback()
+    assert_intact(users, "password")
+
+
+@pytest.mark.skipif(sys.version_info < (3, 12), reason="sqlite3 has no autocommit")
+@pytest.mark.parametrize("autocommit", [True, False])
+def test_a_migration_that_commits_under_autocommit(users, db, how, autocommit):
+    db.autocommit = autocommit
+    with migrating(db, **how):
+        db.execute(DROP)
+        db.commit()
+    assert db.in_transaction != autocommit
+    db.close()
+    assert_intact(users, "password")
+
+
+def test_half_a_migration_that_the_script_does_not_fit(users, db, script):
+    with pytest.warns(RuntimeWarning, match="stays suspended"):
+        fail_after(db, script=script)
+    assert "suspended" in problems(users)[0]
+    with migrating(db, script=script):
+        db.execute(DROP)
     assert_intact(users, "password")
 
 

@@ -4,6 +4,7 @@ import asyncio
 import sqlite3
 from collections.abc import AsyncIterator, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from datetime import datetime
 from operator import is_
 from typing import Any
@@ -11,14 +12,14 @@ from typing import Any
 from asgiref.sync import iscoroutinefunction, markcoroutinefunction, sync_to_async
 from django.core.exceptions import ImproperlyConfigured
 from django.db import connections
+from django.db.utils import load_backend
 from django.http import FileResponse, HttpRequest
 
-from ._blocks import Block, unscoped
-from ._django_actors import Registrar
-from ._scope import CURRENT, Scope, Source
-from ._sqlite3 import Connection, ask
-
-__all__ = ["ScopeMiddleware"]
+from .._blocks import Block, unscoped
+from .._scope import CURRENT, Scope, Source
+from .._sqlite3 import Connection, ask
+from ._actors import Registrar
+from .base import DatabaseWrapper
 
 
 class ScopeMiddleware:
@@ -32,8 +33,7 @@ class ScopeMiddleware:
         self._aliases = [alias for alias in connections if _follows_scopes(alias)]
         if not self._aliases:
             raise ImproperlyConfigured(
-                "behalf: no database follows scopes; give one"
-                ' "OPTIONS": {"factory": sqlite_behalf.Connection}'
+                'behalf: no database follows scopes; give one "ENGINE": "sqlite_behalf.django"'
             )
         self._registrar = Registrar(self._aliases)
         self._is_async = iscoroutinefunction(get_response)
@@ -163,7 +163,11 @@ def _on_event_loop() -> bool:
 
 
 def _follows_scopes(alias: str) -> bool:
-    factory = connections.settings[alias]["OPTIONS"].get("factory")
+    settings = connections.settings[alias]
+    with suppress(ImproperlyConfigured):  # A database that is never used may lack its driver.
+        if issubclass(load_backend(settings["ENGINE"]).DatabaseWrapper, DatabaseWrapper):
+            return True
+    factory = settings["OPTIONS"].get("factory")
     return isinstance(factory, type) and issubclass(factory, Connection)
 
 
