@@ -9,7 +9,7 @@
 #include "scope/events.h"
 
 typedef struct Summary {
-  JsonList *tracked, *skipped, *secrets, *exposed;
+  JsonList *tracked, *skipped, *secrets, *exposed, *large, *fast_changing;
   sqlite3_int64 rows;
 } Summary;
 
@@ -75,6 +75,22 @@ static void note_secrets(Call *call, const Tracking *tracking, Summary *summary)
   }
 }
 
+/* Lists the recorded columns that would make history grow fast. */
+static void note_costs(Call *call, const Tracking *tracking, Summary *summary) {
+  const Table *table = tracking->table;
+  Names often_changed = often_changed_columns(call, tracking);
+  for (int i = 0; i < table->column_count; i++) {
+    const Column *column = &table->columns[i];
+    if (!registry_is_logged(tracking, i) || column->key_position || tracking->places[i].streamed)
+      continue;
+    const char *label = call_printf(call, "%s.%s", table->name, column->name);
+    if (describe_is_readable(tracking, i) && looks_large(call, tracking, column))
+      json_list_add(call, summary->large, label);
+    if (names_have(often_changed, column->name) || looks_fast_changing(call, column->name))
+      json_list_add(call, summary->fast_changing, label);
+  }
+}
+
 static void track_table(Call *call, const char *name, const Settings *settings, bool dry_run,
                         Summary *summary) {
   Cleanup *mark = call->cleanups;
@@ -90,6 +106,7 @@ static void track_table(Call *call, const char *name, const Settings *settings, 
     json_list_add(call, summary->tracked, table->name);
     note_secrets(call, tracking, summary);
     if (dry_run) describe(call, tracking); /* for what it refuses */
+    if (dry_run) note_costs(call, tracking, summary);
     Outcome outcome = dry_run ? (Outcome){0} : rules_apply(call, tracking, START_RECORDING, NULL);
     if (!dry_run && settings->undo->given)
       outcome.changed |= registry_allow_undo(call, tracking, settings->undo->flag);
@@ -100,9 +117,11 @@ static void track_table(Call *call, const char *name, const Settings *settings, 
 }
 
 static const char *summary_json(Call *call, const Summary *summary, bool dry_run) {
-  return query_text(call, SQL(track_summary), "ttttib", json_list_text(call, summary->tracked),
+  return query_text(call, SQL(track_summary), "ttttibtt", json_list_text(call, summary->tracked),
                     json_list_text(call, summary->skipped), json_list_text(call, summary->secrets),
-                    json_list_text(call, summary->exposed), summary->rows, dry_run);
+                    json_list_text(call, summary->exposed), summary->rows, dry_run,
+                    json_list_text(call, summary->large),
+                    json_list_text(call, summary->fast_changing));
 }
 
 static void track_function(Call *call, const Args *args) {
@@ -130,8 +149,13 @@ static void track_function(Call *call, const Args *args) {
   bool dry_run = options[DRY_RUN].flag;
   if (!dry_run) schema_begin_write(call);
 
-  Summary summary = {json_list_new(call), json_list_new(call), json_list_new(call),
-                     json_list_new(call), 0};
+  Summary summary = {json_list_new(call),
+                     json_list_new(call),
+                     json_list_new(call),
+                     json_list_new(call),
+                     json_list_new(call),
+                     json_list_new(call),
+                     0};
   Names tables = {0};
   if (settings.all_tables) {
     check_skip(call, options[SKIP].list);

@@ -2,7 +2,7 @@
 #ifndef BEHALF_TRACK_TRACK_H
 #define BEHALF_TRACK_TRACK_H
 
-#include "base/base.h"
+#include "capture/registry.h"
 
 PRIVATE void track_register(Call *call);  /* behalf_track and behalf_untrack */
 PRIVATE void repair_register(Call *call); /* behalf_repair, behalf_suspend and behalf_resume */
@@ -32,6 +32,16 @@ PRIVATE void renamed_check_form(Call *call, const Option *tables, const Option *
 
 /* Whether the name of a column or a table suggests that it holds secrets. It is only a hint. */
 PRIVATE bool looks_secret(Call *call, const char *name);
+
+/* Whether a column has large values, or, while it has none, whether its type or name suggests that.
+ */
+PRIVATE bool looks_large(Call *call, const Tracking *tracking, const Column *column);
+
+/* Whether a column's name suggests that it changes all the time. */
+PRIVATE bool looks_fast_changing(Call *call, const char *name);
+
+/* The columns that history has lately seen change many times in one row. */
+PRIVATE Names often_changed_columns(Call *call, const Tracking *tracking);
 
 /* The tables that '*' stands for, less those in `skip`. `skipped` gets the others, and may be NULL.
  */

@@ -119,3 +119,10 @@ WHERE table_id = ?1 AND row_key = (SELECT coalesce(old_key, row_key) FROM {{sche
 -- The VACATE with which the row left key ?2 of table ?1, in the change ?3.
 -- name: find_vacate
 SELECT min(seq) FROM {{schema}}.behalf_log WHERE table_id = ?1 AND likelihood(row_key = ?2, 0.0) AND seq > ?3
+
+-- The columns of table ?1 of which one cell has had 50 updates, among the log's last 10,000 entries.
+-- export: often_changed_columns
+SELECT DISTINCT c.name FROM {{by_range behalf_log}} AS e NOT INDEXED CROSS JOIN {{schema}}.behalf_columns AS c
+WHERE likelihood(e.seq > {{newest_seq}} - 10000, 1.0) AND +e.table_id = ?1 AND e.op IN ({{UPDATE}}, {{REWRITE}})
+  AND c.table_id = ?1 AND c.part = e.part AND e.mask >> c.slot & 1 AND c.until ISNULL
+GROUP BY c.name, e.row_key HAVING count(*) >= 50

@@ -59,9 +59,8 @@ SELECT id FROM {{schema}}.behalf_turns WHERE {{is_old session}}
 -- name: old_requests
 SELECT id FROM {{schema}}.behalf_requests WHERE {{is_old session}}
 
--- name: old_events
-SELECT id FROM {{schema}}.behalf_events
-  WHERE {{is_about_session}} AND {{is_old subject}} OR kind = 'revise_prompt' AND subject IN ({{old_turns}})
+-- name: is_old_event
+{{is_about_session}} AND {{is_old subject}} OR kind = 'revise_prompt' AND subject IN ({{old_turns}})
 
 -- name: plan_old_items
 {{#has seals}}
@@ -70,7 +69,7 @@ SELECT 'item', id FROM {{schema}}.behalf_sealed WHERE NOT {{is_pruned_item}} AND
   WHEN kind IN ('message', 'fork') THEN {{is_old a}}
   WHEN kind IN ('turn', 'outcome') THEN subject IN ({{old_turns}})
   WHEN kind IN ('request', 'response', 'usage') THEN subject IN ({{old_requests}})
-  WHEN kind = 'event' THEN subject IN ({{old_events}}) END
+  WHEN kind = 'event' THEN subject IN (SELECT id FROM {{schema}}.behalf_events WHERE {{is_old_event}}) END
 {{/}}
 
 -- The sessions' own triggers remove their messages.
@@ -84,7 +83,7 @@ DELETE FROM {{schema}}.behalf_request_runs WHERE request IN ({{old_requests}})
 DELETE FROM {{schema}}.behalf_requests WHERE {{is_old session}}
 
 -- name: delete_old_events
-DELETE FROM {{schema}}.behalf_events WHERE id IN ({{old_events}})
+DELETE FROM {{schema}}.behalf_events WHERE {{is_old_event}}
 
 -- name: delete_old_turns
 DELETE FROM {{schema}}.behalf_turns WHERE id IN ({{old_turns}})

@@ -42,7 +42,7 @@ SELECT cells FROM {{schema}}.behalf_erasing WHERE kind = 'change' AND subject = 
 SELECT typeof(?1) = 'text' AND ?1 GLOB {{alias_pattern}}
 
 -- name: remaining_entries
-SELECT seq, {{pruned_cells e.seq}} FROM {{schema}}.behalf_log AS e WHERE seq <= ?1 ORDER BY seq
+SELECT seq, {{pruned_cells e.seq}} FROM {{by_range behalf_log}} AS e WHERE likelihood(seq <= ?1, 1.0) ORDER BY seq
 
 -- The rest of what a prune's remainder covers. A file that only had prunes of everything has no such rows.
 -- name: remaining_marks

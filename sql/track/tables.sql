@@ -10,10 +10,15 @@ DELETE FROM {{schema}}.behalf_meta WHERE key = 'all but'
 -- export: skipped_by_star
 SELECT value FROM {{schema}}.behalf_meta WHERE key = 'all but'
 
+-- The bytes of the column's largest value in the newest 1,000 rows; NULL if those have none.
+-- name: largest_value
+SELECT max(bytes) FROM (SELECT length(CAST({{name}} AS BLOB)) AS bytes FROM {{schema}}.{{table}}{{#rowid}} ORDER BY {{rowid}} DESC{{/}} LIMIT 1000)
+
 -- Patching a member with NULL leaves it out.
 -- name: track_summary
 SELECT json_patch(json_object('tracked', json(?1), 'skipped', json(?2), 'secrets', json(?3)),
   json_object('earlier_values_remain', json(nullif(?4, '[]')),
+    'large', json(nullif(?7, '[]')), 'fast_changing', json(nullif(?8, '[]')),
     'rows', iif(?6, NULL, ?5), 'dry_run', json(iif(?6, 'true', NULL))))
 
 -- name: repair_summary

@@ -12,6 +12,8 @@ namespace eval differences {
       {^SELECT behalf_prune\(} {"trimmed":\d+}
     {nor for an erasure to take}
       {^SELECT behalf_erase\(} {"changes":\d+}
+    {a dry run also names large and fast-changing columns}
+      {^SELECT behalf_track\(} {,"(large|fast_changing)":\[.*\](?=,"dry_run")}
     {behalf_uninstall counts internal objects}
       {^SELECT behalf_uninstall\(} {"objects":\d+}
     {Anthropic's tool results are the user's in a context, even if they were recorded as a tool's}
