@@ -98,8 +98,9 @@ class Alterations:
             and self._exists(first := self._first_names.get(key, name))
             and first not in registry.values()
         }
-        # A table's rules go before its tracking, and a rule goes before those that it may use.
-        for (kind, _), name in reversed(registry.items()):
+        # A keep rule may use another table's statuses, and any rule may need its table tracked.
+        last = {"define_statuses": 1, None: 2}
+        for (kind, _), name in sorted(registry.items(), key=lambda item: last.get(item[0][0], 0)):
             if not (self._exists(name) or name in replaced or name in self._already_gone):
                 self._release(name, kind)
         if replaced or any(self._exists(n) and not self._is_ours(n) for n in registry.values()):
@@ -115,13 +116,13 @@ class Alterations:
         self._rows("SELECT behalf_repair(?)", json.dumps({"strict": True, **options}))
 
     def _registry(self) -> dict[tuple[str | None, int], str]:
-        """The table of each tracking and then of each rule, by a key that no rename changes."""
+        """The table of each tracking and of each rule, by a key that no rename changes."""
         lists = {"behalf_tables": TRACKED, "behalf_rules": RULED}
         return {
             (kind, number): name
             for table, query in lists.items()
             if self._exists(table)
-            for kind, number, name in self._rows(f"{query} ORDER BY id")
+            for kind, number, name in self._rows(query)
         }
 
     def _exists(self, table: str) -> bool:

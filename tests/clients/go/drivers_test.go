@@ -181,6 +181,6 @@ func TestFileThatIsNotSetUp(t *testing.T) {
 	f.must(err)
 	defer db.Close()
 	f.exec(alice, db, "CREATE TABLE notes (body)")
-	f.refused(alice, db, "INSERT INTO notes VALUES ('a')", "not set up; call behalf_track once")
+	f.refused(alice, db, "INSERT INTO notes VALUES ('a')", "not set up; give Migrating a script")
 	f.expect(db, "SELECT count(*) FROM notes", "0")
 }

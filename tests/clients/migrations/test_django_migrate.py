@@ -233,3 +233,23 @@ def test_without_the_extension_it_takes_a_script(site):
         {migrate} behalf.sql""")
     assert site.rows("SELECT * FROM pragma_table_info('tasks') WHERE name = 'notes'") == []
     site.assert_intact()
+
+
+def test_a_table_of_statuses_goes_only_with_those_that_use_it(site):
+    write_migration(
+        site,
+        2,
+        """m.CreateModel("State", [("name", models.TextField(primary_key=True)),
+            ("terminal", models.BooleanField(null=True))])""",
+    )
+    site.run(MIGRATE)
+    site.db.executescript("""
+        INSERT INTO board_state (name) VALUES ('open'), ('doing'), ('done');
+        SELECT behalf_keep('tasks', 'status', 'title', '{"statuses": "board_state"}');
+    """)
+    write_migration(site, 3, 'm.DeleteModel("State")')
+    assert "drop its keep rule first" in site.run(MIGRATE, fails=True)
+    assert site.rows("SELECT object, problem FROM behalf_check") == []
+    write_migration(site, 3, 'm.DeleteModel("State"), m.DeleteModel("Task")')
+    site.run(MIGRATE)
+    site.assert_released()
