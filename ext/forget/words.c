@@ -83,7 +83,7 @@ static WordReader words_of(Call *call, sqlite3_value *value) {
   return text ? (WordReader){text, text + sqlite3_value_bytes(value), 0} : (WordReader){0};
 }
 
-static bool read_word(WordReader *reader, sqlite3_uint64 *hash) {
+static bool hash_next_word(WordReader *reader, sqlite3_uint64 *hash) {
   bool begun = false;
   *hash = 0;
   while (reader->at != reader->end) {
@@ -128,7 +128,7 @@ void words_add(Call *call, WordSet *set, sqlite3_value *value, const char *label
   }
   WordReader reader = words_of(call, value);
   sqlite3_uint64 run = 0, word = 0;
-  for (int count = 0; count < MOST_WORDS && read_word(&reader, &word); count++) {
+  for (int count = 0; count < MOST_WORDS && hash_next_word(&reader, &word); count++) {
     if (count > 0 && !map_get_hash(&set->runs, run))
       map_put_hash(&set->arena, &set->runs, run, &set->only_a_start);
     run = hash_number(run, word);
@@ -154,7 +154,7 @@ const Name *words_find(Call *call, WordSet *set, sqlite3_value *value) {
   if (sqlite3_value_type(value) == SQLITE_BLOB) meet_run(set, hash_of_blob(value));
   WordReader reader = words_of(call, value);
   sqlite3_uint64 runs[MOST_WORDS + 1], word = 0;
-  for (int count = 0; read_word(&reader, &word);) {
+  for (int count = 0; hash_next_word(&reader, &word);) {
     runs[count++] = 0;
     int kept = 0;
     for (int i = 0; i < count; i++) {
