@@ -223,7 +223,8 @@ iif(tracked, 'repair', 'track')
 
 -- name: mended_tables
 SELECT w.name, t.tracked, w.name AS place FROM behalf_want_tables AS w LEFT JOIN behalf_had_tables AS t USING (id)
-  WHERE t.tracked IS NOT 1 OR id IN (SELECT table_id FROM main.behalf_log WHERE seq > {{seq_before}})
+  WHERE t.tracked IS NOT 1 OR id IN (
+    SELECT +table_id FROM {{by_range behalf_log}} NOT INDEXED WHERE likelihood(seq > {{seq_before}}, 1.0))
 
 -- Only the copies of status definitions are kept under a rule's id. They go by way of a negative id, so
 -- that two rules can change places.

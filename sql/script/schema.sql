@@ -25,6 +25,8 @@ EXISTS (SELECT 1 FROM main.sqlite_master WHERE name = '{{object_name}}')
   WHERE found AND column2 NOT IN (SELECT name FROM main.sqlite_master);
   {{refuse}} a scope is open, and would be credited with changes that it did not make; end it first')
   WHERE {{extension_scope}} GLOB '*{{tab}}?[^{{tab}}]*';
+  {{refuse}} a temporary table has the name of one that is tracked or ruled, and would get its triggers; drop it first')
+  FROM temp.sqlite_master WHERE type IN ('table', 'view') AND name COLLATE NOCASE IN ({{#cared_for|, }}'{{table_in_text}}'{{/}});
 {{#carried}}
   {{refuse}} copying {{name}} would set off the ON DELETE action of your foreign key; turn foreign_keys off for the script')
   FROM pragma_foreign_keys AS enforced, main.sqlite_master AS child, pragma_foreign_key_list(child.name, 'main') AS link
