@@ -35,12 +35,15 @@ static NameStatus status_of_name(Call *call, const Table *table, const char *nam
                           query_int(call, SQL(is_known_column), "tt", table->name, name)};
 }
 
-/* Those that lead from a name in this file's history to one in its schema. */
+/* Those that lead from a name in this file's history to one in its schema. One that the file has
+ * had is left out, since its old name may by now be that of something else. */
 static Rename *renames_of_this_file(Call *call, const Table *table, const Rename *renames) {
   Rename *kept = NULL;
   for (const Rename *rename = renames; rename; rename = rename->next) {
     if (status_of_name(call, table, rename->from).known &&
-        status_of_name(call, table, rename->to).exists) {
+        status_of_name(call, table, rename->to).exists &&
+        !query_int(call, SQL(has_had_rename), "ttt", table ? table->name : NULL, rename->from,
+                   rename->to)) {
       rename_add(call, &kept, rename->from, rename->to);
     }
   }

@@ -14,3 +14,8 @@ FROM ({{objects_to_suspend}})
 
 -- name: is_suspension_open
 SELECT kind = 'suspend' FROM {{schema}}.behalf_events WHERE kind IN ('suspend', 'resume') ORDER BY id DESC LIMIT 1
+
+-- Whether the file has renamed ?2 to ?3: a column of the table ?1, or with NULL a table.
+-- name: has_had_rename
+SELECT 1 FROM {{schema}}.behalf_events WHERE kind = iif(?1 IS NULL, 'rename_table', 'rename_column')
+  AND subject = coalesce(?1, ?3) COLLATE NOCASE AND detail = json_object('from', ?2, 'to', ?3) COLLATE NOCASE
