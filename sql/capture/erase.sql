@@ -11,8 +11,13 @@ WHERE likelihood(seq > {{since_seq}}, 1.0) AND +table_id = {{id}} AND +op = {{DE
 -- ?1 is the table's id, ?2 the key, ?3 is `live` and ?4 is `key_too`. The entries are those from ?5 to ?6.
 -- A change of key can be planned twice, once for each key.
 -- export: plan_given_row
-{{plan_row_erasure $given_row}}
+{{plan_row_erasure $given_row $by_row_index}}
 ON CONFLICT (kind, subject) DO UPDATE SET cells = cells | excluded.cells
+
+-- A trigger cannot name the index, since it must outlive that. Expecting many stays, SQLite would first
+-- read the whole log into a Bloom filter.
+-- name: by_row_index
+{{nothing}} INDEXED BY behalf_log_row ON likelihood(stay.last_seq IS NOT NULL, 0.0)
 
 -- name: given_row
 SELECT ?1, ?2, ?5, ?6, ?3, CAST(?4 AS INTEGER)

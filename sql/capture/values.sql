@@ -47,7 +47,7 @@ EXISTS (SELECT 1 FROM {{schema}}.behalf_columns AS hidden
 -- name: cells_of_columns
 SELECT e.row_key, iif(e.part = 0, e.seq, {{change_of e.seq}}), e.op, c.name, {{new_cell}}
 FROM {{schema}}.behalf_log AS e INDEXED BY behalf_log_row LEFT JOIN {{schema}}.behalf_columns AS c
-  ON c.table_id = ?1 AND +c.name IN (SELECT value FROM json_each(?2)) AND {{starts_cell}} AND {{is_in_place}}
+  ON likelihood(c.table_id = ?1, 0.0) AND +c.name IN (SELECT value FROM json_each(?2)) AND {{starts_cell}} AND {{is_in_place}}
 WHERE e.table_id = ?1 AND (e.op < 0 OR c.name IS NOT NULL)
 
 -- Every value in the log: its table, column and key, the value, and its entry.
@@ -57,7 +57,7 @@ SELECT t.name, c.name, e.row_key, {{new_cell}}, e.seq FROM {{schema}}.behalf_log
 
 -- name: join_columns
 CROSS JOIN {{schema}}.behalf_tables AS t CROSS JOIN {{schema}}.behalf_columns AS c
-WHERE t.id = e.table_id AND c.table_id = e.table_id AND c.part = e.part AND {{is_in_place}}
+WHERE t.id = e.table_id AND likelihood(c.table_id = e.table_id, 0.0) AND c.part = e.part AND {{is_in_place}}
 
 -- Whether a tracked row still has the value that the entry ?1 gave to its column ?2.
 -- export: cell_is_present
@@ -68,5 +68,5 @@ SELECT 1 FROM {{entry_at ?1}} AS e {{join_columns}} AND c.name = ?2 AND t.tracke
 -- Each cell that an erasure is about to take: "table.column", and its value. It ends in a WHERE.
 -- export: cells_to_erase
 SELECT t.name || '.' || c.name, {{new_cell}}
-FROM {{schema}}.behalf_erasing AS plan CROSS JOIN {{schema}}.behalf_log AS e {{join_columns}}
-  AND plan.kind = 'change' AND likelihood(e.seq = plan.subject, 1.0) AND plan.cells >> c.slot & 1
+FROM {{schema}}.behalf_erasing AS plan CROSS JOIN {{by_range behalf_log}} AS e {{join_columns}}
+  AND plan.kind = 'change' AND likelihood(e.seq BETWEEN plan.subject AND plan.subject, 1.0) AND plan.cells >> c.slot & 1

@@ -9,7 +9,7 @@ ORDER BY id
 {{/}}
 
 -- name: column_in_role
-SELECT name FROM {{schema}}.behalf_rule_columns WHERE rule = ?1 AND role = ?2
+SELECT name FROM {{schema}}.behalf_rule_columns WHERE likelihood(rule = ?1, 0.0) AND role = ?2
 
 -- name: present_treatment
 SELECT treatment FROM {{schema}}.behalf_columns WHERE table_id = ?1 AND name = ?2 AND until IS NULL

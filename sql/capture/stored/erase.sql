@@ -7,7 +7,7 @@
 -- A `stay` is the time that the row spent under one key, up to the VACATE that ends it. In `cell`,
 -- an entry has a row for each cell that it carries. A key that goes also goes from the `old_key` of
 -- the change that left it.
--- name: plan_row_erasure(wanted)
+-- name: plan_row_erasure(wanted, hints)
 INSERT INTO {{db}}behalf_erasing
   WITH RECURSIVE wanted(table_id, row_key, first_seq, last_seq, live, key_too) AS ({{wanted}}),
   stay(table_id, row_key, first_seq, last_seq, live) AS (
@@ -15,31 +15,31 @@ INSERT INTO {{db}}behalf_erasing
     UNION SELECT e.table_id, e.old_key, {{start_of_stay e.table_id e.old_key e.seq}}, coalesce((
       SELECT min(seq) FROM {{db}}behalf_log
       WHERE table_id = e.table_id AND likelihood(row_key = e.old_key, 0.0) AND seq > e.seq), e.seq), 0
-    FROM {{entries_in_stay}} AND +e.part = 0 AND e.old_key IS NOT NULL
-  ), entry(seq, live) AS (SELECT e.seq, max(live) FROM {{entries_in_stay}} GROUP BY e.seq
-  ), keyed(seq, op, row_key) AS (
-    SELECT e.seq, op, e.row_key FROM wanted, entry CROSS JOIN {{db}}behalf_log AS e
-    WHERE likelihood(e.seq = entry.seq, 1.0) AND NOT entry.live AND coalesce(key_too, typeof(e.row_key) IN ('text', 'blob'))
-  ), cell(seq, bit) AS (
-    SELECT seq, 0 FROM keyed
-    UNION SELECT e.seq, {{OLD_KEY_CELL}} FROM keyed CROSS JOIN {{db}}behalf_log AS e
-    WHERE keyed.op = {{VACATE}} AND e.seq < keyed.seq AND e.old_key = keyed.row_key AND e.seq >= {{head_before keyed.seq}}
-    UNION SELECT e.seq, c.slot FROM entry CROSS JOIN {{db}}behalf_log AS e CROSS JOIN {{db}}behalf_columns AS c
-    WHERE likelihood(e.seq = entry.seq, 1.0) AND c.table_id = e.table_id AND c.part = e.part AND c.slot > 0
+    FROM {{entries_in_stay $hints}} AND +e.part = 0 AND e.old_key IS NOT NULL
+  ), entry AS (
+    SELECT e.seq, e.table_id, e.row_key, old_key, op, part, mask, max(live) AS live FROM {{entries_in_stay $hints}} GROUP BY e.seq
+  ), keyed AS (
+    SELECT e.* FROM wanted, entry AS e WHERE NOT e.live AND coalesce(key_too, typeof(e.row_key) IN ('text', 'blob'))
+  ), cell(seq, table_id, row_key, old_key, bit) AS (
+    SELECT seq, table_id, row_key, old_key, 0 FROM keyed
+    UNION SELECT e.seq, e.table_id, e.row_key, e.old_key, {{OLD_KEY_CELL}} FROM (
+      SELECT *, {{head_before keyed.seq}} AS head FROM keyed WHERE op = {{VACATE}} LIMIT -1) AS gone CROSS JOIN {{by_range behalf_log}} AS e
+    WHERE likelihood(+e.old_key = gone.row_key, 1.0) AND likelihood(e.seq BETWEEN gone.head AND gone.seq - 1, 1.0)
+    UNION SELECT e.seq, e.table_id, e.row_key, e.old_key, c.slot FROM entry AS e CROSS JOIN {{db}}behalf_columns AS c
+    WHERE c.table_id = e.table_id AND c.part = e.part AND c.slot > 0
       AND c.treatment = 'record' AND e.seq > c.since AND e.seq <= coalesce(c.until, e.seq)
       AND e.op >= 0 AND {{tells_cell e}} AND (NOT live OR c.until IS NOT NULL OR EXISTS (
         SELECT 1 FROM {{db}}behalf_log AS later
         WHERE later.table_id = e.table_id AND likelihood(later.row_key = e.row_key, 0.0) AND later.seq > e.seq
           AND (later.op < 0 OR later.part = c.part AND later.mask >> c.slot & 1))))
   SELECT 'change', e.seq, sum(1 << bit), {{alias_of e.row_key}}, {{alias_of e.old_key}}
-  FROM cell CROSS JOIN {{db}}behalf_log AS e
-  WHERE likelihood(e.seq = cell.seq, 1.0) AND NOT {{lost_cells e.seq}} >> bit & 1 GROUP BY e.seq{{#has rules}}
+  FROM cell AS e WHERE NOT {{lost_cells e.seq}} >> bit & 1 GROUP BY e.seq{{#has rules}}
   UNION ALL
   SELECT DISTINCT 'kept', k.id, NULL, NULL, NULL FROM stay CROSS JOIN {{db}}behalf_held_back AS k
   WHERE k.table_id = stay.table_id AND k.row_key = stay.row_key AND k.after_seq BETWEEN first_seq - 1 AND last_seq{{/}}
 
--- name: entries_in_stay
-stay CROSS JOIN {{db}}behalf_log AS e
+-- name: entries_in_stay(hints)
+stay CROSS JOIN {{db}}behalf_log AS e{{hints}}
     WHERE e.table_id = stay.table_id AND likelihood(e.row_key = +stay.row_key, 0.0)
       AND likelihood(e.seq BETWEEN first_seq AND last_seq, 1.0)
 

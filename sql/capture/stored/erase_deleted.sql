@@ -5,7 +5,7 @@
 -- export: erase_deleted_schema
 CREATE TRIGGER {{schema}}.behalf_deleted_row_insert INSTEAD OF INSERT ON behalf_deleted_row
 BEGIN
-  {{plan_row_erasure $deleted_row}};
+  {{plan_row_erasure $deleted_row $nothing}};
   {{add_event 'erase_row' name NULL}}, behalf_tables
   WHERE id = NEW.table_id AND EXISTS (SELECT 1 FROM behalf_erasing);
   {{erase_planned_values}}
