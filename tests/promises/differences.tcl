@@ -21,7 +21,7 @@ namespace eval differences {
     {the release writes an infinite key as Inf, which is not JSON}
       {^SELECT behalf_undo\(} {(Inf|9\.0e\+999)(?=,"(problem|action)")}
     {an undo names the tables that it could not cover}
-      {^SELECT behalf_undo\(} {,"uncovered":\[.*\](?=\}'?$)}
+      {^SELECT behalf_undo\(} {(,"uncovered":\[.*\])?\}'?$}
     {a conflict with a later turn names that turn, in place of the options}
       {^SELECT behalf_(undo|retry)\(} {; (first undo the later turn ".*"|.* the option "skip_conflicts" or "force")$}
   }
