@@ -92,11 +92,12 @@ DELETE FROM {{schema}}.behalf_turns WHERE id IN ({{old_turns}})
 INSERT OR IGNORE INTO {{schema}}.behalf_meta VALUES ({{sessions_mark}}, 1)
 
 -- The scopes that have no entries left, of the sessions that are all folded and have no turns of ours. That
--- includes the app's own. Each keeps its first, so that an undo of the session knows that it is too late.
+-- includes the app's own. Each keeps its last, so that an undo of the session, or of a turn that may
+-- yet go on, knows that it is too late.
 -- name: delete_old_scopes
 DELETE FROM {{schema}}.behalf_log_scopes AS s WHERE session IN (
   SELECT session FROM {{schema}}.behalf_log_scopes WHERE session NOTNULL GROUP BY session HAVING max(first_seq) <= {{all_folded_to}}
 {{#has conversations}}
   EXCEPT SELECT id FROM {{schema}}.behalf_sessions EXCEPT SELECT session FROM {{schema}}.behalf_turns
 {{/}}
-) AND first_seq NOT IN (SELECT min(first_seq) FROM {{schema}}.behalf_log_scopes GROUP BY session) AND {{has_no_entries}}
+) AND first_seq NOT IN (SELECT max(first_seq) FROM {{schema}}.behalf_log_scopes GROUP BY session) AND {{has_no_entries}}
