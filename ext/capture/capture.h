@@ -58,6 +58,7 @@ typedef struct Settings {
   const Option *undo;                          /* only behalf_track has it, and stores it */
   const Option *streamed;                      /* may be NULL */
   bool all_tables;                             /* the lists speak of every table, and only add */
+  bool partial;                                /* the migration stopped half-way */
   const char *remedy; /* for a secret that may have a new name; NULL for behalf_track's own */
 } Settings;
 

@@ -136,10 +136,25 @@ static void refuse_displaced_secret(Call *call, const Settings *settings,
   if (!rebuilt) refuse_exposure(call, settings, tracking, hidden, "may have been renamed", suspect);
 }
 
+/* Half a migration may have put a secret in a column that the other half renames or drops. */
+static void refuse_secret_in_transit(Call *call, const Settings *settings,
+                                     const Tracking *tracking) {
+  bool has_secret = settings->lists[TREAT_MASK]->given || settings->lists[TREAT_EXCLUDE]->given;
+  const Column *added = NULL;
+  for (int i = 0; i < tracking->table->column_count; i++) {
+    has_secret |= tracking->places[i].treatment != TREAT_RECORD;
+    if (is_newly_recorded(tracking, i)) added = &tracking->table->columns[i];
+  }
+  if (!has_secret || !added) return;
+  call_error(call, "column \"%s\" of \"%s\" is new, and may hold a secret; finish the migration",
+             added->name, tracking->table->name);
+}
+
 void settings_refuse_exposure(Call *call, const Settings *settings, const Tracking *tracking) {
   if (!call_ok(call)) return;
   refuse_renamed_secret(call, settings, tracking);
   refuse_displaced_secret(call, settings, tracking);
+  if (settings && settings->partial) refuse_secret_in_transit(call, settings, tracking);
 }
 
 static void choose_flag(Tracking *tracking, bool *flag, const Option *option) {

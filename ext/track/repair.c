@@ -103,12 +103,12 @@ static void repair_database(Call *call, Repair *repair) {
   const Settings settings = {
       .lists = {[TREAT_MASK] = &options[RESUME_MASK], [TREAT_EXCLUDE] = &options[RESUME_EXCLUDE]},
       .all_tables = true,
+      .partial = options[RESUME_PARTIAL].flag,
       .remedy = "name the new one in behalf_resume's option \"renamed_columns\" or \"mask\""};
-  bool partial = options[RESUME_PARTIAL].flag;
   repair->objects = schema_restore(call);
   if (repair->objects > 0) event_record(call, "repair", NULL, NULL);
   Fit fit = FIT_EXACT;
-  if (repair->resuming) fit = partial ? FIT_PARTIAL : FIT_ANY_AGE;
+  if (repair->resuming) fit = settings.partial ? FIT_PARTIAL : FIT_ANY_AGE;
   Names renamed = follow_renames(call, &options[REPAIR_TABLES], &options[REPAIR_COLUMNS], fit);
 
   /* A hidden column may be in a table that this file has only now got, and does not track yet. */
