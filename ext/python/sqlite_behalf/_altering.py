@@ -1,7 +1,8 @@
 """Sending a framework's schema statements through behalf_alter, for Django and Alembic.
 
 Unlike a suspension, that leaves a migration's writes recorded and its rules in force, and reads
-only the tables that it changes.
+only the tables that it changes. Inside migrating() it stands aside, since behalf_alter would resume
+a table before the block has said what to hide.
 """
 
 import json
@@ -11,12 +12,14 @@ from itertools import islice
 from typing import Any
 
 from . import _library, _statements
+from ._migrating import ByExtension, way_of_block
 
 RESHAPES = re.compile(r"ALTER TABLE|(CREATE|DROP) (UNIQUE )?(INDEX|TRIGGER)")
 
 OUR_TRIGGERS = """SELECT name FROM "{}".sqlite_master
   WHERE type = 'trigger' AND name GLOB 'behalf_*' AND tbl_name = ? COLLATE NOCASE"""
-RECORDING = "SELECT 1 FROM sqlite_master WHERE name GLOB 'behalf_[0-9]*_insert*'"
+IN_FORCE = """SELECT 1 FROM sqlite_master WHERE name GLOB 'behalf_[0-9]*_insert*'
+  OR name GLOB 'behalf_rule_[0-9]*' AND name NOT GLOB '*_suspended'"""
 IS_TABLE = "SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = ? COLLATE NOCASE"
 TRACKED = "SELECT NULL, id, name FROM behalf_tables WHERE tracked"
 RULED = "SELECT kind, id, table_name FROM behalf_rules"
@@ -32,7 +35,8 @@ def ends_with_name(sql: str, name: str) -> bool:
 class Alterations:
     """One connection's migrations. `rows` runs a statement that `intercept` need not see."""
 
-    def __init__(self, rows: Callable[..., list[Any]]) -> None:
+    def __init__(self, connection: Any, rows: Callable[..., list[Any]]) -> None:
+        self._connection = connection
         self._rows = rows
         self._has_extension = bool(rows(_library.HAS_EXTENSION)[0][0])
         self.start()
@@ -50,6 +54,14 @@ class Alterations:
         self, table: str, schema: str = "main", rebuild: bool = False, **options: Any
     ) -> None:
         """Gives the options for the next ALTER TABLE, which with `rebuild` follows a DROP TABLE."""
+        way = way_of_block(self._connection)
+        if isinstance(way, ByExtension) and (options.get("mask") or options.get("exclude")):
+            raise ValueError(
+                "behalf: migrating() would log the new secret that this migration marks; migrate"
+                " outside the block, which it does not need"
+            )
+        if way:
+            return
         if rebuild:
             self._rebuilt = table
         if self._is_ours(table, schema):
@@ -60,10 +72,10 @@ class Alterations:
         """Returns whether it has seen to the statement, which has no parameters."""
         start = " ".join(islice(_statements.words(sql), 3))
         drops = start.startswith("DROP TABLE")
-        if not drops and not RESHAPES.match(start):
+        if not (drops or RESHAPES.match(start)) or way_of_block(self._connection):
             return False
         if not self._has_extension:
-            if self._rows(RECORDING):
+            if self._rows(IN_FORCE):
                 raise _library.ExtensionUnavailable(
                     "behalf: migrate this file in sqlite_behalf.migrating(connection, script=...),"
                     f" since {_library.REMEDY}"
@@ -82,7 +94,8 @@ class Alterations:
 
     def tell_replacement(self, old: str, new: str, columns: dict[str, str]) -> None:
         """The table `old` has been copied to `new`, and dropped."""
-        if self._has_extension and old in self._registry().values():
+        is_live = self._has_extension and not way_of_block(self._connection)
+        if is_live and old in self._registry().values():
             self._repair(renamed_tables={old: new}, renamed_columns={new: columns})
 
     def finish(self) -> None:

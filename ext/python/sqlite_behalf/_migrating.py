@@ -106,6 +106,10 @@ class ByScript:
             raise
 
 
+# The way of each block that is open, by the id of its driver's connection.
+OPEN: dict[int, ByExtension | ByScript] = {}
+
+
 class Suspension:
     """Each method takes the driver's own connection, on the thread that it belongs to.
 
@@ -127,9 +131,11 @@ class Suspension:
         except BaseException:
             self._leave_savepoint(db, failed=True)
             raise
+        OPEN[id(db)] = self._way
         self._is_open = True
 
     def end(self, db: Any, failure: BaseException | None) -> None:
+        OPEN.pop(id(db), None)
         was_open, self._is_open = self._is_open, False
         if was_open and failure is None:
             self._finish(db)
@@ -211,6 +217,13 @@ async def await_with_driver(db: Any, step: Callable[[Any], None]) -> None:
             f" AsyncConnection, not {type(db).__module__}.{type(db).__name__}; use `with`"
         )
     await db._execute(step, db._conn)
+
+
+def way_of_block(db: Any) -> ByExtension | ByScript | None:
+    """None unless the connection is inside migrating()."""
+    ways = []
+    call_with_driver(db, lambda driver: ways.append(OPEN.get(id(driver))))
+    return ways[0]
 
 
 class Migrating:

@@ -81,7 +81,7 @@ class _Hooks:
         self._alterations.start()
 
     def _run(self, **options: Any) -> None:
-        self._alterations = Alterations(self._rows)
+        self._alterations = Alterations(self._connection, self._rows)
         event.listen(self._connection, "before_cursor_execute", self._intercept, retval=True)
         try:
             self._their_run(**options)

@@ -151,6 +151,19 @@ def test_a_rebuild_by_hand_is_not_taken_for_a_dropped_table(app, statements):
     app.assert_intact()
 
 
+def test_without_the_extension_a_file_with_only_rules_is_refused(app):
+    app.db.executescript("""
+        SELECT behalf_uninstall('destroy the history of main');
+        SELECT behalf_fixed('tasks', 'title');
+    """)
+    env = (app.folder / "db/env.py").read_text()
+    app.write(
+        "db/env.py", f"import sqlite_behalf as b\nb._library.can_load = lambda _: False\n{env}"
+    )
+    assert "migrate this file in" in upgrade(app, RENAME_IN_BATCH, fails=True)
+    assert app.rows("SELECT problem FROM behalf_check") == []
+
+
 def test_an_async_engine(app):
     app.write(
         "db/env.py",

@@ -210,6 +210,27 @@ def test_a_secret_is_refused_without_our_engine(site):
     assert "AddSecretField needs the database to have" in site.run(MIGRATE, fails=True)
 
 
+def test_the_engine_stands_aside_in_a_block(site):
+    write_migration(site, 2, 'm.AddField("Task", "pin", models.TextField(default="hush"))')
+    write_migration(site, 3, 'AddSecretField("Task", "key", models.TextField(default="hush"))')
+    site.write(
+        "migrate.py",
+        """
+        import django, sqlite_behalf
+        from django.core.management import call_command
+        from django.db import connection
+
+        django.setup()
+        with sqlite_behalf.migrating(connection, mask="pin"):
+            call_command("migrate")
+        """,
+    )
+    printed = site.run("DJANGO_SETTINGS_MODULE=settings python migrate.py", fails=True)
+    assert "would log the new secret" in printed
+    site.assert_hidden(pin=True)
+    site.assert_intact()
+
+
 def test_without_the_extension_it_takes_a_script(site):
     write_migration(site, 2, 'm.RemoveField("Task", "notes")')
     site.write(

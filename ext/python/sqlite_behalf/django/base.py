@@ -23,7 +23,7 @@ class DatabaseSchemaEditor(schema.DatabaseSchemaEditor):  # type: ignore[misc]
             super().__enter__()
             exits.push(super().__exit__)
             if not self.collect_sql:
-                self._alterations = Alterations(self._rows)
+                self._alterations = Alterations(self.connection, self._rows)
                 exits.enter_context(self.connection.execute_wrapper(self._intercept))
                 exits.push(self._finish)
             self._exits = exits.pop_all()
