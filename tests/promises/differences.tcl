@@ -14,6 +14,10 @@ namespace eval differences {
       {^SELECT behalf_erase\(} {"changes":\d+}
     {a dry run also names large and fast-changing columns}
       {^SELECT behalf_track\(} {,"(large|fast_changing)":\[.*\](?=,"dry_run")}
+    {the trigger that blocks a DROP COLUMN has the remedy as its name}
+      {DROP COLUMN} {error in trigger behalf_\w+ after drop column: no such column: .*}
+    {the check names that trigger too}
+      {behalf_check } {_(names|call_behalf_suspend_first)(?= is )}
     {behalf_uninstall counts internal objects}
       {^SELECT behalf_uninstall\(} {"objects":\d+}
     {Anthropic's tool results are the user's in a context, even if they were recorded as a tool's}
@@ -151,9 +155,11 @@ namespace eval differences {
       }]]
     }
     # Which triggers a table has is internal, so the check's rows about them count as one for each table.
+    # The release reports no table that came after '*', and no lost triggers beside a changed column.
     if {[regexp {behalf_check } $sql]} {
       set rows {}
       foreach value $values {
+        if {[regexp {^'(it is not tracked: it came after|its triggers are all missing)} $value]} continue
         if {![regsub {^'trigger behalf_\d+_[^|]*} $value <trigger> value] || $value ni $rows} {lappend rows $value}
       }
       set values $rows
