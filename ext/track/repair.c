@@ -10,6 +10,21 @@
 #include "scope/events.h"
 #include "scope/stack.h"
 
+/* A rebuild that stopped before its copy has the rows elsewhere. To log them as deleted would be
+ * untrue, and with "erase_deleted" would erase their past. */
+static void refuse_unfilled_rebuild(Call *call, const Tracking *tracking) {
+  if (!call_ok(call) || !tracking->tracked) return;
+  const char *table = tracking->table->name;
+  if (query_names(call, SQL(capture_triggers_on), "t", table).first) return;
+  Cleanup *mark = call->cleanups;
+  Fields *fields = fields_new(call);
+  field_identifier(call, fields, FIELD(table), table);
+  bool has_rows = query_row(call, query_for(call, SQL(table_has_rows), fields));
+  call_unwind(call, mark);
+  if (has_rows) return;
+  call_error(call, "\"%s\" was made anew, and has no rows yet; finish the migration", table);
+}
+
 /* What stops a table from being mended goes into `skipped`, or is an error if that is NULL. All
  * such is found before anything is written. */
 static Outcome repair_table(Call *call, const char *name, const Settings *settings,
@@ -18,6 +33,7 @@ static Outcome repair_table(Call *call, const char *name, const Settings *settin
   Outcome outcome = {0};
   Tracking *tracking = rules_open_table(call, name, settings);
   describe(call, tracking); /* for what it refuses */
+  if (settings && settings->partial) refuse_unfilled_rebuild(call, tracking);
   if (!rules_skip_fault(call, skipped, name) && !(upgrading && capture_is_behind(call, tracking))) {
     outcome = rules_apply(call, tracking, COMPARE_ROWS, skipped);
   }

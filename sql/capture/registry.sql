@@ -17,7 +17,7 @@ FROM {{schema}}.behalf_tables AS t
 WHERE t.tracked AND NOT EXISTS (SELECT 1 FROM {{objects_called t.name}} AND type = 'table')
   AND new_name IS NOT NULL AND NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_tables WHERE name = new_name)
 
--- name: capture_triggers_on
+-- export: capture_triggers_on
 SELECT name FROM {{objects_on ?1}} AND {{has_capture_name}} AND {{is_attachment}}
 
 -- name: former_name

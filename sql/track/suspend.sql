@@ -12,6 +12,9 @@ SELECT 'SAVEPOINT behalf_suspend;' || coalesce(group_concat(printf('DROP %s IF E
   || 'RELEASE behalf_suspend;'
 FROM ({{objects_to_suspend}})
 
+-- name: table_has_rows
+SELECT 1 FROM {{schema}}.{{table}}
+
 -- name: is_suspension_open
 SELECT kind = 'suspend' FROM {{schema}}.behalf_events WHERE kind IN ('suspend', 'resume') ORDER BY id DESC LIMIT 1
 
