@@ -151,7 +151,7 @@ def test_a_wrong_order_is_named(site):
 
 
 def test_a_missing_engine_is_named():
-    with pytest.raises(ImproperlyConfigured, match=r'"ENGINE": "sqlite_behalf\.django"'):
+    with pytest.raises(ImproperlyConfigured, match=r'"sqlite_behalf\.django", or .*"factory"'):
         ScopeMiddleware(write)
 
 

@@ -33,7 +33,8 @@ class ScopeMiddleware:
         self._aliases = [alias for alias in connections if _follows_scopes(alias)]
         if not self._aliases:
             raise ImproperlyConfigured(
-                'behalf: no database follows scopes; give one "ENGINE": "sqlite_behalf.django"'
+                'behalf: no database follows scopes; give one "ENGINE": "sqlite_behalf.django", or'
+                ' "OPTIONS": {"factory": sqlite_behalf.Connection}'
             )
         self._registrar = Registrar(self._aliases)
         self._is_async = iscoroutinefunction(get_response)
