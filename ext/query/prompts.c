@@ -10,6 +10,7 @@ struct PromptTable {
   sqlite3_stmt *find;
   bool from_history;
   bool may_scan; /* history may have prompts that no index leads to */
+  bool has_session;
   PromptTable *next;
 };
 
@@ -43,6 +44,7 @@ static bool describe_messages(Call *call, PromptTable *found, const Tracking *tr
                   (treatment && registry_treatment_named(treatment) != TREAT_RECORD);
     logged &= treatment && (!hidden || i == MESSAGE_CONTENT);
     if (i == MESSAGE_CONTENT) field_flag(call, fields, FIELD(content_hidden), hidden);
+    found->has_session |= i == MESSAGE_SESSION;
     if (i != MESSAGE_TURN) continue;
     has_turn = true;
     turn_is_key = table->columns[index].key_position && table->key.term_count == 1;
@@ -82,9 +84,11 @@ Prompt *prompts_find(Call *call, const PromptTable *tables, const char *turn, co
   Prompt *first = NULL, **link = &first;
   for (const PromptTable *table = tables; table; table = table->next) {
     sqlite3_stmt *stmt = table->find;
-    query_bind(call, stmt, "ttib", turn, session, seq, false);
+    /* Only all of history can tell that no other session had a turn of that id. */
+    bool scans = table->may_scan && table->has_session && !session;
+    query_bind(call, stmt, "ttib", turn, session, seq, scans);
     bool more = query_row(call, stmt);
-    if (table->may_scan && !(more && sqlite3_column_int(stmt, WAS_THERE))) {
+    if (table->may_scan && !scans && !(more && sqlite3_column_int(stmt, WAS_THERE))) {
       query_bind(call, stmt, "ttib", turn, session, seq, true);
       more = query_row(call, stmt);
     }

@@ -30,7 +30,7 @@ fitting AS MATERIALIZED (
 )
 SELECT row_key, was_there, iif(absence IS NULL, substr(coalesce(words, iif(format IS NULL, NULL, content)), 1, 1000), NULL),
   coalesce(absence, 'no text'), ?4
-FROM worded WHERE (SELECT count(DISTINCT quote(CAST(session AS TEXT))) FROM fitting) = 1
+FROM worded WHERE (?2 IS NOT NULL OR (SELECT count(DISTINCT quote(CAST(session AS TEXT))) FROM message) = 1)
   AND CASE WHEN words IS NULL AND format = 'json' THEN NOT EXISTS (
     SELECT 1 FROM json_tree(content) WHERE key = 'type' AND atom = 'tool_result') ELSE 1 END
 ORDER BY was_there DESC, place
