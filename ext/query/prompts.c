@@ -8,7 +8,6 @@
 struct PromptTable {
   const char *name;
   sqlite3_stmt *find;
-  bool from_history;
   bool may_scan; /* history may have prompts that no index leads to */
   bool has_session;
   PromptTable *next;
@@ -49,9 +48,9 @@ static bool describe_messages(Call *call, PromptTable *found, const Tracking *tr
     has_turn = true;
     turn_is_key = table->columns[index].key_position && table->key.term_count == 1;
   }
-  found->from_history = !has_turn || (tracking->tracked && logged);
-  found->may_scan = found->from_history && has_turn && !turn_is_key;
-  field_flag(call, fields, FIELD(from_history), found->from_history);
+  bool from_history = !has_turn || (tracking->tracked && logged);
+  found->may_scan = from_history && has_turn && !turn_is_key;
+  field_flag(call, fields, FIELD(from_history), from_history);
   field_flag(call, fields, FIELD(turn_is_key), turn_is_key);
   return true;
 }
@@ -80,7 +79,7 @@ PromptTable *prompt_tables(Call *call) {
 
 Prompt *prompts_find(Call *call, const PromptTable *tables, const char *turn, const char *session,
                      sqlite3_int64 seq) {
-  enum { KEY, WAS_THERE, WORDS, ABSENCE };
+  enum { KEY, WAS_THERE, WORDS, ABSENCE, CAVEAT };
   Prompt *first = NULL, **link = &first;
   for (const PromptTable *table = tables; table; table = table->next) {
     sqlite3_stmt *stmt = table->find;
@@ -99,7 +98,7 @@ Prompt *prompts_find(Call *call, const PromptTable *tables, const char *turn, co
                          .key = call_copy_value(call, sqlite3_column_value(stmt, KEY)),
                          .words = query_column(call, stmt, WORDS),
                          .absence = query_column(call, stmt, ABSENCE),
-                         .as_it_is_now = !table->from_history};
+                         .caveat = query_column(call, stmt, CAVEAT)};
       link = &prompt->next;
     }
     sqlite3_reset(stmt);

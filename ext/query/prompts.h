@@ -11,7 +11,7 @@ typedef struct Prompt {
   sqlite3_value *key;
   const char *words;   /* their start; NULL if it has none, or they are not to be had */
   const char *absence; /* then "masked", "erased or pruned" or "no text" */
-  bool as_it_is_now;   /* history cannot say how it stood */
+  const char *caveat;  /* NULL if this is how it stood at the change */
   struct Prompt *next;
 } Prompt;
 

@@ -57,8 +57,8 @@ static void add_prompts_of_app(Call *call, Why *why, const char *turn, const cha
   for (const Prompt *prompt = prompts_find(call, why->prompt_tables, turn, session, why->seq);
        prompt; prompt = prompt->next) {
     WhyStep *step = add_step(call, why, "message", NULL,
-                             query_text(call, SQL(why_prompt), "tttb", prompt->table, prompt->words,
-                                        prompt->absence, prompt->as_it_is_now));
+                             query_text(call, SQL(why_prompt), "tttt", prompt->table, prompt->words,
+                                        prompt->absence, prompt->caveat));
     if (step) step->key = prompt->key;
   }
 }

@@ -29,7 +29,7 @@ fitting AS MATERIALIZED (
   SELECT *, iif(typeof(content) = 'blob', NULL, {{prompt_text}}) AS words FROM fitting AS m
 )
 SELECT row_key, was_there, iif(absence IS NULL, substr(coalesce(words, iif(format IS NULL, NULL, content)), 1, 1000), NULL),
-  coalesce(absence, 'no text'), ?4
+  coalesce(absence, 'no text'), {{#from_history}}iif(was_there, NULL, 'recorded after the change'){{/}}{{^from_history}}'as it is now'{{/}}, ?4
 FROM worded WHERE (?2 IS NOT NULL OR (SELECT count(DISTINCT quote(CAST(session AS TEXT))) FROM message) = 1)
   AND CASE WHEN words IS NULL AND format = 'json' THEN NOT EXISTS (
     SELECT 1 FROM json_tree(content) WHERE key = 'type' AND atom = 'tool_result') ELSE 1 END

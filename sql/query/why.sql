@@ -61,9 +61,9 @@ FROM {{schema}}.behalf_turns AS t LEFT JOIN {{schema}}.behalf_feed AS m ON m.seq
 WHERE t.id = ?1 AND t.session = coalesce(?2, t.session)
 {{/}}
 
--- A prompt in the app's table ?1, with the words ?2 or their absence ?3. ?4 if it is read as it is now.
+-- A prompt in the app's table ?1, with the words ?2 or their absence ?3, and any caveat ?4.
 -- name: why_prompt
-SELECT printf('In %s%s: %s', ?1, iif(?4, ', as it is now', ''), coalesce('"' || {{excerpt ?2 200}} || '"', '(' || ?3 || ')'))
+SELECT printf('In %s%s: %s', ?1, ', ' || ?4, coalesce('"' || {{excerpt ?2 200}} || '"', '(' || ?3 || ')'))
 
 -- name: why_session
 {{#has conversations}}
