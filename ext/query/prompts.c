@@ -33,7 +33,7 @@ static bool describe_messages(Call *call, PromptTable *found, const Tracking *tr
     const char *name = query_text(call, SQL(column_in_role), "it", rule, message_column_role(i));
     if (!name && i != MESSAGE_CONTENT) continue;
     int index = live_index(table, renames, name);
-    if (index < 0) return false;
+    if (index < 0 || table->columns[index].generated) return false;
     Fields *column = fields_add(call, fields, sections[i]);
     field_identifier(call, column, FIELD(name), table->columns[index].name);
     field_text(call, column, FIELD(logged_name), call_printf(call, "%Q", name));

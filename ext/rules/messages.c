@@ -36,6 +36,9 @@ static void plan_messages_rule(Call *call, Rule *rule) {
   read_message_options(call, rule->options, options);
   for (int i = 0; i < MESSAGE_COLUMNS; i++) {
     columns[i] = rule_choose_column(call, rule, &options[i], messages_mentions[i].usual);
+    /* A generated column is refused under a usual name too: it could show what a mask hides. */
+    if (columns[i] && columns[i]->generated)
+      rule_column(call, rule, columns[i]->name, options[i].key);
     if (columns[i]) rule_give_role(call, rule, columns[i], options[i].key, false);
   }
 

@@ -71,7 +71,7 @@ link(row_key, seq) AS MATERIALIZED (
     {{#session_column}}{{cell_at_moment}}{{/}}{{^session_column}}NULL{{/}},
     {{#role_column}}{{cell_at_moment}}{{/}}{{^role_column}}NULL{{/}},
     {{#content_column}}{{cell_at_moment}},
-    {{cell_at $table_id moment $logged_name $absence_of_cell}}{{/}}
+    {{absence_of_content}}{{/}}
   FROM moment)
 
 -- With the turn in the key, a deleted row is as easy to find as a live one.
@@ -101,6 +101,10 @@ SELECT e.row_key, e.seq FROM {{schema}}.behalf_log_scopes AS s INDEXED BY behalf
 {{cell_at $table_id moment $logged_name $new_cell}}
 
 -- As in why_change, a column that was ever hidden shows only values from after that.
--- name: absence_of_cell
-CASE WHEN {{#content_hidden}}1 OR {{/}}{{was_hidden_since $table_id c.name e.seq}} THEN 'masked'
-  WHEN {{is_lost_cell}} THEN 'erased or pruned' END
+-- name: absence_of_content
+CASE WHEN {{#content_hidden}}1 OR {{/}}{{was_hidden_since $table_id $logged_name $content_logged}} THEN 'masked'
+  WHEN {{cell_at $table_id moment $logged_name $is_lost_cell}} THEN 'erased or pruned' END
+
+-- An excluded column has no cell.
+-- name: content_logged
+ifnull({{cell_at $table_id moment $logged_name e.seq}}, moment.point)
