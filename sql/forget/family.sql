@@ -19,6 +19,7 @@ ORDER BY name
 -- What people have written into our tables, under the names by which a user finds it.
 -- name: texts_of_ours
 SELECT 'behalf_actors', 'name', id, name FROM {{schema}}.behalf_actors
+UNION ALL SELECT 'behalf_actors', 'id', id, id FROM {{schema}}.behalf_actors
 UNION ALL SELECT 'behalf_events', 'detail', id, detail FROM {{schema}}.behalf_events
 {{#has conversations}}
 UNION ALL SELECT 'behalf_messages', 'content', id, content FROM {{schema}}.behalf_feed
