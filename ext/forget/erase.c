@@ -28,8 +28,7 @@ typedef struct Erasure {
   WordSet *erased;
 } Erasure;
 
-/* A dry run does the work and takes it back, so that it reports and refuses as the erasure would.
- */
+/* A dry run does the work and takes it back, so it reports and refuses as the erasure would. */
 static void begin_erasure(Call *call, const Erasure *erasure) {
   erasure_begin(call);
   if (erasure->dry_run) query_run(call, SQL(savepoint_attempt), "");

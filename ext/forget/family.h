@@ -1,5 +1,4 @@
-/* The rows that refer to a row through foreign keys, at any depth, now or at any time in history.
- */
+/* The rows that refer to a row through foreign keys, at any depth, now or in history. */
 #ifndef BEHALF_FORGET_FAMILY_H
 #define BEHALF_FORGET_FAMILY_H
 

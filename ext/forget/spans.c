@@ -232,8 +232,7 @@ static bool is_whole_primary_key(const End *end) {
 void spans_of_parent(Call *call, End *end, const Stay *stay, Spans *spans) {
   int before = spans->count;
   read_spans(call, end, stay, NULL, spans);
-  /* A row that names the key of one that is gone still means that one, until the key is used again.
-   */
+  /* A row that names the key of one that is gone still means that one, if none has had it since. */
   if (spans->count > before && stay->is_latest && is_whole_primary_key(end))
     spans->all[spans->count - 1].last = INT64_MAX;
 }

@@ -1,9 +1,8 @@
 /* Looking for many values at once inside others, in time that does not depend on how many.
  *
  * Text is compared as a run of whole words, whatever their ASCII case and whatever is between them.
- * So
- * "+55 (12) 3923" is found in "call 55-12-3923 today", and "Kim" is not found in "Kimono". The set
- * keeps only hashes. */
+ * So "+55 (12) 3923" is found in "call 55-12-3923 today", and "Kim" is not found in "Kimono". The
+ * set keeps only hashes. */
 #ifndef BEHALF_FORGET_WORDS_H
 #define BEHALF_FORGET_WORDS_H
 
