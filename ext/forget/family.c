@@ -82,11 +82,12 @@ static void add_references_to(Call *call, Family *family, Kin *parent) {
     Reference *reference = call_alloc(call, sizeof *reference);
     if (!reference || !children) return;
     to.columns = to.parent_columns;
-    *reference = (Reference){.parent = to,
-                             .child = {&children->subject, from, table, to.parent_columns, NULL},
-                             .children = children,
-                             .unseen = &parent->stays,
-                             .next = family->references};
+    *reference =
+        (Reference){.parent = to,
+                    .child = {&children->subject, from, table, .parent_columns = to.parent_columns},
+                    .children = children,
+                    .unseen = &parent->stays,
+                    .next = family->references};
     family->references = reference;
   }
 }

@@ -139,11 +139,18 @@ static Span *add_span(Call *call, const SpanReader *reader, Span span) {
 static void read_logged_spans(Call *call, SpanReader *reader) {
   enum { KEY, CHANGE, OP, COLUMN, VALUE };
   const Stay *stay = reader->stay;
-  sqlite3_int64 table_id = reader->end->subject->table_id;
-  const char *columns = json_of_names(call, reader->end->columns);
-  sqlite3_stmt *cells = stay ? query(call, SQL(cells_of_stay), "itvii", table_id, columns,
-                                     stay->key, stay->first, stay->last)
-                             : query(call, SQL(cells_by_row), "it", table_id, columns);
+  End *end = reader->end;
+  if (!end->logged) end->logged = query(call, stay ? SQL(cells_of_stay) : SQL(cells_by_row), "");
+  sqlite3_stmt *cells = end->logged;
+  Cleanup *mark = call->cleanups;
+  const char *columns = json_of_names(call, end->columns);
+  if (stay) {
+    query_bind(call, cells, "itvii", end->subject->table_id, columns, stay->key, stay->first,
+               stay->last);
+  } else {
+    query_bind(call, cells, "it", end->subject->table_id, columns);
+  }
+  call_unwind(call, mark);
   Span span = {0};
   for (sqlite3_int64 change = 0; query_row(call, cells);) {
     sqlite3_value *key = sqlite3_column_value(cells, KEY);
@@ -165,14 +172,13 @@ static void read_logged_spans(Call *call, SpanReader *reader) {
     }
     const char *column = query_peek(call, cells, COLUMN).start;
     sqlite3_value **cell = reader->cells;
-    for (const Name *name = reader->end->columns.first; name; name = name->next, cell++) {
+    for (const Name *name = end->columns.first; name; name = name->next, cell++) {
       if (sqlite3_stricmp(name->text, column) == 0)
         value_keep(call, cell, sqlite3_column_value(cells, VALUE));
     }
   }
   span.last = INT64_MAX;
   add_span(call, reader, span);
-  sqlite3_reset(cells);
 }
 
 /* History cannot say since when a live row has had its values. So a parent counts for all of its

@@ -23,7 +23,7 @@ typedef struct End {
   Names columns;
   const Table *parent;
   Names parent_columns;
-  sqlite3_stmt *live; /* private */
+  sqlite3_stmt *logged, *live; /* private; each is prepared once, for all of the stays */
 } End;
 
 /* Adds the spans of one of the parent's stays. */
