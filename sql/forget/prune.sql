@@ -11,7 +11,7 @@ SELECT max({{all_folded_to}}, coalesce(
 
 -- No later than now, since what is yet to be written will not be pruned, and no earlier than before.
 -- name: prune_time
-SELECT strftime({{time_format}}, max(min(?1, {{now}}), coalesce({{unix_ms_of time}}, ?1)) / 1000.0, 'unixepoch')
+SELECT strftime({{time_format}}, max(min(?1, {{now}}), ifnull({{unix_ms_of time}}, -9e18)) / 1000.0, 'unixepoch')
 FROM (SELECT {{exact_since 0}} AS time)
 
 -- name: log_has_gaps
