@@ -51,14 +51,15 @@ UPDATE {{schema}}.behalf_erasing SET cells = (1 << {{OLD_KEY_CELL}} + 1) - 1, (a
 WHERE kind = 'change' AND subject = {{newest_seq}} AND cells = -1
 
 -- For a prune: the values of those `columns`, a query of behalf_columns, that were overwritten by the seq
--- `last`, or that had left with their row or their column.
+-- `last`, or that had left with their row or their column. A value outlives a change of key in the entry
+-- that set it. Its copies in whole rows are not followed, which would be quadratic.
 -- export: plan_overwritten_values(columns, last)
 INSERT INTO {{schema}}.behalf_erasing (kind, subject, cells)
 SELECT 'change', e.seq, sum(1 << c.slot) FROM ({{columns}}) AS c
 CROSS JOIN {{schema}}.behalf_log AS e INDEXED BY behalf_log_row ON e.table_id = c.table_id
 WHERE +e.seq <= {{last}} AND +e.seq > c.since AND +e.seq <= ifnull(c.until, {{last}}) AND e.part = c.part AND {{slot_value e}} NOTNULL
-  AND (c.until <= {{last}} OR EXISTS (SELECT 1 FROM {{schema}}.behalf_log INDEXED BY behalf_log_row
-    WHERE table_id = e.table_id AND row_key = e.row_key AND seq > e.seq AND seq <= {{last}} AND {{changes_cell}}))
+  AND (c.until <= {{last}} OR {{end_of_cell}} <= {{last}}
+    AND NOT (e.mask >> c.slot & 1 AND EXISTS ({{with_endings}} SELECT 1 FROM ending WHERE ifnull(seq > {{last}}, 1))))
 GROUP BY e.seq
 
 -- The alias that an erasure gave to the key of the row whose entry is ?1, if it did.

@@ -66,7 +66,7 @@ e.op >= 0 AND e.part = c.part AND (e.mask >> c.slot & 1 OR e.old_key IS NOT NULL
 
 -- The first entry under a key of `e`'s table, after `from_seq`, that `ends` the cell.
 -- name: ending_entry(from_key, from_seq, ends)
-(SELECT seq FROM behalf_log WHERE table_id = e.table_id AND likelihood(row_key = {{from_key}}, 0.0)
+(SELECT seq FROM {{db}}behalf_log WHERE table_id = e.table_id AND likelihood(row_key = {{from_key}}, 0.0)
 AND likelihood(seq > {{from_seq}}, 1.0) AND {{ends}} ORDER BY seq)
 
 -- name: later_tells_cell
@@ -75,19 +75,23 @@ AND likelihood(seq > {{from_seq}}, 1.0) AND {{ends}} ORDER BY seq)
 -- name: changes_cell
 (op < 0 OR part = c.part AND mask >> c.slot & 1)
 
+-- Follows the cell `c` of `e` through changes of key. `ending` has the first entry under each of the
+-- row's keys that changes the cell or takes the row away, and last NULL if the value is still there.
+-- name: with_endings
+WITH RECURSIVE ending(seq) AS (
+  SELECT {{end_of_cell}}
+  UNION SELECT {{ending_entry moved.row_key moved.seq-1 $changes_cell}}
+  FROM ending CROSS JOIN {{db}}behalf_log AS gone CROSS JOIN {{db}}behalf_log AS moved
+  WHERE gone.seq = ending.seq AND gone.op = {{VACATE}} AND likelihood(moved.seq = {{head_before gone.seq}}, 1.0))
+
 -- Whether the row that the change `head` wrote is still there, under any key, and unless that was
--- its insert, with any value that the change gave it. `ending` has the first entry under each of the
--- row's keys that changes the cell or takes the row away. For an insert, there is no cell `c`.
+-- its insert, with any value that the change gave it. For an insert, there is no cell `c`.
 -- export: change_survives(head)
 EXISTS (SELECT 1 FROM behalf_log AS e INDEXED BY behalf_log_row
 LEFT JOIN behalf_columns AS c ON {{head}}.op <> {{INSERT}} AND c.table_id = e.table_id
 AND c.part = e.part AND e.mask >> c.slot & 1 AND c.until IS NULL
 WHERE {{is_entry_of $head.table_id $head}} AND ({{head}}.op = {{INSERT}} OR c.slot IS NOT NULL)
-AND EXISTS (WITH RECURSIVE ending(seq) AS (
-  SELECT {{end_of_cell}}
-  UNION SELECT {{ending_entry moved.row_key moved.seq-1 $changes_cell}}
-  FROM ending CROSS JOIN behalf_log AS gone CROSS JOIN behalf_log AS moved
-  WHERE gone.seq = ending.seq AND gone.op = {{VACATE}} AND likelihood(moved.seq = {{head_before gone.seq}}, 1.0))
+AND EXISTS ({{with_endings}}
 SELECT 1 FROM ending WHERE seq IS NULL))
 
 -- The insert of the row that the change `head` wrote; NULL if it was there before, or had another
