@@ -70,7 +70,7 @@ WHERE EXISTS (SELECT 1 FROM {{schema}}.behalf_feed INDEXED BY behalf_feed_sessio
 {{schema}}.behalf_deleted_sessions
 WHERE id NOT IN (SELECT subject FROM {{schema}}.behalf_events WHERE kind = 'delete_session' AND subject IS NOT NULL)
 
--- A pruned session has no event either. Once there are such, the prune's remainder covers their number.
+-- A pruned session has no event either. Once there are such, the prune's remainder covers their ids.
 -- export: falsely_deleted
 {{deleted_with_no_event}} AND NOT {{has_pruned_sessions}}
 

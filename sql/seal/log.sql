@@ -46,9 +46,9 @@ SELECT seq, {{pruned_cells e.seq}} FROM {{by_range behalf_log}} AS e WHERE likel
 
 -- The rest of what a prune's remainder covers. A file that only had prunes of everything has no such rows.
 -- name: remaining_marks
-SELECT key, value FROM {{schema}}.behalf_meta WHERE key GLOB 'prune *'
+SELECT key, value FROM {{schema}}.behalf_meta WHERE {{is_prune_mark key}}
 {{#has conversations}}
-UNION ALL SELECT 'sessions', (SELECT count(*) FROM {{deleted_with_no_event}}) WHERE {{has_pruned_sessions}}
+UNION ALL SELECT 'session', id FROM {{deleted_with_no_event}} AND {{has_pruned_sessions}}
 {{/}}
 {{#has seals}}
 UNION ALL SELECT 'item', id FROM {{schema}}.behalf_sealed WHERE {{is_pruned_item}}

@@ -295,7 +295,7 @@ class Verifier:
         ]
         if self.row("SELECT 1 FROM behalf_meta WHERE key = 'prune sessions'"):
             lists.append(
-                """SELECT 'sessions', count(*) FROM behalf_deleted_sessions WHERE id NOT IN (
+                """SELECT 'session', id FROM behalf_deleted_sessions WHERE id NOT IN (
                    SELECT subject FROM behalf_events WHERE kind = 'delete_session')"""
             )
         return sorted(row for sql in lists for row in self.rows(sql))

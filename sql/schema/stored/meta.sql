@@ -9,4 +9,8 @@ CREATE TABLE {{schema}}.behalf_meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
 {{needed_while behalf_meta $is_needed_key}}
 
 -- name: is_needed_key
-OLD.key IN ('format', 'parts')
+OLD.key IN ('format', 'parts'){{#has erasures}} OR {{is_prune_mark OLD.key}}{{/}}
+
+-- See sql/seal/stored/erasures.sql.
+-- export: is_prune_mark(key)
+{{key}} GLOB 'prune *'
