@@ -52,9 +52,10 @@ CREATE TABLE {{schema}}.behalf_unsealed (kind TEXT, id TEXT);
 {{note_unsealed behalf_requests_note request $after_report}}
 
 -- Deleting a session destroys the salts of its messages, so that their hashes give nothing away.
+-- The + drops the affinity of `seq`, which would keep the index from being searched for `subject`.
 CREATE TRIGGER {{schema}}.behalf_feed_unsalt AFTER DELETE ON behalf_feed
 BEGIN
-  UPDATE behalf_sealed SET salt = NULL WHERE NOT {{is_pruned_item}} AND kind = 'message' AND subject = (SELECT OLD.seq FROM behalf_sweeping);
+  UPDATE behalf_sealed SET salt = NULL WHERE NOT {{is_pruned_item}} AND kind = 'message' AND subject = (SELECT +OLD.seq FROM behalf_sweeping);
 END;
 {{/}}
 
