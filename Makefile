@@ -125,7 +125,7 @@ sanitized-library:
 # What CI runs: a file or two for each folder of the C.
 sanitize-quick: TESTS = base/errors base/loading scope/scope seal/tamper capture/property \
   rules/move rules/rules undo/conflicts forget/erase forget/prune track/alter conversation/damaged \
-  query/asof query/check query/graph query/why import/chatgpt import/claude_cli import/input \
+  query/asof query/check query/graph query/why track/suspend import/chatgpt import/claude_cli import/input \
   import/samples
 sanitize-quick: export SEEDS = 5
 # ASan's checks of these two take most of the time where a long script is split into tokens.

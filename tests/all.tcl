@@ -8,7 +8,7 @@ set here [file dirname [file normalize [info script]]]
 set known [lmap path [lsort [glob -directory $here -tails */*.test]] {file rootname $path}]
 
 # These start first, so that no core waits at the end.
-set LONGEST {import/property base/errors capture/property undo/property conversation/model}
+set LONGEST {schema/parts base/errors capture/property schema/upgrade import/property}
 
 lassign {} wanted unwanted
 foreach argument $argv {

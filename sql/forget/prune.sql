@@ -26,7 +26,7 @@ SELECT {{unpruned_entries}} <> {{newest_seq}} - {{horizon}}
 
 -- name: prunable_columns
 {{schema}}.behalf_tables AS t CROSS JOIN {{schema}}.behalf_columns AS c
-  WHERE c.table_id = t.id AND c.treatment = 'record' AND c.slot > 0 AND {{is_chosen_table}}
+  WHERE c.table_id = t.id AND {{has_own_values}} AND {{is_chosen_table}}
 
 -- name: chosen_columns
 SELECT c.* FROM {{prunable_columns}} AND EXISTS (SELECT 1 FROM json_each(?4) WHERE {{is_called value}})

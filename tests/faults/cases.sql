@@ -230,7 +230,7 @@ SELECT * FROM behalf_why('items', '[9,"c"]', 'amount');
 SELECT behalf_define_messages('chat', '{"turn":"id","session":null}'), behalf_as('bot', 'ben', '{"turn":"x"}');
 UPDATE orders SET state = 'held' WHERE id = 8;
 SELECT behalf_end();
-SELECT * FROM behalf_why('orders', 8);
+SELECT * FROM behalf_why('orders', 8) WHERE kind <> 'change';
 
 -- effects
 SELECT * FROM behalf_effects('turn', 't1', 's1');

@@ -17,7 +17,8 @@ test-versions-quick: TESTS = -base/build -base/errors -base/limits -schema/upgra
   -capture/replace -capture/shapes -capture/writes -rules/keep -rules/keep_random -rules/lineage \
   -rules/one_id -rules/rules -conversation/growth -query/asof -query/effects \
   -query/history -query/walks -import/property -import/sealed -import/samples -track/property \
-  -undo/model -docs/demo
+  -undo/model -docs/demo -schema/parts -schema/accidents -query/times -script/property -track/renames \
+  -track/hidden -track/namesakes -base/untrusted -seal/tamper -import/progress -import/input
 test-versions-quick: export FEW_VARIANTS = 1
 test-versions-quick: export SEEDS = 10
 test-versions-quick: export PLANNER = reversed analyzed

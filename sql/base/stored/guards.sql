@@ -55,11 +55,3 @@ CREATE TRIGGER {{schema}}.{{table}}_no_update BEFORE UPDATE ON {{table}}{{#has e
 
 -- export: outside_erasure
 {{#has erasures}}NOT EXISTS (SELECT 1 FROM behalf_erasing){{/}}{{^has erasures}}1{{/}}
-
--- An entry of the log counts, in the high bits of its mask, how often a streamed value has been folded
--- into it; see sql/capture/stored/streamed.sql. The guards know that kind of update by the count.
--- export: FOLD
-262144
-
--- export: is_fold
-NEW.mask IS OLD.mask + {{FOLD}}

@@ -46,6 +46,14 @@ e.seq > since AND e.seq <= ifnull(until, e.seq)
 AND (e.seq > {{horizon}} OR NOT {{pruned_cells e.seq}} >> c.slot & 1)
 {{/}}
 
+-- Whether the prune of a column has taken the value that `e` gave the cell.
+-- export: is_pruned_cell
+{{is_pruned_value e.seq c.slot}}
+
+-- Whether entries hold the values of column `c`: it is neither hidden nor the key.
+-- export: has_own_values
+c.treatment = 'record' AND c.slot > 0
+
 -- Whether `e` gave the cell a new value, or brought it to another key.
 -- export: starts_cell
 e.op >= 0 AND e.part = c.part AND (e.mask >> c.slot & 1 OR e.old_key IS NOT NULL)

@@ -66,7 +66,7 @@ SELECT table_name, e.row_key,
 FROM behalf_status_columns AS c
 CROSS JOIN behalf_log AS e ON e.table_id = c.table_id AND {{starts_cell}} AND {{is_recorded_cell}}
 {{#has erasures}}
-  AND NOT {{is_pruned_value e.seq c.slot}}
+  AND NOT {{is_pruned_cell}}
 {{/}}
 LEFT JOIN behalf_log AS next ON likelihood(next.seq = {{end_of_cell}}, 1.0);
 

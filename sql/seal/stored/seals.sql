@@ -88,3 +88,11 @@ END;
 -- What a later report can add to.
 -- name: usage_fields
 model, response, input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, cost
+
+-- An entry of the log counts, in the high bits of its mask, how often a streamed value has been folded
+-- into it; see sql/capture/stored/streamed.sql. The guards know that kind of update by the count.
+-- export: FOLD
+262144
+
+-- export: is_fold
+NEW.mask IS OLD.mask + {{FOLD}}
