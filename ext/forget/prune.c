@@ -42,7 +42,9 @@ static void plan_prune(Call *call, const Prune *prune) {
 }
 
 static void remove_sessions(Call *call, const char *sessions) {
-  query_run(call, SQL(delete_old_sessions), "t", sessions);
+  Names ids = query_names(call, SQL(old_sessions_from_leaves), "t", sessions);
+  for (const Name *id = ids.first; id; id = id->next)
+    query_run(call, SQL(delete_old_session), "t", id->text);
   const Object *guards = guards_lift(
       call, "[\"behalf_request_runs\", \"behalf_requests\", \"behalf_events\", \"behalf_turns\"]");
   query_run(call, SQL(delete_old_runs), "t", sessions);

@@ -72,9 +72,18 @@ SELECT 'item', id FROM {{schema}}.behalf_sealed WHERE NOT {{is_pruned_item}} AND
   WHEN kind = 'event' THEN subject IN (SELECT id FROM {{schema}}.behalf_events WHERE {{is_old_event}}) END
 {{/}}
 
--- The sessions' own triggers remove their messages.
--- name: delete_old_sessions
-DELETE FROM {{schema}}.behalf_sessions WHERE {{is_old id}}
+-- Deleting a session looks through its heirs and its deleted ancestors. With children first, it has neither.
+-- name: old_sessions_from_leaves
+WITH RECURSIVE known(id, parent) AS MATERIALIZED (
+  SELECT id, parent FROM {{schema}}.behalf_sessions UNION ALL SELECT id, parent FROM {{schema}}.behalf_deleted_sessions
+), tree(id, depth) AS (
+  SELECT id, 0 FROM known WHERE parent ISNULL
+  UNION ALL SELECT known.id, depth + 1 FROM tree JOIN known ON parent = tree.id)
+SELECT value FROM json_each(?1) LEFT JOIN tree ON tree.id = value ORDER BY depth DESC, value
+
+-- The session's own triggers remove its messages.
+-- name: delete_old_session
+DELETE FROM {{schema}}.behalf_sessions WHERE id = ?1
 
 -- name: delete_old_runs
 DELETE FROM {{schema}}.behalf_request_runs WHERE request IN ({{old_requests}})
