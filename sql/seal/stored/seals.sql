@@ -55,7 +55,8 @@ CREATE TABLE {{schema}}.behalf_unsealed (kind TEXT, id TEXT);
 -- The + drops the affinity of `seq`, which would keep the index from being searched for `subject`.
 CREATE TRIGGER {{schema}}.behalf_feed_unsalt AFTER DELETE ON behalf_feed
 BEGIN
-  UPDATE behalf_sealed SET salt = NULL WHERE NOT {{is_pruned_item}} AND kind = 'message' AND subject = (SELECT +OLD.seq FROM behalf_sweeping);
+  UPDATE behalf_sealed SET salt = NULL WHERE NOT {{is_pruned_item}} AND kind = 'message'
+    AND likelihood(subject = (SELECT +OLD.seq FROM behalf_sweeping), 0.0);
 END;
 {{/}}
 
