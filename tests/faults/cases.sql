@@ -41,6 +41,7 @@ UPDATE sqlite_master SET sql = rtrim(substr(sql, 1, instr(sql, 'toil') - 1), cha
   WHERE name = 'behalf_staged';
 UPDATE sqlite_master SET sql = rtrim(substr(sql, 1, instr(sql, 'undo') - 1), char(9, 10, 32, 44)) || ')'
   WHERE name = 'behalf_tables';
+UPDATE sqlite_master SET sql = replace(sql, 'streamed BIGINT,', '') WHERE name = 'behalf_columns';
 PRAGMA writable_schema = RESET;
 DROP VIEW behalf_new_time;
 SELECT behalf_actor('zoe', 'human');

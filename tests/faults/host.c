@@ -176,10 +176,12 @@ uint64_t host_contents(sqlite3 *db) {
   return hash;
 }
 
+/* The case that suspends the file is meant to leave it so. */
 const char *host_problem(sqlite3 *db) {
   static char problem[500];
   sqlite3_stmt *stmt = host_prepare(db,
-                                    "SELECT object || ': ' || problem FROM behalf_check UNION ALL "
+                                    "SELECT object || ': ' || problem FROM behalf_check "
+                                    "WHERE problem NOT GLOB 'it is suspended*' UNION ALL "
                                     "SELECT * FROM pragma_integrity_check "
                                     "WHERE integrity_check <> 'ok'");
   int rc = sqlite3_step(stmt);

@@ -14,7 +14,7 @@ INSERT INTO {{db}}behalf_erasing
     SELECT table_id, row_key, first_seq, last_seq, live FROM wanted
     UNION SELECT e.table_id, e.old_key, {{start_of_stay e.table_id e.old_key e.seq}}, coalesce((
       SELECT min(seq) FROM {{db}}behalf_log
-      WHERE table_id = e.table_id AND likelihood(row_key = e.old_key, 0.0) AND seq > e.seq), e.seq), 0
+      WHERE table_id = e.table_id AND likelihood(row_key = e.old_key, 0.0) AND likelihood(seq > e.seq, 1.0)), e.seq), 0
     FROM {{entries_in_stay $hints}} AND +e.part = 0 AND e.old_key IS NOT NULL
   ), entry AS (
     SELECT e.seq, e.table_id, e.row_key, old_key, op, part, mask, max(live) AS live FROM {{entries_in_stay $hints}} GROUP BY e.seq
@@ -30,7 +30,7 @@ INSERT INTO {{db}}behalf_erasing
       AND c.treatment = 'record' AND e.seq > c.since AND e.seq <= coalesce(c.until, e.seq)
       AND e.op >= 0 AND {{tells_cell e}} AND (NOT live OR c.until IS NOT NULL OR EXISTS (
         SELECT 1 FROM {{db}}behalf_log AS later
-        WHERE later.table_id = e.table_id AND likelihood(later.row_key = e.row_key, 0.0) AND later.seq > e.seq
+        WHERE later.table_id = e.table_id AND likelihood(later.row_key = e.row_key, 0.0) AND likelihood(later.seq > e.seq, 1.0)
           AND (later.op < 0 OR later.part = c.part AND later.mask >> c.slot & 1))))
   SELECT 'change', e.seq, sum(1 << bit), {{alias_of e.row_key}}, {{alias_of e.old_key}}
   FROM cell AS e WHERE NOT {{lost_cells e.seq}} >> bit & 1 GROUP BY e.seq{{#has rules}}
@@ -47,7 +47,7 @@ stay CROSS JOIN {{db}}behalf_log AS e{{hints}}
 -- app's trigger can have an update of the row logged before its insert.
 -- name: start_of_stay(id, key, before)
 coalesce((SELECT seq + 1 FROM {{db}}behalf_log
-      WHERE table_id = {{id}} AND likelihood(row_key = {{key}}, 0.0) AND seq < {{before}} AND op < 0 ORDER BY seq DESC), 0)
+      WHERE table_id = {{id}} AND likelihood(row_key = {{key}}, 0.0) AND likelihood(seq < {{before}}, 1.0) AND op < 0 ORDER BY seq DESC), 0)
 
 -- What stands in for an erased key. It must say nothing of the key, and be the same in all of the
 -- key's entries.
