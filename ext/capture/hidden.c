@@ -55,11 +55,6 @@ void hidden_inherit(Call *call, Tracking *tracking) {
   }
 }
 
-static const char *present_name(const Rename *renames, const char *name) {
-  while (renames && sqlite3_stricmp(renames->from, name) != 0) renames = renames->next;
-  return renames ? renames->to : name;
-}
-
 static void create_mark(Call *call, const Place *places, const char *table, Treatment treatment) {
   Fields *fields = NULL;
   const Rename *renames = NULL;
@@ -69,7 +64,7 @@ static void create_mark(Call *call, const Place *places, const char *table, Trea
       fields = fields_new(call);
       renames = witness_renames(call, table);
     }
-    witness_add(call, fields, present_name(renames, place->name));
+    witness_add(call, fields, rename_follow(renames, place->name));
   }
   if (!fields) return;
   field_int(call, fields, FIELD(mark_number), query_int(call, SQL(next_mark_number), ""));

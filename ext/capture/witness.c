@@ -13,6 +13,11 @@ void rename_add(Call *call, Rename **list, const char *from, const char *to) {
   *list = rename;
 }
 
+const char *rename_follow(const Rename *renames, const char *name) {
+  while (renames && sqlite3_stricmp(renames->from, name) != 0) renames = renames->next;
+  return renames ? renames->to : name;
+}
+
 int rename_count_givers(const Rename *renames, const char *name) {
   int count = 0;
   for (; renames; renames = renames->next) count += sqlite3_stricmp(renames->to, name) == 0;

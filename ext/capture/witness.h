@@ -12,6 +12,9 @@ typedef struct Rename {
 /* Appends to a list, unless it renames `from` already. The names are borrowed. */
 PRIVATE void rename_add(Call *call, Rename **list, const char *from, const char *to);
 
+/* The new name that the list gives to `name`, or else `name` itself. */
+PRIVATE const char *rename_follow(const Rename *renames, const char *name);
+
 /* How many of the renames give that name. */
 PRIVATE int rename_count_givers(const Rename *renames, const char *name);
 

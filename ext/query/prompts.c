@@ -13,12 +13,6 @@ struct PromptTable {
   PromptTable *next;
 };
 
-/* Until a repair follows an ALTER TABLE, the rule and history have the column's old name. */
-static int live_index(const Table *table, const Rename *renames, const char *name) {
-  while (renames && sqlite3_stricmp(renames->from, name) != 0) renames = renames->next;
-  return table_column_index(table, renames ? renames->to : name);
-}
-
 /* Fills the fields of sql/query/prompts.sql. Returns false if the table no longer fits its rule. */
 static bool describe_messages(Call *call, PromptTable *found, const Tracking *tracking,
                               sqlite3_int64 rule, Fields *fields) {
@@ -32,7 +26,8 @@ static bool describe_messages(Call *call, PromptTable *found, const Tracking *tr
   for (MessageColumn i = 0; i < MESSAGE_COLUMNS; i++) {
     const char *name = query_text(call, SQL(column_in_role), "it", rule, message_column_role(i));
     if (!name && i != MESSAGE_CONTENT) continue;
-    int index = live_index(table, renames, name);
+    /* Until a repair follows an ALTER TABLE, the rule and history have the column's old name. */
+    int index = table_column_index(table, rename_follow(renames, name));
     if (index < 0 || table->columns[index].generated) return false;
     Fields *column = fields_add(call, fields, sections[i]);
     field_identifier(call, column, FIELD(name), table->columns[index].name);

@@ -73,17 +73,24 @@ static const char *copy_token(Call *call, Token token) {
   return call_copy(call, token.start, (size_t)token.length);
 }
 
-/* Lists the columns that the steps add to a table, or with NULL the statements that add none. */
-static void describe_steps(Call *call, Fields *script, const char *steps, const Object *table) {
+/* Lists the statements of the upgrade steps that are harmless to repeat: all but ADD COLUMN. */
+static void describe_repeatable_steps(Call *call, Fields *script, const char *steps) {
+  for (Token start = token_first(steps), end; start.length > 0; start = token_next(end)) {
+    end = token_next_semicolon(start);
+    if (token_is(start, "ALTER")) continue;
+    field_text(call, fields_add(call, script, FIELD(repeatable_steps)), FIELD(definition),
+               call_copy(call, start.start, (size_t)(end.start - start.start)));
+  }
+}
+
+/* If the upgrade steps add columns to the table, lists it as one to copy, with those columns. */
+static void describe_added_columns(Call *call, Fields *script, const char *steps,
+                                   const Object *table) {
   Fields *carried = NULL;
   for (Token start = token_first(steps), end; start.length > 0; start = token_next(end)) {
     end = token_next_semicolon(start);
-    bool adds = token_is(start, "ALTER");
-    if (!table && !adds) {
-      field_text(call, fields_add(call, script, FIELD(repeatable_steps)), FIELD(definition),
-                 call_copy(call, start.start, (size_t)(end.start - start.start)));
-    }
-    if (!table || !adds || !token_names(token_after(start, end, "."), table->name)) continue;
+    if (!token_is(start, "ALTER") || !token_names(token_after(start, end, "."), table->name))
+      continue;
     if (!carried) carried = add_object(call, script, FIELD(carried), table);
     Fields *column = fields_add(call, carried, FIELD(added_columns));
     Token initial = token_after(start, end, "DEFAULT");
@@ -102,9 +109,9 @@ void script_describe_schema(Call *call, Fields *script, Pieces pieces) {
   for (size_t i = 0; i < pieces_all().count; i++) describe_piece(call, script, i, pieces, upgrades);
   if (!upgrades) return;
   const char *steps = upgrade_steps_text(call);
-  describe_steps(call, script, steps, NULL);
+  describe_repeatable_steps(call, script, steps);
   for (const Object *object = parts_render_as(call, pieces, pieces); object;
        object = object->next) {
-    if (is_a(object, "table")) describe_steps(call, script, steps, object);
+    if (is_a(object, "table")) describe_added_columns(call, script, steps, object);
   }
 }

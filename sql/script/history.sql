@@ -130,7 +130,7 @@ CREATE TEMP TABLE behalf_moves AS {{moves}};
 CREATE INDEX temp.behalf_moves_part ON behalf_moves (was, part);
 {{renumber_entries behalf_moves}}
 {{#has rules}}
-{{renumber_table behalf_held_back table_id}}
+{{renumber_held_back}}
 {{/}}
 DELETE FROM main.behalf_rowids WHERE table_id IN (SELECT was FROM behalf_moves);
 DELETE FROM main.behalf_notes;
@@ -149,10 +149,10 @@ DELETE FROM main.behalf_columns;
 INSERT INTO main.behalf_columns SELECT * FROM behalf_copy WHERE part >= 0 OR table_id NOT IN (SELECT id FROM behalf_want_tables);
 DROP TABLE behalf_copy;
 
--- name: renumber_table(table, column)
-CREATE TEMP TABLE behalf_copy AS SELECT * FROM main.{{table}} WHERE {{column}} IN (SELECT was FROM behalf_moves);
-UPDATE behalf_copy SET {{column}} = (SELECT id FROM behalf_had_tables WHERE was = behalf_copy.{{column}});
-REPLACE INTO main.{{table}} SELECT * FROM behalf_copy;
+-- name: renumber_held_back
+CREATE TEMP TABLE behalf_copy AS SELECT * FROM main.behalf_held_back WHERE table_id IN (SELECT was FROM behalf_moves);
+UPDATE behalf_copy SET table_id = (SELECT id FROM behalf_had_tables WHERE was = behalf_copy.table_id);
+REPLACE INTO main.behalf_held_back SELECT * FROM behalf_copy;
 DROP TABLE behalf_copy;
 
 -- An event for each of the `rows`, in the order of their column `place`.
