@@ -3,8 +3,8 @@
 #include "schema/install.h"
 #include "schema/upgrade.h"
 
-/* These two reword the objects of the other pieces. With either, the script cannot keep what a file
- * has, and so must know every part that the file may have. */
+/* The pieces `undos` and `erasures` change the text of other pieces' views and triggers. A script
+ * that has either must make all of those anew, so it includes every part. */
 Pieces script_pieces(Pieces present) {
   bool rewords = present & (pieces_only(PIECE(undos)) | pieces_only(PIECE(erasures)));
   return rewords ? parts_with_needs(present | parts_usual()) : present;
@@ -22,7 +22,8 @@ static Fields *add_object(Call *call, Fields *script, Field list, const Object *
   return item;
 }
 
-/* A trigger that stands aside for the extension's upkeep is made only after the script's. */
+/* Some triggers refuse or record a write unless the extension makes it in its "upkeep" scope. Plain
+ * SQL cannot open that scope, so the script creates them only after its own writes. */
 static Field list_of(const Object *object) {
   if (is_a(object, "table")) return FIELD(tables);
   if (!is_a(object, "trigger")) return FIELD(views_and_indexes);

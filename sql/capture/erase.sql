@@ -14,8 +14,8 @@ WHERE likelihood(seq > {{since_seq}}, 1.0) AND +table_id = {{id}} AND +op = {{DE
 {{plan_row_erasure $given_row $by_row_index}}
 ON CONFLICT (kind, subject) DO UPDATE SET cells = cells | excluded.cells
 
--- A trigger cannot name the index, since it must outlive that. Expecting many stays, SQLite would first
--- read the whole log into a Bloom filter.
+-- Planner hints for behalf_erase's own search of a row's entries. Without them SQLite may first read the
+-- whole log into a Bloom filter. The stored trigger goes without, since it must work if the index is dropped.
 -- name: by_row_index
 {{nothing}} INDEXED BY behalf_log_row ON likelihood(stay.last_seq IS NOT NULL, 0.0)
 

@@ -45,7 +45,8 @@ DROP VIEW behalf_live_row;
 
 -- Gives the entries of some tables another table id and other slots. `plan` is a table of `was`, the
 -- old table id, `table_id`, `part`, `slot` and `new_slot`, with a row for each column of those tables.
--- The log's guard against an UPDATE depends on the file's parts, and cannot be lifted and put back.
+-- It edits a copy and writes that back by REPLACE. An UPDATE would need the log's guard against updates
+-- dropped, and the script cannot make that trigger again, because its text depends on the file's parts.
 -- export: renumber_entries(plan)
 CREATE TEMP TABLE behalf_entries AS SELECT * FROM {{schema}}.behalf_log WHERE table_id IN (SELECT was FROM {{plan}})
 LIMIT -EXISTS (SELECT 1 FROM {{plan}});

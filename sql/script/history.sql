@@ -105,8 +105,8 @@ EXISTS (SELECT 1 FROM behalf_had_columns AS c WHERE matched AND {{is_same_column
 SELECT * FROM behalf_had_columns WHERE part >= 0 AND was IN (
   SELECT was FROM behalf_had_columns WHERE was <> table_id OR part >= 0 AND slot IS NOT new_slot)
 
--- A seal covers the numbers, and an erasure's record has slots in it. A piece that the script lacks may
--- have either.
+-- The checks that run once the file's tables and columns are matched. The log cannot be renumbered if a
+-- seal has hashed its numbers, if an erasure has recorded them, or if a part that the script lacks may hold them.
 -- name: history_fits
   {{refuse}} the file tracks a table that the script does not know; track it, or track and untrack it, in the file that the script is made from')
   FROM behalf_had_tables AS t WHERE tracked AND id NOT IN (SELECT id FROM behalf_want_tables) AND {{is_live_table t.name}}

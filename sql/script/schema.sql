@@ -13,7 +13,8 @@ WHERE tbl_name GLOB 'behalf_*' AND name NOT GLOB 'behalf_*' AND sql NOTNULL;
 -- name: has_object(object_name)
 EXISTS (SELECT 1 FROM main.sqlite_master WHERE name = '{{object_name}}')
 
--- The objects of a piece that the script lacks may have to be reworded for a new piece or revision.
+-- The checks that run before the script changes anything. The second refuses a file with extra parts if
+-- the script would add a part or upgrade, since the extra parts' triggers might then need a new text.
 -- name: file_fits
   {{refuse}} a newer release of behalf has set this file up; make the script again with that release')
   FROM behalf_had WHERE format > {{format}} OR revision > {{revision}};

@@ -4,7 +4,8 @@
 -- old or already done. The script's working tables are temporary. "Want" is what the script brings, and
 -- "had" what it found in the file.
 
--- The first table takes the write lock, which a transaction that has already read cannot wait for.
+-- Creating behalf_script_lock takes the write lock before anything is read. A transaction that has
+-- read first fails at once on a busy database, where it should wait.
 -- name: whole_script
 /* Made by behalf_script(). Run all of it after your migrations.
 Before them, run the SQL that this query returns:
@@ -90,6 +91,7 @@ DELETE FROM main.behalf_meta WHERE key = 'all but';
 INSERT INTO main.behalf_meta {{settings}};
 {{/}}
 
--- As a range, so that no message is read in a later format.
+-- True of every message in a file of format 1, and of none in any other. It is a range of `seq`, so
+-- that SQLite reads no message at all in the second case.
 -- name: is_of_format_one
 seq > (SELECT iif(format = 1, 0, {{no_limit}}) FROM behalf_had)
