@@ -60,7 +60,7 @@ namespace eval program {
   proc add_column {table} {
     set column [fresh added]
     dict create hidden [list [pick {mask exclude}] [maybe 80 $column]] sql \
-      "ALTER TABLE [dict get $table sql] ADD COLUMN $column [pick {TEXT {INT DEFAULT 0} {TEXT DEFAULT 'a'} {REAL DEFAULT 1}}]"
+      "ALTER TABLE [dict get $table sql] ADD COLUMN $column [pick {TEXT INT {TEXT DEFAULT 'a'} {REAL DEFAULT 1}}]"
   }
 
   proc drop_column {table} {
