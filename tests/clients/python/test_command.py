@@ -1,18 +1,23 @@
 """The `behalf` command."""
 
+import csv
+import io
 import json
 import signal
 import subprocess
 import sys
 import time
+from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
 import pytest
 
 from sqlite_behalf.command.main import main
+from sqlite_behalf.command.times import moment
 
 PROGRAM = Path(sys.executable).with_name("behalf")
 COMMANDS = ["track", "actor", "log", "blame", "why", "undo", "import", "usage", "check", "script"]
+COMMANDS += ["repair", "seal", "erase", "prune"]
 
 
 @pytest.fixture
@@ -27,10 +32,14 @@ def behalf(path, notes, capsys):
         SELECT behalf_request('s1', '{"model":"small","input_tokens":5000000000,"cost":0.2}');
     """)
 
-    def run(command, *arguments, status=0, file=path):
-        assert main([command, str(file), *map(str, arguments)]) == status
+    def run(command, *arguments, status=0, file=path, note=None):
+        try:
+            assert main([command, str(file), *map(str, arguments)]) == status
+        except SystemExit as exit:
+            if exit.code != status:
+                raise
         out, error = capsys.readouterr()
-        assert not (out and error)
+        assert error == f"behalf: {note}\n" if note else not (out and error)
         return json.loads(out) if "--json" in arguments and out else out or error
 
     return run
@@ -44,7 +53,7 @@ def pick(records, *names):
 def test_each_has_help_and_needs_a_file(command, capsys):
     with pytest.raises(SystemExit, match="0"):
         main([command, "--help"])
-    assert f"usage: behalf {command} [-h] [--json]" in capsys.readouterr().out
+    assert f"usage: behalf {command} [-h] [--json" in capsys.readouterr().out
     with pytest.raises(SystemExit, match="2"):
         main([command])
 
@@ -71,13 +80,56 @@ def test_log_lists_changes_or_cells_and_filters_them(behalf):
         ("insert", "Ben"),
         ("update", "Bot for Ana"),
     ]
-    assert pick(behalf("log", "-n", 1, "--json"), "seq") == [(2,)]
     assert pick(behalf("log", "notes", 1, "--actor", "ben", "-n", 1, "--json"), "new_value") == [
         (1,),
         ("draft",),
     ]
     assert pick(behalf("log", "--cause", "ana", "--turn", "t1", "-n", 0, "--json"), "seq") == [(2,)]
     assert behalf("log", "--session", "' OR 1 --") == "No changes.\n"
+
+
+def test_a_log_that_is_cut_says_so(behalf):
+    note = "there are more changes than the last 1; -n 0 lists all"
+    assert pick(behalf("log", "-n", 1, "--json", note=note), "seq") == [(2,)]
+    assert pick(behalf("log", "notes", "-n", 1, "--json", note=note), "seq") == [(2,)]
+    for limit in (2, 2**63 - 1):
+        assert pick(behalf("log", "notes", "-n", limit, "--json"), "seq") == [(1,), (1,), (2,)]
+
+
+def test_an_unknown_actor_is_an_error_and_an_idle_one_is_not(behalf):
+    unknown = 'behalf: "{}" is not a registered actor; {}\n'
+    assert behalf("log", "--actor", "zoe", status=1) == unknown.format("zoe", "check the id")
+    assert behalf("log", "--cause", "Ana", status=1) == unknown.format("Ana", 'give the id "ana"')
+    assert behalf("log", "--actor", "ana") == "No changes.\n"
+
+
+def test_csv_has_every_column_and_keeps_text_as_text(behalf, notes, monkeypatch):
+    fields = {
+        "=1+1": '"\'=1+1"',
+        " @SUM(A1)": '"\' @SUM(A1)"',
+        "-2": '"\'-2"',
+        "+2": '"\'+2"',
+        "\t2": '"\'\t2"',
+        "'tis": "\"''tis\"",
+        'a,"b"\n\x1b[2J日本': '"a,""b""\n\x1b[2J日本"',
+        "x" * 70: f'"{"x" * 70}"',
+        "007": '"007"',
+        "": '""',
+        None: "",
+        -2: "-2",
+        0.1: "0.1",
+        b"\0\xff": "x'00ff'",
+    }
+    notes.script("CREATE TABLE odd (value); SELECT behalf_track('odd')")
+    notes.db.executemany("INSERT INTO odd VALUES (?)", [[value] for value in fields])
+    printed = behalf("blame", "odd", "--csv")
+    for key, field in enumerate(fields.values(), 1):
+        assert f'\n{key},"value",{field},' in printed
+    records = list(csv.DictReader(io.StringIO(printed)))
+    assert list(map(list, records)) == list(map(list, behalf("blame", "odd", "--json")))
+    assert behalf("check", "--csv") == "object,problem,remedy\n"
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    assert r'"a,""b""\n\x1b[2J日本"' in behalf("blame", "odd", "--csv")
 
 
 def test_blame_and_why(behalf):
@@ -128,6 +180,109 @@ def test_undo_plans_refuses_and_does(behalf, notes):
     assert notes.rows("SELECT body FROM notes") == [("draft",)]
 
 
+def test_nothing_to_undo_says_why(behalf, notes):
+    def nothing(why, *arguments):
+        return behalf("undo", *arguments, note=f"nothing to undo: {why}")
+
+    notes.script("""SELECT behalf_settle('t1'), behalf_turn('s1', '{"id":"t2"}')""")
+    assert nothing('turn "t2" changed no tracked table', "turn", "t2") == "changes: 0\n"
+    nothing("all that is left to undo is in conflict", "change", 1, "--skip-conflicts")
+    undone = 'the changes of turn "t1" are already undone or cancel out'
+    nothing(f"{undone}, apart from the ignored columns", "turn", "t1", "--ignore", "body")
+    behalf("undo", "turn", "t1")
+    nothing(undone, "turn", "t1")
+    nothing(undone, "turn", "t1", "--dry-run")
+    notes.script("""SELECT behalf_track('notes', '{"undo":false}')""")
+    nothing('undo "1" changed only tables that are tracked with "undo":false', "undo", 1)
+
+
+def test_repair_is_told_of_a_rename(behalf, notes):
+    notes.script("""
+        CREATE TABLE new (id INTEGER PRIMARY KEY, words TEXT UNIQUE);
+        INSERT INTO new SELECT * FROM notes; DROP TABLE notes; ALTER TABLE new RENAME TO notes;
+    """)
+    told = '{"notes":{"body":"words"}}'
+    assert "repaired: notes\n" in behalf("repair", "--renamed-columns", told, "--strict")
+    assert "Bot for Ana changed words" in behalf("why", "notes", 1, "words")
+
+
+def test_erase_takes_a_row_with_its_children(behalf, notes):
+    notes.script("""
+        CREATE TABLE tags (note REFERENCES notes, tag); SELECT behalf_track('tags');
+        INSERT INTO tags VALUES (1, 'private'); DELETE FROM tags; DELETE FROM notes;
+    """)
+    values = "SELECT count(*) FROM behalf_cells WHERE new_value IN ('draft', 'private')"
+    erase = "erase", "row", 1, "--table", "notes", "--children"
+    assert behalf(*erase, "--dry-run", "--json")["children"] == [{"table": "tags", "rows": 1}]
+    assert notes.rows(values) == [(2,)]
+    event = behalf(*erase, "--erase-key", "--reason", "asked", "--as", "ben", "--json")["event"]
+    assert notes.rows(values) == [(0,)]
+    assert behalf("log", "notes", 1) == "No changes.\n"
+    assert notes.rows("SELECT detail, actor FROM behalf_events WHERE id = ?", event) == [
+        ("asked", "ben")
+    ]
+
+
+def test_erase_takes_an_actor_with_their_sessions(behalf, notes):
+    notes.script("SELECT behalf_message('s1', 'assistant', 'Done')")
+    assert behalf("erase", "actor", "ana", "--dry-run", "--json")["messages"] == 1
+    assert behalf("erase", "actor", "ana", "--sessions", "--json")["messages"] == 2
+
+
+def test_prune_takes_an_age_or_a_date(behalf, notes):
+    notes.script("UPDATE notes SET body = 'third'; UPDATE notes SET body = 'fourth'")
+    for before in ("2h", "yesterday", "2001-01-31T09:30+05:30", "1000000000"):
+        assert behalf("prune", before, "--json")["removed"] == 0
+    assert "minutes or months" in behalf("prune", "6m", status=2)
+    assert "'soon' is not a time" in behalf("prune", "soon", status=2)
+    assert "the day or the month first" in behalf("prune", "01/02/2026", status=1)
+    assert '"other"' in behalf("prune", "now", "--table", "other", "--table", "notes", status=1)
+    assert '"other"' in behalf("prune", "now", "--columns", "body,other", status=1)
+    assert behalf("prune", "2999-01-01", "--dry-run", "--json")["removed"] == 2
+    only_chat = behalf("prune", "2999-01-01", "--tables", "[]", "--conversations", "--json")
+    assert pick([only_chat], "removed", "sessions") == [(0, 1)]
+    assert "removed: 2\n" in behalf("prune", "2999-01-01", "--reason", "old", "--as", "ana")
+
+
+@pytest.fixture
+def in_auckland(monkeypatch):
+    """It is 04:00 there on 5 April 2026, a day that has 25 hours."""
+
+    class Clock(datetime):
+        @classmethod
+        def now(cls, tz):
+            return datetime(2026, 4, 5, 4, tzinfo=timezone(timedelta(hours=12))).astimezone(tz)
+
+    with monkeypatch.context() as patch:
+        patch.setattr("sqlite_behalf.command.times.datetime", Clock)
+        patch.setenv("TZ", "NZST-12NZDT,M9.5.0,M4.1.0/3")
+        time.tzset()
+        yield
+    time.tzset()
+
+
+@pytest.mark.parametrize(
+    ("typed", "utc"),
+    [
+        ("2h", "2026-04-04 14:00:00.000"),
+        ("1h30m", "2026-04-04 14:30:00.000"),
+        ("1.5 hours", "2026-04-04 14:30:00.000"),
+        ("45s", "2026-04-04 15:59:15.000"),
+        ("1 week 3 days ago", "2026-03-25 16:00:00.000"),
+        ("today", "2026-04-04 11:00:00.000"),
+        ("Yesterday", "2026-04-03 11:00:00.000"),
+        ("2026-01-31 09:30 UTC", "2026-01-31 09:30 UTC"),
+    ],
+)
+def test_a_time_as_people_type_it(in_auckland, typed, utc):
+    assert moment(typed) == utc
+
+
+@pytest.mark.parametrize("typed", ["", "ago", "2 months", "2h later", "9" * 400 + "d", "999999w"])
+def test_what_is_no_time_is_refused(behalf, typed):
+    assert f"argument before: {typed!r} is " in behalf("prune", typed, status=2)
+
+
 def test_usage_sums_by_what_is_asked(behalf):
     words = [line.split() for line in behalf("usage").splitlines()]
     assert words[2:] == [["ana", "small", "2", "5000000005", "-", "-", "-", "0.3"]]
@@ -146,13 +301,15 @@ def test_check_fails_on_a_problem(behalf, notes):
 
 
 def test_check_holds_history_to_a_digest(behalf, notes):
-    [(digest,)] = notes.rows("SELECT behalf_seal()")
+    digest = behalf("seal").strip()
+    assert notes.rows("SELECT digest FROM behalf_seals") == [(digest,)]
+    assert behalf("seal", "--json") == digest
     assert behalf("check", digest) == "No problems.\n"
     other = digest[:-1] + ("1" if digest.endswith("0") else "0")
     assert len(behalf("check", other, "--json", status=1)) == 1
 
 
-@pytest.mark.parametrize("command", ["log", "check", "usage"])
+@pytest.mark.parametrize("command", ["log", "check", "usage", "seal", "repair"])
 def test_a_wrong_file_is_named_and_left_as_it_is(behalf, tmp_path, command):
     missing, empty, text = (tmp_path / name for name in ("missing", "a?b#c%41 é", "text"))
     empty.touch()
@@ -241,6 +398,13 @@ def test_import_makes_the_file_and_lists_what_it_skipped(behalf, tmp_path):
     assert "unchanged files: 1\n" in behalf("import", transcript, file=file)
     assert "does not exist" in behalf("import", tmp_path / "nothing", file=file, status=1)
     assert '"other"' in behalf("import", transcript, "--format", "other", file=file, status=1)
+
+
+def test_an_import_says_that_its_list_is_cut(behalf, tmp_path):
+    write_transcript(transcript := tmp_path / "chat.jsonl", "chat")
+    transcript.write_text(transcript.read_text() + "{broken\n" * 21)
+    printed = behalf("import", transcript, note="20 of 21 skipped are shown; --json has all")
+    assert printed.count(str(transcript)) == 20
 
 
 def test_ctrl_c_stops_an_import(behalf, notes, path, tmp_path):

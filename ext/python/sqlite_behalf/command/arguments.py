@@ -6,10 +6,11 @@ from collections.abc import Callable
 from importlib.metadata import version
 from typing import Any
 
-from . import queries
+from . import queries, times
 
 KEY = "the row's primary key; a JSON array if it has several columns"
 FLAG: dict[str, Any] = {"action": "store_true", "default": None}
+LISTS = ("actor", "log", "blame", "why", "usage", "check")  # Their result is one table.
 
 
 def count(text: str) -> int:
@@ -28,6 +29,16 @@ def json_object(text: str) -> dict[str, Any]:
     return value
 
 
+def names(text: str) -> list[str]:
+    """Separated by commas, or a JSON array, in which a name may have one."""
+    if not text.lstrip().startswith("["):
+        return [name.strip() for name in text.split(",")]
+    try:
+        return list(json.loads(text))
+    except ValueError:
+        raise ArgumentTypeError(f"{text!r} is not a JSON array; write it as a,b") from None
+
+
 def build_parser() -> ArgumentParser:
     parser = ArgumentParser(
         prog="behalf",
@@ -42,8 +53,11 @@ def build_parser() -> ArgumentParser:
         description = f"{summary[0].upper()}{summary[1:]}."
         sub = commands.add_parser(name, help=summary, description=description)
         sub.add_argument("database", help="the SQLite file")
-        sub.add_argument("--json", action="store_true", help="print JSON, with every value whole")
-        sub.set_defaults(query=query, if_empty=if_empty, acting=None)
+        form = sub.add_mutually_exclusive_group()
+        form.add_argument("--json", action="store_true", help="print JSON, with every value whole")
+        if name in LISTS:
+            form.add_argument("--csv", action="store_true", help="print CSV, for a spreadsheet")
+        sub.set_defaults(query=query, if_empty=if_empty, acting=None, csv=False)
         return sub
 
     add_track(command("track", queries.track, "start recording the changes to tables"))
@@ -55,12 +69,22 @@ def build_parser() -> ArgumentParser:
     add_import(command("import", queries.import_, "import agents' transcripts"))
     add_usage(command("usage", queries.usage, "sum tokens and cost", "No usage."))
     add_check(command("check", queries.check, "verify history and rules", "No problems."))
-    add_script(command("script", queries.script, "print the file's set-up as plain SQL"))
+    add_repair(command("repair", queries.repair, "mend what another tool's migration broke"))
+    command("seal", queries.seal, "hash all history that is new, and print a digest")
+    add_erase(command("erase", queries.erase, "take values out of history, for good"))
+    add_prune(command("prune", queries.prune, "take old changes out of history, for good"))
+    add_renames(command("script", queries.script, "print the file's set-up as plain SQL"))
     return parser
 
 
 def add_acting(sub: ArgumentParser) -> None:
     sub.add_argument("--as", dest="acting", metavar="ACTOR", help="the actor who is doing this")
+
+
+def add_names(sub: ArgumentParser, plural: str, help: str) -> None:
+    """--table a --table b is --tables a,b."""
+    flags = f"--{plural.removesuffix('s')}", f"--{plural}"
+    sub.add_argument(*flags, dest=plural, type=names, action="extend", metavar="NAMES", help=help)
 
 
 def add_track(sub: ArgumentParser) -> None:
@@ -135,10 +159,48 @@ def add_usage(sub: ArgumentParser) -> None:
 
 
 def add_check(sub: ArgumentParser) -> None:
-    sub.add_argument("digest", nargs="?", help="from behalf_seal(); history must still match it")
+    sub.add_argument("digest", nargs="?", help="from behalf seal; history must still match it")
 
 
-def add_script(sub: ArgumentParser) -> None:
+def add_repair(sub: ArgumentParser) -> None:
+    add_renames(sub)
+    sub.add_argument("--strict", **FLAG, help="if anything would be skipped, repair nothing")
+    add_acting(sub)
+
+
+def add_erase(sub: ArgumentParser) -> None:
+    sub.add_argument("kind", help="row, message, session, actor or event")
+    sub.add_argument("id", help="its id; for a row, its key")
+    sub.add_argument("--table", help="the row's table")
+    sub.add_argument(
+        "--children",
+        action=BooleanOptionalAction,
+        help="also erase the rows that refer to the row; either way, report what remains",
+    )
+    sub.add_argument(
+        "--erase-key",
+        action=BooleanOptionalAction,
+        help="erase the row's key; by default, only if it is not a number",
+    )
+    sub.add_argument("--sessions", **FLAG, help="also erase the sessions that work for the actor")
+    add_forgetting(sub)
+
+
+def add_prune(sub: ArgumentParser) -> None:
+    sub.add_argument("before", type=times.cutoff, help=f"a time, {times.FORMS}")
+    add_names(sub, "tables", "prune only these tables; [] is none")
+    add_names(sub, "columns", "take only the overwritten values of these columns")
+    sub.add_argument("--conversations", **FLAG, help="also remove sessions idle since then")
+    add_forgetting(sub)
+
+
+def add_forgetting(sub: ArgumentParser) -> None:
+    sub.add_argument("--dry-run", **FLAG, help="report, and change nothing")
+    sub.add_argument("--reason", help="kept with the event that records this")
+    add_acting(sub)
+
+
+def add_renames(sub: ArgumentParser) -> None:
     for what, form in (("columns", '{"table":{"old":"new"}}'), ("tables", '{"old":"new"}')):
         sub.add_argument(
             f"--renamed-{what}",

@@ -25,6 +25,17 @@ class Table:
         return [dict(zip(self.columns, row, strict=True)) for row in self.rows]
 
 
+Summary = dict[str, Any]
+
+
+@dataclass
+class Noted:
+    """A result, and a remark that goes to stderr, so that a program reads only the result."""
+
+    result: Table | Summary
+    note: str
+
+
 def open_driver(uri: str) -> tuple[Any, type[Exception]]:
     """A connection in autocommit mode, and the class of its errors."""
     with closing(sqlite3.connect(":memory:")) as probe:

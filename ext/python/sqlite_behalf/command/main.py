@@ -9,8 +9,13 @@ from contextlib import closing
 
 from .._scope import Scope, opening
 from .arguments import build_parser
-from .database import Database, Failure
-from .output import as_json, as_text, printable
+from .database import Database, Failure, Noted, Table
+from .output import as_csv, as_json, as_text, printable
+
+
+def write_exactly(text: str) -> None:
+    """For SQL and CSV, which no locale or platform may change."""
+    sys.stdout.buffer.write(f"{text}\n".encode())
 
 
 def run(args: Namespace) -> int:
@@ -19,11 +24,16 @@ def run(args: Namespace) -> int:
             sql, parameters = opening(Scope(args.acting, args.acting, origin="command"))
             db.value(sql, *parameters)
         result = args.query(db, args)
-    if isinstance(result, str) and not args.json:  # SQL, which no locale or platform may change
-        sys.stdout.buffer.write(f"{result}\n".encode())
+    result, note = (result.result, result.note) if isinstance(result, Noted) else (result, None)
+    if args.csv and isinstance(result, Table):
+        write_exactly(as_csv(result, sys.stdout.isatty()))
+    elif isinstance(result, str) and not args.json:
+        write_exactly(result)
     else:
         print(as_json(result) if args.json else as_text(result, args.if_empty))
     sys.stdout.flush()
+    if note:
+        print(printable(f"behalf: {note}"), file=sys.stderr)
     return 1 if args.command == "check" and result.rows else 0
 
 

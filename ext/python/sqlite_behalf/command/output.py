@@ -1,7 +1,8 @@
-"""Results as tables for people, and as JSON for programs."""
+"""Results as tables for people, and as JSON and CSV for programs."""
 
 import json
 import math
+import re
 import unicodedata
 from collections.abc import Iterable
 from typing import Any
@@ -12,6 +13,10 @@ CELL_WIDTH = 60
 
 # These are there to be read whole. Any other long cell is cut; --json has it all.
 UNCUT = {"summary", "problem", "remedy", "reason", "path", "id", "row_key", "session", "turn"}
+
+# A spreadsheet runs text that starts like this, even in quotes, unless an apostrophe comes first.
+# Text that starts with an apostrophe gets one too, so that a program can always take one off.
+FORMULA = re.compile(r"['\t\r\n]|\s*[-=+@\uff0d\uff1d\uff0b\uff20]")
 
 
 def printable(text: str) -> str:
@@ -102,3 +107,20 @@ def as_json(result: Table | dict[str, Any] | str) -> str:
     return json.dumps(
         json_value(result.records() if isinstance(result, Table) else result), indent=2
     )
+
+
+def csv_field(value: Any, on_terminal: bool) -> str:
+    """Only text is quoted, which tells NULL from '' and 7 from '7'. Before 3.12 `csv` cannot."""
+    if value is None:
+        return ""
+    if isinstance(value, bytes):
+        return f"x'{value.hex()}'"
+    if not isinstance(value, str):
+        return str(value)
+    text = f"'{value}" if FORMULA.match(value) else value
+    return '"' + (printable(text) if on_terminal else text).replace('"', '""') + '"'
+
+
+def as_csv(table: Table, on_terminal: bool) -> str:
+    rows = ([csv_field(value, on_terminal) for value in row] for row in table.rows)
+    return "\n".join(map(",".join, [table.columns, *rows]))

@@ -4,9 +4,9 @@ import json
 from argparse import Namespace
 from typing import Any
 
-from .database import Database, Table
+from .database import Database, Failure, Noted, Summary, Table
 
-Summary = dict[str, Any]
+SKIPPED_SHOWN = 20
 
 USAGE_GROUPS = {
     "cause": "cause",
@@ -36,6 +36,18 @@ def source(function: str, *arguments: str | None) -> tuple[str, list[str]]:
     return f"{function}({', '.join('?' * len(given))})", given
 
 
+def selected(args: Namespace, shown: str) -> str:
+    """A table for the eye has only some of the columns."""
+    return "*" if args.json or args.csv else shown
+
+
+def require_actor(db: Database, id: str | None) -> None:
+    if id is not None and not db.value("SELECT count(*) FROM behalf_actors WHERE id = ?", id):
+        named = db.table("SELECT id FROM behalf_actors WHERE ? COLLATE NOCASE IN (id, name)", id)
+        remedy = f'give the id "{named.rows[0][0]}"' if len(named.rows) == 1 else "check the id"
+        raise Failure(f'behalf: "{id}" is not a registered actor; {remedy}')
+
+
 def actor(db: Database, args: Namespace) -> Table:
     function, given = source("behalf_actor", args.id, args.kind, args.name)
     db.value(f"SELECT {function}", *given)
@@ -53,7 +65,7 @@ def track(db: Database, args: Namespace) -> Summary:
     return summary
 
 
-def log(db: Database, args: Namespace) -> Table:
+def log(db: Database, args: Namespace) -> Table | Noted:
     if args.table is None:
         db.require_schema()
         rows, parameters = "behalf_changes", list[str]()
@@ -68,20 +80,28 @@ def log(db: Database, args: Namespace) -> Table:
             parameters.append(wanted)
     where = " AND ".join(conditions)
     # The limit counts changes, so that a change's cells are never parted.
-    return db.table(
-        f"SELECT {'*' if args.json else shown} FROM {rows} WHERE {where} AND seq >= ("
+    listed = db.table(
+        f"SELECT {selected(args, shown)} FROM {rows} WHERE {where} AND seq >= ("
         f"SELECT min(seq) FROM (SELECT DISTINCT seq FROM {rows} WHERE {where}"
         " ORDER BY seq DESC LIMIT ?)) ORDER BY seq",
         *parameters,
         *parameters,
-        args.limit or -1,
+        min(args.limit + 1, 2**63 - 1) if args.limit else -1,  # One more tells if it is cut.
     )
+    if not listed.rows:
+        require_actor(db, args.actor)
+        require_actor(db, args.cause)
+    seq = listed.columns.index("seq")
+    if not 0 < args.limit < len({row[seq] for row in listed.rows}):
+        return listed
+    listed.rows = [row for row in listed.rows if row[seq] != listed.rows[0][seq]]
+    return Noted(listed, f"there are more changes than the last {args.limit}; -n 0 lists all")
 
 
 def blame(db: Database, args: Namespace) -> Table:
     rows, parameters = source("behalf_blame", args.table, args.key)
     shown = "row_key, column_name, value, seq, created_at, who, turn"
-    return db.table(f"SELECT {'*' if args.json else shown} FROM {rows}", *parameters)
+    return db.table(f"SELECT {selected(args, shown)} FROM {rows}", *parameters)
 
 
 def why(db: Database, args: Namespace) -> Table:
@@ -89,18 +109,38 @@ def why(db: Database, args: Namespace) -> Table:
     return db.table(f"SELECT step, kind, id, summary FROM {rows}", *parameters)
 
 
-def undo(db: Database, args: Namespace) -> Summary:
+def undo(db: Database, args: Namespace) -> Summary | Noted:
     given = options(args, "dry_run", "skip_conflicts", "force", "session", "ignore")
-    return call(db, "behalf_undo", args.kind, args.id, given)
+    summary = call(db, "behalf_undo", args.kind, args.id, given)
+    if summary.get("changes") or summary.get("plan"):
+        return summary
+    return Noted(summary, f"nothing to undo: {why_nothing(db, args, summary)}")
 
 
-def import_(db: Database, args: Namespace) -> Summary:
+def why_nothing(db: Database, args: Namespace, summary: Summary) -> str:
+    if summary["conflicts"]:
+        return "all that is left to undo is in conflict"
+    target = f'{args.kind} "{args.id}"'
+    effects, parameters = source("behalf_effects", args.kind, args.id, args.session)
+    made = db.table(f"SELECT DISTINCT table_name FROM {effects}", *parameters).rows
+    if not made:
+        return f"{target} changed no tracked table"
+    spared = {t["table"] for t in summary.get("uncovered", []) if t["reason"] == "undo is false"}
+    if all(table in spared for (table,) in made):
+        return f'{target} changed only tables that are tracked with "undo":false'
+    ignored = ", apart from the ignored columns" if args.ignore else ""
+    return f"the changes of {target} are already undone or cancel out{ignored}"
+
+
+def import_(db: Database, args: Namespace) -> Summary | Noted:
     summary = call(db, "behalf_import", args.path, options(args, "cause", "format"))
     if summary["skipped_lines"] or summary["skipped_files"]:
         summary["skipped"] = db.table(
             "SELECT path, line, reason FROM behalf_skipped ORDER BY path, line LIMIT ?",
-            -1 if args.json else 20,
+            -1 if args.json else SKIPPED_SHOWN,
         ).records()
+        if (total := db.value("SELECT count(*) FROM behalf_skipped")) > len(summary["skipped"]):
+            return Noted(summary, f"{SKIPPED_SHOWN} of {total} skipped are shown; --json has all")
     return summary
 
 
@@ -121,6 +161,28 @@ def check(db: Database, args: Namespace) -> Table:
     db.require_schema()
     rows, parameters = source("behalf_check", args.digest)
     return db.table(f"SELECT object, problem, remedy FROM {rows}", *parameters)
+
+
+def repair(db: Database, args: Namespace) -> Summary:
+    db.require_schema()
+    return call(db, "behalf_repair", options(args, "renamed_columns", "renamed_tables", "strict"))
+
+
+def seal(db: Database, args: Namespace) -> str:
+    db.require_schema()
+    return str(db.value("SELECT behalf_seal()"))
+
+
+def erase(db: Database, args: Namespace) -> Summary:
+    db.require_schema()
+    given = options(args, "table", "children", "erase_key", "sessions", "dry_run", "reason")
+    return call(db, "behalf_erase", args.kind, args.id, given)
+
+
+def prune(db: Database, args: Namespace) -> Summary:
+    db.require_schema()
+    given = options(args, "tables", "columns", "conversations", "dry_run", "reason")
+    return call(db, "behalf_prune", args.before, given)
 
 
 def script(db: Database, args: Namespace) -> str:
