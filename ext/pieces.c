@@ -20,6 +20,7 @@ static const SchemaPiece all_pieces[] = {
      .needs = {PIECE(rules), PIECE(conversations)}},
     {PIECE(erase_deleted), PIECE_OPTIONAL, .objects = SQL(erase_deleted_schema),
      .needs = {PIECE(erasures)}},
+    {PIECE(undone), PIECE_OPTIONAL, .objects = SQL(undone_schema), .needs = {PIECE(undos)}},
 };
 
 PieceList pieces_all(void) {

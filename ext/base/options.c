@@ -76,8 +76,11 @@ static void read_option_value(Call *call, Option *option, const char *type, sqli
 
   bool is_string = same_text(type, "text"),
        is_nested = same_text(type, "array") || same_text(type, "object");
-  if ((option->kind == OPTION_TEXT && (is_string || same_text(type, "integer"))) ||
-      (option->kind == OPTION_JSON && (is_string || is_nested))) {
+  if (option->kind == OPTION_VALUE) {
+    option->text = text;
+    option->value = call_copy_value(call, value);
+  } else if ((option->kind == OPTION_TEXT && (is_string || same_text(type, "integer"))) ||
+             (option->kind == OPTION_JSON && (is_string || is_nested))) {
     option->text = text;
   } else if (option->kind == OPTION_FLAG && !is_string &&
              (same_text(text, "0") || same_text(text, "1"))) {

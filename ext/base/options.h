@@ -10,7 +10,8 @@ typedef enum OptionKind {
   OPTION_FLAG, /* true or false; also 1 or 0, which is how json_object() spells them */
   OPTION_LIST, /* an array of strings, or one string of comma-separated names */
   OPTION_NUMBER,
-  OPTION_JSON, /* an array or an object, or a string; taken as its text */
+  OPTION_JSON,  /* an array or an object, or a string; taken as its text */
+  OPTION_VALUE, /* any, as SQL has it; an array is its text */
 } OptionKind;
 
 typedef struct Option {
@@ -22,7 +23,7 @@ typedef struct Option {
   bool given;
   const char *text;
   bool flag;
-  sqlite3_value *number;
+  sqlite3_value *number, *value;
   Names list;
 } Option;
 

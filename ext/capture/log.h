@@ -60,4 +60,10 @@ static inline sqlite3_int64 place_cell(const Place *place) {
   return (sqlite3_int64)1 << place->slot;
 }
 
+/* The last entry that is no later than `unix_ms`, or 0. */
+PRIVATE sqlite3_int64 log_seq_at(Call *call, sqlite3_int64 unix_ms);
+
+/* The seq that a person has typed. Anything but digits is an error. */
+PRIVATE sqlite3_int64 log_read_seq(Call *call, const char *text);
+
 #endif

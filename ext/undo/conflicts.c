@@ -126,7 +126,8 @@ static void read_changed_cells(Call *call, RowHistory *history, Change change, b
   sqlite3_stmt *changed = query(call, SQL(cells_of_change), "i", change.seq);
   while (query_row(call, changed)) {
     const char *name = query_column(call, changed, CELL_COLUMN);
-    if (names_have(history->plan->ignored, name)) continue;
+    if (own ? !plan_covers(history->plan, name) : names_have(history->plan->ignored, name))
+      continue;
     int index = plan_column(row->table, name);
     if (index < 0 && own && change.op != OP_INSERT) {
       value_keep(call, &history->lost_column, sqlite3_column_value(changed, CELL_COLUMN));
@@ -316,6 +317,17 @@ static bool needs_erased_values(Call *call, const Row *row) {
   return step != NULL;
 }
 
+static bool steps_cancel_out(Call *call, const RowHistory *history) {
+  if (history->row->alive != history->existed || history->moved) return false;
+  for (int i = 0; history->existed && i < history->cell_count; i++) {
+    const CellHistory *cell = &history->cells[i];
+    if (cell->before.value &&
+        (cell->masked || cell->reverse_after || !held_same(call, cell->before, cell->left)))
+      return false;
+  }
+  return true;
+}
+
 static void examine_row(Call *call, Plan *plan, Row *row) {
   int count = row->table->tracking->table->column_count;
   Cleanup *mark = call->cleanups;
@@ -330,6 +342,7 @@ static void examine_row(Call *call, Plan *plan, Row *row) {
       row->skipped = true;
     } else {
       judge_row(call, &history);
+      row->unchanged = !row->in_conflict && steps_cancel_out(call, &history);
     }
   }
   call_unwind(call, mark);

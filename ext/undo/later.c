@@ -10,12 +10,11 @@ static void set_fate(Plan *plan, sqlite3_int64 first, sqlite3_int64 last, Fate f
   if (first <= last) memset(plan->fates + (first - start), (int)fate, (size_t)(last - first + 1));
 }
 
-/* Marks the changes of the undo's target, up to the undo's own first change. Returns the fate of
+/* Marks the `ranges` that an undo took back, up to the undo's own first change. Returns the fate of
  * the undo's own changes. */
-static Fate mark_undone(Call *call, Plan *plan, const Target *target, sqlite3_int64 undone_at) {
+static Fate mark_undone(Call *call, Plan *plan, sqlite3_stmt *ranges, sqlite3_int64 undone_at) {
   enum { FIRST, LAST };
   Fate fate = FATE_UNDOES_LATER;
-  sqlite3_stmt *ranges = target_query(call, target, SQL(ranges_of_target));
   while (query_row(call, ranges)) {
     sqlite3_int64 first = sqlite3_column_int64(ranges, FIRST);
     sqlite3_int64 last = sqlite3_column_int64(ranges, LAST);
@@ -27,7 +26,7 @@ static Fate mark_undone(Call *call, Plan *plan, const Target *target, sqlite3_in
 
 /* The newest undo comes first, because it may have undone an earlier one. */
 static void read_fates(Call *call, Plan *plan) {
-  enum { KIND, SUBJECT, SESSION, FIRST, LAST };
+  enum { KIND, SUBJECT, SESSION, FIRST, LAST, ID };
   sqlite3_int64 start = plan->steps[0].seq;
   plan->fate_count = query_int(call, SQL(end_of_undos), "") - start + 1;
   if (plan->fate_count < 0) plan->fate_count = 0;
@@ -44,8 +43,12 @@ static void read_fates(Call *call, Plan *plan) {
                            .id = query_column(call, undos, SUBJECT),
                            .session = query_column(call, undos, SESSION),
                            .sessionless = true};
+    sqlite3_int64 id = sqlite3_column_int64(undos, ID);
+    sqlite3_stmt *ranges = query_int(call, SQL(listed_as_undone), "i", id)
+                               ? query(call, SQL(listed_as_undone), "i", id)
+                               : target_query(call, &target, SQL(ranges_of_target));
     set_fate(plan, first, sqlite3_column_int64(undos, LAST),
-             mark_undone(call, plan, &target, first));
+             mark_undone(call, plan, ranges, first));
     call_unwind(call, mark);
   }
   call_unwind(call, outer);

@@ -189,28 +189,25 @@ static UndoTable *find_table(Call *call, Plan *plan, sqlite3_int64 id) {
   return table;
 }
 
-void plan_load(Call *call, Plan *plan, const Target *target) {
-  enum { SEQ, TABLE_ID, OP };
-  target_require_unpruned(call, target, SQL(pruned_reach_of_undo));
+void plan_load(Call *call, Plan *plan, Matches changes) {
   call_defer(call, free_fates, plan);
-  sqlite3_stmt *entries = target_query(call, target, SQL(target_entries));
-  int count = 0;
-  while (query_row(call, entries)) count++;
-  plan->steps = call_alloc(call, (size_t)count * sizeof(Step));
-  sqlite3_reset(entries);
-  while (plan->step_count < count && query_row(call, entries)) {
-    UndoTable *table = find_table(call, plan, sqlite3_column_int64(entries, TABLE_ID));
+  plan->columns = changes.columns;
+  plan->steps = call_alloc(call, (size_t)changes.count * sizeof(Step));
+  for (int i = 0; i < changes.count && call_ok(call); i++) {
+    Match change = changes.all[i];
+    UndoTable *table = find_table(call, plan, change.table_id);
     if (!table) continue;
-    Step *step = &plan->steps[plan->step_count++];
-    step->seq = sqlite3_column_int64(entries, SEQ);
-    step->op = (Op)sqlite3_column_int(entries, OP);
-    step->table = table;
-    if (step->op == OP_BASELINE) {
+    plan->steps[plan->step_count++] = (Step){.seq = change.seq, .op = change.op, .table = table};
+    if (change.op == OP_BASELINE) {
       call_error(call, "change %lld is a baseline, which nobody made; delete the row instead",
-                 step->seq);
+                 change.seq);
     }
   }
-  sqlite3_reset(entries);
+}
+
+bool plan_covers(const Plan *plan, const char *column) {
+  return !names_have(plan->ignored, column) &&
+         (!plan->columns.first || names_have(plan->columns, column));
 }
 
 static int compare_to_step(const void *seq, const void *step) {

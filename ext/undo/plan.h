@@ -16,9 +16,7 @@
 
 #include "capture/cursor.h"
 #include "capture/registry.h"
-#include "capture/target.h"
-
-typedef enum OnConflict { ON_CONFLICT_REFUSE, ON_CONFLICT_SKIP, ON_CONFLICT_FORCE } OnConflict;
+#include "undo/undo.h"
 
 typedef struct UndoTable {
   sqlite3_int64 id;
@@ -56,6 +54,7 @@ typedef struct Row {
   sqlite3_int64 planned_seq;
   bool planned_alive;
   bool in_conflict; /* another writer's change or an obstacle is in its way */
+  bool unchanged;   /* its steps cancel out, and nobody else has touched what they wrote */
   bool skipped;     /* none of its steps is reversed */
   struct Row *next;
 } Row;
@@ -78,6 +77,7 @@ typedef struct Plan {
   const char *remedy;   /* what goes before the option that a message suggests */
   bool foreign_keys;    /* PRAGMA foreign_keys is on */
   Names ignored;        /* columns whose updates are neither undone nor in conflict */
+  Names columns;        /* if there are any, only the steps' cells in these are reversed */
   Step *steps;          /* oldest first */
   int step_count;
   Row *rows;
@@ -89,7 +89,10 @@ typedef struct Plan {
 } Plan;
 
 /* Gives an empty plan its steps and their tables. The changes to a spared table are no steps. */
-PRIVATE void plan_load(Call *call, Plan *plan, const Target *target);
+PRIVATE void plan_load(Call *call, Plan *plan, Matches changes);
+
+/* Whether the steps' changes to that column are to be reversed. */
+PRIVATE bool plan_covers(const Plan *plan, const char *column);
 
 /* Whether history had the row that the change `seq` updated or deleted. It has not when a foreign
  * key's action or the app's trigger writes to a row before the row's insert, or its new key, is

@@ -33,15 +33,15 @@ static void add_old_values(Call *call, const Attempt *attempt, const Step *step,
   while (query_row(call, cells)) {
     int index = plan_column(row->table, query_column(call, cells, CELL_COLUMN));
     if (index < 0 || values[index] || sqlite3_column_int(cells, CELL_MASKED)) continue;
-    bool ignored = names_have(attempt->plan->ignored, table->columns[index].name);
-    if (whole || (!ignored && step->seq > row->cells[index].reverse_after)) {
+    bool covered = plan_covers(attempt->plan, table->columns[index].name);
+    if (whole || (covered && step->seq > row->cells[index].reverse_after)) {
       values[index] = call_copy_value(call, sqlite3_column_value(cells, CELL_OLD));
     }
   }
 
   /* Without a primary key, the rowid is the key, and is no cell. It is also part of a key that
    * holds NULL. */
-  if (step->op == OP_UPDATE || values[table->column_count]) return;
+  if (step->op == OP_UPDATE || attempt->plan->columns.first || values[table->column_count]) return;
   if (table->key.term_count == 0) {
     values[table->column_count] = value_of_change(call, SQL(entry_key), step);
   } else if (step->op == OP_REWRITE && table->rowid_is_apart) {

@@ -38,14 +38,29 @@ static bool defer_foreign_keys(Call *call) {
   return true;
 }
 
+/* Changes that follow one another are stored as one range. */
+static void record_steps(Call *call, const Plan *plan, sqlite3_int64 id) {
+  schema_require(call, PIECE(undone));
+  for (int first = 0, last = 0; last < plan->step_count; last++) {
+    sqlite3_int64 seq = plan->steps[last].seq;
+    if (last + 1 < plan->step_count &&
+        !query_int(call, SQL(has_change_between), "ii", seq, plan->steps[last + 1].seq))
+      continue;
+    query_run(call, SQL(record_undone), "iii", id, plan->steps[first].seq, seq);
+    first = last + 1;
+  }
+}
+
 /* Stores what the undo did, and returns its id; 0 if it changed nothing. */
-static sqlite3_int64 record_undo(Call *call, const Target *target, sqlite3_int64 before) {
-  sqlite3_int64 after = newest_seq(call);
+static sqlite3_int64 record_undo(Call *call, const Undo *undo, const Plan *plan) {
+  const Target *target = &undo->target;
+  sqlite3_int64 before = plan->before, after = newest_seq(call);
   if (after == before) return 0;
   schema_require(call, PIECE(undos));
   query_run(call, SQL(record_undo), "tttii", target->kind, target->id, target->session, before + 1,
             after);
   sqlite3_int64 id = sqlite3_last_insert_rowid(call->db);
+  if (undo->is_listed) record_steps(call, plan, id);
   event_record(call, "undo", call_printf(call, "%lld", id),
                call_printf(call, "%s %s", target->kind, target->id));
   return id;
@@ -65,22 +80,34 @@ static void list_uncovered(Call *call, const Plan *plan, JsonList *uncovered) {
   call_unwind(call, mark);
 }
 
-static const char *take_back(Call *call, const Target *target, OnConflict on_conflict, bool dry_run,
-                             Names ignored, const char *remedy) {
-  Plan plan = {
-      .on_conflict = dry_run && on_conflict == ON_CONFLICT_REFUSE ? ON_CONFLICT_SKIP : on_conflict,
-      .dry_run = dry_run,
-      .before = newest_seq(call),
-      .remedy = remedy,
-      .ignored = ignored,
-      .foreign_keys = pragma_number(call, "foreign_keys"),
-      .conflicts = json_list_new(call)};
+/* A filter can match an earlier undo of its own changes. Retracing both would only log them again.
+ * One such row cannot be left out alone, because the steps of other rows may need its own. */
+static void skip_if_all_cancel_out(Plan *plan) {
+  for (const Row *row = plan->rows; row; row = row->next) {
+    if (!row->unchanged) return;
+  }
+  for (Row *row = plan->rows; row; row = row->next) row->skipped = true;
+}
+
+const char *undo_run(Call *call, const Undo *undo) {
+  const Target *target = &undo->target;
+  bool dry_run = undo->dry_run;
+  Plan plan = {.on_conflict = dry_run && undo->on_conflict == ON_CONFLICT_REFUSE
+                                  ? ON_CONFLICT_SKIP
+                                  : undo->on_conflict,
+               .dry_run = dry_run,
+               .before = newest_seq(call),
+               .remedy = undo->remedy,
+               .ignored = undo->ignored,
+               .foreign_keys = pragma_number(call, "foreign_keys"),
+               .conflicts = json_list_new(call)};
   JsonList *steps = dry_run ? json_list_new(call) : NULL, *uncovered = json_list_new(call);
   Cleanup *mark = call->cleanups;
-  plan_load(call, &plan, target);
+  plan_load(call, &plan, undo->changes);
   list_uncovered(call, &plan, uncovered);
   conflicts_find(call, &plan);
   verify_rows(call, &plan);
+  if (undo->is_listed) skip_if_all_cancel_out(&plan);
 
   /* The intent lets the writes through keep-status and stamps, and marks them in history. */
   scopes_begin_intent(call, "undo");
@@ -94,7 +121,7 @@ static const char *take_back(Call *call, const Target *target, OnConflict on_con
   }
   /* A dry run does the work and takes it back, since only that finds what constraints refuse. */
   if (dry_run) query_run(call, SQL(rollback_attempt), "");
-  sqlite3_int64 id = record_undo(call, target, plan.before);
+  sqlite3_int64 id = record_undo(call, undo, &plan);
   call_unwind(call, mark);
 
   const char *conflicts = json_list_text(call, plan.conflicts);
@@ -104,42 +131,91 @@ static const char *take_back(Call *call, const Target *target, OnConflict on_con
   return query_text(call, SQL(with_uncovered), "tt", result, json_list_text(call, uncovered));
 }
 
+static Matches changes_of_target(Call *call, const Target *target) {
+  enum { SEQ, TABLE_ID, OP };
+  Matches changes = {0};
+  target_require_unpruned(call, target, SQL(pruned_reach_of_undo));
+  sqlite3_stmt *entries = target_query(call, target, SQL(target_entries));
+  while (query_row(call, entries)) {
+    matches_add(call, &changes,
+                (Match){sqlite3_column_int64(entries, SEQ), sqlite3_column_int64(entries, TABLE_ID),
+                        (Op)sqlite3_column_int(entries, OP)});
+  }
+  return changes;
+}
+
 void undo_turn(Call *call, const char *turn, const char *session) {
   const char *schema = call->schema;
-  const Target target = {.kind = "turn", .id = turn, .session = session, .sessionless = true};
-  target_choose_log(call, &target);
+  Undo undo = {.target = {.kind = "turn", .id = turn, .session = session, .sessionless = true},
+               .remedy = "call behalf_undo() with"};
+  target_choose_log(call, &undo.target);
   schema_begin_write_if_present(call);
-  take_back(call, &target, ON_CONFLICT_REFUSE, false, (Names){0}, "call behalf_undo() with");
+  undo.changes = changes_of_target(call, &undo.target);
+  undo_run(call, &undo);
   call->schema = schema;
 }
 
-static void undo_function(Call *call, const Args *args) {
-  enum { DRY_RUN, SKIP_CONFLICTS, FORCED, SESSION, IGNORE, SCHEMA };
-  Option options[] = {[DRY_RUN] = {.key = "dry_run", .kind = OPTION_FLAG},
-                      [SKIP_CONFLICTS] = {.key = "skip_conflicts", .kind = OPTION_FLAG},
-                      [FORCED] = {.key = "force", .kind = OPTION_FLAG},
-                      [SESSION] = {.key = "session"},
-                      [IGNORE] = {.key = "ignore", .kind = OPTION_LIST},
-                      [SCHEMA] = {.key = "schema"}};
-  Target target = {.kind = required_text(call, arg_value(args, 0), "the kind"),
-                   .id = required_text(call, arg_value(args, 1), "the id")};
-  options_read(call, arg_value(args, 2), options, COUNT(options));
-  options_use_schema(call, &options[SCHEMA]);
-  target.session = options[SESSION].text;
-  target.schema = options[SCHEMA].text;
-  if (options[SKIP_CONFLICTS].flag && options[FORCED].flag) {
+Undo undo_read_options(Call *call, sqlite3_value *json, Option *options, size_t count) {
+  options[UNDO_DRY_RUN] = (Option){.key = "dry_run", .kind = OPTION_FLAG};
+  options[UNDO_SKIP_CONFLICTS] = (Option){.key = "skip_conflicts", .kind = OPTION_FLAG};
+  options[UNDO_FORCE] = (Option){.key = "force", .kind = OPTION_FLAG};
+  options[UNDO_IGNORE] = (Option){.key = "ignore", .kind = OPTION_LIST};
+  options_read(call, json, options, count);
+  bool skips = options[UNDO_SKIP_CONFLICTS].flag, forces = options[UNDO_FORCE].flag;
+  if (skips && forces) {
     call_error(call, "options \"skip_conflicts\" and \"force\" contradict; choose one");
   }
+  return (Undo){.on_conflict = forces  ? ON_CONFLICT_FORCE
+                               : skips ? ON_CONFLICT_SKIP
+                                       : ON_CONFLICT_REFUSE,
+                .dry_run = options[UNDO_DRY_RUN].flag,
+                .ignored = options[UNDO_IGNORE].list,
+                .remedy = "give"};
+}
+
+/* Reads the filter that is the target's id, and leaves in its place what the record is to say. */
+static Filter *read_matching(Call *call, Target *target) {
+  if (target->session) call_error(call, "a filter has its own \"session\"; name it there");
+  Filter *filter = filter_read(call, target->id, target->schema);
+  if (filter && !filter_chooses(filter)) {
+    call_error(call,
+               "the filter is empty, and would undo all of history; say what to undo, as "
+               "with \"since\" or \"actor\"");
+  }
+  const char *subject = query_text(call, SQL(subject_of_filter), "t", target->id);
+  if (subject) target->id = subject;
+  return filter;
+}
+
+static void undo_function(Call *call, const Args *args) {
+  enum { SESSION = UNDO_OPTIONS, SCHEMA, TABLES, SKIP };
+  Option options[] = {[SESSION] = {.key = "session"},
+                      [SCHEMA] = {.key = "schema"},
+                      [TABLES] = {.key = "tables", .kind = OPTION_LIST},
+                      [SKIP] = {.key = "skip", .kind = OPTION_LIST}};
+  const char *kind = required_text(call, arg_value(args, 0), "the kind");
+  const char *id = required_text(call, arg_value(args, 1), "the id");
+  Undo undo = undo_read_options(call, arg_value(args, 2), options, COUNT(options));
+  options_use_schema(call, &options[SCHEMA]);
+  undo.target = (Target){kind, id, options[SESSION].text, .schema = options[SCHEMA].text};
+  bool matching = strcmp(kind, "matching") == 0;
+  undo.is_listed = matching || options[TABLES].text || options[SKIP].text;
 
   schema_begin_write_if_alone(call);
-  target_locate(call, &target);
-  target_choose_log(call, &target);
+  Filter *filter = matching ? read_matching(call, &undo.target) : NULL;
+  if (!matching) {
+    target_locate(call, &undo.target);
+    target_choose_log(call, &undo.target);
+  }
   schema_begin_write_if_present(call);
-  OnConflict on_conflict = options[FORCED].flag           ? ON_CONFLICT_FORCE
-                           : options[SKIP_CONFLICTS].flag ? ON_CONFLICT_SKIP
-                                                          : ON_CONFLICT_REFUSE;
-  return_text(args, take_back(call, &target, on_conflict, options[DRY_RUN].flag,
-                              options[IGNORE].list, "give"));
+  if (undo.is_listed) {
+    if (!matching) filter = filter_of_target(call, &undo.target);
+    filter_narrow(call, filter, &options[TABLES], &options[SKIP]);
+    undo.changes = filter_matches(call, filter, true);
+  } else {
+    undo.changes = changes_of_target(call, &undo.target);
+  }
+  return_text(args, undo_run(call, &undo));
 }
 
 void undo_register(Call *call) {

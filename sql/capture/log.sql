@@ -126,3 +126,7 @@ SELECT DISTINCT c.name FROM {{by_range behalf_log}} AS e NOT INDEXED CROSS JOIN 
 WHERE likelihood(e.seq > {{newest_seq}} - 10000, 1.0) AND +e.table_id = ?1 AND e.op IN ({{UPDATE}}, {{REWRITE}})
   AND c.table_id = ?1 AND c.part = e.part AND e.mask >> c.slot & 1 AND c.until ISNULL
 GROUP BY c.name, e.row_key HAVING count(*) >= 50
+
+-- Whether the first entry from the seq ?1 on was written after the moment ?2.
+-- name: entry_is_later
+SELECT unix_ms > ?2 FROM {{by_range behalf_log}} WHERE likelihood(seq >= ?1, 1.0) ORDER BY seq LIMIT 1

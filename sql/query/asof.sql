@@ -50,9 +50,6 @@ ORDER BY id
 SELECT {{exact_from ?1}}, time, {{unix_ms_of time}} FROM (SELECT {{exact_since ?1}} AS time)
 {{/}}
 
--- name: asof_is_later
-SELECT unix_ms > ?2 FROM {{by_range behalf_log}} WHERE likelihood(seq >= ?1, 1.0) ORDER BY seq LIMIT 1
-
 -- The last entry of the change that has the entry ?1.
 -- name: asof_end_of_change
 SELECT coalesce(

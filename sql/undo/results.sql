@@ -3,6 +3,17 @@
 -- name: record_undo
 INSERT INTO {{schema}}.behalf_undos (kind, subject, session, first_seq, last_seq) VALUES (?, ?, ?, ?, ?)
 
+-- name: record_undone
+INSERT INTO {{schema}}.behalf_undone VALUES (?, ?, ?)
+
+-- Whether there is a change between the seqs ?1 and ?2.
+-- name: has_change_between
+SELECT 1 FROM {{by_range behalf_log}} AS e WHERE likelihood(seq BETWEEN ?1 + 1 AND ?2 - 1, 1.0) AND {{is_change e}}
+
+-- A key may have to be erased, and the record of an undo cannot be.
+-- name: subject_of_filter
+SELECT json_replace(?1, '$.key', '?')
+
 -- It is released with the call's own savepoint.
 -- export: savepoint_attempt
 SAVEPOINT behalf_attempt

@@ -27,8 +27,13 @@ SELECT max(last_seq) FROM {{schema}}.behalf_undos
 
 -- name: undos_since
 {{#has undos}}
-SELECT kind, subject, session, first_seq, last_seq FROM {{schema}}.behalf_undos
+SELECT kind, subject, session, first_seq, last_seq, id FROM {{schema}}.behalf_undos
 WHERE last_seq >= ?1 ORDER BY last_seq DESC
+{{/}}
+
+-- name: listed_as_undone
+{{#has undone}}
+SELECT first_seq, last_seq FROM {{schema}}.behalf_undone WHERE undo = ?1
 {{/}}
 
 -- name: undo_of_change

@@ -212,6 +212,15 @@ SELECT behalf_undo('turn', 't1', '{"force":true}');
 -- undo-undo
 SELECT behalf_undo('undo', 1);
 
+-- undo-matching
+SELECT behalf_undo('matching', '{"session":"s1","cause":"ana","since":"2026-01-01","tables":"orders","key":7,"columns":"state"}');
+
+-- undo-tables
+SELECT behalf_undo('turn', 't1', '{"skip":"orders"}');
+
+-- diff
+SELECT * FROM behalf_diff('{"turn":"t1","since":1}');
+
 -- history
 SELECT * FROM behalf_history('items', '[8,"d"]');
 

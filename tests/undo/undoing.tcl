@@ -56,3 +56,15 @@ proc test_both_ways {name promise schema body result} {
     uplevel 1 [list test_undo $name-$setting $promise "$schema; PRAGMA foreign_keys = $setting" $body $result]
   }
 }
+
+# Runs `sql` as that actor, with the options of behalf_as.
+proc by {actor sql {options {{}}}} {
+  db eval {SELECT behalf_as($actor, $actor, $options)}
+  try {db eval $sql} finally {db eval {SELECT behalf_end()}}
+}
+
+# The rows of behalf_diff, a line for each, or its error.
+proc diff {filter {columns *}} {
+  if {[catch {rows "SELECT $columns FROM behalf_diff('[string map {' ''} $filter]')"} found]} {return $found}
+  join [lmap row $found {join $row |}] \n
+}

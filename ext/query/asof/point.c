@@ -5,8 +5,6 @@
 #include "capture/target.h"
 #include "scope/events.h"
 
-enum { MAX_SEQ_DIGITS = 18 };
-
 /* Tracking starts or stops. */
 typedef struct Switch {
   bool on;
@@ -101,23 +99,9 @@ static sqlite3_int64 at_seq(Call *call, const Timeline *timeline, sqlite3_int64 
   return round_up(call, timeline, seq);
 }
 
-/* The last entry that is no later than `unix_ms`, or 0. */
-static sqlite3_int64 search_log(Call *call, sqlite3_int64 unix_ms) {
-  sqlite3_int64 low = 0, high = newest_seq(call);
-  while (low < high && call_ok(call)) {
-    sqlite3_int64 middle = high - (high - low) / 2;
-    if (query_int(call, SQL(asof_is_later), "ii", middle, unix_ms)) {
-      high = middle - 1;
-    } else {
-      low = middle;
-    }
-  }
-  return low;
-}
-
 static sqlite3_int64 at_time(Call *call, const Timeline *timeline, const char *time,
                              const char *what) {
-  sqlite3_int64 unix_ms = time_parse(call, time), seq = search_log(call, unix_ms);
+  sqlite3_int64 unix_ms = time_parse(call, time), seq = log_seq_at(call, unix_ms);
   sqlite3_int64 horizon = require_unpruned(call, timeline, unix_ms, INT64_MAX, what);
   if (seq < horizon) seq = horizon;
   const Switch *last = NULL;
@@ -134,13 +118,7 @@ static sqlite3_int64 at_given_time(Call *call, const Timeline *timeline, const c
 }
 
 static sqlite3_int64 at_given_seq(Call *call, const Timeline *timeline, const char *text) {
-  size_t digits = strspn(text, "0123456789");
-  if (text[digits] || digits > MAX_SEQ_DIGITS) {
-    call_error(call, "\"%!.100s\" is not a seq; take one from behalf_changes", text);
-    return 0;
-  }
-  sqlite3_int64 seq = 0;
-  for (size_t i = 0; i < digits; i++) seq = seq * 10 + (text[i] - '0');
+  sqlite3_int64 seq = log_read_seq(call, text);
   return at_seq(call, timeline, seq, call_printf(call, "seq %lld", seq));
 }
 

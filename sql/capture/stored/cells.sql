@@ -92,6 +92,11 @@ WITH RECURSIVE ending(seq) AS (
   FROM ending CROSS JOIN {{db}}behalf_log AS gone CROSS JOIN {{db}}behalf_log AS moved
   WHERE gone.seq = ending.seq AND gone.op = {{VACATE}} AND likelihood(moved.seq = {{head_before gone.seq}}, 1.0))
 
+-- Whether no later change has written the cell `c` of `e`, under any of the row's keys.
+-- export: cell_survives
+EXISTS ({{with_endings}}
+SELECT 1 FROM ending WHERE seq IS NULL)
+
 -- Whether the row that the change `head` wrote is still there, under any key, and unless that was
 -- its insert, with any value that the change gave it. For an insert, there is no cell `c`.
 -- export: change_survives(head)
@@ -99,8 +104,7 @@ EXISTS (SELECT 1 FROM behalf_log AS e INDEXED BY behalf_log_row
 LEFT JOIN behalf_columns AS c ON {{head}}.op <> {{INSERT}} AND c.table_id = e.table_id
 AND c.part = e.part AND e.mask >> c.slot & 1 AND c.until IS NULL
 WHERE {{is_entry_of $head.table_id $head}} AND ({{head}}.op = {{INSERT}} OR c.slot IS NOT NULL)
-AND EXISTS ({{with_endings}}
-SELECT 1 FROM ending WHERE seq IS NULL))
+AND {{cell_survives}})
 
 -- The insert of the row that the change `head` wrote; NULL if it was there before, or had another
 -- key.

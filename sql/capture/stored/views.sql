@@ -98,7 +98,7 @@ CROSS JOIN {{db}}behalf_columns c ON c.table_id = {{table}}
 AND c.part BETWEEN e.part AND iif(e.op < 0, 1e9, e.part)
 WHERE mask >> slot & 1 AND {{is_recorded_cell}}
 
--- Sorts the cells of a change.
+-- Sorts the cells of a change. A subquery that selects this can also stand for `c` in cell_survives.
 -- export: cell_order
 c.part, c.slot
 

@@ -14,6 +14,17 @@ CREATE TABLE {{schema}}.behalf_undos (
 
 CREATE INDEX {{schema}}.behalf_undos_seq ON behalf_undos (last_seq);
 
+-- export: undone_schema
+-- The changes that an undo was asked to take back, where its `kind` and `subject` cannot find them again: a
+-- filter's tables may be renamed, and its times may be "now". No other change lies within one of these ranges.
+CREATE TABLE {{schema}}.behalf_undone (
+  undo BIGINT,
+  first_seq BIGINT,
+  last_seq BIGINT NOT NULL,
+  PRIMARY KEY (undo, first_seq)
+) WITHOUT ROWID;
+{{no_delete behalf_undone}}
+
 -- export: leftovers_schema
 -- The changes that abandoned turns and their sub-agents made, and that nothing has overwritten.
 -- A turn is replaced if its last message has left its session's live conversation. If it has no
