@@ -1,16 +1,16 @@
 """The command line."""
 
 import json
-from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction
-from collections.abc import Callable
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
+from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from typing import Any
 
-from . import queries, times
+from . import incident, queries, times
 
 KEY = "the row's primary key; a JSON array if it has several columns"
 FLAG: dict[str, Any] = {"action": "store_true", "default": None}
-LISTS = ("actor", "log", "blame", "why", "usage", "check")  # Their result is one table.
+LISTS = ("actor", "log", "blame", "why", "diff", "usage", "check")  # Their result is one table.
 
 
 def count(text: str) -> int:
@@ -39,6 +39,33 @@ def names(text: str) -> list[str]:
         raise ArgumentTypeError(f"{text!r} is not a JSON array; write it as a,b") from None
 
 
+NAMES: dict[str, Any] = {"type": names, "action": "extend", "metavar": "NAMES"}
+
+
+def parse(argv: Sequence[str]) -> Namespace:
+    args, left_over = build_parser().parse_known_args(argv)
+    sub: ArgumentParser = args.parser
+    if left_over:  # Before 3.13, argparse gives up on optional positionals at the first option.
+        words = list(argv)
+        words.remove(args.command)
+        args = sub.parse_intermixed_args(words, Namespace(command=args.command))
+    if args.command == "undo":
+        check_undo(sub, args)
+    return args
+
+
+def check_undo(sub: ArgumentParser, args: Namespace) -> None:
+    members = queries.given(args, *incident.FILTER)
+    if args.id is None and (args.kind is not None or not members):
+        sub.error("say what to undo: a kind and an id, or a filter such as --since 2h --actor bot")
+    for member in members:
+        if args.kind is not None and member not in incident.OF_ANY_KIND:
+            flag = f"--{member.replace('_', '-')}"
+            sub.error(
+                f"{flag} does not go with a kind and an id; use only a filter, as in --turn ID"
+            )
+
+
 def build_parser() -> ArgumentParser:
     parser = ArgumentParser(
         prog="behalf",
@@ -57,7 +84,7 @@ def build_parser() -> ArgumentParser:
         form.add_argument("--json", action="store_true", help="print JSON, with every value whole")
         if name in LISTS:
             form.add_argument("--csv", action="store_true", help="print CSV, for a spreadsheet")
-        sub.set_defaults(query=query, if_empty=if_empty, acting=None, csv=False)
+        sub.set_defaults(parser=sub, query=query, if_empty=if_empty, acting=None, csv=False)
         return sub
 
     add_track(command("track", queries.track, "start recording the changes to tables"))
@@ -65,7 +92,8 @@ def build_parser() -> ArgumentParser:
     add_log(command("log", queries.log, "list the latest changes", "No changes."))
     add_blame(command("blame", queries.blame, "show who last changed each cell", "No such row."))
     add_why(command("why", queries.why, "follow a cell back to a prompt and a person"))
-    add_undo(command("undo", queries.undo, "take back a change, a turn or a session"))
+    add_diff(command("diff", incident.diff, "show what some changes came to", "No differences."))
+    add_undo(command("undo", incident.undo, "take back a turn, a session, or all that matches"))
     add_import(command("import", queries.import_, "import agents' transcripts"))
     add_usage(command("usage", queries.usage, "sum tokens and cost", "No usage."))
     add_check(command("check", queries.check, "verify history and rules", "No problems."))
@@ -84,7 +112,7 @@ def add_acting(sub: ArgumentParser) -> None:
 def add_names(sub: ArgumentParser, plural: str, help: str) -> None:
     """--table a --table b is --tables a,b."""
     flags = f"--{plural.removesuffix('s')}", f"--{plural}"
-    sub.add_argument(*flags, dest=plural, type=names, action="extend", metavar="NAMES", help=help)
+    sub.add_argument(*flags, dest=plural, **NAMES, help=help)
 
 
 def add_track(sub: ArgumentParser) -> None:
@@ -129,15 +157,39 @@ def add_why(sub: ArgumentParser) -> None:
     sub.add_argument("column", nargs="?", help="by default, the row's last change is explained")
 
 
+def add_filter(sub: ArgumentParser) -> None:
+    for flag, text in (("--since", f"a seq, or a time {times.FORMS}"), ("--until", "likewise")):
+        sub.add_argument(flag, type=times.moment, metavar="POINT", help=text)
+    for column in ("actor", "cause", "session", "turn", "origin"):
+        sub.add_argument(f"--{column}", metavar="ID", help=f"only changes with this {column}")
+    add_names(sub, "tables", "only changes to these tables")
+    sub.add_argument("--skip", **NAMES, help="leave out these tables")
+    add_names(sub, "columns", "only updates of these columns")
+    sub.add_argument("--key", help=f"only one row of the --table: {KEY}")
+
+
+def add_shown(sub: ArgumentParser) -> None:
+    text = "how many values and conflicts to show as text (default 50; 0 for all)"
+    sub.add_argument("-n", "--limit", type=count, default=50, help=text)
+
+
+def add_diff(sub: ArgumentParser) -> None:
+    add_filter(sub)
+    add_shown(sub)
+
+
 def add_undo(sub: ArgumentParser) -> None:
-    sub.add_argument("kind", help="change, turn, session or undo")
-    sub.add_argument("id", help="its id; for a change, its seq")
-    sub.add_argument(
-        "--dry-run", **FLAG, help="show the plan and the conflicts, and change nothing"
-    )
+    sub.add_argument("kind", nargs="?", help="change, turn, session or undo; or give a filter")
+    sub.add_argument("id", nargs="?", help="its id; for a change, its seq")
+    add_filter(sub)
+    add_taking_back(sub)
+
+
+def add_taking_back(sub: ArgumentParser) -> None:
+    sub.add_argument("--dry-run", **FLAG, help="show what would change, and change nothing")
+    add_shown(sub)
     sub.add_argument("--skip-conflicts", **FLAG, help="leave what has changed since")
     sub.add_argument("--force", **FLAG, help="overwrite what has changed since")
-    sub.add_argument("--session", metavar="ID", help="the turn's session, if turn ids repeat")
     sub.add_argument("--ignore", metavar="COLUMNS", help="neither undone nor a conflict")
     add_acting(sub)
 

@@ -1,8 +1,9 @@
 """The command's connection: sqlite3's if it can load the extension, or else APSW's."""
 
 import sqlite3
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import closing
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -26,6 +27,16 @@ class Table:
 
 
 Summary = dict[str, Any]
+
+
+@dataclass
+class Diff:
+    """Rows of behalf_diff. For a dry run's, `dry_run` is the rest of its result."""
+
+    cells: Table
+    conflicts_title: str
+    conflicts: list[dict[str, Any]]
+    dry_run: Summary | None = None
 
 
 @dataclass
@@ -100,6 +111,15 @@ class Database:
 
     def value(self, sql: str, *parameters: Any) -> Any:
         return self.table(sql, *parameters).rows[0][0]
+
+    @contextmanager
+    def rolled_back(self) -> Iterator[None]:
+        self.table("BEGIN IMMEDIATE")
+        try:
+            yield
+        finally:
+            with suppress(Failure):  # An interrupt or a trigger may have rolled back already.
+                self.table("ROLLBACK")
 
     def has(self, name: str) -> bool:
         return bool(self.value("SELECT count(*) FROM sqlite_master WHERE name = ?", name))

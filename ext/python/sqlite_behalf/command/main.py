@@ -8,14 +8,19 @@ from collections.abc import Sequence
 from contextlib import closing
 
 from .._scope import Scope, opening
-from .arguments import build_parser
-from .database import Database, Failure, Noted, Table
+from .arguments import parse
+from .database import Database, Diff, Failure, Noted, Table
+from .diff_text import diff_text
 from .output import as_csv, as_json, as_text, printable
 
 
 def write_exactly(text: str) -> None:
     """For SQL and CSV, which no locale or platform may change."""
     sys.stdout.buffer.write(f"{text}\n".encode())
+
+
+def wants_colour() -> bool:
+    return sys.stdout.isatty() and not os.getenv("NO_COLOR") and os.getenv("TERM") != "dumb"
 
 
 def run(args: Namespace) -> int:
@@ -25,7 +30,9 @@ def run(args: Namespace) -> int:
             db.value(sql, *parameters)
         result = args.query(db, args)
     result, note = (result.result, result.note) if isinstance(result, Noted) else (result, None)
-    if args.csv and isinstance(result, Table):
+    if isinstance(result, Diff):
+        print(diff_text(result, args.limit, wants_colour()))
+    elif args.csv and isinstance(result, Table):
         write_exactly(as_csv(result, sys.stdout.isatty()))
     elif isinstance(result, str) and not args.json:
         write_exactly(result)
@@ -34,11 +41,11 @@ def run(args: Namespace) -> int:
     sys.stdout.flush()
     if note:
         print(printable(f"behalf: {note}"), file=sys.stderr)
-    return 1 if args.command == "check" and result.rows else 0
+    return 1 if args.command == "check" and isinstance(result, Table) and result.rows else 0
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    args = build_parser().parse_args(argv)
+    args = parse(sys.argv[1:] if argv is None else argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -4,7 +4,7 @@ import json
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from .database import Table
@@ -50,7 +50,13 @@ def cell(value: Any, column: str) -> str:
     return printable(text)
 
 
-def table_lines(table: Table) -> list[str]:
+def table_of(records: list[dict[str, Any]]) -> Table:
+    columns = list(dict.fromkeys(key for record in records for key in record))
+    return Table(columns, [tuple(map(record.get, columns)) for record in records])
+
+
+def table_lines(table: Table, colours: Mapping[str, str] = {}) -> list[str]:
+    """`colours` has a terminal's codes for some of the columns."""
     cells = [list(map(cell, row, table.columns)) for row in table.rows]
     widths = [max(map(width, column)) for column in zip(table.columns, *cells, strict=True)]
     numeric = [
@@ -61,9 +67,10 @@ def table_lines(table: Table) -> list[str]:
 
     def line(texts: Iterable[str]) -> str:
         padded = []
-        for text, room, to_right in zip(texts, widths, numeric, strict=True):
+        for text, column, room, to_right in zip(texts, table.columns, widths, numeric, strict=True):
             gap = " " * (room - width(text))
-            padded.append(gap + text if to_right else text + gap)
+            shown = f"\x1b[{colours[column]}m{text}\x1b[0m" if text and column in colours else text
+            padded.append(gap + shown if to_right else shown + gap)
         return "  ".join(padded).rstrip()
 
     return [line(table.columns), line("-" * room for room in widths), *map(line, cells)]
@@ -75,9 +82,7 @@ def summary_lines(summary: dict[str, Any]) -> list[str]:
     for name, value in summary.items():
         label = name.replace("_", " ")
         if isinstance(value, list) and value and isinstance(value[0], dict):
-            columns = list(dict.fromkeys(key for record in value for key in record))
-            rows = [tuple(map(record.get, columns)) for record in value]
-            tables += ["", f"{label}:", *table_lines(Table(columns, rows))]
+            tables += ["", f"{label}:", *table_lines(table_of(value))]
         elif value is not None and value != []:
             shown = "yes" if value is True else cell(value, "summary")
             lines.append(f"{label}: {shown}")

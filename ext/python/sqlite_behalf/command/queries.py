@@ -18,10 +18,13 @@ USAGE_GROUPS = {
 USAGE_SUMS = ["input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens", "cost"]
 
 
+def given(args: Namespace, *names: str) -> dict[str, Any]:
+    """Only the options that were given, since one that is left out may keep an earlier setting."""
+    return {name: getattr(args, name) for name in names if getattr(args, name) is not None}
+
+
 def options(args: Namespace, *names: str) -> str:
-    """Only those that were given, since one that is left out may keep an earlier setting."""
-    given = {name: getattr(args, name) for name in names if getattr(args, name) is not None}
-    return json.dumps(given, ensure_ascii=False)
+    return json.dumps(given(args, *names), ensure_ascii=False)
 
 
 def call(db: Database, function: str, *arguments: Any) -> Summary:
@@ -32,8 +35,8 @@ def call(db: Database, function: str, *arguments: Any) -> Summary:
 
 def source(function: str, *arguments: str | None) -> tuple[str, list[str]]:
     """A table-valued function, called with those of its arguments that were given."""
-    given = [argument for argument in arguments if argument is not None]
-    return f"{function}({', '.join('?' * len(given))})", given
+    present = [argument for argument in arguments if argument is not None]
+    return f"{function}({', '.join('?' * len(present))})", present
 
 
 def selected(args: Namespace, shown: str) -> str:
@@ -49,18 +52,18 @@ def require_actor(db: Database, id: str | None) -> None:
 
 
 def actor(db: Database, args: Namespace) -> Table:
-    function, given = source("behalf_actor", args.id, args.kind, args.name)
-    db.value(f"SELECT {function}", *given)
+    function, parameters = source("behalf_actor", args.id, args.kind, args.name)
+    db.value(f"SELECT {function}", *parameters)
     return db.table("SELECT id, kind, name FROM behalf_actors WHERE id = ?", args.id)
 
 
 def track(db: Database, args: Namespace) -> Summary:
-    given = options(args, "mask", "exclude", "skip", "require_actor", "dry_run")
+    chosen = options(args, "mask", "exclude", "skip", "require_actor", "dry_run")
     if args.parts is None or args.dry_run:
-        return call(db, "behalf_track", args.table, given)
+        return call(db, "behalf_track", args.table, chosen)
     db.table("BEGIN IMMEDIATE")  # If the tracking fails, closing takes the parts back.
     db.value("SELECT behalf_init(?)", options(args, "parts"))
-    summary = call(db, "behalf_track", args.table, given)
+    summary = call(db, "behalf_track", args.table, chosen)
     db.table("COMMIT")
     return summary
 
@@ -109,29 +112,6 @@ def why(db: Database, args: Namespace) -> Table:
     return db.table(f"SELECT step, kind, id, summary FROM {rows}", *parameters)
 
 
-def undo(db: Database, args: Namespace) -> Summary | Noted:
-    given = options(args, "dry_run", "skip_conflicts", "force", "session", "ignore")
-    summary = call(db, "behalf_undo", args.kind, args.id, given)
-    if summary.get("changes") or summary.get("plan"):
-        return summary
-    return Noted(summary, f"nothing to undo: {why_nothing(db, args, summary)}")
-
-
-def why_nothing(db: Database, args: Namespace, summary: Summary) -> str:
-    if summary["conflicts"]:
-        return "all that is left to undo is in conflict"
-    target = f'{args.kind} "{args.id}"'
-    effects, parameters = source("behalf_effects", args.kind, args.id, args.session)
-    made = db.table(f"SELECT DISTINCT table_name FROM {effects}", *parameters).rows
-    if not made:
-        return f"{target} changed no tracked table"
-    spared = {t["table"] for t in summary.get("uncovered", []) if t["reason"] == "undo is false"}
-    if all(table in spared for (table,) in made):
-        return f'{target} changed only tables that are tracked with "undo":false'
-    ignored = ", apart from the ignored columns" if args.ignore else ""
-    return f"the changes of {target} are already undone or cancel out{ignored}"
-
-
 def import_(db: Database, args: Namespace) -> Summary | Noted:
     summary = call(db, "behalf_import", args.path, options(args, "cause", "format"))
     if summary["skipped_lines"] or summary["skipped_files"]:
@@ -175,17 +155,17 @@ def seal(db: Database, args: Namespace) -> str:
 
 def erase(db: Database, args: Namespace) -> Summary:
     db.require_schema()
-    given = options(args, "table", "children", "erase_key", "sessions", "dry_run", "reason")
-    return call(db, "behalf_erase", args.kind, args.id, given)
+    chosen = options(args, "table", "children", "erase_key", "sessions", "dry_run", "reason")
+    return call(db, "behalf_erase", args.kind, args.id, chosen)
 
 
 def prune(db: Database, args: Namespace) -> Summary:
     db.require_schema()
-    given = options(args, "tables", "columns", "conversations", "dry_run", "reason")
-    return call(db, "behalf_prune", args.before, given)
+    chosen = options(args, "tables", "columns", "conversations", "dry_run", "reason")
+    return call(db, "behalf_prune", args.before, chosen)
 
 
 def script(db: Database, args: Namespace) -> str:
     db.require_schema()
-    given = options(args, "renamed_columns", "renamed_tables")
-    return str(db.value("SELECT behalf_script(?)", given))
+    chosen = options(args, "renamed_columns", "renamed_tables")
+    return str(db.value("SELECT behalf_script(?)", chosen))
