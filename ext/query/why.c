@@ -107,8 +107,28 @@ static void add_sessions(Call *call, Why *why, const char *session) {
   }
 }
 
+/* Adds a tool call. If just one recorded call fits, it supplies what the scope left out. */
+static void add_tool_call(Call *call, Why *why, const char *id, const char **session,
+                          const char **turn) {
+  enum { SUMMARY, SESSION, TURN };
+  sqlite3_stmt *fits = query(call, SQL(why_call), "ttt", id, *session, *turn);
+  const char *summary = "No recorded message has this call";
+  if (query_row(call, fits)) {
+    const char *its_session = query_column(call, fits, SESSION),
+               *its_turn = query_column(call, fits, TURN);
+    summary = query_column(call, fits, SUMMARY);
+    if (query_row(call, fits)) {
+      summary = "Several recorded calls have this id, and it is unknown which made the change";
+    } else if (!*turn) {
+      *session = its_session;
+      *turn = its_turn;
+    }
+  }
+  add_step(call, why, "tool_call", id, summary);
+}
+
 static void add_chain(Call *call, Why *why, sqlite3_int64 seq, const char *column) {
-  enum { SUMMARY, SESSION, TURN, CAUSE };
+  enum { SUMMARY, SESSION, TURN, CAUSE, TOOL_CALL };
   sqlite3_stmt *change =
       query(call, SQL(why_change), "itib", seq, column, why->subject->table_id, why->absent);
   if (!query_row(call, change)) return;
@@ -116,8 +136,10 @@ static void add_chain(Call *call, Why *why, sqlite3_int64 seq, const char *colum
   if (step) step->seq = seq;
   why->seq = seq;
   const char *session = query_column(call, change, SESSION),
-             *cause = query_column(call, change, CAUSE);
-  add_sessions(call, why, add_turn(call, why, query_column(call, change, TURN), session));
+             *turn = query_column(call, change, TURN), *cause = query_column(call, change, CAUSE),
+             *tool_call = query_column(call, change, TOOL_CALL);
+  if (tool_call) add_tool_call(call, why, tool_call, &session, &turn);
+  add_sessions(call, why, add_turn(call, why, turn, session));
   if (cause) add_step(call, why, "actor", cause, query_text(call, SQL(why_actor), "t", cause));
 }
 

@@ -2,10 +2,12 @@
 #include "scope/stack.h"
 
 static const char *scope_field(Call *call, const char *name) {
-  for (int field = 0; field <= SCOPE_ORIGIN; field++) {
+  for (int field = 0; field < SCOPE_INTENT; field++) {
     if (sqlite3_stricmp(name, scope_field_name(field)) == 0) return scope_field_name(field);
   }
-  call_error(call, "field \"%!.80s\" is unknown; give actor, cause, session, turn or origin", name);
+  call_error(call,
+             "field \"%!.80s\" is unknown; give actor, cause, session, turn, origin or tool_call",
+             name);
   return "";
 }
 

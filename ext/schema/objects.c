@@ -44,7 +44,6 @@ static Object *split_objects(Call *call, const char *script) {
     if (!object) return NULL;
     Token name = name_token(start.start);
     object->type = type_name(type_token(start.start));
-    object->verbatim = strcmp(object->type, "table") == 0;
     object->name = call_copy(call, name.start, (size_t)name.length);
     object->sql = call_copy(call, start.start, (size_t)(last.start - start.start));
     *link = object;
@@ -143,18 +142,24 @@ bool objects_cover(const Object *objects, Names names) {
 }
 
 /* The statement without its indentation, and without the spaces around commas, operators and
- * brackets. */
+ * brackets. A table's CHECK and DEFAULT expressions keep theirs, because SQLite shows that text. */
 static const char *squeezed(Call *call, const char *sql) {
-  static const char tight[] = ",=<>|&+*()";
+  bool is_table = token_is(type_token(sql), "TABLE");
+  int depth = 0;
+  static const char tight[] = ",=<>|&+*/()";
   sqlite3_str *out = sqlite3_str_new(call->db);
   for (Token token = token_first(sql), next; token.length > 0; token = next) {
     sqlite3_str_append(out, token.start, token.length);
     next = token_next(token);
     const char *gap = token.start + token.length;
+    depth += token_is(token, "(") - token_is(token, ")");
     if (next.length == 0 || next.start == gap) continue;
-    if (memchr(gap, '\n', (size_t)(next.start - gap))) {
+    if (is_table && depth > 1) {
+      sqlite3_str_append(out, gap, (int)(next.start - gap));
+    } else if (memchr(gap, '\n', (size_t)(next.start - gap))) {
       sqlite3_str_appendchar(out, 1, '\n');
-    } else if (!strchr(tight, gap[-1]) && !strchr(tight, *next.start)) {
+    } else if (!strchr(tight, gap[-1]) && !strchr(tight, *next.start) &&
+               (gap[-1] == '-') == (*next.start == '-')) { /* two minus signs start a comment */
       sqlite3_str_appendchar(out, 1, ' ');
     }
   }

@@ -16,7 +16,7 @@ typedef struct Object {
   const char *name;
   const char *sql;
   ObjectState state;
-  /* Whether to store the SQL with its spaces, as for our tables and the app's own triggers. */
+  /* Whether to store the SQL with its spaces, as for the app's own triggers. */
   bool verbatim;
   struct Object *next;
 } Object;

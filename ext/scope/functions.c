@@ -6,7 +6,21 @@
 static void scope_line(sqlite3_context *context, int argc, sqlite3_value **argv) {
   (void)argc, (void)argv;
   const Connection *conn = sqlite3_user_data(context);
-  scopes_return_line(conn->scopes, context);
+  scopes_return_line(conn->scopes, context, false);
+}
+
+static void whole_scope_line(sqlite3_context *context, int argc, sqlite3_value **argv) {
+  (void)argc, (void)argv;
+  const Connection *conn = sqlite3_user_data(context);
+  scopes_return_line(conn->scopes, context, true);
+}
+
+static void overload(Call *call, const char *name,
+                     void (*function)(sqlite3_context *, int, sqlite3_value **)) {
+  if (!call_ok(call)) return;
+  call_check(call, sqlite3_create_function_v2(call->db, name, 0, SQLITE_UTF8 | SQLITE_INNOCUOUS,
+                                              connection_retain(call->conn), function, NULL, NULL,
+                                              connection_release));
 }
 
 /* Statements that were prepared before the load must see the scope too. Setting a flag pragma
@@ -17,10 +31,8 @@ static void expire_statements(Call *call) {
 }
 
 void scope_publish(Call *call) {
-  if (!call_ok(call)) return;
-  call_check(call, sqlite3_create_function_v2(call->db, "printf", 0, SQLITE_UTF8 | SQLITE_INNOCUOUS,
-                                              connection_retain(call->conn), scope_line, NULL, NULL,
-                                              connection_release));
+  overload(call, "strftime", whole_scope_line);
+  overload(call, "printf", scope_line);
   expire_statements(call);
   watch_register(call);
 }
@@ -57,11 +69,12 @@ static void require_actor(Call *call, const char *role, const char *id) {
 }
 
 static void as_function(Call *call, const Args *args) {
-  enum { SESSION, TURN, ORIGIN, INTENT };
+  enum { SESSION, TURN, ORIGIN, INTENT, TOOL_CALL };
   Option options[] = {[SESSION] = {.key = "session"},
                       [TURN] = {.key = "turn"},
                       [ORIGIN] = {.key = "origin"},
-                      [INTENT] = {.key = "intent"}};
+                      [INTENT] = {.key = "intent"},
+                      [TOOL_CALL] = {.key = "tool_call"}};
   const char *actor = required_text(call, arg_value(args, 0), "the actor");
   const char *cause = args->count > 1 ? optional_text(call, args->values[1], "the cause") : actor;
   if (cause && options_look_alike(call, cause) &&
@@ -76,9 +89,10 @@ static void as_function(Call *call, const Args *args) {
     require_actor(call, "actor", actor);
     if (cause) require_actor(call, "cause", cause);
   }
-  open_scope(call, args,
-             (const char *const[]){actor, cause, options[SESSION].text, options[TURN].text,
-                                   options[ORIGIN].text, options[INTENT].text});
+  open_scope(
+      call, args,
+      (const char *const[]){actor, cause, options[SESSION].text, options[TURN].text,
+                            options[ORIGIN].text, options[TOOL_CALL].text, options[INTENT].text});
 }
 
 /* Returns the text before the next tab, and steps past that tab. */
@@ -90,8 +104,10 @@ static const char *take_field(Call *call, const char **at) {
 }
 
 static void in_function(Call *call, const Args *args) {
-  enum { ORIGIN, INTENT };
-  Option options[] = {[ORIGIN] = {.key = "origin"}, [INTENT] = {.key = "intent"}};
+  enum { ORIGIN, INTENT, TOOL_CALL };
+  Option options[] = {[ORIGIN] = {.key = "origin"},
+                      [INTENT] = {.key = "intent"},
+                      [TOOL_CALL] = {.key = "tool_call"}};
   const char *session = required_text(call, arg_value(args, 0), "the session");
   const char *turn = optional_text(call, arg_value(args, 1), "the turn");
   if (turn && options_look_alike(call, turn)) {
@@ -112,7 +128,7 @@ static void in_function(Call *call, const Args *args) {
   if (*owner) call_error(call, "turn \"%s\" is in session \"%s\"; give that session", turn, owner);
   open_scope(call, args,
              (const char *const[]){agent, cause, session, turn, options[ORIGIN].text,
-                                   options[INTENT].text});
+                                   options[TOOL_CALL].text, options[INTENT].text});
 }
 
 static void moving_function(Call *call, const Args *args) {
@@ -148,9 +164,10 @@ static void current_function(Call *call, const Args *args) {
     if (length > 0) sqlite3_result_text(args->context, value, length, SQLITE_TRANSIENT);
     return;
   }
-  call_error(call,
-             "field \"%!.80s\" is unknown; give actor, cause, session, turn, origin or intent",
-             name);
+  call_error(
+      call,
+      "field \"%!.80s\" is unknown; give actor, cause, session, turn, origin, tool_call or intent",
+      name);
 }
 
 void scope_register(Call *call) {

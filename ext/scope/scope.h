@@ -1,5 +1,5 @@
-/* The functions of actors and scopes, and the way a scope reaches triggers: printf() with no
- * arguments, which sql/scope/stored/scope.sql explains. */
+/* The functions of actors and scopes, and the way a scope reaches triggers: printf() and
+ * strftime() with no arguments, which sql/scope/stored/scope.sql explains. */
 #ifndef BEHALF_SCOPE_SCOPE_H
 #define BEHALF_SCOPE_SCOPE_H
 

@@ -3,22 +3,25 @@
 enum { MAX_DEPTH = 1000, MAX_ID_CHARACTERS = 255 };
 
 const char *scope_field_name(ScopeField field) {
-  static const char *const names[SCOPE_FIELDS] = {"actor", "cause",  "session",
-                                                  "turn",  "origin", "intent"};
+  static const char *const names[SCOPE_FIELDS] = {"actor",  "cause",     "session", "turn",
+                                                  "origin", "tool_call", "intent"};
   return names[field];
 }
 
-/* In a line, each field follows a tab and its initial; see scope_line in
- * sql/scope/stored/scope.sql. */
-static const ScopeField line_order[SCOPE_FIELDS] = {SCOPE_ACTOR,  SCOPE_CAUSE,   SCOPE_ORIGIN,
-                                                    SCOPE_INTENT, SCOPE_SESSION, SCOPE_TURN};
+/* In a line, each field follows a tab and a letter; see line_of_fields in
+ * sql/scope/stored/scope.sql. The tool call is left out if it is unknown. */
+static const char line_letters[SCOPE_FIELDS + 1] = "acstoki";
+static const ScopeField line_order[SCOPE_FIELDS] = {SCOPE_ACTOR,    SCOPE_CAUSE,   SCOPE_ORIGIN,
+                                                    SCOPE_INTENT,   SCOPE_SESSION, SCOPE_TURN,
+                                                    SCOPE_TOOL_CALL};
 static const char NO_SCOPE[] = "\ta\tc\to\ti\ts\tt";
 
 typedef struct Scope {
   struct Scope *outer;
   sqlite3_int64 token;
   int depth;
-  int refs; /* the stack's, and one for each SQL value that is its line */
+  int refs;       /* the stack's, and one for each SQL value that is its line */
+  int call_start; /* where the tool call's tab is, or -1 */
   bool in_transaction;
   char line[];
 } Scope;
@@ -56,19 +59,24 @@ static bool is_good_id(const char *text) {
   return true;
 }
 
-static void write_line(char *line, const char *const fields[SCOPE_FIELDS]) {
+static void write_line(Scope *scope, const char *const fields[SCOPE_FIELDS]) {
+  char *line = scope->line;
   for (int i = 0; i < SCOPE_FIELDS; i++) {
     const char *value = fields[line_order[i]] ? fields[line_order[i]] : "";
     size_t length = strlen(value);
+    if (line_order[i] == SCOPE_TOOL_CALL) {
+      scope->call_start = length ? (int)(line - scope->line) : -1;
+      if (!length) break;
+    }
     *line++ = '\t';
-    *line++ = scope_field_name(line_order[i])[0];
+    *line++ = line_letters[line_order[i]];
     memcpy(line, value, length + 1);
     line += length;
   }
 }
 
 static Scope *push(Call *call, const char *const fields[SCOPE_FIELDS]) {
-  size_t size = sizeof NO_SCOPE;
+  size_t size = 2 * SCOPE_FIELDS + 1;
   for (int i = 0; i < SCOPE_FIELDS; i++) {
     if (fields[i] && !is_good_id(fields[i])) {
       call_fail(call, SQLITE_CONSTRAINT,
@@ -85,7 +93,7 @@ static Scope *push(Call *call, const char *const fields[SCOPE_FIELDS]) {
     call_out_of_memory(call);
     return NULL;
   }
-  write_line(scope->line, fields);
+  write_line(scope, fields);
   scope->refs = 1;
   scope->outer = scopes->innermost;
   scope->depth = scope->outer ? scope->outer->depth + 1 : 1;
@@ -151,17 +159,18 @@ void scopes_end_transaction(Scopes *scopes) {
   while (scopes->innermost && scopes->innermost->in_transaction) pop(scopes);
 }
 
-void scopes_return_line(const Scopes *scopes, sqlite3_context *context) {
+void scopes_return_line(const Scopes *scopes, sqlite3_context *context, bool with_call) {
   Scope *scope = scopes->innermost;
   if (scope) scope->refs++;
-  sqlite3_result_text(context, scope ? scope->line : NO_SCOPE, -1,
+  sqlite3_result_text(context, scope ? scope->line : NO_SCOPE,
+                      scope && !with_call ? scope->call_start : -1,
                       scope ? release_line : SQLITE_STATIC);
 }
 
 const char *scopes_field(const Scopes *scopes, ScopeField field, int *length) {
   const char *tab = scopes->innermost ? scopes->innermost->line : NO_SCOPE;
-  while (tab[1] != scope_field_name(field)[0]) tab += 1 + strcspn(tab + 1, "\t");
-  const char *value = tab + 2;
+  while (*tab && tab[1] != line_letters[field]) tab += 1 + strcspn(tab + 1, "\t");
+  const char *value = *tab ? tab + 2 : tab;
   *length = (int)strcspn(value, "\t");
   return value;
 }

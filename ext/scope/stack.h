@@ -10,6 +10,7 @@ typedef enum ScopeField {
   SCOPE_SESSION,
   SCOPE_TURN,
   SCOPE_ORIGIN,
+  SCOPE_TOOL_CALL,
   SCOPE_INTENT,
   SCOPE_FIELDS
 } ScopeField;
@@ -48,7 +49,7 @@ PRIVATE void scopes_end_transaction(Scopes *scopes);
 
 /* Returns the present scope from a function, as the line that triggers read (see
  * sql/scope/stored/scope.sql). Every tracked write asks, so it is lent and not copied. */
-PRIVATE void scopes_return_line(const Scopes *scopes, sqlite3_context *context);
+PRIVATE void scopes_return_line(const Scopes *scopes, sqlite3_context *context, bool with_call);
 
 /* A field of the present scope: its start, and its length, which is 0 if it is unknown. */
 PRIVATE const char *scopes_field(const Scopes *scopes, ScopeField field, int *length);

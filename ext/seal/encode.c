@@ -42,6 +42,11 @@ void encode_columns(Call *call, Sha256 *sha, sqlite3_stmt *stmt, int first, int 
   for (int i = first; i < end; i++) encode_value(call, sha, sqlite3_column_value(stmt, i));
 }
 
+void encode_additions(Call *call, Sha256 *sha, sqlite3_stmt *stmt, int first) {
+  sha256_add(sha, "2", 1);
+  encode_columns(call, sha, stmt, first, sqlite3_column_count(stmt));
+}
+
 Salt salt_new(void) {
   Salt salt;
   sqlite3_randomness(sizeof salt, &salt);

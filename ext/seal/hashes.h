@@ -16,6 +16,9 @@ PRIVATE void encode_value(Call *call, Sha256 *sha, sqlite3_value *value);
 /* The statement's columns from `first` up to, but without, `end`. */
 PRIVATE void encode_columns(Call *call, Sha256 *sha, sqlite3_stmt *stmt, int first, int end);
 
+/* The columns from `first` on, under the tag of format 2, which added them. */
+PRIVATE void encode_additions(Call *call, Sha256 *sha, sqlite3_stmt *stmt, int first);
+
 PRIVATE Salt salt_new(void);
 
 PRIVATE bool hash_same(const Hash *a, const Hash *b);

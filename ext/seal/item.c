@@ -9,15 +9,16 @@ typedef struct ItemKind {
   Sql fields;   /* see sql/seal/rows.sql */
   int erasable; /* how many of its fields */
   Departure departure;
-  Sql credit; /* the actor and cause that format 2 added, or NULL */
+  Sql credit; /* the attribution that format 2 added, or NULL */
 } ItemKind;
 
 static const ItemKind kinds[] = {
     {"message", "behalf_feed", "the message with seq", PIECE(conversations), SQL(fields_of_message),
      3, GOES_WITH_SESSION, NULL},
     {"event", "behalf_events", "event", PIECE(history), SQL(fields_of_event), 1, GOES_WITH_PRUNE,
-     NULL},
-    {"kept", "behalf_kept", "kept value", PIECE(rules), SQL(fields_of_kept), 3, NEVER_GOES, NULL},
+     SQL(call_of_event)},
+    {"kept", "behalf_kept", "kept value", PIECE(rules), SQL(fields_of_kept), 3, NEVER_GOES,
+     SQL(call_of_kept)},
     {"turn", "behalf_turns", "turn", PIECE(conversations), SQL(fields_of_turn), 0, GOES_WITH_PRUNE,
      SQL(credit_of_turn)},
     {"outcome", "behalf_turns", "the end of turn", PIECE(conversations), SQL(fields_of_outcome), 0,
@@ -31,7 +32,7 @@ static const ItemKind kinds[] = {
     {"fork", "behalf_sessions", "the start of session", PIECE(conversations), SQL(fields_of_fork),
      0, GOES_WITH_SESSION, NULL},
     {"status", "behalf_status_events", "status event", PIECE(rules), SQL(fields_of_status), 0,
-     NEVER_GOES, NULL},
+     NEVER_GOES, SQL(call_of_status)},
     {"undo", "behalf_undos", "undo", PIECE(undos), SQL(fields_of_undo), 0, NEVER_GOES, NULL},
     {"erased", "behalf_erased", "erasure record", PIECE(erasures), SQL(fields_of_erased), 0,
      NEVER_GOES, NULL},
@@ -69,10 +70,7 @@ static Hash hash_rows(Call *call, Sha256 *sha, const ItemKind *kind, sqlite3_stm
     encode_columns(call, sha, fields, kind->erasable, sqlite3_column_count(fields));
   } while (query_row(call, fields));
   sqlite3_stmt *credit = kind->credit ? find_row(call, kind->credit, item) : NULL;
-  if (credit) {
-    sha256_add(sha, "2", 1);
-    encode_columns(call, sha, credit, 0, sqlite3_column_count(credit));
-  }
+  if (credit) encode_additions(call, sha, credit, 0);
   return sha256_finish(sha);
 }
 

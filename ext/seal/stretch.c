@@ -92,9 +92,14 @@ static bool has_entry_up_to(const StretchHasher *s, sqlite3_int64 seq) {
   return s->has_entry && sqlite3_column_int64(s->entries, ENTRY_SEQ) <= seq;
 }
 
+/* A scope with no tool call hashes as it did in format 1. */
 static const Hash *scope_at(StretchHasher *s, sqlite3_int64 seq) {
+  enum { TOOL_CALL = 7 };
   while (s->has_scope && sqlite3_column_int64(s->scopes, 0) <= seq) {
-    encode_columns(s->call, &s->sha, s->scopes, 1, sqlite3_column_count(s->scopes));
+    encode_columns(s->call, &s->sha, s->scopes, 1, TOOL_CALL);
+    if (sqlite3_column_type(s->scopes, TOOL_CALL) != SQLITE_NULL) {
+      encode_additions(s->call, &s->sha, s->scopes, TOOL_CALL);
+    }
     s->scope = sha256_finish(&s->sha);
     s->has_scope = query_row(s->call, s->scopes);
   }

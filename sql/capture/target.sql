@@ -13,6 +13,7 @@ WITH RECURSIVE family(session, only_turn) AS (
   UNION SELECT first_seq FROM {{schema}}.behalf_log_scopes WHERE ?1 = 'turn' AND session = ?3 AND turn = ?2
   UNION SELECT first_seq FROM {{schema}}.behalf_log_scopes
     WHERE ?1 = 'turn' AND session IS NULL AND turn = ?2 AND ?4
+  {{add_runs_of_calls family}}
 ), ranges(first_seq, last_seq) AS MATERIALIZED (
   SELECT first_seq, {{end_of_run runs}} FROM runs
   UNION ALL SELECT seq, seq FROM {{schema}}.behalf_log WHERE ?1 = 'change' AND likelihood(seq = ?2, 1.0)

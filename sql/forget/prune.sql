@@ -122,9 +122,9 @@ DELETE FROM {{schema}}.behalf_pruned WHERE seq IN {{entries_to_remove}};
 DELETE FROM {{schema}}.behalf_erasing WHERE kind = 'change' AND cells = -1;
 INSERT OR REPLACE INTO {{schema}}.behalf_pruned
 SELECT subject, cells FROM {{schema}}.behalf_erasing WHERE kind = 'change';
-DELETE FROM {{schema}}.behalf_log_scopes AS s WHERE +first_seq BETWEEN 1 AND {{horizon}} AND session IS NULL AND turn IS NULL
+DELETE FROM {{schema}}.behalf_log_scopes AS s WHERE +first_seq BETWEEN 1 AND {{horizon}} AND coalesce(session, turn, tool_call) ISNULL
   AND {{has_no_entries}} AND (first_seq <= {{all_folded_to}} OR (
-    SELECT coalesce(session, turn) ISNULL FROM {{schema}}.behalf_log_scopes WHERE first_seq < s.first_seq ORDER BY first_seq DESC));
+    SELECT coalesce(session, turn, tool_call) ISNULL FROM {{schema}}.behalf_log_scopes WHERE first_seq < s.first_seq ORDER BY first_seq DESC));
 
 -- name: has_no_entries
 (SELECT seq FROM {{by_range behalf_log}} WHERE likelihood(seq >= s.first_seq, 1.0) ORDER BY seq) > {{end_of_run s}}

@@ -41,20 +41,30 @@ WITH cell AS (
     WHEN op = 'update' THEN {{graph_value old_value}} || ' ' || char(8594) || ' ' || {{graph_value new_value}}
     ELSE {{graph_value new_value}} END AS line
   FROM cell
+), only_call(its_session, its_turn, tool) AS (
+{{#has conversations}}
+  SELECT * FROM (SELECT asked.session, asked.turn, fit.name
+    FROM {{change_at ?1}} AS c CROSS JOIN {{fitting_calls c.tool_call c.session c.turn}} LIMIT 2)
+  GROUP BY NULL HAVING count(*) = 1
+{{/}}
+{{^has conversations}}
+  SELECT NULL, NULL, NULL
+{{/}}
 )
 SELECT json_array(seq, created_at, {{graph_short table_name}} || ' ' || {{graph_value row_key}},
-  op, actor, cause, session, turn, {{graph_short who}},
+  op, actor, cause, iif(turn ISNULL, ifnull(session, its_session), session), ifnull(turn, its_turn), {{graph_short who}},
   (SELECT group_concat(line, char(10)) OVER (ORDER BY place {{whole_window}}) FROM line
     WHERE place <= {{graph_cells}} AND op <> 'delete')
     || CASE WHEN cells > {{graph_cells}} THEN char(10) || 'and ' || (cells - {{graph_cells}}) || ' more' ELSE '' END,
-  CASE WHEN op IN ('update', 'delete') THEN {{last_head_of_key ?2 coalesce(c.old_row_key,c.row_key) c.seq}} END)
-FROM {{change_at ?1}} AS c, (SELECT count(*) AS cells FROM line) WHERE cells > 0
+  CASE WHEN op IN ('update', 'delete') THEN {{last_head_of_key ?2 coalesce(c.old_row_key,c.row_key) c.seq}} END,
+  tool_call, {{short_line tool}})
+FROM {{change_at ?1}} AS c, (SELECT count(*) AS cells FROM line) LEFT JOIN only_call WHERE cells > 0
 
 -- name: unpack_changes
-change(seq, created_at, subject, op, actor, cause, session, turn, who, cells, prior, name) AS MATERIALIZED (
+change(seq, created_at, subject, op, actor, cause, session, turn, who, cells, prior, tool_call, tool_line, name) AS MATERIALIZED (
   SELECT *, {{graph_name change seq}} FROM (
     SELECT {{item 0}} AS seq, {{item 1}}, {{item 2}}, {{item 3}}, {{item 4}}, {{item 5}}, {{item 6}},
-      {{item 7}}, {{item 8}}, {{item 9}}, {{item 10}} FROM json_each(?1)))
+      {{item 7}}, {{item 8}}, {{item 9}}, {{item 10}}, {{item 11}}, {{item 12}} FROM json_each(?1)))
 
 -- name: item(index)
 json_extract(value, '$[{{index}}]')
@@ -194,6 +204,9 @@ SELECT 'agent', 'actor', {{graph_name actor p.id}}, p.id, a.kind, {{actor_label 
     created_at, settled_at, session, number
   FROM turn
   UNION ALL
+  SELECT 'activity', 'tool_call', {{call_name}}, tool_call, NULL, 'call ' || tool_call || tool_line, NULL, NULL, NULL, min(seq)
+  FROM change WHERE tool_call IS NOT NULL GROUP BY 3
+  UNION ALL
   SELECT 'activity', 'change', name, seq, op,
     op || ' ' || subject || coalesce(char(10) || cells, '')
       || char(10) || 'by ' || coalesce(who, '(unknown)'),
@@ -215,7 +228,9 @@ SELECT 'wasInformedBy', coalesce({{turn_name parent turn}}, {{graph_name session
   NULL, relation, 1 FROM session
   UNION ALL SELECT 'wasInformedBy', {{graph_name session session}}, name, NULL, NULL, parent IS NULL FROM turn
   UNION ALL SELECT 'wasInformedBy', {{turn_name session parent}}, name, NULL, relation, 1 FROM turn
-  UNION ALL SELECT 'wasInformedBy', coalesce({{turn_name session turn}},
+  UNION ALL SELECT DISTINCT 'wasInformedBy', coalesce({{turn_name session turn}},
+    {{graph_name session session}}), {{call_name}}, NULL, NULL, 1 FROM change
+  UNION ALL SELECT 'wasInformedBy', coalesce({{call_name}}, {{turn_name session turn}},
     {{graph_name session session}}), name, NULL, NULL, 1 FROM change
   UNION ALL SELECT 'wasAssociatedWith', {{graph_name actor actor}}, name, NULL, NULL, 0 FROM work
   UNION ALL SELECT 'actedOnBehalfOf', {{graph_name actor cause}}, {{graph_name actor actor}}, name,
@@ -241,6 +256,10 @@ SELECT 'wasInformedBy', coalesce({{turn_name parent turn}}, {{graph_name session
 
 -- name: turn_name(session_id, turn_id)
 'turn{{tab}}' || coalesce({{session_id}}, '') || '{{tab}}' || {{turn_id}}
+
+-- The call of a row of `change`. A model may use one id in several turns.
+-- name: call_name
+'tool_call{{tab}}' || coalesce(session, '') || '{{tab}}' || coalesce(turn, '') || '{{tab}}' || tool_call
 
 -- name: actor_label(actor_id)
 {{display_name_as $actor_id $short_name}}

@@ -36,7 +36,7 @@ SELECT printf('%s at %s%s%s', CASE
         ELSE ' changed the row''s key from ' || {{shown old_row_key}} || ' to '
           || {{shown row_key}} END) END END,
     substr(created_at, 1, 19), ', from ' || origin, ', undoing ' || undoes),
-  session, turn, cause
+  session, turn, cause, tool_call
 FROM {{change_at ?1}}
 
 -- One of those cells, with their number and all their names.
@@ -46,6 +46,18 @@ SELECT c.name AS column_name, {{old_cell}} AS old_value, {{new_cell}} AS new_val
   count(*) OVER in_order AS cells, group_concat(c.name, ', ') OVER in_order AS names
 FROM {{entry_at ?1}} AS h {{join_cells}} AND c.name = coalesce(?2, c.name) AND NOT ?4
 WINDOW in_order AS (ORDER BY {{cell_order}} {{whole_window}}) LIMIT 1
+
+-- The calls that fit the id ?1, in the session ?2 and the turn ?3 where those are known.
+-- name: why_call
+{{#has conversations}}
+SELECT CASE WHEN asked.status = 'erased' THEN 'The call was erased'
+  ELSE coalesce({{excerpt fit.name 60}}, 'A tool') || coalesce(': ' || {{excerpt $input_of_fit 200}}, '') END,
+  asked.session, asked.turn
+FROM {{fitting_calls ?1 ?2 ?3}} LIMIT 2
+{{/}}
+
+-- name: input_of_fit
+{{block_value fit asked}}
 
 -- Turn ?1 of session ?2, if it is ours, with its prompt as it stood at change ?3.
 -- name: why_turn

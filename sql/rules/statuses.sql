@@ -35,8 +35,8 @@ UPDATE {{schema}}.{{table}} SET {{order_column}} = ?2
   WHERE CAST({{status_name}} AS TEXT) = ?1 AND {{order_column}} IS NOT ?2
 
 -- name: record_reorder
-INSERT INTO {{schema}}.behalf_status_events (table_name, op, names, actor, cause, session, turn, origin)
-SELECT ?1, 'reorder', ?2, actor, cause, session, turn, origin FROM {{schema}}.behalf_scope
+INSERT INTO {{schema}}.behalf_status_events (table_name, op, names, actor, cause, session, turn, origin, tool_call)
+SELECT ?1, 'reorder', ?2, actor, cause, session, turn, origin, tool_call FROM {{schema}}.behalf_scope
 
 -- name: rename_table_of_statuses
 {{#has rules}}

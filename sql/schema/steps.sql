@@ -45,3 +45,14 @@ ALTER TABLE {{schema}}.behalf_tables ADD COLUMN undo BIGINT DEFAULT 1;
 -- To format 2: a column can be streamed.
 -- name: step_7
 ALTER TABLE {{schema}}.behalf_columns ADD COLUMN streamed BIGINT;
+
+-- To format 2: a scope can name a tool call. behalf_acting holds no data, so it may have been dropped.
+-- name: step_8
+CREATE TABLE IF NOT EXISTS {{schema}}.behalf_acting (id INTEGER PRIMARY KEY, actor TEXT, cause TEXT DEFAULT '',
+  session TEXT, turn TEXT, origin TEXT, intent TEXT, line TEXT,
+  open BIGINT NOT NULL DEFAULT 1 REFERENCES behalf_nothing DEFERRABLE INITIALLY DEFERRED);
+ALTER TABLE {{schema}}.behalf_acting ADD COLUMN tool_call TEXT;
+ALTER TABLE {{schema}}.behalf_log_scopes ADD COLUMN tool_call TEXT;
+ALTER TABLE {{schema}}.behalf_events ADD COLUMN tool_call TEXT;
+ALTER TABLE {{schema}}.behalf_held_back ADD COLUMN tool_call TEXT;
+ALTER TABLE {{schema}}.behalf_status_events ADD COLUMN tool_call TEXT;

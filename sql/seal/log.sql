@@ -10,7 +10,7 @@ SELECT seq, unix_ms, table_id, op, part, mask, row_key,
 FROM {{by_range behalf_log}} WHERE likelihood(seq BETWEEN ?1 AND ?2, 1.0) ORDER BY seq
 
 -- name: sealed_scopes
-SELECT first_seq, actor, cause, session, turn, origin, intent FROM {{by_range behalf_log_scopes}}
+SELECT first_seq, actor, cause, session, turn, origin, intent, tool_call FROM {{by_range behalf_log_scopes}} {{with_tool_call}}
 WHERE likelihood(first_seq BETWEEN coalesce((
   SELECT max(first_seq) FROM {{schema}}.behalf_log_scopes WHERE first_seq <= ?1), ?1) AND ?2, 1.0)
 ORDER BY first_seq

@@ -56,6 +56,19 @@ SELECT * FROM (
   FROM (SELECT NULL AS {{act}}_by, NULL AS {{act}}_for))
 WHERE coalesce(actor, cause) IS NOT NULL
 
+-- The tool call in whose scope a row was written, if there was one.
+-- name: call_of_event
+{{call_of behalf_events}}
+
+-- name: call_of_kept
+{{call_of behalf_held_back}}
+
+-- name: call_of_status
+{{call_of behalf_status_events}}
+
+-- name: call_of(table)
+SELECT tool_call FROM (SELECT * FROM {{schema}}.{{table}} WHERE id = ?1 LIMIT 1) {{with_tool_call}} WHERE tool_call NOTNULL
+
 -- name: fields_of_status
 SELECT created_at, table_name, op, name, label, color, position, protected, names,
   actor, cause, session, turn, origin

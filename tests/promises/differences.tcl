@@ -24,6 +24,8 @@ namespace eval differences {
       {^SELECT behalf_context\(} {"role":"(tool|user)"(?=,"content":\[\{"type":"tool_result")}
     {the release writes an infinite key as Inf, which is not JSON}
       {^SELECT behalf_undo\(} {(Inf|9\.0e\+999)(?=,"(problem|action)")}
+    {the message for an unknown field of the scope lists tool_call}
+      {behalf_(current|stamp)\(} {; give actor, cause, session, turn.*}
     {an undo names the tables that it could not cover}
       {^SELECT behalf_undo\(} {(,"uncovered":\[.*\])?\}'?$}
     {a conflict with a later turn names that turn, in place of the options}

@@ -73,6 +73,7 @@ RECORDS: dict[str, tuple[tuple[Value, ...], str]] = {
     "prune": ((), "SELECT pruned_before, last_seq, remainder FROM behalf_prunes WHERE id = :id"),
 }
 PRUNABLE = ("event", "turn", "outcome", "request", "response", "usage")
+CALLS = {"event": "behalf_events", "kept": "behalf_held_back", "status": "behalf_status_events"}
 CREDITS = {
     "session": ("created", ("behalf_sessions", "behalf_deleted_sessions")),
     "turn": ("started", ("behalf_turns",)),
@@ -189,10 +190,21 @@ class Verifier:
         others = (enc(*row[len(blank) :]) for row in rows)
         require(item_hash == sha(b"R", commitment, *others, self.credit(kind, subject)), name)
 
+    def has_column(self, table, column):
+        return self.row("SELECT 1 FROM pragma_table_info(?) WHERE name = ?", table, column)
+
+    def tool_call(self, table, key, value):
+        if not self.has_column(table, "tool_call"):
+            return b""
+        (call,) = self.row(f"SELECT tool_call FROM {table} WHERE {key} = ?", value)
+        return b"" if call is None else b"2" + enc(call)
+
     def credit(self, kind, subject):
+        if kind in CALLS:
+            return self.tool_call(CALLS[kind], "id", subject)
         act, tables = CREDITS.get(kind, ("", ()))
         for table in tables:
-            if self.row("SELECT 1 FROM pragma_table_info(?) WHERE name = ?", table, f"{act}_by"):
+            if self.has_column(table, f"{act}_by"):
                 who = self.row(f"SELECT {act}_by, {act}_for FROM {table} WHERE id = ?", subject)
                 if who not in (None, (None, None)):
                     return b"2" + enc(*who)
@@ -254,13 +266,14 @@ class Verifier:
         else:
             commitments = dict(self.opened_cells(seq, values, witness))
         scope = self.row(
-            f"""SELECT {SCOPE}, intent FROM behalf_log_scopes
+            f"""SELECT first_seq, {SCOPE}, intent FROM behalf_log_scopes
                 WHERE first_seq <= ? ORDER BY first_seq DESC""",
             seq,
         )
         require(scope, f"scope of {seq}")
         cells = struct.pack(">I", sum(1 << cell for cell in commitments))
-        return sha(b"E", cells, enc(*head), sha(enc(*scope)), *commitments.values())
+        call = self.tool_call("behalf_log_scopes", "first_seq", scope[0])
+        return sha(b"E", cells, enc(*head), sha(enc(*scope[1:]), call), *commitments.values())
 
     def opened_cells(self, seq, values, witness):
         salted, committed = struct.unpack(">II", witness.read(8))

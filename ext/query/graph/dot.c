@@ -22,6 +22,7 @@ static const char *dot_style(const GraphNode *node) {
   if (strcmp(node->kind, "actor") == 0) return "shape=ellipse, fillcolor=\"#fdf0c4\"";
   if (strcmp(node->kind, "session") == 0) return "shape=tab, fillcolor=\"#dbe9fb\"";
   if (strcmp(node->kind, "change") == 0) return "shape=note, fillcolor=\"#dff3df\"";
+  if (strcmp(node->kind, "tool_call") == 0) return "shape=hexagon, fillcolor=\"#ece2f7\"";
   if (node->type && strcmp(node->type, "failed") == 0) {
     return "style=\"rounded,filled\", fillcolor=\"#fbdedb\"";
   }

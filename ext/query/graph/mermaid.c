@@ -49,6 +49,7 @@ static Brackets brackets_of(const GraphNode *node) {
   if (strcmp(node->kind, "actor") == 0) return (Brackets){"([", "])"};
   if (strcmp(node->kind, "session") == 0) return (Brackets){"[[", "]]"};
   if (strcmp(node->kind, "turn") == 0) return (Brackets){"(", ")"};
+  if (strcmp(node->kind, "tool_call") == 0) return (Brackets){"{{", "}}"};
   return (Brackets){"[", "]"};
 }
 

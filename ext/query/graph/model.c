@@ -58,7 +58,7 @@ static int by_name(const void *first, const void *second) {
 }
 
 static int place_of_kind(const char *kind) {
-  static const char *const kinds[] = {"actor", "session", "turn", "change", "prompt"};
+  static const char *const kinds[] = {"actor", "session", "turn", "tool_call", "change", "prompt"};
   int place = 0;
   while (place < (int)COUNT(kinds) && strcmp(kinds[place], kind) != 0) place++;
   return place;

@@ -59,7 +59,7 @@ CREATE TABLE {{schema}}.behalf_log (
 CREATE INDEX {{schema}}.behalf_log_row ON behalf_log (table_id, row_key);
 
 -- Attribution is stored once for each run of entries: from `first_seq` until the next row here.
--- The newest row also has the scope as its `line`, which is quicker to compare than six fields.
+-- The newest row also has the scope as its `line`, which is quicker to compare than its fields.
 CREATE TABLE {{schema}}.behalf_log_scopes (
   first_seq INTEGER PRIMARY KEY,
   actor TEXT,
@@ -68,11 +68,15 @@ CREATE TABLE {{schema}}.behalf_log_scopes (
   turn TEXT,
   origin TEXT,
   intent TEXT,
-  line TEXT
+  line TEXT,
+  tool_call TEXT
 );
 
 CREATE INDEX {{schema}}.behalf_log_scopes_turn ON behalf_log_scopes (session, turn)
 WHERE session IS NOT NULL OR turn IS NOT NULL;
+
+-- With the turn, so that a call's runs that name none are found however often a model reuses its id.
+CREATE INDEX {{schema}}.behalf_log_scopes_call ON behalf_log_scopes (tool_call, turn) WHERE tool_call NOTNULL;
 
 -- Every entry passes this trigger, which is the one place where it gets its scope. A seq that SQLite
 -- has yet to choose reads -1, so any other was given by someone who is editing history.
@@ -81,9 +85,9 @@ WHERE session IS NOT NULL OR turn IS NOT NULL;
 -- WHERE, but into a table with a trigger, that form builds a temporary table for every row.
 CREATE TRIGGER {{schema}}.behalf_log_append BEFORE INSERT ON behalf_log
 WHEN NEW.seq <> -1 OR {{says_nothing}}
-OR {{current_scope_line}} IS NOT (SELECT line FROM behalf_log_scopes ORDER BY first_seq DESC) BEGIN
+OR {{whole_scope_line}} IS NOT (SELECT line FROM behalf_log_scopes ORDER BY first_seq DESC) BEGIN
   INSERT INTO behalf_new_scope (line) VALUES (CASE WHEN NEW.seq <> -1 THEN {{refusal_of_edit behalf_log}}
-  WHEN {{says_nothing}} THEN RAISE(IGNORE) ELSE {{current_scope_line}} END);
+  WHEN {{says_nothing}} THEN RAISE(IGNORE) ELSE {{whole_scope_line}} END);
 END;
 
 CREATE TRIGGER {{schema}}.behalf_log_no_update BEFORE UPDATE ON behalf_log
@@ -94,7 +98,7 @@ WHEN NOT {{is_fold}}{{#has erasures}} AND {{outside_erasure}}{{/}}
 -- A procedure of its own, because a trigger's registers are set up even when its WHEN is false. It
 -- calls itself with the places where the line's fields start: a trigger has no variables but its row,
 -- and each of those is needed three times.
-CREATE VIEW {{schema}}.behalf_new_scope (line, c, o, i, s, t) AS SELECT 0, 0, 0, 0, 0, 0 WHERE 0;
+CREATE VIEW {{schema}}.behalf_new_scope (line, c, o, i, s, t, k) AS SELECT 0, 0, 0, 0, 0, 0, 0 WHERE 0;
 
 CREATE TRIGGER {{schema}}.behalf_new_scope_insert INSTEAD OF INSERT ON behalf_new_scope WHEN NEW.c ISNULL BEGIN
   UPDATE behalf_log_scopes SET line = NULL WHERE first_seq = (SELECT max(first_seq) FROM behalf_log_scopes);
@@ -102,7 +106,7 @@ CREATE TRIGGER {{schema}}.behalf_new_scope_insert INSTEAD OF INSERT ON behalf_ne
 END;
 
 CREATE TRIGGER {{schema}}.behalf_new_scope_split INSTEAD OF INSERT ON behalf_new_scope WHEN NEW.c BEGIN
-  REPLACE INTO behalf_log_scopes VALUES ({{newest_seq}} + 1, {{scope_fields NEW.}}, NEW.line);
+  REPLACE INTO behalf_log_scopes VALUES ({{newest_seq}} + 1, {{scope_fields NEW.}}, NEW.line, {{tool_call_field NEW.}});
 END;
 
 -- AFTER, because SQLite copies each value for a BEFORE trigger.
@@ -110,7 +114,7 @@ CREATE TRIGGER {{schema}}.behalf_log_scopes_no_insert AFTER INSERT ON behalf_log
 WHEN NEW.first_seq >= 0 AND NEW.first_seq <> {{newest_seq}} + 1
 {{refuse_edit behalf_log_scopes}}
 CREATE TRIGGER {{schema}}.behalf_log_scopes_no_update
-BEFORE UPDATE OF first_seq, actor, cause, session, turn, origin, intent, rowid, oid, _rowid_ ON behalf_log_scopes
+BEFORE UPDATE OF first_seq, actor, cause, session, turn, origin, intent, tool_call, rowid, oid, _rowid_ ON behalf_log_scopes
 {{refuse_edit behalf_log_scopes}}
 CREATE TRIGGER {{schema}}.behalf_log_scopes_no_delete BEFORE DELETE ON behalf_log_scopes
 {{refuse_edit behalf_log_scopes}}

@@ -28,5 +28,5 @@ END;
 
 -- An undo's changes are never folded, since each undo owns a range of the log.
 -- name: is_of_present_turn
-(SELECT turn NOTNULL AND intent IS NOT 'undo' AND {{line_of_fields}} = {{current_scope_line}}
+(SELECT turn NOTNULL AND intent IS NOT 'undo' AND {{line_of_fields}} = {{whole_scope_line}}
       FROM behalf_log_scopes WHERE first_seq <= seq ORDER BY first_seq DESC)

@@ -7,13 +7,14 @@
 -- SQLite plans this view anew with each query's conditions, and the hints give it these plans:
 --
 --   session or turn    finds their runs in behalf_log_scopes, and reads each run's range of the log
+--   tool call          does the same
 --   table and row      searches behalf_log_row, which has a row's entries in order
 --   table              searches behalf_log_row; or, to order by seq, reads the log in that order
 --   anything else      reads the log in order, and finds each entry's run
 --
 -- A LEFT JOIN comes after the log, unless the query has a condition that its NULLs cannot pass. So,
 -- whatever the statistics, only a condition on the table can put behalf_tables first, and only one on
--- the session or the turn the runs. The BETWEEN is there for that plan. Where a column must not have
+-- the session, turn or call the runs. The BETWEEN is there for that plan. Where a column must not have
 -- this effect it is in a subquery, which keeps its declared type.
 --
 -- The 0.5 prices a search for a whole table just below a pass over the log, so that a sort tips the
@@ -36,7 +37,7 @@ SELECT h.seq, created_at, table_name, h.row_key, h.op, c.name column_name,
 {{typed}} {{new_cell}} {{as_any}} new_value,
 actor, cause, session, turn, origin, who,
 {{typed}} {{is_masked_cell}} {{as_bigint}} masked, old_row_key, created_unix,
-{{typed}} {{is_erased_cell}} {{as_bigint}} erased
+{{typed}} {{is_erased_cell}} {{as_bigint}} erased, tool_call
 FROM behalf_changes h CROSS JOIN behalf_tables t ON t.name = (SELECT table_name)
 {{join_cells_of id}};
 
@@ -52,11 +53,12 @@ WHEN {{INSERT}} THEN 'insert' WHEN {{DELETE}} THEN 'delete' ELSE 'update' END {{
 old_key old_row_key, {{typed}} unix_ms / 1000 {{as_bigint}} created_unix,
 {{#has undos}}
 {{typed}} CASE intent WHEN 'undo' THEN (
-SELECT kind || ' ' || subject FROM {{db}}behalf_undos WHERE last_seq >= seq ORDER BY last_seq) END {{as_text}} undoes
+SELECT kind || ' ' || subject FROM {{db}}behalf_undos WHERE last_seq >= seq ORDER BY last_seq) END {{as_text}} undoes,
 {{/}}
 {{^has undos}}
-(SELECT a_text FROM {{db}}behalf_nothing) undoes
+(SELECT a_text FROM {{db}}behalf_nothing) undoes,
 {{/}}
+tool_call
 
 -- name: run_of_entry
 {{db}}behalf_log_scopes s
@@ -79,7 +81,7 @@ CROSS JOIN {{db}}behalf_log AS e ON likelihood(e.seq BETWEEN listed.value AND li
 
 -- name: join_change
 CROSS JOIN {{db}}behalf_tables AS t ON t.id = e.table_id
-LEFT JOIN {{run_of_entry}}
+LEFT JOIN {{run_of_entry}} {{with_tool_call}}
 WHERE {{is_shown_change}}
 
 -- An entry without its values. For a change's head it can be the `h` of join_cells. The LIMIT keeps

@@ -98,9 +98,6 @@ BEGIN
   SELECT RAISE(ABORT, 'behalf: behalf_feed is history and cannot be edited; insert into behalf_announce');
 END;
 
--- name: is_latest(m)
-NOT EXISTS (SELECT 1 FROM {{db}}behalf_feed AS later WHERE later.id = {{m}}.id AND later.seq > {{m}}.seq)
-
 -- name: latest_seq(message_id)
 (SELECT max(seq) FROM {{db}}behalf_feed WHERE id = {{message_id}})
 

@@ -17,7 +17,7 @@ CREATE TABLE {{schema}}.behalf_tool_blocks (
   PRIMARY KEY (seq, ordinal)
 ) WITHOUT ROWID;
 
-CREATE INDEX {{schema}}.behalf_tool_blocks_call ON behalf_tool_blocks (session, call_id, is_result);
+CREATE INDEX {{schema}}.behalf_tool_blocks_call ON behalf_tool_blocks (call_id, session, is_result);
 
 -- A call's result is the first that follows it on a branch of its own session.
 CREATE VIEW {{schema}}.behalf_tool_calls AS
@@ -140,7 +140,7 @@ printf(CASE {{call}}.shape
 
 -- In SQLite 3.40, decoding a JSON string ends at \u0000. So if the content has one, a string is
 -- decoded with that written as \0 and with each backslash as \b, and those are then turned back.
--- name: block_value(b, m)
+-- export: block_value(b, m)
 CASE WHEN {{b}}.path IS NULL AND {{b}}.is_result THEN {{m}}.content ELSE (
     SELECT CASE WHEN type = 'text' AND instr({{m}}.content, '\u0000') THEN (
       SELECT replace(replace(atom, '\0', char(0)), '\b', '\') FROM json_each(replace(replace(replace(replace(

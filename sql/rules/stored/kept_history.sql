@@ -14,7 +14,8 @@ CREATE TABLE {{schema}}.behalf_held_back (
   cause TEXT,
   session TEXT,
   turn TEXT,
-  origin TEXT
+  origin TEXT,
+  tool_call TEXT
 );
 {{erasable behalf_held_back id}}
 
@@ -25,14 +26,14 @@ CREATE TRIGGER {{schema}}.behalf_new_kept_insert INSTEAD OF INSERT ON behalf_new
 BEGIN
   INSERT INTO behalf_held_back SELECT NULL, {{now_text}}, {{newest_seq}}, NEW.table_id, NEW.row_key,
     NEW.column_name,
-    NEW.value, NEW.stored_value, actor, cause, session, turn, origin
+    NEW.value, NEW.stored_value, actor, cause, session, turn, origin, tool_call
   FROM behalf_scope;
 END;
 
 -- An app asks for the newest id around each save. The CROSS JOIN keeps that to one row's work.
 CREATE VIEW {{schema}}.behalf_kept AS
 SELECT k.id, created_at, t.name AS table_name, row_key, column_name, value, stored_value,
-  actor, cause, session, turn, origin, {{who k.actor k.cause}} AS who, after_seq
+  actor, cause, session, turn, origin, {{who k.actor k.cause}} AS who, after_seq, tool_call
 FROM behalf_held_back AS k CROSS JOIN behalf_tables AS t ON t.id = k.table_id;
 
 -- Where the log has the status of each kept table.
@@ -50,7 +51,7 @@ CREATE VIEW {{schema}}.behalf_transitions AS
 SELECT seq, created_at, table_name, row_key,
   {{typed}} old_value {{as_text}} AS from_status,
   {{typed}} new_value {{as_text}} AS to_status,
-  actor, cause, session, turn, origin, who, created_unix
+  actor, cause, session, turn, origin, who, created_unix, tool_call
 FROM behalf_cells WHERE +table_name IN (SELECT table_name FROM behalf_status_columns)
   AND (+table_name, +column_name) IN (SELECT table_name, name FROM behalf_status_columns)
   AND (op = 'update' OR new_value IS NOT NULL){{#has erasures}} AND {{is_whole_transition}}{{/}};

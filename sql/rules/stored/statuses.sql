@@ -29,7 +29,8 @@ CREATE TABLE {{schema}}.behalf_status_events (
   cause TEXT,
   session TEXT,
   turn TEXT,
-  origin TEXT
+  origin TEXT,
+  tool_call TEXT
 );
 {{append_only behalf_status_events id}}
 
@@ -56,9 +57,9 @@ BEGIN
 END;
 
 -- name: status_event(op, row)
-INSERT INTO behalf_status_events (table_name, op, {{definition_names}}, actor, cause, session, turn, origin)
+INSERT INTO behalf_status_events (table_name, op, {{definition_names}}, actor, cause, session, turn, origin, tool_call)
   SELECT (SELECT table_name FROM behalf_rules WHERE id = {{row}}.rule), '{{op}}',
-  {{row}}.name, {{row}}.label, {{row}}.color, {{row}}.position, {{row}}.protected, actor, cause, session, turn, origin
+  {{row}}.name, {{row}}.label, {{row}}.color, {{row}}.position, {{row}}.protected, actor, cause, session, turn, origin, tool_call
   FROM behalf_scope WHERE coalesce(intent, '') NOT IN ('upkeep', 'reorder');
 
 -- name: definition_names

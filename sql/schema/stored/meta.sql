@@ -1,9 +1,9 @@
 -- The table that every format has.
 
 -- The file's format version is here, because PRAGMA user_version belongs to the app. No later
--- format may change this table.
+-- format may change this table. It is made before the other objects, so it is spaced as they are stored.
 -- export: meta_table
-CREATE TABLE {{schema}}.behalf_meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
+CREATE TABLE {{schema}}.behalf_meta(key TEXT PRIMARY KEY,value)WITHOUT ROWID;
 
 -- export: meta_guard
 {{needed_while behalf_meta $is_needed_key}}

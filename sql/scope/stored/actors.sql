@@ -71,7 +71,7 @@ NOT EXISTS (SELECT 1 FROM behalf_actors WHERE id = {{value}})
 
 -- The same, where `shown` is an expression of the `name`.
 -- export: display_name_as(actor_id, shown)
-coalesce((SELECT {{shown}} FROM {{db}}behalf_actors WHERE id = {{actor_id}}), {{actor_id}})
+ifnull((SELECT {{shown}} FROM {{db}}behalf_actors WHERE id = {{actor_id}}), {{actor_id}})
 
 -- "Alice", or "System for Alice".
 -- export: who(actor_id, cause_id)

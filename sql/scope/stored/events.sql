@@ -13,15 +13,16 @@ CREATE TABLE {{schema}}.behalf_events (
   cause TEXT,
   session TEXT,
   turn TEXT,
-  origin TEXT
+  origin TEXT,
+  tool_call TEXT
 );
 {{erasable behalf_events id}}
 
 -- Records an event in the present scope.
 -- export: add_event(event_kind, event_subject, event_detail)
-INSERT INTO {{db}}behalf_events (created_at, after_seq, kind, subject, detail, actor, cause, session, turn, origin)
+INSERT INTO {{db}}behalf_events (created_at, after_seq, kind, subject, detail, actor, cause, session, turn, origin, tool_call)
   SELECT {{now_text}}, {{newest_seq}},
-  {{event_kind}}, {{event_subject}}, {{event_detail}}, actor, cause, session, turn, origin FROM {{db}}behalf_scope
+  {{event_kind}}, {{event_subject}}, {{event_detail}}, actor, cause, session, turn, origin, tool_call FROM {{db}}behalf_scope
 
 -- The same as a procedure, for a part whose triggers record many.
 -- export: new_event_schema

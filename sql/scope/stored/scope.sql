@@ -4,6 +4,9 @@
 -- SQLite overloads functions by their number of arguments, and printf() with none is NULL. The
 -- extension registers that one arity, to return the connection's scope as a line of text. So
 -- printf() is NULL exactly where the extension is absent, and there behalf_acting is read instead.
+--
+-- The triggers of format 1 take all that follows the last field of that line for the turn, and may be
+-- in an attached file. So the line that goes on to the tool call comes from strftime(), in the same way.
 
 -- export: extension_scope
 printf()
@@ -14,19 +17,27 @@ printf()
 -- name: scope_line(value)
 '{{tab}}a{{value}}{{tab}}c{{value}}{{tab}}o{{value}}{{tab}}i{{value}}{{tab}}s{{value}}{{tab}}t{{value}}'
 
--- The line of a row that has the six fields as columns.
+-- The line of a row that has the fields as columns. A tool call, if there is one, follows a tab and a k.
 -- export: line_of_fields
-printf({{scope_line %s}}, actor, cause, origin, intent, session, turn)
+printf({{scope_line %s}} || iif(tool_call <> '', '{{tab}}k%s', ''), actor, cause, origin, intent, session, turn, tool_call)
 
+-- For a test of the actor or the intent. It may lack the tool call.
 -- export: current_scope_line
-coalesce({{extension_scope}}, (SELECT line FROM behalf_acting ORDER BY id DESC), {{scope_line $nothing}})
+coalesce({{line_sources}})
+
+-- A release that knows only printf() may still have the file open, and keeps its attribution.
+-- export: whole_scope_line
+coalesce(strftime(), {{line_sources}})
+
+-- name: line_sources
+{{extension_scope}}, (SELECT line FROM behalf_acting ORDER BY id DESC), {{scope_line $nothing}}
 
 -- export: has_no_actor
 {{current_scope_line}} GLOB '{{tab}}a{{tab}}*'
 
--- Where each field but the first starts: c, o, i, s and t.
+-- Where each field but the first starts: c, o, i, s, t and k. With no tool call, k is the end.
 -- export: field_starts(line)
-{{field_start c}}, {{field_start o}}, {{field_start i}}, {{field_start s}}, {{field_start t}}
+{{field_start c}}, {{field_start o}}, {{field_start i}}, {{field_start s}}, {{field_start t}}, instr({{line}} || '{{tab}}k', '{{tab}}k')
 
 -- name: field_start(initial)
 instr({{line}}, '{{tab}}{{initial}}')
@@ -35,8 +46,11 @@ instr({{line}}, '{{tab}}{{initial}}')
 -- those columns: it is `NEW.` in a trigger, and empty in a query.
 -- export: scope_fields(of)
 substr({{of}}line, 3, nullif({{of}}c - 3, 0)), {{scope_field c o}},
-{{scope_field s t}}, nullif(substr({{of}}line, {{of}}t + 2), ''),
+{{scope_field s t}}, {{scope_field t k}},
 {{scope_field o i}}, {{scope_field i s}}
+
+-- export: tool_call_field(of)
+nullif(substr({{of}}line, {{of}}k + 2), '')
 
 -- A length of NULL gives NULL.
 -- name: scope_field(start, next)
@@ -55,7 +69,8 @@ CREATE TABLE {{schema}}.behalf_acting (
   origin TEXT,
   intent TEXT,
   line TEXT,
-  open BIGINT NOT NULL DEFAULT 1 REFERENCES behalf_nothing DEFERRABLE INITIALLY DEFERRED
+  open BIGINT NOT NULL DEFAULT 1 REFERENCES behalf_nothing DEFERRABLE INITIALLY DEFERRED,
+  tool_call TEXT
 );
 
 -- This update changes nothing. It fires behalf_acting_update, so that the checks are stored once.
@@ -65,15 +80,14 @@ END;
 
 -- Checks the row, and fills in its `cause` and `line`. Even a registered actor's id is checked, because
 -- a file of format 1 may have one that is not UTF-8. A row needs no actor if it has only an intent.
-CREATE TRIGGER {{schema}}.behalf_acting_update AFTER UPDATE OF actor, cause, session, turn, origin, intent ON behalf_acting BEGIN
+CREATE TRIGGER {{schema}}.behalf_acting_update AFTER UPDATE OF actor, cause, session, turn, origin, intent, tool_call ON behalf_acting BEGIN
   SELECT CASE WHEN {{is_unknown_actor NEW.actor}}
-    AND (coalesce(NEW.actor, nullif(NEW.cause, ''), NEW.session, NEW.turn, NEW.origin), NEW.intent) IS NOT (NULL, 'move')
+    AND (coalesce(NEW.actor, nullif(NEW.cause, ''), NEW.session, NEW.turn, NEW.origin, NEW.tool_call), NEW.intent) IS NOT (NULL, 'move')
     THEN RAISE(ABORT, 'behalf: behalf_acting.actor is not a registered actor; add it to behalf_actors')
   WHEN NEW.cause <> '' AND {{is_unknown_actor NEW.cause}}
     THEN RAISE(ABORT, 'behalf: behalf_acting.cause is not a registered actor; add it to behalf_actors') END;
-  SELECT iif(x IN (NEW.actor, NEW.cause), RAISE(ABORT, 'behalf: an actor''s id {{id_rule}}'),
-    RAISE(ABORT, 'behalf: behalf_acting''s session, turn and origin each {{id_rule}}'))
-  FROM (SELECT NEW.session AS x UNION VALUES (NEW.turn), (NEW.origin), (NEW.actor), (NEW.cause))
+  SELECT RAISE(ABORT, 'behalf: each id in behalf_acting {{id_rule}}')
+  FROM (SELECT NEW.session AS x UNION VALUES (NEW.turn), (NEW.origin), (NEW.actor), (NEW.cause), (NEW.tool_call))
   WHERE x <> '' AND {{is_bad_id x}};
   SELECT RAISE(ABORT, 'behalf: behalf_acting.intent is unknown; give ''move'' or NULL') WHERE NEW.intent NOT IN ('move', '');
   UPDATE behalf_acting SET cause = actor WHERE cause = '';
@@ -81,9 +95,9 @@ CREATE TRIGGER {{schema}}.behalf_acting_update AFTER UPDATE OF actor, cause, ses
 END;
 
 -- One row: the scope that this connection's next write will carry.
-CREATE VIEW {{schema}}.behalf_scope (actor, cause, session, turn, origin, intent) AS
-WITH split(line, c, o, i, s, t) AS (SELECT line, {{field_starts line}} FROM (SELECT {{current_scope_line}} AS line))
-SELECT {{scope_fields $nothing}} FROM split;
+CREATE VIEW {{schema}}.behalf_scope (actor, cause, session, turn, origin, intent, tool_call) AS
+WITH split(line, c, o, i, s, t, k) AS (SELECT line, {{field_starts line}} FROM (SELECT {{whole_scope_line}} line))
+SELECT {{scope_fields $nothing}}, {{tool_call_field $nothing}} FROM split;
 
 -- The intent of the actorless scope in which the extension does its own bookkeeping. No user can
 -- give it.
