@@ -3,6 +3,7 @@
 #include "forget/forget.h"
 #include "import/import.h"
 #include "query/functions.h"
+#include "restore/restore.h"
 #include "rules/rules.h"
 #include "schema/finder.h"
 #include "schema/objects.h"
@@ -43,7 +44,8 @@ static void register_all(Call *call) {
       forget_register, track_register,   repair_register,  alter_register,      session_register,
       turn_register,   message_register, request_register, transcript_register, history_register,
       blame_register,  why_register,     effects_register, lineage_register,    check_register,
-      graph_register,  asof_register,    script_register,  import_register,     scope_publish};
+      graph_register,  asof_register,    restore_register, script_register,     import_register,
+      scope_publish};
 
   static const Function read_only = {"behalf_read_only", "", 0, 0, read_only_function,
                                      SQLITE_DIRECTONLY};

@@ -153,7 +153,7 @@ static void plan_row(Call *call, Erasure *erasure, sqlite3_value *given, const O
   RowPlanner planner = row_planner(call, subject, &options[ERASE_KEY]);
   plan_stay(call, &planner, &(Stay){.key = key, .last = INT64_MAX, .is_latest = true});
   if (erasure->children)
-    plan_children(call, erasure, family_find(call, subject, key), &options[ERASE_KEY]);
+    plan_children(call, erasure, family_find(call, subject, key, 0, true), &options[ERASE_KEY]);
   call_unwind(call, mark);
   if (options[ERASE_CHILDREN].given || erasure->dry_run)
     erasure->erased = remains_expect(call, subject->table_id);

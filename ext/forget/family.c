@@ -30,6 +30,8 @@ typedef struct Family {
   Arena *arena;
   Kin *tables;
   Reference *references;
+  sqlite3_int64 since;
+  bool children;
 } Family;
 
 static Kin *kin_named(Call *call, Family *family, const char *name) {
@@ -96,7 +98,7 @@ static void add_references_to(Call *call, Family *family, Kin *parent) {
 static void add_stay(Call *call, Family *family, Kin *kin, sqlite3_value *key, sqlite3_int64 first,
                      bool is_implied) {
   enum { LAST, IS_LATEST, FORMER_KEY, FORMER_FIRST };
-  if (!kin->stays) add_references_to(call, family, kin);
+  if (!kin->stays && family->children) add_references_to(call, family, kin);
   for (; key && call_ok(call); is_implied = true) {
     const char *name = call_printf(call, "%lld%s", first, key_as_text(call, key));
     Stay *stay = map_get(&kin->known, name);
@@ -128,9 +130,11 @@ static void add_children(Call *call, Family *family, const Reference *reference,
   const Span *parent = parents;
   for (int i = spans_find(reference->links, parents->values); i < reference->links.count; i++) {
     const Span *link = &reference->links.all[i];
-    while (parent < parents + count && parent->last < link->first) parent++;
+    while (parent < parents + count &&
+           (parent->last < link->first || parent->last <= family->since))
+      parent++;
     if (parent == parents + count || strcmp(link->values, parents->values) != 0) return;
-    if (parent->first <= link->last)
+    if (parent->first <= link->last && link->last > family->since)
       add_stay(call, family, reference->children, link->key, link->stay, false);
   }
 }
@@ -153,8 +157,9 @@ static void follow_reference(Call *call, Family *family, Reference *reference) {
   }
 }
 
-Kin *family_find(Call *call, const Subject *subject, sqlite3_value *key) {
-  Family family = {.arena = call_alloc(call, sizeof(Arena))};
+Kin *family_find(Call *call, const Subject *subject, sqlite3_value *key, sqlite3_int64 since,
+                 bool children) {
+  Family family = {.arena = call_alloc(call, sizeof(Arena)), .since = since, .children = children};
   if (!family.arena || !subject->tracking) return NULL;
   family.arena->call = call;
   call_defer(call, arena_clear, family.arena);

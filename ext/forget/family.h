@@ -27,7 +27,9 @@ typedef struct Kin {
   Map known;
 } Kin;
 
-/* Finds the family of every row that has had `key`. All of it belongs to the call. */
-PRIVATE Kin *family_find(Call *call, const Subject *subject, sqlite3_value *key);
+/* Finds the family of every row that has had `key`. Only the references that still held after the
+ * seq `since` are followed, and none without `children`. All of it belongs to the call. */
+PRIVATE Kin *family_find(Call *call, const Subject *subject, sqlite3_value *key,
+                         sqlite3_int64 since, bool children);
 
 #endif

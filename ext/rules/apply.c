@@ -1,6 +1,7 @@
 #include "rules/rules.h"
 
 #include "capture/capture.h"
+#include "capture/definition.h"
 #include "capture/rowids.h"
 #include "capture/witness.h"
 #include "rules/order.h"
@@ -191,6 +192,7 @@ Outcome rules_apply(Call *call, Tracking *tracking, Recording recording, JsonLis
     order_restore(call, tracking);
     changed = true;
   }
+  if (track) definition_keep(call, tracking->table->name);
   if (complete) verified_write(call, tracking->table);
   outcome.changed |= changed;
   return outcome;

@@ -1,5 +1,6 @@
 #include "track/script.h"
 
+#include "capture/definition.h"
 #include "capture/hidden.h"
 #include "rules/order.h"
 #include "rules/renames.h"
@@ -89,6 +90,7 @@ static void before_statement(Call *call, Migration *migration, const Statement *
       is_in_order(call, statement->table)) {
     names_add(call, &migration->grown, statement->table);
   }
+  if (action == ACTION_DROP_TABLE) definition_keep(call, statement->table);
   if (action == ACTION_DROP_COLUMN) release_column(call, statement->table, statement->column);
 }
 

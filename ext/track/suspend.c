@@ -1,5 +1,6 @@
 #include "track/track.h"
 
+#include "capture/definition.h"
 #include "rules/renames.h"
 #include "schema/install.h"
 #include "scope/events.h"
@@ -22,6 +23,8 @@ static int suspend_tables(Call *call) {
     names_add(call, &tables, table);
     count++;
   }
+  for (const Name *table = tables.first; table; table = table->next)
+    definition_keep(call, table->text);
   for (const Object *object = first; object && call_ok(call); object = object->next) {
     object_drop(call, object->type, object->name);
     if (object->sql) object_create(call, object);

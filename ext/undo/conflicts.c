@@ -129,7 +129,7 @@ static void read_changed_cells(Call *call, RowHistory *history, Change change, b
     if (own ? !plan_covers(history->plan, name) : names_have(history->plan->ignored, name))
       continue;
     int index = plan_column(row->table, name);
-    if (index < 0 && own && change.op != OP_INSERT) {
+    if (index < 0 && own && !op_starts_row(change.op)) {
       value_keep(call, &history->lost_column, sqlite3_column_value(changed, CELL_COLUMN));
     }
     if (index < 0) continue;
@@ -138,11 +138,12 @@ static void read_changed_cells(Call *call, RowHistory *history, Change change, b
       row->cells[index].set_by_others = false;
       judge_foreign_changes(call, history, index, false);
       if (!cell->before.value)
-        hold(call, &cell->before, sqlite3_column_value(changed, CELL_OLD), change.op == OP_INSERT);
+        hold(call, &cell->before, sqlite3_column_value(changed, CELL_OLD),
+             op_starts_row(change.op));
       hold(call, &cell->left, sqlite3_column_value(changed, CELL_NEW), deletes);
       cell->left_at = change.seq;
       cell->masked |= sqlite3_column_int(changed, CELL_MASKED) != 0;
-      cell->updated |= change.op != OP_INSERT;
+      cell->updated |= !op_starts_row(change.op);
     } else if (cell->before.value) {
       hold(call, &cell->now, sqlite3_column_value(changed, CELL_NEW), deletes);
       note_foreign_change(call, history->plan, cell, change);
@@ -317,9 +318,11 @@ static bool needs_erased_values(Call *call, const Row *row) {
   return step != NULL;
 }
 
-static bool steps_cancel_out(Call *call, const RowHistory *history) {
-  if (history->row->alive != history->existed || history->moved) return false;
-  for (int i = 0; history->existed && i < history->cell_count; i++) {
+static bool steps_cancel_out(Call *call, const RowHistory *history, sqlite3_value *first_key) {
+  const Row *row = history->row;
+  if (!row->alive || !history->existed) return row->alive == history->existed;
+  if (history->moved && !value_same(call, first_key, row->key)) return false;
+  for (int i = 0; i < history->cell_count; i++) {
     const CellHistory *cell = &history->cells[i];
     if (cell->before.value &&
         (cell->masked || cell->reverse_after || !held_same(call, cell->before, cell->left)))
@@ -336,13 +339,14 @@ static void examine_row(Call *call, Plan *plan, Row *row) {
                         .cell_count = count,
                         .cells = call_alloc(call, (size_t)count * sizeof(CellHistory))};
   if (history.cells && call_defer(call, free_row_history, &history)) {
+    sqlite3_value *first_key = call_copy_value(call, row->key);
     read_row_history(call, &history);
     if ((row->alive || history.existed) && needs_erased_values(call, row)) {
       plan_obstacle(call, plan, row, "has history that was erased");
       row->skipped = true;
     } else {
       judge_row(call, &history);
-      row->unchanged = !row->in_conflict && steps_cancel_out(call, &history);
+      row->unchanged = !row->in_conflict && steps_cancel_out(call, &history, first_key);
     }
   }
   call_unwind(call, mark);

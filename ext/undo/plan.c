@@ -20,6 +20,10 @@ static const char *suggest(Call *call, const Plan *plan, const char *options) {
   return call_printf(call, "%s the option %s", plan->remedy, options);
 }
 
+static const char *suggest_choice(Call *call, const Plan *plan) {
+  return suggest(call, plan, "\"skip_conflicts\" or \"force\"");
+}
+
 /* Skipping what a later turn overwrote is a trap: undoing that turn afterwards brings back the
  * value that this one wrote. */
 void plan_conflict(Call *call, Plan *plan, Row *row, const char *problem, sqlite3_int64 seq) {
@@ -28,10 +32,24 @@ void plan_conflict(Call *call, Plan *plan, Row *row, const char *problem, sqlite
     const char *turn =
         query_text(call, SQL(later_turn), "ii", seq, plan->steps[plan->step_count - 1].seq);
     remedy = turn ? call_printf(call, "first undo the later turn \"%s\"", turn)
-                  : suggest(call, plan, "\"skip_conflicts\" or \"force\"");
+                  : suggest_choice(call, plan);
   }
   row->in_conflict = true;
   refuse_or_list(call, plan, row->table->tracking->table->name, row->key, problem, remedy);
+}
+
+void plan_overwrite(Call *call, Plan *plan, const Step *step) {
+  const char *verb = step->op == OP_INSERT   ? "inserted"
+                     : op_ends_row(step->op) ? "deleted"
+                                             : "changed";
+  Cleanup *mark = call->cleanups;
+  sqlite3_stmt *key = query(call, SQL(entry_key), "i", step->seq);
+  if (query_row(call, key)) {
+    refuse_or_list(call, plan, step->table->tracking->table->name, sqlite3_column_value(key, 0),
+                   call_printf(call, "was %s %s", verb, by_whom(call, step->seq)),
+                   plan->on_conflict == ON_CONFLICT_REFUSE ? suggest_choice(call, plan) : NULL);
+  }
+  call_unwind(call, mark);
 }
 
 void plan_obstacle(Call *call, Plan *plan, Row *row, const char *problem) {

@@ -3,6 +3,7 @@
  * An undo has these stages, each in a file of its own:
  *
  *   plan.c          lists the target's changes, which are the plan's steps
+ *   others.c        for a restore, finds the steps that are other people's work
  *   conflicts.c     groups the steps by row, and finds what other writers have changed since
  *   verify.c        makes sure that the live rows are as history has them
  *   schedule.c      reverses the steps, newest first, through reverse.c and write.c
@@ -125,6 +126,9 @@ PRIVATE void plan_rewind(Call *call, Plan *plan);
  * rest of a sentence that starts with the row, and `seq` is the change that caused it, or 0. */
 PRIVATE void plan_conflict(Call *call, Plan *plan, Row *row, const char *problem,
                            sqlite3_int64 seq);
+
+/* The same for a step that is another writer's change. */
+PRIVATE void plan_overwrite(Call *call, Plan *plan, const Step *step);
 
 /* The same for a problem that even the option "force" cannot get past. */
 PRIVATE void plan_obstacle(Call *call, Plan *plan, Row *row, const char *problem);

@@ -89,7 +89,7 @@ static bool is_due_for_deletion(Call *call, const Plan *plan, sqlite3_int64 tabl
   cursor_seek(call, &cursor, key, plan->steps[0].seq - 1);
   bool due = false;
   while (!due && cursor_step(call, &cursor)) {
-    const Step *step = cursor.op == OP_INSERT ? plan_step(plan, cursor.seq) : NULL;
+    const Step *step = op_starts_row(cursor.op) ? plan_step(plan, cursor.seq) : NULL;
     due = step && step->row && !step->row->skipped && !step->done &&
           (!step->later || step->later->done) && value_same(call, step->row->key, key);
   }

@@ -105,6 +105,7 @@ const char *undo_run(Call *call, const Undo *undo) {
   Cleanup *mark = call->cleanups;
   plan_load(call, &plan, undo->changes);
   list_uncovered(call, &plan, uncovered);
+  if (undo->others_until) others_find(call, &plan, undo->others_until);
   conflicts_find(call, &plan);
   verify_rows(call, &plan);
   if (undo->is_listed) skip_if_all_cancel_out(&plan);

@@ -14,6 +14,7 @@ typedef struct Undo {
   Target target; /* its kind, id and session are what behalf_undos will say */
   Matches changes;
   bool is_listed; /* the changes are not simply the target's, so the record lists them */
+  sqlite3_int64 others_until; /* for a restore: others.c looks at the changes up to this seq */
   OnConflict on_conflict;
   bool dry_run;
   Names ignored;

@@ -31,7 +31,7 @@ SELECT count(*) FILTER (WHERE NOT {{is_folded e}}) <= ?2 - ?1 FROM {{by_range be
 WHERE likelihood(seq BETWEEN ?1 AND ?2, 1.0)
 
 -- The changes from the seq ?1 to ?2, as target_entries gives them.
--- name: entries_in_range
+-- export: entries_in_range
 SELECT seq, table_id, op FROM {{by_range behalf_log}} AS e
 WHERE likelihood(seq BETWEEN ?1 AND ?2, 1.0) AND {{is_change e}} ORDER BY seq
 

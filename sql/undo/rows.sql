@@ -9,11 +9,22 @@ FROM {{entry_at ?1}} AS h {{join_cells}} ORDER BY {{cell_order}}
 SELECT 1 FROM {{entry_at ?1}} AS h {{join_cells}} AND {{is_erased_cell}}
 
 -- The name of table ?1, if no undo may touch it.
--- name: spared_table
+-- export: spared_table
 SELECT name FROM {{schema}}.behalf_tables WHERE id = ?1 AND NOT undo
 
 -- name: change_author
 SELECT coalesce(who, 'an unknown actor') FROM {{change_at ?1}}
+
+-- name: present_actor
+SELECT actor FROM {{schema}}.behalf_scope
+
+-- Whether the change ?1 has another actor or cause than the change ?2, and is not by the actor ?3.
+-- name: is_by_another
+SELECT (later.actor, later.cause) IS NOT (first.actor, first.cause) AND (later.actor = ?3) IS NOT 1
+FROM ({{writer_of ?1}}) AS later, ({{writer_of ?2}}) AS first
+
+-- name: writer_of(seq)
+SELECT actor, cause FROM {{schema}}.behalf_log_scopes WHERE first_seq <= {{seq}} ORDER BY first_seq DESC LIMIT 1
 
 -- The turn that made the change ?1, if that came after the change ?2, is no undo's, and can be undone.
 -- name: later_turn

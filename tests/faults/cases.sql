@@ -218,6 +218,16 @@ SELECT behalf_undo('matching', '{"session":"s1","cause":"ana","since":"2026-01-0
 -- undo-tables
 SELECT behalf_undo('turn', 't1', '{"skip":"orders"}');
 
+-- restore-row
+SELECT behalf_restore('orders', (SELECT max(seq) FROM behalf_changes WHERE actor = 'ana'), '{"key":7,"children":true}');
+
+-- restore-table
+SELECT behalf_restore('orders', 4, '{"children":true,"dry_run":true}');
+
+-- restore-dropped
+DROP TABLE items;
+SELECT behalf_restore('items', 'now');
+
 -- diff
 SELECT * FROM behalf_diff('{"turn":"t1","since":1}');
 

@@ -1,0 +1,36 @@
+#include "capture/definition.h"
+
+#include "schema/objects.h"
+
+void definition_keep(Call *call, const char *table) {
+  query_run(call, SQL(keep_definition), "t", table);
+}
+
+/* Only the text from the first parenthesis on is taken from the file. So whatever that holds, the
+ * statement makes this table or an index on it, and runs no query. Returns the object's name. */
+static const char *create_defined(Call *call, const char *table, const char *sql) {
+  Token kind = token_next(token_first(sql));
+  bool is_table = token_is(kind, "TABLE"), unique = token_is(kind, "UNIQUE");
+  Token name = token_next(unique ? token_next(kind) : kind), body = name;
+  while (body.length && !token_is(body, "(")) body = token_next(body);
+  const char *made = is_table ? table : token_unquote(call, name);
+  const char *head = is_table ? call_printf(call, "TABLE \"%w\".\"%w\"", call->schema, table)
+                              : call_printf(call, "%sINDEX \"%w\".\"%w\" ON \"%w\"",
+                                            unique ? "UNIQUE " : "", call->schema, made, table);
+  object_create(call, &(Object){.sql = call_printf(call, "CREATE %s %s", head, body.start),
+                                .verbatim = true});
+  return made;
+}
+
+Names definition_create(Call *call, sqlite3_int64 table_id, const char *table) {
+  Names made = {0}, statements = query_names(call, SQL(kept_definition), "i", table_id);
+  if (!statements.first) {
+    call_error(call,
+               "table \"%s\" is gone, and the file does not have its definition; create it again "
+               "and call behalf_track(%Q) first",
+               table, table);
+  }
+  for (const Name *sql = statements.first; sql && call_ok(call); sql = sql->next)
+    names_add(call, &made, create_defined(call, table, sql->text));
+  return made;
+}

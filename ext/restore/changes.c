@@ -1,0 +1,113 @@
+/* Choosing the changes that stand between some rows and their past. */
+#include "restore/restore.h"
+
+#include <stdlib.h>
+
+#include "capture/cursor.h"
+#include "forget/family.h"
+#include "query/asof/asof.h"
+#include "scope/events.h"
+
+sqlite3_int64 restore_point(Call *call, sqlite3_int64 table_id, sqlite3_value *point) {
+  const Shape shape = {.name = query_text(call, SQL(name_of_table), "i", table_id),
+                       .table_id = table_id};
+  return point_of_value(call, timeline_load(call, &shape), point);
+}
+
+/* A later baseline is a row that came while nothing recorded the table, and goes as an insert does.
+ */
+static void add_change_since(Call *call, Matches *changes, Match change, sqlite3_int64 point) {
+  if (change.op == OP_BASELINE) change.op = OP_INSERT;
+  if (change.op != OP_UPDATE || !query_int(call, SQL(fills_new_columns), "ii", change.seq, point))
+    matches_add(call, changes, change);
+}
+
+static void add_changes_of_table(Call *call, Matches *changes, sqlite3_int64 table_id,
+                                 sqlite3_int64 point) {
+  enum { SEQ, TABLE_ID, OP };
+  sqlite3_stmt *entries = query(call, SQL(entries_in_range), "ii", point + 1, newest_seq(call));
+  while (query_row(call, entries)) {
+    Match change = {sqlite3_column_int64(entries, SEQ), sqlite3_column_int64(entries, TABLE_ID),
+                    (Op)sqlite3_column_int(entries, OP)};
+    if (change.table_id == table_id) add_change_since(call, changes, change, point);
+  }
+}
+
+/* The table, and those that refer to it at any depth. */
+static Names with_child_tables(Call *call, const char *table) {
+  enum { CHILD };
+  Names tables = {0};
+  names_add(call, &tables, table);
+  for (const Name *parent = tables.first; parent; parent = parent->next) {
+    sqlite3_stmt *keys = query(call, SQL(foreign_keys), "tt", call->schema, parent->text);
+    while (query_row(call, keys)) {
+      const char *child = query_column(call, keys, CHILD);
+      if (child && !names_have(tables, child)) names_add(call, &tables, child);
+    }
+  }
+  return tables;
+}
+
+static void add_child_tables(Call *call, Matches *changes, const char *table,
+                             sqlite3_value *point) {
+  const Name *parent = with_child_tables(call, table).first;
+  for (const Name *child = parent ? parent->next : NULL; child; child = child->next) {
+    bool tracked = false;
+    sqlite3_int64 id = registry_find(call, child->text, &tracked);
+    if (tracked) add_changes_of_table(call, changes, id, restore_point(call, id, point));
+  }
+}
+
+/* Follows the stay's row through any changes of key, and stops at its delete. A row that gets the
+ * key after that may be a stranger's. If it is of the family, it has a stay of its own. */
+static void add_changes_of_stay(Call *call, Matches *changes, Cursor *cursor, const Stay *stay,
+                                sqlite3_int64 point) {
+  cursor_seek(call, cursor, stay->key, stay->first > point ? stay->first - 1 : point);
+  for (Change change; cursor_step(call, cursor) && cursor_change(call, cursor, &change);) {
+    add_change_since(call, changes, (Match){change.seq, cursor->table_id, change.op}, point);
+    if (op_ends_row(change.op)) return;
+    if (change.moves) cursor_seek(call, cursor, change.key, change.seq);
+  }
+}
+
+static void add_family(Call *call, Matches *changes, const Restore *restore, sqlite3_value *point) {
+  const Kin *kin =
+      family_find(call, restore->subject, restore->key, restore->point, restore->children);
+  for (; kin; kin = kin->next) {
+    if (!kin->stays || !kin->subject.tracked) continue;
+    sqlite3_int64 id = kin->subject.table_id;
+    sqlite3_int64 since =
+        id == restore->subject->table_id ? restore->point : restore_point(call, id, point);
+    Cursor cursor = cursor_open(call, id, FORWARD);
+    for (const Stay *stay = kin->stays; stay; stay = stay->next) {
+      if (stay->last > since) add_changes_of_stay(call, changes, &cursor, stay, since);
+    }
+  }
+}
+
+static int compare_matches(const void *first, const void *second) {
+  sqlite3_int64 a = ((const Match *)first)->seq, b = ((const Match *)second)->seq;
+  return (a > b) - (a < b);
+}
+
+Matches restore_changes(Call *call, const Restore *restore, sqlite3_value *point) {
+  Matches changes = {0};
+  if (restore->key) {
+    add_family(call, &changes, restore, point);
+  } else {
+    add_changes_of_table(call, &changes, restore->subject->table_id, restore->point);
+    if (restore->children)
+      add_child_tables(call, &changes, restore->subject->tracking->table->name, point);
+  }
+  if (changes.count == 0) return changes;
+
+  /* A row that changed its key is reached from each of its stays. */
+  qsort(changes.all, (size_t)changes.count, sizeof(Match), compare_matches);
+  int distinct = 1;
+  for (int i = 1; i < changes.count; i++) {
+    if (changes.all[i].seq != changes.all[distinct - 1].seq)
+      changes.all[distinct++] = changes.all[i];
+  }
+  changes.count = distinct;
+  return changes;
+}

@@ -1,0 +1,92 @@
+#include "restore/restore.h"
+
+#include "capture/capture.h"
+#include "capture/definition.h"
+#include "rules/rules.h"
+#include "schema/install.h"
+#include "scope/events.h"
+#include "undo/undo.h"
+
+/* Makes a dropped table anew and tracks it, which logs a delete for each row that it had. The
+ * restore then takes those back like any others. Returns the names of the table and its indexes. */
+static Names recreate_table(Call *call, sqlite3_int64 table_id, const char *table) {
+  if (query_int(call, SQL(erases_deleted_rows), "i", table_id)) {
+    call_error(call,
+               "table \"%s\" has \"erase_deleted\", so its rows cannot come back; read them with "
+               "behalf_asof",
+               table);
+  }
+  Names created = definition_create(call, table_id, table);
+  rules_refresh(call, table, START_RECORDING);
+  event_record(call, "track", table, NULL);
+  return created;
+}
+
+/* With no changes to take back, the undo itself would not notice that the table is not as recorded.
+ */
+static void require_recorded(Call *call, const Subject *subject, const char *table) {
+  if (!subject->tracked || !subject->tracking || capture_is_behind(call, subject->tracking)) {
+    call_error(call, "history is behind table \"%s\"; call behalf_track(%Q) first", table, table);
+  }
+}
+
+static sqlite3_value *key_to_restore(Call *call, const Subject *subject, const Option *given) {
+  if (!given->given) return NULL;
+  sqlite3_value *key =
+      given->value ? key_resolve(call, subject->keys, given->value, KEY_OF_ANY_ROW) : NULL;
+  if (!key || !query_int(call, SQL(key_has_past), "iv", subject->table_id, key)) {
+    call_error(call, "row %!.200s of \"%s\" is not in history; check its key",
+               given->value ? value_quoted(call, given->value) : "NULL",
+               subject->tracking->table->name);
+  }
+  return key;
+}
+
+static void restore_function(Call *call, const Args *args) {
+  enum { KEY = UNDO_OPTIONS, CHILDREN };
+  Option options[] = {[KEY] = {.key = "key", .kind = OPTION_VALUE},
+                      [CHILDREN] = {.key = "children", .kind = OPTION_FLAG}};
+  const char *given = required_text(call, arg_value(args, 0), "the table");
+  sqlite3_value *point = arg_value(args, 1);
+  Undo undo = undo_read_options(call, arg_value(args, 2), options, COUNT(options));
+
+  schema_begin_write_if_alone(call);
+  const Subject *subject = subject_open(call, given);
+  if (!subject) return;
+  schema_begin_write(call);
+  const char *table = query_text(call, SQL(name_of_table), "i", subject->table_id);
+  if (query_text(call, SQL(spared_table), "i", subject->table_id)) {
+    call_error(call, "table \"%s\" is tracked with \"undo\":false; lift that first", table);
+  }
+  Restore restore = {.children = options[CHILDREN].flag,
+                     .point = restore_point(call, subject->table_id, point)};
+  undo.others_until = newest_seq(call);
+  Names created = {0};
+  if (!subject->tracking) {
+    query_run(call, SQL(savepoint_recreation), "");
+    created = recreate_table(call, subject->table_id, table);
+    subject = subject_open(call, given);
+  }
+  if (subject) require_recorded(call, subject, table);
+  if (!subject || !call_ok(call)) return;
+
+  restore.subject = subject;
+  restore.key = key_to_restore(call, subject, &options[KEY]);
+  undo.target = (Target){.kind = "restore",
+                         .id = call_printf(call, "%s%s to seq %lld", restore.key ? "a row of " : "",
+                                           table, restore.point)};
+  undo.changes = restore_changes(call, &restore, point);
+  undo.is_listed = true;
+  const char *result = undo_run(call, &undo);
+  if (created.first) {
+    if (undo.dry_run) query_run(call, SQL(rollback_recreation), "");
+    result = query_text(call, SQL(with_created), "tt", result, json_of_names(call, created));
+  }
+  return_text(args, result);
+}
+
+void restore_register(Call *call) {
+  static const Function restore = {"behalf_restore", "table, point [, options]", 2, 3,
+                                   restore_function, SQLITE_DIRECTONLY};
+  functions_register(call, &restore, 1);
+}
