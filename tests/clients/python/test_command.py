@@ -19,7 +19,7 @@ from sqlite_behalf.command.times import moment
 
 PROGRAM = Path(sys.executable).with_name("behalf")
 COMMANDS = ["track", "actor", "log", "blame", "why", "undo", "import", "usage", "check", "script"]
-COMMANDS += ["repair", "seal", "erase", "prune", "diff"]
+COMMANDS += ["repair", "seal", "erase", "prune", "diff", "restore"]
 
 
 @pytest.fixture
@@ -360,6 +360,37 @@ def test_nothing_to_undo_says_why_of_a_filter(behalf):
     nothing('the changes of turn "t1" are all in other tables', "turn", "t1", "--skip", "notes")
     behalf("undo", "--actor", "bot")
     nothing("the matching changes are already undone or cancel out", "--actor", "bot")
+
+
+def test_restore_brings_a_row_back_with_its_children(behalf, notes, incident):
+    restore = "restore", "people", 7, "--key", "Kim", "--children"
+    assert behalf(*restore, "--dry-run").splitlines()[3:5] == [
+        "bills   *       insert     1",
+        "people  *       insert     1",
+    ]
+    assert notes.rows("SELECT * FROM people") == []
+    assert behalf(*restore, "--as", "ana") == "undo: 1\nchanges: 2\n"
+    assert pick(behalf("blame", "bills", "--json"), "value", "who") == [(9, "Ana"), ("Kim", "Ana")]
+    behalf(*restore, note="nothing to restore: the row is as it stood then")
+    behalf("undo", "undo", 1)
+    assert notes.rows("SELECT * FROM bills") == []
+
+
+def test_restore_of_a_table_keeps_or_names_later_edits(behalf, notes, incident):
+    assert "changed by Ben" in behalf("restore", "items", 7, status=1)
+    assert "changed by Ben" in behalf("restore", "items", 7, "--dry-run")
+    behalf("restore", "items", 7, "--skip-conflicts")
+    assert notes.rows("SELECT price FROM items") == [(40,), (55,), (80,)]
+    assert behalf("restore", "items", "yesterday", status=1).startswith("behalf_restore: ")
+
+
+@pytest.mark.parametrize(("table", "rows"), [("items", 4), ("bills", 0)])
+def test_restore_makes_a_dropped_table_anew(behalf, notes, incident, table, rows):
+    notes.script(f"DROP TABLE {table}")
+    assert f"created: {table}\n" in behalf("restore", table, "now", "--dry-run")
+    assert notes.rows("SELECT * FROM sqlite_master WHERE name = ?", table) == []
+    assert f"created: {table}\n" in behalf("restore", table, "now")
+    assert notes.rows(f"SELECT count(*) FROM {table}") == [(rows,)]
 
 
 def test_repair_is_told_of_a_rename(behalf, notes):

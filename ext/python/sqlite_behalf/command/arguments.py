@@ -9,6 +9,7 @@ from typing import Any
 from . import incident, queries, times
 
 KEY = "the row's primary key; a JSON array if it has several columns"
+POINT = f"a seq, or a time {times.FORMS}"
 FLAG: dict[str, Any] = {"action": "store_true", "default": None}
 LISTS = ("actor", "log", "blame", "why", "diff", "usage", "check")  # Their result is one table.
 
@@ -94,6 +95,7 @@ def build_parser() -> ArgumentParser:
     add_why(command("why", queries.why, "follow a cell back to a prompt and a person"))
     add_diff(command("diff", incident.diff, "show what some changes came to", "No differences."))
     add_undo(command("undo", incident.undo, "take back a turn, a session, or all that matches"))
+    add_restore(command("restore", incident.restore, "put a table or a row back as it stood"))
     add_import(command("import", queries.import_, "import agents' transcripts"))
     add_usage(command("usage", queries.usage, "sum tokens and cost", "No usage."))
     add_check(command("check", queries.check, "verify history and rules", "No problems."))
@@ -158,8 +160,8 @@ def add_why(sub: ArgumentParser) -> None:
 
 
 def add_filter(sub: ArgumentParser) -> None:
-    for flag, text in (("--since", f"a seq, or a time {times.FORMS}"), ("--until", "likewise")):
-        sub.add_argument(flag, type=times.moment, metavar="POINT", help=text)
+    sub.add_argument("--since", type=times.moment, metavar="POINT", help=POINT)
+    sub.add_argument("--until", type=times.moment, metavar="POINT", help="as for --since")
     for column in ("actor", "cause", "session", "turn", "origin"):
         sub.add_argument(f"--{column}", metavar="ID", help=f"only changes with this {column}")
     add_names(sub, "tables", "only changes to these tables")
@@ -182,6 +184,14 @@ def add_undo(sub: ArgumentParser) -> None:
     sub.add_argument("kind", nargs="?", help="change, turn, session or undo; or give a filter")
     sub.add_argument("id", nargs="?", help="its id; for a change, its seq")
     add_filter(sub)
+    add_taking_back(sub)
+
+
+def add_restore(sub: ArgumentParser) -> None:
+    sub.add_argument("table", help="a tracked table, which may have been dropped")
+    sub.add_argument("point", type=times.moment, help=POINT)
+    sub.add_argument("--key", help=f"only one row: {KEY}")
+    sub.add_argument("--children", **FLAG, help="also what refers to it by foreign keys")
     add_taking_back(sub)
 
 

@@ -12,7 +12,6 @@ FILTER = (
     *("tables", "skip", "columns", "key"),
 )
 OF_ANY_KIND = ("session", "tables", "skip")  # These are options of behalf_undo too.
-ON_CONFLICT = ("skip_conflicts", "force", "ignore")
 
 
 def cells_of(db: Database, filter: str) -> Table:
@@ -32,39 +31,56 @@ def diff(db: Database, args: Namespace) -> Table | Diff:
     return Diff(cells, "overwritten since", overwritten)
 
 
-def rehearse(db: Database, function: str, arguments: list[str], chosen: dict[str, Any]) -> Table:
+def rehearse(db: Database, function: str, target: list[str], chosen: dict[str, Any]) -> Table:
     """The cells that a call would change, its triggers' too. A dry run's plan has no values."""
     chosen = {**chosen, "dry_run": False, "skip_conflicts": "force" not in chosen}
     with db.rolled_back():
-        done = call(db, function, *arguments, json.dumps(chosen, ensure_ascii=False))
-        seqs = db.table("SELECT first_seq, last_seq FROM behalf_undos WHERE id = ?", done["undo"])
-        [(since, until)] = seqs.rows
-        return cells_of(db, json.dumps({"since": since, "until": until}))
+        undo_id = call(db, function, *target, json.dumps(chosen, ensure_ascii=False))["undo"]
+        if undo_id is None:
+            return Table([], [])
+        bounds = "json_object('since', first_seq, 'until', last_seq)"
+        return cells_of(db, db.value(f"SELECT {bounds} FROM behalf_undos WHERE id = ?", undo_id))
+
+
+def take_back(
+    db: Database, args: Namespace, function: str, target: list[str], *own_options: str
+) -> Summary | Diff | Noted:
+    """Makes an undo or a restore, or shows its dry run."""
+    chosen = given(args, "dry_run", "skip_conflicts", "force", "ignore", *own_options)
+    summary = call(db, function, *target, json.dumps(chosen, ensure_ascii=False))
+    if not any(map(summary.get, ("changes", "plan", "created"))):
+        return Noted(
+            summary, f"nothing to {args.command}: {why_nothing(db, args, target, summary)}"
+        )
+    if args.json or not args.dry_run:
+        return summary
+    try:
+        cells = rehearse(db, function, target, chosen)
+    except Failure as failure:
+        return Noted(summary, f"no values are shown, because the real run would fail: {failure}")
+    conflicts = summary.pop("conflicts")
+    if getattr(args, "kind", None) is None:  # Scripts may read the plan of a kind and an id.
+        del summary["plan"]
+    return Diff(cells, "conflicts", conflicts, summary)
 
 
 def undo(db: Database, args: Namespace) -> Summary | Diff | Noted:
     if args.kind is None:
-        target, narrowed = ["matching", options(args, *FILTER)], {}
-    else:
-        target, narrowed = [args.kind, args.id], given(args, *OF_ANY_KIND)
-    chosen = given(args, "dry_run", *ON_CONFLICT) | narrowed
-    summary = call(db, "behalf_undo", *target, json.dumps(chosen, ensure_ascii=False))
-    if not summary.get("changes") and not summary.get("plan"):
-        return Noted(summary, f"nothing to undo: {why_nothing(db, args, target, summary)}")
-    if args.json or not args.dry_run:
-        return summary
-    try:
-        cells = rehearse(db, "behalf_undo", target, chosen)
-    except Failure as failure:
-        return Noted(summary, f"no values are shown, because the real run would fail: {failure}")
-    left_out = ("conflicts", "plan") if args.kind is None else ("conflicts",)
-    rest = {name: value for name, value in summary.items() if name not in left_out}
-    return Diff(cells, "conflicts", summary["conflicts"], rest)
+        return take_back(db, args, "behalf_undo", ["matching", options(args, *FILTER)])
+    return take_back(db, args, "behalf_undo", [args.kind, args.id], *OF_ANY_KIND)
+
+
+def restore(db: Database, args: Namespace) -> Summary | Diff | Noted:
+    db.require_schema()
+    return take_back(db, args, "behalf_restore", [args.table, args.point], "key", "children")
 
 
 def why_nothing(db: Database, args: Namespace, target: list[str], summary: Summary) -> str:
     if summary["conflicts"]:
-        return "all that is left to undo is in conflict"
+        return f"all that is left to {args.command} is in conflict"
+    ignored = ", apart from the ignored columns" if args.ignore else ""
+    if args.command == "restore":
+        return f"the {'table' if args.key is None else 'row'} is as it stood then{ignored}"
     kind, id = target
     if kind == "matching":
         subject, (rows, parameters) = "the matching changes", source("behalf_diff", id)
@@ -85,5 +101,4 @@ def why_nothing(db: Database, args: Namespace, target: list[str], summary: Summa
     uncovered = summary.get("uncovered", [])
     if tables <= {t["table"].lower() for t in uncovered if t["reason"] == "undo is false"}:
         return f'{subject} are all in tables that are tracked with "undo":false'
-    ignored = ", apart from the ignored columns" if args.ignore else ""
     return f"{subject} are already undone or cancel out{ignored}"
