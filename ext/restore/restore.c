@@ -24,7 +24,7 @@ static Names recreate_table(Call *call, sqlite3_int64 table_id, const char *tabl
 
 /* With no changes to take back, the undo itself would not notice that the table is not as recorded.
  */
-static void require_recorded(Call *call, const Subject *subject, const char *table) {
+static void require_level_history(Call *call, const Subject *subject, const char *table) {
   if (!subject->tracked || !subject->tracking || capture_is_behind(call, subject->tracking)) {
     call_error(call, "history is behind table \"%s\"; call behalf_track(%Q) first", table, table);
   }
@@ -67,7 +67,7 @@ static void restore_function(Call *call, const Args *args) {
     created = recreate_table(call, subject->table_id, table);
     subject = subject_open(call, given);
   }
-  if (subject) require_recorded(call, subject, table);
+  if (subject) require_level_history(call, subject, table);
   if (!subject || !call_ok(call)) return;
 
   restore.subject = subject;
