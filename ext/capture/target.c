@@ -18,7 +18,8 @@ static Sql lookup_for(Call *call, const Target *target) {
   for (size_t i = 0; i < COUNT(kinds); i++) {
     if (strcmp(target->kind, kinds[i].kind) == 0) return kinds[i].lookup;
   }
-  call_error(call, "kind \"%!.80s\" is unknown; give change, turn, session or undo", target->kind);
+  call_error(call, "kind \"%!.80s\" is unknown; give %schange, turn, session or undo", target->kind,
+             target->other_kinds ? target->other_kinds : "");
   return NULL;
 }
 

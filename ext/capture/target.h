@@ -7,9 +7,10 @@
 
 typedef struct Target {
   const char *kind, *id;
-  const char *session; /* of a turn; it may be NULL, and is then found */
-  bool sessionless;    /* the turn's writes that named no session count too */
-  const char *schema;  /* the one database to look in, or NULL */
+  const char *session;     /* of a turn; it may be NULL, and is then found */
+  bool sessionless;        /* the turn's writes that named no session count too */
+  const char *schema;      /* the one database to look in, or NULL */
+  const char *other_kinds; /* optional: the start of a list of those that the caller handles */
 } Target;
 
 /* Checks the target, completes it, and points the call at the first database that knows it. */

@@ -36,6 +36,7 @@ enum {
   FILTER_CAUSE,
   FILTER_SESSION,
   FILTER_TURN,
+  FILTER_TOOL_CALL,
   FILTER_ORIGIN,
   FILTER_TABLES,
   FILTER_SKIP,
@@ -217,11 +218,59 @@ Filter *filter_of_target(Call *call, const Target *target) {
   return filter;
 }
 
-/* Points the call at the database of the first table, or else at the one with the target's changes.
- * The target's `id` is NULL if the filter has none. */
-static void locate_filter(Call *call, Target *target, const Name *table) {
+/* A tool call, with its session and its turn where the filter gives them. */
+typedef struct ToolCall {
+  const char *id, *session, *turn;
+} ToolCall;
+
+static sqlite3_stmt *query_tool_call(Call *call, Sql name, ToolCall tool) {
+  return query(call, name, "ttt", tool.id, tool.session, tool.turn);
+}
+
+static void choose_tool_call(Call *call, Filter *filter, ToolCall tool) {
+  sqlite3_stmt *counted = query_tool_call(call, SQL(count_calls), tool);
+  int count = query_row(call, counted) ? sqlite3_column_int(counted, 0) : 0;
+  sqlite3_reset(counted);
+  if (count == 0) {
+    call_error(call, "call \"%!.300s\" is unknown%s; check its id", tool.id,
+               tool.turn      ? " in that turn"
+               : tool.session ? " in that session"
+                              : "");
+  } else if (count > 1) {
+    call_error(call, "several calls have the id \"%s\"; %s", tool.id,
+               tool.turn ? "choose the changes by \"since\" and \"until\" instead"
+                         : "give a filter with its \"session\" and \"turn\"");
+  }
+  filter->ranges =
+      intersect(call, filter->ranges, query_tool_call(call, SQL(ranges_of_call), tool));
+}
+
+/* The database with the call's changes, or NULL if none has any. */
+static const char *database_of_tool_call(Call *call, ToolCall tool) {
+  const char *chosen = NULL;
+  for (const Name *database = database_names(call).first; database; database = database->next) {
+    Cleanup *mark = call->cleanups;
+    call->schema = database->text;
+    bool has_changes =
+        schema_present(call) && query_row(call, query_tool_call(call, SQL(ranges_of_call), tool));
+    call_unwind(call, mark);
+    if (has_changes && chosen) {
+      call_error(call,
+                 "call \"%s\" changed both \"%s\" and \"%s\"; choose one with the option "
+                 "\"schema\", or by its tables",
+                 tool.id, chosen, database->text);
+    }
+    if (has_changes) chosen = database->text;
+  }
+  return chosen;
+}
+
+/* Points the call at the database of the first table, or else at the one with the changes of the
+ * tool call or the target. The `id` of each is NULL if the filter has none. */
+static void locate_filter(Call *call, Target *target, ToolCall tool, const Name *table) {
   const char *schema = target->schema;
   if (!schema && table && table_locate(call, table->text, has_history)) schema = call->schema;
+  if (!schema && tool.id) schema = database_of_tool_call(call, tool);
   if (target->id) target_locate(call, target);
   if (target->id && !schema) {
     target_choose_log(call, target);
@@ -240,6 +289,7 @@ Filter *filter_read(Call *call, const char *json, const char *schema) {
                                     [FILTER_CAUSE] = {.key = "cause"},
                                     [FILTER_SESSION] = {.key = "session"},
                                     [FILTER_TURN] = {.key = "turn"},
+                                    [FILTER_TOOL_CALL] = {.key = "tool_call"},
                                     [FILTER_ORIGIN] = {.key = "origin"},
                                     [FILTER_TABLES] = {.key = "tables", .kind = OPTION_LIST},
                                     [FILTER_SKIP] = {.key = "skip", .kind = OPTION_LIST},
@@ -263,13 +313,18 @@ Filter *filter_read(Call *call, const char *json, const char *schema) {
                    .id = turn ? turn : session,
                    .session = turn ? session : NULL,
                    .schema = schema};
-  locate_filter(call, &target, members[FILTER_TABLES].list.first);
+  const ToolCall tool = {members[FILTER_TOOL_CALL].text, session, turn};
+  locate_filter(call, &target, tool, members[FILTER_TABLES].list.first);
   sqlite3_int64 first = read_bound(call, &members[FILTER_SINCE], true);
   Filter *filter =
       filter_new(call, (Range){first, read_bound(call, &members[FILTER_UNTIL], false)});
   if (!filter) return NULL;
   filter->chooses = chooses;
-  if (target.id) choose_target(call, filter, &target);
+  if (tool.id) {
+    choose_tool_call(call, filter, tool);
+  } else if (target.id) {
+    choose_target(call, filter, &target);
+  }
   choose_writers(call, filter, members);
   filter_narrow(call, filter, &members[FILTER_TABLES], &members[FILTER_SKIP]);
   choose_columns(call, filter, &members[FILTER_COLUMNS]);

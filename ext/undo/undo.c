@@ -188,6 +188,18 @@ static Filter *read_matching(Call *call, Target *target) {
   return filter;
 }
 
+/* Locates the target. Returns the filter that it is or stands for, and NULL for any other kind. */
+static Filter *locate_target(Call *call, Target *target) {
+  if (strcmp(target->kind, "matching") == 0) return read_matching(call, target);
+  if (strcmp(target->kind, "call") == 0) {
+    const char *json = query_text(call, SQL(filter_of_call), "tt", target->id, target->session);
+    return json ? filter_read(call, json, target->schema) : NULL;
+  }
+  target_locate(call, target);
+  target_choose_log(call, target);
+  return NULL;
+}
+
 static void undo_function(Call *call, const Args *args) {
   enum { SESSION = UNDO_OPTIONS, SCHEMA, TABLES, SKIP };
   Option options[] = {[SESSION] = {.key = "session"},
@@ -199,18 +211,14 @@ static void undo_function(Call *call, const Args *args) {
   Undo undo = undo_read_options(call, arg_value(args, 2), options, COUNT(options));
   options_use_schema(call, &options[SCHEMA]);
   undo.target = (Target){kind, id, options[SESSION].text, .schema = options[SCHEMA].text};
-  bool matching = strcmp(kind, "matching") == 0;
-  undo.is_listed = matching || options[TABLES].text || options[SKIP].text;
+  undo.target.other_kinds = "call, matching, ";
 
   schema_begin_write_if_alone(call);
-  Filter *filter = matching ? read_matching(call, &undo.target) : NULL;
-  if (!matching) {
-    target_locate(call, &undo.target);
-    target_choose_log(call, &undo.target);
-  }
+  Filter *filter = locate_target(call, &undo.target);
   schema_begin_write_if_present(call);
+  undo.is_listed = filter || options[TABLES].text || options[SKIP].text;
   if (undo.is_listed) {
-    if (!matching) filter = filter_of_target(call, &undo.target);
+    if (!filter) filter = filter_of_target(call, &undo.target);
     filter_narrow(call, filter, &options[TABLES], &options[SKIP]);
     undo.changes = filter_matches(call, filter, true);
   } else {

@@ -1,12 +1,12 @@
 -- Following the calls of a turn or a session to the runs of the log that declared only a call's id.
 
 -- 0, 1, or 2 for several.
--- name: count_of_fits(call_id, session_id, turn_id)
+-- export: count_of_fits(call_id, session_id, turn_id)
 (SELECT count(*) FROM (SELECT 1 FROM {{fitting_calls $call_id $session_id $turn_id}} LIMIT 2))
 
 -- A further arm for a query of runs, by their `first_seq`: those that name no turn, and whose call leads
 -- into `walk`. That is a table as in sub_agents.sql. A file in which no scope has a call reads no message.
--- name: add_runs_of_calls(walk)
+-- export: add_runs_of_calls(walk)
 {{#has conversations}}
 UNION SELECT first_seq FROM (
     {{calls_in $walk}} AND likelihood(m.turn = w.only_turn, 0.0) AND +m.session = w.session

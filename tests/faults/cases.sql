@@ -215,6 +215,9 @@ SELECT behalf_undo('undo', 1);
 -- undo-matching
 SELECT behalf_undo('matching', '{"session":"s1","cause":"ana","since":"2026-01-01","tables":"orders","key":7,"columns":"state"}');
 
+-- undo-call
+SELECT behalf_undo('call', 'c1');
+
 -- undo-tables
 SELECT behalf_undo('turn', 't1', '{"skip":"orders"}');
 
