@@ -9,8 +9,8 @@
 WITH RECURSIVE known(id, parent, relation, created_at) AS MATERIALIZED (
   SELECT id, parent, relation, created_at FROM {{schema}}.behalf_sessions
   UNION ALL SELECT id, parent, relation, created_at FROM {{schema}}.behalf_deleted_sessions
-), late(session, turn) AS (
-  SELECT session, turn FROM {{schema}}.behalf_log_scopes AS s WHERE min({{end_of_run s}}, {{newest_seq}}) >= (
+), late(session, turn, tool_call) AS (
+  SELECT session, turn, tool_call FROM {{schema}}.behalf_log_scopes AS s WHERE min({{end_of_run s}}, {{newest_seq}}) >= (
     SELECT seq FROM {{schema}}.behalf_log WHERE unix_ms >= ?1 ORDER BY seq)
 ), needs(id, needed) AS MATERIALIZED (
   SELECT id, parent FROM known WHERE parent NOTNULL
@@ -25,6 +25,8 @@ WITH RECURSIVE known(id, parent, relation, created_at) AS MATERIALIZED (
   UNION SELECT session FROM {{schema}}.behalf_requests WHERE created_at >= {{cutoff}}
   UNION SELECT subject FROM {{schema}}.behalf_events WHERE {{is_about_session}} AND created_at >= {{cutoff}}
   UNION SELECT session FROM late
+  UNION SELECT asked.session FROM (SELECT DISTINCT tool_call FROM late WHERE coalesce(session, turn) ISNULL) AS alone
+    CROSS JOIN {{fitting_calls alone.tool_call NULL NULL}}
   UNION SELECT needed FROM staying JOIN needs USING (id))
 SELECT json_group_array(id) FROM (
   SELECT id FROM {{schema}}.behalf_sessions
