@@ -39,18 +39,19 @@ static void register_all(Call *call) {
                                   .mend_tables = repair_for_upgrade};
   /* scope_publish comes last, because it marks the connection as loaded. */
   static void (*const steps[])(Call *) = {
-      scopes_create,   cache_register,   finder_register,  setup_register,      scope_register,
-      seal_register,   rules_register,   move_register,    undo_register,       diff_register,
-      forget_register, track_register,   repair_register,  alter_register,      session_register,
-      turn_register,   message_register, request_register, transcript_register, history_register,
-      blame_register,  why_register,     effects_register, lineage_register,    check_register,
-      graph_register,  asof_register,    restore_register, script_register,     import_register,
-      scope_publish};
+      cache_register,   finder_register,  setup_register,      scope_register,   seal_register,
+      rules_register,   move_register,    undo_register,       diff_register,    forget_register,
+      track_register,   repair_register,  alter_register,      session_register, turn_register,
+      message_register, request_register, transcript_register, history_register, blame_register,
+      why_register,     effects_register, lineage_register,    check_register,   graph_register,
+      asof_register,    restore_register, script_register,     import_register,  scope_publish};
 
   static const Function read_only = {"behalf_read_only", "", 0, 0, read_only_function,
                                      SQLITE_DIRECTONLY};
 
   call->conn->catalog = &catalog;
+  scopes_create(call);
+  scope_inherit(call);
   functions_register(call, &read_only, 1);
   for (size_t i = 0; i < COUNT(steps) && call_ok(call); i++) steps[i](call);
 }

@@ -1,5 +1,7 @@
 #include "scope/scope.h"
 
+#include <stdlib.h>
+
 #include "scope/directory.h"
 #include "scope/stack.h"
 
@@ -51,12 +53,14 @@ bool scope_is_published(Call *call) {
   return found;
 }
 
+static void check_intent(Call *call, const char *intent) {
+  if (!intent || !*intent || strcmp(intent, "move") == 0) return;
+  call_fail(call, SQLITE_CONSTRAINT, "intent \"%!.80s\" is unknown; give \"move\" or leave it out",
+            intent);
+}
+
 static void open_scope(Call *call, const Args *args, const char *const fields[SCOPE_FIELDS]) {
-  const char *intent = fields[SCOPE_INTENT];
-  if (intent && *intent && strcmp(intent, "move") != 0) {
-    call_fail(call, SQLITE_CONSTRAINT,
-              "intent \"%!.80s\" is unknown; give \"move\" or leave it out", intent);
-  }
+  check_intent(call, fields[SCOPE_INTENT]);
   bool in_transaction = !sqlite3_get_autocommit(call->db);
   if (in_transaction) watch_transaction(call);
   sqlite3_result_int64(args->context, scopes_push(call, fields, in_transaction));
@@ -66,6 +70,14 @@ static void require_actor(Call *call, const char *role, const char *id) {
   if (directory_find(call, SQL(find_actor), id, NULL)) return;
   call_fail(call, SQLITE_CONSTRAINT,
             "%s \"%!.300s\" is not a registered actor; register it with behalf_actor()", role, id);
+}
+
+static void require_actors(Call *call, const char *actor, const char *cause) {
+  /* Each look takes a lock and gives it back, so the first is for both. */
+  if (!directory_find(call, SQL(find_both_actors), actor, cause ? cause : actor)) {
+    require_actor(call, "actor", actor);
+    if (cause) require_actor(call, "cause", cause);
+  }
 }
 
 static void as_function(Call *call, const Args *args) {
@@ -84,11 +96,7 @@ static void as_function(Call *call, const Args *args) {
   }
   options_read(call, arg_value(args, 2), options, COUNT(options));
 
-  /* Each look takes a lock and gives it back, so the first is for both. */
-  if (!directory_find(call, SQL(find_both_actors), actor, cause ? cause : actor)) {
-    require_actor(call, "actor", actor);
-    if (cause) require_actor(call, "cause", cause);
-  }
+  require_actors(call, actor, cause);
   open_scope(
       call, args,
       (const char *const[]){actor, cause, options[SESSION].text, options[TURN].text,
@@ -101,6 +109,22 @@ static const char *take_field(Call *call, const char **at) {
   const char *field = call_printf(call, "%.*s", length, *at);
   *at += length + ((*at)[length] == '\t');
   return field;
+}
+
+/* Fills in the actor and the cause, from the session. */
+static void credit_session(Call *call, const char *fields[SCOPE_FIELDS]) {
+  const char *session = fields[SCOPE_SESSION], *turn = fields[SCOPE_TURN];
+  const char *found = directory_find(call, SQL(find_scope), session, turn);
+  if (!found) {
+    call_error(call,
+               "session \"%!.300s\" does not exist; create it with behalf_session(), or give an id "
+               "of your own to behalf_as()",
+               session);
+    return;
+  }
+  fields[SCOPE_ACTOR] = take_field(call, &found);
+  fields[SCOPE_CAUSE] = take_field(call, &found);
+  if (*found) call_error(call, "turn \"%s\" is in session \"%s\"; give that session", turn, found);
 }
 
 static void in_function(Call *call, const Args *args) {
@@ -116,19 +140,55 @@ static void in_function(Call *call, const Args *args) {
   }
   options_read(call, arg_value(args, 2), options, COUNT(options));
 
-  const char *found = directory_find(call, SQL(find_scope), session, turn);
-  if (!found) {
+  const char *fields[SCOPE_FIELDS] = {[SCOPE_SESSION] = session,
+                                      [SCOPE_TURN] = turn,
+                                      [SCOPE_ORIGIN] = options[ORIGIN].text,
+                                      [SCOPE_TOOL_CALL] = options[TOOL_CALL].text,
+                                      [SCOPE_INTENT] = options[INTENT].text};
+  credit_session(call, fields);
+  open_scope(call, args, fields);
+}
+
+static void read_inherited(Call *call, const char *json, const char *fields[SCOPE_FIELDS]) {
+  Option options[SCOPE_FIELDS];
+  for (int i = 0; i < SCOPE_FIELDS; i++) options[i] = (Option){.key = scope_field_name(i)};
+  if (!options_look_alike(call, json)) {
     call_error(call,
-               "session \"%!.300s\" does not exist; create it with behalf_session(), or give an id "
-               "of your own to behalf_as()",
-               session);
-    return;
+               "it is not a JSON object; give one such as {\"actor\":\"alice\"}, or unset it");
   }
-  const char *agent = take_field(call, &found), *cause = take_field(call, &found), *owner = found;
-  if (*owner) call_error(call, "turn \"%s\" is in session \"%s\"; give that session", turn, owner);
-  open_scope(call, args,
-             (const char *const[]){agent, cause, session, turn, options[ORIGIN].text,
-                                   options[TOOL_CALL].text, options[INTENT].text});
+  options_parse(call, json, options, COUNT(options));
+  bool names_any = false;
+  for (int i = 0; i < SCOPE_FIELDS; i++) {
+    fields[i] = options[i].text && *options[i].text ? options[i].text : NULL;
+    names_any |= fields[i] && i != SCOPE_INTENT;
+  }
+  if (!options[SCOPE_CAUSE].given) fields[SCOPE_CAUSE] = fields[SCOPE_ACTOR];
+  bool of_session = fields[SCOPE_SESSION] && !options[SCOPE_ACTOR].text && !fields[SCOPE_CAUSE];
+  bool is_bare_move = fields[SCOPE_INTENT] && !names_any;
+  if (!fields[SCOPE_ACTOR] && !of_session && !is_bare_move) {
+    call_error(call, "it names no actor; give one, or a session and no cause");
+  }
+  check_intent(call, fields[SCOPE_INTENT]);
+}
+
+void scope_inherit(Call *call) {
+  const char *json = getenv("BEHALF_SCOPE"), *fields[SCOPE_FIELDS];
+  if (!json || !*json || !call_ok(call)) return;
+  Cleanup *mark = call->cleanups;
+  read_inherited(call, json, fields);
+  if (query_int(call, SQL(has_actors), "")) {
+    if (fields[SCOPE_ACTOR]) {
+      require_actors(call, fields[SCOPE_ACTOR], fields[SCOPE_CAUSE]);
+    } else if (fields[SCOPE_SESSION]) {
+      credit_session(call, fields);
+    }
+  }
+  scopes_push_lasting(call, fields);
+  call_unwind(call, mark);
+  int rc = call->rc;
+  if (rc != SQLITE_OK && rc != SQLITE_NOMEM) {
+    call_fail(call, rc, "BEHALF_SCOPE: %s", call_take_error(call));
+  }
 }
 
 static void moving_function(Call *call, const Args *args) {

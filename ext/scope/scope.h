@@ -8,6 +8,10 @@
 PRIVATE void setup_register(Call *call); /* behalf_version, behalf_init and behalf_actor */
 PRIVATE void scope_register(Call *call); /* the functions that open, end and read a scope */
 
+/* Opens the scope that the variable BEHALF_SCOPE gives, if it is set. This must come before
+ * anything is registered, because SQLite unloads a library whose entry point fails. */
+PRIVATE void scope_inherit(Call *call);
+
 /* Makes the connection's scope visible to triggers, and then calls watch_register(). */
 PRIVATE void scope_publish(Call *call);
 

@@ -1,6 +1,7 @@
 #include "scope/stack.h"
 
 enum { MAX_DEPTH = 1000, MAX_ID_CHARACTERS = 255 };
+enum { LASTING_TOKEN = -1 };
 
 const char *scope_field_name(ScopeField field) {
   static const char *const names[SCOPE_FIELDS] = {"actor",  "cause",     "session", "turn",
@@ -113,6 +114,11 @@ sqlite3_int64 scopes_push(Call *call, const char *const fields[SCOPE_FIELDS], bo
   return scope->token;
 }
 
+void scopes_push_lasting(Call *call, const char *const fields[SCOPE_FIELDS]) {
+  Scope *scope = push(call, fields);
+  if (scope) scope->token = LASTING_TOKEN;
+}
+
 /* An error can roll the transaction back under such a scope, and that ends it too. */
 static void end_own(void *resource) {
   Scopes *scopes = resource;
@@ -149,7 +155,7 @@ void scopes_begin_intent(Call *call, const char *intent) {
 int scopes_end(Scopes *scopes, sqlite3_int64 token) {
   const Scope *scope = scopes->innermost;
   while (scope && token != 0 && scope->token != token) scope = scope->outer;
-  if (!scope) return 0;
+  if (!scope || scope->token == LASTING_TOKEN) return 0;
   int ended = scopes->innermost->depth - scope->depth + 1;
   for (const Scope *outer = scope->outer; scopes->innermost != outer;) pop(scopes);
   return ended;

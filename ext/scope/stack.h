@@ -31,6 +31,9 @@ PRIVATE void scopes_create(Call *call);
 PRIVATE sqlite3_int64 scopes_push(Call *call, const char *const fields[SCOPE_FIELDS],
                                   bool in_transaction);
 
+/* Opens the outermost scope, which nothing ends. */
+PRIVATE void scopes_push_lasting(Call *call, const char *const fields[SCOPE_FIELDS]);
+
 /* Puts the call in "upkeep" until it unwinds: the actorless scope of the extension's own
  * bookkeeping, which alone may write the registries. */
 PRIVATE void scopes_begin_upkeep(Call *call);

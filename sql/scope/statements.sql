@@ -3,6 +3,9 @@
 -- name: has_extension
 SELECT 1 WHERE {{extension_scope}} IS NOT NULL
 
+-- name: has_actors
+SELECT 1 FROM main.sqlite_master WHERE name = 'behalf_actors'
+
 -- name: create_transaction_watch
 CREATE VIRTUAL TABLE IF NOT EXISTS temp.behalf_transaction USING behalf_watch
 

@@ -10,12 +10,23 @@ import (
 // app had it. The highest id is the row that counts, so it must be the only one.
 const (
 	clearActing = "DELETE FROM behalf_acting"
-	intoActing  = "INSERT INTO behalf_acting (id, session, turn, origin, intent, actor, cause) "
-	actAs       = intoActing + "VALUES (last_insert_rowid(), ?1, ?2, ?3, ?4, ?5, ?6)"
-	actAsNobody = intoActing + "VALUES (last_insert_rowid(), NULL, NULL, NULL, 'move', NULL, NULL)"
-	actIn       = intoActing + "SELECT last_insert_rowid(), ?1, ?2, ?3, ?4, agent, cause " +
-		"FROM behalf_sessions WHERE id = ?1"
+	actAsNobody = "INSERT INTO behalf_acting (id, intent, cause) VALUES (last_insert_rowid(), 'move', NULL)"
 )
+
+// actingRow gives the statement that inserts the row of s, and its arguments. A file of format 1
+// has no column for the tool call, so that is named only if it is needed.
+func actingRow(s *scope) (string, []driver.Value) {
+	columns, values := "id, session, turn, origin, intent", "last_insert_rowid(), ?, ?, ?, ?"
+	fields := []driver.Value{orNull(s.session), orNull(s.turn), orNull(s.origin), orNull(s.intent)}
+	if s.toolCall != "" {
+		columns, values, fields = columns+", tool_call", values+", ?", append(fields, s.toolCall)
+	}
+	into := "INSERT INTO behalf_acting (" + columns + ", actor, cause) "
+	if s.ofSession {
+		return into + "SELECT " + values + ", agent, cause FROM behalf_sessions WHERE id = ?", append(fields, orNull(s.session))
+	}
+	return into + "VALUES (" + values + ", ?, ?)", append(fields, s.actor, orNull(s.cause))
+}
 
 var errMixedScript = errors.New("behalf: a script with a scope cannot both write and use " +
 	"BEGIN, COMMIT, a savepoint, PRAGMA, ATTACH or VACUUM without the extension; " +
@@ -101,15 +112,14 @@ func (a acting) insert(s *scope) error {
 		}
 		return err
 	}
-	fields := []driver.Value{orNull(s.session), orNull(s.turn), orNull(s.origin), orNull(s.intent)}
 	if s.ofNobody {
 		return a.conn.own.run(actAsNobody)
 	}
+	insert, fields := actingRow(s)
+	result, err := a.conn.own.exec(insert, fields...)
 	if !s.ofSession {
-		_, err := a.conn.own.exec(actAs, append(fields, s.actor, orNull(s.cause))...)
 		return err
 	}
-	result, err := a.conn.own.exec(actIn, fields...)
 	if err != nil {
 		if a.lacks("behalf_sessions") {
 			return fmt.Errorf(`behalf: session %q does not exist, for the database has no part "conversations"; `+

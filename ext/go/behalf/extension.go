@@ -31,23 +31,34 @@ func (e *extension) enter(s *scope) (err error) {
 		e.token, err = e.conn.own.number("SELECT behalf_moving()")
 		return err
 	}
-	options := map[string]driver.Value{"origin": orNull(s.origin), "intent": orNull(s.intent)}
+	options := s.labels()
 	open, first, second := "SELECT behalf_in(?, ?, ?)", s.session, s.turn
 	if !s.ofSession {
 		open, first, second = "SELECT behalf_as(?, ?, ?)", s.actor, s.cause
 		options["session"], options["turn"] = orNull(s.session), orNull(s.turn)
 	}
-	for name, value := range options {
-		// json.Marshal would mend the text, and record another label than the one given.
-		if text, _ := value.(string); !utf8.ValidString(text) {
-			return fmt.Errorf("behalf: the %s %q is not UTF-8; give text that is", name, text)
-		}
-	}
-	encoded, err := json.Marshal(options)
+	encoded, err := encode(options)
 	if err == nil {
-		e.token, err = e.conn.own.number(open, first, orNull(second), string(encoded))
+		e.token, err = e.conn.own.number(open, first, orNull(second), encoded)
 	}
 	return err
+}
+
+// labels are the options that behalf_as and behalf_in share.
+func (s *scope) labels() map[string]driver.Value {
+	return map[string]driver.Value{"origin": orNull(s.origin), "intent": orNull(s.intent), "tool_call": orNull(s.toolCall)}
+}
+
+// encode gives the fields of a scope as a JSON object.
+func encode(fields map[string]driver.Value) (string, error) {
+	for name, value := range fields {
+		// json.Marshal would mend the text, and record another label than the one given.
+		if text, _ := value.(string); !utf8.ValidString(text) {
+			return "", fmt.Errorf("behalf: the %s %q is not UTF-8; give text that is", name, text)
+		}
+	}
+	encoded, err := json.Marshal(fields)
+	return string(encoded), err
 }
 
 // leave ends the open scope. A failure is not the statement's, whose work may be committed by now;

@@ -19,6 +19,7 @@ type scope struct {
 	ofNobody       bool // it has only the intent to move
 	actor, cause   string
 	session, turn  string
+	toolCall       string
 	origin, intent string
 }
 
@@ -96,6 +97,11 @@ func For(cause string) AsOption {
 // Session gives the ids of a session and a turn that the app keeps elsewhere. Either may be empty.
 func Session(session, turn string) AsOption {
 	return asOnly(func(s *scope) { s.session, s.turn = session, turn })
+}
+
+// ToolCall gives the id of the model's tool call that makes the writes.
+func ToolCall(id string) Option {
+	return func(s *scope) { s.toolCall = id }
 }
 
 // Origin labels where the writes come from, such as "web" or "cron".

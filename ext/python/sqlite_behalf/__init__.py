@@ -9,7 +9,7 @@ from ._blocks import acting, in_session, moving, unscoped
 from ._library import ExtensionUnavailable, loadable_path
 from ._load import load
 from ._migrating import MigrationError, migrating
-from ._scope import Scope, current_scope
+from ._scope import Scope, child_environment, current_scope
 from ._sqlite3 import Connection, connect
 
 __all__ = [
@@ -18,6 +18,7 @@ __all__ = [
     "MigrationError",
     "Scope",
     "acting",
+    "child_environment",
     "connect",
     "current_scope",
     "in_session",

@@ -6,6 +6,7 @@ so no other connection ever sees it, and a crash leaves none.
 
 import sqlite3
 from collections.abc import Callable
+from functools import cache
 
 from ._library import REMEDY, ExtensionUnavailable
 from ._scope import Scope
@@ -13,10 +14,17 @@ from ._scope import Scope
 # The row takes the last inserted rowid as its own, so that the app's statement still reads that.
 SAME_ROWID = """(SELECT last_insert_rowid()
   WHERE NOT EXISTS (SELECT 1 FROM behalf_acting WHERE id >= last_insert_rowid()))"""
-INSERT = "INSERT INTO behalf_acting (id, actor, cause, session, turn, origin, intent)"
-AS_ACTOR = f"{INSERT} VALUES ({SAME_ROWID}, :actor, :cause, :session, :turn, :origin, :intent)"
-IN_SESSION = f"""{INSERT} SELECT {SAME_ROWID}, agent, cause, id, :turn, :origin, :intent
-  FROM behalf_sessions WHERE id = :session"""
+
+
+@cache
+def insertion(of_session: bool, has_call: bool) -> str:
+    """A file of format 1 has no column for the tool call, so that is named only if it is needed."""
+    fields = ["session", "turn", "origin", "intent", *["tool_call"] * has_call]
+    into = f"INSERT INTO behalf_acting (id, {', '.join(fields)}, actor, cause)"
+    values = ", :".join([SAME_ROWID, *fields])
+    if of_session:
+        return f"{into} SELECT {values}, agent, cause FROM behalf_sessions WHERE id = :session"
+    return f"{into} VALUES ({values}, :actor, :cause)"
 
 
 class ActingRow:
@@ -88,7 +96,7 @@ def lacks_table(cursor: sqlite3.Cursor, table: str) -> bool:
 def insert(cursor: sqlite3.Cursor, scope: Scope) -> int | None:
     of_session = scope.actor is None and scope.session is not None
     try:
-        cursor.execute(IN_SESSION if of_session else AS_ACTOR, vars(scope))
+        cursor.execute(insertion(of_session, bool(scope.tool_call)), vars(scope))
     except sqlite3.OperationalError as error:
         if lacks_table(cursor, "behalf_acting"):
             raise ExtensionUnavailable(

@@ -101,6 +101,7 @@ def acting(
     *,
     session: str | None = None,
     turn: str | None = None,
+    tool_call: str | None = None,
     origin: str | None = None,
     intent: Literal["move"] | None = None,
     on: sqlite3.Connection | None = None,
@@ -110,19 +111,24 @@ def acting(
     `on` names a plain sqlite3 connection, which cannot follow the scope by itself.
     """
     cause = actor if isinstance(cause, EllipsisType) else cause
-    return Block(checked(Scope(actor, cause, session, turn, origin, intent), "actor"), on)
+    return Block(
+        checked(Scope(actor, cause, session, turn, origin, intent, tool_call), "actor"), on
+    )
 
 
 def in_session(
     session: str,
     turn: str | None = None,
     *,
+    tool_call: str | None = None,
     origin: str | None = None,
     intent: Literal["move"] | None = None,
     on: sqlite3.Connection | None = None,
 ) -> Block:
     """The block's writes are those of the session's agent, for the session's cause."""
-    return Block(checked(Scope(None, None, session, turn, origin, intent), "session"), on)
+    return Block(
+        checked(Scope(None, None, session, turn, origin, intent, tool_call), "session"), on
+    )
 
 
 def moving(*, on: sqlite3.Connection | None = None) -> Block:

@@ -1,7 +1,8 @@
 """The scope of the running task or thread. It reaches a connection only with a statement."""
 
 import json
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 
@@ -19,6 +20,7 @@ class Scope:
     turn: str | None = None
     origin: str | None = None
     intent: str | None = None
+    tool_call: str | None = None
 
 
 MOVE = Scope(intent="move")
@@ -35,6 +37,19 @@ def current_scope() -> Scope | None:
     return source() if callable(source) else source
 
 
+def child_environment(base: Mapping[str, str] | None = None) -> dict[str, str]:
+    """A copy of `base`, or of os.environ, that gives one child process the present scope."""
+    environment = dict(os.environ if base is None else base)
+    if scope := current_scope():
+        fields = {key: value for key, value in vars(scope).items() if value is not None}
+        if scope.actor is not None:
+            fields["cause"] = scope.cause  # left out, it would be the actor
+        elif scope == MOVE:
+            fields = json.loads(environment.get("BEHALF_SCOPE") or "{}") | fields
+        environment["BEHALF_SCOPE"] = json.dumps(fields)
+    return environment
+
+
 def as_move(source: Source) -> Source:
     """That scope, or none, with the intent to move."""
     if callable(source):
@@ -46,7 +61,7 @@ def opening(scope: Scope) -> tuple[str, tuple[str | None, ...]]:
     """The statement that opens a scope with the extension and returns its token."""
     if scope == MOVE:
         return "SELECT behalf_moving()", ()
-    options = {"origin": scope.origin, "intent": scope.intent}
+    options = {"origin": scope.origin, "intent": scope.intent, "tool_call": scope.tool_call}
     if scope.actor is None:
         sql, arguments = "SELECT behalf_in(?, ?, ?)", (scope.session, scope.turn)
     else:

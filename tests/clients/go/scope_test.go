@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -36,6 +37,41 @@ func TestFieldsOfAScope(t *testing.T) {
 			"bob|bob|NULL|NULL|NULL",
 			"NULL|NULL|NULL|NULL|NULL",
 			"NULL|NULL|NULL|NULL|NULL")
+	})
+}
+
+func TestToolCall(t *testing.T) {
+	withEach(t, func(f fixture) {
+		f.note(behalf.As(nobody, "bob", behalf.ToolCall("c1")), f.db, "a")
+		f.note(behalf.Moving(behalf.In(nobody, "s1", "t1", behalf.ToolCall("c2"))), f.db, "b")
+		f.note(behalf.In(nobody, "s1", "t1"), f.db, "c")
+		f.expect(f.db, "SELECT actor, turn, tool_call FROM behalf_changes ORDER BY seq",
+			"bob|NULL|c1", "bot|t1|c2", "bot|t1|NULL")
+	})
+}
+
+// Each step takes the environment that it was given as its own, as a child would.
+func TestEnviron(t *testing.T) {
+	with(t, "mattn", func(f fixture) {
+		f.must(f.db.Ping())
+		for _, step := range []struct {
+			ctx  context.Context
+			want string
+		}{
+			{behalf.In(nobody, "s1", "t1", behalf.ToolCall("c1")), "bot|alice|t1|c1|NULL"},
+			{behalf.Moving(nobody), "bot|alice|t1|c1|move"},
+			{behalf.As(nobody, "bob", behalf.For("")), "bob|NULL|NULL|NULL|NULL"},
+		} {
+			before := os.Getenv("BEHALF_SCOPE")
+			environ, err := behalf.Environ(step.ctx)
+			f.must(err)
+			f.same([]string{os.Getenv("BEHALF_SCOPE")}, before)
+			name, value, _ := strings.Cut(environ[len(environ)-1], "=")
+			t.Setenv(name, value)
+			f.withExtension(func(db *sql.DB) {
+				f.expect(db, "SELECT actor, cause, turn, tool_call, intent FROM behalf_scope", step.want)
+			})
+		}
 	})
 }
 

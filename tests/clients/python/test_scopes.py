@@ -1,7 +1,10 @@
 """What a scope promises on every synchronous connection that follows scopes."""
 
 import asyncio
+import os
 import sqlite3
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -9,7 +12,15 @@ import apsw
 import pytest
 
 import sqlite_behalf
-from sqlite_behalf import Scope, acting, current_scope, in_session, moving, unscoped
+from sqlite_behalf import (
+    Scope,
+    acting,
+    child_environment,
+    current_scope,
+    in_session,
+    moving,
+    unscoped,
+)
 from sqlite_behalf._blocks import Block
 
 ERRORS = (sqlite3.Error, apsw.Error)
@@ -378,3 +389,39 @@ def test_a_block_cannot_be_entered_twice_at_once():
     with block, pytest.raises(RuntimeError, match="open already"), block:
         pass
     assert current_scope() is None
+
+
+def test_tool_call(db, notes):
+    with acting("ana", tool_call="c1"):
+        write(db, "a")
+    with in_session("s1", "t1", tool_call="c2"), moving():
+        write(db, "b")
+    with in_session("s1", "t1"):
+        write(db, "c")
+    commit(db)
+    assert notes.credits("tool_call") == {"a": "c1", "b": "c2", "c": None}
+
+
+CHILD = """
+import sys, sqlite_behalf
+with sqlite_behalf.connect(sys.argv[1]) as db:
+    db.execute("INSERT INTO notes DEFAULT VALUES")
+"""
+
+
+def test_a_child_inherits_the_scope(path, notes):
+    for block in in_session("s1", "t1", tool_call="c1"), acting("ben", None), unscoped():
+        with block:
+            subprocess.run([sys.executable, "-c", CHILD, path], env=child_environment(), check=True)
+            assert "BEHALF_SCOPE" not in os.environ
+    assert notes.rows("SELECT actor, cause, turn, tool_call FROM behalf_changes ORDER BY seq") == [
+        ("bot", "ana", "t1", "c1"),
+        ("ben", None, None, None),
+        (None, None, None, None),
+    ]
+
+
+def test_a_move_keeps_the_inherited_scope():
+    with moving():
+        environment = child_environment({"BEHALF_SCOPE": '{"actor": "ana"}'})
+    assert environment == {"BEHALF_SCOPE": '{"actor": "ana", "intent": "move"}'}
