@@ -362,6 +362,18 @@ def test_nothing_to_undo_says_why_of_a_filter(behalf):
     nothing("the matching changes are already undone or cancel out", "--actor", "bot")
 
 
+def test_one_tool_call_is_shown_and_undone(behalf, notes):
+    for key in (2, 3):
+        notes.rows("SELECT behalf_in('s1', 't1', json_object('tool_call', ?))", f"c{key}")
+        notes.script(f"INSERT INTO notes (id) VALUES ({key}); SELECT behalf_end()")
+    assert {cell["row_key"] for cell in behalf("diff", "--tool-call", "c2", "--json")} == {2}
+    behalf("undo", "--tool-call", "c2")
+    assert notes.rows("SELECT id FROM notes ORDER BY id") == [(1,), (3,)]
+    note = 'nothing to undo: the changes of call "c2" are already undone or cancel out'
+    behalf("undo", "call", "c2", "--session", "s1", note=note)
+    assert behalf("undo", "call", "c3") == "undo: 2\nchanges: 1\n"
+
+
 def test_restore_brings_a_row_back_with_its_children(behalf, notes, incident):
     restore = "restore", "people", 7, "--key", "Kim", "--children"
     assert behalf(*restore, "--dry-run").splitlines()[3:5] == [

@@ -164,6 +164,7 @@ def add_filter(sub: ArgumentParser) -> None:
     sub.add_argument("--until", type=times.moment, metavar="POINT", help="as for --since")
     for column in ("actor", "cause", "session", "turn", "origin"):
         sub.add_argument(f"--{column}", metavar="ID", help=f"only changes with this {column}")
+    sub.add_argument("--tool-call", metavar="ID", help="only changes that this tool call made")
     add_names(sub, "tables", "only changes to these tables")
     sub.add_argument("--skip", **NAMES, help="leave out these tables")
     add_names(sub, "columns", "only updates of these columns")
@@ -181,7 +182,9 @@ def add_diff(sub: ArgumentParser) -> None:
 
 
 def add_undo(sub: ArgumentParser) -> None:
-    sub.add_argument("kind", nargs="?", help="change, turn, session or undo; or give a filter")
+    sub.add_argument(
+        "kind", nargs="?", help="change, call, turn, session or undo; or give a filter"
+    )
     sub.add_argument("id", nargs="?", help="its id; for a change, its seq")
     add_filter(sub)
     add_taking_back(sub)

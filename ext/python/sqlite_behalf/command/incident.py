@@ -8,7 +8,7 @@ from .database import Database, Diff, Failure, Noted, Summary, Table
 from .queries import call, given, options, source
 
 FILTER = (
-    *("since", "until", "actor", "cause", "session", "turn", "origin"),
+    *("since", "until", "actor", "cause", "session", "turn", "tool_call", "origin"),
     *("tables", "skip", "columns", "key"),
 )
 OF_ANY_KIND = ("session", "tables", "skip")  # These are options of behalf_undo too.
@@ -87,8 +87,13 @@ def why_nothing(db: Database, args: Namespace, target: list[str], summary: Summa
         if_none = "no change matches, or those that do cancel out"
     else:
         subject = f'the changes of {kind} "{id}"'
-        rows, parameters = source("behalf_effects", kind, id, args.session)
         if_none = f'{kind} "{id}" changed no tracked table'
+        if kind == "call":  # which behalf_effects does not take
+            filter = json.dumps({"tool_call": id, **given(args, "session")}, ensure_ascii=False)
+            rows, parameters = source("behalf_diff", filter)
+            if_none = f'call "{id}" left no tracked table different'
+        else:
+            rows, parameters = source("behalf_effects", kind, id, args.session)
     changed = db.table(f"SELECT DISTINCT table_name FROM {rows}", *parameters).rows
     tables = {name.lower() for (name,) in changed}
     if not tables:
