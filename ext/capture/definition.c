@@ -22,6 +22,12 @@ static const char *create_defined(Call *call, const char *table, const char *sql
   return made;
 }
 
+static bool counts_its_keys(const char *sql) {
+  Token token = token_first(sql);
+  while (token.length && !token_is(token, "AUTOINCREMENT")) token = token_next(token);
+  return token.length > 0;
+}
+
 Names definition_create(Call *call, sqlite3_int64 table_id, const char *table) {
   Names made = {0}, statements = query_names(call, SQL(kept_definition), "i", table_id);
   if (!statements.first) {
@@ -32,5 +38,7 @@ Names definition_create(Call *call, sqlite3_int64 table_id, const char *table) {
   }
   for (const Name *sql = statements.first; sql && call_ok(call); sql = sql->next)
     names_add(call, &made, create_defined(call, table, sql->text));
+  if (statements.first && counts_its_keys(statements.first->text))
+    query_run(call, SQL(resume_sequence), "it", table_id, table);
   return made;
 }

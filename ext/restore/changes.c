@@ -66,7 +66,7 @@ static void add_changes_of_stay(Call *call, Matches *changes, Cursor *cursor, co
   for (Change change; cursor_step(call, cursor) && cursor_change(call, cursor, &change);) {
     add_change_since(call, changes, (Match){change.seq, cursor->table_id, change.op}, point);
     if (op_ends_row(change.op)) return;
-    if (change.moves) cursor_seek(call, cursor, change.key, change.seq);
+    if (change.moves) cursor_seek(call, cursor, change.key, cursor->seq);
   }
 }
 

@@ -180,7 +180,7 @@ static sqlite3_int64 read_bound(Call *call, const Option *bound, bool is_since) 
   if (seq > newest + 1) {
     call_error(call, "seq %lld is yet to come; the log ends at seq %lld", seq, newest);
   }
-  return seq;
+  return is_since && seq == 0 ? 1 : seq;
 }
 
 static void require_known_actor(Call *call, const Option *actor) {

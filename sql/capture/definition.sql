@@ -13,3 +13,9 @@ ON CONFLICT (key) DO UPDATE SET value = excluded.value WHERE value IS NOT exclud
 -- name: kept_definition
 SELECT value FROM json_each((SELECT value FROM {{schema}}.behalf_meta WHERE key = 'definition ' || ?1))
 WHERE type = 'text' ORDER BY value NOT LIKE 'CREATE TABLE%', key
+
+-- DROP TABLE forgets how far AUTOINCREMENT had come. Every number is below any text.
+-- name: resume_sequence
+INSERT INTO {{schema}}.sqlite_sequence (name, seq)
+SELECT ?2, row_key FROM {{schema}}.behalf_log INDEXED BY behalf_log_row
+WHERE table_id = ?1 AND row_key > 0 AND row_key < '' ORDER BY row_key DESC LIMIT 1
