@@ -225,7 +225,7 @@ SELECT behalf_undo('turn', 't1', '{"skip":"orders"}');
 SELECT behalf_restore('orders', (SELECT max(seq) FROM behalf_changes WHERE actor = 'ana'), '{"key":7,"children":true}');
 
 -- restore-table
-SELECT behalf_restore('orders', 4, '{"children":true,"dry_run":true}');
+SELECT behalf_restore('orders', (SELECT max(seq) FROM behalf_changes WHERE actor = 'ana'), '{"children":true,"dry_run":true}');
 
 -- restore-dropped
 DROP TABLE items;
