@@ -169,11 +169,11 @@ m.role <> 'tool' AND (SELECT iif({{has_marks m}}, 0, 1) FROM {{evidence m m.tool
 WITH m AS (SELECT * FROM {{schema}}.behalf_feed WHERE seq = ?2),
 results AS MATERIALIZED (
   SELECT min(b.ordinal) AS ordinal, b.call_id, (SELECT seq FROM ({{walk_to_call m ?1}})) AS asked_at
-  FROM m CROSS JOIN {{schema}}.behalf_tool_blocks AS b WHERE b.seq = m.seq AND b.is_result GROUP BY b.call_id),
+  FROM m CROSS JOIN {{schema}}.behalf_tool_blocks AS b WHERE b.seq = m.seq AND b.is_result GROUP BY +b.call_id),
 calls AS MATERIALIZED (
   SELECT r.ordinal, r.call_id, b.shape, b.name, asked.status IS 'erased' AS erased
   FROM results AS r CROSS JOIN {{schema}}.behalf_feed AS asked CROSS JOIN {{schema}}.behalf_tool_blocks AS b
-  WHERE asked.seq = r.asked_at AND b.seq = asked.seq AND b.call_id = r.call_id AND NOT b.is_result
+  WHERE asked.seq = r.asked_at AND b.seq = asked.seq AND +b.call_id = r.call_id AND NOT b.is_result
   GROUP BY r.call_id),
 stand_ins AS MATERIALIZED (
   SELECT ordinal, {{role_of_result call}} AS speaker,
@@ -260,7 +260,7 @@ WITH RECURSIVE back(seq) AS (
 
 -- name: makes_call(entry)
 EXISTS (SELECT 1 FROM {{db}}behalf_tool_blocks
-  WHERE seq = {{entry}}.seq AND call_id = b.call_id AND NOT is_result)
+  WHERE seq = {{entry}}.seq AND +call_id = b.call_id AND NOT is_result)
 
 -- name: is_called_in(session_id)
 EXISTS (SELECT 1 FROM {{db}}behalf_tool_blocks WHERE session = {{session_id}} AND call_id = b.call_id AND is_result = 0)

@@ -17,6 +17,7 @@ CREATE TABLE {{schema}}.behalf_tool_blocks (
   PRIMARY KEY (seq, ordinal)
 ) WITHOUT ROWID;
 
+-- The id is first, for a scope that names only a call. A search within one message must write +call_id.
 CREATE INDEX {{schema}}.behalf_tool_blocks_call ON behalf_tool_blocks (call_id, session, is_result);
 
 -- A call's result is the first that follows it on a branch of its own session.
@@ -39,7 +40,7 @@ JOIN behalf_feed AS asked ON asked.seq = call.seq
 LEFT JOIN behalf_feed AS answered ON answered.seq = coalesce({{first_result >=}}, {{first_result <}})
 LEFT JOIN behalf_tool_blocks AS result ON result.seq = answered.seq AND result.ordinal = (
   SELECT min(ordinal) FROM behalf_tool_blocks
-    WHERE seq = answered.seq AND call_id = call.call_id AND is_result)
+    WHERE seq = answered.seq AND +call_id = call.call_id AND is_result)
 WHERE call.is_result = 0 AND asked.status IS NOT 'erased' AND {{is_latest asked}};
 
 -- The calls in each live conversation, inherited ones too, that nothing later in it answers. An API
@@ -75,7 +76,7 @@ END;
         SELECT m.id UNION
         SELECT step.after FROM up CROSS JOIN behalf_feed AS step
         WHERE step.seq = {{latest_seq up.id}} AND step.position > asked.position AND NOT EXISTS (
-          SELECT 1 FROM behalf_tool_blocks WHERE seq = step.seq AND call_id = call.call_id AND NOT is_result))
+          SELECT 1 FROM behalf_tool_blocks WHERE seq = step.seq AND +call_id = call.call_id AND NOT is_result))
       SELECT id FROM up)
   ORDER BY b.seq LIMIT 1)
 
