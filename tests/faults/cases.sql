@@ -222,10 +222,10 @@ SELECT behalf_undo('call', 'c1');
 SELECT behalf_undo('turn', 't1', '{"skip":"orders"}');
 
 -- restore-row
-SELECT behalf_restore('orders', (SELECT max(seq) FROM behalf_changes WHERE actor = 'ana'), '{"key":7,"children":true}');
+SELECT behalf_restore('orders', 8, '{"key":7,"children":true,"force":true}');
 
 -- restore-table
-SELECT behalf_restore('orders', (SELECT max(seq) FROM behalf_changes WHERE actor = 'ana'), '{"children":true,"dry_run":true}');
+SELECT behalf_restore('orders', 8, '{"children":true,"dry_run":true}');
 
 -- restore-dropped
 DROP TABLE items;
