@@ -4,6 +4,7 @@
 
 void definition_keep(Call *call, const char *table) {
   query_run(call, SQL(keep_definition), "t", table);
+  query_run(call, SQL(forget_definition), "t", table);
 }
 
 /* Only the text from the first parenthesis on is taken from the file. So whatever that holds, the
@@ -29,6 +30,12 @@ static bool counts_its_keys(const char *sql) {
 }
 
 Names definition_create(Call *call, sqlite3_int64 table_id, const char *table) {
+  const char *loss = query_text(call, SQL(why_rows_are_lost), "i", table_id);
+  if (loss) {
+    call_error(call,
+               "table \"%s\" had %s, so its rows cannot come back; read them with behalf_asof",
+               table, loss);
+  }
   Names made = {0}, statements = query_names(call, SQL(kept_definition), "i", table_id);
   if (!statements.first) {
     call_error(call,

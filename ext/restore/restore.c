@@ -10,12 +10,6 @@
 /* Makes a dropped table anew and tracks it, which logs a delete for each row that it had. The
  * restore then takes those back like any others. Returns the names of the table and its indexes. */
 static Names recreate_table(Call *call, sqlite3_int64 table_id, const char *table) {
-  if (query_int(call, SQL(erases_deleted_rows), "i", table_id)) {
-    call_error(call,
-               "table \"%s\" has \"erase_deleted\", so its rows cannot come back; read them with "
-               "behalf_asof",
-               table);
-  }
   Names created = definition_create(call, table_id, table);
   rules_refresh(call, table, START_RECORDING);
   event_record(call, "track", table, NULL);

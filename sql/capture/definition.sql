@@ -6,8 +6,20 @@ SELECT 'definition ' || id, statements FROM {{schema}}.behalf_tables, (
   SELECT json_group_array(sql) AS statements FROM (
     SELECT sql FROM {{objects_on ?1}} AND type IN ('table', 'index') AND sql NOTNULL
       AND object.name NOT GLOB 'behalf_[0-9]*_rowids' AND NOT {{is_attachment}} ORDER BY found))
-WHERE name = ?1 AND tracked AND statements <> '[]'
+WHERE name = ?1 AND tracked AND statements <> '[]' AND NOT {{hides_columns behalf_tables.id}}
 ON CONFLICT (key) DO UPDATE SET value = excluded.value WHERE value IS NOT excluded.value
+
+-- name: forget_definition
+DELETE FROM {{schema}}.behalf_meta WHERE key = (
+  SELECT 'definition ' || id FROM {{schema}}.behalf_tables WHERE name = ?1 AND {{hides_columns behalf_tables.id}})
+
+-- name: hides_columns(id)
+EXISTS (SELECT 1 FROM {{schema}}.behalf_columns WHERE table_id = {{id}} AND until ISNULL AND treatment <> 'record')
+
+-- Why history cannot give the rows of table ?1 back, if it cannot.
+-- name: why_rows_are_lost
+SELECT CASE WHEN erase_deleted THEN '"erase_deleted"' WHEN {{hides_columns ?1}} THEN 'a masked or excluded column' END
+FROM {{schema}}.behalf_tables WHERE id = ?1
 
 -- The table's own statement comes first.
 -- name: kept_definition

@@ -6,9 +6,6 @@
 SELECT 1 WHERE (SELECT intent FROM {{schema}}.behalf_log_scopes WHERE first_seq <= ?1 ORDER BY first_seq DESC) = 'upkeep'
   AND NOT EXISTS (SELECT 1 FROM {{entry_at ?1}} AS h {{join_cells}} AND (c.since < ?2 OR {{old_cell}} NOTNULL))
 
--- name: erases_deleted_rows
-SELECT erase_deleted FROM {{schema}}.behalf_tables WHERE id = ?1
-
 -- A dry run takes back the table that it made, as well as the rows.
 -- name: savepoint_recreation
 SAVEPOINT behalf_recreation
