@@ -6,21 +6,38 @@ static Sql lookup_for(Call *call, const Target *target) {
   static const struct {
     const char *kind;
     Sql lookup;
-  } kinds[] = {{"change", SQL(knows_change)},
+  } kinds[] = {{"call", SQL(count_calls)},
+               {"change", SQL(knows_change)},
                {"turn", SQL(knows_turn)},
                {"session", SQL(knows_session)},
                {"undo", SQL(knows_undo)}};
-  bool is_turn = strcmp(target->kind, "turn") == 0;
-  if (target->session && !is_turn) {
-    call_error(call, "a session is named only for a turn; leave it out");
+  if (target->session && target_is(target, "turn")) return SQL(knows_turn_in_session);
+  if (target->session && !target_is(target, "call")) {
+    call_error(call, "a session is named only for a turn or a call; leave it out");
   }
-  if (target->session) return SQL(knows_turn_in_session);
   for (size_t i = 0; i < COUNT(kinds); i++) {
-    if (strcmp(target->kind, kinds[i].kind) == 0) return kinds[i].lookup;
+    if (target_is(target, kinds[i].kind)) return kinds[i].lookup;
   }
-  call_error(call, "kind \"%!.80s\" is unknown; give %schange, turn, session or undo", target->kind,
-             target->other_kinds ? target->other_kinds : "");
+  call_error(call, "kind \"%!.80s\" is unknown; give %scall, change, turn, session or undo",
+             target->kind, target->other_kinds ? target->other_kinds : "");
   return NULL;
+}
+
+/* Whether the call's database knows of the tool call. It is an error if it knows of several. */
+static bool knows_one_call(Call *call, const Target *target) {
+  sqlite3_int64 count =
+      query_int(call, SQL(count_calls), "ttt", target->id, target->session, target->turn);
+  if (count > 1) {
+    call_error(call, "several calls have the id \"%s\"; %s", target->id,
+               target->turn ? "choose the changes by \"since\" and \"until\" instead"
+                            : "give a filter with its \"session\" and \"turn\"");
+  }
+  return count == 1;
+}
+
+static bool knows_target(Call *call, const Target *target, Sql lookup) {
+  if (target_is(target, "call")) return knows_one_call(call, target);
+  return query_int(call, lookup, target->session ? "tt" : "t", target->id, target->session);
 }
 
 /* Our turns' ids are unique in the file. An app's own may repeat from session to session. */
@@ -47,20 +64,27 @@ void target_locate(Call *call, Target *target) {
     if (target->schema && sqlite3_stricmp(target->schema, database->text) != 0) continue;
     Cleanup *mark = call->cleanups;
     call->schema = database->text;
-    bool known = schema_present(call) &&
-                 query_int(call, lookup, target->session ? "tt" : "t", target->id, target->session);
+    bool known = schema_present(call) && knows_target(call, target, lookup);
     call_unwind(call, mark);
     if (known) break;
   }
   if (!database) {
     call_error(call, "%s \"%!.300s\" is unknown%s; check its id", target->kind, target->id,
-               target->session ? " in that session" : "");
+               target->turn      ? " in that turn"
+               : target->session ? " in that session"
+                                 : "");
   }
-  if (strcmp(target->kind, "turn") == 0) find_session(call, target);
+  if (target_is(target, "turn")) find_session(call, target);
 }
 
 sqlite3_stmt *target_query(Call *call, const Target *target, Sql name) {
   return query(call, name, "tttb", target->kind, target->id, target->session, target->sessionless);
+}
+
+sqlite3_stmt *target_ranges(Call *call, const Target *target) {
+  if (!target_is(target, "call")) return target_query(call, target, SQL(ranges_of_target));
+  knows_one_call(call, target); /* this may be another database than the one that located it */
+  return query(call, SQL(ranges_of_call), "ttt", target->id, target->session, target->turn);
 }
 
 void target_require_unpruned(Call *call, const Target *target, Sql reach) {
@@ -76,15 +100,19 @@ void target_require_unpruned(Call *call, const Target *target, Sql reach) {
   call_unwind(call, mark);
 }
 
+static bool has_changes_here(Call *call, const Target *target) {
+  return query_row(call, target_is(target, "call")
+                             ? target_ranges(call, target)
+                             : target_query(call, target, SQL(target_entries)));
+}
+
 void target_choose_log(Call *call, const Target *target) {
-  if (target->schema || (strcmp(target->kind, "turn") != 0 && strcmp(target->kind, "session") != 0))
-    return;
+  if (target->schema || target_is(target, "change") || target_is(target, "undo")) return;
   const char *located = call->schema, *chosen = NULL;
   for (const Name *database = database_names(call).first; database; database = database->next) {
     Cleanup *mark = call->cleanups;
     call->schema = database->text;
-    bool has_changes =
-        schema_present(call) && query_row(call, target_query(call, target, SQL(target_entries)));
+    bool has_changes = schema_present(call) && has_changes_here(call, target);
     call_unwind(call, mark);
     if (has_changes && chosen) {
       call_error(call,

@@ -22,7 +22,7 @@ static sqlite3_stmt *start_effects(Call *call, void *state, sqlite3_value **args
                    .id = required_text(call, args[1], "the id"),
                    .session = optional_text(call, args[2], "the session")};
   target_locate(call, &target);
-  effects->ranges = target_query(call, &target, SQL(ranges_of_target));
+  effects->ranges = target_ranges(call, &target);
   effects->changes = query(call, SQL(changes_in_range), "");
   return bind_next_range(call, effects) ? effects->changes : NULL;
 }

@@ -24,11 +24,9 @@ static void add_change_since(Call *call, Matches *changes, Match change, sqlite3
 
 static void add_changes_of_table(Call *call, Matches *changes, sqlite3_int64 table_id,
                                  sqlite3_int64 point) {
-  enum { SEQ, TABLE_ID, OP };
   sqlite3_stmt *entries = query(call, SQL(entries_in_range), "ii", point + 1, newest_seq(call));
   while (query_row(call, entries)) {
-    Match change = {sqlite3_column_int64(entries, SEQ), sqlite3_column_int64(entries, TABLE_ID),
-                    (Op)sqlite3_column_int(entries, OP)};
+    Match change = match_of_row(entries);
     if (change.table_id == table_id) add_change_since(call, changes, change, point);
   }
 }
@@ -85,11 +83,6 @@ static void add_family(Call *call, Matches *changes, const Restore *restore, sql
   }
 }
 
-static int compare_matches(const void *first, const void *second) {
-  sqlite3_int64 a = ((const Match *)first)->seq, b = ((const Match *)second)->seq;
-  return (a > b) - (a < b);
-}
-
 Matches restore_changes(Call *call, const Restore *restore, sqlite3_value *point) {
   Matches changes = {0};
   if (restore->key) {
@@ -102,7 +95,7 @@ Matches restore_changes(Call *call, const Restore *restore, sqlite3_value *point
   if (changes.count == 0) return changes;
 
   /* A row that changed its key is reached from each of its stays. */
-  qsort(changes.all, (size_t)changes.count, sizeof(Match), compare_matches);
+  qsort(changes.all, (size_t)changes.count, sizeof(Match), match_compare);
   int distinct = 1;
   for (int i = 1; i < changes.count; i++) {
     if (changes.all[i].seq != changes.all[distinct - 1].seq)

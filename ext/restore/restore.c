@@ -74,7 +74,7 @@ static void restore_function(Call *call, const Args *args) {
   const char *result = undo_run(call, &undo);
   if (created.first) {
     if (undo.dry_run) query_run(call, SQL(rollback_recreation), "");
-    result = query_text(call, SQL(with_created), "tt", result, json_of_names(call, created));
+    result = undo_result_with(call, result, "created", json_of_names(call, created));
   }
   return_text(args, result);
 }

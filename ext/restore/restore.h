@@ -4,7 +4,7 @@
 #define BEHALF_RESTORE_RESTORE_H
 
 #include "capture/subject.h"
-#include "undo/filter.h"
+#include "undo/matches.h"
 
 PRIVATE void restore_register(Call *call);
 

@@ -4,11 +4,6 @@
 
 #include <stdlib.h>
 
-static int compare_to_match(const void *seq, const void *match) {
-  sqlite3_int64 a = *(const sqlite3_int64 *)seq, b = ((const Match *)match)->seq;
-  return (a > b) - (a < b);
-}
-
 static void free_row_key(void *row) {
   sqlite3_value_free(((Row *)row)->key);
 }
@@ -23,8 +18,8 @@ static void number_row(Call *call, Matches matches, const Match *first, int *num
   if (query_row(call, key)) value_keep(call, &row.key, sqlite3_column_value(key, 0));
   sqlite3_int64 end = matches.all[matches.count - 1].seq;
   for (Change change; row.key_seq < end && row_next_change(call, &row, &change);) {
-    const Match *match =
-        bsearch(&change.seq, matches.all, (size_t)matches.count, sizeof *match, compare_to_match);
+    const Match *match = bsearch(&(Match){.seq = change.seq}, matches.all, (size_t)matches.count,
+                                 sizeof *match, match_compare);
     if (match) numbers[match - matches.all] = number;
   }
   call_unwind(call, mark);
@@ -50,7 +45,7 @@ static const char *changes_by_row(Call *call, Matches matches) {
 static sqlite3_stmt *start_diff(Call *call, void *state, sqlite3_value **args) {
   (void)state;
   const Filter *filter = filter_read(call, required_text(call, args[0], "the filter"), NULL);
-  Matches matches = filter_matches(call, filter, false);
+  Matches matches = matches_of_filter(call, filter, false);
   if (matches.count == 0) return NULL;
   return query(call, SQL(diff_of_changes), "tt", changes_by_row(call, matches),
                matches.columns.first ? json_of_names(call, matches.columns) : NULL);

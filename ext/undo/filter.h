@@ -7,24 +7,24 @@
 #ifndef BEHALF_UNDO_FILTER_H
 #define BEHALF_UNDO_FILTER_H
 
-#include "capture/log.h"
 #include "capture/target.h"
+#include "undo/ranges.h"
 
-/* A change that was chosen. */
-typedef struct Match {
-  sqlite3_int64 seq, table_id;
-  Op op;
-} Match;
+typedef struct FilterTable {
+  sqlite3_int64 id;
+  bool chosen;
+} FilterTable;
 
-typedef struct Matches {
-  Match *all; /* oldest first */
-  int count;
-  Names columns; /* if there are any, only the cells of these count */
-} Matches;
-
-PRIVATE void matches_add(Call *call, Matches *matches, Match match);
-
-typedef struct Filter Filter;
+typedef struct Filter {
+  Ranges ranges;
+  Target target;       /* its call, turn or session; the `id` is NULL if it has none */
+  FilterTable *tables; /* all that have history */
+  int table_count;
+  Names columns;
+  sqlite3_value *key; /* as history has it, in the table `key_table` */
+  sqlite3_int64 key_table;
+  bool chooses; /* a member says what to take. `skip` does not: it leaves all the rest of history */
+} Filter;
 
 /* Reads a filter, and points the call at the database that it is about. That is `schema`, unless
  * that is NULL. Returns NULL on failure. */
@@ -33,14 +33,7 @@ PRIVATE Filter *filter_read(Call *call, const char *json, const char *schema);
 /* The filter for a located target's changes in the call's database. */
 PRIVATE Filter *filter_of_target(Call *call, const Target *target);
 
-/* Whether a member says what to take. `skip` does not, since it leaves all the rest of history. */
-PRIVATE bool filter_chooses(const Filter *filter);
-
 /* Narrows the filter by two further lists, which are like its members `tables` and `skip`. */
 PRIVATE void filter_narrow(Call *call, Filter *filter, const Option *tables, const Option *skip);
-
-/* The changes that match. A baseline never does, since nobody made it. It is an error if a prune
- * may have taken some, except, when `undoing`, from a table that no undo touches. */
-PRIVATE Matches filter_matches(Call *call, const Filter *filter, bool undoing);
 
 #endif

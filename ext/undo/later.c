@@ -46,7 +46,7 @@ static void read_fates(Call *call, Plan *plan) {
     sqlite3_int64 id = sqlite3_column_int64(undos, ID);
     sqlite3_stmt *ranges = query_int(call, SQL(listed_as_undone), "i", id)
                                ? query(call, SQL(listed_as_undone), "i", id)
-                               : target_query(call, &target, SQL(ranges_of_target));
+                               : target_ranges(call, &target);
     set_fate(plan, first, sqlite3_column_int64(undos, LAST),
              mark_undone(call, plan, ranges, first));
     call_unwind(call, mark);

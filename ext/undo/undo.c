@@ -89,6 +89,10 @@ static void skip_if_all_cancel_out(Plan *plan) {
   for (Row *row = plan->rows; row; row = row->next) row->skipped = true;
 }
 
+const char *undo_result_with(Call *call, const char *result, const char *member, const char *list) {
+  return query_text(call, SQL(result_with_list), "ttt", result, member, list);
+}
+
 const char *undo_run(Call *call, const Undo *undo) {
   const Target *target = &undo->target;
   bool dry_run = undo->dry_run;
@@ -129,19 +133,14 @@ const char *undo_run(Call *call, const Undo *undo) {
   const char *result =
       dry_run ? query_text(call, SQL(undo_preview), "tt", json_list_text(call, steps), conflicts)
               : query_text(call, SQL(undo_summary), "ibt", id, reversed, conflicts);
-  return query_text(call, SQL(with_uncovered), "tt", result, json_list_text(call, uncovered));
+  return undo_result_with(call, result, "uncovered", json_list_text(call, uncovered));
 }
 
 static Matches changes_of_target(Call *call, const Target *target) {
-  enum { SEQ, TABLE_ID, OP };
   Matches changes = {0};
   target_require_unpruned(call, target, SQL(pruned_reach_of_undo));
   sqlite3_stmt *entries = target_query(call, target, SQL(target_entries));
-  while (query_row(call, entries)) {
-    matches_add(call, &changes,
-                (Match){sqlite3_column_int64(entries, SEQ), sqlite3_column_int64(entries, TABLE_ID),
-                        (Op)sqlite3_column_int(entries, OP)});
-  }
+  while (query_row(call, entries)) matches_add(call, &changes, match_of_row(entries));
   return changes;
 }
 
@@ -178,7 +177,7 @@ Undo undo_read_options(Call *call, sqlite3_value *json, Option *options, size_t 
 static Filter *read_matching(Call *call, Target *target) {
   if (target->session) call_error(call, "a filter has its own \"session\"; name it there");
   Filter *filter = filter_read(call, target->id, target->schema);
-  if (filter && !filter_chooses(filter)) {
+  if (filter && !filter->chooses) {
     call_error(call,
                "the filter is empty, and would undo all of history; say what to undo, as "
                "with \"since\" or \"actor\"");
@@ -188,16 +187,13 @@ static Filter *read_matching(Call *call, Target *target) {
   return filter;
 }
 
-/* Locates the target. Returns the filter that it is or stands for, and NULL for any other kind. */
-static Filter *locate_target(Call *call, Target *target) {
-  if (strcmp(target->kind, "matching") == 0) return read_matching(call, target);
-  if (strcmp(target->kind, "call") == 0) {
-    const char *json = query_text(call, SQL(filter_of_call), "tt", target->id, target->session);
-    return json ? filter_read(call, json, target->schema) : NULL;
-  }
-  target_locate(call, target);
-  target_choose_log(call, target);
-  return NULL;
+/* Adds to the result the ids that kept changes from being taken for the target's. */
+static const char *with_ambiguous_calls(Call *call, const char *result, const Target *target) {
+  if (!target->id) return result;
+  Names ids = {0};
+  sqlite3_stmt *calls = target_query(call, target, SQL(ambiguous_calls_of_target));
+  while (query_row(call, calls)) names_add(call, &ids, query_column(call, calls, 0));
+  return undo_result_with(call, result, "ambiguous_calls", json_of_names(call, ids));
 }
 
 static void undo_function(Call *call, const Args *args) {
@@ -211,20 +207,28 @@ static void undo_function(Call *call, const Args *args) {
   Undo undo = undo_read_options(call, arg_value(args, 2), options, COUNT(options));
   options_use_schema(call, &options[SCHEMA]);
   undo.target = (Target){kind, id, options[SESSION].text, .schema = options[SCHEMA].text};
-  undo.target.other_kinds = "call, matching, ";
+  undo.target.other_kinds = "matching, ";
 
   schema_begin_write_if_alone(call);
-  Filter *filter = locate_target(call, &undo.target);
+  Filter *filter = NULL;
+  if (target_is(&undo.target, "matching")) {
+    filter = read_matching(call, &undo.target);
+  } else {
+    target_locate(call, &undo.target);
+    target_choose_log(call, &undo.target);
+  }
   schema_begin_write_if_present(call);
-  undo.is_listed = filter || options[TABLES].text || options[SKIP].text;
+  undo.is_listed =
+      filter || target_is(&undo.target, "call") || options[TABLES].text || options[SKIP].text;
   if (undo.is_listed) {
     if (!filter) filter = filter_of_target(call, &undo.target);
     filter_narrow(call, filter, &options[TABLES], &options[SKIP]);
-    undo.changes = filter_matches(call, filter, true);
+    undo.changes = matches_of_filter(call, filter, true);
   } else {
     undo.changes = changes_of_target(call, &undo.target);
   }
-  return_text(args, undo_run(call, &undo));
+  return_text(args, with_ambiguous_calls(call, undo_run(call, &undo),
+                                         filter ? &filter->target : &undo.target));
 }
 
 void undo_register(Call *call) {

@@ -2,7 +2,7 @@
 #ifndef BEHALF_UNDO_UNDO_H
 #define BEHALF_UNDO_UNDO_H
 
-#include "undo/filter.h"
+#include "undo/matches.h"
 
 PRIVATE void undo_register(Call *call);
 PRIVATE void diff_register(Call *call);
@@ -29,6 +29,10 @@ PRIVATE Undo undo_read_options(Call *call, sqlite3_value *json, Option *options,
 
 /* Carries it out in the call's database, where the call has begun to write. Returns the result. */
 PRIVATE const char *undo_run(Call *call, const Undo *undo);
+
+/* The result with a further member, unless that JSON array is empty. */
+PRIVATE const char *undo_result_with(Call *call, const char *result, const char *member,
+                                     const char *list);
 
 /* Undoes one of our turns, as behalf_undo() does with no options. */
 PRIVATE void undo_turn(Call *call, const char *turn, const char *session);

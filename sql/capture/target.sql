@@ -1,5 +1,6 @@
 -- The changes of a turn, a session, an undo, or one change. ?1 is that kind and ?2 the id. For a
 -- turn, ?3 is its session, and ?4 says whether to count writes that named the turn and no session.
+-- call_target.sql has those of a tool call.
 
 -- `ranges` has the runs of the log that are the target's.
 -- name: target_ranges
@@ -28,7 +29,14 @@ WITH RECURSIVE family(session, only_turn) AS (
 SELECT seq, table_id, op FROM ranges CROSS JOIN {{by_range behalf_log}} AS e
 WHERE likelihood(seq BETWEEN first_seq AND last_seq, 1.0) AND {{is_change e}} ORDER BY seq
 
--- export: ranges_of_target
+-- The ids of its calls that changes have declared, but that do not lead to it, because several calls fit.
+-- export: ambiguous_calls_of_target
+{{#has conversations}}
+{{target_ranges}}
+{{ambiguous_calls_in family}}
+{{/}}
+
+-- name: ranges_of_target
 {{target_ranges}}
 SELECT first_seq, last_seq FROM ranges ORDER BY first_seq
 

@@ -12,6 +12,3 @@ SAVEPOINT behalf_recreation
 
 -- name: rollback_recreation
 ROLLBACK TO behalf_recreation
-
--- name: with_created
-SELECT json_insert(?1, '$.created', json(?2))

@@ -33,8 +33,8 @@ SELECT json_object('undo', nullif(?1, 0), 'changes', ?2, 'conflicts', json(?3))
 -- name: undo_preview
 SELECT json_object('plan', json(?1), 'conflicts', json(?2), 'dry_run', json('true'))
 
--- name: with_uncovered
-SELECT iif(?2 = '[]', ?1, json_insert(?1, '$.uncovered', json(?2)))
+-- name: result_with_list
+SELECT iif(?3 = '[]', ?1, json_insert(?1, '$.' || ?2, json(?3)))
 
 -- The spared tables, which are the JSON array ?1, and the app's tables that have no history. Ours are ?2.
 -- name: uncovered_tables

@@ -26,6 +26,8 @@ namespace eval differences {
       {^SELECT behalf_undo\(} {(Inf|9\.0e\+999)(?=,"(problem|action)")}
     {the message for an unknown field of the scope lists tool_call}
       {behalf_(current|stamp)\(} {; give actor, cause, session, turn.*}
+    {the messages for a wrong kind of target, and for a needless session, list the new kinds}
+      {behalf_(undo|effects) ?\(} {; give .*change, turn, session or undo|only for a turn( or a call)?;}
     {an undo names the tables that it could not cover}
       {^SELECT behalf_undo\(} {(,"uncovered":\[.*\])?\}'?$}
     {a conflict with a later turn names that turn, in place of the options}

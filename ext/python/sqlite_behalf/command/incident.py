@@ -78,6 +78,8 @@ def restore(db: Database, args: Namespace) -> Summary | Diff | Noted:
 def why_nothing(db: Database, args: Namespace, target: list[str], summary: Summary) -> str:
     if summary["conflicts"]:
         return f"all that is left to {args.command} is in conflict"
+    if "ambiguous_calls" in summary:
+        return "several calls have the id that some changes gave, so those are in no turn"
     ignored = ", apart from the ignored columns" if args.ignore else ""
     if args.command == "restore":
         return f"the {'table' if args.key is None else 'row'} is as it stood then{ignored}"
@@ -88,12 +90,7 @@ def why_nothing(db: Database, args: Namespace, target: list[str], summary: Summa
     else:
         subject = f'the changes of {kind} "{id}"'
         if_none = f'{kind} "{id}" changed no tracked table'
-        if kind == "call":  # which behalf_effects does not take
-            filter = json.dumps({"tool_call": id, **given(args, "session")}, ensure_ascii=False)
-            rows, parameters = source("behalf_diff", filter)
-            if_none = f'call "{id}" left no tracked table different'
-        else:
-            rows, parameters = source("behalf_effects", kind, id, args.session)
+        rows, parameters = source("behalf_effects", kind, id, args.session)
     changed = db.table(f"SELECT DISTINCT table_name FROM {rows}", *parameters).rows
     tables = {name.lower() for (name,) in changed}
     if not tables:

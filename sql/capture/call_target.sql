@@ -1,6 +1,6 @@
 -- The changes of one tool call. ?1 is its id, and ?2 and ?3 are its session and its turn, or NULL if not given.
 
--- `declared` has the runs that name the call and do not name another session or turn. Two arms serve a turn, so
+-- `declared` has the runs that name the call, and are in the given session and turn. Two arms serve a turn, so
 -- that it costs no more when a model gives every call the same id. `sightings` adds the recorded calls.
 -- name: with_call_sightings
 WITH RECURSIVE declared(first_seq, session, turn) AS MATERIALIZED (
@@ -14,8 +14,14 @@ WITH RECURSIVE declared(first_seq, session, turn) AS MATERIALIZED (
 {{/}}
 )
 
+-- A run that does not name the given session or turn is in it only if a recorded call says so.
 -- name: runs_in_call_session
 SELECT first_seq, session, turn FROM {{runs_of_call ?1}} AND ifnull(+session = ?2, 1)
+  AND CASE WHEN turn = ?3 OR ?3 IS NULL AND (?2 IS NULL OR session NOTNULL) THEN 1
+{{#has conversations}}
+    ELSE {{count_of_fits ?1 ifnull(?2,behalf_log_scopes.session) ifnull(?3,behalf_log_scopes.turn)}}
+{{/}}
+  END
 
 -- 0 if the database knows of no such call, 1 if of one, and 2 if of several. A run that names too little may be of a
 -- call outside the given session or turn.
@@ -48,6 +54,3 @@ SELECT first_seq, {{end_of_run runs}} FROM runs ORDER BY first_seq
 SELECT child.id, NULL FROM (SELECT max(session) AS session, max(turn) AS turn FROM sightings) AS owner
     CROSS JOIN {{schema}}.{{table}} AS child INDEXED BY {{table}}_parent
     WHERE child.parent = owner.session AND child.tool_call = ?1 AND ifnull(child.turn = owner.turn, 1)
-
--- name: filter_of_call
-SELECT json_patch('{}', json_object('tool_call', ?1, 'session', ?2))
