@@ -14,6 +14,12 @@ sqlite3_int64 restore_point(Call *call, sqlite3_int64 table_id, sqlite3_value *p
   return point_of_value(call, timeline_load(call, &shape), point);
 }
 
+static sqlite3_int64 point_in_table(Call *call, const Restore *restore, sqlite3_int64 table_id,
+                                    sqlite3_value *point) {
+  bool is_known = restore->is_filtered || table_id == restore->subject->table_id;
+  return is_known ? restore->point : restore_point(call, table_id, point);
+}
+
 /* A later baseline is a row that came while nothing recorded the table, and goes as an insert does.
  */
 static void add_change_since(Call *call, Matches *changes, Match change, sqlite3_int64 point) {
@@ -46,13 +52,13 @@ static Names with_child_tables(Call *call, const char *table) {
   return tables;
 }
 
-static void add_child_tables(Call *call, Matches *changes, const char *table,
+static void add_child_tables(Call *call, Matches *changes, const Restore *restore,
                              sqlite3_value *point) {
-  const Name *parent = with_child_tables(call, table).first;
+  const Name *parent = with_child_tables(call, restore->subject->tracking->table->name).first;
   for (const Name *child = parent ? parent->next : NULL; child; child = child->next) {
     bool tracked = false;
     sqlite3_int64 id = registry_find(call, child->text, &tracked);
-    if (tracked) add_changes_of_table(call, changes, id, restore_point(call, id, point));
+    if (tracked) add_changes_of_table(call, changes, id, point_in_table(call, restore, id, point));
   }
 }
 
@@ -74,13 +80,19 @@ static void add_family(Call *call, Matches *changes, const Restore *restore, sql
   for (; kin; kin = kin->next) {
     if (!kin->stays || !kin->subject.tracked) continue;
     sqlite3_int64 id = kin->subject.table_id;
-    sqlite3_int64 since =
-        id == restore->subject->table_id ? restore->point : restore_point(call, id, point);
+    sqlite3_int64 since = point_in_table(call, restore, id, point);
     Cursor cursor = cursor_open(call, id, FORWARD);
     for (const Stay *stay = kin->stays; stay; stay = stay->next) {
       if (stay->last > since) add_changes_of_stay(call, changes, &cursor, stay, since);
     }
   }
+}
+
+static bool is_chosen(const Restore *restore, Match change) {
+  const Matches *matches = &restore->matches;
+  return !restore->is_filtered ||
+         (matches->count > 0 &&
+          bsearch(&change, matches->all, (size_t)matches->count, sizeof change, match_compare));
 }
 
 Matches restore_changes(Call *call, const Restore *restore, sqlite3_value *point) {
@@ -89,18 +101,19 @@ Matches restore_changes(Call *call, const Restore *restore, sqlite3_value *point
     add_family(call, &changes, restore, point);
   } else {
     add_changes_of_table(call, &changes, restore->subject->table_id, restore->point);
-    if (restore->children)
-      add_child_tables(call, &changes, restore->subject->tracking->table->name, point);
+    if (restore->children) add_child_tables(call, &changes, restore, point);
   }
   if (changes.count == 0) return changes;
 
   /* A row that changed its key is reached from each of its stays. */
   qsort(changes.all, (size_t)changes.count, sizeof(Match), match_compare);
-  int distinct = 1;
-  for (int i = 1; i < changes.count; i++) {
-    if (changes.all[i].seq != changes.all[distinct - 1].seq)
-      changes.all[distinct++] = changes.all[i];
+  int kept = 0;
+  for (int i = 0; i < changes.count; i++) {
+    Match change = changes.all[i];
+    bool repeats = kept > 0 && change.seq == changes.all[kept - 1].seq;
+    if (!repeats && is_chosen(restore, change)) changes.all[kept++] = change;
   }
-  changes.count = distinct;
+  changes.count = kept;
+  changes.columns = restore->matches.columns;
   return changes;
 }

@@ -36,6 +36,23 @@ static sqlite3_value *key_to_restore(Call *call, const Subject *subject, const O
   return key;
 }
 
+/* Reads the point, or the filter that stands in its place. Returns how the record is to say it. */
+static const char *read_extent(Call *call, Restore *restore, sqlite3_value *point) {
+  const char *text =
+      sqlite3_value_type(point) == SQLITE_TEXT ? optional_text(call, point, "the point") : NULL;
+  restore->is_filtered = text && options_look_alike(call, text);
+  if (!restore->is_filtered) {
+    restore->point = restore_point(call, restore->subject->table_id, point);
+    return call_printf(call, "to seq %lld", restore->point);
+  }
+  if (!restore->subject->tracking)
+    call_error(call, "no filter matches the dropping of a table; give a point, such as 'now'");
+  Target filter = {.id = text, .schema = call->schema};
+  restore->matches = matches_of_filter(call, undo_read_filter(call, &filter), true);
+  restore->point = restore->matches.count ? restore->matches.all[0].seq - 1 : newest_seq(call);
+  return call_printf(call, "matching %s", filter.id);
+}
+
 static void restore_function(Call *call, const Args *args) {
   enum { KEY = UNDO_OPTIONS, CHILDREN };
   Option options[] = {[KEY] = {.key = "key", .kind = OPTION_VALUE},
@@ -52,9 +69,9 @@ static void restore_function(Call *call, const Args *args) {
   if (query_text(call, SQL(spared_table), "i", subject->table_id)) {
     call_error(call, "table \"%s\" is tracked with \"undo\":false; lift that first", table);
   }
-  Restore restore = {.children = options[CHILDREN].flag,
-                     .point = restore_point(call, subject->table_id, point)};
-  undo.others_until = newest_seq(call);
+  Restore restore = {.subject = subject, .children = options[CHILDREN].flag};
+  const char *extent = read_extent(call, &restore, point);
+  if (!restore.is_filtered) undo.others_until = newest_seq(call);
   Names created = {0};
   if (!subject->tracking) {
     query_run(call, SQL(savepoint_recreation), "");
@@ -66,9 +83,9 @@ static void restore_function(Call *call, const Args *args) {
 
   restore.subject = subject;
   restore.key = key_to_restore(call, subject, &options[KEY]);
-  undo.target = (Target){.kind = "restore",
-                         .id = call_printf(call, "%s%s to seq %lld", restore.key ? "a row of " : "",
-                                           table, restore.point)};
+  undo.target =
+      (Target){.kind = "restore",
+               .id = call_printf(call, "%s%s %s", restore.key ? "a row of " : "", table, extent)};
   undo.changes = restore_changes(call, &restore, point);
   undo.is_listed = true;
   const char *result = undo_run(call, &undo);

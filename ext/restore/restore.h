@@ -14,6 +14,8 @@ typedef struct Restore {
   sqlite3_value *key; /* as history has it; NULL for the whole table */
   bool children;
   sqlite3_int64 point;
+  bool is_filtered; /* only the `matches` are taken back, and the point is just before the first */
+  Matches matches;
 } Restore;
 
 /* The last entry that a table had at the point, which is a seq or a time. It is an error if the
@@ -21,7 +23,7 @@ typedef struct Restore {
 PRIVATE sqlite3_int64 restore_point(Call *call, sqlite3_int64 table_id, sqlite3_value *point);
 
 /* The changes to take back. `point` is as it was given, since each child's table must have it too.
- */
+ * It is not read if a filter stood in its place. */
 PRIVATE Matches restore_changes(Call *call, const Restore *restore, sqlite3_value *point);
 
 #endif

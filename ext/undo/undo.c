@@ -173,8 +173,7 @@ Undo undo_read_options(Call *call, sqlite3_value *json, Option *options, size_t 
                 .remedy = "give"};
 }
 
-/* Reads the filter that is the target's id, and leaves in its place what the record is to say. */
-static Filter *read_matching(Call *call, Target *target) {
+Filter *undo_read_filter(Call *call, Target *target) {
   if (target->session) call_error(call, "a filter has its own \"session\"; name it there");
   Filter *filter = filter_read(call, target->id, target->schema);
   if (filter && !filter->chooses) {
@@ -212,7 +211,7 @@ static void undo_function(Call *call, const Args *args) {
   schema_begin_write_if_alone(call);
   Filter *filter = NULL;
   if (target_is(&undo.target, "matching")) {
-    filter = read_matching(call, &undo.target);
+    filter = undo_read_filter(call, &undo.target);
   } else {
     target_locate(call, &undo.target);
     target_choose_log(call, &undo.target);

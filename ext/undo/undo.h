@@ -27,6 +27,9 @@ enum { UNDO_DRY_RUN, UNDO_SKIP_CONFLICTS, UNDO_FORCE, UNDO_IGNORE, UNDO_OPTIONS 
 /* Fills in those first options, reads all `count`, and returns an undo that has yet to say what. */
 PRIVATE Undo undo_read_options(Call *call, sqlite3_value *json, Option *options, size_t count);
 
+/* Reads the filter that is the target's id, and leaves in its place what the record is to say. */
+PRIVATE Filter *undo_read_filter(Call *call, Target *target);
+
 /* Carries it out in the call's database, where the call has begun to write. Returns the result. */
 PRIVATE const char *undo_run(Call *call, const Undo *undo);
 

@@ -227,6 +227,9 @@ SELECT behalf_restore('orders', 8, '{"key":7,"children":true,"force":true}');
 -- restore-table
 SELECT behalf_restore('orders', 8, '{"children":true,"dry_run":true}');
 
+-- restore-matching
+SELECT behalf_restore('orders', '{"turn":"t1"}', '{"key":7,"children":true,"force":true}');
+
 -- restore-dropped
 DROP TABLE items;
 SELECT behalf_restore('items', 'now');
