@@ -388,8 +388,33 @@ def test_restore_brings_a_row_back_with_its_children(behalf, notes, incident):
     assert notes.rows("SELECT * FROM bills") == []
 
 
+def test_restore_takes_a_filter_for_its_point(behalf, notes, incident):
+    note = "nothing to restore: no change to the table matches, or those that do cancel out"
+    behalf("restore", "people", "--actor", "ben", note=note)
+    restore = "restore", "--table", "people", "--key", "Kim", "--children"
+    assert behalf(*restore, "--since", "2h", "--actor", "bot") == "undo: 1\nchanges: 2\n"
+    assert notes.rows("SELECT * FROM bills") == [(9, "Kim")]
+    behalf("restore", "items", "--key", 1, "--actor", "bot")
+    assert notes.rows("SELECT price FROM items WHERE id = 1") == [(40,)]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "error"),
+    [
+        (["--actor", "bot"], "name one table"),
+        (["items", 7, "--table", "people"], "name one table"),
+        (["items", "--key", 1], "give either a point, or a filter"),
+        (["items", 7, "--actor", "bot"], "give either a point, or a filter"),
+    ],
+)
+def test_a_restore_needs_one_table_and_one_point(behalf, arguments, error):
+    assert error in behalf("restore", *arguments, status=2)
+
+
 def test_restore_of_a_table_keeps_or_names_later_edits(behalf, notes, incident):
-    assert "changed by Ben" in behalf("restore", "items", 7, status=1)
+    refusal = behalf("restore", "items", 7, status=1)
+    assert "changed by Ben" in refusal
+    assert refusal.endswith("give --skip-conflicts or --force\n")
     assert "changed by Ben" in behalf("restore", "items", 7, "--dry-run")
     behalf("restore", "items", 7, "--skip-conflicts")
     assert notes.rows("SELECT price FROM items") == [(40,), (55,), (80,)]

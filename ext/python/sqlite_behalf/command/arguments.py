@@ -43,6 +43,10 @@ def names(text: str) -> list[str]:
 NAMES: dict[str, Any] = {"type": names, "action": "extend", "metavar": "NAMES"}
 
 
+def flag(option: str) -> str:
+    return f"--{option.replace('_', '-')}"
+
+
 def parse(argv: Sequence[str]) -> Namespace:
     args, left_over = build_parser().parse_known_args(argv)
     sub: ArgumentParser = args.parser
@@ -52,6 +56,8 @@ def parse(argv: Sequence[str]) -> Namespace:
         args = sub.parse_intermixed_args(words, Namespace(command=args.command))
     if args.command == "undo":
         check_undo(sub, args)
+    if args.command == "restore":
+        check_restore(sub, args)
     return args
 
 
@@ -61,10 +67,17 @@ def check_undo(sub: ArgumentParser, args: Namespace) -> None:
         sub.error("say what to undo: a kind and an id, or a filter such as --since 2h --actor bot")
     for member in members:
         if args.kind is not None and member not in incident.OF_ANY_KIND:
-            flag = f"--{member.replace('_', '-')}"
-            sub.error(
-                f"{flag} does not go with a kind and an id; use only a filter, as in --turn ID"
-            )
+            remedy = "use only a filter, as in --turn ID"
+            sub.error(f"{flag(member)} does not go with a kind and an id; {remedy}")
+
+
+def check_restore(sub: ArgumentParser, args: Namespace) -> None:
+    tables = [*filter(None, [args.table]), *(args.tables or [])]
+    if len(tables) != 1:
+        sub.error("name one table to restore")
+    args.table = tables[0]
+    if (args.point is None) != bool(queries.given(args, *incident.OF_RESTORE)):
+        sub.error("give either a point, or a filter such as --since 2h --actor bot")
 
 
 def build_parser() -> ArgumentParser:
@@ -117,6 +130,12 @@ def add_names(sub: ArgumentParser, plural: str, help: str) -> None:
     sub.add_argument(*flags, dest=plural, **NAMES, help=help)
 
 
+def add_scope_fields(sub: ArgumentParser) -> None:
+    for field in queries.SCOPE_FIELDS:
+        text = f"only changes with this {field.replace('_', ' ')}"
+        sub.add_argument(flag(field), metavar="ID", help=text)
+
+
 def add_track(sub: ArgumentParser) -> None:
     sub.add_argument("table", nargs="?", default="*", help="by default, every table")
     sub.add_argument("--mask", metavar="COLUMNS", help="record their changes but not their values")
@@ -144,8 +163,7 @@ def add_log(sub: ArgumentParser) -> None:
     sub.add_argument(
         "-n", "--limit", type=count, default=50, help="how many changes (default 50; 0 for all)"
     )
-    for column in ("actor", "cause", "session", "turn"):
-        sub.add_argument(f"--{column}", metavar="ID", help=f"only changes with this {column}")
+    add_scope_fields(sub)
 
 
 def add_blame(sub: ArgumentParser) -> None:
@@ -162,13 +180,11 @@ def add_why(sub: ArgumentParser) -> None:
 def add_filter(sub: ArgumentParser) -> None:
     sub.add_argument("--since", type=times.moment, metavar="POINT", help=POINT)
     sub.add_argument("--until", type=times.moment, metavar="POINT", help="as for --since")
-    for column in ("actor", "cause", "session", "turn", "origin"):
-        sub.add_argument(f"--{column}", metavar="ID", help=f"only changes with this {column}")
-    sub.add_argument("--tool-call", metavar="ID", help="only changes that this tool call made")
+    add_scope_fields(sub)
     add_names(sub, "tables", "only changes to these tables")
     sub.add_argument("--skip", **NAMES, help="leave out these tables")
     add_names(sub, "columns", "only updates of these columns")
-    sub.add_argument("--key", help=f"only one row of the --table: {KEY}")
+    sub.add_argument("--key", help=f"only one row of the table: {KEY}")
 
 
 def add_shown(sub: ArgumentParser) -> None:
@@ -191,9 +207,9 @@ def add_undo(sub: ArgumentParser) -> None:
 
 
 def add_restore(sub: ArgumentParser) -> None:
-    sub.add_argument("table", help="a tracked table, which may have been dropped")
-    sub.add_argument("point", type=times.moment, help=POINT)
-    sub.add_argument("--key", help=f"only one row: {KEY}")
+    sub.add_argument("table", nargs="?", help="a tracked table, which may have been dropped")
+    sub.add_argument("point", nargs="?", type=times.moment, help=f"{POINT}; or give a filter")
+    add_filter(sub)
     sub.add_argument("--children", **FLAG, help="also what refers to it by foreign keys")
     add_taking_back(sub)
 

@@ -1,17 +1,14 @@
 """The subcommands for an incident: seeing what some changes came to, and taking them back."""
 
-import json
 from argparse import Namespace
 from typing import Any
 
 from .database import Database, Diff, Failure, Noted, Summary, Table
-from .queries import call, given, options, source
+from .queries import SCOPE_FIELDS, call, encoded, given, options, source
 
-FILTER = (
-    *("since", "until", "actor", "cause", "session", "turn", "tool_call", "origin"),
-    *("tables", "skip", "columns", "key"),
-)
+FILTER = ("since", "until", *SCOPE_FIELDS, "tables", "skip", "columns", "key")
 OF_ANY_KIND = ("session", "tables", "skip")  # These are options of behalf_undo too.
+OF_RESTORE = tuple(member for member in FILTER if member not in ("tables", "key"))
 
 
 def cells_of(db: Database, filter: str) -> Table:
@@ -35,7 +32,7 @@ def rehearse(db: Database, function: str, target: list[str], chosen: dict[str, A
     """The cells that a call would change, its triggers' too. A dry run's plan has no values."""
     chosen = {**chosen, "dry_run": False, "skip_conflicts": "force" not in chosen}
     with db.rolled_back():
-        undo_id = call(db, function, *target, json.dumps(chosen, ensure_ascii=False))["undo"]
+        undo_id = call(db, function, *target, encoded(chosen))["undo"]
         if undo_id is None:
             return Table([], [])
         bounds = "json_object('since', first_seq, 'until', last_seq)"
@@ -47,7 +44,11 @@ def take_back(
 ) -> Summary | Diff | Noted:
     """Makes an undo or a restore, or shows its dry run."""
     chosen = given(args, "dry_run", "skip_conflicts", "force", "ignore", *own_options)
-    summary = call(db, function, *target, json.dumps(chosen, ensure_ascii=False))
+    try:
+        summary = call(db, function, *target, encoded(chosen))
+    except Failure as failure:
+        remedy = 'the option "skip_conflicts" or "force"'
+        raise Failure(str(failure).replace(remedy, "--skip-conflicts or --force")) from failure
     if not any(map(summary.get, ("changes", "plan", "created"))):
         return Noted(
             summary, f"nothing to {args.command}: {why_nothing(db, args, target, summary)}"
@@ -72,7 +73,8 @@ def undo(db: Database, args: Namespace) -> Summary | Diff | Noted:
 
 def restore(db: Database, args: Namespace) -> Summary | Diff | Noted:
     db.require_schema()
-    return take_back(db, args, "behalf_restore", [args.table, args.point], "key", "children")
+    point = args.point or options(args, *OF_RESTORE)
+    return take_back(db, args, "behalf_restore", [args.table, point], "key", "children")
 
 
 def why_nothing(db: Database, args: Namespace, target: list[str], summary: Summary) -> str:
@@ -82,7 +84,10 @@ def why_nothing(db: Database, args: Namespace, target: list[str], summary: Summa
         return "several calls have the id that some changes gave, so those are in no turn"
     ignored = ", apart from the ignored columns" if args.ignore else ""
     if args.command == "restore":
-        return f"the {'table' if args.key is None else 'row'} is as it stood then{ignored}"
+        what = "table" if args.key is None else "row"
+        if args.point is None:
+            return f"no change to the {what} matches, or those that do cancel out{ignored}"
+        return f"the {what} is as it stood then{ignored}"
     kind, id = target
     if kind == "matching":
         subject, (rows, parameters) = "the matching changes", source("behalf_diff", id)

@@ -7,6 +7,7 @@ from typing import Any
 from .database import Database, Failure, Noted, Summary, Table
 
 SKIPPED_SHOWN = 20
+SCOPE_FIELDS = ("actor", "cause", "session", "turn", "tool_call", "origin")
 
 USAGE_GROUPS = {
     "cause": "cause",
@@ -23,8 +24,12 @@ def given(args: Namespace, *names: str) -> dict[str, Any]:
     return {name: getattr(args, name) for name in names if getattr(args, name) is not None}
 
 
+def encoded(members: dict[str, Any]) -> str:
+    return json.dumps(members, ensure_ascii=False)
+
+
 def options(args: Namespace, *names: str) -> str:
-    return json.dumps(given(args, *names), ensure_ascii=False)
+    return encoded(given(args, *names))
 
 
 def call(db: Database, function: str, *arguments: Any) -> Summary:
@@ -77,7 +82,7 @@ def log(db: Database, args: Namespace) -> Table | Noted:
         rows, parameters = source("behalf_history", args.table, args.key)
         shown = "seq, created_at, row_key, op, column_name, old_value, new_value, who, turn"
     conditions = ["1"]
-    for column in ("actor", "cause", "session", "turn"):
+    for column in SCOPE_FIELDS:
         if (wanted := getattr(args, column)) is not None:
             conditions.append(f"{column} = ?")
             parameters.append(wanted)
