@@ -1,5 +1,5 @@
 # make               build/behalf.so, or .dylib or .dll
-# make demo          the story, in the sqlite3 shell; with DB=file, on a tracked copy of yours
+# make demo          a story and an incident, in the sqlite3 shell; with DB=file, on a tracked copy of yours
 # make install       the library, into DESTDIR and PREFIX; `make uninstall` removes it
 # make amalgamation  build/dist/behalf.c and behalf.h
 # make unit          list the C files for the amalgamation and for Go; run it after adding one
@@ -97,7 +97,7 @@ $(BUILD)/venv/%/installed: tests/%/requirements.txt
 unexport DB
 demo: export DEMO_DB := $(value DB)
 demo: all
-	@sh docs/demo.sh $(BUILD) "$$DEMO_DB"
+	@sh docs/demo/run.sh $(BUILD) "$$DEMO_DB"
 
 $(BUILD)/render: tests/base/render.c $(BUILD)/checked $(OBJECTS)
 	$(CC) $(EXT_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $< $(OBJECTS) -lsqlite3

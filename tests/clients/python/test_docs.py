@@ -1,4 +1,4 @@
-"""The examples of docs/python.md and docs/command.md run, and print what they show.
+"""The manual's examples of Python and of the command run, and print what they show.
 
 A page's `python` blocks are one program, in which the lines that start with `#> ` are its output.
 In a `console` block a line that starts with `$ ` is a command, and what follows is its output.
@@ -9,6 +9,10 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+
+import pytest
+
+from sqlite_behalf import loadable_path
 
 DOCS = Path(__file__).parents[3] / "docs"
 TIME = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(\.\d{3})?")
@@ -29,8 +33,11 @@ def test_the_python_page(tmp_path):
     assert run.stdout.splitlines() == shown
 
 
-def test_the_command_page(tmp_path):
-    session = blocks(DOCS / "command.md", "console")
+@pytest.mark.parametrize("page", ["command.md", "incident.md"])
+def test_a_page_of_commands(tmp_path, page):
+    (tmp_path / "docs").symlink_to(DOCS)
+    (tmp_path / "build").symlink_to(Path(loadable_path()).parent)
+    session = blocks(DOCS / page, "console")
     examples = re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", session, re.M)
     programs = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     assert examples

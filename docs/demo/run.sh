@@ -1,10 +1,10 @@
 #!/bin/sh
-# demo.sh BUILD        tells the story in demo.sql
-# demo.sh BUILD FILE   tracks a copy of FILE and opens the sqlite3 shell on it
+# run.sh BUILD        tells story.sql, and then incident.sql
+# run.sh BUILD FILE   tracks a copy of FILE and opens the sqlite3 shell on it
 # `make demo` runs this. It writes only under BUILD/demo.
 set -eu
 
-docs=$(dirname "$0")
+here=$(dirname "$0")
 load=".load '$1/behalf'"
 folder=$1/demo
 given=${2-}
@@ -23,25 +23,29 @@ remove_database() {
   rm -f "$1" "$1-wal" "$1-shm" "$1-journal"
 }
 
-# Has the shell print each line before it runs it. Results show only where the story's ".output" says.
+# Has the shell print each statement of a file before it runs it. Results show only where the file's
+# ".output" says. The first two lines are not told.
 narrate() {
-  results=/dev/null
-  sed '1,2d' "$docs/demo.sql" | while IFS= read -r line; do
-    if [ "$line" = .output ]; then
-      results=stdout
-    elif [ "$line" = '.output /dev/null' ]; then
-      results=/dev/null
-    else
-      printf '.output stdout\n.print "%s"\n.output %s\n%s\n' "$line" "$results" "$line"
-    fi
-  done
+  awk '
+    BEGIN { results = "/dev/null" }
+    NR <= 2 { next }
+    $1 == ".output" { results = NF > 1 ? $2 : "stdout"; next }
+    { quoted = $0; gsub(/"/, "\\\"", quoted); printf ".output stdout\n.print \"%s\"\n", quoted }
+    !/^--/ { statement = statement $0 "\n" }
+    !/^--/ && /;$/ { printf ".output %s\n%s", results, statement; statement = "" }
+  ' "$here/$1"
 }
 
-tell_story() {
+tell_stories() {
   story=$folder/story.db
+  incident=$folder/incident.db
   remove_database "$story"
-  narrate | batch -box -cmd "$load" "$story"
-  printf '\nThat file is %s. To try a copy of your own: make demo DB=path/to/app.db\n' "$story"
+  remove_database "$incident"
+  narrate story.sql | batch -box -cmd "$load" "$story"
+  batch -cmd "$load" "$incident" <"$here/damage.sql" >/dev/null
+  narrate incident.sql | batch -box -cmd "$load" "$incident"
+  printf '\nThose files are %s and %s.\n' "$story" "$incident"
+  printf 'To try a copy of your own: make demo DB=path/to/app.db\n'
 }
 
 # Copies the database's files without opening it: even a read-only connection can leave a -wal and
@@ -86,7 +90,7 @@ open_copy() {
 
   printf 'Tracking a copy of %s\nThe copy is %s, until the next run. Yours is untouched.\n\n' \
     "$given" "$copy"
-  batch -cmd "$load" "$copy" <"$docs/demo_copy.sql" ||
+  batch -cmd "$load" "$copy" <"$here/copy.sql" ||
     fail "the copy of \"$given\" could not be tracked; see above"
   exec sqlite3 -box -cmd "$load" "$copy"
 }
@@ -94,4 +98,4 @@ open_copy() {
 command -v sqlite3 >/dev/null || fail 'the sqlite3 shell is missing; install the package sqlite3'
 umask 077
 mkdir -p "$folder"
-if [ -z "$given" ]; then tell_story; else open_copy; fi
+if [ -z "$given" ]; then tell_stories; else open_copy; fi

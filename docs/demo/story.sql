@@ -12,7 +12,7 @@ SELECT behalf_keep('orders', 'state', 'item, price');
 SELECT behalf_as('alice');
 INSERT INTO orders VALUES (7, 'kettle', 40.0, 'paid');
 SELECT behalf_session('chat-1');
-SELECT behalf_turn('chat-1', json_object('id', 'turn-1'));
+SELECT behalf_turn('chat-1', '{"id":"turn-1"}');
 SELECT behalf_message('chat-1', 'user', 'Please refund order 7');
 SELECT behalf_end();
 
