@@ -1,8 +1,6 @@
 /* Choosing the changes that stand between some rows and their past. */
 #include "restore/restore.h"
 
-#include <stdlib.h>
-
 #include "capture/cursor.h"
 #include "forget/family.h"
 #include "query/asof/asof.h"
@@ -88,13 +86,6 @@ static void add_family(Call *call, Matches *changes, const Restore *restore, sql
   }
 }
 
-static bool is_chosen(const Restore *restore, Match change) {
-  const Matches *matches = &restore->matches;
-  return !restore->is_filtered ||
-         (matches->count > 0 &&
-          bsearch(&change, matches->all, (size_t)matches->count, sizeof change, match_compare));
-}
-
 Matches restore_changes(Call *call, const Restore *restore, sqlite3_value *point) {
   Matches changes = {0};
   if (restore->key) {
@@ -103,17 +94,7 @@ Matches restore_changes(Call *call, const Restore *restore, sqlite3_value *point
     add_changes_of_table(call, &changes, restore->subject->table_id, restore->point);
     if (restore->children) add_child_tables(call, &changes, restore, point);
   }
-  if (changes.count == 0) return changes;
-
-  /* A row that changed its key is reached from each of its stays. */
-  qsort(changes.all, (size_t)changes.count, sizeof(Match), match_compare);
-  int kept = 0;
-  for (int i = 0; i < changes.count; i++) {
-    Match change = changes.all[i];
-    bool repeats = kept > 0 && change.seq == changes.all[kept - 1].seq;
-    if (!repeats && is_chosen(restore, change)) changes.all[kept++] = change;
-  }
-  changes.count = kept;
-  changes.columns = restore->matches.columns;
+  matches_sort(&changes); /* a row that changed its key is reached from each of its stays */
+  if (restore->is_filtered) matches_intersect(&changes, restore->matches);
   return changes;
 }

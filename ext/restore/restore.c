@@ -8,17 +8,27 @@
 #include "undo/undo.h"
 
 /* Makes a dropped table anew and tracks it, which logs a delete for each row that it had. The
- * restore then takes those back like any others. Returns the names of the table and its indexes. */
-static Names recreate_table(Call *call, sqlite3_int64 table_id, const char *table) {
-  Names created = definition_create(call, table_id, table);
+ * restore then takes those back like any others. */
+static Recreation recreate_table(Call *call, sqlite3_int64 table_id, const char *table) {
+  Recreation recreation = definition_create(call, table_id, table);
   rules_refresh(call, table, START_RECORDING);
   event_record(call, "track", table, NULL);
-  return created;
+  return recreation;
+}
+
+/* Returns the undo's `result`, with the names of all that was made. */
+static const char *finish_recreation(Call *call, Recreation *recreation, const char *result,
+                                     bool dry_run) {
+  definition_add_triggers(call, recreation);
+  rules_refresh(call, recreation->table, KEEP_RECORDING);
+  if (dry_run) query_run(call, SQL(rollback_recreation), "");
+  return undo_result_with(call, result, "created", json_of_names(call, recreation->made));
 }
 
 /* With no changes to take back, the undo itself would not notice that the table is not as recorded.
  */
 static void require_level_history(Call *call, const Subject *subject, const char *table) {
+  if (subject->tracking) table = subject->tracking->table->name;
   if (!subject->tracked || !subject->tracking || capture_is_behind(call, subject->tracking)) {
     call_error(call, "history is behind table \"%s\"; call behalf_track(%Q) first", table, table);
   }
@@ -72,10 +82,10 @@ static void restore_function(Call *call, const Args *args) {
   Restore restore = {.subject = subject, .children = options[CHILDREN].flag};
   const char *extent = read_extent(call, &restore, point);
   if (!restore.is_filtered) undo.others_until = newest_seq(call);
-  Names created = {0};
+  Recreation recreation = {0};
   if (!subject->tracking) {
     query_run(call, SQL(savepoint_recreation), "");
-    created = recreate_table(call, subject->table_id, table);
+    recreation = recreate_table(call, subject->table_id, table);
     subject = subject_open(call, given);
   }
   if (subject) require_level_history(call, subject, table);
@@ -89,10 +99,7 @@ static void restore_function(Call *call, const Args *args) {
   undo.changes = restore_changes(call, &restore, point);
   undo.is_listed = true;
   const char *result = undo_run(call, &undo);
-  if (created.first) {
-    if (undo.dry_run) query_run(call, SQL(rollback_recreation), "");
-    result = undo_result_with(call, result, "created", json_of_names(call, created));
-  }
+  if (recreation.table) result = finish_recreation(call, &recreation, result, undo.dry_run);
   return_text(args, result);
 }
 

@@ -2,13 +2,12 @@
 #include "undo/plan.h"
 #include "undo/undo.h"
 
-#include <stdlib.h>
-
 static void free_row_key(void *row) {
   sqlite3_value_free(((Row *)row)->key);
 }
 
-/* Gives `number` to each match that is a change to the same row as `first`, under whatever key. */
+/* Gives `number` to each match that is a change to the same row as `first`, under whatever key.
+ * After an insert or a delete that is no match, the key may be a stranger's. */
 static void number_row(Call *call, Matches matches, const Match *first, int *numbers, int number) {
   UndoTable table = {.id = first->table_id};
   Row row = {.table = &table, .key_seq = first->seq - 1, .alive = first->op != OP_INSERT};
@@ -18,9 +17,9 @@ static void number_row(Call *call, Matches matches, const Match *first, int *num
   if (query_row(call, key)) value_keep(call, &row.key, sqlite3_column_value(key, 0));
   sqlite3_int64 end = matches.all[matches.count - 1].seq;
   for (Change change; row.key_seq < end && row_next_change(call, &row, &change);) {
-    const Match *match = bsearch(&(Match){.seq = change.seq}, matches.all, (size_t)matches.count,
-                                 sizeof *match, match_compare);
+    const Match *match = matches_find(matches, change.seq);
     if (match) numbers[match - matches.all] = number;
+    if (!match && (op_starts_row(change.op) || op_ends_row(change.op))) break;
   }
   call_unwind(call, mark);
 }

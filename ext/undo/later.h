@@ -17,4 +17,7 @@ typedef enum Fate {
 
 PRIVATE Fate fate_of(Call *call, Plan *plan, sqlite3_int64 seq);
 
+/* Frees what fate_of() has read, which holds only while the plan has the same first step. */
+PRIVATE void fates_forget(Plan *plan);
+
 #endif

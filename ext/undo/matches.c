@@ -1,14 +1,42 @@
 #include "undo/matches.h"
 
+#include <stdlib.h>
+
 Match match_of_row(sqlite3_stmt *stmt) {
   enum { SEQ, TABLE_ID, OP };
   return (Match){sqlite3_column_int64(stmt, SEQ), sqlite3_column_int64(stmt, TABLE_ID),
                  (Op)sqlite3_column_int(stmt, OP)};
 }
 
-int match_compare(const void *first, const void *second) {
+static int compare_matches(const void *first, const void *second) {
   sqlite3_int64 a = ((const Match *)first)->seq, b = ((const Match *)second)->seq;
   return (a > b) - (a < b);
+}
+
+const Match *matches_find(Matches matches, sqlite3_int64 seq) {
+  if (matches.count == 0) return NULL;
+  return bsearch(&(Match){.seq = seq}, matches.all, (size_t)matches.count, sizeof(Match),
+                 compare_matches);
+}
+
+void matches_sort(Matches *matches) {
+  if (matches->count == 0) return;
+  Match *all = matches->all;
+  qsort(all, (size_t)matches->count, sizeof *all, compare_matches);
+  int distinct = 1;
+  for (int i = 1; i < matches->count; i++) {
+    if (all[i].seq != all[distinct - 1].seq) all[distinct++] = all[i];
+  }
+  matches->count = distinct;
+}
+
+void matches_intersect(Matches *matches, Matches others) {
+  int kept = 0;
+  for (int i = 0; i < matches->count; i++) {
+    if (matches_find(others, matches->all[i].seq)) matches->all[kept++] = matches->all[i];
+  }
+  matches->count = kept;
+  matches->columns = others.columns;
 }
 
 void matches_add(Call *call, Matches *matches, Match match) {

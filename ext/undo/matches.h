@@ -21,8 +21,14 @@ typedef struct Matches {
 /* From a row of the template entries_in_range or target_entries. */
 PRIVATE Match match_of_row(sqlite3_stmt *stmt);
 
-/* By seq, for qsort() and bsearch(). */
-PRIVATE int match_compare(const void *first, const void *second);
+/* The match that is the change `seq`, or NULL. */
+PRIVATE const Match *matches_find(Matches matches, sqlite3_int64 seq);
+
+/* For matches that were added out of order, or more than once. */
+PRIVATE void matches_sort(Matches *matches);
+
+/* Keeps only the changes that are among `others` too, and of those only the others' columns. */
+PRIVATE void matches_intersect(Matches *matches, Matches others);
 
 PRIVATE void matches_add(Call *call, Matches *matches, Match match);
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "capture/describe.h"
+#include "undo/later.h"
 #include "undo/trigger_text.h"
 
 /* Fails the call with the `remedy`, or if that is NULL, lists the problem. */
@@ -35,13 +36,15 @@ void plan_conflict(Call *call, Plan *plan, Row *row, const char *problem, sqlite
                   : suggest_choice(call, plan);
   }
   row->in_conflict = true;
-  refuse_or_list(call, plan, row->table->tracking->table->name, row->key, problem, remedy);
+  if (!matches_find(plan->overwrites, seq))
+    refuse_or_list(call, plan, row->table->tracking->table->name, row->key, problem, remedy);
 }
 
 void plan_overwrite(Call *call, Plan *plan, const Step *step) {
   const char *verb = step->op == OP_INSERT   ? "inserted"
                      : op_ends_row(step->op) ? "deleted"
                                              : "changed";
+  matches_add(call, &plan->overwrites, (Match){step->seq, step->table->id, step->op});
   Cleanup *mark = call->cleanups;
   sqlite3_stmt *key = query(call, SQL(entry_key), "i", step->seq);
   if (query_row(call, key)) {
@@ -119,7 +122,7 @@ static void free_row(void *resource) {
 }
 
 static void free_fates(void *plan) {
-  sqlite3_free(((Plan *)plan)->fates);
+  fates_forget(plan);
 }
 
 bool change_found_row(Call *call, sqlite3_int64 table_id, sqlite3_int64 seq) {

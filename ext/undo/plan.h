@@ -85,8 +85,9 @@ typedef struct Plan {
   UndoTable *tables;
   Names spared; /* the tables that the target changed, and whose option "undo" is false */
   JsonList *conflicts;
-  unsigned char *fates; /* see later.c */
-  sqlite3_int64 fate_count;
+  Matches
+      overwrites; /* the steps that plan_overwrite() has listed, and that are listed only once */
+  struct Fates *fates; /* see later.c */
 } Plan;
 
 /* Gives an empty plan its steps and their tables. The changes to a spared table are no steps. */

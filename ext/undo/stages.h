@@ -4,8 +4,9 @@
 
 #include "undo/reverse.h"
 
-/* For a restore: each step up to `last_seq` that is someone else's work is a conflict, and is no
- * longer a step unless the plan forces. */
+/* For a restore: each step that is someone else's work is a conflict, and is no longer a step
+ * unless the plan forces. The steps after `last_seq` are the deletes that stand for a table's drop.
+ */
 PRIVATE void others_find(Call *call, Plan *plan, sqlite3_int64 last_seq);
 
 /* Gives the plan its rows, and each row its steps. What others have overwritten since is a

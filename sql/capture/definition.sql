@@ -4,8 +4,7 @@
 INSERT INTO {{schema}}.behalf_meta
 SELECT 'definition ' || id, statements FROM {{schema}}.behalf_tables, (
   SELECT json_group_array(sql) AS statements FROM (
-    SELECT sql FROM {{objects_on ?1}} AND type IN ('table', 'index') AND sql NOTNULL
-      AND object.name NOT GLOB 'behalf_[0-9]*_rowids' AND NOT {{is_attachment}} ORDER BY found))
+    SELECT sql FROM {{objects_on ?1}} AND type <> 'view' AND sql NOTNULL AND NOT {{is_ours_on_app_table}} ORDER BY found))
 WHERE name = ?1 AND tracked AND statements <> '[]' AND NOT {{hides_columns behalf_tables.id}}
 ON CONFLICT (key) DO UPDATE SET value = excluded.value WHERE value IS NOT excluded.value
 
@@ -24,7 +23,7 @@ FROM {{schema}}.behalf_tables WHERE id = ?1
 -- The table's own statement comes first.
 -- name: kept_definition
 SELECT value FROM json_each((SELECT value FROM {{schema}}.behalf_meta WHERE key = 'definition ' || ?1))
-WHERE type = 'text' ORDER BY value NOT LIKE 'CREATE TABLE%', key
+WHERE value GLOB 'CREATE *' ORDER BY value NOT LIKE 'CREATE TABLE%', key
 
 -- DROP TABLE forgets how far AUTOINCREMENT had come. Every number is below any text.
 -- name: resume_sequence

@@ -86,7 +86,7 @@ INSERT INTO main.behalf_actors {{actors}} ON CONFLICT DO NOTHING;
 INSERT INTO main.behalf_meta VALUES ('format', {{format}}), ('revision', {{revision}}), ('parts', (
   SELECT group_concat(name, ', ') OVER (ORDER BY rowid {{whole_window}}) FROM behalf_had_pieces WHERE wanted OR found))
 ON CONFLICT (key) DO UPDATE SET value = excluded.value;
-DELETE FROM main.behalf_meta WHERE key = 'all but';
+DELETE FROM main.behalf_meta WHERE {{is_copied_setting}};
 {{#settings}}
 INSERT INTO main.behalf_meta {{settings}};
 {{/}}

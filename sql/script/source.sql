@@ -39,7 +39,11 @@ SELECT * FROM {{schema}}.behalf_actors WHERE kind NOT IN ('human', 'system') ORD
 SELECT quote(id) FROM {{schema}}.behalf_actors WHERE kind = 'system'
 
 -- name: source_settings
-SELECT * FROM {{schema}}.behalf_meta WHERE key = 'all but'
+SELECT * FROM {{schema}}.behalf_meta WHERE {{is_copied_setting}}
+
+-- A table's definition is kept under its number, which the script makes the source's.
+-- name: is_copied_setting
+(key = 'all but' OR key GLOB 'definition *')
 
 -- The options "renamed_tables", ?1, and "renamed_columns", ?2, as rows. The first row renames nothing.
 -- name: source_renames

@@ -23,6 +23,14 @@ SELECT actor FROM {{schema}}.behalf_scope
 SELECT (later.actor, later.cause) IS NOT (first.actor, first.cause) AND (later.actor = ?3) IS NOT 1
 FROM ({{writer_of ?1}}) AS later, ({{writer_of ?2}}) AS first
 
+-- Whether no later change has written over all that the change ?1 wrote.
+-- name: change_is_still_there
+SELECT 1 FROM {{schema}}.behalf_log AS head WHERE likelihood(head.seq = ?1, 1.0) AND {{change_survives head}}
+
+-- name: later_entries_of_key
+SELECT e.seq FROM {{schema}}.behalf_log AS head CROSS JOIN {{schema}}.behalf_log AS e INDEXED BY behalf_log_row
+WHERE likelihood(head.seq = ?1, 1.0) AND e.table_id = head.table_id AND e.row_key = head.row_key AND e.seq > ?1
+
 -- name: writer_of(seq)
 SELECT actor, cause FROM {{schema}}.behalf_log_scopes WHERE first_seq <= {{seq}} ORDER BY first_seq DESC LIMIT 1
 
@@ -31,9 +39,10 @@ SELECT actor, cause FROM {{schema}}.behalf_log_scopes WHERE first_seq <= {{seq}}
 SELECT turn FROM {{change_at ?1}} WHERE ?1 > ?2 AND undoes IS NULL
   AND (SELECT undo FROM {{schema}}.behalf_tables WHERE id = table_id)
 
+-- In a damaged file an undo may claim to end beyond the log.
 -- name: end_of_undos
 {{#has undos}}
-SELECT max(last_seq) FROM {{schema}}.behalf_undos
+SELECT min((SELECT max(last_seq) FROM {{schema}}.behalf_undos), (SELECT max(seq) FROM {{schema}}.behalf_log))
 {{/}}
 
 -- name: undos_since

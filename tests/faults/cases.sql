@@ -230,12 +230,27 @@ SELECT behalf_restore('orders', 8, '{"children":true,"dry_run":true}');
 -- restore-matching
 SELECT behalf_restore('orders', '{"turn":"t1"}', '{"key":7,"children":true,"force":true}');
 
+-- restore-skipping
+SELECT behalf_as('ana');
+UPDATE orders SET state = 'lost', item = 'torch' WHERE id = 8;
+SELECT behalf_undo('matching', '{"tables":"orders","key":8,"columns":"state","since":"now"}'), behalf_end();
+SELECT behalf_restore('orders', 20, '{"skip_conflicts":true,"ignore":"photo"}');
+
 -- restore-dropped
+CREATE INDEX items_sku ON items (sku);
+CREATE TRIGGER items_gone AFTER DELETE ON items BEGIN INSERT INTO audit VALUES (OLD.sku); END;
+SELECT behalf_track('items');
 DROP TABLE items;
 SELECT behalf_restore('items', 'now');
 
 -- diff
 SELECT * FROM behalf_diff('{"turn":"t1","since":1}');
+
+-- diff-call
+SELECT * FROM behalf_diff('{"tool_call":"c1","session":"s1","cause":"ana","until":"now","skip":"cards"}');
+
+-- effects-call
+SELECT * FROM behalf_effects('call', 'c1', 's1');
 
 -- history
 SELECT * FROM behalf_history('items', '[8,"d"]');

@@ -100,8 +100,8 @@ SELECT 1 FROM ending WHERE seq IS NULL)
 -- Whether the row that the change `head` wrote is still there, under any key, and unless that was
 -- its insert, with any value that the change gave it. For an insert, there is no cell `c`.
 -- export: change_survives(head)
-EXISTS (SELECT 1 FROM behalf_log AS e INDEXED BY behalf_log_row
-LEFT JOIN behalf_columns AS c ON {{head}}.op <> {{INSERT}} AND c.table_id = e.table_id
+EXISTS (SELECT 1 FROM {{db}}behalf_log AS e INDEXED BY behalf_log_row
+LEFT JOIN {{db}}behalf_columns AS c ON {{head}}.op <> {{INSERT}} AND c.table_id = e.table_id
 AND c.part = e.part AND e.mask >> c.slot & 1 AND c.until IS NULL
 WHERE {{is_entry_of $head.table_id $head}} AND ({{head}}.op = {{INSERT}} OR c.slot IS NOT NULL)
 AND {{cell_survives}})
