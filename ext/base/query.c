@@ -97,19 +97,27 @@ sqlite3_int64 query_int(Call *call, Sql name, const char *types, ...) {
   return number;
 }
 
+/* The text must outlast the unwinding to `mark`, which frees the statement. */
+static const char *first_text_then_unwind(Call *call, sqlite3_stmt *stmt, Cleanup *mark) {
+  const char *text = query_row(call, stmt) ? query_column(call, stmt, 0) : NULL;
+  sqlite3_str *copy = text ? sqlite3_str_new(call->db) : NULL;
+  if (copy) sqlite3_str_appendall(copy, text);
+  call_unwind(call, mark);
+  return copy ? call_take(call, copy) : NULL;
+}
+
 const char *query_text(Call *call, Sql name, const char *types, ...) {
   Cleanup *mark = call->cleanups;
   va_list args;
   va_start(args, types);
   sqlite3_stmt *stmt = start_query(call, name, types, &args);
   va_end(args);
+  return first_text_then_unwind(call, stmt, mark);
+}
 
-  /* The text must outlast the unwinding that frees the statement for its next use. */
-  const char *text = query_row(call, stmt) ? query_column(call, stmt, 0) : NULL;
-  sqlite3_str *copy = text ? sqlite3_str_new(call->db) : NULL;
-  if (copy) sqlite3_str_appendall(copy, text);
-  call_unwind(call, mark);
-  return copy ? call_take(call, copy) : NULL;
+const char *query_text_for(Call *call, Sql name, const Fields *fields) {
+  Cleanup *mark = call->cleanups;
+  return first_text_then_unwind(call, query_for(call, name, fields), mark);
 }
 
 Names query_names(Call *call, Sql name, const char *types, ...) {

@@ -33,6 +33,9 @@ PRIVATE Names query_names(Call *call, Sql name, const char *types, ...);
 /* Prepares a template that is filled from fields. */
 PRIVATE sqlite3_stmt *query_for(Call *call, Sql name, const Fields *fields);
 
+/* The first column of such a template's first row, or NULL. It leaves no statement running. */
+PRIVATE const char *query_text_for(Call *call, Sql name, const Fields *fields);
+
 PRIVATE sqlite3_stmt *query_sql(Call *call, const char *sql);
 
 /* Runs any number of statements. */

@@ -11,13 +11,10 @@ static bool is_blank(Call *call, const Tracking *tracking, int index) {
   const Column *column = &tracking->table->columns[index];
   if (!registry_is_new(tracking, index) || column->key_position > 0) return false;
   if (tracking->only_grew && !column->initial) return true;
-  Cleanup *mark = call->cleanups;
   Fields *fields = fields_new(call);
   field_identifier(call, fields, FIELD(table), tracking->table->name);
   field_identifier(call, fields, FIELD(name), column->name);
-  bool has_value = query_row(call, query_for(call, SQL(column_has_value), fields));
-  call_unwind(call, mark);
-  return !has_value;
+  return !query_text_for(call, SQL(column_has_value), fields);
 }
 
 bool reconcile_blanks(Call *call, Tracking *tracking) {

@@ -40,11 +40,6 @@ static void add_stored(Call *call, Fields *script, Field list, sqlite3_stmt *fou
   }
 }
 
-static const char *answer_for(Call *call, Sql question, const Fields *fields) {
-  sqlite3_stmt *stmt = query_for(call, question, fields);
-  return query_row(call, stmt) ? query_column(call, stmt, 0) : NULL;
-}
-
 static void describe_table(Call *call, Fields *script, const char *name) {
   Tracking *tracking = registry_open(call, name);
   Fields *table = describe(call, tracking);
@@ -54,9 +49,9 @@ static void describe_table(Call *call, Fields *script, const char *name) {
   field_flag(call, table, FIELD(tracked), tracking->tracked);
   field_flag(call, table, FIELD(ordered), ordered);
   field_text(call, table, FIELD(shape),
-             call_printf(call, "%Q", answer_for(call, SQL(read_shape), table)));
+             call_printf(call, "%Q", query_text_for(call, SQL(read_shape), table)));
   field_text(call, table, FIELD(attachments_length),
-             answer_for(call, SQL(read_length_of_attachments), table));
+             query_text_for(call, SQL(read_length_of_attachments), table));
   add_stored(call, script, FIELD(attachments),
              query(call, SQL(source_attachments), "tb", name, ordered), "");
   for (Rule *rule = rules_load(call, name); rule; rule = rule->next) {

@@ -16,12 +16,9 @@ static void refuse_unfilled_rebuild(Call *call, const Tracking *tracking) {
   if (!call_ok(call) || !tracking->tracked) return;
   const char *table = tracking->table->name;
   if (query_names(call, SQL(capture_triggers_on), "t", table).first) return;
-  Cleanup *mark = call->cleanups;
   Fields *fields = fields_new(call);
   field_identifier(call, fields, FIELD(table), table);
-  bool has_rows = query_row(call, query_for(call, SQL(table_has_rows), fields));
-  call_unwind(call, mark);
-  if (has_rows) return;
+  if (query_text_for(call, SQL(table_has_rows), fields)) return;
   call_error(call, "\"%s\" was made anew, and has no rows yet; finish the migration", table);
 }
 

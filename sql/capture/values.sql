@@ -16,10 +16,6 @@
 {{schema}}.behalf_log AS e INDEXED BY behalf_log_row CROSS JOIN {{schema}}.behalf_columns AS c
   WHERE e.table_id = {{id}} AND c.table_id = {{id}} AND c.name = {{column_name}} AND {{is_in_place}}
 
--- Whether `e` was logged while the table had the column.
--- name: is_in_place
-e.seq > c.since AND e.seq <= coalesce(c.until, e.seq)
-
 -- Whether an erasure or a prune took the cell's value.
 -- export: is_lost_cell
 {{lost_cells e.seq}} >> c.slot & 1

@@ -1,14 +1,18 @@
 -- behalf_track and behalf_repair.
 
--- The file remembers that all its tables are meant to be tracked, but for those in the JSON array ?1.
+-- Under this key of behalf_meta, the file remembers that all its tables are meant to be tracked, but for
+-- those in a JSON array.
+-- export: star_key
+'all but'
+
 -- name: remember_star
-INSERT INTO {{schema}}.behalf_meta VALUES ('all but', ?1) ON CONFLICT (key) DO UPDATE SET value = ?1 WHERE value IS NOT ?1
+INSERT INTO {{schema}}.behalf_meta VALUES ({{star_key}}, ?1) ON CONFLICT (key) DO UPDATE SET value = ?1 WHERE value IS NOT ?1
 
 -- name: forget_star
-DELETE FROM {{schema}}.behalf_meta WHERE key = 'all but'
+DELETE FROM {{schema}}.behalf_meta WHERE key = {{star_key}}
 
 -- export: skipped_by_star
-SELECT value FROM {{schema}}.behalf_meta WHERE key = 'all but'
+SELECT value FROM {{schema}}.behalf_meta WHERE key = {{star_key}}
 
 -- The bytes of the column's largest value in the newest 1,000 rows; NULL if those have none.
 -- name: largest_value

@@ -39,9 +39,13 @@ OR {{/}}{{of}}row_key GLOB {{null_key_pattern}}{{#has erasures}}){{/}}
 -- name: tells_cell_of(of)
 ({{of}}op < 0 OR {{of}}part = c.part AND ({{of}}op > 0 OR {{of}}mask >> slot & 1))
 
--- Whether `e` was logged while the table had the column, and no prune took the cell.
--- export: is_recorded_cell
+-- Whether `e` was logged while the table had the column.
+-- name: is_in_place
 e.seq > since AND e.seq <= ifnull(until, e.seq)
+
+-- The same, and no prune took the cell.
+-- export: is_recorded_cell
+{{is_in_place}}
 {{#has erasures}}
 AND (e.seq > {{horizon}} OR NOT {{pruned_cells e.seq}} >> c.slot & 1)
 {{/}}

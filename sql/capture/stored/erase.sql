@@ -27,7 +27,7 @@ INSERT INTO {{db}}behalf_erasing
     WHERE likelihood(+e.old_key = gone.row_key, 1.0) AND likelihood(e.seq BETWEEN gone.head AND gone.seq - 1, 1.0)
     UNION SELECT e.seq, e.table_id, e.row_key, e.old_key, c.slot FROM entry AS e CROSS JOIN {{db}}behalf_columns AS c
     WHERE c.table_id = e.table_id AND c.part = e.part AND c.slot > 0
-      AND c.treatment = 'record' AND e.seq > c.since AND e.seq <= coalesce(c.until, e.seq)
+      AND c.treatment = 'record' AND {{is_in_place}}
       AND e.op >= 0 AND {{tells_cell e}} AND (NOT live OR c.until IS NOT NULL OR EXISTS (
         SELECT 1 FROM {{db}}behalf_log AS later
         WHERE later.table_id = e.table_id AND likelihood(later.row_key = e.row_key, 0.0) AND likelihood(later.seq > e.seq, 1.0)

@@ -91,7 +91,7 @@ OR {{whole_scope_line}} IS NOT (SELECT line FROM behalf_log_scopes ORDER BY firs
 END;
 
 CREATE TRIGGER {{schema}}.behalf_log_no_update BEFORE UPDATE ON behalf_log
-WHEN NOT {{is_fold}}{{#has erasures}} AND {{outside_erasure}}{{/}}
+WHEN NOT {{is_amendment}}{{#has erasures}} AND {{outside_erasure}}{{/}}
 {{refuse_edit behalf_log}}
 {{no_delete behalf_log}}
 

@@ -12,9 +12,9 @@ CREATE TABLE {{schema}}.behalf_seals (
 );
 {{append_only behalf_seals id}}
 
--- A streamed value is not folded into a sealed entry. It is then logged as a new change.
+-- A streamed value does not amend a sealed entry. It is then logged as a new change.
 CREATE TRIGGER {{schema}}.behalf_log_sealed BEFORE UPDATE OF mask ON behalf_log
-WHEN {{is_fold}} AND OLD.seq <= (SELECT last_seq FROM behalf_seals ORDER BY id DESC)
+WHEN {{is_amendment}} AND OLD.seq <= (SELECT last_seq FROM behalf_seals ORDER BY id DESC)
 BEGIN
   SELECT RAISE(IGNORE);
 END;
@@ -90,10 +90,10 @@ END;
 -- name: usage_fields
 model, response, input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, cost
 
--- An entry of the log counts, in the high bits of its mask, how often a streamed value has been folded
--- into it; see sql/capture/stored/streamed.sql. The guards know that kind of update by the count.
--- export: FOLD
+-- An entry of the log counts, in the high bits of its mask, how often a streamed value has amended
+-- it; see sql/capture/stored/streamed.sql. The guards know that kind of update by the count.
+-- export: AMENDMENT
 262144
 
--- export: is_fold
-NEW.mask IS OLD.mask + {{FOLD}}
+-- export: is_amendment
+NEW.mask IS OLD.mask + {{AMENDMENT}}
