@@ -23,8 +23,16 @@ static void complete_witness(Call *call, const Rule *rule) {
   }
 }
 
+/* An index that format 1 made keeps its name. SQLite cannot rename an index, nor drop one while the
+ * statement that causes an upgrade is reading. */
+static Object *index_objects(Call *call, const Rule *rule) {
+  field_flag(call, rule->fields, FIELD(keeps_index_name),
+             query_int(call, SQL(has_format_one_index), "i", rule->id));
+  return objects_inspect(call, SQL(rule_index), rule->fields);
+}
+
 Object *rule_objects(Call *call, const Rule *rule, const char *type) {
-  if (strcmp(type, "index") == 0) return objects_inspect(call, SQL(rule_index), rule->fields);
+  if (strcmp(type, "index") == 0) return index_objects(call, rule);
   complete_witness(call, rule);
   return objects_inspect(call, rule->kind->triggers, rule->fields);
 }

@@ -14,8 +14,12 @@ type = 'trigger' AND {{name_ending behalf_}} IN ({{capture_endings}})
   '_actor_insert', '_actor_update', '_actor_delete'
 
 -- export: is_rule_object
-(type = 'index' AND {{name_ending behalf_rule_}} = '_index'
+(type = 'index' AND {{name_ending behalf_rule_}} IN ({{rule_index_endings}})
   OR type = 'trigger' AND {{name_ending behalf_rule_}} IN ({{rule_endings}}))
+
+-- The second is format 1's.
+-- export: rule_index_endings
+'_index_{{witness_job}}', '_index'
 
 -- export: rule_endings
 {{witness_endings}}, '_insert', '_update', '_delete',
@@ -36,7 +40,10 @@ type = 'trigger' AND coalesce({{name_ending behalf_}}, {{name_ending behalf_rule
 type = 'trigger' AND {{name_ending behalf_}} IN ('_hides_mask', '_hides_exclude')
 
 -- export: is_rowid_index
-type = 'index' AND {{name_ending behalf_}} = '_rowids'
+type = 'index' AND {{name_ending behalf_}} = {{rowid_index_ending}}
+
+-- export: rowid_index_ending
+'_rowids_{{witness_job}}'
 
 -- Those that record a table or enforce a rule. The first kind also says "behalf" in its body.
 -- export: is_attachment

@@ -33,6 +33,9 @@ DELETE FROM {{schema}}.behalf_rules WHERE id = ?1
 -- name: rule_object_names
 SELECT name FROM {{objects_numbered behalf_rule_ ?1}} AND type = ?2 AND {{is_rule_object}}
 
+-- name: has_format_one_index
+SELECT 1 FROM {{objects_numbered behalf_rule_ ?1}} AND type = 'index' AND name = 'behalf_rule_' || ?1 || '_index'
+
 -- name: our_triggers_on
 SELECT name FROM {{objects_on ?1}} AND type = 'trigger' AND {{is_attachment}}
 

@@ -72,9 +72,10 @@ SELECT count(*) FROM {{schema}}.sqlite_master WHERE {{is_attachment}}
 -- has only one trigger, so for those the script can afford the numbers of a file with a longer past.
 -- name: possible_attachments
 WITH RECURSIVE family(prefix, last, endings) AS (
-  VALUES ('behalf_', (SELECT coalesce(max(id), 0) FROM {{schema}}.behalf_tables), json_array({{capture_endings}}, '_rowids')),
+  VALUES ('behalf_', (SELECT coalesce(max(id), 0) FROM {{schema}}.behalf_tables), json_array({{capture_endings}}, {{rowid_index_ending}})),
     ('behalf_rule_', max((SELECT coalesce(max(id), 0) FROM {{declared_rules}}),
-      (SELECT count(DISTINCT subject || detail) FROM {{schema}}.behalf_events WHERE kind = 'add_rule')), json_array({{rule_endings}}, '_index'))
+      (SELECT count(DISTINCT subject || detail) FROM {{schema}}.behalf_events WHERE kind = 'add_rule')),
+      json_array({{rule_endings}}, {{rule_index_endings}}))
 ), number(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM number WHERE n < (SELECT 2 * max(last) + 32 FROM family))
-SELECT iif(value IN ('_rowids', '_index'), 'index', 'trigger'), prefix || n || value
+SELECT iif(value IN ({{rowid_index_ending}}, {{rule_index_endings}}), 'index', 'trigger'), prefix || n || value
 FROM family, number, json_each(endings) WHERE n <= last OR value = '_suspended' ORDER BY prefix, n, value

@@ -14,10 +14,10 @@ namespace eval differences {
       {^SELECT behalf_erase\(} {"changes":\d+}
     {a dry run also names large and fast-changing columns}
       {^SELECT behalf_track\(} {,"(large|fast_changing)":\[.*\](?=,"dry_run")}
-    {the trigger that blocks a DROP COLUMN has the remedy as its name}
-      {DROP COLUMN} {error in trigger behalf_\w+ after drop column: no such column: .*}
-    {the check names that trigger too}
-      {behalf_check } {_(names|call_behalf_suspend_first)(?= is )}
+    {the trigger or the index that blocks a DROP COLUMN has the remedy as its name}
+      {DROP COLUMN} {error in (trigger|index) behalf_\w+ after drop column: no such column: .*}
+    {the check names those too}
+      {behalf_check } {_(names|index|(index_)?call_behalf_suspend_first)(?= is )}
     {behalf_uninstall counts internal objects}
       {^SELECT behalf_uninstall\(} {"objects":\d+}
     {Anthropic's tool results are the user's in a context, even if they were recorded as a tool's}

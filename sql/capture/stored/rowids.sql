@@ -9,4 +9,4 @@ CREATE TABLE {{schema}}.behalf_rowids (table_id BIGINT UNIQUE);
 
 -- ext/capture/rowids.c chooses the term.
 -- name: rowid_index
-CREATE INDEX {{schema}}.behalf_{{index_number}}_rowids ON {{table}} ({{index_term}}) WHERE 0
+CREATE INDEX {{schema}}.behalf_{{index_number}}_rowids_{{witness_job}} ON {{table}} ({{index_term}}) WHERE 0

@@ -2,8 +2,9 @@
 -- column twice: as a string, which SQLite leaves alone, and as a name, which SQLite rewrites. And it
 -- moves with its table. A tracked table has one, and so has each rule.
 
--- SQLite refuses to drop a column that a trigger reads, and its error quotes the name of the oldest such
--- trigger. So a witness is made first, and its name is the remedy.
+-- SQLite refuses to drop a column that a trigger or an index reads, and its error quotes the name of the
+-- oldest of them. So a witness is a table's first trigger, and its name ends in the remedy, as do the
+-- names of our indexes.
 -- export: witness_job
 call_behalf_suspend_first
 

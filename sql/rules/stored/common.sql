@@ -9,7 +9,7 @@ CREATE TRIGGER {{schema}}.behalf_rule_{{rule_id}}_{{job}}
 
 -- name: rule_index
 {{#indexed}}
-CREATE {{#unique_index}}UNIQUE {{/}}INDEX {{schema}}.behalf_rule_{{rule_id}}_index
+CREATE {{#unique_index}}UNIQUE {{/}}INDEX {{schema}}.behalf_rule_{{rule_id}}_index{{^keeps_index_name}}_{{witness_job}}{{/}}
   ON {{table}} ({{#index_columns|, }}{{name}}{{#link_collation}}{{link_collation}}{{/}}{{/}});
 {{/}}
 
