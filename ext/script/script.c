@@ -111,7 +111,7 @@ static void script_function(Call *call, const Args *args) {
                       [RENAMED_COLUMNS] = {.key = "renamed_columns", .kind = OPTION_JSON}};
   options_read(call, arg_value(args, 0), options, COUNT(options));
   require_sound_source(call);
-  renamed_check_form(call, &options[RENAMED_TABLES], &options[RENAMED_COLUMNS]);
+  renamed_check_form(call, &options[RENAMED_TABLES], &options[RENAMED_COLUMNS], FIT_EXACT);
 
   Fields *script = fields_new(call);
   field_text(call, script, FIELD(told_renames),

@@ -92,10 +92,10 @@ static Rename *told_columns(Call *call, const Option *columns, const Rename *gro
                          group ? "text" : "object", "{\"table\":{\"old\":\"new\"}}");
 }
 
-void renamed_check_form(Call *call, const Option *tables, const Option *columns) {
+void renamed_check_form(Call *call, const Option *tables, const Option *columns, Fit fit) {
   told_tables(call, tables);
   for (const Rename *group = told_columns(call, columns, NULL); group; group = group->next) {
-    table_load(call, group->from);
+    if (fit == FIT_EXACT) table_load(call, group->from);
     told_columns(call, columns, group);
   }
 }

@@ -62,7 +62,7 @@ void repair_for_upgrade(Call *call) {
   }
 }
 
-/* behalf_repair takes the options before RESUME_MASK, and behalf_resume all. */
+/* behalf_repair takes the options before RESUME_MASK, and behalf_suspend and behalf_resume all. */
 enum {
   REPAIR_SCHEMA,
   REPAIR_STRICT,
@@ -157,6 +157,14 @@ static void repair_function(Call *call, const Args *args) {
   Repair repair = repair_new(call, args, false);
   repair_database(call, &repair);
   return_repair(call, args, &repair);
+}
+
+/* It takes the options of the resume, so that a fault in them is found before the migration. */
+static void suspend_function(Call *call, const Args *args) {
+  Repair resume = repair_new(call, args, true);
+  renamed_check_form(call, &resume.options[REPAIR_TABLES], &resume.options[REPAIR_COLUMNS],
+                     FIT_ANY_AGE);
+  sqlite3_result_int(args->context, suspend_database(call));
 }
 
 /* Neither this nor behalf_suspend installs anything, so both may run before the app's set-up. */

@@ -32,10 +32,7 @@ static int suspend_tables(Call *call) {
   return count;
 }
 
-void suspend_function(Call *call, const Args *args) {
-  Option schema = {.key = "schema"};
-  options_read(call, arg_value(args, 0), &schema, 1);
-  options_use_schema(call, &schema);
+int suspend_database(Call *call) {
   int tables = 0;
   if (schema_begin_write_if_present(call)) {
     renames_follow_all(call); /* while the triggers that show them are there */
@@ -43,5 +40,5 @@ void suspend_function(Call *call, const Args *args) {
   }
   if (tables > 0) event_record(call, "suspend", NULL, NULL);
   drop_explain_lock(call);
-  sqlite3_result_int(args->context, tables);
+  return tables;
 }

@@ -27,8 +27,9 @@ typedef enum Fit {
  * sign of what it renamed, so its author says. A repeat changes nothing. */
 PRIVATE void renamed_apply(Call *call, const Option *tables, const Option *columns, Fit fit);
 
-/* Only checks that those two options are well formed. */
-PRIVATE void renamed_check_form(Call *call, const Option *tables, const Option *columns);
+/* Only checks that those two options are well formed. With FIT_EXACT, each table that has a
+ * renamed column must exist. */
+PRIVATE void renamed_check_form(Call *call, const Option *tables, const Option *columns, Fit fit);
 
 /* Whether the name of a column or a table suggests that it holds secrets. It is only a hint. */
 PRIVATE bool looks_secret(Call *call, const char *name);
@@ -47,8 +48,8 @@ PRIVATE Names often_changed_columns(Call *call, const Tracking *tracking);
  */
 PRIVATE Names track_all_tables(Call *call, Names skip, JsonList *skipped);
 
-/* behalf_suspend(). */
-PRIVATE void suspend_function(Call *call, const Args *args);
+/* Takes our triggers and indexes off the app's tables. Returns how many tables lost any. */
+PRIVATE int suspend_database(Call *call);
 
 /* behalf_uninstall(). */
 PRIVATE void uninstall_function(Call *call, const Args *args);

@@ -80,8 +80,7 @@ func chooseWay(script string, options []ResumeOption) (way, error) {
 		for _, option := range options {
 			way[option.name] = option.value
 		}
-		_, err := json.Marshal(way) // so that it fails before the migration
-		return way, err
+		return way, nil
 	}
 	if len(options) > 0 {
 		return nil, errors.New("behalf: a script takes no options; it has the settings of the file that it was made from")
@@ -134,6 +133,10 @@ func runWhole(ctx context.Context, conn *sql.Conn, script string) error {
 type byExtension map[string]any
 
 func (w byExtension) suspend(ctx context.Context, conn *sql.Conn) error {
+	encoded, err := json.Marshal(w)
+	if err != nil {
+		return err
+	}
 	var loaded bool
 	if err := conn.QueryRowContext(ctx, hasExtension).Scan(&loaded); err != nil {
 		return err
@@ -141,7 +144,7 @@ func (w byExtension) suspend(ctx context.Context, conn *sql.Conn) error {
 	if !loaded {
 		return errors.New("behalf: this pool has no extension; give Migrating a script, or open it with package mattn")
 	}
-	_, err := conn.ExecContext(ctx, "SELECT behalf_suspend(json_object('schema', ?))", w["schema"])
+	_, err = conn.ExecContext(ctx, "SELECT behalf_suspend(?)", string(encoded))
 	return err
 }
 

@@ -48,7 +48,7 @@ class ByExtension:
     def __init__(self, options: dict[str, Any]) -> None:
         self._options = options
         self._schema = options.get("schema") or "main"
-        json.dumps(options)  # so that it fails before the migration
+        self._encoded = json.dumps(options, ensure_ascii=False)
 
     def suspend(self, db: Any) -> None:
         if not run(db, _library.HAS_EXTENSION):
@@ -57,7 +57,7 @@ class ByExtension:
                     f"behalf: migrating() needs a `script`, since {_library.REMEDY}"
                 )
             _library.load_library(db)
-        run(db, "SELECT behalf_suspend(?)", json.dumps({"schema": self._schema}))
+        run(db, "SELECT behalf_suspend(?)", self._encoded)
 
     def resume(self, db: Any, failed: bool) -> list[dict[str, str]]:
         """Returns what was skipped."""

@@ -101,6 +101,14 @@ func TestATableThatRecordsNothingIsAnError(t *testing.T) {
 }
 
 // inMemory is a pool of one that neither has the extension nor takes scopes.
+func TestAMisspeltOptionStopsItBeforeTheMigration(t *testing.T) {
+	with(t, "mattn", func(f fixture) {
+		f.failed(f.migrate("", "DROP TABLE notes", nil, behalf.ResumeWith("masks", "pin")), `unknown option "masks"`)
+		f.note(alice, f.db, "after")
+		f.credited("after|alice")
+	})
+}
+
 func inMemory(t *testing.T) fixture {
 	db, err := sql.Open("sqlite", ":memory:")
 	f := fixture{T: t, db: db}

@@ -242,6 +242,13 @@ def test_a_table_that_records_nothing_is_an_error_until_the_rename_is_told(users
     assert_intact(users, "pin")
 
 
+def test_a_misspelt_option_stops_it_before_the_migration(users, db):
+    refused = pytest.raises(sqlite3.OperationalError, match='unknown option "masks"')
+    with refused, migrating(db, masks="pin"):
+        pytest.fail("the migration ran")
+    assert_intact(users, "password", "legacy")
+
+
 def test_a_rule_that_no_longer_fits_is_a_warning(db):
     with pytest.warns(RuntimeWarning, match="behalf_fixed on .name. cannot hold"), migrating(db):
         db.execute("ALTER TABLE users DROP name")
