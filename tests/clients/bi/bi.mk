@@ -1,6 +1,6 @@
-# make test-bi          every stored table and view through the BI drivers; the Datasette pages
-# make test-bi-browser  those pages in Chromium, which must be on the PATH
-# make bi-screenshot    docs/datasette/turn.png, likewise
+# make test-bi          every stored table and view through the BI drivers
+# make test-bi-browser  the Datasette pages in Chromium, which must be on the PATH
+# make bi-screenshot    docs/datasette/diff.png, likewise
 
 BI = tests/clients/bi
 BI_VENV = $(BUILD)/venv/clients/bi
@@ -19,9 +19,14 @@ test-bi: all $(BI_VENV)/installed $(JDBC_JAR)
 	BEHALF=$(BUILD)/behalf JDBC_JAR=$(JDBC_JAR) \
 	  $(BI_VENV)/bin/python $(BI_PYTEST) $(BI) --ignore=$(BI)/browser
 
-test-bi-browser: all $(BI_VENV)/browser/installed
-	BEHALF=$(BUILD)/behalf $(BI_VENV)/browser/bin/python $(BI_PYTEST) $(BI)/browser
+$(BI_VENV)/browser/has-package: $(BI_VENV)/browser/installed $(BUILD)/python/installed
+	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check --force-reinstall \
+	  $(BUILD)/python/*.whl
+	@touch $@
 
-bi-screenshot: all $(BI_VENV)/browser/installed
+test-bi-browser: all $(BI_VENV)/browser/has-package
+	BEHALF=$(BUILD)/behalf PYTHONPATH=$(BI) $(BI_VENV)/browser/bin/python $(BI_PYTEST) $(BI)/browser
+
+bi-screenshot: all $(BI_VENV)/browser/has-package
 	BEHALF=$(BUILD)/behalf PYTHONPATH=$(BI) \
-	  $(BI_VENV)/browser/bin/python $(BI)/browser/browsing.py docs/datasette/turn.png
+	  $(BI_VENV)/browser/bin/python $(BI)/browser/browsing.py docs/datasette/diff.png

@@ -14,7 +14,6 @@ import pandas as pd
 import pyodbc
 import sqlalchemy
 from datasette.app import Datasette
-from sample import PLUGINS
 
 
 class Odbc:
@@ -111,11 +110,11 @@ class Pandas(SqlAlchemy):
 
 
 class Site:
-    """Datasette, with the shipped configuration."""
+    """Datasette, without our plugin."""
 
-    def __init__(self, *paths, **options):
-        self.app = Datasette([str(path) for path in paths], plugins_dir=str(PLUGINS), **options)
-        self.home = f"/{paths[0].stem}"
+    def __init__(self, path):
+        self.app = Datasette([str(path)])
+        self.home = f"/{path.stem}"
         asyncio.run(self.app.invoke_startup())
 
     def get(self, url, **parameters):

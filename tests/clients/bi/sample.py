@@ -7,7 +7,6 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[3]
 LIBRARY = os.environ.get("BEHALF", str(ROOT / "build" / "behalf"))
-PLUGINS = ROOT / "docs" / "datasette"
 
 # Text that means something in HTML, in a URL, in a template and in SQL.
 MARKUP = """a"'><blink id=x>é &lt; &turn=1#?%41+{{ 7 }}</blink><script>document.title=1</script>"""
@@ -91,9 +90,30 @@ def make_shop(path):
     return path
 
 
+def make_incident(path):
+    """The shop, after an agent's two tool calls. Bob has since corrected one of its prices."""
+    with closing(connect(make_shop(path))) as db:
+        db.executescript("""
+            SELECT behalf_as('alice'), behalf_session('chat-2', '{"agent":"support"}');
+            SELECT behalf_turn('chat-2', '{"id":"turn-3"}');
+            SELECT behalf_message('chat-2', 'user', 'Take 10% off, and drop the mug'), behalf_end();
+            SELECT behalf_message('chat-2', 'assistant', '[
+              {"type":"tool_use","id":"call-1","name":"scale_prices","input":{"by":0.1}},
+              {"type":"tool_use","id":"call-2","name":"delete_order","input":{"id":9}}]');
+            SELECT behalf_in('chat-2', 'turn-3', '{"tool_call":"call-1"}');
+            UPDATE orders SET price = price * 0.1 WHERE id < 9;
+            SELECT behalf_end(), behalf_as('support', 'alice', '{"tool_call":"call-2"}');
+            DELETE FROM orders WHERE id = 9;
+            SELECT behalf_end(), behalf_as('bob');
+            UPDATE orders SET price = 22.5 WHERE id = 8;
+        """)
+    return path
+
+
 def make_markup(path):
     """A file in which MARKUP is every id, name, key, status and message."""
     table = '"{}"'.format(MARKUP.replace('"', '""'))
+    call = "json_object('type', 'tool_use', 'id', :text, 'name', :text, 'input', :text)"
     script = f"""
         CREATE TABLE {table} (id TEXT PRIMARY KEY, title TEXT, {table} TEXT)
         SELECT behalf_actor(:text, 'agent', :text)
@@ -102,7 +122,8 @@ def make_markup(path):
         SELECT behalf_turn(:text, json_object('id', :text))
         SELECT behalf_message(:text, 'user', :text)
         SELECT behalf_request(:text, json_object('model', :text))
-        SELECT behalf_in(:text, :text)
+        SELECT behalf_message(:text, 'assistant', json_array({call}))
+        SELECT behalf_in(:text, :text, json_object('tool_call', :text, 'origin', :text))
         INSERT INTO {table} VALUES (:text, :text, :text)
         SELECT behalf_end(), behalf_init('{{"tasks":true}}')"""
     with closing(connect(path)) as db:

@@ -7,7 +7,8 @@
 PYTHON_VENV = $(BUILD)/venv/clients/python
 PYTHON_DIST = $(BUILD)/python
 PYTHON_PACKAGE = pyproject.toml docs/python.md ext/python/build_library.py \
-  $(wildcard ext/python/sqlite_behalf/*.py ext/python/sqlite_behalf/*/*.py)
+  $(wildcard ext/python/sqlite_behalf/*.py ext/python/sqlite_behalf/*/*.py) \
+  $(wildcard ext/python/sqlite_behalf/datasette/*.yml ext/python/sqlite_behalf/datasette/templates/*)
 
 $(PYTHON_DIST)/installed: $(PYTHON_VENV)/installed $(PYTHON_PACKAGE) $(SOURCES) $(HEADERS) $(SQL)
 	rm -rf $(@D)
@@ -35,7 +36,7 @@ test-python-newest: $(PYTHON_DIST)/installed $(NEWEST_VENV)/installed
 	$(NEWEST_VENV)/bin/python -m pip install --quiet --disable-pip-version-check --force-reinstall \
 	  $(PYTHON_DIST)/*.whl
 	$(NEWEST_VENV)/bin/python -m pytest -q --color=no -p no:cacheprovider \
-	  $(addprefix tests/clients/python/,test_connections.py test_migrating.py test_plugins.py) $(PYTEST)
+	  $(addprefix tests/clients/python/,test_connections.py test_datasette.py test_migrating.py test_plugins.py) $(PYTEST)
 
 lint-python-package: $(PYTHON_VENV)/installed
 	$(PYTHON_VENV)/bin/python -m mypy --config-file tests/clients/python/mypy.ini \

@@ -9,13 +9,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from playwright.sync_api import sync_playwright
-from sample import PLUGINS, make_shop
+from sample import make_incident
 
 
 @contextmanager
 def serve(*paths):
     """Runs the manual's command on a free port of loopback, and gives its address."""
-    command = [sys.executable, "-m", "datasette", *paths, "--plugins-dir", PLUGINS, "--port", "0"]
+    command = [sys.executable, "-m", "datasette", *paths, "--port", "0"]
     with subprocess.Popen(
         command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
     ) as server:
@@ -46,8 +46,8 @@ def browse(address):
 if __name__ == "__main__":
     with (
         tempfile.TemporaryDirectory() as folder,
-        serve(make_shop(Path(folder) / "shop.db")) as address,
+        serve(make_incident(Path(folder) / "shop.db")) as address,
         browse(address) as page,
     ):
-        page.goto("/shop/turn?turn=turn-2&session=chat-1")
+        page.goto("/shop/-/behalf/diff?session=chat-2")
         page.screenshot(path=sys.argv[1], full_page=True)
