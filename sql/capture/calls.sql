@@ -25,8 +25,9 @@ WHERE EXISTS (SELECT 1 FROM {{runs_that_made_may_own}} > 1 AND (session IS NULL 
 ({{calls_in $walk}} AND likelihood(m.turn = w.only_turn, 0.0) AND +m.session = w.session
     UNION {{calls_in $walk}} AND w.only_turn IS NULL AND likelihood(m.session = w.session, 0.0)) AS made
 
+-- With a condition on `m` alone, SQLite 3.40 might first read all messages into a Bloom filter.
 -- name: calls_in(walk)
 SELECT b.call_id, m.session AS owner, w.only_turn FROM {{walk}} AS w CROSS JOIN {{db}}behalf_feed AS m
     CROSS JOIN {{db}}behalf_tool_blocks AS b
     WHERE EXISTS (SELECT 1 FROM {{db}}behalf_log_scopes {{with_tool_call}} WHERE likelihood(tool_call > '', 0.0))
-      AND likelihood(b.seq = m.seq, 0.0) AND NOT b.is_result AND {{is_latest m}}
+      AND likelihood(b.seq = m.seq, 0.0) AND iif(b.is_result, 0, {{is_latest m}})

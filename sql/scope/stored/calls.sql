@@ -15,7 +15,7 @@ NATURAL LEFT JOIN (SELECT a_text AS tool_call FROM {{db}}behalf_nothing)
 -- The recorded calls that fit a scope, whose session and turn may be NULL. Each is the block `fit` of
 -- the message `asked`. Any text is below a BLOB.
 -- export: fitting_calls(call_id, session_id, turn_id)
-{{db}}behalf_tool_blocks AS fit INDEXED BY behalf_tool_blocks_call CROSS JOIN {{db}}behalf_feed AS asked
+{{db}}behalf_tool_blocks AS fit INDEXED BY behalf_tool_blocks_call CROSS JOIN {{by_range behalf_feed}} AS asked
   WHERE fit.call_id = {{call_id}} AND fit.session BETWEEN ifnull({{session_id}}, '') AND ifnull({{session_id}}, x'')
     AND NOT fit.is_result AND likelihood(asked.seq = fit.seq, 1.0) AND ifnull(asked.turn = {{turn_id}}, 1) AND {{is_latest asked}}
 

@@ -14,6 +14,7 @@
 UNION {{spawned $walk $carried $table}} AND child.turn = w.only_turn
   UNION {{spawned $walk $carried $table}} AND w.only_turn IS NULL
 
+-- With a condition on `child` alone, SQLite 3.40 might first read all sessions into a Bloom filter.
 -- name: spawned(walk, carried, table)
 SELECT child.id, NULL{{carried}} FROM {{walk}} AS w CROSS JOIN {{db}}{{table}} AS child INDEXED BY {{table}}_parent
-    WHERE child.parent = w.session AND child.relation = 'spawn'
+    WHERE child.parent = w.session AND iif(w.session NOTNULL, child.relation, NULL) = 'spawn'
