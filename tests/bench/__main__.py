@@ -21,6 +21,7 @@ SECTIONS = (
     "django",
     "go",
     "growth",
+    "incidents",
     "status",
     "conversation",
     "seals",

@@ -112,7 +112,10 @@ class Behalf(Contender):
     def set_up(self) -> None:
         self.call("actor", "alice", "human", "Alice")
         self.call("session", SESSION, '{"cause": "alice"}')
-        self.call("in", SESSION, TURN)
+        self.open_scope(TURN)
+
+    def open_scope(self, turn: str) -> None:
+        self.db.execute("SELECT behalf_in(?, ?)", (SESSION, turn)).fetchall()
 
     def track(self, table: str) -> None:
         self.call("track", table, self.TRACKING)
@@ -120,7 +123,7 @@ class Behalf(Contender):
     def begin(self, turn: str | None = None) -> None:
         super().begin(turn)
         if turn:  # The scope ends with its transaction.
-            self.db.execute("SELECT behalf_in(?, ?)", (SESSION, turn)).fetchall()
+            self.open_scope(turn)
 
     def verify(self, changes: int) -> None:
         self.expect(

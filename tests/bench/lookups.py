@@ -29,15 +29,22 @@ class Log(Behalf):
         self.sessions: list[str] = []
         self.turns: list[str] = []
         self.db.execute(orders.FILL, (1, self.rows))
-        for state in orders.STATES[: CHANGES_PER_ROW - 1]:
+        further = 0
+        for passes, state in enumerate(orders.STATES[: CHANGES_PER_ROW - 1]):
+            if passes == CHANGES_PER_ROW // 2:
+                further = self.write_midway()
             for first in range(1, self.rows + 1, CHANGES_PER_TURN):
                 with self.prompted_turn():
                     self.db.execute(SET_STATE, (state, first, first + CHANGES_PER_TURN - 1))
-        self.expect("SELECT max(seq) FROM behalf_changes", self.rows * CHANGES_PER_ROW)
+        self.expect("SELECT max(seq) FROM behalf_changes", self.rows * CHANGES_PER_ROW + further)
         self.db.execute(
             f"CREATE VIRTUAL TABLE temp.past USING behalf_asof(orders, seq={changes // 2})"
         )
         self.checkpoint()
+
+    def write_midway(self) -> int:
+        """Puts further changes in the middle of the log, and returns how many."""
+        return 0
 
     @contextmanager
     def prompted_turn(self) -> Iterator[str]:
