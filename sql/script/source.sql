@@ -43,7 +43,7 @@ SELECT * FROM {{schema}}.behalf_meta WHERE {{is_copied_setting}}
 
 -- A table's definition is kept under its number, which the script makes the source's.
 -- name: is_copied_setting
-(key = {{star_key}} OR key GLOB 'definition *')
+(+key = {{star_key}} OR +key GLOB 'definition *')
 
 -- The options "renamed_tables", ?1, and "renamed_columns", ?2, as rows. The first row renames nothing.
 -- name: source_renames
