@@ -17,6 +17,10 @@ def as_content(item: Any) -> str:
     return json.dumps(item, ensure_ascii=False).encode(errors="backslashreplace").decode()
 
 
+def fingerprint(item: Any) -> str:
+    return json.dumps(item, sort_keys=True, default=str)
+
+
 def as_items(messages: list[Message]) -> list[Any]:
     """One call of the parser for all the messages takes a third of the time of one for each."""
     texts = [message[3] or "0" for message in messages]
@@ -36,7 +40,7 @@ def _as_item(message: Message, parsed: Any) -> Any:
     _, _, role, structure, text, tool_call_id = message
     content, value = (structure, parsed) if text is None else (text, text)
     if isinstance(value, dict):
-        answers = _call_answered(value) or value.get("tool_call_id")
+        answers = call_answered(value) or value.get("tool_call_id")
         if role_of(value) == role and tool_call_id in (None, answers):
             return value
         value = content
@@ -71,7 +75,7 @@ def _earliest_needed(items: list[Any], index: int) -> int | None:
     None if the search reaches the start of `items`.
     """
     item, earlier = items[index], range(index - 1, -1, -1)
-    if role_of(item) == "tool" and (wanted := _call_answered(item)):
+    if role_of(item) == "tool" and (wanted := call_answered(item)):
         return next((at for at in earlier if _makes_call(items[at], wanted)), None)
     if role_of(item) != "assistant":
         return index
@@ -83,7 +87,7 @@ def _earliest_needed(items: list[Any], index: int) -> int | None:
     return None
 
 
-def _call_answered(result: dict[str, Any]) -> Any:
+def call_answered(result: dict[str, Any]) -> Any:
     return result.get("call_id") or result.get("approval_request_id") or result.get("id")
 
 
