@@ -33,6 +33,17 @@ def test_the_python_page(tmp_path):
     assert run.stdout.splitlines() == shown
 
 
+def test_the_agents_page(tmp_path, monkeypatch, capsys):
+    """It runs in this process, since importing the three frameworks again takes seconds."""
+    program = blocks(DOCS / "agents.md", "python")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("LANGSMITH_TRACING_V2", "false")
+    exec(program, {"__name__": "page"})
+    shown = re.findall(r"^#> (.*)", program, re.M)
+    assert shown
+    assert capsys.readouterr().out.splitlines() == shown
+
+
 @pytest.mark.parametrize("page", ["command.md", "incident.md"])
 def test_a_page_of_commands(tmp_path, page):
     (tmp_path / "docs").symlink_to(DOCS)
