@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -14,6 +15,7 @@ from textwrap import dedent
 
 import pytest
 
+from sqlite_behalf.command.arguments import parse
 from sqlite_behalf.command.main import main
 from sqlite_behalf.command.times import moment
 
@@ -60,6 +62,44 @@ def test_each_has_help_and_needs_a_file(command, capsys):
         main([command])
 
 
+RELEASED_FLAGS = {
+    "track db": "json dry-run require-actor no-require-actor mask=x exclude=x skip=x as=x",
+    "log db": "json limit=1 actor=x cause=x session=x turn=x",
+    "undo db turn t1": "json dry-run skip-conflicts force session=x ignore=x as=x",
+    "import db path": "json cause=x format=x as=x",
+    "usage db": "json by=day",
+}
+
+
+@pytest.mark.parametrize("line", RELEASED_FLAGS)
+def test_each_abbreviation_of_the_first_release_means_what_it_did(line):
+    def meaning(*words):
+        return {**vars(parse([*line.split(), *words])), "parser": None}
+
+    flags = [f"--{each}".split("=") for each in RELEASED_FLAGS[line].split()]
+    for flag, *value in flags:
+        expected = meaning(flag, *value)
+        for short in (flag[:length] for length in range(3, len(flag))):
+            if sum(other.startswith(short) for other, *_ in flags) == 1:
+                assert meaning(short, *value) == expected, short
+
+
+@pytest.mark.parametrize(
+    ("line", "skip", "skip_conflicts"),
+    [
+        ("--skip db turn t1", None, True),
+        ("db turn --skip t1 --as ana", None, True),
+        ("db --skip items turn t1", ["items"], None),
+        ("db turn t1 --skip items", ["items"], None),
+        ("db --session s1 --skip items", ["items"], None),
+        ("db --session s1 --skip turn --skip t1", ["turn", "t1"], None),
+    ],
+)
+def test_skip_is_short_for_skip_conflicts_only_where_it_has_no_names(line, skip, skip_conflicts):
+    args = parse(["undo", *line.split()])
+    assert (args.database, args.skip, args.skip_conflicts) == ("db", skip, skip_conflicts)
+
+
 def test_track_passes_on_only_the_options_that_it_is_given(behalf, notes):
     notes.script("CREATE TABLE users (name, password); INSERT INTO users VALUES ('al', 'secret')")
     assert behalf("track", "users", "--dry-run") == (
@@ -90,6 +130,39 @@ def test_log_lists_changes_or_cells_and_filters_them(behalf):
     assert behalf("log", "--session", "' OR 1 --") == "No changes.\n"
 
 
+@pytest.fixture
+def released(tmp_path):
+    """Its change 29 is at 2026-12-25 15:34:09.970, and its last, 30, comes 15 ms later."""
+    return shutil.copyfile(Path(__file__).parents[2] / "fixtures/format-1.db", tmp_path / "old.db")
+
+
+@pytest.mark.parametrize(
+    ("since", "until", "seqs"),
+    [
+        ("29", "now", [29, 30]),
+        ("29", "29", [29]),
+        ("2026-12-25 15:34:09.970", "2026-12-25T15:34:09.9849Z", [29]),
+        ("2026-12-25 21:04:09.971+0530", "2026-12-26 UTC", [30]),
+        ("2026-12-25 7:34:09.970 -08", "2026-12-25 16:35+01:00", [29, 30]),
+        ("0001-01-01+14", "2026-01-01", []),
+    ],
+)
+def test_log_takes_since_and_until(behalf, released, since, until, seqs):
+    listed = behalf("log", "--since", since, "--until", until, "--json", file=released)
+    assert [change["seq"] for change in listed] == seqs
+
+
+def test_a_tables_log_takes_ages_and_refuses_a_bad_point(behalf):
+    assert len(behalf("log", "notes", "--since", "2h", "--json")) == 3
+    assert behalf("log", "notes", "--until", "2h") == "No changes.\n"
+    assert "does not exist" in behalf("log", "--since", "2026-02-30", status=1)
+    assert "is yet to come" in behalf("log", "--until", "1769851800", status=1)
+
+
+def test_no_change_of_format_1_has_a_tool_call(behalf, released):
+    assert behalf("log", "--tool-call", "c1", file=released) == "No changes.\n"
+
+
 def test_a_log_that_is_cut_says_so(behalf):
     note = "there are more changes than the last 1; -n 0 lists all"
     assert pick(behalf("log", "-n", 1, "--json", note=note), "seq") == [(2,)]
@@ -101,7 +174,9 @@ def test_a_log_that_is_cut_says_so(behalf):
 def test_an_unknown_actor_is_an_error_and_an_idle_one_is_not(behalf):
     unknown = 'behalf: "{}" is not a registered actor; {}\n'
     assert behalf("log", "--actor", "zoe", status=1) == unknown.format("zoe", "check the id")
-    assert behalf("log", "--cause", "Ana", status=1) == unknown.format("Ana", 'give the id "ana"')
+    for command in (["log"], ["diff"], ["undo"], ["restore", "notes"]):
+        refusal = behalf(*command, "--cause", "Ana", status=1)
+        assert refusal == unknown.format("Ana", 'give the id "ana"')
     assert behalf("log", "--actor", "ana") == "No changes.\n"
 
 
@@ -263,7 +338,14 @@ def test_a_diff_takes_each_member_of_the_filter(behalf, incident, filter, keys):
 @pytest.mark.parametrize("flag", ["--actor", "--cause", "--table", "--column", "--turn"])
 def test_an_unknown_name_in_a_filter_is_an_error(behalf, command, flag):
     assert '"zoe"' in behalf(command, flag, "zoe", status=1)
-    assert behalf(command, "--since", "2h", flag, "", status=1).startswith(f"behalf_{command}: ")
+    assert behalf(command, "--since", "2h", flag, "", status=1).startswith("behalf")
+
+
+def test_an_error_names_flags_and_not_the_functions_options(behalf):
+    assert behalf("erase", "row", 1, status=1).endswith("; give --table\n")
+    assert behalf("undo", "--skip", "notes", status=1).endswith("as with --since or --actor\n")
+    both = behalf("undo", "turn", "t1", "--force", "--skip-conflicts", status=1)
+    assert "--skip-conflicts and --force contradict" in both
 
 
 def test_a_diff_shows_how_values_differ(behalf, notes):
@@ -655,6 +737,14 @@ def test_script_is_the_functions_text_with_its_options(behalf, notes):
     assert "tëxt" in script
     assert behalf("script", *flags) == f"{script}\n"
     assert behalf("script", *flags, "--json") == script
+
+
+def test_a_script_has_escapes_only_on_a_terminal(behalf, notes, monkeypatch):
+    notes.script("""CREATE TABLE "\x1b[2J" (a); SELECT behalf_track('*')""")
+    script = behalf("script")
+    assert "\x1b[2J" in script
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    assert behalf("script") == script.replace("\x1b", r"\x1b")
 
 
 def test_script_takes_only_an_object_for_a_rename(path, capsys):

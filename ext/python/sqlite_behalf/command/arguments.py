@@ -1,7 +1,8 @@
 """The command line."""
 
 import json
-from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
+import re
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from typing import Any
@@ -47,18 +48,50 @@ def flag(option: str) -> str:
     return f"--{option.replace('_', '-')}"
 
 
+def with_flags(message: str, args: Namespace) -> str:
+    """Where an error of the extension names options that the subcommand has, names their flags."""
+
+    def reword(phrase: re.Match[str]) -> str:
+        named = re.findall(r'"(\w+)"', phrase[0])
+        if not all(name in args for name in named):
+            return phrase[0]
+        return f"{phrase['lead'] or ''}{(phrase['joint'] or '').join(map(flag, named))}"
+
+    options = r'(?:(?:the )?options? |(?P<lead>as with ))"\w+"(?:(?P<joint> or | and )"\w+")?'
+    return re.sub(options, reword, message)
+
+
 def parse(argv: Sequence[str]) -> Namespace:
-    args, left_over = build_parser().parse_known_args(argv)
+    args, left_over = read_as_released(argv) or read(argv)
     sub: ArgumentParser = args.parser
-    if left_over:  # Before 3.13, argparse gives up on optional positionals at the first option.
-        words = list(argv)
-        words.remove(args.command)
-        args = sub.parse_intermixed_args(words, Namespace(command=args.command))
+    if left_over:
+        sub.error(f"unrecognized arguments: {' '.join(left_over)}")
     if args.command == "undo":
         check_undo(sub, args)
     if args.command == "restore":
         check_restore(sub, args)
     return args
+
+
+def read(argv: Sequence[str]) -> tuple[Namespace, list[str]]:
+    args, left_over = build_parser().parse_known_args(argv)
+    if left_over:  # Before 3.13, argparse gives up on optional positionals at the first option.
+        words = list(argv)
+        words.remove(args.command)
+        sub: ArgumentParser = args.parser
+        return sub.parse_known_intermixed_args(words, Namespace(command=args.command))
+    return args, []
+
+
+def read_as_released(argv: Sequence[str]) -> tuple[Namespace, list[str]] | None:
+    """In the first release, `undo DB KIND ID --skip` was short for --skip-conflicts.
+
+    It still is if that leaves just a kind and an id, as it never does where --skip has its names.
+    """
+    if argv.count("--skip") != 1 or argv[0] != "undo":
+        return None
+    args, left_over = read(["--skip-conflicts" if word == "--skip" else word for word in argv])
+    return None if left_over or args.id is None else (args, [])
 
 
 def check_undo(sub: ArgumentParser, args: Namespace) -> None:
@@ -124,13 +157,20 @@ def add_acting(sub: ArgumentParser) -> None:
     sub.add_argument("--as", dest="acting", metavar="ACTOR", help="the actor who is doing this")
 
 
+def keep_abbreviations(sub: ArgumentParser, dest: str, *flags: str, **kind: Any) -> None:
+    """These worked in the first release, and a newer flag would make them ambiguous."""
+    sub.add_argument(*flags, dest=dest, help=SUPPRESS, **kind)
+
+
 def add_names(sub: ArgumentParser, plural: str, help: str) -> None:
     """--table a --table b is --tables a,b."""
     flags = f"--{plural.removesuffix('s')}", f"--{plural}"
     sub.add_argument(*flags, dest=plural, **NAMES, help=help)
 
 
-def add_scope_fields(sub: ArgumentParser) -> None:
+def add_when_and_who(sub: ArgumentParser) -> None:
+    sub.add_argument("--since", type=times.moment, metavar="POINT", help=POINT)
+    sub.add_argument("--until", type=times.moment, metavar="POINT", help="as for --since")
     for field in queries.SCOPE_FIELDS:
         text = f"only changes with this {field.replace('_', ' ')}"
         sub.add_argument(flag(field), metavar="ID", help=text)
@@ -163,7 +203,10 @@ def add_log(sub: ArgumentParser) -> None:
     sub.add_argument(
         "-n", "--limit", type=count, default=50, help="how many changes (default 50; 0 for all)"
     )
-    add_scope_fields(sub)
+    add_when_and_who(sub)
+    keep_abbreviations(sub, "cause", "--c")
+    keep_abbreviations(sub, "session", "--s")
+    keep_abbreviations(sub, "turn", "--t")
 
 
 def add_blame(sub: ArgumentParser) -> None:
@@ -178,9 +221,7 @@ def add_why(sub: ArgumentParser) -> None:
 
 
 def add_filter(sub: ArgumentParser) -> None:
-    sub.add_argument("--since", type=times.moment, metavar="POINT", help=POINT)
-    sub.add_argument("--until", type=times.moment, metavar="POINT", help="as for --since")
-    add_scope_fields(sub)
+    add_when_and_who(sub)
     add_names(sub, "tables", "only changes to these tables")
     sub.add_argument("--skip", **NAMES, help="leave out these tables")
     add_names(sub, "columns", "only updates of these columns")
@@ -204,6 +245,8 @@ def add_undo(sub: ArgumentParser) -> None:
     sub.add_argument("id", nargs="?", help="its id; for a change, its seq")
     add_filter(sub)
     add_taking_back(sub)
+    keep_abbreviations(sub, "acting", "--a")
+    keep_abbreviations(sub, "skip_conflicts", "--sk", "--ski", **FLAG)
 
 
 def add_restore(sub: ArgumentParser) -> None:

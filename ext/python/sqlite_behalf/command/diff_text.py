@@ -14,14 +14,17 @@ COLOURS = {"old": "31", "new": "32", "problem": "33"}
 Cell = dict[str, Any]
 
 
-def totals(cells: list[Cell]) -> Table:
-    """A row that was inserted or deleted counts once, and not for each of its columns."""
+def rows_changed(cells: list[Cell]) -> Counter[tuple[str, str, str]]:
+    """By table, column and op. A row that was inserted or deleted counts once, under `*`."""
     counted = {
         (c["table_name"], c["column_name"] if c["op"] == "update" else "*", c["op"], c["row_key"])
         for c in cells
     }
-    counts = Counter(each[:3] for each in counted)
-    rows = [(*group, count) for group, count in sorted(counts.items())]
+    return Counter(each[:3] for each in counted)
+
+
+def totals(cells: list[Cell]) -> Table:
+    rows = [(*group, count) for group, count in sorted(rows_changed(cells).items())]
     return Table(["table", "column", "op", "rows"], rows)
 
 

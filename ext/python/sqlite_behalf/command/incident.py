@@ -4,7 +4,7 @@ from argparse import Namespace
 from typing import Any
 
 from .database import Database, Diff, Failure, Noted, Summary, Table
-from .queries import SCOPE_FIELDS, call, encoded, given, options, source
+from .queries import SCOPE_FIELDS, call, encoded, given, options, require_actors, source
 
 FILTER = ("since", "until", *SCOPE_FIELDS, "tables", "skip", "columns", "key")
 OF_ANY_KIND = ("session", "tables", "skip")  # These are options of behalf_undo too.
@@ -17,6 +17,7 @@ def cells_of(db: Database, filter: str) -> Table:
 
 def diff(db: Database, args: Namespace) -> Table | Diff:
     db.require_schema()
+    require_actors(db, args)
     cells = cells_of(db, options(args, *FILTER))
     if args.json or args.csv or not cells.rows:
         return cells
@@ -44,11 +45,8 @@ def take_back(
 ) -> Summary | Diff | Noted:
     """Makes an undo or a restore, or shows its dry run."""
     chosen = given(args, "dry_run", "skip_conflicts", "force", "ignore", *own_options)
-    try:
-        summary = call(db, function, *target, encoded(chosen))
-    except Failure as failure:
-        remedy = 'the option "skip_conflicts" or "force"'
-        raise Failure(str(failure).replace(remedy, "--skip-conflicts or --force")) from failure
+    require_actors(db, args)
+    summary = call(db, function, *target, encoded(chosen))
     if not any(map(summary.get, ("changes", "plan", "created"))):
         return Noted(
             summary, f"nothing to {args.command}: {why_nothing(db, args, target, summary)}"

@@ -2,20 +2,23 @@
 
 import io
 import os
+import re
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import closing
 
 from .._scope import Scope, opening
-from .arguments import parse
+from .arguments import parse, with_flags
 from .database import Database, Diff, Failure, Noted, Table
 from .diff_text import diff_text
 from .output import as_csv, as_json, as_text, printable
 
 
 def write_exactly(text: str) -> None:
-    """For SQL and CSV, which no locale or platform may change."""
+    """For SQL and CSV, which no locale or platform may change. Only a terminal gets escapes."""
+    if sys.stdout.isatty():
+        text = re.sub(r"[^\t\n]+", lambda run: printable(run[0]), text)
     sys.stdout.buffer.write(f"{text}\n".encode())
 
 
@@ -51,7 +54,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         return run(args)
     except Failure as failure:
-        print(printable(str(failure)), file=sys.stderr)
+        print(printable(with_flags(str(failure), args)), file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         print("behalf: interrupted", file=sys.stderr)

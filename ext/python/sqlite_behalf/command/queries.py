@@ -5,9 +5,16 @@ from argparse import Namespace
 from typing import Any
 
 from .database import Database, Failure, Noted, Summary, Table
+from .times import for_sqlite
 
 SKIPPED_SHOWN = 20
 SCOPE_FIELDS = ("actor", "cause", "session", "turn", "tool_call", "origin")
+
+# The join gives the view of format 1 the column that it lacks.
+CHANGES = "behalf_changes NATURAL LEFT JOIN (SELECT NULL AS tool_call)"
+# No index has the times, so this reads back from the end of the log as far as the time.
+LAST_SEQ = """SELECT coalesce((SELECT seq FROM behalf_changes
+  WHERE created_at {} strftime('%Y-%m-%d %H:%M:%f', ?) ORDER BY seq DESC), 0)"""
 
 USAGE_GROUPS = {
     "cause": "cause",
@@ -49,8 +56,14 @@ def selected(args: Namespace, shown: str) -> str:
     return "*" if args.json or args.csv else shown
 
 
-def require_actor(db: Database, id: str | None) -> None:
-    if id is not None and not db.value("SELECT count(*) FROM behalf_actors WHERE id = ?", id):
+def require_actors(db: Database, args: Namespace) -> None:
+    """A file that an app attaches has the changes of actors that only its main file lists."""
+    known = """SELECT ?1 IN (SELECT id FROM behalf_actors)
+      OR EXISTS (SELECT 1 FROM behalf_changes WHERE ?1 IN (actor, cause))"""
+    for id in given(args, "actor", "cause").values():
+        db.require_schema()
+        if db.value(known, id):
+            continue
         named = db.table("SELECT id FROM behalf_actors WHERE ? COLLATE NOCASE IN (id, name)", id)
         remedy = f'give the id "{named.rows[0][0]}"' if len(named.rows) == 1 else "check the id"
         raise Failure(f'behalf: "{id}" is not a registered actor; {remedy}')
@@ -73,20 +86,35 @@ def track(db: Database, args: Namespace) -> Summary:
     return summary
 
 
+def bounds(db: Database, args: Namespace) -> dict[str, Any]:
+    """--since and --until, as conditions on `seq` and their parameters."""
+    conditions: dict[str, Any] = {}
+    for name, point in given(args, "since", "until").items():
+        db.require_schema()
+        # With no columns a diff reads nothing, but it refuses a bad point as it does in any filter.
+        db.table("SELECT * FROM behalf_diff(?)", encoded({name: point, "columns": []}))
+        if point.strip().isdecimal():
+            conditions["seq >= ?" if name == "since" else "seq <= ?"] = int(point)
+        elif name == "since":
+            conditions["seq > ?"] = db.value(LAST_SEQ.format("<"), for_sqlite(point))
+        else:
+            conditions["seq <= ?"] = db.value(LAST_SEQ.format("<="), for_sqlite(point))
+    return conditions
+
+
 def log(db: Database, args: Namespace) -> Table | Noted:
+    require_actors(db, args)
     if args.table is None:
         db.require_schema()
-        rows, parameters = "behalf_changes", list[str]()
+        rows, parameters = CHANGES, list[str]()
         shown = "seq, created_at, table_name, row_key, op, who, session, turn"
     else:
         rows, parameters = source("behalf_history", args.table, args.key)
         shown = "seq, created_at, row_key, op, column_name, old_value, new_value, who, turn"
-    conditions = ["1"]
-    for column in SCOPE_FIELDS:
-        if (wanted := getattr(args, column)) is not None:
-            conditions.append(f"{column} = ?")
-            parameters.append(wanted)
-    where = " AND ".join(conditions)
+    conditions = {f"{field} = ?": wanted for field, wanted in given(args, *SCOPE_FIELDS).items()}
+    conditions |= bounds(db, args)
+    where = " AND ".join(conditions) or "1"
+    parameters += conditions.values()
     # The limit counts changes, so that a change's cells are never parted.
     listed = db.table(
         f"SELECT {selected(args, shown)} FROM {rows} WHERE {where} AND seq >= ("
@@ -96,9 +124,6 @@ def log(db: Database, args: Namespace) -> Table | Noted:
         *parameters,
         min(args.limit + 1, 2**63 - 1) if args.limit else -1,  # One more tells if it is cut.
     )
-    if not listed.rows:
-        require_actor(db, args.actor)
-        require_actor(db, args.cause)
     seq = listed.columns.index("seq")
     if not 0 < args.limit < len({row[seq] for row in listed.rows}):
         return listed

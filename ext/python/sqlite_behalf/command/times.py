@@ -1,4 +1,4 @@
-"""Times as people type them. A date is left to the extension, which has the one reader of those."""
+"""Times as people type them. Whether a date is valid is left to the extension."""
 
 import re
 from argparse import ArgumentTypeError
@@ -21,6 +21,9 @@ AGE = re.compile(
     )
     + "(?:ago)?"
 )
+DATED = re.compile(
+    r"(.{10})[t\s]*(?:(\d+):(\d+)(?::([\d.]+))?)?\s*(?:z|utc|(?P<sign>[+-])(\d\d):?(\d\d)?)?"
+)
 
 
 def moment(text: str) -> str:
@@ -39,6 +42,15 @@ def moment(text: str) -> str:
     else:
         raise ArgumentTypeError(f"{text!r} is not a time; give one {FORMS}")
     return then.replace(tzinfo=None).isoformat(" ", "milliseconds")
+
+
+def for_sqlite(time: str) -> str:
+    """A time that the extension has accepted, for strftime(), which knows fewer forms."""
+    if not (dated := DATED.fullmatch(time.strip().lower())):
+        return "now"
+    date, hour, minute, second, sign, zone_hours, zone_minutes = dated.groups("00")
+    zone = f"{sign}{zone_hours}:{zone_minutes}" if dated["sign"] else ""
+    return f"{date} {hour:0>2}:{minute}:{second:.6}{zone}"
 
 
 def cutoff(text: str) -> str:
