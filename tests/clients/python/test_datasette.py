@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 from bs4 import BeautifulSoup
 from datasette.app import Datasette
+from datasette.plugins import pm
 
 import sqlite_behalf
 from sqlite_behalf.command.incident import FILTER
@@ -231,10 +232,21 @@ def test_the_time_limit_holds(shop, monkeypatch):
     assert "raise Datasette's setting sql_time_limit_ms" in shop.page("diff?since=1", 400).text
 
 
-@pytest.mark.parametrize(("most", "total"), [(1000, "12"), (5, "more than 5")])
+def test_a_diff_is_worked_out_once(incident, monkeypatch):
+    database, asked = incident.app.get_database("shop"), []
+    execute = database.execute
+    monkeypatch.setattr(
+        database, "execute", lambda sql, *a, **k: asked.append(sql) or execute(sql, *a, **k)
+    )
+    incident.page("diff", session="chat-2")
+    assert "".join(asked).count("behalf_diff") == 1
+
+
+@pytest.mark.parametrize(("most", "total"), [(1000, "11"), (5, "more than 5")])
 def test_a_cut_list_says_so_and_its_totals_are_whole(shop_file, most, total):
     site = Site(shop_file, settings={"default_page_size": 2, "max_returned_rows": most})
-    assert outline(site.page("diff", tables="orders", until=7)) == lines(f"""
+    assert outline(site.page("latest_changes"))[0] == f"Only the first 2 of {total} rows are shown."
+    assert outline(site.page("diff", tables="orders", until=7)) == lines("""
         Totals
         orders|*|insert|3|3
         Conflicts
@@ -242,7 +254,7 @@ def test_a_cut_list_says_so_and_its_totals_are_whole(shop_file, most, total):
         orders|7|state|5
         orders|8|state|6
         Values
-        Only the first 2 of {total} rows are shown.
+        Only the first 2 of 12 rows are shown.
         orders|7|insert|id||7|Alice|5
         orders|7|insert|item||'kettle'|Alice|5""")
 
@@ -423,6 +435,28 @@ def test_links_keep_a_base_url(shop_file):
     html = Site(shop_file, settings={"base_url": "/audit/"}).page("latest_changes")
     href = html.select_one("td.col-turn a")["href"]
     assert href == "/audit/shop/-/behalf/turn?turn=turn-2&session=chat-1"
+
+
+@pytest.fixture
+def with_canned_queries(shop_file):
+    """The first release's set-up. Datasette keeps a folder's plugins for the whole process."""
+    yield Site(shop_file, plugins_dir=str(ROOT / "docs/datasette"))
+    pm.unregister(name="behalf_pages.py")
+
+
+@pytest.mark.skipif(IS_1, reason="the canned queries are for 0.65")
+def test_the_canned_queries_of_the_first_release_keep_their_urls(with_canned_queries):
+    site = with_canned_queries
+    counts = {url: len(lines(answer)) for url, answer in ANSWERS.items() if "?" not in url}
+    counts |= {"change?seq=11": 1, "row?seq=11": 5, "session?session=chat-1": 2}
+    counts["turn?turn=turn-2"] = 5
+    for url, count in counts.items():
+        name, _, parameters = url.partition("?")
+        assert len(site.get(f"/shop/{name}.json?{parameters}").json()["rows"]) == count, url
+    turn = site.follow(site.html("/shop/latest_changes"), "turn")
+    assert cells(turn, "what") == ["user", "update", "update", "insert", "assistant"]
+    assert site.html("/shop").select(".behalf-menu a")
+    assert cells(site.page("diff", since=11), "new_value") == ["'shipped'"]
 
 
 ANA = {"id": "ana"}

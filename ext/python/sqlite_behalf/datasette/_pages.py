@@ -1,5 +1,6 @@
 """Serves the pages of pages.yml."""
 
+import asyncio
 import json
 import re
 import sqlite3
@@ -13,7 +14,7 @@ from datasette import Forbidden, NotFound, Response
 from datasette.database import QueryInterrupted
 from datasette.utils import tilde_decode
 
-from ..command.diff_text import literal
+from ..command.diff_text import literal, rows_changed
 from ..command.times import moment
 from . import _host
 from ._links import Row, link, page_url, shortened
@@ -21,6 +22,10 @@ from ._links import Row, link, page_url, shortened
 Page = dict[str, Any]
 
 PAGES: dict[str, Page] = yaml.safe_load(Path(__file__).with_name("pages.yml").read_text("utf-8"))
+
+OF_CONFLICTS = (
+    "A later change has written these cells, or deleted their rows. A row's history says who."
+)
 
 
 class PageError(Exception):
@@ -31,10 +36,10 @@ class PageError(Exception):
 class Section:
     title: str | None
     note: str | None
-    sql_url: str
     cut: str | None
     columns: list[str]
     rows: list[list[str]]
+    sql_url: str | None = None
 
 
 async def objects_of(database: Any) -> list[str]:
@@ -92,7 +97,7 @@ async def serve(datasette: Any, request: Any) -> Any:
         if given or "fields" not in page:
             parameters = parameters_of(page, request, given)
             for section in page["sections"]:
-                sections.append(await run(datasette, database, section, parameters))
+                sections += await run(datasette, database, section, parameters)
     except PageError as failure:
         error = str(failure)
 
@@ -138,23 +143,45 @@ def parameters_of(page: Page, request: Any, given: dict[str, str]) -> dict[str, 
 
 
 async def run(
-    datasette: Any, database: Any, section: dict[str, str], parameters: dict[str, str]
-) -> Section:
-    sql = section["sql"]
+    datasette: Any, database: Any, section: dict[str, Any], parameters: dict[str, str]
+) -> list[Section]:
+    sql, is_summarised = section["sql"], section.get("summarised", False)
     try:
-        results = await database.execute(sql, parameters, truncate=True, log_sql_errors=False)
+        results = await database.execute(
+            sql, parameters, truncate=not is_summarised, log_sql_errors=False
+        )
     except (QueryInterrupted, sqlite3.Error) as error:
         raise PageError(explain(error, datasette.sql_time_limit_ms)) from None
 
-    shown, cut = results.rows[: datasette.page_size], None
-    if results.truncated or len(shown) < len(results.rows):
-        more = "more than " if results.truncated else ""
-        cut = f"Only the first {len(shown):,} of {more}{len(results.rows):,} rows are shown."
+    def shown(title: str | None, note: str | None, rows: list[Any]) -> Section:
+        first, cut = [dict(row) for row in rows[: datasette.page_size]], None
+        if results.truncated or len(first) < len(rows):
+            more = "more than " if results.truncated else ""
+            cut = f"Only the first {len(first):,} of {more}{len(rows):,} rows are shown."
+        columns = [name for row in first[:1] for name in row if not name.startswith("_")]
+        texts = [cells(datasette, database.name, columns, row) for row in first]
+        return Section(title, note, cut, columns, texts)
+
+    own = shown(section.get("title"), section.get("note"), results.rows)
     used = {name: value for name, value in parameters.items() if re.search(rf":{name}\b", sql)}
-    sql_url = _host.query_url(datasette, database.name, sql, used)
-    columns = [name for name in results.columns if not name.startswith("_")]
-    rows = [cells(datasette, database.name, columns, dict(row)) for row in shown]
-    return Section(section.get("title"), section.get("note"), sql_url, cut, columns, rows)
+    own.sql_url = _host.query_url(datasette, database.name, sql, used)
+    if not is_summarised:
+        return [own]
+    totals, conflicts = await asyncio.to_thread(summarise, results.rows)
+    return [shown("Totals", None, totals), shown("Conflicts", OF_CONFLICTS, conflicts), own]
+
+
+def summarise(diff: list[Any]) -> tuple[list[Row], list[Row]]:
+    """A diff's totals and its conflicts."""
+    overwritten = [cell for cell in diff if cell["_overwritten"]]
+    in_conflict = rows_changed(overwritten)
+    names = ("table_name", "column_name", "op", "rows", "in_conflict")
+    totals = [
+        dict(zip(names, (*group, count, in_conflict[group]), strict=True))
+        for group, count in sorted(rows_changed(diff).items())
+    ]
+    where = ("table_name", "row_key", "column_name", "last_seq")
+    return totals, [{name: cell[name] for name in where} for cell in overwritten]
 
 
 def explain(error: Exception, time_limit: int) -> str:

@@ -6,6 +6,7 @@
 # - A section is left out if it names a table or a view that the file lacks.
 # - Columns become links by their names; see _links.py. One that starts with _ is not shown, and
 #   only informs the row's other cells.
+# - A `summarised` section is a diff. Its totals and conflicts come before it, from the same rows.
 # - `related` pages are linked with the same parameters.
 # - Format 1 has no column tool_call in its views. A NATURAL LEFT JOIN gives it one.
 
@@ -33,21 +34,11 @@ diff:
     columns: a, b
     key: one row of one table
   sections:
-    # A row that was inserted or deleted counts once, and not for each of its columns.
-    - title: Totals
-      sql: |-
-        SELECT table_name, iif(op = 'update', column_name, '*') AS column_name, op,
-          count(DISTINCT row_key) AS rows,
-          count(DISTINCT iif(overwritten, row_key, NULL)) AS in_conflict
-        FROM behalf_diff(:filter) GROUP BY 1, 2, 3 ORDER BY 1, 2, 3
-    - title: Conflicts
-      note: A later change has written these cells, or deleted their rows. A row's history says who.
-      sql: |-
-        SELECT table_name, row_key, column_name, last_seq
-        FROM behalf_diff(:filter) WHERE overwritten
     - title: Values
+      summarised: true
       sql: |-
-        SELECT table_name, row_key, op, column_name, old_value, new_value, who, last_seq
+        SELECT table_name, row_key, op, column_name, old_value, new_value, who, last_seq,
+          overwritten AS _overwritten
         FROM behalf_diff(:filter)
 
 row:
