@@ -107,7 +107,8 @@ class BehalfTurn(Turn, GraphCallbackHandler):
             message = getattr(response.generations[0][0], "message", None)
             output = [] if run.is_in_call else _items([message])
             usage = _usage(message, run.model)
-            self._record(self._answer, run.agent, run.carried, output, usage).result()
+            carried, run.carried = run.carried, []  # A run is kept until the turn is dropped.
+            self._record(self._answer, run.agent, carried, output, usage).result()
 
     def on_tool_start(self, serialized: Any, input_str: str, **kwargs: Any) -> None:
         if (run := self._begin(**kwargs)) and not run.is_in_call:
@@ -127,11 +128,12 @@ def _items(value: Any) -> list[Item]:
     if isinstance(value, Command):
         value = value.update
     value = value.get("messages") if isinstance(value, dict) else getattr(value, "messages", value)
-    items = []
+    messages = []
     for each in value if isinstance(value, list) else [value]:
-        with suppress(ValueError, NotImplementedError):  # It is no message.
-            items += [item for message in convert_to_messages([each]) if (item := _item(message))]
-    return items
+        # A chain may pass on any data, and LangChain has no one error for what is no message.
+        with suppress(Exception):
+            messages += convert_to_messages([each])
+    return list(filter(None, map(_item, messages)))
 
 
 def _item(message: Any) -> Item | None:

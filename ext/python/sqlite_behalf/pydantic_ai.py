@@ -8,7 +8,12 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from pydantic_ai import AgentRunResult, DeferredToolRequests, RunContext, ToolDefinition
-from pydantic_ai.capabilities import AbstractCapability, WrapRunHandler, WrapToolExecuteHandler
+from pydantic_ai.capabilities import (
+    AbstractCapability,
+    WrapOutputProcessHandler,
+    WrapRunHandler,
+    WrapToolExecuteHandler,
+)
 from pydantic_ai.messages import (
     ModelMessage,
     ModelResponse,
@@ -19,6 +24,7 @@ from pydantic_ai.messages import (
     UserPromptPart,
 )
 from pydantic_ai.models import ModelRequestContext
+from pydantic_ai.output import OutputContext
 
 from . import _said
 from ._blocks import Block
@@ -90,6 +96,21 @@ class BehalfTurn(Turn, AbstractCapability[Any]):
         self._history = ctx.messages
         with Block(await self._arecord(self._calling, _name(ctx), _call(call))):
             return await handler(args)
+
+    async def wrap_output_process(
+        self,
+        ctx: RunContext[Any],
+        *,
+        output_context: OutputContext,
+        output: Any,
+        handler: WrapOutputProcessHandler,
+    ) -> Any:
+        """An output function is a tool to the model, but wrap_tool_execute does not see it."""
+        if self._is_in_call() or not output_context.has_function:
+            return await handler(output)
+        call_id = output_context.tool_call and output_context.tool_call.tool_call_id
+        with Block(await self._arecord(self._scope_of, _name(ctx), call_id)):
+            return await handler(output)
 
 
 def _name(ctx: RunContext[Any]) -> str | None:

@@ -10,12 +10,15 @@ from contextlib import closing, suppress
 import agents
 import pydantic_ai
 import pytest
+from langchain_core.documents import Document
 from langchain_core.messages import AIMessage
+from langchain_core.runnables import RunnableLambda
 from langchain_core.tools import tool
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.prebuilt import ToolNode
 from langgraph.types import Command
 from openai.types.responses import ResponseCustomToolCall
+from pydantic_ai.models.test import TestModel
 
 import sqlite_behalf
 from frameworks import Agents, AgentsInBehalfSession, BareToolNode, Call, CreateAgent, PydanticAI
@@ -378,6 +381,23 @@ def test_langgraph_records_a_call_that_no_model_made(make, notes):
         graph.compile().invoke({"messages": ["Shop", asked]}, {"callbacks": [turn]})
     assert notes.credits("who") == {"milk": "Bot for Ana"}
     assert why(notes, "milk")[:3] == ['note: {"body":"milk"}', "Turn 1, completed", 'Ana: "Shop"']
+
+
+def test_langchain_passes_on_data_that_only_looks_like_messages(make, notes):
+    data = [(Document("found"), 0.5), ("tool", "hammer"), {"role": ["cook"], "content": "soup"}]
+    search = tool("search", description="Searches")(lambda: data)
+    chain = RunnableLambda(lambda _: search.invoke({}))
+    with make(CreateAgent).turn(turn_id="t1") as turn:
+        assert chain.invoke(data, {"callbacks": [turn]}) == data
+    assert notes.rows(TURNS) == [("t1", "completed")]
+
+
+def test_an_output_function_of_pydantic_ai_is_a_call_too(make, notes):
+    app = make(PydanticAI)
+    app.agent = pydantic_ai.Agent(TestModel(), name="Clerk", output_type=app.note)
+    asyncio.run(app.ask("Shop"))
+    assert notes.credits("who") == {"a": "Clerk for Ana"}
+    assert why(notes, "a")[0] == 'final_result: {"body":"a"}'
 
 
 def test_langgraph_cancels_the_turn_of_a_dropped_stream(make, notes):
