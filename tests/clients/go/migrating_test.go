@@ -100,7 +100,6 @@ func TestATableThatRecordsNothingIsAnError(t *testing.T) {
 	})
 }
 
-// inMemory is a pool of one that neither has the extension nor takes scopes.
 func TestAMisspeltOptionStopsItBeforeTheMigration(t *testing.T) {
 	with(t, "mattn", func(f fixture) {
 		f.failed(f.migrate("", "DROP TABLE notes", nil, behalf.ResumeWith("masks", "pin")), `unknown option "masks"`)
@@ -109,6 +108,7 @@ func TestAMisspeltOptionStopsItBeforeTheMigration(t *testing.T) {
 	})
 }
 
+// inMemory is a pool of one that neither has the extension nor takes scopes.
 func inMemory(t *testing.T) fixture {
 	db, err := sql.Open("sqlite", ":memory:")
 	f := fixture{T: t, db: db}
