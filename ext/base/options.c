@@ -179,8 +179,12 @@ const char *option_or_blank(const Option *option) {
   return option->given ? option->text : "";
 }
 
+bool is_json_object(Call *call, const char *text) {
+  return same_text(query_text(call, SQL(json_kind), "t", text), "object");
+}
+
 bool options_look_alike(Call *call, const char *text) {
-  return text[0] == '{' && same_text(query_text(call, SQL(json_kind), "t", text), "object");
+  return text[0] == '{' && is_json_object(call, text);
 }
 
 void options_use_schema(Call *call, const Option *schema) {

@@ -37,7 +37,9 @@ PRIVATE Names options_list(Call *call, const char *text, const char *what);
 /* An option's text as our tables take it: '' if it was left out, and NULL if it was null. */
 PRIVATE const char *option_or_blank(const Option *option);
 
-/* Whether `text` is a JSON object, and so probably options that were passed in the wrong place. */
+PRIVATE bool is_json_object(Call *call, const char *text);
+
+/* Whether an id is probably options that were passed in the wrong place. */
 PRIVATE bool options_look_alike(Call *call, const char *text);
 
 /* Points the call at the database that a "schema" option names, if it was given. */

@@ -25,8 +25,7 @@ PRIVATE void target_locate(Call *call, Target *target);
  * its changes. Each file has its own log, so it is an error if several have. */
 PRIVATE void target_choose_log(Call *call, const Target *target);
 
-/* A statement of the ranges of the log that are the target's, in order: the first seq and the last.
- */
+/* A statement that gives the first and last seq of each of the target's ranges, in order. */
 PRIVATE sqlite3_stmt *target_ranges(Call *call, const Target *target);
 
 /* Starts a template of sql/capture/target.sql on it. Those find nothing for a call. */

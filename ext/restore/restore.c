@@ -25,8 +25,7 @@ static const char *finish_recreation(Call *call, Recreation *recreation, const c
   return undo_result_with(call, result, "created", json_of_names(call, recreation->made));
 }
 
-/* With no changes to take back, the undo itself would not notice that the table is not as recorded.
- */
+/* An undo checks only the tables that it has changes in, and a restore may find none. */
 static void require_level_history(Call *call, const Subject *subject, const char *table) {
   if (subject->tracking) table = subject->tracking->table->name;
   if (!subject->tracked || !subject->tracking || capture_is_behind(call, subject->tracking)) {
@@ -50,7 +49,7 @@ static sqlite3_value *key_to_restore(Call *call, const Subject *subject, const O
 static const char *read_extent(Call *call, Restore *restore, sqlite3_value *point) {
   const char *text =
       sqlite3_value_type(point) == SQLITE_TEXT ? optional_text(call, point, "the point") : NULL;
-  restore->is_filtered = text && options_look_alike(call, text);
+  restore->is_filtered = text && is_json_object(call, text);
   if (!restore->is_filtered) {
     restore->point = restore_point(call, restore->subject->table_id, point);
     return call_printf(call, "to seq %lld", restore->point);

@@ -97,10 +97,14 @@ static void as_function(Call *call, const Args *args) {
   options_read(call, arg_value(args, 2), options, COUNT(options));
 
   require_actors(call, actor, cause);
-  open_scope(
-      call, args,
-      (const char *const[]){actor, cause, options[SESSION].text, options[TURN].text,
-                            options[ORIGIN].text, options[TOOL_CALL].text, options[INTENT].text});
+  const char *fields[SCOPE_FIELDS] = {[SCOPE_ACTOR] = actor,
+                                      [SCOPE_CAUSE] = cause,
+                                      [SCOPE_SESSION] = options[SESSION].text,
+                                      [SCOPE_TURN] = options[TURN].text,
+                                      [SCOPE_ORIGIN] = options[ORIGIN].text,
+                                      [SCOPE_TOOL_CALL] = options[TOOL_CALL].text,
+                                      [SCOPE_INTENT] = options[INTENT].text};
+  open_scope(call, args, fields);
 }
 
 /* Returns the text before the next tab, and steps past that tab. */
@@ -152,7 +156,7 @@ static void in_function(Call *call, const Args *args) {
 static void read_inherited(Call *call, const char *json, const char *fields[SCOPE_FIELDS]) {
   Option options[SCOPE_FIELDS];
   for (int i = 0; i < SCOPE_FIELDS; i++) options[i] = (Option){.key = scope_field_name(i)};
-  if (!options_look_alike(call, json)) {
+  if (!is_json_object(call, json)) {
     call_error(call,
                "it is not a JSON object; give one such as {\"actor\":\"alice\"}, or unset it");
   }

@@ -11,7 +11,9 @@ const char *scope_field_name(ScopeField field) {
 
 /* In a line, each field follows a tab and a letter; see line_of_fields in
  * sql/scope/stored/scope.sql. The tool call is left out if it is unknown. */
-static const char line_letters[SCOPE_FIELDS + 1] = "acstoki";
+static const char line_letters[SCOPE_FIELDS] = {
+    [SCOPE_ACTOR] = 'a',   [SCOPE_CAUSE] = 'c', [SCOPE_ORIGIN] = 'o',   [SCOPE_INTENT] = 'i',
+    [SCOPE_SESSION] = 's', [SCOPE_TURN] = 't',  [SCOPE_TOOL_CALL] = 'k'};
 static const ScopeField line_order[SCOPE_FIELDS] = {SCOPE_ACTOR,    SCOPE_CAUSE,   SCOPE_ORIGIN,
                                                     SCOPE_INTENT,   SCOPE_SESSION, SCOPE_TURN,
                                                     SCOPE_TOOL_CALL};

@@ -162,8 +162,7 @@ static Target target_of_members(const Option *members, const char *schema) {
   return (Target){"session", session, .schema = schema};
 }
 
-/* Points the call at the database of the first table, or else at the one with the target's changes.
- */
+/* Points the call at the first table's database, or else at the one with the target's changes. */
 static void locate_filter(Call *call, Target *target, const Name *table) {
   const char *schema = target->schema;
   if (!schema && table && table_locate(call, table->text, has_history)) schema = call->schema;
@@ -191,7 +190,7 @@ Filter *filter_read(Call *call, const char *json, const char *schema) {
                                     [FILTER_SKIP] = {.key = "skip", .kind = OPTION_LIST},
                                     [FILTER_COLUMNS] = {.key = "columns", .kind = OPTION_LIST},
                                     [FILTER_KEY] = {.key = "key", .kind = OPTION_VALUE}};
-  if (!options_look_alike(call, json + strspn(json, " \t\r\n"))) {
+  if (!is_json_object(call, json)) {
     call_error(call, "the filter must be a JSON object such as {\"actor\":...}, not %!.80Q", json);
   }
   options_parse(call, json, members, COUNT(members));

@@ -1,5 +1,4 @@
-/* The changes that a diff, an undo or a restore is about, and finding those that a filter matches.
- */
+/* The changes that a diff, an undo or a restore is about, and finding a filter's. */
 #ifndef BEHALF_UNDO_MATCHES_H
 #define BEHALF_UNDO_MATCHES_H
 

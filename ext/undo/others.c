@@ -33,14 +33,13 @@ static void leave_step(Call *call, Plan *plan, Step *step) {
 
 void others_find(Call *call, Plan *plan, sqlite3_int64 last_seq) {
   if (plan->step_count == 0) return;
-  const char *caller = query_text(call, SQL(present_actor), "");
   const Step *last = &plan->steps[plan->step_count - 1];
   const UndoTable *dropped = last->seq > last_seq ? last->table : NULL;
   sqlite3_int64 first = 0; /* outside the dropped table */
   for (Step *step = plan->steps; step <= last; step++) {
     if (!first && step->table != dropped) first = step->seq;
     sqlite3_int64 damage = step->table == dropped ? last->seq : first;
-    if (!query_int(call, SQL(is_by_another), "iit", step->seq, damage, caller) ||
+    if (!query_int(call, SQL(is_by_another), "ii", step->seq, damage) ||
         !is_standing_work(call, plan, step->seq))
       continue;
     plan_overwrite(call, plan, step);

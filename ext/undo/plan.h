@@ -85,8 +85,7 @@ typedef struct Plan {
   UndoTable *tables;
   Names spared; /* the tables that the target changed, and whose option "undo" is false */
   JsonList *conflicts;
-  Matches
-      overwrites; /* the steps that plan_overwrite() has listed, and that are listed only once */
+  Matches overwrites;  /* the steps that plan_overwrite() has listed, so that none is named twice */
   struct Fates *fates; /* see later.c */
 } Plan;
 

@@ -15,13 +15,12 @@ SELECT name FROM {{schema}}.behalf_tables WHERE id = ?1 AND NOT undo
 -- name: change_author
 SELECT coalesce(who, 'an unknown actor') FROM {{change_at ?1}}
 
--- name: present_actor
-SELECT actor FROM {{schema}}.behalf_scope
-
--- Whether the change ?1 has another actor or cause than the change ?2, and is not by the actor ?3.
+-- Whether the change ?1 has another actor or cause than the change ?2, and is not the caller's. One agent works
+-- for many people, so its change is the caller's only if the cause is the same too.
 -- name: is_by_another
-SELECT (later.actor, later.cause) IS NOT (first.actor, first.cause) AND (later.actor = ?3) IS NOT 1
-FROM ({{writer_of ?1}}) AS later, ({{writer_of ?2}}) AS first
+SELECT 1 FROM ({{writer_of ?1}}) AS later, ({{writer_of ?2}}) AS first
+WHERE (later.actor, later.cause) IS NOT (first.actor, first.cause)
+  AND NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_scope WHERE actor = later.actor AND cause IS later.cause)
 
 -- Whether no later change has written over all that the change ?1 wrote.
 -- name: change_is_still_there
