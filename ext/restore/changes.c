@@ -14,7 +14,7 @@ sqlite3_int64 restore_point(Call *call, sqlite3_int64 table_id, sqlite3_value *p
 
 static sqlite3_int64 point_in_table(Call *call, const Restore *restore, sqlite3_int64 table_id,
                                     sqlite3_value *point) {
-  bool is_known = restore->is_filtered || table_id == restore->subject->table_id;
+  bool is_known = restore->filter || table_id == restore->subject->table_id;
   return is_known ? restore->point : restore_point(call, table_id, point);
 }
 
@@ -28,7 +28,7 @@ static void add_change_since(Call *call, Matches *changes, Match change, sqlite3
 /* A filter has found its changes already, and the log after them may be long. */
 static void add_changes_of_table(Call *call, Matches *changes, const Restore *restore,
                                  sqlite3_int64 table_id, sqlite3_int64 point) {
-  if (restore->is_filtered) {
+  if (restore->filter) {
     for (int i = 0; i < restore->matches.count; i++) {
       Match change = restore->matches.all[i];
       if (change.table_id == table_id) add_change_since(call, changes, change, point);
@@ -130,6 +130,6 @@ Matches restore_changes(Call *call, const Restore *restore, sqlite3_value *point
     if (restore->children) add_child_tables(call, &changes, restore, point);
   }
   matches_sort(&changes); /* a row that changed its key is reached from each of its stays */
-  if (restore->is_filtered) matches_intersect(&changes, restore->matches);
+  if (restore->filter) matches_intersect(&changes, restore->matches);
   return changes;
 }

@@ -49,15 +49,15 @@ static sqlite3_value *key_to_restore(Call *call, const Subject *subject, const O
 static const char *read_extent(Call *call, Restore *restore, sqlite3_value *point) {
   const char *text =
       sqlite3_value_type(point) == SQLITE_TEXT ? optional_text(call, point, "the point") : NULL;
-  restore->is_filtered = text && is_json_object(call, text);
-  if (!restore->is_filtered) {
+  if (!text || !is_json_object(call, text)) {
     restore->point = restore_point(call, restore->subject->table_id, point);
     return call_printf(call, "to seq %lld", restore->point);
   }
   if (!restore->subject->tracking)
     call_error(call, "no filter matches the dropping of a table; give a point, such as 'now'");
   Target filter = {.id = text, .schema = call->schema};
-  restore->matches = matches_of_filter(call, undo_read_filter(call, &filter), true);
+  restore->filter = undo_read_filter(call, &filter);
+  restore->matches = matches_of_filter(call, restore->filter, true);
   restore->point = restore->matches.count ? restore->matches.all[0].seq - 1 : newest_seq(call);
   return call_printf(call, "matching %s", filter.id);
 }
@@ -80,7 +80,7 @@ static void restore_function(Call *call, const Args *args) {
   }
   Restore restore = {.subject = subject, .children = options[CHILDREN].flag};
   const char *extent = read_extent(call, &restore, point);
-  if (!restore.is_filtered) undo.others_until = newest_seq(call);
+  if (!restore.filter) undo.others_until = newest_seq(call);
   Recreation recreation = {0};
   if (!subject->tracking) {
     query_run(call, SQL(savepoint_recreation), "");
@@ -98,6 +98,7 @@ static void restore_function(Call *call, const Args *args) {
   undo.changes = restore_changes(call, &restore, point);
   undo.is_listed = true;
   const char *result = undo_run(call, &undo);
+  if (restore.filter) result = undo_result_with_calls(call, result, &restore.filter->target);
   if (recreation.table) result = finish_recreation(call, &recreation, result, undo.dry_run);
   return_text(args, result);
 }

@@ -14,7 +14,7 @@ typedef struct Restore {
   sqlite3_value *key; /* as history has it; NULL for the whole table */
   bool children;
   sqlite3_int64 point;
-  bool is_filtered; /* only the `matches` are taken back, and the point is just before the first */
+  const Filter *filter; /* if there is one, only its `matches` go, and the point is before them */
   Matches matches;
 } Restore;
 

@@ -186,8 +186,7 @@ Filter *undo_read_filter(Call *call, Target *target) {
   return filter;
 }
 
-/* Adds to the result the ids that kept changes from being taken for the target's. */
-static const char *with_ambiguous_calls(Call *call, const char *result, const Target *target) {
+const char *undo_result_with_calls(Call *call, const char *result, const Target *target) {
   if (!target->id) return result;
   Names ids = {0};
   sqlite3_stmt *calls = target_query(call, target, SQL(ambiguous_calls_of_target));
@@ -226,8 +225,8 @@ static void undo_function(Call *call, const Args *args) {
   } else {
     undo.changes = changes_of_target(call, &undo.target);
   }
-  return_text(args, with_ambiguous_calls(call, undo_run(call, &undo),
-                                         filter ? &filter->target : &undo.target));
+  return_text(args, undo_result_with_calls(call, undo_run(call, &undo),
+                                           filter ? &filter->target : &undo.target));
 }
 
 void undo_register(Call *call) {

@@ -37,6 +37,10 @@ PRIVATE const char *undo_run(Call *call, const Undo *undo);
 PRIVATE const char *undo_result_with(Call *call, const char *result, const char *member,
                                      const char *list);
 
+/* The result with the ambiguous ids of calls that kept changes from being taken for the target's.
+ */
+PRIVATE const char *undo_result_with_calls(Call *call, const char *result, const Target *target);
+
 /* Undoes one of our turns, as behalf_undo() does with no options. */
 PRIVATE void undo_turn(Call *call, const char *turn, const char *session);
 
