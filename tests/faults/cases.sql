@@ -231,9 +231,9 @@ SELECT behalf_restore('orders', 8, '{"children":true,"dry_run":true}');
 SELECT behalf_restore('orders', '{"turn":"t1"}', '{"key":7,"children":true,"force":true}');
 
 -- restore-skipping
-SELECT behalf_as('ana');
+SELECT behalf_as('ana', NULL, '{"origin":"slip"}');
 UPDATE orders SET state = 'lost', item = 'torch' WHERE id = 8;
-SELECT behalf_undo('matching', '{"tables":"orders","key":8,"columns":"state","since":"now"}'), behalf_end();
+SELECT behalf_undo('matching', '{"tables":"orders","key":8,"columns":"state","origin":"slip"}'), behalf_end();
 SELECT behalf_restore('orders', 20, '{"skip_conflicts":true,"ignore":"photo"}');
 
 -- restore-dropped
