@@ -35,6 +35,9 @@ class LibraryHook(BuildHookInterface):  # type: ignore[type-arg]
         for folder in (package / "lib", package / "lib/spare"):  # see _library.path_for
             folder.mkdir(exist_ok=True)
             shutil.copy(library, folder)
+        # uv installs equal files as hard links, and the loader takes those for one library.
+        with (package / "lib/spare" / library.name).open("ab") as spare:
+            spare.write(b"\0")
         if not is_editable:
             build_data["force_include"][str(package / "lib")] = "sqlite_behalf/lib"
 

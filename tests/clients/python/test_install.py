@@ -78,6 +78,12 @@ def test_the_wheel_is_typed_and_is_for_a_platform(wheel):
         assert "sqlite_behalf/py.typed" in archive.namelist()
 
 
+def test_no_installer_can_link_the_two_libraries_into_one(wheel):
+    with zipfile.ZipFile(wheel) as archive:
+        libraries = [archive.read(name) for name in archive.namelist() if "/lib/" in name]
+    assert len(set(libraries)) == len(libraries) == 2
+
+
 def test_from_the_wheel_that_was_built_from_the_sdist(wheel, tmp_path):
     programs = install(wheel, tmp_path / "env")
     assert do_main_job(programs / "behalf", programs / "python", tmp_path)
