@@ -8,7 +8,7 @@ set here [file dirname [file normalize [info script]]]
 set known [lmap path [lsort [glob -directory $here -tails */*.test]] {file rootname $path}]
 
 # These start first, so that no core waits at the end.
-set LONGEST {schema/parts base/errors capture/property schema/upgrade import/property}
+set LONGEST {schema/parts schema/upgrade base/limits script/script}
 
 lassign {} wanted unwanted
 foreach argument $argv {
@@ -40,6 +40,13 @@ puts "SQLite [sqlite3 -version]"
 if {[info exists env(SQLITE_VERSION)] && $env(SQLITE_VERSION) ne [sqlite3 -version]} {
   puts stderr "that is not SQLite $env(SQLITE_VERSION), which SQLITE_VERSION asks for"
   exit 2
+}
+
+# SQLite frees and allocates again all the time, so glibc is told to keep what is freed at hand.
+if {![info exists env(GLIBC_TUNABLES)]} {
+  set env(GLIBC_TUNABLES) [join {
+    glibc.malloc.tcache_count=4000 glibc.malloc.trim_threshold=0x10000000 glibc.malloc.mmap_threshold=0x2000000
+  } :]
 }
 
 set totals {passed 0 failed 0 skipped 0}

@@ -136,9 +136,30 @@ proc repeat_sql {count sql} {
 # Counting a `stride` of them at a time is quicker.
 proc steps_of {script {stride 1}} {
   set ::steps 0
-  db progress $stride "incr ::steps $stride; expr 0"
+  db progress $stride count_step
   try {uplevel 1 $script} finally {db progress 0 {}}
-  return $::steps
+  expr {$::steps * $stride}
+}
+
+# A progress handler's script is parsed at every step, and a procedure's body only once.
+proc count_step {} {
+  incr ::steps
+  return 0
+}
+
+# Runs `sql`, and interrupts the connection at the nth step of the work that it causes. Returns the
+# error, which is "" if there were not that many.
+proc interrupted {n sql} {
+  set ::countdown $n
+  db progress 1 count_down
+  set failed [catch {uplevel 1 [list db eval $sql]} message]
+  db progress 0 {}
+  expr {$failed ? $message : ""}
+}
+
+proc count_down {} {
+  if {[incr ::countdown -1] == 0} {db interrupt}
+  return 0
 }
 
 # The same for a query that has run before.
