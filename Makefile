@@ -5,6 +5,7 @@
 # make unit          list the C files for the amalgamation and for Go; run it after adding one
 # make dist           those, and a library for each platform
 # make test          the Tcl tests; TESTS='scope undo/tables' runs some, and TESTS=-undo the others
+# make test-tcl      the same, with all the seeds and cases of the longest
 # make test-clients  the packages, and real clients of every kind
 # make test-promises this build against the last release
 # make sanitize      the Tcl tests under ASan and UBSan
@@ -107,6 +108,9 @@ sql: export SQL_NAME := $(value NAME)
 sql: export SQL_SETUP := $(value SETUP)
 sql: $(BUILD)/render
 	@$< "$$SQL_NAME" "$$SQL_SETUP"
+
+# Fewer seeds and cases in the longest tests; see quick_or_full in tests/common.tcl.
+test sanitize-quick test-versions-quick: export QUICK = 1
 
 test test-tcl: all
 	BEHALF=$(BUILD)/behalf tclsh tests/all.tcl $(TESTS)

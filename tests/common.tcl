@@ -186,6 +186,16 @@ proc runs_variant {variant usual} {
   expr {![info exists ::env(FEW_VARIANTS)] || $variant in $usual}
 }
 
+# How far a long test goes: `quick` in a run that sets QUICK, as `make test` does, and else `full`.
+proc quick_or_full {quick full} {
+  expr {[info exists ::env(QUICK)] ? $quick : $full}
+}
+
+# The same for a random test's number of seeds, unless SEEDS gives it.
+proc seed_count {quick full} {
+  expr {[info exists ::env(SEEDS)] ? $::env(SEEDS) : [quick_or_full $quick $full]}
+}
+
 # Ends a .test file.
 proc finish {} {
   reset
