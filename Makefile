@@ -127,10 +127,11 @@ sanitized-library:
 	$(MAKE) --no-print-directory CC=gcc BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZE_CFLAGS)' all
 
 # What CI runs: a file or two for each folder of the C.
-sanitize-quick: TESTS = base/errors base/loading scope/scope seal/tamper capture/property \
-  rules/move rules/rules undo/conflicts forget/erase forget/prune track/alter conversation/damaged \
-  query/asof query/check query/graph query/why track/suspend import/chatgpt import/claude_cli import/input \
-  import/samples
+sanitize-quick: TESTS = base/errors base/loading scope/inherit scope/scope scope/tool_call \
+  seal/tamper capture/property rules/move rules/rules \
+  undo/conflicts undo/diff undo/matching restore/restore forget/erase forget/prune \
+  track/alter track/suspend conversation/damaged query/asof query/calls query/check query/graph query/why \
+  import/chatgpt import/claude_cli import/input import/samples
 sanitize-quick: export SEEDS = 5
 # ASan's checks of these two take most of the time where a long script is split into tokens.
 sanitize-quick: ASAN_SKIPPED = :intercept_strspn=0:intercept_strstr=0
