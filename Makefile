@@ -87,11 +87,24 @@ uninstall:
 
 include ext/dist/dist.mk
 
+# The tests start Python hundreds of times, and each start would compile all that it imports.
+unexport PYTHONDONTWRITEBYTECODE
+export PYTHONPYCACHEPREFIX = $(abspath $(BUILD))/bytecode
+
+UV = $(BUILD)/uv/bin/uv
+UV_INSTALL = $(UV) pip install --quiet --python
+VENV_PYTHON = $(PYTHON)
+
+$(UV):
+	$(PYTHON) -m venv $(BUILD)/uv
+	$(@D)/python -m pip install --quiet --disable-pip-version-check uv==0.14.0
+
 # A venv for each requirements.txt, however deep in tests/. One venv may lie inside another.
-$(BUILD)/venv/%/installed: tests/%/requirements.txt
+# Each is seeded with pip, which the tests of installing use as a user would.
+$(BUILD)/venv/%/installed: tests/%/requirements.txt | $(UV)
 	rm -rf $(@D)/bin $(@D)/lib
-	$(PYTHON) -m venv $(@D)
-	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check --no-compile -r $<
+	$(UV) venv --quiet --seed --allow-existing --no-project --python $(VENV_PYTHON) $(@D)
+	$(UV_INSTALL) $(@D)/bin/python -r $<
 	@touch $@
 
 # The path goes unexpanded through the environment, so that it may hold any character.

@@ -16,7 +16,7 @@ BENCH_RUN = $(BENCH_PYTHON) -m bench --library $(BUILD)/$(EXT_NAME) --released
 
 $(BENCH_PEERS)/installed: tests/bench/requirements.txt $(BUILD)/venv/clients/python/installed
 	rm -rf $(@D)
-	$(BENCH_PYTHON) -m pip install --quiet --disable-pip-version-check --no-deps --target $(@D) -r $<
+	$(UV_INSTALL) $(BUILD)/venv/clients/python/bin/python --no-deps --target $(@D) -r $<
 	@touch $@
 
 $(RELEASED)/bench/$(EXT_NAME): MAKEOVERRIDES =

@@ -104,13 +104,6 @@ class Project:
         assert self.rows("SELECT object, problem FROM behalf_check") == []
 
 
-@pytest.fixture(autouse=True)
-def keep_bytecode(tmp_path_factory, monkeypatch):
-    """Compiling a tool afresh would take most of each run."""
-    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
-    monkeypatch.setenv("PYTHONPYCACHEPREFIX", str(tmp_path_factory.getbasetemp() / "bytecode"))
-
-
 @pytest.fixture
 def project(tmp_path):
     with closing(sqlite3.connect(tmp_path / "app.db", isolation_level=None)) as db:

@@ -2,5 +2,5 @@
 
 .PHONY: test-migrations
 test-migrations: $(BUILD)/python/installed
-	$(PYTHON_VENV)/bin/python -B -m pytest -q --color=no -p no:cacheprovider \
+	$(PYTHON_VENV)/bin/python -m pytest -q --color=no -p no:cacheprovider \
 	  --confcutdir tests/clients/migrations tests/clients/migrations $(PYTEST)

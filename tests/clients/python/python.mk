@@ -12,9 +12,8 @@ PYTHON_PACKAGE = pyproject.toml docs/python.md ext/python/build_library.py \
 
 $(PYTHON_DIST)/installed: $(PYTHON_VENV)/installed $(PYTHON_PACKAGE) $(SOURCES) $(HEADERS) $(SQL)
 	rm -rf $(@D)
-	$(PYTHON_VENV)/bin/python -m build --no-isolation --outdir $(@D) .
-	$(PYTHON_VENV)/bin/python -m pip install --quiet --disable-pip-version-check --force-reinstall \
-	  $(@D)/*.whl
+	CFLAGS='$(CFLAGS)' $(PYTHON_VENV)/bin/python -m build --no-isolation --outdir $(@D) .
+	$(UV_INSTALL) $(PYTHON_VENV)/bin/python --reinstall $(@D)/*.whl
 	@touch $@
 
 test-python: $(PYTHON_DIST)/installed
@@ -29,12 +28,17 @@ $(NEWEST_PYTHON)/installed:
 	sh tests/conda.sh $(@D) python=3.13
 	@touch $@
 
-$(NEWEST_VENV)/installed: override PYTHON = $(NEWEST_PYTHON)/bin/python
+$(NEWEST_VENV)/installed: VENV_PYTHON = $(NEWEST_PYTHON)/bin/python
 $(NEWEST_VENV)/installed: $(NEWEST_PYTHON)/installed
 
-test-python-newest: $(PYTHON_DIST)/installed $(NEWEST_VENV)/installed
-	$(NEWEST_VENV)/bin/python -m pip install --quiet --disable-pip-version-check --force-reinstall \
-	  $(PYTHON_DIST)/*.whl
+# Of the pages' tests, these reach what differs in Datasette 1.0, which is in datasette/_host.py.
+test-python-newest: NEWEST_TESTS = test_connections.py test_migrating.py test_plugins.py \
+  $(addprefix test_datasette.py::test_,a_section_opens_as_a_query datasettes_permissions_hold \
+    internal_tables_and_views_are_hidden the_users_settings_and_template_come_first)
+test-datasette-1: NEWEST_TESTS = test_datasette.py
+
+test-python-newest test-datasette-1: $(PYTHON_DIST)/installed $(NEWEST_VENV)/installed
+	$(UV_INSTALL) $(NEWEST_VENV)/bin/python --reinstall $(PYTHON_DIST)/*.whl
 	$(NEWEST_VENV)/bin/python -m pytest -q --color=no -p no:cacheprovider \
 	  $(addprefix tests/clients/python/,test_connections.py test_datasette.py test_migrating.py test_plugins.py) $(PYTEST)
 
