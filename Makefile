@@ -164,8 +164,9 @@ LINTED_C = $(SOURCES) $(sort $(wildcard tests/*.c tests/*/*.c))
 # takes several times as long.
 TIDY_NODES ?= 40000
 LINT_BIN = $(BUILD)/venv/lint/bin
+MYPY = -m mypy --config-file tests/clients/python/mypy.ini --cache-dir $(BUILD)/mypy
 
-lint: lint-c lint-python lint-python-package lint-go lint-node
+lint: lint-c lint-python lint-go lint-node
 
 lint-c:
 	clang-format --dry-run -Werror $(LINTED_C) $(HEADERS) $(wildcard ext/dist/*.h tests/*.h tests/*/*.h)
@@ -173,11 +174,12 @@ lint-c:
 	  $(EXT_CFLAGS) $(CPPFLAGS) -fno-caret-diagnostics \
 	  -Xclang -analyzer-config -Xclang max-nodes=$(TIDY_NODES)
 
-lint-python: $(BUILD)/venv/lint/installed
+# mypy spends most of its time on the frameworks' types. The package goes first, and leaves them in
+# the cache for the benchmark.
+lint-python: $(BUILD)/venv/lint/installed lint-python-package
 	$(LINT_BIN)/ruff check --no-cache .
 	$(LINT_BIN)/ruff format --no-cache --check .
-	$(BENCH_PYTHON) -m mypy --config-file tests/clients/python/mypy.ini \
-	  --cache-dir $(BUILD)/mypy tests/bench
+	$(BENCH_PYTHON) $(MYPY) tests/bench
 
 # Each kind of client, and each long run, has its targets beside its tests.
 include $(sort $(wildcard tests/*/*.mk tests/*/*/*.mk))

@@ -43,5 +43,4 @@ test-python-newest test-datasette-1: $(PYTHON_DIST)/installed $(NEWEST_VENV)/ins
 	  $(addprefix tests/clients/python/,test_connections.py test_datasette.py test_migrating.py test_plugins.py) $(PYTEST)
 
 lint-python-package: $(PYTHON_VENV)/installed
-	$(PYTHON_VENV)/bin/python -m mypy --config-file tests/clients/python/mypy.ini \
-	  --cache-dir $(BUILD)/mypy-package ext/python/sqlite_behalf ext/python/build_library.py
+	$(PYTHON_VENV)/bin/python $(MYPY) ext/python/sqlite_behalf ext/python/build_library.py
