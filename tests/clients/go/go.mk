@@ -3,9 +3,12 @@
 
 .PHONY: test-go lint-go
 
-# Every build has -race and -O0, so that each driver's SQLite is compiled once, and quickly.
+# Every build has -race and -O0, so that each driver's SQLite is compiled once, and quickly. The race
+# detector watches our code and the drivers, but not modernc's translation of SQLite's C, which it
+# would slow tenfold.
+GO_UNWATCHED = -gcflags=modernc.org/sqlite/lib=-race=false -gcflags=modernc.org/libc/...=-race=false
 GO_ENV = GOMODCACHE=$(abspath $(BUILD))/go/modules GOWORK=off CGO_CFLAGS=-O0 \
-  GOFLAGS='-race -modcacherw -buildvcs=false'
+  GOFLAGS='-race -modcacherw -buildvcs=false $(GO_UNWATCHED)'
 GO_PACKAGES = example.com/sqlite-behalf example.com/sqlite-behalf/ext/go/... .
 
 test-go: check-unit
