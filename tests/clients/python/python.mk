@@ -1,8 +1,9 @@
 # make test-python          builds the wheel from the sdist, and tests it; PYTEST='-k django' runs some
 # make test-python-newest   the tests of connections, migrations and plugins, on Python 3.13 and Datasette 1.0
+# make test-datasette-1     every test of the Datasette pages on those; CI leaves it out
 # make lint-python-package  mypy on the package
 
-.PHONY: test-python test-python-newest lint-python-package
+.PHONY: test-python test-python-newest test-datasette-1 lint-python-package
 
 PYTHON_VENV = $(BUILD)/venv/clients/python
 PYTHON_DIST = $(BUILD)/python
@@ -40,7 +41,7 @@ test-datasette-1: NEWEST_TESTS = test_datasette.py
 test-python-newest test-datasette-1: $(PYTHON_DIST)/installed $(NEWEST_VENV)/installed
 	$(UV_INSTALL) $(NEWEST_VENV)/bin/python --reinstall $(PYTHON_DIST)/*.whl
 	$(NEWEST_VENV)/bin/python -m pytest -q --color=no -p no:cacheprovider \
-	  $(addprefix tests/clients/python/,test_connections.py test_datasette.py test_migrating.py test_plugins.py) $(PYTEST)
+	  $(addprefix tests/clients/python/,$(NEWEST_TESTS)) $(PYTEST)
 
 lint-python-package: $(PYTHON_VENV)/installed
 	$(PYTHON_VENV)/bin/python $(MYPY) ext/python/sqlite_behalf ext/python/build_library.py
