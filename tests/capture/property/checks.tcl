@@ -137,11 +137,17 @@ namespace eval checks {
     }
   }
 
-  # No value of a masked or excluded column is in any table of the extension's.
+  # No value of a masked or excluded column is in any table of the extension's. A table's definition has
+  # the app's triggers word for word, and a literal in one of those is the schema's text, not a row's.
   proc secrets {} {
+    set without_triggers [plain eval {SELECT json_quote(sql), '' FROM sqlite_master WHERE type = 'trigger' AND name GLOB 'app*'}]
     foreach name [plain eval {SELECT name FROM sqlite_master WHERE type = 'table' AND name GLOB 'behalf_*'}] {
       set columns [plain eval {SELECT 'CAST("' || name || '" AS TEXT) LIKE ''%secret%''' FROM pragma_table_info(:name)}]
-      if {[plain exists "SELECT 1 FROM $name WHERE [join $columns { OR }]"]} {error "$name holds a secret"}
+      set found [plain eval "SELECT * FROM $name WHERE [join $columns { OR }]"]
+      if {$name eq "behalf_meta"} {
+        set found [lsearch -all -inline -nocase [lmap text $found {string map $without_triggers $text}] *secret*]
+      }
+      if {$found ne {}} {error "$name holds a secret"}
     }
   }
 }
