@@ -44,7 +44,7 @@ RELEASED_COMMIT = ee83cb534055523fd9a9deefcfce16a96cf49fcb
 RELEASED = $(BUILD)/released/$(RELEASED_COMMIT)
 
 # Each has a folder in ext/, sql/ and tests/, and uses only those before it.
-SUBJECTS = base schema scope seal capture rules undo forget track conversation query restore script import
+SUBJECTS = base schema scope seal capture rules undo forget track conversation guard query restore script import
 
 PACKAGES = ext/dist/% ext/go/% ext/node/% ext/python/%
 SOURCES = $(sort $(filter-out $(PACKAGES),$(wildcard ext/*.c ext/*/*.c ext/*/*/*.c)))

@@ -1,6 +1,7 @@
 /* The entry point: it knows the subjects, and registers what each offers. */
 #include "conversation/conversation.h"
 #include "forget/forget.h"
+#include "guard/guard.h"
 #include "import/import.h"
 #include "query/functions.h"
 #include "restore/restore.h"
@@ -36,7 +37,10 @@ static void read_only_function(Call *call, const Args *args) {
 
 static void register_all(Call *call) {
   static const Catalog catalog = {.reread = SQL(reread_messages),
-                                  .mend_tables = repair_for_upgrade};
+                                  .mend_tables = repair_for_upgrade,
+                                  .grant_triggers = grants_table_triggers,
+                                  .refresh_grants = grants_refresh,
+                                  .rename_in_grants = grants_follow_rename};
   /* scope_publish comes last, because it marks the connection as loaded. */
   static void (*const steps[])(Call *) = {
       cache_register,   finder_register,  setup_register,      scope_register,   seal_register,
@@ -44,7 +48,8 @@ static void register_all(Call *call) {
       track_register,   repair_register,  alter_register,      session_register, turn_register,
       message_register, request_register, transcript_register, history_register, blame_register,
       why_register,     effects_register, lineage_register,    check_register,   graph_register,
-      asof_register,    restore_register, script_register,     import_register,  scope_publish};
+      asof_register,    restore_register, script_register,     import_register,  grants_register,
+      run_register,     decide_register,  scope_publish};
 
   static const Function read_only = {"behalf_read_only", "", 0, 0, read_only_function,
                                      SQLITE_DIRECTONLY};

@@ -1,6 +1,7 @@
 /* All that a database can have of ours. Like ext/behalf.c, this file knows all the subjects. */
 #include "base/pieces.h"
 
+#include "guard/guard.h"
 #include "schema/install.h"
 
 /* In the order in which they are made. Files list these names in this order, so a new piece goes
@@ -21,6 +22,8 @@ static const SchemaPiece all_pieces[] = {
     {PIECE(erase_deleted), PIECE_OPTIONAL, .objects = SQL(erase_deleted_schema),
      .needs = {PIECE(erasures)}},
     {PIECE(undone), PIECE_OPTIONAL, .objects = SQL(undone_schema), .needs = {PIECE(undos)}},
+    {PIECE(grants), PIECE_OPTIONAL, .objects = SQL(grants_piece), .problems = SQL(grant_problems),
+     .describe = grants_describe},
 };
 
 PieceList pieces_all(void) {

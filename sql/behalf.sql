@@ -78,3 +78,9 @@ DELETE FROM {{schema}}.behalf_sweeping WHERE true;
 INSERT OR REPLACE INTO {{schema}}.behalf_meta SELECT 'feed_clock', max(seq) FROM (
   {{#has seals}}SELECT last_feed_seq AS seq FROM {{schema}}.behalf_seals UNION ALL {{/}}SELECT as_of AS seq FROM {{schema}}.behalf_inherits)
 WHERE seq > {{feed_clock}} GROUP BY NULL;
+
+-- name: grants_piece
+{{grants_schema}}
+{{budgets_schema}}
+{{proposals_schema}}
+{{keep_named_actors granted $is_named_by_grants}}

@@ -23,5 +23,6 @@ void connection_release(void *connection) {
   Connection *conn = connection;
   if (--conn->refs > 0) return;
   if (conn->scopes) conn->free_scopes(conn->scopes);
+  if (conn->exposures) conn->free_exposures(conn->exposures);
   sqlite3_free(conn);
 }

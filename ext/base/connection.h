@@ -35,6 +35,10 @@ typedef struct Connection {
 
   struct Scopes *scopes; /* see scope/stack.h */
   void (*free_scopes)(struct Scopes *);
+
+  struct Listener *listener;   /* see guard/authorizer.c */
+  struct Exposures *exposures; /* see guard/exposure.c */
+  void (*free_exposures)(struct Exposures *);
 } Connection;
 
 /* Returns a connection with one reference, or NULL when out of memory. */

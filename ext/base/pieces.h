@@ -30,6 +30,7 @@ typedef struct SchemaPiece {
   PieceName needs[2]; /* earlier pieces that come with it; the first piece comes with all */
   Sql rows;     /* optional: puts back the rows that its tables start with, and removes strays */
   Sql problems; /* optional: for behalf_check, with the usual remedy as ?1 */
+  const Fields *(*describe)(Call *call); /* optional: fills `objects` from the file's own rows */
 } SchemaPiece;
 
 typedef struct PieceList {

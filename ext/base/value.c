@@ -36,3 +36,9 @@ void value_keep(Call *call, sqlite3_value **slot, const sqlite3_value *value) {
 const char *value_quoted(Call *call, sqlite3_value *value) {
   return query_text(call, SQL(quote_value), "v", value);
 }
+
+/* Asking a number for its size would turn it into text. */
+int value_size(sqlite3_value *value) {
+  int type = value ? sqlite3_value_type(value) : SQLITE_NULL;
+  return type == SQLITE_TEXT || type == SQLITE_BLOB ? sqlite3_value_bytes(value) : 0;
+}

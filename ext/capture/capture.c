@@ -75,6 +75,7 @@ Outcome capture_start(Call *call, Tracking *tracking, bool thorough) {
          trigger = trigger->next) {
       object_create(call, trigger);
     }
+    if (pieces_have(call, PIECE(grants))) call->conn->catalog->refresh_grants(call);
   }
   hidden_unmark(call, tracking);
   rowids_keep(call, tracking);

@@ -2,6 +2,7 @@
 
 #include "capture/log.h"
 #include "capture/witness.h"
+#include "schema/objects.h"
 
 /* See sql/capture/stored/replace.sql. */
 enum {
@@ -269,7 +270,27 @@ Fields *describe(Call *call, const Tracking *tracking) {
   describe_rivalry(call, fields, tracking, false);
   describe_rivalry(call, fields, tracking, true);
   describe_notes(call, fields, tracking);
+  if (tracking->installed && pieces_have(call, PIECE(grants))) {
+    field_text(call, fields, FIELD(grant_triggers),
+               call->conn->catalog->grant_triggers(call, tracking, fields));
+  }
   return call_ok(call) ? fields : NULL;
+}
+
+void describe_chosen_cells(Call *call, Fields *fields, const Place *places, Names columns) {
+  Fields *item = NULL;
+  sqlite3_int64 cells = 0;
+  for (const Place *place = places, *last = NULL; place; place = place->next) { /* in order */
+    if (!place->open || place->part == EXCLUDED_PART) continue;
+    if (!last || last->part != place->part) {
+      item = fields_add(call, fields, FIELD(chosen_parts));
+      field_int(call, item, FIELD(part), place->part);
+      cells = 0;
+    }
+    if (names_have(columns, place->name)) cells |= place_cell(place);
+    field_int(call, item, FIELD(chosen_cells), cells);
+    last = place;
+  }
 }
 
 static bool is_plain_index(const Index *index) {

@@ -18,6 +18,9 @@ PRIVATE Fields *describe_column(Call *call, Fields *fields, const Tracking *trac
  * overwrites. */
 PRIVATE void describe_identities(Call *call, Fields *fields, const Tracking *tracking);
 
+/* Sets the fields of the phrase changes_other_cells, for those columns of a table. */
+PRIVATE void describe_chosen_cells(Call *call, Fields *fields, const Place *places, Names columns);
+
 /* Whether the column's values, and not only its changes, are in the log. */
 PRIVATE bool describe_is_readable(const Tracking *tracking, int index);
 

@@ -128,7 +128,7 @@ static void add_tool_call(Call *call, Why *why, const char *id, const char **ses
 }
 
 static void add_chain(Call *call, Why *why, sqlite3_int64 seq, const char *column) {
-  enum { SUMMARY, SESSION, TURN, CAUSE, TOOL_CALL };
+  enum { SUMMARY, SESSION, TURN, CAUSE, TOOL_CALL, APPROVER };
   sqlite3_stmt *change =
       query(call, SQL(why_change), "itib", seq, column, why->subject->table_id, why->absent);
   if (!query_row(call, change)) return;
@@ -138,6 +138,9 @@ static void add_chain(Call *call, Why *why, sqlite3_int64 seq, const char *colum
   const char *session = query_column(call, change, SESSION),
              *turn = query_column(call, change, TURN), *cause = query_column(call, change, CAUSE),
              *tool_call = query_column(call, change, TOOL_CALL);
+  const char *approver = query_column(call, change, APPROVER);
+  if (approver)
+    add_step(call, why, "approval", approver, query_text(call, SQL(why_approval), "t", approver));
   if (tool_call) add_tool_call(call, why, tool_call, &session, &turn);
   add_sessions(call, why, add_turn(call, why, turn, session));
   if (cause) add_step(call, why, "actor", cause, query_text(call, SQL(why_actor), "t", cause));

@@ -2,6 +2,7 @@
 
 #include "capture/hidden.h"
 #include "rules/kinds.h"
+#include "schema/objects.h"
 #include "scope/stack.h"
 
 /* In this file, `table` is NULL where the names are those of tables. */
@@ -40,6 +41,8 @@ static void store_rename(Call *call, const char *table, const Rename *rename, bo
   if (in_rules) {
     changed += table ? rules_reword(call, table, rename) : reword_table_in_options(call, rename);
   }
+  if (in_rules && pieces_have(call, PIECE(grants)))
+    call->conn->catalog->rename_in_grants(call, table, rename);
   call_unwind(call, mark);
   if (!changed) return;
   query_run(call, SQL(record_rename), "tttt", table ? "rename_column" : "rename_table",

@@ -156,7 +156,8 @@ static const char *squeezed(Call *call, const char *sql) {
     if (next.length == 0 || next.start == gap) continue;
     if (is_table && depth > 1) {
       sqlite3_str_append(out, gap, (int)(next.start - gap));
-    } else if (memchr(gap, '\n', (size_t)(next.start - gap))) {
+    } else if (memchr(gap, '\n', (size_t)(next.start - gap)) && !token_is(token, "(") &&
+               !token_is(next, ")")) {
       sqlite3_str_appendchar(out, 1, '\n');
     } else if (!strchr(tight, gap[-1]) && !strchr(tight, *next.start) &&
                (gap[-1] == '-') == (*next.start == '-')) { /* two minus signs start a comment */

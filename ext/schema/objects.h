@@ -33,11 +33,19 @@ PRIVATE bool objects_are_stored(Call *call, Object *objects);
 /* Renders and compares. */
 PRIVATE Object *objects_inspect(Call *call, Sql template_name, const Fields *fields);
 
-/* What an upgrade needs of the later subjects. The entry point gives it to the connection, since
- * this subject cannot name them. */
+struct Rename;
+struct Tracking;
+
+/* What the earlier subjects need of the later ones, which they cannot name. The entry point gives
+ * it to the connection. */
 typedef struct Catalog {
   Sql reread; /* judges the content of format 1's messages by the present rules */
   void (*mend_tables)(Call *call); /* makes the triggers on the app's tables anew */
+
+  /* These are called only if the database has the piece `grants`; see guard/guard.h. */
+  const char *(*grant_triggers)(Call *call, const struct Tracking *tracking, Fields *description);
+  void (*refresh_grants)(Call *call);
+  void (*rename_in_grants)(Call *call, const char *table, const struct Rename *rename);
 } Catalog;
 
 PRIVATE bool objects_intact(const Object *objects);

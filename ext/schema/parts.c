@@ -72,7 +72,9 @@ Object *parts_render_as(Call *call, Pieces chosen, Pieces assumed) {
   Pieces outer = call->assumed_pieces;
   call->assumed_pieces = assumed;
   for (size_t i = 0; i < all.count; i++) {
-    if (includes(chosen, i)) *link = objects_render(call, all.first[i].objects, NULL);
+    const SchemaPiece *piece = &all.first[i];
+    if (!includes(chosen, i)) continue;
+    *link = objects_render(call, piece->objects, piece->describe ? piece->describe(call) : NULL);
     while (*link) link = &(*link)->next;
   }
   call->assumed_pieces = outer;

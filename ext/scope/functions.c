@@ -17,6 +17,12 @@ static void whole_scope_line(sqlite3_context *context, int argc, sqlite3_value *
   scopes_return_line(conn->scopes, context, true);
 }
 
+static void scope_opening(sqlite3_context *context, int argc, sqlite3_value **argv) {
+  (void)argc, (void)argv;
+  const Connection *conn = sqlite3_user_data(context);
+  scopes_return_opening(conn->scopes, context);
+}
+
 static void overload(Call *call, const char *name,
                      void (*function)(sqlite3_context *, int, sqlite3_value **)) {
   if (!call_ok(call)) return;
@@ -33,6 +39,7 @@ static void expire_statements(Call *call) {
 }
 
 void scope_publish(Call *call) {
+  overload(call, "char", scope_opening);
   overload(call, "strftime", whole_scope_line);
   overload(call, "printf", scope_line);
   expire_statements(call);

@@ -22,6 +22,7 @@ static const char NO_SCOPE[] = "\ta\tc\to\ti\ts\tt";
 typedef struct Scope {
   struct Scope *outer;
   sqlite3_int64 token;
+  sqlite3_uint64 number; /* among all that the connection has opened */
   int depth;
   int refs;       /* the stack's, and one for each SQL value that is its line */
   int call_start; /* where the tool call's tab is, or -1 */
@@ -81,7 +82,7 @@ static void write_line(Scope *scope, const char *const fields[SCOPE_FIELDS]) {
 static Scope *push(Call *call, const char *const fields[SCOPE_FIELDS]) {
   size_t size = 2 * SCOPE_FIELDS + 1;
   for (int i = 0; i < SCOPE_FIELDS; i++) {
-    if (fields[i] && !is_good_id(fields[i])) {
+    if (fields[i] && i != SCOPE_INTENT && !is_good_id(fields[i])) {
       call_fail(call, SQLITE_CONSTRAINT,
                 "the %s must be UTF-8 text of at most %d characters, with no control character",
                 scope_field_name(i), MAX_ID_CHARACTERS);
@@ -98,6 +99,7 @@ static Scope *push(Call *call, const char *const fields[SCOPE_FIELDS]) {
   }
   write_line(scope, fields);
   scope->refs = 1;
+  scope->number = ++scopes->opened;
   scope->outer = scopes->innermost;
   scope->depth = scope->outer ? scope->outer->depth + 1 : 1;
   scopes->innermost = scope;
@@ -127,8 +129,7 @@ static void end_own(void *resource) {
   if (scopes->innermost && scopes->innermost->token == 0) pop(scopes);
 }
 
-/* Opens a scope that has no token, and lasts until the call unwinds. */
-static void begin_own(Call *call, const char *const fields[SCOPE_FIELDS]) {
+void scopes_begin(Call *call, const char *const fields[SCOPE_FIELDS]) {
   Scope *scope = push(call, fields);
   if (!scope) return;
   scope->in_transaction = true;
@@ -136,22 +137,19 @@ static void begin_own(Call *call, const char *const fields[SCOPE_FIELDS]) {
 }
 
 void scopes_begin_upkeep(Call *call) {
-  begin_own(call, (const char *const[SCOPE_FIELDS]){[SCOPE_INTENT] = "upkeep"});
+  scopes_begin(call, (const char *const[SCOPE_FIELDS]){[SCOPE_INTENT] = "upkeep"});
 }
 
 void scopes_copy(Call *call, const char *intent, const char *fields[SCOPE_FIELDS]) {
   fields[SCOPE_INTENT] = intent;
-  for (int field = 0; field < SCOPE_INTENT; field++) {
-    int length = 0;
-    const char *value = scopes_field(call->conn->scopes, (ScopeField)field, &length);
-    fields[field] = call_printf(call, "%.*s", length, value);
-  }
+  for (int field = 0; field < SCOPE_INTENT; field++)
+    fields[field] = scopes_text(call, (ScopeField)field);
 }
 
 void scopes_begin_intent(Call *call, const char *intent) {
   const char *fields[SCOPE_FIELDS];
   scopes_copy(call, intent, fields);
-  begin_own(call, fields);
+  scopes_begin(call, fields);
 }
 
 int scopes_end(Scopes *scopes, sqlite3_int64 token) {
@@ -181,4 +179,20 @@ const char *scopes_field(const Scopes *scopes, ScopeField field, int *length) {
   const char *value = *tab ? tab + 2 : tab;
   *length = (int)strcspn(value, "\t");
   return value;
+}
+
+const char *scopes_text(Call *call, ScopeField field) {
+  int length = 0;
+  const char *value = scopes_field(call->conn->scopes, field, &length);
+  return length > 0 ? call_copy(call, value, (size_t)length) : NULL;
+}
+
+void scopes_return_opening(Scopes *scopes, sqlite3_context *context) {
+  if (!scopes->innermost) {
+    sqlite3_result_text(context, "", 0, SQLITE_STATIC);
+    return;
+  }
+  if (!scopes->salt) sqlite3_randomness(sizeof scopes->salt, &scopes->salt);
+  sqlite3_result_int64(context,
+                       (sqlite3_int64)((scopes->salt + scopes->innermost->number) << 1 >> 1));
 }

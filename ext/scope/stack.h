@@ -20,8 +20,9 @@ PRIVATE const char *scope_field_name(ScopeField field);
 typedef struct Scopes {
   struct Scope *innermost;
   sqlite3_int64 last_token;
-  bool watching;   /* the open transaction will report its end; see watch.c */
-  sqlite3 *locked; /* NULL until it is needed; see brief.h */
+  sqlite3_uint64 opened, salt; /* for scopes_return_opening() */
+  bool watching;               /* the open transaction will report its end; see watch.c */
+  sqlite3 *locked;             /* NULL until it is needed; see brief.h */
 } Scopes;
 
 /* Gives the connection its empty stack. */
@@ -33,6 +34,9 @@ PRIVATE sqlite3_int64 scopes_push(Call *call, const char *const fields[SCOPE_FIE
 
 /* Opens the outermost scope, which nothing ends. */
 PRIVATE void scopes_push_lasting(Call *call, const char *const fields[SCOPE_FIELDS]);
+
+/* Opens a scope that has no token, and lasts until the call unwinds. */
+PRIVATE void scopes_begin(Call *call, const char *const fields[SCOPE_FIELDS]);
 
 /* Puts the call in "upkeep" until it unwinds: the actorless scope of the extension's own
  * bookkeeping, which alone may write the registries. */
@@ -56,5 +60,11 @@ PRIVATE void scopes_return_line(const Scopes *scopes, sqlite3_context *context, 
 
 /* A field of the present scope: its start, and its length, which is 0 if it is unknown. */
 PRIVATE const char *scopes_field(const Scopes *scopes, ScopeField field, int *length);
+
+/* A copy of that field that belongs to the call; NULL if it is unknown. */
+PRIVATE const char *scopes_text(Call *call, ScopeField field);
+
+/* Returns scope_opening, of sql/scope/stored/scope.sql, from a function. */
+PRIVATE void scopes_return_opening(Scopes *scopes, sqlite3_context *context);
 
 #endif

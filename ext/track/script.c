@@ -61,6 +61,16 @@ static void release_column(Call *call, const char *table, const char *column) {
   witness_restate(call, table, column);
 }
 
+/* Nor does it rename anything while a trigger names a table that is gone, as a rebuilt one is for a
+ * moment. A grant's condition can name another table. Its own then counts as altered, and is
+ * mended. */
+static void release_table(Call *call, const char *table) {
+  for (const Name *name = query_names(call, SQL(grant_triggers_naming), "t", table).first; name;
+       name = name->next) {
+    object_drop(call, "trigger", name->text);
+  }
+}
+
 /* Whether the table is tracked, and its triggers are as they should be. */
 static bool is_in_order(Call *call, const char *table) {
   bool tracked = false;
@@ -91,6 +101,8 @@ static void before_statement(Call *call, Migration *migration, const Statement *
     names_add(call, &migration->grown, statement->table);
   }
   if (action == ACTION_DROP_TABLE) definition_keep(call, statement->table);
+  if (action == ACTION_DROP_TABLE || action == ACTION_DROP_COLUMN)
+    release_table(call, statement->table);
   if (action == ACTION_DROP_COLUMN) release_column(call, statement->table, statement->column);
 }
 

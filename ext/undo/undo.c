@@ -3,40 +3,8 @@
 #include "schema/install.h"
 #include "scope/events.h"
 #include "scope/stack.h"
+#include "undo/foreign_keys.h"
 #include "undo/stages.h"
-
-static bool has_broken_foreign_keys(sqlite3 *db) {
-  int broken = 0, unused = 0;
-  sqlite3_db_status(db, SQLITE_DBSTATUS_DEFERRED_FKS, &broken, &unused, 0);
-  return broken != 0;
-}
-
-/* This pragma takes effect when it is prepared. Running it would also expire the host's statement,
- * which would then fail at the next table that it opens, with the undo done. */
-static int set_deferring(sqlite3 *db, bool on) {
-  sqlite3_stmt *stmt = NULL;
-  int rc = sqlite3_prepare_v2(
-      db, on ? "PRAGMA defer_foreign_keys = ON" : "PRAGMA defer_foreign_keys = OFF", -1, &stmt,
-      NULL);
-  sqlite3_finalize(stmt);
-  return rc;
-}
-
-static void stop_deferring(void *db) {
-  set_deferring(db, false);
-}
-
-/* Rows that one statement wrote together may point to one another, so foreign keys are checked only
- * when the undo is done. Switching that off again forgets what is broken, so the caller must look.
- * It cannot if the host's transaction has broken some already, and then nothing is deferred. */
-static bool defer_foreign_keys(Call *call) {
-  if (has_broken_foreign_keys(call->db)) return false;
-  if (!pragma_number(call, "defer_foreign_keys")) {
-    call_defer(call, stop_deferring, call->db);
-    if (call_ok(call)) call_check(call, set_deferring(call->db, true));
-  }
-  return true;
-}
 
 /* Changes that follow one another are stored as one range. */
 static void record_steps(Call *call, const Plan *plan, sqlite3_int64 id) {
@@ -116,9 +84,9 @@ const char *undo_run(Call *call, const Undo *undo) {
 
   /* The intent lets the writes through keep-status and stamps, and marks them in history. */
   scopes_begin_intent(call, "undo");
-  bool deferring = plan.foreign_keys && defer_foreign_keys(call);
+  bool deferring = plan.foreign_keys && foreign_keys_defer(call);
   int reversed = call_ok(call) ? schedule_run(call, &plan, steps) : 0;
-  if (deferring && call_ok(call) && has_broken_foreign_keys(call->db)) {
+  if (deferring && call_ok(call) && foreign_keys_are_broken(call->db)) {
     call_fail(call, SQLITE_CONSTRAINT,
               "undoing %s \"%s\" would break a foreign key, so nothing was undone; first undo what "
               "depends on it",

@@ -225,6 +225,14 @@ const char *row_delete(Call *call, const Row *row) {
   return row_exists(call, row) ? WRITE_IGNORED : NULL;
 }
 
+void row_write(Call *call, const Row *row, Op op, Values values) {
+  run_for_row(call, row,
+              op == OP_INSERT   ? SQL(undo_insert)
+              : op == OP_DELETE ? SQL(undo_delete)
+                                : SQL(undo_update),
+              op == OP_DELETE ? NULL : values);
+}
+
 /* Starts has_child or lacks_parent, and returns whether it stands on a row. */
 static bool finds_relative(Call *call, sqlite3_stmt *stmt, const Row *row, sqlite3_int64 since) {
   query_bind(call, stmt, sqlite3_bind_parameter_count(stmt) > 1 ? "vi" : "v", row->key, since);

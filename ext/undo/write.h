@@ -20,6 +20,10 @@ PRIVATE const char *row_update(Call *call, const Row *row, Values values);
 PRIVATE const char *row_insert(Call *call, const Row *row, Values values);
 PRIVATE const char *row_delete(Call *call, const Row *row);
 
+/* One of those three writes, for a caller that will look at the log. What stands in its way is an
+ * error. */
+PRIVATE void row_write(Call *call, const Row *row, Op op, Values values);
+
 /* Whether the row is there, with a value other than those given. */
 PRIVATE bool row_differs(Call *call, const Row *row, Values values);
 

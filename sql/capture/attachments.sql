@@ -2,7 +2,7 @@
 -- row of sqlite_master. The start of a name proves nothing: behalf_2fa_idx may well be the app's. So
 -- a name must be a prefix, a number, and one of the endings that we give.
 
--- name: name_ending(prefix)
+-- export: name_ending(prefix)
 CASE WHEN name GLOB '{{prefix}}[0-9]*' THEN ltrim(substr(name, length('{{prefix}}') + 1), '0123456789') END
 
 -- name: has_capture_name
@@ -11,7 +11,11 @@ type = 'trigger' AND {{name_ending behalf_}} IN ({{capture_endings}})
 -- export: capture_endings
 {{witness_endings}}, '_insert', '_update', '_stream', '_rekey', '_delete',
   '_note_masks', '_note_insert', '_note_update', '_evict_insert', '_evict_update', '_evict_delete',
-  '_actor_insert', '_actor_update', '_actor_delete'
+  '_actor_insert', '_actor_update', '_actor_delete', {{grant_endings}}
+
+-- export: grant_endings
+'_grant_old_row', '_grant_new_row', '_grant_collision', '_grant_replace', '_grant_insert', '_grant_delete',
+  '_grant_excluded', '_grant_excluded_replace', '_grant_key'
 
 -- export: is_rule_object
 (type = 'index' AND {{name_ending behalf_rule_}} IN ({{rule_index_endings}})

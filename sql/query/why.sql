@@ -36,7 +36,7 @@ SELECT printf('%s at %s%s%s', CASE
         ELSE ' changed the row''s key from ' || {{shown old_row_key}} || ' to '
           || {{shown row_key}} END) END END,
     substr(created_at, 1, 19), ', from ' || origin, ', undoing ' || undoes),
-  session, turn, cause, tool_call
+  session, turn, cause, tool_call, approved_by
 FROM {{change_at ?1}}
 
 -- One of those cells, with their number and all their names.
@@ -46,6 +46,9 @@ SELECT c.name AS column_name, {{old_cell}} AS old_value, {{new_cell}} AS new_val
   count(*) OVER in_order AS cells, group_concat(c.name, ', ') OVER in_order AS names
 FROM {{entry_at ?1}} AS h {{join_cells}} AND c.name = coalesce(?2, c.name) AND NOT ?4
 WINDOW in_order AS (ORDER BY {{cell_order}} {{whole_window}}) LIMIT 1
+
+-- name: why_approval
+SELECT 'Approved by ' || {{display_name ?1}}
 
 -- The calls that fit the id ?1, in the session ?2 and the turn ?3 where those are known.
 -- name: why_call

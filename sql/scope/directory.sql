@@ -1,6 +1,6 @@
 -- Looking up an id, which is ?1. Each gives no row if the database does not know it.
 
--- name: find_actor
+-- export: find_actor
 SELECT kind FROM {{schema}}.behalf_actors WHERE id = ?1
 
 -- name: find_both_actors

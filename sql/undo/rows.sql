@@ -1,7 +1,7 @@
 -- What an undo reads and writes for one row. The fields are those of ext/capture/describe.c,
 -- and those that ext/undo/write.c adds.
 
--- name: cells_of_change
+-- export: cells_of_change
 SELECT c.name, {{old_cell}}, {{new_cell}}, {{is_masked_cell}}
 FROM {{entry_at ?1}} AS h {{join_cells}} ORDER BY {{cell_order}}
 

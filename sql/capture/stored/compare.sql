@@ -88,20 +88,26 @@ ifnull(NEW.left_key, NEW.row_key)
 NEW.left_key NOTNULL
 
 -- name: eviction
-iif({{has_left}} AND {{last_whole NEW.row_key}}, {{DELETE}}, NULL)
+iif({{has_left}} AND {{holds_row NEW.row_key}}, {{DELETE}}, NULL)
 
 -- If the row is already gone from its new key, it was deleted. A VACATE is shown to users only through
 -- the change whose old_key it is. So where the row was new to history, and the old key's last entry is
 -- an update that users have seen, this is a delete as well.
 -- name: leaving
-CASE WHEN NEW.left_key ISNULL THEN NULL WHEN {{last_whole NEW.row_key}} AND ({{last_whole NEW.left_key}} OR (SELECT op FROM behalf_log
+CASE WHEN NEW.left_key ISNULL THEN NULL WHEN {{holds_row NEW.row_key}} AND ({{holds_row NEW.left_key}} OR (SELECT op FROM behalf_log
     WHERE {{is_under_key NEW.left_key}} ORDER BY seq DESC) IS NOT {{UPDATE}}) THEN {{VACATE}} ELSE {{DELETE}} END
 
 -- name: end_key(key, op)
 INSERT INTO behalf_log (table_id, row_key, op) VALUES (NEW.table_id, {{key}}, {{op}});
 
 -- name: last_whole(key)
-(SELECT iif(op > 0, seq, NULL) FROM behalf_log WHERE {{is_under_key $key}} AND op AND NOT part ORDER BY seq DESC)
+(SELECT iif(op > 0, seq, NULL) {{from_start_or_end $key}})
+
+-- name: holds_row(key)
+(SELECT op > 0 {{from_start_or_end $key}})
+
+-- name: from_start_or_end(key)
+FROM behalf_log WHERE {{is_under_key $key}} AND op AND NOT part ORDER BY seq DESC
 
 -- name: is_under_key(key)
 table_id = NEW.table_id AND row_key = {{key}}

@@ -130,3 +130,8 @@ INSERT OR IGNORE INTO {{schema}}.behalf_log_scopes (first_seq) VALUES (-1), (-2)
 -- export: end_of_run(run)
 ifnull((SELECT first_seq - 1 FROM {{db}}behalf_log_scopes
 WHERE first_seq > {{run}}.first_seq ORDER BY first_seq), 9e18)
+
+-- Whether the new entry is an update of a row's key, or of a cell that is not among the chosen ones.
+-- export: changes_other_cells
+NEW.op IN ({{UPDATE}}, {{REWRITE}}) AND (NEW.old_key NOTNULL
+    OR NEW.mask & {{BY_REPLACE}} - 1 & ~CASE{{#chosen_parts}} WHEN NEW.part = {{part}} THEN {{chosen_cells}}{{/}}{{^chosen_parts}} WHEN 0 THEN 0{{/}} ELSE 0 END)

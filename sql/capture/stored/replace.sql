@@ -114,7 +114,7 @@ coalesce((SELECT mask FROM behalf_notes
 -- name: forget_old_notes
 DELETE FROM behalf_notes WHERE table_id = {{table_id}} AND id < last_insert_rowid() - {{notes_kept}};
 
--- name: unique_columns
+-- export: unique_columns
 {{^opaque_uniques}} OF {{#unique_inputs}}{{name}}, {{/}}rowid, oid, _rowid_{{/}}
 
 -- name: writer
@@ -134,7 +134,7 @@ DELETE FROM behalf_notes WHERE table_id = {{table_id}} AND id < last_insert_rowi
 -- The rows that collide with the new row in the index in hand. Finding too many does no harm,
 -- because only those that turn out to be gone are logged. The row with the write's own key is left
 -- out, unless its rowid is -1: a rowid that SQLite has yet to choose also reads -1 here.
--- name: rivals(self)
+-- export: rivals(self)
 FROM {{live_table}} WHERE {{#terms| AND }}{{collides}}{{/}}{{#where}} AND ({{where}}){{/}}
     AND (({{same_key live $self}}) IS NOT 1{{#rowid}}{{^updating}} OR live.{{rowid}} = -1{{/}}{{/}})
 

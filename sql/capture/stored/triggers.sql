@@ -19,6 +19,9 @@
 {{rekey_trigger}}
 {{delete_trigger}}
 {{replace_triggers}}
+{{#grant_triggers}}
+{{grant_triggers}}
+{{/}}
 {{#require_actor}}
 {{actor_trigger insert}}
 {{actor_trigger update}}
@@ -73,7 +76,7 @@ WHEN {{stays_in_place}}
 {{/}}
   AND {{is_still_there}}
 {{#filled}}
-  AND (SELECT op >= 0 FROM behalf_log WHERE table_id = {{table_id}} AND row_key = {{key NEW}} ORDER BY seq DESC LIMIT 1)
+  AND {{is_in_history NEW}}
 {{/}}
 BEGIN
 {{#parts}}
@@ -82,6 +85,9 @@ BEGIN
     iif({{changed}}, {{live_value}}, NULL){{/}}{{/}}{{/}});
 {{/}}
 END;
+
+-- export: is_in_history(row)
+(SELECT op >= 0 FROM behalf_log WHERE table_id = {{table_id}} AND row_key = {{key $row}} ORDER BY seq DESC LIMIT 1)
 
 -- name: is_still_there
 EXISTS (SELECT 1 {{from_new_row}}{{#rowid_apart}} AND {{same_key live NEW}}{{/}})
@@ -111,7 +117,7 @@ CASE WHEN {{bare_differs OLD NEW}} THEN {{stands_changed}} ELSE 0 END
 -- name: updated_key
 {{#mutable_key}}(SELECT {{key live}} FROM {{live_table}} WHERE {{is_new_row}}){{/}}{{^mutable_key}}{{key NEW}}{{/}}
 
--- name: key_names
+-- export: key_names
 {{#keys}}{{name}}, {{/}}rowid, oid, _rowid_
 
 -- The row is compared with history under its new key, and its old key is closed, unless an earlier

@@ -58,7 +58,7 @@ SELECT kind || ' ' || subject FROM {{db}}behalf_undos WHERE last_seq >= seq ORDE
 {{^has undos}}
 (SELECT a_text FROM {{db}}behalf_nothing) undoes,
 {{/}}
-tool_call
+tool_call, {{typed}} {{approver intent}} {{as_text}} approved_by
 
 -- name: run_of_entry
 {{db}}behalf_log_scopes s

@@ -102,4 +102,17 @@ SELECT {{scope_fields $nothing}}, {{tool_call_field $nothing}} FROM split;
 -- The intent of the actorless scope in which the extension does its own bookkeeping. No user can
 -- give it.
 -- export: outside_upkeep
-NOT ifnull(instr({{extension_scope}}, '{{tab}}iupkeep'), 0)
+{{extension_scope}} IS NOT '{{tab}}a{{tab}}c{{tab}}o{{tab}}iupkeep{{tab}}s{{tab}}t'
+
+-- A number that differs each time that a scope is opened; '' in stock SQLite. The extension overloads this
+-- as it does printf().
+-- export: scope_opening
+char()
+
+-- The changes of an approved proposal have this intent, then a space and the approver's id. So the log needs
+-- no column for that id, and a seal covers it with the intent. Every other intent is shorter than this one.
+-- export: approval_intent
+move approved by
+
+-- export: approver(intent)
+nullif(substr({{intent}}, 18), '')

@@ -1,0 +1,106 @@
+/* behalf_approve() and behalf_reject(). */
+#include "guard/guard.h"
+
+#include "guard/apply.h"
+#include "guard/authorizer.h"
+#include "rules/renames.h"
+#include "schema/install.h"
+#include "scope/events.h"
+#include "scope/stack.h"
+
+typedef struct Proposal {
+  sqlite3_int64 id, after_seq, changes;
+  const char *scope[SCOPE_FIELDS]; /* the proposer's */
+  bool required;                   /* a grant asked for the approval, and not the proposer */
+  const char *decider;
+} Proposal;
+
+static const char *require_human(Call *call) {
+  const char *actor = scopes_text(call, SCOPE_ACTOR);
+  const char *kind = actor ? query_text(call, SQL(find_actor), "t", actor) : NULL;
+  if (!kind || strcmp(kind, "human") != 0) {
+    call_fail(call, SQLITE_AUTH, "only a human can decide a proposal, and %s",
+              actor ? call_printf(call, "\"%s\" is not one", actor) : "there is no actor");
+  }
+  return actor;
+}
+
+/* Begins to write, and finds a proposal that the present actor can decide. */
+static Proposal open_proposal(Call *call, const Args *args) {
+  enum { STATE = SCOPE_INTENT, DECIDED_BY, REQUIRED, AFTER_SEQ, CHANGES };
+  const char *id = required_text(call, arg_value(args, 0), "the proposal's id");
+  Proposal proposal = {0};
+  schema_begin_write_if_present(call);
+  sqlite3_stmt *found = query(call, SQL(find_proposal), "t", id);
+  if (!query_row(call, found)) {
+    call_error(call, "proposal %!.80s does not exist; take an id from behalf_proposals", id);
+    return proposal;
+  }
+  proposal =
+      (Proposal){sqlite3_value_int64(arg_value(args, 0)), sqlite3_column_int64(found, AFTER_SEQ),
+                 sqlite3_column_int64(found, CHANGES),
+                 .required = sqlite3_column_int(found, REQUIRED), .decider = require_human(call)};
+  for (int field = 0; field < SCOPE_INTENT; field++)
+    proposal.scope[field] = query_column(call, found, field);
+  const char *state = query_column(call, found, STATE),
+             *decider = query_column(call, found, DECIDED_BY);
+  if (sqlite3_stricmp(state, "pending") != 0) {
+    call_fail(call, SQLITE_CONSTRAINT, "proposal %lld was %s already%s", proposal.id, state,
+              decider ? call_printf(call, ", by \"%s\"", decider) : "");
+  }
+  sqlite3_reset(found);
+  return proposal;
+}
+
+static void record_decision(Call *call, const Proposal *proposal, const char *event,
+                            const char *state, const char *reason) {
+  Cleanup *mark = call->cleanups;
+  scopes_begin_upkeep(call);
+  query_run(call, SQL(decide_proposal), "ittt", proposal->id, state, proposal->decider, reason);
+  call_unwind(call, mark);
+  event_record(call, event, call_printf(call, "%lld", proposal->id), NULL);
+}
+
+static void approve_function(Call *call, const Args *args) {
+  authorizer_take(call);
+  Proposal proposal = open_proposal(call, args);
+  if (!call_ok(call)) return;
+  if (proposal.required && sqlite3_stricmp(proposal.scope[SCOPE_ACTOR], proposal.decider) == 0) {
+    call_fail(call, SQLITE_AUTH, "\"%s\" made proposal %lld, and needs another person's approval",
+              proposal.decider, proposal.id);
+  }
+  renames_follow_all(call);
+  JsonList *new_keys = json_list_new(call);
+  Cleanup *mark = call->cleanups;
+  Effect effect = effect_load(call, proposal.id);
+  if (effect.count != proposal.changes)
+    call_error(call, "proposal %lld has lost some of its changes; reject it", proposal.id);
+  proposal.scope[SCOPE_INTENT] = query_text(call, SQL(intent_of_approval), "t", proposal.decider);
+  scopes_begin(call, proposal.scope);
+  effect_apply(call, &effect, proposal.after_seq, new_keys);
+  call_unwind(call, mark);
+  if (call->rc == SQLITE_CONSTRAINT) {
+    call_fail(call, SQLITE_CONSTRAINT,
+              "proposal %lld is stale: %s; reject it, and ask for a new one", proposal.id,
+              call_take_error(call));
+  }
+  record_decision(call, &proposal, "approve", "approved", NULL);
+  return_text(args, query_text(call, SQL(approval_summary), "iit", proposal.id, proposal.changes,
+                               json_list_text(call, new_keys)));
+}
+
+static void reject_function(Call *call, const Args *args) {
+  Option reason = {.key = "reason"};
+  options_read(call, arg_value(args, 1), &reason, 1);
+  Proposal proposal = open_proposal(call, args);
+  record_decision(call, &proposal, "reject", "rejected", reason.text);
+  sqlite3_result_int64(args->context, proposal.id);
+}
+
+void decide_register(Call *call) {
+  static const Function functions[] = {
+      {"behalf_approve", "id", 1, 1, approve_function, SQLITE_DIRECTONLY},
+      {"behalf_reject", "id [, options]", 1, 2, reject_function, SQLITE_DIRECTONLY},
+  };
+  functions_register(call, functions, COUNT(functions));
+}

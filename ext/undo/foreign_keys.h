@@ -1,0 +1,16 @@
+/* Checking foreign keys once, after a set of writes. */
+#ifndef BEHALF_UNDO_FOREIGN_KEYS_H
+#define BEHALF_UNDO_FOREIGN_KEYS_H
+
+#include "base/base.h"
+
+/* Whether the transaction has broken one that is deferred. */
+PRIVATE bool foreign_keys_are_broken(sqlite3 *db);
+
+/* Defers them all until the call unwinds, since rows that one statement wrote together may point to
+ * one another. Switching that off again forgets what is broken, so the caller must look. It cannot
+ * if the host's transaction has broken some already. Then nothing is deferred, and this is false.
+ */
+PRIVATE bool foreign_keys_defer(Call *call);
+
+#endif

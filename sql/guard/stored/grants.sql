@@ -1,0 +1,55 @@
+-- Grants: what an actor may write. The triggers that hold it to them are made from these rows, and are
+-- in log.sql and table.sql.
+
+-- An actor has a row for table 0 from its first grant on. That row stands for every table that has none
+-- of its own, and has no `ops` unless '*' was granted.
+-- export: grants_schema
+CREATE TABLE {{schema}}.behalf_granted (
+  id INTEGER PRIMARY KEY,
+  actor TEXT NOT NULL,
+  table_id BIGINT NOT NULL,
+  ops TEXT NOT NULL,
+  columns TEXT,
+  condition TEXT,
+  max_rows BIGINT,
+  approval BIGINT NOT NULL DEFAULT 0,
+  UNIQUE (actor, table_id)
+);
+{{written_only_by_extension behalf_granted}}
+
+CREATE VIEW {{schema}}.behalf_grants AS
+SELECT actor, {{typed}} ifnull(name, '*') {{as_text}} AS table_name, ops, columns, condition, max_rows, approval
+FROM behalf_granted LEFT JOIN behalf_tables ON behalf_tables.id = table_id WHERE ops <> '';
+
+-- name: written_only_by_extension(table)
+{{extension_guard $table insert}}
+{{extension_guard $table update}}
+{{extension_guard $table delete}}
+
+-- name: extension_guard(table, event)
+CREATE TRIGGER {{schema}}.{{table}}_{{event}} BEFORE {{event}} ON {{table}} WHEN {{outside_upkeep}}
+BEGIN
+  SELECT RAISE(ABORT, 'behalf: {{table}} cannot be edited');
+END;
+
+-- export: is_named_by_grants
+EXISTS (SELECT 1 FROM behalf_granted WHERE actor = OLD.id
+  UNION ALL SELECT 1 FROM behalf_proposals WHERE OLD.id IN (actor, cause, decided_by))
+
+-- name: present_actor_id
+substr({{current_scope_line}}, 3, instr({{current_scope_line}}, '{{tab}}c') - 3)
+
+-- The intent under which behalf_run tries what it will propose. No user can give it, nor that of an approval.
+-- name: is_proposing
+(instr({{current_scope_line}}, '{{tab}}iproposal') OR instr({{current_scope_line}}, '{{tab}}imove proposal'))
+
+-- name: goes_before_a_person
+({{is_proposing}} OR instr({{current_scope_line}}, '{{tab}}i{{approval_intent}}'))
+
+-- `refused` is the start of a sentence about the grant in hand.
+-- name: refusal(refused)
+RAISE(ABORT, 'behalf: "{{actor_in_text}}" {{refused}}; {{allowance}}')
+
+-- behalf_run knows by these words that a write can be proposed.
+-- name: needs_approval
+needs a person''s approval to write
