@@ -165,6 +165,11 @@ static void plan_message(Call *call, Erasure *erasure, const Option *options) {
   query_run(call, SQL(plan_message), "t", erasure->subject);
 }
 
+static void plan_proposal(Call *call, Erasure *erasure, const Option *options) {
+  (void)options;
+  query_run(call, SQL(plan_proposal), "t", erasure->subject);
+}
+
 static void plan_event(Call *call, Erasure *erasure, const Option *options) {
   (void)options;
   if (query_int(call, SQL(event_is_rename), "t", erasure->subject)) {
@@ -225,11 +230,13 @@ static void plan_by_id(Call *call, Erasure *erasure, sqlite3_value *id, const Op
   } kinds[] = {{"message", SQL(message_exists), "behalf_messages", plan_message},
                {"session", SQL(session_exists), "behalf_sessions", plan_session},
                {"actor", SQL(actor_exists), "behalf_actors", plan_actor},
-               {"event", SQL(event_exists), "behalf_events", plan_event}};
+               {"event", SQL(event_exists), "behalf_events", plan_event},
+               {"proposal", SQL(proposal_exists), "behalf_proposals", plan_proposal}};
   size_t i = 0;
   while (i < COUNT(kinds) && strcmp(kinds[i].kind, erasure->kind) != 0) i++;
   if (i == COUNT(kinds)) {
-    call_error(call, "kind \"%!.80s\" is unknown; give row, message, session, actor or event",
+    call_error(call,
+               "kind \"%!.80s\" is unknown; give row, message, session, actor, event or proposal",
                erasure->kind);
     return;
   }

@@ -27,6 +27,7 @@ static void plan_prune(Call *call, const Prune *prune) {
   Cleanup *mark = call->cleanups;
   query_sound_row(call, prune_query(call, prune, SQL(misnamed_choice)));
   prune_run(call, prune, SQL(plan_held_back));
+  prune_run(call, prune, SQL(plan_old_proposals));
   if (prune->columns) {
     prune_run(call, prune, SQL(plan_column_values));
   } else {
@@ -118,4 +119,7 @@ void prune_function(Call *call, const Args *args) {
                                prune.sessions));
   if (event) carry_out_prune(call, &prune, event);
   if (dry_run) query_run(call, SQL(clear_plan), "");
+  if (dry_run || prune.tables || prune.columns) return;
+  prune_run(call, &prune, SQL(delete_old_submits));
+  prune_run(call, &prune, SQL(delete_old_budgets));
 }

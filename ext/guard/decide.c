@@ -13,6 +13,7 @@ typedef struct Proposal {
   const char *scope[SCOPE_FIELDS]; /* the proposer's */
   bool required;                   /* a grant asked for the approval, and not the proposer */
   const char *decider;
+  const char *seq_before; /* the newest before its changes were applied, or NULL */
 } Proposal;
 
 static const char *require_human(Call *call) {
@@ -56,7 +57,8 @@ static void record_decision(Call *call, const Proposal *proposal, const char *ev
                             const char *state, const char *reason) {
   Cleanup *mark = call->cleanups;
   scopes_begin_upkeep(call);
-  query_run(call, SQL(decide_proposal), "ittt", proposal->id, state, proposal->decider, reason);
+  query_run(call, SQL(decide_proposal), "itttt", proposal->id, state, proposal->decider, reason,
+            proposal->seq_before);
   call_unwind(call, mark);
   event_record(call, event, call_printf(call, "%lld", proposal->id), NULL);
 }
@@ -76,6 +78,7 @@ static void approve_function(Call *call, const Args *args) {
   if (effect.count != proposal.changes)
     call_error(call, "proposal %lld has lost some of its changes; reject it", proposal.id);
   proposal.scope[SCOPE_INTENT] = query_text(call, SQL(intent_of_approval), "t", proposal.decider);
+  proposal.seq_before = call_printf(call, "%lld", newest_seq(call));
   scopes_begin(call, proposal.scope);
   effect_apply(call, &effect, proposal.after_seq, new_keys);
   call_unwind(call, mark);

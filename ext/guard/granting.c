@@ -196,8 +196,7 @@ static void grant_function(Call *call, const Args *args) {
     query_for(call, SQL(delete_trial), fields);
   }
   event_record(call, "grant", actor,
-               query_text(call, SQL(grant_event_detail), "ttttvb", table ? table->name : "*", ops,
-                          columns, where, max_rows, options[APPROVAL].flag));
+               query_text(call, SQL(grant_event_detail), "ti", actor, table_id));
 }
 
 /* The actor keeps its row for ANY_OTHER_TABLE, which is what keeps it under grants. */
@@ -212,8 +211,7 @@ static void take_grant_away(Call *call, const Grant *grant) {
   }
   call_unwind(call, mark);
   event_record(call, "revoke", grant->actor,
-               query_text(call, SQL(grant_event_detail), "ttttvb",
-                          grant->table ? grant->table : "*", NULL, NULL, NULL, NULL, false));
+               query_text(call, SQL(revoke_event_detail), "t", grant->table ? grant->table : "*"));
 }
 
 static void revoke_function(Call *call, const Args *args) {

@@ -200,6 +200,14 @@ static const char *preview(Call *call, Run *run, const Effect *effect) {
                      run->needs_approval ? "true" : "false");
 }
 
+static const char *result_json(Call *call, const Run *run, const char *more) {
+  return call_printf(
+      call, "{\"columns\":%s,\"rows\":%s,\"truncated\":%s,\"changes\":%lld,\"proposal\":%s%s}",
+      json_list_text(call, run->columns), json_list_text(call, run->rows.items),
+      run->rows.truncated ? "true" : "false", run->changes,
+      run->proposal ? call_printf(call, "%lld", run->proposal) : "null", more);
+}
+
 static const char *carry_out(Call *call, Run *run) {
   exposures_refresh(call);
   Effect effect = {0};
@@ -208,12 +216,7 @@ static const char *carry_out(Call *call, Run *run) {
   } else {
     run_all_screened(call, run);
   }
-  const char *more = run->dry_run ? preview(call, run, &effect) : "";
-  return call_printf(
-      call, "{\"columns\":%s,\"rows\":%s,\"truncated\":%s,\"changes\":%lld,\"proposal\":%s%s}",
-      json_list_text(call, run->columns), json_list_text(call, run->rows.items),
-      run->rows.truncated ? "true" : "false", run->changes,
-      run->proposal ? call_printf(call, "%lld", run->proposal) : "null", more);
+  return result_json(call, run, run->dry_run ? preview(call, run, &effect) : "");
 }
 
 /* A key is its actor's and its cause's own, so nobody can read another's result by guessing one. */
@@ -222,10 +225,15 @@ static const char *carry_out_once(Call *call, Run *run) {
   const char *result = query_text(call, SQL(submitted_result), "ttt", actor, cause, run->submit);
   if (result) return result;
   result = carry_out(call, run);
-  Cleanup *mark = call->cleanups;
-  scopes_begin_upkeep(call);
-  query_run(call, SQL(store_result), "tttt", actor, cause, run->submit, result);
-  call_unwind(call, mark);
+  bool has_rows = call_ok(call) && sqlite3_str_length(run->columns) > 0;
+  Run without_rows = {.columns = json_list_new(call),
+                      .rows = listing_new(call, 0),
+                      .changes = run->changes,
+                      .proposal = run->proposal};
+  without_rows.rows.truncated = has_rows;
+  query_run(call, SQL(store_summary), "tttt", actor, cause, run->submit,
+            result_json(call, &without_rows, ""));
+  if (has_rows) query_run(call, SQL(store_result), "t", result);
   return result;
 }
 

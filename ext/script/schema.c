@@ -41,6 +41,8 @@ static bool is_replaced(Call *call, const Object *object, const Object *fullest,
 static void describe_piece(Call *call, Fields *script, size_t index, Pieces pieces, bool upgrades) {
   const SchemaPiece *piece = &pieces_all().first[index];
   Pieces only = 1U << index, every = (1U << pieces_all().count) - 1;
+  every &=
+      pieces | ~pieces_only(PIECE(grants)); /* a script without them refuses a file with them */
   const Object *fullest = parts_render_as(call, only, every);
   Fields *fields = fields_add(call, script, FIELD(pieces));
   field_text(call, fields, FIELD(piece), (const char *)piece->name);

@@ -69,6 +69,7 @@ static void describe_set_up(Call *call, Fields *script) {
   add_rows(call, script, FIELD(once_hidden), SQL(source_once_hidden));
   add_rows(call, script, FIELD(rules), SQL(source_rules));
   add_rows(call, script, FIELD(rule_columns), SQL(source_rule_columns));
+  add_rows(call, script, FIELD(grants), SQL(source_grants));
   add_rows(call, script, FIELD(actors), SQL(source_actors));
   add_rows(call, script, FIELD(settings), SQL(source_settings));
   field_text(call, script, FIELD(system_id), query_text(call, SQL(source_system), ""));

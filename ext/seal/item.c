@@ -34,6 +34,8 @@ static const ItemKind kinds[] = {
     {"status", "behalf_status_events", "status event", PIECE(rules), SQL(fields_of_status), 0,
      NEVER_GOES, SQL(call_of_status)},
     {"undo", "behalf_undos", "undo", PIECE(undos), SQL(fields_of_undo), 0, NEVER_GOES, NULL},
+    {"proposal", "behalf_proposals", "proposal", PIECE(grants), SQL(fields_of_proposal), 1,
+     NEVER_GOES, NULL},
     {"erased", "behalf_erased", "erasure record", PIECE(erasures), SQL(fields_of_erased), 0,
      NEVER_GOES, NULL},
     {"prune", "behalf_prunes", "prune", PIECE(erasures), SQL(fields_of_prune), 0, NEVER_GOES, NULL},
@@ -54,10 +56,14 @@ static sqlite3_stmt *find_row(Call *call, Sql lookup, sqlite3_stmt *item) {
   return query_row(call, fields) ? fields : NULL;
 }
 
-static Hash commit_to_fields(Call *call, Sha256 *sha, const ItemKind *kind, sqlite3_stmt *fields,
-                             const Salt *salt) {
+static Hash commit_to_fields(Call *call, Sha256 *sha, const ItemKind *kind, sqlite3_stmt *item,
+                             sqlite3_stmt *fields, const Salt *salt) {
   sha256_add(sha, salt, sizeof *salt);
   encode_columns(call, sha, fields, 0, kind->erasable);
+  sqlite3_stmt *cells =
+      strcmp(kind->kind, "proposal") == 0 ? find_row(call, SQL(cells_of_proposal), item) : NULL;
+  for (; cells; cells = query_row(call, cells) ? cells : NULL)
+    encode_columns(call, sha, cells, 0, sqlite3_column_count(cells));
   return sha256_finish(sha);
 }
 
@@ -80,7 +86,8 @@ void item_seal(Call *call, Sha256 *sha, sqlite3_stmt *item) {
   sqlite3_stmt *fields = kind ? find_row(call, kind->fields, item) : NULL;
   if (fields) {
     Salt salt = salt_new();
-    Hash commitment = kind->erasable ? commit_to_fields(call, sha, kind, fields, &salt) : (Hash){0};
+    Hash commitment =
+        kind->erasable ? commit_to_fields(call, sha, kind, item, fields, &salt) : (Hash){0};
     Hash hash = hash_rows(call, sha, kind, item, fields, &commitment);
     const Text none = {0};
     query_run(call, SQL(store_hash), "ixxx", sqlite3_column_int64(item, ITEM_ID), BYTES_OF(hash),
@@ -97,7 +104,7 @@ static bool is_intact(Call *call, Sha256 *sha, const ItemKind *kind, sqlite3_stm
       return false;
     Salt salt;
     if (column_read_blob(call, item, ITEM_SALT, &salt, sizeof salt)) {
-      Hash found = commit_to_fields(call, sha, kind, fields, &salt);
+      Hash found = commit_to_fields(call, sha, kind, item, fields, &salt);
       if (!hash_same(&found, &commitment)) return false;
     } else if (!query_int(call, SQL(is_erased), "tv", kind->kind,
                           sqlite3_column_value(item, ITEM_SUBJECT))) {

@@ -27,6 +27,20 @@ id IN (SELECT id FROM {{schema}}.behalf_feed WHERE sender = ?1)
 {{#has rules}}
 UNION ALL SELECT 'kept', id FROM {{schema}}.behalf_held_back WHERE {{is_in_family}} AND row_key IS NOT NULL
 {{/}}
+{{#has grants}}
+UNION ALL {{unerased_proposals}} AND {{is_in_family}}
+{{/}}
+
+-- name: unerased_proposals
+SELECT 'proposal', id FROM {{schema}}.behalf_proposals WHERE sql NOTNULL
+
+-- name: plan_proposal
+INSERT INTO {{schema}}.behalf_erasing (kind, subject) {{unerased_proposals}} AND id = ?1
+
+-- name: proposal_exists
+{{#has grants}}
+SELECT 1 FROM {{schema}}.behalf_proposals WHERE id = ?1
+{{/}}
 
 -- The session ?1 and its sub-agents, who were told what it was told.
 -- name: family
@@ -125,11 +139,11 @@ SELECT NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_erasing)
 
 -- ?1 is the erasure's event, or 0.
 -- name: erasure_summary
-SELECT json_object('event', nullif(?1, 0),
+SELECT json_patch(json_object('event', nullif(?1, 0),
   'changes', (SELECT count(DISTINCT {{change_of planned.subject}}) FROM {{planned change}} AS planned),
   'messages', {{#has conversations}}(SELECT count(DISTINCT id) FROM {{schema}}.behalf_feed
     WHERE seq IN {{planned message}}){{/}}{{^has conversations}}0{{/}},
-  'kept', (SELECT count(*) FROM {{planned kept}}))
+  'kept', (SELECT count(*) FROM {{planned kept}})), json_object('proposals', (SELECT nullif(count(*), 0) FROM {{planned proposal}})))
 
 -- Whether the 'session' or 'actor' (?1) with the id ?2 was ever erased.
 -- name: was_erased

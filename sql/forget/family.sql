@@ -30,6 +30,12 @@ UNION ALL SELECT 'behalf_sessions', 'title', id, title FROM {{schema}}.behalf_se
 UNION ALL SELECT 'behalf_kept', 'value', id, value FROM {{schema}}.behalf_held_back
 UNION ALL SELECT 'behalf_kept', 'stored_value', id, stored_value FROM {{schema}}.behalf_held_back
 {{/}}
+{{#has grants}}
+UNION ALL SELECT 'behalf_proposals', 'sql', id, sql FROM {{schema}}.behalf_proposals
+UNION ALL SELECT 'behalf_proposals', 'reason', id, reason FROM {{schema}}.behalf_proposals
+UNION ALL SELECT 'behalf_proposed_cells', 'old_value', proposal, old_value FROM {{schema}}.behalf_proposed
+UNION ALL SELECT 'behalf_proposed_cells', 'new_value', proposal, new_value FROM {{schema}}.behalf_proposed
+{{/}}
 
 -- The label and the value of all that the plan takes, those of table ?1 first. An ORDER BY could write
 -- them to a temporary file.

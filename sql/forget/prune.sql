@@ -59,6 +59,24 @@ WHERE row_key IS NOT NULL AND after_seq <= ?1 AND created_at <= ?2 AND table_id 
   AND (?4 ISNULL OR (table_id, column_name) IN (SELECT table_id, name FROM ({{chosen_columns}})))
 {{/}}
 
+-- name: plan_old_proposals
+{{#has grants}}
+INSERT INTO {{schema}}.behalf_erasing (kind, subject) {{unerased_proposals}} AND decided_at <= ?2 AND id IN (
+  SELECT proposal FROM {{schema}}.behalf_proposed WHERE table_id IN ({{chosen_tables}})
+    AND (?4 ISNULL OR (table_id, name) IN (SELECT table_id, name FROM ({{chosen_columns}}))))
+{{/}}
+
+-- Only a prune of everything runs these two.
+-- name: delete_old_submits
+{{#has grants}}
+DELETE FROM {{schema}}.behalf_submitted WHERE created_at < ?2
+{{/}}
+
+-- name: delete_old_budgets
+{{#has grants}}
+DELETE FROM {{schema}}.behalf_budgets WHERE counted_to <= ?1
+{{/}}
+
 -- All but those that were untracked by then, and have had no entry since.
 -- name: tables_to_spare
 SELECT id FROM {{schema}}.behalf_tables AS t

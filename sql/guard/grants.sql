@@ -43,8 +43,14 @@ UPDATE {{schema}}.behalf_granted SET (columns, condition) = (?2, ?3) WHERE id = 
 UPDATE {{schema}}.behalf_proposed SET name = ?3 WHERE name = ?2 AND table_id = ?1
 
 -- name: grant_event_detail
-SELECT json_patch('{}', json_object('table', ?1, 'ops', ?2, 'columns', json(?3), 'where', ?4, 'max_rows', ?5,
-  'approval', CASE WHEN ?6 THEN json('true') END))
+SELECT {{grant_detail}} FROM {{schema}}.behalf_granted WHERE actor = ?1 AND table_id = ?2
+
+-- name: revoke_event_detail
+SELECT json_object('table', ?1)
+
+-- export: grant_detail
+json_patch('{}', json_object('table', ifnull((SELECT name FROM {{schema}}.behalf_tables WHERE id = table_id), '*'), 'ops', ops,
+  'columns', json(columns), 'where', condition, 'max_rows', max_rows, 'approval', CASE WHEN approval THEN json('true') END))
 
 -- Whether table ?1 has the trigger that records its inserts, as it has not after a rebuild or while suspended.
 -- name: is_being_recorded

@@ -30,8 +30,11 @@ SELECT actor, cause, session, turn, origin, tool_call, state, decided_by, requir
 FROM {{schema}}.behalf_proposals WHERE id = ?1
 {{/}}
 
+-- ?5 is the newest seq before an approval, or NULL.
 -- name: decide_proposal
-UPDATE {{schema}}.behalf_proposals SET state = ?2, decided_by = ?3, reason = ?4, decided_at = {{now_text}} WHERE id = ?1
+UPDATE {{schema}}.behalf_proposals SET state = ?2, decided_by = ?3, reason = ?4, decided_at = {{now_text}},
+  first_seq = ?5 + 1, last_seq = iif(?5 ISNULL, NULL, {{newest_seq}})
+WHERE id = ?1
 
 -- name: intent_of_approval
 SELECT '{{approval_intent}} ' || ?1

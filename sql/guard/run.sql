@@ -47,8 +47,12 @@ SELECT key, value FROM json_each(?1) ORDER BY id
 
 -- name: submitted_result
 {{#has grants}}
-SELECT result FROM main.behalf_submitted WHERE actor = ifnull(?1, '') AND cause = ifnull(?2, '') AND submit = ?3
+SELECT ifnull((SELECT result FROM main.behalf_submitted_rows WHERE id = s.id), summary)
+FROM main.behalf_submitted AS s WHERE actor = ifnull(?1, '') AND cause = ifnull(?2, '') AND submit = ?3
 {{/}}
 
+-- name: store_summary
+INSERT INTO main.behalf_submitted VALUES (NULL, ifnull(?1, ''), ifnull(?2, ''), ?3, {{now_text}}, ?4)
+
 -- name: store_result
-INSERT INTO main.behalf_submitted VALUES (ifnull(?1, ''), ifnull(?2, ''), ?3, {{now_text}}, ?4)
+INSERT INTO main.behalf_submitted_rows VALUES (last_insert_rowid(), ?1)

@@ -53,3 +53,11 @@ WHERE EXISTS (SELECT 1 FROM {{schema}}.{{table}})
 
 -- name: restore_backup
 'restore the file from a backup'
+
+-- A decision's event is sealed, and a proposal's state is not.
+-- export: grant_problems
+{{misfit_problems}}
+UNION ALL SELECT 'proposal ' || subject || ' is not as event ' || e.id || ' decided it', 'behalf_proposals', {{restore_backup}}
+FROM {{schema}}.behalf_events AS e WHERE kind IN ('approve', 'reject') AND NOT EXISTS (
+  SELECT 1 FROM {{schema}}.behalf_proposals WHERE id = CAST(subject AS INTEGER)
+    AND state = iif(kind = 'approve', 'approved', 'rejected') AND decided_by = e.actor)

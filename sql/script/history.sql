@@ -117,7 +117,12 @@ SELECT * FROM behalf_had_columns WHERE part >= 0 AND was IN (
     AND (w.table_id, w.name COLLATE NOCASE) NOT IN ({{once_hidden}}){{/}};
   {{refuse}} the file''s history has other numbers than the script, and cannot be renumbered; make the script from a file that has had the same set-up and migrations')
   FROM ({{moves}}) WHERE new_slot IS NULL OR EXISTS (SELECT 1 FROM behalf_had_pieces WHERE found AND NOT wanted){{#upgrades}}
-    OR EXISTS (SELECT 1 FROM main.behalf_seals) OR EXISTS (SELECT 1 FROM main.behalf_erased) OR EXISTS (SELECT 1 FROM main.behalf_prunes){{/}};
+    OR EXISTS (SELECT 1 FROM main.behalf_seals) OR EXISTS (SELECT 1 FROM main.behalf_erased) OR EXISTS (SELECT 1 FROM main.behalf_prunes){{/}}{{#has grants}}
+    OR EXISTS (SELECT 1 FROM main.behalf_proposals){{/}};
+{{#has grants}}
+  {{refuse}} {{lifts_grants}}')
+  FROM main.behalf_granted WHERE actor NOT IN ({{#grants}}SELECT column2 FROM ({{grants}}){{/}});
+{{/}}
 {{#upgrades}}
   {{refuse}} only the extension can turn erase_deleted on in a sealed file; call behalf_track')
   FROM behalf_want_tables AS w JOIN behalf_had_tables AS t ON t.id = w.id JOIN main.behalf_tables AS stored ON stored.id = was
@@ -198,6 +203,9 @@ REPLACE INTO main.behalf_tables SELECT * FROM behalf_want_tables;
 {{record_events $kind_of_mending name NULL $mended_tables}}
 {{#has rules}}
 {{replace_rules}}
+{{/}}
+{{#grants}}
+{{replace_grants}}
 {{/}}
 
 -- name: limit_of_mending

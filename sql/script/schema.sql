@@ -21,6 +21,8 @@ EXISTS (SELECT 1 FROM main.sqlite_master WHERE name = '{{object_name}}')
   {{refuse}} the file has parts that the script lacks and cannot upgrade; make the script from a file with all parts')
   FROM behalf_had_pieces WHERE found AND NOT wanted AND (
     (SELECT revision < {{revision}} FROM behalf_had) OR EXISTS (SELECT 1 FROM behalf_had_pieces WHERE wanted AND NOT found));
+  {{refuse}} {{lifts_grants}}')
+  FROM behalf_had_pieces WHERE name = 'grants' AND found AND NOT wanted;
   {{refuse}} one of behalf''s tables is lost; restore the file from a backup')
   FROM (VALUES {{#data_tables|, }}('{{piece}}', '{{name}}'){{/}}) JOIN behalf_had_pieces ON name = column1
   WHERE found AND column2 NOT IN (SELECT name FROM main.sqlite_master);

@@ -35,6 +35,9 @@ UNION ALL {{newer_rows status behalf_status_events}}
 {{#has undos}}
 UNION ALL {{newer_rows undo behalf_undos}}
 {{/}}
+{{#has grants}}
+UNION ALL {{newer_rows proposal behalf_proposals}}
+{{/}}
 UNION ALL {{newer_rows erased behalf_erased}}
 UNION ALL {{newer_rows prune behalf_prunes}}
 

@@ -1,5 +1,5 @@
 -- The fields that a seal hashes for each kind of row, whose id or seq is ?1. None ever changes,
--- except that the first few of a message, an event and a kept value can be erased.
+-- except that the first few of a message, an event, a kept value and a proposal can be erased.
 
 -- name: fields_of_message
 SELECT content, format, status, id, session, turn, role, sender, sender_kind, provider_id, tool_call_id,
@@ -77,6 +77,15 @@ FROM {{schema}}.behalf_status_events WHERE id = ?1
 -- name: fields_of_undo
 SELECT kind, subject, session, first_seq, last_seq FROM {{schema}}.behalf_undos WHERE id = ?1
 
+-- name: fields_of_proposal
+SELECT sql, created_at, required, changes, after_seq, actor, cause, session, turn, origin, tool_call
+FROM {{schema}}.behalf_proposals WHERE id = ?1
+
+-- These are erased with its SQL. A column's name is left out, because it follows a rename.
+-- name: cells_of_proposal
+SELECT step, place, table_id, row_key, op, old_key, automatic, old_value, new_value, masked
+FROM {{schema}}.behalf_proposed WHERE likelihood(proposal = ?1, 0.0) ORDER BY step, place
+
 -- name: fields_of_erased
 SELECT event, kind, subject, cells FROM {{schema}}.behalf_erased WHERE id = ?1
 
@@ -96,6 +105,10 @@ SELECT 1 FROM {{schema}}.behalf_erased WHERE kind = ?1 AND subject = ?2 AND CASE
 {{/}}
 {{#has rules}}
   WHEN 'kept' THEN (SELECT coalesce(row_key, value, stored_value) IS NULL FROM {{schema}}.behalf_held_back WHERE id = ?2)
+{{/}}
+{{#has grants}}
+  WHEN 'proposal' THEN (SELECT sql ISNULL FROM {{schema}}.behalf_proposals WHERE id = ?2)
+    AND NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_proposed WHERE proposal = ?2)
 {{/}}
   END
 

@@ -69,9 +69,16 @@ RECORDS: dict[str, tuple[tuple[Value, ...], str]] = {
         (),
         "SELECT kind, subject, session, first_seq, last_seq FROM behalf_undos WHERE id = :id",
     ),
+    "proposal": (
+        (None,),
+        f"""SELECT sql, created_at, required, changes, after_seq, {SCOPE}, tool_call
+            FROM behalf_proposals WHERE id = :id""",
+    ),
     "erased": ((), "SELECT event, kind, subject, cells FROM behalf_erased WHERE id = :id"),
     "prune": ((), "SELECT pruned_before, last_seq, remainder FROM behalf_prunes WHERE id = :id"),
 }
+PROPOSED = """SELECT step, place, table_id, row_key, op, old_key, automatic, old_value, new_value,
+    masked FROM behalf_proposed WHERE proposal = ? ORDER BY step, place"""
 PRUNABLE = ("event", "turn", "outcome", "request", "response", "usage")
 CALLS = {"event": "behalf_events", "kept": "behalf_held_back", "status": "behalf_status_events"}
 CREDITS = {
@@ -180,6 +187,8 @@ class Verifier:
             require(kind in ("message", "fork") and deleted and not live, name)
             return
         erasable = rows[0][: len(blank)]
+        if kind == "proposal":
+            erasable += tuple(value for cell in self.rows(PROPOSED, subject) for value in cell)
         if not blank:
             commitment = b""
         elif salt is None:

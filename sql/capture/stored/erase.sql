@@ -36,7 +36,17 @@ INSERT INTO {{db}}behalf_erasing
   FROM cell AS e WHERE NOT {{lost_cells e.seq}} >> bit & 1 GROUP BY e.seq{{#has rules}}
   UNION ALL
   SELECT DISTINCT 'kept', k.id, NULL, NULL, NULL FROM stay CROSS JOIN {{db}}behalf_held_back AS k
-  WHERE k.table_id = stay.table_id AND k.row_key = stay.row_key AND k.after_seq BETWEEN first_seq - 1 AND last_seq{{/}}
+  WHERE k.table_id = stay.table_id AND k.row_key = stay.row_key AND k.after_seq BETWEEN first_seq - 1 AND last_seq{{/}}{{#has grants}}
+  UNION ALL
+  SELECT 'proposal', id, NULL, NULL, NULL FROM {{db}}behalf_proposals WHERE sql NOTNULL AND likelihood(id IN ({{proposals_of_row}}), 0.0){{/}}
+
+-- Those that would change the row, and those that did, perhaps under another key than they had shown.
+-- name: proposals_of_row
+SELECT proposal FROM stay CROSS JOIN {{db}}behalf_proposed AS p
+    WHERE p.table_id = stay.table_id AND likelihood(ifnull(p.old_key, p.row_key) = +stay.row_key, 0.0) AND place = 0 AND NOT automatic
+      AND (SELECT after_seq FROM {{db}}behalf_proposals WHERE id = proposal) BETWEEN stay.first_seq - 1 AND stay.last_seq
+    UNION ALL SELECT (SELECT iif(first_seq <= e.seq, id, NULL) FROM {{db}}behalf_proposals WHERE likelihood(last_seq >= e.seq, 0.0) ORDER BY last_seq)
+    FROM entry AS e
 
 -- name: entries_in_stay(hints)
 stay CROSS JOIN {{db}}behalf_log AS e{{hints}}
@@ -54,8 +64,8 @@ coalesce((SELECT seq + 1 FROM {{db}}behalf_log
 -- name: alias_of(key)
 '[null,{"erased":' || (SELECT max(seq) FROM {{db}}behalf_log WHERE table_id = e.table_id AND likelihood(row_key = {{key}}, 0.0)) || '}]'
 
--- Carries out the plan for changes and kept values, in the name of the newest event. What a prune folds
--- is listed in behalf_pruned already.
+-- Carries out the plan for changes, kept values and proposals, in the name of the newest event. What a
+-- prune folds is listed in behalf_pruned already.
 -- export: erase_planned_values
 INSERT INTO {{db}}behalf_erased (event, kind, subject, cells)
   SELECT (SELECT max(id) FROM {{db}}behalf_events), kind, subject, cells FROM {{db}}behalf_erasing
@@ -69,6 +79,11 @@ INSERT INTO {{db}}behalf_erased (event, kind, subject, cells)
   WHERE seq IN {{planned change}};
 {{#has rules}}
   UPDATE {{db}}behalf_held_back SET row_key = NULL, value = NULL, stored_value = NULL WHERE id IN {{planned kept}};
+{{/}}
+{{#has grants}}
+  UPDATE {{db}}behalf_proposals SET sql = NULL, reason = NULL, state = iif(state = 'pending', 'erased', state) WHERE id IN {{planned proposal}};
+  DELETE FROM {{db}}behalf_proposed WHERE likelihood(proposal IN {{planned proposal}}, 0.0);
+  DELETE FROM {{db}}behalf_submitted_rows WHERE EXISTS (SELECT 1 FROM {{db}}behalf_erasing);
 {{/}}
 {{#has seals}}
   DELETE FROM {{db}}behalf_salts WHERE seq IN {{planned change}}

@@ -15,19 +15,19 @@ CREATE TABLE {{schema}}.behalf_granted (
   approval BIGINT NOT NULL DEFAULT 0,
   UNIQUE (actor, table_id)
 );
-{{written_only_by_extension behalf_granted}}
+{{guarded behalf_granted $outside_upkeep}}
 
 CREATE VIEW {{schema}}.behalf_grants AS
 SELECT actor, {{typed}} ifnull(name, '*') {{as_text}} AS table_name, ops, columns, condition, max_rows, approval
 FROM behalf_granted LEFT JOIN behalf_tables ON behalf_tables.id = table_id WHERE ops <> '';
 
--- name: written_only_by_extension(table)
-{{extension_guard $table insert}}
-{{extension_guard $table update}}
-{{extension_guard $table delete}}
+-- name: guarded(table, condition)
+{{extension_guard $table insert $condition}}
+{{extension_guard $table update $condition}}
+{{extension_guard $table delete $condition}}
 
--- name: extension_guard(table, event)
-CREATE TRIGGER {{schema}}.{{table}}_{{event}} BEFORE {{event}} ON {{table}} WHEN {{outside_upkeep}}
+-- name: extension_guard(table, event, condition)
+CREATE TRIGGER {{schema}}.{{table}}_{{event}} BEFORE {{event}} ON {{table}} WHEN {{condition}}
 BEGIN
   SELECT RAISE(ABORT, 'behalf: {{table}} cannot be edited');
 END;

@@ -1,6 +1,7 @@
 -- Proposals: the effect of some SQL, kept as cells until a person decides.
 
--- The attribution is the proposer's. `after_seq` is the log's newest entry when the SQL was tried.
+-- The attribution is the proposer's. `after_seq` is the log's newest entry when the SQL was tried. The
+-- entries from `first_seq` to `last_seq` are those of the approval. An erasure takes `sql` and `reason`.
 -- export: proposals_schema
 CREATE TABLE {{schema}}.behalf_proposals (
   id INTEGER PRIMARY KEY,
@@ -13,6 +14,8 @@ CREATE TABLE {{schema}}.behalf_proposals (
   required BIGINT NOT NULL,
   changes BIGINT NOT NULL,
   after_seq BIGINT NOT NULL,
+  first_seq BIGINT,
+  last_seq BIGINT,
   actor TEXT NOT NULL,
   cause TEXT,
   session TEXT,
@@ -20,7 +23,8 @@ CREATE TABLE {{schema}}.behalf_proposals (
   origin TEXT,
   tool_call TEXT
 );
-{{written_only_by_extension behalf_proposals}}
+CREATE INDEX {{schema}}.behalf_proposals_applied ON behalf_proposals (last_seq);
+{{guarded behalf_proposals $outside_erasure_and_upkeep}}
 
 -- A row for each cell of each change, in the order in which the log had them. A change of the rowid alone
 -- has one row with no `name`. `automatic` says that SQLite chose a new row's key.
@@ -39,23 +43,31 @@ CREATE TABLE {{schema}}.behalf_proposed (
   masked BIGINT NOT NULL,
   PRIMARY KEY (proposal, step, place)
 ) WITHOUT ROWID;
-{{written_only_by_extension behalf_proposed}}
+CREATE INDEX {{schema}}.behalf_proposed_row ON behalf_proposed (table_id, ifnull(old_key, row_key)) WHERE place = 0;
+{{guarded behalf_proposed $outside_erasure_and_upkeep}}
 
 CREATE VIEW {{schema}}.behalf_proposed_cells AS
 SELECT proposal, step, t.name AS table_name, row_key, {{typed}} {{op_name}} {{as_text}} AS op,
   p.name AS column_name, old_value, new_value, masked, old_key AS old_row_key
 FROM behalf_proposed AS p LEFT JOIN behalf_tables AS t ON t.id = table_id;
 
--- The results of the calls of behalf_run that had a `submit` key.
+-- The calls of behalf_run that had a `submit` key. A result's rows could hold any value of the file, so they
+-- stand apart, where each erasure drops them all. `summary` is the result without them.
 CREATE TABLE {{schema}}.behalf_submitted (
-  actor TEXT,
-  cause TEXT,
-  submit TEXT,
+  id INTEGER PRIMARY KEY,
+  actor TEXT NOT NULL,
+  cause TEXT NOT NULL,
+  submit TEXT NOT NULL,
   created_at TIMESTAMP NOT NULL,
-  result TEXT NOT NULL,
-  PRIMARY KEY (actor, cause, submit)
+  summary TEXT NOT NULL,
+  UNIQUE (actor, cause, submit)
 );
-{{written_only_by_extension behalf_submitted}}
+CREATE TABLE {{schema}}.behalf_submitted_rows (id INTEGER PRIMARY KEY, result TEXT NOT NULL);
+
+CREATE TRIGGER {{schema}}.behalf_submitted_delete AFTER DELETE ON behalf_submitted
+BEGIN
+  DELETE FROM behalf_submitted_rows WHERE id = OLD.id;
+END;
 
 -- name: op_name
 CASE op WHEN {{INSERT}} THEN 'insert' WHEN {{DELETE}} THEN 'delete' ELSE 'update' END

@@ -89,6 +89,6 @@ EXISTS (SELECT 1 FROM {{table}} WHERE {{#rowid}}{{rowid}} = {{row}}.{{rowid}}{{/
 -- name: insert_differs
 EXISTS (SELECT 1 FROM {{live_table}} WHERE {{has_intended_key}} AND {{will_differ}})
 
--- export: grant_problems
+-- export: misfit_problems
 SELECT 'a grant {{misfit_words}}', tbl_name, 'grant it again with another "where", or revoke it' FROM {{schema}}.sqlite_master
 WHERE type = 'trigger' AND name GLOB 'behalf_[0-9]*_grant_delete' AND instr(sql, '{{misfit_words}}') AND ?1 NOTNULL

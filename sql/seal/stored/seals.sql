@@ -77,7 +77,7 @@ AFTER UPDATE OF phase ON behalf_turns WHEN NEW.phase = 'settled' AND OLD.phase I
 -- name: after_report
 AFTER UPDATE OF as_of, {{usage_fields}} ON behalf_requests
 
--- name: outside_erasure_and_upkeep
+-- export: outside_erasure_and_upkeep
 {{outside_erasure}} AND {{outside_upkeep}}
 
 -- name: note_unsealed(trigger, kind, event)
