@@ -6,6 +6,7 @@ with sqlite_behalf.acting("alice"), db:
 """
 
 from ._blocks import acting, in_session, moving, unscoped
+from ._guard import Approval, AsyncGuard, Guard, RunResult
 from ._library import ExtensionUnavailable, loadable_path
 from ._load import load
 from ._migrating import MigrationError, migrating
@@ -13,9 +14,13 @@ from ._scope import Scope, child_environment, current_scope
 from ._sqlite3 import Connection, connect
 
 __all__ = [
+    "Approval",
+    "AsyncGuard",
     "Connection",
     "ExtensionUnavailable",
+    "Guard",
     "MigrationError",
+    "RunResult",
     "Scope",
     "acting",
     "child_environment",

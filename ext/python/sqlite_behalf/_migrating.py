@@ -3,14 +3,13 @@
 import json
 import re
 import sqlite3
-import sys
 import warnings
-from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
 from . import _library, _statements
 from ._blocks import unscoped
+from ._drivers import await_with_driver, call_with_driver, run
 
 SUSPENSION_QUERY = re.compile(r"\s*/\* Made by behalf_script\(\).*?\n(SELECT .*?)\n\*/", re.DOTALL)
 
@@ -22,18 +21,6 @@ RECORDS_NOTHING = """SELECT count(*)
 
 class MigrationError(sqlite3.OperationalError):
     """The migration has run, but a tracked table cannot be recorded until you act."""
-
-
-def run(db: Any, sql: str, *parameters: Any) -> Any:
-    """Returns the statement's first value, whatever the app has made of its rows and text."""
-    cursor = db.cursor()
-    if hasattr(cursor, "row_trace"):
-        cursor.row_trace = lambda _, row: row
-    else:
-        cursor.row_factory = None
-    rows = cursor.execute(sql, parameters).fetchall()
-    value = rows[0][0] if rows else None
-    return value.decode() if isinstance(value, bytes) else value
 
 
 def end_transaction(db: Any, verb: str) -> None:
@@ -181,42 +168,6 @@ class Suspension:
                 raise
             return False
         return True
-
-
-def is_a(db: object, module: str, name: str) -> bool:
-    """Imports nothing: an object's class is loaded already."""
-    return module in sys.modules and isinstance(db, getattr(sys.modules[module], name))
-
-
-def call_with_driver(db: Any, step: Callable[[Any], None]) -> None:
-    if is_a(db, "sqlite_utils", "Database"):
-        db = db.conn
-    elif hasattr(db, "ensure_connection"):  # Django's, or its proxy
-        db.ensure_connection()
-        db = db.connection
-    elif is_a(db, "sqlalchemy", "Connection"):
-        db = db.connection.dbapi_connection
-        if hasattr(db, "run_async"):  # inside AsyncConnection.run_sync()
-            db.run_async(lambda driver: await_with_driver(driver, step))
-            return
-    if not hasattr(db, "create_collation") or getattr(db, "is_async", False):
-        raise TypeError(
-            "behalf: `with migrating()` takes a connection of sqlite3, APSW, SQLAlchemy or Django,"
-            f" or a sqlite-utils Database, not {type(db).__module__}.{type(db).__name__}; use"
-            " `async with` for aiosqlite and for SQLAlchemy's AsyncConnection"
-        )
-    step(db)
-
-
-async def await_with_driver(db: Any, step: Callable[[Any], None]) -> None:
-    if is_a(db, "sqlalchemy.ext.asyncio", "AsyncConnection"):
-        db = (await db.get_raw_connection()).driver_connection
-    if not is_a(db, "aiosqlite", "Connection"):
-        raise TypeError(
-            "behalf: `async with migrating()` takes an aiosqlite connection or SQLAlchemy's"
-            f" AsyncConnection, not {type(db).__module__}.{type(db).__name__}; use `with`"
-        )
-    await db._execute(step, db._conn)
 
 
 def way_of_block(db: Any) -> ByExtension | ByScript | None:

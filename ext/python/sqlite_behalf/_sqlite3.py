@@ -147,6 +147,7 @@ class Connection(sqlite3.Connection):
         super().__init__(*args, **kwargs)
         self._follower = Follower(ask)
         self._acting = ActingRow()
+        self._authorizer: Any = None
         self.has_extension: bool = _library.can_load(self)
         if self.has_extension:
             _library.load_library(self)
@@ -156,6 +157,12 @@ class Connection(sqlite3.Connection):
             self._run_control(super().__setattr__, name, value)
         else:
             super().__setattr__(name, value)
+
+    def set_authorizer(self, authorizer_callback: Any) -> None:
+        """SQLite cannot say which authorizer is set, and a Guard must put it back."""
+        with self._follower.lock:
+            super().set_authorizer(authorizer_callback)
+            self._authorizer = authorizer_callback
 
     def cursor(self, factory: Any = Cursor) -> Any:
         return super().cursor(combined(factory, Cursor))

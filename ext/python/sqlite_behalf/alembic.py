@@ -8,7 +8,7 @@ from sqlalchemy import Column, Connection, event
 
 from . import _library
 from ._altering import Alterations
-from ._migrating import call_with_driver, run
+from ._drivers import call_with_driver, run
 
 __all__ = ["configure"]
 
