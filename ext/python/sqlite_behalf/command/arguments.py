@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from typing import Any
 
-from . import incident, queries, times
+from . import incident, mcp_setup, queries, review, times
 
 KEY = "the row's primary key; a JSON array if it has several columns"
 POINT = f"a seq, or a time {times.FORMS}"
@@ -70,6 +70,8 @@ def parse(argv: Sequence[str]) -> Namespace:
         check_undo(sub, args)
     if args.command == "restore":
         check_restore(sub, args)
+    if args.command == "review":
+        review.check_arguments(sub, args)
     return args
 
 
@@ -127,11 +129,13 @@ def build_parser() -> ArgumentParser:
         description = f"{summary[0].upper()}{summary[1:]}."
         sub = commands.add_parser(name, help=summary, description=description)
         sub.add_argument("database", help="the SQLite file")
+        sub.set_defaults(parser=sub, query=query, if_empty=if_empty, acting=None, csv=False)
+        if name == "mcp":  # It prints no result.
+            return sub
         form = sub.add_mutually_exclusive_group()
         form.add_argument("--json", action="store_true", help="print JSON, with every value whole")
         if name in LISTS:
             form.add_argument("--csv", action="store_true", help="print CSV, for a spreadsheet")
-        sub.set_defaults(parser=sub, query=query, if_empty=if_empty, acting=None, csv=False)
         return sub
 
     add_track(command("track", queries.track, "start recording the changes to tables"))
@@ -142,6 +146,8 @@ def build_parser() -> ArgumentParser:
     add_diff(command("diff", incident.diff, "show what some changes came to", "No differences."))
     add_undo(command("undo", incident.undo, "take back a turn, a session, or all that matches"))
     add_restore(command("restore", incident.restore, "put a table or a row back as it stood"))
+    add_review(command("review", review.review, "list, show and decide proposals", "No proposals."))
+    add_mcp(command("mcp", mcp_setup.serve, "serve the file to a coding agent, over stdio"))
     add_import(command("import", queries.import_, "import agents' transcripts"))
     add_usage(command("usage", queries.usage, "sum tokens and cost", "No usage."))
     add_check(command("check", queries.check, "verify history and rules", "No problems."))
@@ -266,6 +272,40 @@ def add_taking_back(sub: ArgumentParser) -> None:
     add_acting(sub)
 
 
+def add_review(sub: ArgumentParser) -> None:
+    sub.add_argument("id", nargs="?", help="a proposal to show or decide; without it, list them")
+    sub.add_argument("--all", **FLAG, help="list those that are no longer pending too")
+    add_shown(sub)
+    decision = sub.add_mutually_exclusive_group()
+    decision.add_argument("--approve", **FLAG, help="write the proposal's cells")
+    decision.add_argument("--reject", **FLAG, help="turn the proposal down")
+    sub.add_argument("--reason", help="kept with a rejection")
+    add_acting(sub)
+
+
+def add_mcp(sub: ArgumentParser) -> None:
+    sub.add_argument("--for", dest="cause", metavar="ID", required=True, help="whom it works for")
+    sub.add_argument("--agent", metavar="NAME", help="tells one person's servers apart")
+    sub.add_argument("--write", **NAMES, help="it may write these: a table, table.column or '*'")
+    sub.add_argument("--max-rows", type=int, metavar="N", help="more rows than N need approval")
+    sub.add_argument("--approval", **FLAG, help="every write needs approval")
+    sub.add_argument(
+        "--grant",
+        nargs=2,
+        action="append",
+        metavar=("TABLE", "JSON"),
+        help="it may write this table, with these options of behalf_grant",
+    )
+    sub.add_argument("--reveal", **NAMES, help="it may read these columns, which look like secrets")
+    sub.add_argument(
+        "--timeout",
+        type=mcp_setup.seconds,
+        default=5,
+        metavar="SECONDS",
+        help="how long a call's SQL may run (default 5)",
+    )
+
+
 def add_import(sub: ArgumentParser) -> None:
     sub.add_argument("path", help="a transcript, or a folder of them")
     sub.add_argument("--cause", metavar="ACTOR", help="whom the sessions worked for")
@@ -293,7 +333,7 @@ def add_repair(sub: ArgumentParser) -> None:
 
 
 def add_erase(sub: ArgumentParser) -> None:
-    sub.add_argument("kind", help="row, message, session, actor or event")
+    sub.add_argument("kind", help="row, message, session, actor, event or proposal")
     sub.add_argument("id", help="its id; for a row, its key")
     sub.add_argument("--table", help="the row's table")
     sub.add_argument(

@@ -43,7 +43,7 @@ class Diff:
 class Noted:
     """A result, and a remark that goes to stderr, so that a program reads only the result."""
 
-    result: Table | Summary
+    result: Table | Summary | Diff
     note: str
 
 
@@ -88,6 +88,10 @@ class Database:
         self._thread = ThreadPoolExecutor(1)
         # So that an undo runs the cascades, and breaks no key, as the app's own writes would.
         self.table("PRAGMA foreign_keys = ON")
+
+    @property
+    def driver(self) -> Any:
+        return self._db
 
     def close(self) -> None:
         self._thread.shutdown()

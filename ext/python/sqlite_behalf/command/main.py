@@ -32,6 +32,8 @@ def run(args: Namespace) -> int:
             sql, parameters = opening(Scope(args.acting, args.acting, origin="command"))
             db.value(sql, *parameters)
         result = args.query(db, args)
+    if result is None:  # The MCP server's stdout is the protocol's alone.
+        return 0
     result, note = (result.result, result.note) if isinstance(result, Noted) else (result, None)
     if isinstance(result, Diff):
         print(diff_text(result, args.limit, wants_colour()))

@@ -51,9 +51,12 @@ def source(function: str, *arguments: str | None) -> tuple[str, list[str]]:
     return f"{function}({', '.join('?' * len(present))})", present
 
 
-def selected(args: Namespace, shown: str) -> str:
-    """A table for the eye has only some of the columns."""
-    return "*" if args.json or args.csv else shown
+def selected(db: Database, args: Namespace, shown: str) -> str:
+    """A table for the eye has only some of the columns, and the approver once a file has any."""
+    if args.json or args.csv:
+        return "*"
+    approved = "SELECT EXISTS (SELECT 1 FROM behalf_proposals WHERE last_seq NOTNULL)"
+    return f"{shown}, approved_by" if db.has("behalf_proposals") and db.value(approved) else shown
 
 
 def require_actors(db: Database, args: Namespace) -> None:
@@ -117,7 +120,7 @@ def log(db: Database, args: Namespace) -> Table | Noted:
     parameters += conditions.values()
     # The limit counts changes, so that a change's cells are never parted.
     listed = db.table(
-        f"SELECT {selected(args, shown)} FROM {rows} WHERE {where} AND seq >= ("
+        f"SELECT {selected(db, args, shown)} FROM {rows} WHERE {where} AND seq >= ("
         f"SELECT min(seq) FROM (SELECT DISTINCT seq FROM {rows} WHERE {where}"
         " ORDER BY seq DESC LIMIT ?)) ORDER BY seq",
         *parameters,
@@ -134,7 +137,7 @@ def log(db: Database, args: Namespace) -> Table | Noted:
 def blame(db: Database, args: Namespace) -> Table:
     rows, parameters = source("behalf_blame", args.table, args.key)
     shown = "row_key, column_name, value, seq, created_at, who, turn"
-    return db.table(f"SELECT {selected(args, shown)} FROM {rows}", *parameters)
+    return db.table(f"SELECT {selected(db, args, shown)} FROM {rows}", *parameters)
 
 
 def why(db: Database, args: Namespace) -> Table:
