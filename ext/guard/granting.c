@@ -62,16 +62,13 @@ static void remake_table_triggers(Call *call, sqlite3_int64 table_id) {
 }
 
 /* Brings the triggers in line with the grants: those of one table, or of all. A table that is
- * suspended or rebuilt gets its own with the repair. */
+ * suspended or rebuilt gets its own with the repair. The refusal to write an excluded column can
+ * list the tables that are granted, so any grant bears on a table that has one. */
 static void enforce_grants(Call *call, sqlite3_int64 table_id) {
   query_script(call, template_render(call, SQL(review_budgets), NULL));
   grants_refresh(call);
-  if (table_id != ANY_OTHER_TABLE) {
-    remake_table_triggers(call, table_id);
-    return;
-  }
-  for (const Name *table = query_names(call, SQL(tracked_tables), "").first; table;
-       table = table->next) {
+  Names tables = query_names(call, SQL(tables_borne_on), "i", table_id);
+  for (const Name *table = tables.first; table; table = table->next) {
     remake_table_triggers(call, registry_find(call, table->text, NULL));
   }
 }

@@ -79,6 +79,11 @@ HAVING NOT max(builtin) OR max(flags & {{DIRECT_ONLY}}) OR name GLOB 'json*'
 -- name: HARMLESS
 2099200
 
+-- The tables whose triggers can change with a grant of the table ?1, which is 0 for '*'.
+-- name: tables_borne_on
+SELECT name FROM {{schema}}.behalf_tables WHERE tracked AND (?1 IN (0, id)
+  OR id IN (SELECT table_id FROM {{schema}}.behalf_columns WHERE treatment = 'exclude')) ORDER BY name
+
 -- name: condition_trial
 SELECT 1 FROM {{schema}}.{{table}} WHERE ({{condition}})
 
