@@ -72,13 +72,13 @@ static void approve_function(Call *call, const Args *args) {
               proposal.decider, proposal.id);
   }
   renames_follow_all(call);
+  proposal.seq_before = call_printf(call, "%lld", newest_seq(call));
   JsonList *new_keys = json_list_new(call);
   Cleanup *mark = call->cleanups;
   Effect effect = effect_load(call, proposal.id);
   if (effect.count != proposal.changes)
     call_error(call, "proposal %lld has lost some of its changes; reject it", proposal.id);
   proposal.scope[SCOPE_INTENT] = query_text(call, SQL(intent_of_approval), "t", proposal.decider);
-  proposal.seq_before = call_printf(call, "%lld", newest_seq(call));
   scopes_begin(call, proposal.scope);
   effect_apply(call, &effect, proposal.after_seq, new_keys);
   call_unwind(call, mark);
