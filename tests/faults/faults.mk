@@ -5,7 +5,7 @@
 .PHONY: test-faults test-faults-quick sanitize-faults
 
 HARNESS_CFLAGS = -std=c11 $(WARNINGS)
-FAULT_PROGRAMS = $(addprefix $(BUILD)/faults/,inject kill contend)
+FAULT_PROGRAMS = $(addprefix $(BUILD)/faults/,inject kill contend approve)
 FAULT_PARTS = $(patsubst %,$(BUILD)/faults/%.o,cases disk heap host process site)
 
 $(BUILD)/faults/%.o: tests/faults/%.c $(wildcard tests/faults/*.h)

@@ -27,6 +27,17 @@ static _Atomic long *kills, *wholes;
 static const Case *writers[MAX_CASES];
 static int writer_count;
 
+/* Every run kills this case. Its pages outgrow the cache, so some reach the file before the commit.
+ */
+static const Case approval = {
+    "large-approval",
+    "SELECT behalf_actor('clerk', 'agent'), behalf_grant('clerk', '*', '{\"approval\":true}');"
+    "SELECT behalf_as('clerk', 'ana'), behalf_run('"
+    "  WITH n (i) AS (SELECT 100 UNION ALL SELECT i + 1 FROM n WHERE i < 150)"
+    "  INSERT INTO orders (item, photo) SELECT i, zeroblob(1000) FROM n;"
+    "  UPDATE orders SET state = ''held''; DELETE FROM items'), behalf_end()",
+    "SELECT behalf_approve((SELECT max(id) FROM behalf_proposals))"};
+
 /* The process dies when this reaches zero. Below zero, it counts. */
 static long countdown;
 
@@ -111,8 +122,8 @@ static Expected rehearse(const Case *subject, const char *mode, const char *path
 }
 
 /* Returns what is wrong, or NULL. */
-static const char *kill_at(const Case *subject, const char *mode, const char *path, long point,
-                           const Expected *expected) {
+static const char *fault_of_kill(const Case *subject, const char *mode, const char *path,
+                                 long point, const Expected *expected) {
   pid_t child = process_fork(PATIENCE_SECONDS);
   if (child == 0) {
     sqlite3 *db = set_up(subject, mode, path);
@@ -134,11 +145,33 @@ static const char *kill_at(const Case *subject, const char *mode, const char *pa
   } else if (!whole && point == expected->points) {
     problem = "it had returned, but is absent";
   } else {
+    host_exec(db, "SELECT behalf_as('ana')");
     if (!whole) host_exec(db, subject->call); /* the setup of some cases leaves a problem */
     problem = host_problem(db);
   }
   host_close(db);
   return problem;
+}
+
+static bool survives_kill(const Case *subject, const char *mode, const char *path, long point,
+                          const Expected *expected) {
+  const char *problem = fault_of_kill(subject, mode, path, point, expected);
+  if (problem) {
+    printf("FAILED %s, in %s mode, killed at point %ld: %s\n", subject->name, mode, point, problem);
+  }
+  return !problem;
+}
+
+/* The points are evenly spread, from the last write of the commit backwards. */
+static bool test_approval(const char *mode, const char *path) {
+  Expected expected = rehearse(&approval, mode, path);
+  if (expected.whole == expected.absent) die("the approval changes nothing");
+  long stride = 1 + expected.points / (3 + kills_wanted / 20);
+  bool right = survives_kill(&approval, mode, path, expected.points, &expected);
+  for (long point = expected.points - 1; right && point > 0; point -= stride) {
+    right = survives_kill(&approval, mode, path, point, &expected);
+  }
+  return right && unlink(path) == 0;
 }
 
 static int test_count(void) {
@@ -153,16 +186,14 @@ static bool test(int number) {
   const char *mode = modes[number % COUNT(modes)];
   char path[MAX_PATH];
   sqlite3_snprintf(sizeof path, path, "%s/%d.db", folder, number);
+  if (number >= test_count()) return test_approval(mode, path);
 
   Expected expected = rehearse(subject, mode, path);
   for (long n = number; n < kills_wanted; n += test_count()) {
     /* A quarter fall around the commit. */
     uint64_t span = random_next(&random) % 4 ? (uint64_t)expected.points : 2;
     long point = expected.points - (long)(random_next(&random) % span);
-    const char *problem = kill_at(subject, mode, path, point, &expected);
-    if (!problem) continue;
-    printf("FAILED %s, in %s mode, killed at point %ld: %s\n", subject->name, mode, point, problem);
-    return false;
+    if (!survives_kill(subject, mode, path, point, &expected)) return false;
   }
   return unlink(path) == 0;
 }
@@ -192,7 +223,7 @@ int main(void) {
   host_build_world(world);
   find_writers();
 
-  int failed = process_run_tests(test_count(), test);
+  int count = test_count() + COUNT(modes), failed = process_run_tests(count, test);
   printf("Killed %ld writers, of which %ld had committed\n", *kills, *wholes);
-  return process_summary(test_count(), failed);
+  return process_summary(count, failed);
 }
