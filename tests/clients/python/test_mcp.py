@@ -148,7 +148,7 @@ def test_a_query_cannot_write_even_in_an_inherited_scope(start, rows, monkeypatc
 @pytest.mark.parametrize(
     ("sql", "refusal"),
     [
-        ("DELETE FROM users", '"mcp:alice" may not write "users"; it may write "orders"'),
+        ("DELETE FROM users", '"mcp:alice" may not write "users"; it may write only "orders"'),
         (BUMP, 'may not change that column of "orders"; it may update rows, changing only "state"'),
         ("SELECT behalf_grant('mcp:alice', '*')", "behalf_grant() cannot be called"),
         ("SELECT behalf_approve(1)", "behalf_approve() cannot be called"),
@@ -160,9 +160,8 @@ def test_a_refusal_says_what_is_allowed(start, sql, refusal):
 
 
 def test_a_remedy_for_the_owner_is_left_out(start, rows):
-    rows(
-        "CREATE TRIGGER t BEFORE UPDATE ON orders BEGIN SELECT RAISE(ABORT, 'no; call behalf_as()'); END"
-    )
+    body = "SELECT RAISE(ABORT, 'no; call behalf_as()')"
+    rows(f"CREATE TRIGGER t BEFORE UPDATE ON orders BEGIN {body}; END")
     assert start("--write", "orders").refused("write", sql=BUMP) == "no"
 
 

@@ -52,7 +52,7 @@ def test_an_approval_shows_in_log_blame_and_why(behalf, propose):
         lines = behalf(*command).splitlines()
         assert (lines[0].split()[-1], lines[-1].split()[-1]) == ("approved_by", "ben")
         assert behalf(*command, "--json")[-1]["approved_by"] == "ben"
-    assert re.search(r"2  approval +1 .*Ben", behalf("why", "notes", 1, "body"))
+    assert re.search(r"2  approval +ben +Approved by Ben", behalf("why", "notes", 1, "body"))
 
 
 def test_only_a_named_human_decides_and_only_what_is_fresh(behalf, propose, notes):

@@ -117,6 +117,17 @@ class Database:
         return self.table(sql, *parameters).rows[0][0]
 
     @contextmanager
+    def transaction(self, begin: str) -> Iterator[None]:
+        """Commits, or else rolls back. A scope that is opened in it ends with it."""
+        self.table(begin)
+        try:
+            yield
+            self.table("COMMIT")
+        finally:
+            if self._db.in_transaction:
+                self.table("ROLLBACK")
+
+    @contextmanager
     def rolled_back(self) -> Iterator[None]:
         self.table("BEGIN IMMEDIATE")
         try:

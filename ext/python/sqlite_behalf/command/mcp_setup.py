@@ -8,7 +8,7 @@ from typing import Any
 
 from .._scope import Scope
 from .database import Database, Failure
-from .mcp_tools import HEAP_BYTES, ORIGIN, Tools, grants_of, open_scope, transaction
+from .mcp_tools import HEAP_BYTES, ORIGIN, Tools, grants_of, open_scope
 from .output import printable
 from .queries import call, encoded, given
 
@@ -41,7 +41,7 @@ def set_up(db: Database, args: Namespace) -> Tools:
     Each start replaces the agent's grants. The prefix of its id keeps that from the app's actors.
     """
     agent = ":".join(["mcp", args.cause, *filter(None, [args.agent])])
-    with transaction(db, "BEGIN IMMEDIATE"):
+    with db.transaction("BEGIN IMMEDIATE"):
         if not db.has("behalf_log"):
             db.value("SELECT behalf_init(?)", encoded({"parts": "history"}))
         for id, kind, name in (

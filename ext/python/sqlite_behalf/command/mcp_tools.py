@@ -74,18 +74,6 @@ class Write:
     undone: Summary | None = None
 
 
-@contextmanager
-def transaction(db: Database, begin: str) -> Iterator[None]:
-    """A scope that is opened in it ends with it."""
-    db.table(begin)
-    try:
-        yield
-        db.table("COMMIT")
-    finally:
-        if db.driver.in_transaction:
-            db.table("ROLLBACK")
-
-
 def open_scope(db: Database, scope: Scope) -> None:
     sql, parameters = opening(scope)
     db.value(sql, *parameters)
@@ -230,14 +218,14 @@ class Tools:
         with self._lock, self._refusing():
             self._db.table("PRAGMA query_only = ON")
             try:
-                with transaction(self._db, "BEGIN"):
+                with self._db.transaction("BEGIN"):
                     yield
             finally:
                 self._db.table("PRAGMA query_only = OFF")
 
     @contextmanager
     def _writing(self, call: Call) -> Iterator[None]:
-        with self._refusing(), transaction(self._db, "BEGIN IMMEDIATE"):
+        with self._refusing(), self._db.transaction("BEGIN IMMEDIATE"):
             # Another server for the same agent may have started since, with wider flags.
             if any(grant not in self._granted for grant in grants_of(self._db, self._agent)):
                 raise Refusal(

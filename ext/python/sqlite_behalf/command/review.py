@@ -29,13 +29,13 @@ def review(db: Database, args: Namespace) -> Table | Summary | Diff | Noted:
     db.require_schema()
     if args.id is None:
         return listing(db, args)
-    db.table("BEGIN IMMEDIATE" if args.approve or args.reject else "BEGIN")
     known = "SELECT count(*) FROM behalf_proposals WHERE id = ?"
     if not (db.has("behalf_proposals") and db.value(known, args.id)):
         raise Failure(f"behalf: proposal {args.id} does not exist; behalf review --all lists them")
-    result = decide(db, args) if args.approve or args.reject else show(db, args)
-    db.table("COMMIT")
-    return result
+    if args.approve or args.reject:
+        return decide(db, args)
+    with db.transaction("BEGIN"):
+        return show(db, args)
 
 
 def listing(db: Database, args: Namespace) -> Table:
