@@ -128,7 +128,7 @@ ANSWERS = {
         7|2026-01-30 08:00:00.000|Bob|insert|price||6.0|||
         7|2026-01-30 08:00:00.000|Bob|insert|state||'paid'|||""",
     "change?seq=11": """
-        2026-01-31 16:05:10.000||update|orders|9||||
+        2026-01-31 16:05:10.000||update|orders|9|||||
         Cells
         update|state|'paid'|'shipped'""",
     "turn?turn=turn-1": """
@@ -397,12 +397,27 @@ def test_text_stays_text(tmp_path):
     assert pages["error"].select_one("[name=origin]")["value"] == MARKUP
 
 
+OF_GRANTS = {"behalf_grants", "behalf_proposals", "behalf_proposed_cells"}
+
+
+def test_proposals_are_listed_and_a_change_has_its_approver(notes, path):
+    notes.script("""
+        SELECT behalf_grant('bot', 'notes', '{"approval":true}'), behalf_as('bot');
+        SELECT behalf_run('INSERT INTO notes VALUES (1, 2)'), behalf_end();
+        SELECT behalf_as('ben'), behalf_approve(1), behalf_end();
+    """)
+    site = Site(path)
+    assert set(texts(site.html(site.home), ".db-table h3 a, #views + ul a")) > OF_GRANTS
+    [(seq,)] = notes.rows("SELECT seq FROM behalf_changes")
+    assert cells(site.page("change", seq=seq), "approved_by") == ["ben"]
+
+
 def test_internal_tables_and_views_are_hidden(shop):
     def listed(url):
         names = texts(shop.html(url), ".db-table h3 a, #views + ul a")
         return names[0], set(names)
 
-    assert listed("/shop") == ("orders", {"orders", *LISTED})
+    assert listed("/shop") == ("orders", {"orders", *LISTED} - OF_GRANTS)
     assert listed("/shop?_show_hidden=1")[1] > {"behalf_log", "behalf_new_event"}
     assert LISTED["behalf_cells"] in shop.get("/shop/behalf_cells").text
     reference = (ROOT / "docs/reference.md").read_text("utf-8")

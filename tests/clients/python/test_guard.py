@@ -7,9 +7,11 @@ from contextlib import closing
 
 import pytest
 import sqlite_utils
+from django.db.utils import ConnectionHandler
 from sqlalchemy import create_engine
 from sqlalchemy.ext.asyncio import create_async_engine
 
+import django_project
 import sqlite_behalf
 from sqlite_behalf import Approval, AsyncGuard, Guard, RunResult, acting
 from sqlite_behalf.aiosqlite import connect
@@ -28,12 +30,18 @@ def assert_authorizer_holds(driver):
         driver.execute("SELECT upper('a')")
 
 
-@pytest.fixture(params=["sqlite3", "apsw", "sqlite_utils", "sqlalchemy"])
+@pytest.fixture(params=["sqlite3", "apsw", "sqlite_utils", "sqlalchemy", "django"])
 def client(request, notes, path):
     """What the app holds, and the driver's connection in it."""
     if request.param == "apsw":
         notes.use_apsw(path)
         yield notes.db, notes.db
+    elif request.param == "django":
+        django_project.set_up()
+        database = {"ENGINE": "sqlite_behalf.django", "NAME": path}
+        with closing(ConnectionHandler({"default": database})["default"]) as connection:
+            connection.ensure_connection()
+            yield connection, connection.connection
     elif request.param == "sqlalchemy":
         engine = create_engine(f"sqlite:///{path}")
         install(engine)

@@ -88,8 +88,9 @@ change:
   sections:
     - sql: |-
         SELECT created_at, who, op, table_name, row_key, session, turn, tool_call, origin,
-          seq AS _seq
-        FROM behalf_changes NATURAL LEFT JOIN (SELECT NULL AS tool_call) WHERE seq = :seq
+          approved_by, seq AS _seq
+        FROM behalf_changes NATURAL LEFT JOIN (SELECT NULL AS tool_call, NULL AS approved_by)
+        WHERE seq = :seq
     - title: Cells
       sql: |-
         SELECT op, column_name, old_value, new_value, seq AS _seq, table_name AS _table_name,

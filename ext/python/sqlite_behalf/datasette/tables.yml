@@ -8,11 +8,14 @@ behalf_conversations: The messages of each live conversation.
 behalf_deleted_sessions: What is left of deleted sessions.
 behalf_events: Acts other than changes to a row.
 behalf_feed: Announcements of messages.
+behalf_grants: What each actor may write.
 behalf_imported_files: The transcripts that were imported.
 behalf_kept: Values that keep-status held back.
 behalf_leftovers: Changes that an abandoned turn left in force.
 behalf_messages: Messages, on any branch.
 behalf_open_calls: Tool calls that have no result yet.
+behalf_proposals: SQL whose effect a person decides on.
+behalf_proposed_cells: The cells of each proposal.
 behalf_request_messages: The messages that each request carried.
 behalf_requests: Calls to a model's API.
 behalf_retry_rates: Turns by day, cause and agent.
