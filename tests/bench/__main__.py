@@ -22,6 +22,7 @@ SECTIONS = (
     "go",
     "growth",
     "incidents",
+    "guard",
     "status",
     "conversation",
     "seals",

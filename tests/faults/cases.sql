@@ -311,6 +311,45 @@ SELECT * FROM behalf_check((SELECT digest FROM behalf_seals));
 -- seal
 SELECT behalf_seal('{"schema":"main"}');
 
+-- grant
+SELECT behalf_grant('bot', 'orders', '{"columns":"state","where":"item <> :cause","max_rows":2}');
+
+-- revoke
+SELECT behalf_grant('bot', 'orders', '{"where":"item <> :cause"}');
+SELECT behalf_revoke('bot');
+
+-- run-read
+SELECT behalf_run('SELECT item, photo FROM orders AS o JOIN orders USING (id, item, photo) WHERE id = ?', '{"params":[7]}');
+
+-- run-write
+SELECT behalf_grant('bot', '*'), behalf_as('bot', 'ana');
+SELECT behalf_run('DELETE FROM items; UPDATE orders SET state = :s RETURNING id', '{"params":{"s":"x"},"submit":"k"}');
+
+-- run-dry
+SELECT behalf_grant('bot', '*'), behalf_as('bot', 'ana');
+SELECT behalf_run('UPDATE orders SET state = NULL WHERE id = 7', '{"dry_run":true}');
+
+-- run-over-budget
+SELECT behalf_grant('bot', 'orders', '{"max_rows":0}'), behalf_as('bot', 'ana');
+SELECT behalf_run('INSERT INTO orders (item) VALUES (1)');
+
+-- approve
+SELECT behalf_grant('bot', '*', '{"approval":true}'), behalf_as('bot', 'ana');
+SELECT behalf_run('INSERT INTO orders (item) VALUES (1); INSERT INTO items VALUES (11, 0, 0); DELETE FROM items WHERE parent = 9');
+SELECT behalf_as('ben');
+INSERT INTO orders (item) VALUES ('taken');
+SELECT behalf_approve(1);
+
+-- reject
+SELECT behalf_grant('bot', '*', '{"approval":true}'), behalf_as('bot', 'ana');
+SELECT behalf_run('DELETE FROM items'), behalf_as('ben');
+SELECT behalf_reject(1, '{"reason":"too much"}');
+
+-- erase-proposal
+SELECT behalf_grant('bot', '*', '{"approval":true}'), behalf_as('bot', 'ana');
+SELECT behalf_run('DELETE FROM items WHERE parent = 9'), behalf_seal();
+SELECT behalf_erase('proposal', 1);
+
 -- erase-row
 SELECT behalf_erase('row', 7, '{"table":"orders","reason":"asked"}');
 
