@@ -144,6 +144,7 @@ sanitize-quick: TESTS = base/errors base/loading scope/inherit scope/scope scope
   seal/tamper capture/property rules/move rules/rules \
   undo/conflicts undo/diff undo/matching restore/restore forget/erase forget/prune \
   track/alter track/suspend conversation/damaged query/asof query/calls query/check query/graph query/why \
+  guard/forgetting guard/proposals guard/run guard/screen guard/where \
   import/chatgpt import/claude_cli import/input import/samples
 sanitize-quick: export SEEDS = 5
 # ASan's checks of these two take most of the time where a long script is split into tokens.

@@ -1,6 +1,7 @@
 /* behalf_approve() and behalf_reject(). */
 #include "guard/guard.h"
 
+#include "capture/capture.h"
 #include "guard/apply.h"
 #include "guard/authorizer.h"
 #include "rules/renames.h"
@@ -13,7 +14,7 @@ typedef struct Proposal {
   const char *scope[SCOPE_FIELDS]; /* the proposer's */
   bool required;                   /* a grant asked for the approval, and not the proposer */
   const char *decider;
-  const char *seq_before; /* the newest before its changes were applied, or NULL */
+  sqlite3_int64 seq_before; /* the newest before its changes were applied */
 } Proposal;
 
 static const char *require_human(Call *call) {
@@ -57,10 +58,23 @@ static void record_decision(Call *call, const Proposal *proposal, const char *ev
                             const char *state, const char *reason) {
   Cleanup *mark = call->cleanups;
   scopes_begin_upkeep(call);
-  query_run(call, SQL(decide_proposal), "itttt", proposal->id, state, proposal->decider, reason,
+  query_run(call, SQL(decide_proposal), "ittti", proposal->id, state, proposal->decider, reason,
             proposal->seq_before);
   call_unwind(call, mark);
   event_record(call, event, call_printf(call, "%lld", proposal->id), NULL);
+}
+
+/* The option erase_deleted has waited for this. It also takes the proposal's own copy of the row.
+ */
+static void erase_deleted_rows(Call *call, Proposal *proposal, const Effect *effect) {
+  Cleanup *mark = call->cleanups;
+  proposal->scope[SCOPE_INTENT] = NULL;
+  scopes_begin(call, proposal->scope);
+  for (const UndoTable *table = effect->tables; table; table = table->next) {
+    if (table->tracking->erase_deleted)
+      deleted_rows_erase(call, table->id, proposal->seq_before, false);
+  }
+  call_unwind(call, mark);
 }
 
 static void approve_function(Call *call, const Args *args) {
@@ -72,10 +86,10 @@ static void approve_function(Call *call, const Args *args) {
               proposal.decider, proposal.id);
   }
   renames_follow_all(call);
-  proposal.seq_before = call_printf(call, "%lld", newest_seq(call));
+  proposal.seq_before = newest_seq(call);
   JsonList *new_keys = json_list_new(call);
-  Cleanup *mark = call->cleanups;
   Effect effect = effect_load(call, proposal.id);
+  Cleanup *mark = call->cleanups;
   if (effect.count != proposal.changes)
     call_error(call, "proposal %lld has lost some of its changes; reject it", proposal.id);
   proposal.scope[SCOPE_INTENT] = query_text(call, SQL(intent_of_approval), "t", proposal.decider);
@@ -88,6 +102,7 @@ static void approve_function(Call *call, const Args *args) {
               call_take_error(call));
   }
   record_decision(call, &proposal, "approve", "approved", NULL);
+  erase_deleted_rows(call, &proposal, &effect);
   return_text(args, query_text(call, SQL(approval_summary), "iit", proposal.id, proposal.changes,
                                json_list_text(call, new_keys)));
 }

@@ -118,7 +118,8 @@ static void run_all_screened(Call *call, Run *run) {
 }
 
 /* Each try has a scope of its own, and so a budget of its own where there is no turn or tool call.
- */
+ * With `proposing`, the log gets the whole effect: nothing waits for approval, no streamed value
+ * amends an earlier entry, and no deleted row is erased. */
 static void try_statements(Call *call, Run *run, bool proposing) {
   Cleanup *mark = call->cleanups;
   const char *intent = scopes_text(call, SCOPE_INTENT);
@@ -152,7 +153,7 @@ static Effect write_or_propose(Call *call, Run *run) {
       error_has_words(call, SQL(words_for_approval)) && !sqlite3_get_autocommit(call->db);
   if (run->needs_approval) call_forgive(call);
   bool proposes = run->needs_approval || run->propose;
-  if (proposes) {
+  if (proposes || run->dry_run) {
     query_run(call, SQL(rollback_trial), "");
     try_statements(call, run, true);
   }

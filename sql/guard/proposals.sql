@@ -4,9 +4,6 @@
 SELECT seq, table_id, op, row_key, old_key FROM {{by_range behalf_log}} AS e
 WHERE likelihood(seq > ?1, 1.0) AND {{is_change e}} ORDER BY seq
 
--- name: keys_that_were_given
-SELECT part, row_key FROM {{schema}}.behalf_notes WHERE table_id = {{given_keys}}
-
 -- The first hidden column of the row ?1 that has not its default. A default that is no constant never matches.
 -- name: first_hidden_value
 SELECT CASE{{#hidden_cells}} WHEN {{#initial}}live.{{name}} IS NOT ({{initial}}){{/}}{{^initial}}1{{/}} THEN '{{name_in_text}}'{{/}} END
@@ -30,10 +27,10 @@ SELECT actor, cause, session, turn, origin, tool_call, state, decided_by, requir
 FROM {{schema}}.behalf_proposals WHERE id = ?1
 {{/}}
 
--- ?5 is the newest seq before an approval, or NULL.
+-- ?5 is the newest seq before an approval.
 -- name: decide_proposal
 UPDATE {{schema}}.behalf_proposals SET state = ?2, decided_by = ?3, reason = ?4, decided_at = {{now_text}},
-  first_seq = ?5 + 1, last_seq = iif(?5 ISNULL, NULL, {{newest_seq}})
+  first_seq = iif(?2 = 'approved', ?5 + 1, NULL), last_seq = iif(?2 = 'approved', {{newest_seq}}, NULL)
 WHERE id = ?1
 
 -- name: intent_of_approval

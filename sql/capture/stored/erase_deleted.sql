@@ -1,9 +1,11 @@
 -- A table with the option "erase_deleted" erases a row's history as it logs the row's deletion. It
 -- is plain SQL, so it holds for every client. Sealing leaves that table's salts in behalf_salts.
 
--- Made when the first table asks, so that other files do not carry it.
+-- Made when the first table asks, so that other files do not carry it. A proposal must show what it
+-- deletes, and its approval must compare that, so the approval erases its rows afterwards.
 -- export: erase_deleted_schema
-CREATE TRIGGER {{schema}}.behalf_deleted_row_insert INSTEAD OF INSERT ON behalf_deleted_row
+CREATE TRIGGER {{schema}}.behalf_deleted_row_insert INSTEAD OF INSERT ON behalf_deleted_row{{#has grants}}
+WHEN NOT {{goes_before_a_person}}{{/}}
 BEGIN
   {{plan_row_erasure $deleted_row $nothing}};
   {{add_event 'erase_row' name NULL}}, behalf_tables

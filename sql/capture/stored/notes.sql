@@ -44,3 +44,12 @@ CREATE TABLE {{schema}}.behalf_probe (replacing BIGINT NOT NULL DEFAULT 1);
 -- name: just_closed(id, key)
 coalesce((SELECT op < 0 AND unix_ms = {{now}} FROM behalf_log
     WHERE table_id = {{id}} AND row_key = {{key}} ORDER BY seq DESC LIMIT 1), 0)
+
+-- The log does not say whether a new row was given its rowid, and a proposal must know. These notes have no
+-- owner, and are rolled back with the proposed writes.
+-- export: note_given_key
+INSERT INTO behalf_notes (table_id, part, row_key) VALUES (0, {{table_id}}, NEW.{{rowid}})
+
+-- The table's id and the rowid of each.
+-- export: keys_that_were_given
+SELECT part, row_key FROM {{schema}}.behalf_notes WHERE table_id = 0

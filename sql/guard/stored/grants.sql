@@ -39,13 +39,6 @@ EXISTS (SELECT 1 FROM behalf_granted WHERE actor = OLD.id
 -- name: present_actor_id
 substr({{current_scope_line}}, 3, instr({{current_scope_line}}, '{{tab}}c') - 3)
 
--- The intent under which behalf_run tries what it will propose. No user can give it, nor that of an approval.
--- name: is_proposing
-(instr({{current_scope_line}}, '{{tab}}iproposal') OR instr({{current_scope_line}}, '{{tab}}imove proposal'))
-
--- name: goes_before_a_person
-({{is_proposing}} OR instr({{current_scope_line}}, '{{tab}}i{{approval_intent}}'))
-
 -- `refused` is the start of a sentence about the grant in hand.
 -- name: refusal(refused)
 RAISE(ABORT, 'behalf: "{{actor_in_text}}" {{refused}}; {{allowance}}')

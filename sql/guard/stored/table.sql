@@ -31,14 +31,9 @@
 {{#notes_keys}}
 {{grant_trigger key}} BEFORE INSERT ON {{table}} WHEN NEW.{{rowid}} <> -1 AND {{is_proposing}}
 BEGIN
-  INSERT INTO behalf_notes (table_id, part, row_key) VALUES ({{given_keys}}, {{table_id}}, NEW.{{rowid}});
+  {{note_given_key}};
 END;
 {{/}}
-
--- The `table_id` of the notes which say that a proposal's new row was given its rowid. They are rolled back
--- with the proposed writes.
--- name: given_keys
-0
 
 -- name: grant_trigger(job)
 CREATE TRIGGER {{schema}}.behalf_{{table_id}}_grant_{{job}}

@@ -116,3 +116,11 @@ move approved by
 
 -- export: approver(intent)
 nullif(substr({{intent}}, 18), '')
+
+-- The intent under which behalf_run tries what it will propose or show.
+-- No user can give it, nor that of an approval.
+-- export: is_proposing
+(instr({{current_scope_line}}, '{{tab}}iproposal') OR instr({{current_scope_line}}, '{{tab}}imove proposal'))
+
+-- export: goes_before_a_person
+({{is_proposing}} OR instr({{current_scope_line}}, '{{tab}}i{{approval_intent}}'))

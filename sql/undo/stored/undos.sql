@@ -58,7 +58,7 @@ WITH RECURSIVE live(id, session, turn, after) AS (
 )
 SELECT c.seq, c.created_at, c.table_name, c.row_key, c.op, c.actor, c.cause, c.session, c.turn, c.origin, c.who,
   c.old_row_key, c.created_unix, c.undoes,
-  {{typed}} w.turn {{as_text}} AS left_by, {{typed}} w.reason {{as_text}} AS reason, c.tool_call
+  {{typed}} w.turn {{as_text}} AS left_by, {{typed}} w.reason {{as_text}} AS reason, c.tool_call, c.approved_by
 FROM (SELECT first_seq, turn, reason, min(depth) FROM (
   SELECT first_seq, w.turn, reason, depth FROM writers AS w CROSS JOIN behalf_log_scopes AS s
   WHERE s.session = w.session AND s.turn = w.only_turn
