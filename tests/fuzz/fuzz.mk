@@ -1,9 +1,9 @@
 # make fuzz        each libFuzzer target for FUZZ_SECONDS, under ASan and UBSan
-# make fuzz-import one of them; the others are fuzz-arguments, fuzz-hostile and fuzz-readers
+# make fuzz-import one of them; the others are fuzz-arguments, fuzz-hostile, fuzz-readers and fuzz-run
 # make fuzz-quick  the few seconds of each that CI runs
 
 FUZZ = $(BUILD)/fuzz
-FUZZ_TARGETS = arguments hostile import readers
+FUZZ_TARGETS = arguments hostile import readers run
 FUZZ_CFLAGS = -O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all \
   -fno-sanitize-coverage=trace-cmp
 # Most of the time goes to SQLite's compiler and to splitting scripts, so those are made cheap.
@@ -41,6 +41,7 @@ $(FUZZ)/readers: LINKED = $(OBJECTS:$(BUILD)/%=$(FUZZ)/%)
 # A dictionary also gets the words that the source has in quotes.
 $(FUZZ)/import.dict: WORDS = grep -oh '"[A-Za-z_<>-]\{2,\}"' ext/import/formats/*.c | sed 's/.*/"\\&"/; s/""$$/\\""/'
 $(FUZZ)/arguments.dict: WORDS = grep -oh 'key = "[a-z_]*"' $(SOURCES) | sed 's/.*"\(.*\)"/"\\"\1\\":"/'
+$(FUZZ)/run.dict: WORDS = grep -oh '"behalf_[a-z_]*"' $(SOURCES)
 $(FUZZ)/hostile.dict: WORDS = sed -n 's/^-- \([a-z-]*\)$$/"\\x0a\1\\x0a"/p' tests/faults/cases.sql
 
 $(FUZZ)/%.dict: tests/fuzz/%.dict $(SOURCES) tests/faults/cases.sql
