@@ -52,8 +52,8 @@ HEADERS = $(sort $(filter-out $(PACKAGES),$(wildcard ext/*/*.h ext/*/*/*.h)))
 SQL = $(sort $(wildcard sql/*.sql sql/*/*.sql sql/*/*/*.sql))
 OBJECTS = $(SOURCES:ext/%.c=$(BUILD)/obj/%.o) $(BUILD)/obj/templates.o
 
-.PHONY: all demo sql install uninstall test test-tcl test-undo test-clients sanitize sanitize-quick \
-  sanitized-library lint lint-c lint-python clean
+.PHONY: all demo sql install uninstall test test-tcl test-undo test-guard test-clients sanitize \
+  sanitize-quick sanitized-library lint lint-c lint-python clean
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/$(EXT_NAME)
@@ -130,6 +130,9 @@ test test-tcl: all
 
 test-undo: all
 	SEEDS=10000 BEHALF=$(BUILD)/behalf tclsh tests/all.tcl undo/model undo/property
+
+test-guard: all
+	SEEDS=$${SEEDS:-2000} BEHALF=$(BUILD)/behalf tclsh tests/all.tcl guard/property
 
 test-clients: test-go test-python test-python-newest test-bi test-replication test-node test-migrations
 
