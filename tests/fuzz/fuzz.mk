@@ -52,6 +52,8 @@ $(FUZZ)/readers.dict: $(FUZZ)/import.dict
 	cp $< $@
 
 fuzz-import fuzz-readers: FUZZ_INPUTS = tests/fuzz/transcripts
+# Its seeds are few and cheap.
+fuzz-run: export SEEDS_ONE_IN = 1
 
 # An input that fails lands in $(FUZZ).
 $(FUZZ_TARGETS:%=fuzz-%): fuzz-%: fuzz-library $(FUZZ)/% $(FUZZ)/%.dict

@@ -46,7 +46,7 @@ static const char *const seeds[] = {
     "{\"dry_run\":true,\"limit\":1}\nREPLACE INTO items SELECT id, item, 1 FROM orders -- all",
     "{\"submit\":\"k\"}\nUPDATE cards SET title = name FROM lanes WHERE name = status",
     "{}\nSELECT id FROM orders JOIN (SELECT 7 AS id) USING (id) /* ; */; SELECT word FROM pins",
-    "{}\nPRAGMA foreign_keys = OFF; DROP TABLE audit; COMMIT",
+    "{}\nPRAGMA recursive_triggers = ON; DROP TABLE audit; COMMIT",
     "{}\nUPDATE OR REPLACE main.orders SET item = 'lamp'; SELECT behalf_as('ana')",
 };
 
