@@ -94,6 +94,7 @@ static void approve_function(Call *call, const Args *args) {
     call_error(call, "proposal %lld has lost some of its changes; reject it", proposal.id);
   proposal.scope[SCOPE_INTENT] = query_text(call, SQL(intent_of_approval), "t", proposal.decider);
   scopes_begin(call, proposal.scope);
+  scopes_set_purpose(call, PURPOSE_APPROVAL);
   effect_apply(call, &effect, proposal.after_seq, new_keys);
   call_unwind(call, mark);
   if (call->rc == SQLITE_CONSTRAINT) {

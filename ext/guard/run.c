@@ -125,6 +125,7 @@ static void try_statements(Call *call, Run *run, bool proposing) {
   const char *intent = scopes_text(call, SCOPE_INTENT);
   bool moves = intent && strcmp(intent, "move") == 0;
   scopes_begin_intent(call, !proposing ? intent : moves ? "move proposal" : "proposal");
+  if (proposing) scopes_set_purpose(call, PURPOSE_TRIAL);
   run_all_screened(call, run);
   call_unwind(call, mark);
 }

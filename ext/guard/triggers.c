@@ -7,6 +7,8 @@
 #include "schema/expression.h"
 #include "schema/objects.h"
 
+enum { FEW_ACTORS = 4 }; /* see the phrase case_of_actor */
+
 static const char *in_text(Call *call, const char *text) {
   return call_printf(call, "%q", text);
 }
@@ -51,6 +53,12 @@ static void describe_grant(Call *call, Fields *fields, const Grant *first, const
   }
 }
 
+static void describe_actor_count(Call *call, Fields *fields, const Grant *first) {
+  int count = 0;
+  for (; first; first = grants_next_actor(first)) count++;
+  field_flag(call, fields, FIELD(few_actors), count <= FEW_ACTORS);
+}
+
 /* The piece is also rendered for a file that lacks it, or has a damaged one. */
 const Fields *grants_describe(Call *call) {
   if (!call_ok(call)) return NULL;
@@ -58,6 +66,7 @@ const Fields *grants_describe(Call *call) {
   if (call->rc == SQLITE_ERROR) call_forgive(call);
   Fields *fields = fields_new(call);
   field_flag(call, fields, FIELD(has_grantees), all);
+  describe_actor_count(call, fields, all);
   for (const Grant *first = all, *end; first; first = end) {
     Fields *actor = fields_add(call, fields, FIELD(actors));
     field_text(call, actor, FIELD(actor_in_text), in_text(call, first->actor));
@@ -118,7 +127,9 @@ static void describe_excluded(Call *call, Fields *fields, const Tracking *tracki
 const char *grants_table_triggers(Call *call, const Tracking *tracking, Fields *description) {
   const Table *table = tracking->table;
   Names conditions = {0};
-  for (const Grant *first = grants_load(call); first; first = grants_next_actor(first)) {
+  const Grant *all = grants_load(call);
+  describe_actor_count(call, description, all);
+  for (const Grant *first = all; first; first = grants_next_actor(first)) {
     const Grant *grant = grant_covering(first, tracking->id);
     describe_excluded(call, description, tracking, first, grant);
     if (table->rowid && !table->rowid_is_apart && names_have(grant->ops, "insert")) {

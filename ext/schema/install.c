@@ -136,10 +136,10 @@ void schema_begin_write_if_alone(Call *call) {
 bool schema_can_restore(const Object *object) {
   /* These hold nothing between transactions, or nothing that a repair cannot work out. */
   static const char *const scratch[] = {
-      "behalf_nothing",   "behalf_acting",   "behalf_staged",        "behalf_notes",
-      "behalf_probe",     "behalf_announce", "behalf_draft",         "behalf_listed",
-      "behalf_sweeping",  "behalf_known",    "behalf_erasing",       "behalf_rowids",
-      "behalf_last_time", "behalf_budgets",  "behalf_submitted_rows"};
+      "behalf_nothing",   "behalf_acting",   "behalf_staged",  "behalf_notes",
+      "behalf_probe",     "behalf_announce", "behalf_draft",   "behalf_listed",
+      "behalf_sweeping",  "behalf_known",    "behalf_erasing", "behalf_rowids",
+      "behalf_last_time", "behalf_budgets",  "behalf_leeway",  "behalf_submitted_rows"};
   for (size_t i = 0; i < COUNT(scratch); i++) {
     if (strcmp(scratch[i], object->name) == 0) return true;
   }

@@ -23,6 +23,7 @@ typedef struct Scope {
   struct Scope *outer;
   sqlite3_int64 token;
   sqlite3_uint64 number; /* among all that the connection has opened */
+  Purpose purpose;       /* or 0 */
   int depth;
   int refs;       /* the stack's, and one for each SQL value that is its line */
   int call_start; /* where the tool call's tab is, or -1 */
@@ -136,6 +137,10 @@ void scopes_begin(Call *call, const char *const fields[SCOPE_FIELDS]) {
   call_defer(call, end_own, call->conn->scopes);
 }
 
+void scopes_set_purpose(Call *call, Purpose purpose) {
+  if (call_ok(call)) call->conn->scopes->innermost->purpose = purpose;
+}
+
 void scopes_begin_upkeep(Call *call) {
   scopes_begin(call, (const char *const[SCOPE_FIELDS]){[SCOPE_INTENT] = "upkeep"});
 }
@@ -193,6 +198,6 @@ void scopes_return_opening(Scopes *scopes, sqlite3_context *context) {
     return;
   }
   if (!scopes->salt) sqlite3_randomness(sizeof scopes->salt, &scopes->salt);
-  sqlite3_result_int64(context,
-                       (sqlite3_int64)((scopes->salt + scopes->innermost->number) << 1 >> 1));
+  sqlite3_int64 number = (sqlite3_int64)((scopes->salt + scopes->innermost->number) << 1 >> 1);
+  sqlite3_result_int64(context, scopes->innermost->purpose ? scopes->innermost->purpose : number);
 }

@@ -38,6 +38,12 @@ PRIVATE void scopes_push_lasting(Call *call, const char *const fields[SCOPE_FIEL
 /* Opens a scope that has no token, and lasts until the call unwinds. */
 PRIVATE void scopes_begin(Call *call, const char *const fields[SCOPE_FIELDS]);
 
+/* Writes that a person will see, and those that a person has approved. */
+typedef enum Purpose { PURPOSE_TRIAL = -1, PURPOSE_APPROVAL = -2 } Purpose;
+
+/* Tells the triggers what the scope that the call has just begun is for. */
+PRIVATE void scopes_set_purpose(Call *call, Purpose purpose);
+
 /* Puts the call in "upkeep" until it unwinds: the actorless scope of the extension's own
  * bookkeeping, which alone may write the registries. */
 PRIVATE void scopes_begin_upkeep(Call *call);

@@ -34,7 +34,7 @@ DELETE FROM {{schema}}.behalf_granted WHERE id = ?1
 -- A budget that stays is counted again against its new limit.
 -- name: review_budgets
 DELETE FROM {{schema}}.behalf_budgets WHERE grant_id NOT IN (SELECT id FROM {{schema}}.behalf_granted WHERE max_rows NOTNULL);
-UPDATE {{schema}}.behalf_budgets SET until = 0 WHERE until > 0;
+DELETE FROM {{schema}}.behalf_leeway WHERE true;
 
 -- name: reword_grant
 UPDATE {{schema}}.behalf_granted SET (columns, condition) = (?2, ?3) WHERE id = ?1

@@ -19,6 +19,7 @@ DELETE FROM behalf_want_grants WHERE (SELECT count(*) FROM main.behalf_granted) 
 {{record_events 'revoke' grantee NULL $former_grantees}}
 {{record_events 'grant' grantee grant_detail $new_grants}}
 DELETE FROM main.behalf_budgets WHERE {{grants_differ}};
+DELETE FROM main.behalf_leeway WHERE {{grants_differ}};
 DELETE FROM main.behalf_granted WHERE {{grants_differ}};
 INSERT INTO main.behalf_granted {{wanted_grants}};
 DROP TABLE behalf_want_grants;

@@ -28,7 +28,8 @@ static const char SETUP[] =
 static const char FIXED[] =
     "SELECT printf('SELECT * FROM main.\"%w\"', name) "
     "FROM sqlite_master WHERE type = 'table' AND name NOT IN ('orders', 'items', 'behalf_log', "
-    "  'behalf_log_scopes', 'behalf_budgets', 'behalf_proposals', 'behalf_proposed', "
+    "  'behalf_log_scopes', 'behalf_budgets', 'behalf_leeway', 'behalf_proposals', "
+    "'behalf_proposed', "
     "  'behalf_submitted', 'behalf_submitted_rows') "
     "UNION ALL SELECT 'PRAGMA ' || value FROM json_each('[\"foreign_keys\", \"query_only\", "
     "  \"defer_foreign_keys\", \"recursive_triggers\", \"writable_schema\", \"user_version\", "

@@ -36,8 +36,13 @@ END;
 EXISTS (SELECT 1 FROM behalf_granted WHERE actor = OLD.id
   UNION ALL SELECT 1 FROM behalf_proposals WHERE OLD.id IN (actor, cause, decided_by))
 
--- name: present_actor_id
-substr({{current_scope_line}}, 3, instr({{current_scope_line}}, '{{tab}}c') - 3)
+-- These two start a CASE and one of its arms. Cutting the actor out of the scope's line costs as much as
+-- comparing the line with five actors.
+-- name: case_of_actor
+CASE{{^few_actors}} substr({{current_scope_line}}, 3, instr({{current_scope_line}}, '{{tab}}c') - 3){{/}}
+
+-- name: when_actor
+WHEN {{#few_actors}}{{current_scope_line}} BETWEEN '{{tab}}a{{actor_in_text}}{{tab}}c' AND '{{tab}}a{{actor_in_text}}{{tab}}d'{{/}}{{^few_actors}}'{{actor_in_text}}'{{/}}
 
 -- `refused` is the start of a sentence about the grant in hand.
 -- name: refusal(refused)

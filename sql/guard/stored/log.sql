@@ -2,10 +2,24 @@
 -- write, so a cascade, a trigger's write or an eviction is judged like any other change. The fields come
 -- from ext/guard/triggers.c.
 
--- How much of its `max_rows` a grant has used in one `unit`, which is a turn or what stands for one.
--- Rows are not counted as they are written. An entry adds at most one row, so the budget cannot be
--- overdrawn before the log passes `until`. Only then are the entries after `counted_to` looked at.
+-- A grant's `max_rows` is the budget of one "unit", which is a turn or what stands for one. Rows are not counted
+-- as they are written. An entry adds at most one row, so with n rows left, the next n entries of the log are safe.
 -- export: budgets_schema
+-- For each grant, the scope that last wrote under it, and the last seq that is known to be safe for that scope.
+-- The columns after `until` are for behalf_leeway_count.
+CREATE TABLE {{schema}}.behalf_leeway (
+  grant_id INTEGER PRIMARY KEY,
+  line TEXT,
+  opening TEXT,
+  until BIGINT,
+  actor TEXT,
+  unit TEXT,
+  max_rows BIGINT,
+  first_seq BIGINT,
+  seq BIGINT
+);
+
+-- A unit whose log has gone past its leeway has `spent` so many rows, from `first_seq` up to `counted_to`.
 CREATE TABLE {{schema}}.behalf_budgets (
   unit TEXT,
   grant_id BIGINT,
@@ -13,46 +27,53 @@ CREATE TABLE {{schema}}.behalf_budgets (
   first_seq BIGINT,
   counted_to BIGINT,
   spent BIGINT,
-  until BIGINT,
   PRIMARY KEY (unit, grant_id)
 ) WITHOUT ROWID;
 
--- A procedure; see behalf_new_scope for why it is one.
-CREATE VIEW {{schema}}.behalf_count_rows (grant_id, max_rows, seq, actor, unit, opening) AS SELECT 0, 0, 0, 0, 0, 0 WHERE 0;
+-- A procedure that finds the leeway of the log's new entry, and has the rows counted if it is too small. See
+-- behalf_new_scope for why it is a procedure.
+CREATE VIEW {{schema}}.behalf_new_leeway (seq, table_id) AS SELECT 0, 0 WHERE 0;
 
-CREATE TRIGGER {{schema}}.behalf_count_rows_insert INSTEAD OF INSERT ON behalf_count_rows
+CREATE TRIGGER {{schema}}.behalf_new_leeway_insert INSTEAD OF INSERT ON behalf_new_leeway
 BEGIN
-  DELETE FROM behalf_budgets WHERE {{is_given_budget}} AND opening IS NOT NEW.opening;
-  INSERT INTO behalf_budgets SELECT NEW.unit, NEW.grant_id, NEW.opening, NEW.seq, NEW.seq - 1, 0, 0
-  WHERE NOT EXISTS (SELECT 1 FROM behalf_budgets WHERE {{is_given_budget}});
+  INSERT INTO behalf_leeway SELECT id, line, s.opening, max_rows + coalesce((
+    SELECT counted_to - spent FROM behalf_budgets AS b
+    WHERE likelihood(b.unit = s.unit, 0.0) AND likelihood(grant_id = id, 0.0) AND b.opening IS s.opening), start - 1, -max_rows),
+    s.actor, s.unit, max_rows, ifnull(start, NEW.seq), NULL
+  FROM (SELECT line, actor, {{unit_of s}} AS unit, {{opening_of s}} AS opening, {{start_of_unit}} AS start {{newest_run}}) AS s
+  CROSS JOIN behalf_granted WHERE likelihood(id = {{grant_for s.actor NEW.table_id}}, 0.0)
+  ON CONFLICT DO UPDATE SET (line, opening, until, actor, unit, max_rows, first_seq) =
+    (excluded.line, excluded.opening, excluded.until, excluded.actor, excluded.unit, excluded.max_rows, excluded.first_seq);
+  UPDATE behalf_leeway SET seq = NEW.seq WHERE grant_id = (SELECT {{grant_for s.actor NEW.table_id}} {{newest_run}}) AND until < NEW.seq;
+END;
+
+CREATE TRIGGER {{schema}}.behalf_leeway_count AFTER UPDATE OF seq ON behalf_leeway
+BEGIN
+  INSERT INTO behalf_budgets VALUES (NEW.unit, NEW.grant_id, NEW.opening, NEW.first_seq, NEW.first_seq - 1, 0)
+  ON CONFLICT DO UPDATE SET (opening, first_seq, counted_to, spent) = (NEW.opening, NEW.seq, NEW.seq - 1, 0) WHERE opening IS NOT NEW.opening;
   UPDATE behalf_budgets SET counted_to = NEW.seq, spent = spent + ({{count_of_new_rows}}) WHERE {{is_given_budget}};
-  UPDATE behalf_budgets SET until = NEW.seq + NEW.max_rows - spent WHERE {{is_given_budget}};
+  UPDATE behalf_leeway SET until = (SELECT NEW.seq + NEW.max_rows - spent FROM behalf_budgets WHERE {{is_given_budget}})
+  WHERE grant_id = NEW.grant_id;
 {{#has_budgets}}
   SELECT CASE NEW.grant_id{{#actors}}{{#grants}}{{#max_rows}}
     WHEN {{grant_id}} THEN {{refusal $over_budget}}{{/}}{{/}}{{/}} END
-  FROM behalf_budgets WHERE {{is_given_budget}} AND spent > NEW.max_rows;
+  FROM behalf_leeway WHERE grant_id = NEW.grant_id AND until < NEW.seq;
 {{/}}
 END;
 
 -- A client without the extension has no char() to tell its scopes apart.
 CREATE TRIGGER {{schema}}.behalf_acting_budgets AFTER INSERT ON behalf_acting
 BEGIN
+  DELETE FROM behalf_leeway WHERE opening = '';
   DELETE FROM behalf_budgets WHERE likelihood(unit >= 's', 0.0) AND likelihood(unit < 't', 0.0) AND opening = '';
 END;
 
--- The WHEN refuses what is not granted, and is true if a budget must be counted.
+-- The WHEN refuses what is not granted, and is true if the writer has no leeway.
 CREATE TRIGGER {{schema}}.behalf_log_granted AFTER INSERT ON behalf_log
-WHEN {{#has_grantees}}CASE {{present_actor_id}}{{#actors}}
-WHEN '{{actor_in_text}}' THEN CASE{{#grants}} WHEN {{covers_entry}} THEN {{verdict}}{{/}} END{{/}} END{{/}}{{^has_grantees}}0{{/}}
+WHEN {{#has_grantees}}{{case_of_actor}}{{#actors}}
+{{when_actor}} THEN CASE{{#grants}} WHEN {{covers_entry}} THEN {{verdict}}{{/}} END{{/}} END{{/}}{{^has_grantees}}0{{/}}
 BEGIN
-{{#has_budgets}}
-  INSERT INTO behalf_count_rows SELECT g.id, g.max_rows, NEW.seq, s.actor, {{unit_of s}}, {{opening_of s}}
-  FROM {{newest_run}} CROSS JOIN behalf_granted AS g
-  WHERE likelihood(g.id = {{grant_for s.actor NEW.table_id}}, 0.0);
-{{/}}
-{{^has_budgets}}
-  SELECT NULL;
-{{/}}
+  INSERT INTO behalf_new_leeway VALUES (NEW.seq, NEW.table_id);
 END;
 
 -- name: covers_entry
@@ -67,12 +88,12 @@ CASE{{#withheld}}
   WHEN NEW.op IN ({{withheld_entries}}) THEN {{refusal $op_refused}}{{/}}{{#limits_columns}}
   WHEN {{changes_other_cells}} THEN {{refusal $column_refused}}{{/}}{{#approval}}
   WHEN NOT {{goes_before_a_person}} THEN {{refusal $approval_needed}}{{/}}
-  WHEN {{#max_rows}}{{budget_is_due}} THEN NOT {{goes_before_a_person}}{{/}}{{^max_rows}}0 THEN 0{{/}} END
+  WHEN {{#max_rows}}{{lacks_leeway}} THEN NOT {{goes_before_a_person}}{{/}}{{^max_rows}}0 THEN 0{{/}} END
 {{/}}
 
--- name: budget_is_due
-NOT EXISTS (SELECT 1 FROM {{newest_run}} CROSS JOIN behalf_budgets WHERE likelihood(unit = {{unit_of s}}, 0.0)
-    AND likelihood(grant_id = {{grant_id}}, 0.0) AND until >= NEW.seq AND (opening ISNULL OR opening = {{scope_opening}}))
+-- name: lacks_leeway
+NOT EXISTS (SELECT 1 FROM behalf_leeway WHERE grant_id = {{grant_id}} AND until >= NEW.seq AND line = {{whole_scope_line}}
+    AND (opening ISNULL OR opening = {{scope_opening}}))
 
 -- name: table_refused
 may not write this table
@@ -90,7 +111,13 @@ may not change that column of {{tables_in_text}}
 {{needs_approval}} so many rows of {{tables_in_text}}
 
 -- name: newest_run
-(SELECT actor, cause, session, turn, tool_call FROM behalf_log_scopes ORDER BY first_seq DESC LIMIT 1) AS s
+FROM behalf_log_scopes AS s ORDER BY first_seq DESC LIMIT 1
+
+-- The log knows where a turn or a call began, but not where a scope was opened.
+-- name: start_of_unit
+CASE WHEN s.turn NOTNULL THEN (SELECT first_seq FROM behalf_log_scopes
+      WHERE likelihood(session IS s.session, 0.0) AND likelihood(turn = s.turn, 0.0) ORDER BY first_seq)
+    ELSE (SELECT first_seq FROM behalf_log_scopes WHERE likelihood(tool_call = s.tool_call, 0.0) AND likelihood(turn ISNULL, 0.0) ORDER BY first_seq) END
 
 -- A turn, or else a tool call, or else one scope from its opening to its end.
 -- name: unit_of(run)

@@ -23,10 +23,10 @@
 {{#withholds_excluded}}
 {{grant_trigger excluded}} BEFORE UPDATE OF {{#excluded_columns|, }}{{name}}{{/}} ON {{table}}
 {{by_actor}}{{#withholders}}
-  WHEN '{{actor_in_text}}' THEN CASE{{#withheld_columns}}{{column_arm $update_differs}}{{/}} END{{/}} END; END;
+  {{when_actor}} THEN CASE{{#withheld_columns}}{{column_arm $update_differs}}{{/}} END{{/}} END; END;
 {{grant_trigger excluded_replace}} BEFORE INSERT ON {{table}}
 {{by_actor}}{{#withholders}}
-  WHEN '{{actor_in_text}}' THEN CASE{{#withheld_columns}}{{column_arm $insert_differs}}{{/}} END{{/}} END; END;
+  {{when_actor}} THEN CASE{{#withheld_columns}}{{column_arm $insert_differs}}{{/}} END{{/}} END; END;
 {{/}}
 {{#notes_keys}}
 {{grant_trigger key}} BEFORE INSERT ON {{table}} WHEN NEW.{{rowid}} <> -1 AND {{is_proposing}}
@@ -39,10 +39,10 @@ END;
 CREATE TRIGGER {{schema}}.behalf_{{table_id}}_grant_{{job}}
 
 -- name: by_actor
-BEGIN SELECT CASE {{present_actor_id}}
+BEGIN SELECT {{case_of_actor}}
 
 -- name: row_arm(fault)
- WHEN '{{actor_in_text}}' THEN {{#condition}}CASE WHEN {{fault}}
+ {{when_actor}} THEN {{#condition}}CASE WHEN {{fault}}
   THEN {{refusal $row_refused}} END{{/}}{{^condition}}RAISE(ABORT, '{{misfit}}'){{/}}
 
 -- name: row_refused

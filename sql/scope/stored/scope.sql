@@ -105,9 +105,15 @@ SELECT {{scope_fields $nothing}}, {{tool_call_field $nothing}} FROM split;
 {{extension_scope}} IS NOT '{{tab}}a{{tab}}c{{tab}}o{{tab}}iupkeep{{tab}}s{{tab}}t'
 
 -- A number that differs each time that a scope is opened; '' in stock SQLite. The extension overloads this
--- as it does printf().
+-- as it does printf(). It is negative only for the two values of Purpose in ext/scope/stack.h.
 -- export: scope_opening
 char()
+
+-- export: is_proposing
+{{scope_opening}} = -1
+
+-- export: goes_before_a_person
+({{scope_opening}} < 0)
 
 -- The changes of an approved proposal have this intent, then a space and the approver's id. So the log needs
 -- no column for that id, and a seal covers it with the intent. Every other intent is shorter than this one.
@@ -116,11 +122,3 @@ move approved by
 
 -- export: approver(intent)
 nullif(substr({{intent}}, 18), '')
-
--- The intent under which behalf_run tries what it will propose or show.
--- No user can give it, nor that of an approval.
--- export: is_proposing
-(instr({{current_scope_line}}, '{{tab}}iproposal') OR instr({{current_scope_line}}, '{{tab}}imove proposal'))
-
--- export: goes_before_a_person
-({{is_proposing}} OR instr({{current_scope_line}}, '{{tab}}i{{approval_intent}}'))
