@@ -144,7 +144,7 @@ sanitized-library:
 
 # What CI runs: a file or two for each folder of the C.
 sanitize-quick: TESTS = base/errors base/loading scope/inherit scope/scope scope/tool_call \
-  seal/tamper capture/property rules/move rules/rules \
+  seal/tamper guard/proposals capture/property rules/move rules/rules \
   undo/conflicts undo/diff undo/matching restore/restore forget/erase forget/prune \
   track/alter track/suspend conversation/damaged query/asof query/calls query/check query/graph query/why \
   guard/forgetting guard/proposals guard/run guard/screen guard/where \

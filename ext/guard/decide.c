@@ -66,11 +66,11 @@ static void record_decision(Call *call, const Proposal *proposal, const char *ev
 
 /* The option erase_deleted has waited for this. It also takes the proposal's own copy of the row.
  */
-static void erase_deleted_rows(Call *call, Proposal *proposal, const Effect *effect) {
+static void erase_deleted_rows(Call *call, Proposal *proposal, const UndoTable *tables) {
   Cleanup *mark = call->cleanups;
   proposal->scope[SCOPE_INTENT] = NULL;
   scopes_begin(call, proposal->scope);
-  for (const UndoTable *table = effect->tables; table; table = table->next) {
+  for (const UndoTable *table = tables; table; table = table->next) {
     if (table->tracking->erase_deleted)
       deleted_rows_erase(call, table->id, proposal->seq_before, false);
   }
@@ -89,6 +89,7 @@ static void approve_function(Call *call, const Args *args) {
   proposal.seq_before = newest_seq(call);
   JsonList *new_keys = json_list_new(call);
   Effect effect = effect_load(call, proposal.id);
+  const UndoTable *tables = effect.tables; /* those that applying adds are freed at `mark` */
   Cleanup *mark = call->cleanups;
   if (effect.count != proposal.changes)
     call_error(call, "proposal %lld has lost some of its changes; reject it", proposal.id);
@@ -103,7 +104,7 @@ static void approve_function(Call *call, const Args *args) {
               call_take_error(call));
   }
   record_decision(call, &proposal, "approve", "approved", NULL);
-  erase_deleted_rows(call, &proposal, &effect);
+  erase_deleted_rows(call, &proposal, tables);
   return_text(args, query_text(call, SQL(approval_summary), "iit", proposal.id, proposal.changes,
                                json_list_text(call, new_keys)));
 }
