@@ -117,7 +117,10 @@ static bool call_function(const Callee *callee, Bytes line) {
     sqlite3_bind_blob(stmt, 1, args[0].start + 1, args[0].length - (args[0].length > 0), NULL);
   }
 
-  bool is_script = strcmp(callee->name, "behalf_alter") == 0;
+  /* These take SQL by design; a grant does in its condition. */
+  bool is_script = strcmp(callee->name, "behalf_alter") == 0 ||
+                   strcmp(callee->name, "behalf_run") == 0 ||
+                   (strcmp(callee->name, "behalf_grant") == 0 && count > 2);
   int rc = is_script ? target_run_script(stmt) : target_run(stmt);
   if (!is_script && sqlite3_get_autocommit(db))
     die("the transaction ended: %s", sqlite3_errmsg(db));

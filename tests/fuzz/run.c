@@ -117,7 +117,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   sqlite3_bind_text(stmt, 1, sql.start, sql.length, SQLITE_STATIC);
   sqlite3_bind_text(stmt, 2, options.start, options.length, SQLITE_STATIC);
   shows_secret = false;
-  int rc = target_run_script(stmt);
+  int rc = target_run_untrusted(stmt);
   shows_secret |= strstr(sqlite3_errmsg(db), SECRET) != NULL;
 
   /* libFuzzer learns the strings that are compared, so an input may spell the secret itself. */

@@ -14,7 +14,7 @@ enum { STEPS_PER_TICK = 10000, MOST_TICKS = 5000, MOST_SCRIPT_TICKS = 100 };
 enum { MAX_VALUE_BYTES = 4 << 20 };
 
 static sqlite3 *db;
-static enum { UNWATCHED, WATCHED, SCRIPT } watch;
+static enum { UNWATCHED, WATCHED, SCRIPT, UNTRUSTED } watch;
 static int ticks;
 
 Bytes bytes_cut(Bytes *rest, char separator) {
@@ -61,7 +61,12 @@ static void injected(sqlite3_context *context, int argc, sqlite3_value **argv) {
 static int on_tick(void *unused) {
   (void)unused;
   if (++ticks > MOST_TICKS && watch == WATCHED) die("the statement hangs");
-  return ticks > MOST_SCRIPT_TICKS && watch == SCRIPT;
+  return ticks > MOST_SCRIPT_TICKS && watch >= SCRIPT;
+}
+
+/* Whether the SQL names a function that puts its own authorizer in the place of ours. */
+static bool takes_authorizer(const char *sql) {
+  return strstr(sql, "behalf_run") || strstr(sql, "behalf_approve");
 }
 
 /* A script must not read the machine's files, nor change the connection for later inputs. */
@@ -74,7 +79,9 @@ static int authorize(void *unused, int action, const char *first, const char *se
   /* It would last, and refuse the calls of every later input. */
   if (action == SQLITE_FUNCTION && strcmp(second, "behalf_read_only") == 0) return SQLITE_DENY;
   if (watch != SCRIPT) return SQLITE_OK;
-  if (action == SQLITE_FUNCTION && strcmp(second, "behalf_import") == 0) return SQLITE_DENY;
+  if (action == SQLITE_FUNCTION &&
+      (strcmp(second, "behalf_import") == 0 || takes_authorizer(second)))
+    return SQLITE_DENY;
   if (action != SQLITE_PRAGMA || !second) return SQLITE_OK;
   for (int i = 0; i < COUNT(needed); i++) {
     if (strcmp(first, needed[i]) == 0) return SQLITE_OK;
@@ -121,8 +128,10 @@ static int run(sqlite3_stmt *stmt, int how) {
   watch = how;
   int rc = SQLITE_OK;
   while ((rc = sqlite3_step(stmt)) == SQLITE_ROW) continue;
+  bool lost_authorizer = takes_authorizer(sqlite3_sql(stmt));
   sqlite3_finalize(stmt);
   watch = UNWATCHED;
+  if (lost_authorizer && how != UNTRUSTED) sqlite3_set_authorizer(db, authorize, NULL);
   return rc == SQLITE_DONE ? SQLITE_OK : rc;
 }
 
@@ -134,18 +143,24 @@ int target_run_script(sqlite3_stmt *stmt) {
   return run(stmt, SCRIPT);
 }
 
+int target_run_untrusted(sqlite3_stmt *stmt) {
+  return run(stmt, UNTRUSTED);
+}
+
 int target_run_sql(const char *sql) {
   sqlite3_stmt *stmt = NULL;
   int rc = sqlite3_prepare_v2(db, sql, -1, &stmt, NULL);
   return stmt ? target_run(stmt) : rc;
 }
 
-/* Rows that break a rule before it is declared are left alone, and are reported. */
+/* Rows that break a rule before it is declared are left alone, and are reported. So is a
+ * suspension. */
 void target_require_sound(void) {
   sqlite3_stmt *problems = host_prepare(db,
                                         "SELECT object || ': ' || problem FROM behalf_check "
-                                        "WHERE object GLOB 'behalf*' OR problem NOT GLOB 'row *' "
-                                        "  OR problem GLOB '* history*'");
+                                        "WHERE problem NOT GLOB 'it is suspended*' "
+                                        "  AND (object GLOB 'behalf*' OR problem NOT GLOB 'row *' "
+                                        "  OR problem GLOB '* history*')");
   int rc = sqlite3_step(problems);
   if (rc == SQLITE_ROW) die("behalf_check finds %s", sqlite3_column_text(problems, 0));
   if (rc != SQLITE_DONE) die("%s", sqlite3_errmsg(db));

@@ -37,6 +37,9 @@ int target_run_sql(const char *sql);
  * takes long. */
 int target_run_script(sqlite3_stmt *stmt);
 
+/* The same, for a target that calls only behalf_run, whose authorizer is then left in place. */
+int target_run_untrusted(sqlite3_stmt *stmt);
+
 /* Aborts unless behalf_check is empty. */
 void target_require_sound(void);
 
