@@ -17,7 +17,7 @@ typedef struct Applying {
   Map rows;    /* from a row to its RowEdits */
 } Applying;
 
-/* Those that the log has yet to show. */
+/* The edits of one row that have been written, and not yet found in the log. */
 typedef struct RowEdits {
   Edit *first, *last;
 } RowEdits;

@@ -7,7 +7,8 @@
  * The proposal has what the app's triggers wrote to tracked tables, so they must not write it
  * again: a counter would count twice, and an updated_at would get another time. The authorizer has
  * SQLite leave out those inserts and updates. All else that the triggers do, such as keeping a
- * search index, happens as usual. */
+ * search index, happens as usual. That includes their deletes, which SQLite cannot leave out; a row
+ * that one has deleted already is simply not found again. */
 #ifndef BEHALF_GUARD_APPLY_H
 #define BEHALF_GUARD_APPLY_H
 

@@ -4,6 +4,7 @@
 #include "capture/capture.h"
 #include "guard/apply.h"
 #include "guard/authorizer.h"
+#include "guard/grant.h"
 #include "rules/renames.h"
 #include "schema/install.h"
 #include "scope/events.h"
@@ -64,8 +65,8 @@ static void record_decision(Call *call, const Proposal *proposal, const char *ev
   event_record(call, event, call_printf(call, "%lld", proposal->id), NULL);
 }
 
-/* The option erase_deleted has waited for this. It also takes the proposal's own copy of the row.
- */
+/* Does what the option erase_deleted leaves undone during an approval, which must compare the
+ * deleted rows with the proposal. This erases the proposal's own copy of those rows too. */
 static void erase_deleted_rows(Call *call, Proposal *proposal, const UndoTable *tables) {
   Cleanup *mark = call->cleanups;
   proposal->scope[SCOPE_INTENT] = NULL;
@@ -77,19 +78,32 @@ static void erase_deleted_rows(Call *call, Proposal *proposal, const UndoTable *
   call_unwind(call, mark);
 }
 
+/* An approval lifts `approval` and `max_rows`, so nobody may lift their own. A proposal that was
+ * not required counts too: many small ones would add up to more than the budget. */
+static void refuse_own_approval(Call *call, const Proposal *proposal, const UndoTable *tables) {
+  if (!call_ok(call) || strcmp(proposal->scope[SCOPE_ACTOR], proposal->decider) != 0) return;
+  const Grant *first = grants_of(call, proposal->decider);
+  bool is_limited = proposal->required;
+  for (const UndoTable *table = tables; first && table; table = table->next) {
+    const Grant *grant = grant_covering(first, table->id);
+    is_limited |= grant->approval || grant->max_rows;
+  }
+  if (is_limited) {
+    call_fail(call, SQLITE_AUTH, "\"%s\" made proposal %lld, and needs another person's approval",
+              proposal->decider, proposal->id);
+  }
+}
+
 static void approve_function(Call *call, const Args *args) {
   authorizer_take(call);
   Proposal proposal = open_proposal(call, args);
   if (!call_ok(call)) return;
-  if (proposal.required && sqlite3_stricmp(proposal.scope[SCOPE_ACTOR], proposal.decider) == 0) {
-    call_fail(call, SQLITE_AUTH, "\"%s\" made proposal %lld, and needs another person's approval",
-              proposal.decider, proposal.id);
-  }
   renames_follow_all(call);
   proposal.seq_before = newest_seq(call);
   JsonList *new_keys = json_list_new(call);
   Effect effect = effect_load(call, proposal.id);
   const UndoTable *tables = effect.tables; /* those that applying adds are freed at `mark` */
+  refuse_own_approval(call, &proposal, tables);
   Cleanup *mark = call->cleanups;
   if (effect.count != proposal.changes)
     call_error(call, "proposal %lld has lost some of its changes; reject it", proposal.id);

@@ -4,7 +4,6 @@
 
 #include "base/map.h"
 #include "capture/capture.h"
-#include "capture/describe.h"
 
 enum { MAX_EDITS = 100000, MAX_EDIT_CELLS = 1000000, MAX_EFFECT_BYTES = 64 << 20 };
 
@@ -149,60 +148,6 @@ Effect effect_of_log(Call *call, sqlite3_int64 before) {
   }
   mark_automatic_keys(call, &effect);
   return call_ok(call) ? effect : (Effect){0};
-}
-
-static void refuse_hidden(Call *call, const Table *table, const char *column) {
-  call_fail(call, SQLITE_AUTH,
-            "a proposal cannot give \"%s\" of \"%s\" a value, because that column is hidden; leave "
-            "it out",
-            column, table->name);
-}
-
-/* Any other word in a default is a function, or CURRENT_TIME or its like. */
-static bool is_constant(const char *expression) {
-  for (Token token = token_first(expression); token.length > 0; token = token_next(token)) {
-    if (token_is_name(token) && !token_is(token, "NULL") && !token_is(token, "TRUE") &&
-        !token_is(token, "FALSE"))
-      return false;
-  }
-  return true;
-}
-
-/* An approval inserts a row without its hidden columns, so each must have what it would get by
- * default. */
-static void refuse_hidden_in_inserts(Call *call, const Effect *effect, const UndoTable *table) {
-  Cleanup *mark = call->cleanups;
-  const Tracking *tracking = table->tracking;
-  Fields *fields = describe_rows(call, tracking);
-  bool hides = false;
-  for (int i = 0; i < tracking->table->column_count; i++) {
-    const Column *column = &tracking->table->columns[i];
-    if (column->generated || describe_is_readable(tracking, i)) continue;
-    Fields *hidden =
-        describe_column(call, fields_add(call, fields, FIELD(hidden_cells)), tracking, column);
-    const char *initial = column->initial ? column->initial : "NULL";
-    field_text(call, hidden, FIELD(initial), is_constant(initial) ? initial : NULL);
-    hides = true;
-  }
-  sqlite3_stmt *given = hides ? query_for(call, SQL(first_hidden_value), fields) : NULL;
-  for (const Edit *edit = effect->first; given && edit; edit = edit->next) {
-    if (edit->table != table || edit->op != OP_INSERT) continue;
-    query_bind(call, given, "v", edit->key);
-    const char *column = query_row(call, given) ? query_peek(call, given, 0).start : NULL;
-    if (column) refuse_hidden(call, tracking->table, column);
-  }
-  call_unwind(call, mark);
-}
-
-void effect_refuse_hidden(Call *call, const Effect *effect) {
-  for (const Edit *edit = effect->first; edit; edit = edit->next) {
-    for (int i = 0; edit->op == OP_UPDATE && i < edit->cell_count; i++) {
-      if (edit->cells[i].masked)
-        refuse_hidden(call, edit->table->tracking->table, edit->cells[i].column->name);
-    }
-  }
-  for (const UndoTable *table = effect->tables; table; table = table->next)
-    refuse_hidden_in_inserts(call, effect, table);
 }
 
 void effect_store(Call *call, const Effect *effect, sqlite3_int64 proposal) {

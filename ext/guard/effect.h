@@ -22,7 +22,7 @@ typedef struct Edit {
   int cell_count;
   int step; /* its place in the effect, from 1 */
   struct Edit *next;
-  struct Edit *later; /* for whoever reads the effect */
+  struct Edit *later; /* the same row's next edit, which apply.c fills in */
 } Edit;
 
 /* Start one as {0}. All of it belongs to the call. */
@@ -46,15 +46,11 @@ PRIVATE Edit *edit_read(Call *call, UndoTable *table, sqlite3_stmt *changes, sql
 /* What the log has after the seq `before`. An effect that is too large to hold is an error. */
 PRIVATE Effect effect_of_log(Call *call, sqlite3_int64 before);
 
-/* Fails if the effect needs a value that history hides. Call it before the writes are rolled back.
- */
-PRIVATE void effect_refuse_hidden(Call *call, const Effect *effect);
-
 /* These write and read the cells of a proposal. For the first, the call is in upkeep. */
 PRIVATE void effect_store(Call *call, const Effect *effect, sqlite3_int64 proposal);
 PRIVATE Effect effect_load(Call *call, sqlite3_int64 proposal);
 
-/* For a Map of rows. */
+/* A row's place in a Map. */
 PRIVATE sqlite3_uint64 hash_of_row(sqlite3_int64 table_id, sqlite3_value *key);
 
 /* `row 7 of "orders"`, for a message. */

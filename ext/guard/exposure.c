@@ -16,7 +16,7 @@ typedef struct Exposures {
 } Exposures;
 
 static const char *const NO_COLUMNS[] = {NULL};
-static const Exposure ABSENT = {SIGHT_ABSENT, .secrets = NO_COLUMNS, .excluded = NO_COLUMNS};
+static const Exposure ABSENT = {SIGHT_ABSENT, .secrets = NO_COLUMNS, .unrecorded = NO_COLUMNS};
 
 static void free_exposures(Exposures *exposures) {
   arena_clear(&exposures->arena);
@@ -96,7 +96,7 @@ static void study_columns(Call *call, Arena *arena, Exposure *exposure, const Tr
   const Table *table = tracking->table;
   bool masks = has_masks(tracking);
   const Rename *renames = masks ? witness_renames(call, table->name) : NULL;
-  Names secrets = {0}, readable = {0}, excluded = {0};
+  Names secrets = {0}, readable = {0}, unrecorded = {0};
   for (int i = 0; i < table->column_count; i++) {
     const Column *column = &table->columns[i];
     Treatment treatment = tracking->places[i].treatment;
@@ -104,10 +104,11 @@ static void study_columns(Call *call, Arena *arena, Exposure *exposure, const Tr
                     (tracking->id && !registry_is_placed(tracking, i));
     names_add(call, treatment == TREAT_MASK || (masks && doubtful) ? &secrets : &readable,
               column->name);
-    if (treatment == TREAT_EXCLUDE) names_add(call, &excluded, column->name);
+    if (treatment == TREAT_MASK || treatment == TREAT_EXCLUDE)
+      names_add(call, &unrecorded, column->name);
   }
   exposure->secrets = keep_names(arena, secrets);
-  exposure->excluded = keep_names(arena, excluded);
+  exposure->unrecorded = keep_names(arena, unrecorded);
   if (secrets.first)
     exposure->readable = arena_printf(arena, "%s", names_join(call, readable, "%s"));
 }
@@ -176,7 +177,7 @@ static void study(Call *call, Arena *arena, Exposure *exposure, const char *name
     const char *definition = exposure->table_id ? NULL : definition_behind(call, name);
     const char *why = definition ? why_virtual_is_closed(call, definition) : NULL;
     if (why)
-      *exposure = (Exposure){SIGHT_CLOSED, why, .secrets = NO_COLUMNS, .excluded = NO_COLUMNS};
+      *exposure = (Exposure){SIGHT_CLOSED, why, .secrets = NO_COLUMNS, .unrecorded = NO_COLUMNS};
   }
 }
 

@@ -18,11 +18,11 @@ typedef enum Sight {
 typedef struct Exposure {
   Sight sight;
   const char *why;
-  const char *const *secrets;  /* the columns that cannot be read, up to a NULL */
-  const char *readable;        /* if there are any, the others, for a message */
-  const char *const *excluded; /* the columns that history leaves out, likewise */
-  sqlite3_int64 table_id;      /* 0 unless it is tracked */
-  bool is_recorded;            /* as it now is; a migration may have left its triggers behind */
+  const char *const *secrets;    /* the columns that cannot be read, up to a NULL */
+  const char *readable;          /* the other columns, for a message about a secret */
+  const char *const *unrecorded; /* the masked and the excluded columns, up to a NULL */
+  sqlite3_int64 table_id;        /* 0 unless it is tracked */
+  bool is_recorded;              /* false while a migration has left its triggers behind */
 } Exposure;
 
 /* Forgets what may no longer hold. The call has a lock on main, and keeps it while it asks. */

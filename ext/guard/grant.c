@@ -1,9 +1,9 @@
 #include "guard/grant.h"
 
-Grant *grants_load(Call *call) {
+static Grant *read_grants(Call *call, const char *only_actor) {
   enum { ID, ACTOR, TABLE_ID, TABLE, OPS, COLUMNS, CONDITION, MAX_ROWS, APPROVAL };
   Grant *first = NULL, **link = &first;
-  sqlite3_stmt *stmt = query(call, SQL(all_grants), "");
+  sqlite3_stmt *stmt = query(call, SQL(list_grants), "t", only_actor);
   while (query_row(call, stmt) && (*link = call_alloc(call, sizeof(Grant)))) {
     const char *actor = query_column(call, stmt, ACTOR);
     **link =
@@ -21,6 +21,14 @@ Grant *grants_load(Call *call) {
     link = &(*link)->next;
   }
   return call_ok(call) ? first : NULL;
+}
+
+Grant *grants_load(Call *call) {
+  return read_grants(call, NULL);
+}
+
+const Grant *grants_of(Call *call, const char *actor) {
+  return actor && pieces_have(call, PIECE(grants)) ? read_grants(call, actor) : NULL;
 }
 
 const Grant *grant_covering(const Grant *first, sqlite3_int64 table_id) {

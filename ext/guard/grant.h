@@ -20,6 +20,9 @@ typedef struct Grant {
 /* An actor's grants follow one another, and end with the one for ANY_OTHER_TABLE. */
 PRIVATE Grant *grants_load(Call *call);
 
+/* Those of one actor; NULL if it has never had one. */
+PRIVATE const Grant *grants_of(Call *call, const char *actor);
+
 /* The first grant of the next actor, or NULL. */
 PRIVATE const Grant *grants_next_actor(const Grant *first);
 

@@ -35,9 +35,9 @@ static void require_registered(Call *call, const char *actor) {
   call_error(call, "\"%!.300s\" is not a registered actor; register it with behalf_actor()", actor);
 }
 
-static void require_free_hand(Call *call) {
+static void require_writer_without_grants(Call *call) {
   const char *writer = scopes_text(call, SCOPE_ACTOR);
-  if (query_int(call, SQL(is_under_grants), "t", writer)) {
+  if (grants_of(call, writer)) {
     call_fail(call, SQLITE_CONSTRAINT, "\"%s\" is itself under grants, and so cannot change any",
               writer);
   }
@@ -116,8 +116,7 @@ static const char *read_columns(Call *call, const Option *columns, const Table *
   return json_of_names(call, names);
 }
 
-/* Far above any table's size, and so far below the largest integer that a seq can be added to it.
- */
+/* Far above any table's size, yet small enough that adding a seq to it cannot overflow. */
 static const sqlite3_int64 MOST_ROWS = 1000000000000000;
 
 static void check_max_rows(Call *call, sqlite3_value *number) {
@@ -161,7 +160,7 @@ static void grant_function(Call *call, const Args *args) {
   check_max_rows(call, max_rows);
 
   sqlite3_int64 table_id = open_granted_table(call, given);
-  require_free_hand(call);
+  require_writer_without_grants(call);
   require_registered(call, actor);
   const Table *table = table_to_grant(call, table_id);
   if (!table && (where || options[COLUMNS].text)) {
@@ -218,14 +217,11 @@ static void revoke_function(Call *call, const Args *args) {
   options_read(call, arg_value(args, 2), &schema, 1);
   options_use_schema(call, &schema);
   sqlite3_int64 table_id = open_granted_table(call, given ? given : "*");
-  require_free_hand(call);
+  require_writer_without_grants(call);
   require_registered(call, actor);
   int revoked = 0;
-  const Grant *all = pieces_have(call, PIECE(grants)) ? grants_load(call) : NULL;
-  for (const Grant *grant = all; grant; grant = grant->next) {
-    if (strcmp(grant->actor, actor) != 0 || !grant->ops.first ||
-        (given && grant->table_id != table_id))
-      continue;
+  for (const Grant *grant = grants_of(call, actor); grant; grant = grant->next) {
+    if (!grant->ops.first || (given && grant->table_id != table_id)) continue;
     take_grant_away(call, grant);
     revoked++;
   }

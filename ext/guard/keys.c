@@ -6,7 +6,7 @@
 
 enum { NO_PARENT, ANY_TABLE = 0 };
 
-/* The steps that have a number: anywhere, or in a foreign key to one table. */
+/* The first and the last step that write some number. */
 typedef struct Span {
   int first, last;
 } Span;
@@ -16,7 +16,7 @@ struct Keys {
   Arena arena;
   Map assigned; /* from a row as it was proposed to the key that it got */
   Map parents;  /* from a table's id to the id of the table that each of its columns refers to */
-  Map spans;    /* see note_number() */
+  Map spans;    /* from a number to its Span, by the table that it refers to, or ANY_TABLE */
   bool has_spans;
 };
 

@@ -3,8 +3,8 @@
  * Say that a proposal inserts order 8 and a line that refers to it, and that somebody else then
  * inserts order 8. The approval inserts the order as 9, and the line's foreign key follows. But the
  * proposal may have put the 8 elsewhere too, as in a column that is no declared foreign key, or in
- * a text. Nothing tells that from a chance 8, so the key is kept, and the proposal is stale, if any
- * other of its changes has one. */
+ * a text. Such an 8 cannot be told from one that is there by chance. So if any other change of the
+ * proposal has an 8, the key is kept, and the proposal is stale. */
 #ifndef BEHALF_GUARD_KEYS_H
 #define BEHALF_GUARD_KEYS_H
 

@@ -7,6 +7,7 @@
 #include "guard/listing.h"
 #include "guard/params.h"
 #include "guard/screen.h"
+#include "guard/unrecorded.h"
 #include "schema/install.h"
 #include "scope/events.h"
 #include "scope/stack.h"
@@ -29,7 +30,8 @@ typedef struct Run {
   sqlite3_int64 changes, proposal;
 } Run;
 
-/* This only chooses the lock. A transaction that has read cannot wait for the write lock. */
+/* A transaction that has read cannot wait for the write lock, so the lock is chosen from the text,
+ * before anything is compiled. What is allowed does not depend on it. */
 static bool seems_to_write(const char *sql) {
   for (Token token = token_first(sql); token.length > 0; token = token_next(token)) {
     bool is_replace = token_is(token, "REPLACE") && token_is(token_next(token), "INTO");
@@ -68,8 +70,9 @@ static bool error_has_words(Call *call, Sql words) {
   return sought && strstr(error, sought);
 }
 
-/* A trigger's message is a constant, so it cannot name a table that no grant names. Left with its
- * prefix, it would also be given all of the SQL. */
+/* A trigger's message is a constant, so it says "this table" of one that no grant names. This puts
+ * in the names. It also drops the prefix "behalf: ", because an error with that prefix gets the
+ * call's arguments added to it, and here they are all of the SQL. */
 static void reword_refusal(Call *call, const Screened *screened) {
   static const char from_trigger[] = "behalf: ";
   if ((call->rc & 0xff) != SQLITE_CONSTRAINT) return;
@@ -98,7 +101,7 @@ static void run_screened(Call *call, Run *run, const char *sql) {
   reword_refusal(call, &screened);
 }
 
-/* No statement that is allowed has a semicolon among its tokens. */
+/* It is safe to split at each semicolon: only CREATE TRIGGER has one inside it, and is refused. */
 static void run_all_screened(Call *call, Run *run) {
   bool keys_were_sound = !foreign_keys_are_broken(call->db);
   Token token = token_first(run->sql);
@@ -162,12 +165,8 @@ static Effect write_or_propose(Call *call, Run *run) {
   if (!proposes && !run->dry_run) return (Effect){0};
 
   Effect effect = effect_of_log(call, before);
-  if (proposes && run->unrecorded) {
-    call_fail(call, SQLITE_AUTH,
-              "a proposal cannot give %s a value, because that column is hidden; leave it out",
-              run->unrecorded);
-  }
-  if (proposes) effect_refuse_hidden(call, &effect);
+  if (proposes && run->unrecorded) unrecorded_refuse(call, run->unrecorded);
+  if (proposes) unrecorded_check(call, &effect);
   query_run(call, SQL(rollback_trial), "");
   run->changes = effect.count;
   if (!run->dry_run && effect.count > 0) store_proposal(call, run, &effect);

@@ -1,23 +1,24 @@
-/* The authorizer's account has three gaps, and a statement's tokens are read only to close them.
- * They never excuse what the authorizer has reported.
+/* The authorizer's account has four gaps, and a statement's tokens are read only to close them.
  *
  *   It names the innermost trigger, view or CTE alike, and the writer chooses a CTE's name. So an
  *     access is taken for a trigger's only if the statement does not spell that trigger's name.
+ *   It reports what a foreign key reads as the statement's own read. So a read is taken for a
+ *     foreign key's only if the statement does not spell that table's name.
  *   It leaves out the columns that NATURAL and USING compare, and any table that gives no others.
  *   It does not tell the conflict clause, and OR ROLLBACK would end the host's transaction. */
 #include "guard/screen.h"
 
-#include "base/map.h"
 #include "guard/authorizer.h"
 #include "guard/exposure.h"
 #include "guard/grant.h"
+#include "guard/spelling.h"
+#include "guard/unrecorded.h"
 #include "scope/stack.h"
 
 typedef struct Screen {
   Call *call;
   Arena arena;
-  Map spelt, joined; /* the hashes of what any token spells, and of the names in a USING */
-  bool has_join, is_natural, rolls_back, replaces;
+  Spelling spelling;
   Access *first, **end;
   const char *target; /* the table that the statement writes, once that is known */
   Screened result;
@@ -27,51 +28,16 @@ static const char ONLY_ROWS[] = "only SELECT, INSERT, UPDATE and DELETE can be r
 
 #define refuse(call, ...) call_fail(call, SQLITE_AUTH, __VA_ARGS__)
 
-/* FNV-1a, ignoring case as SQLite does. */
-static sqlite3_uint64 hash_of_name(const char *name) {
-  sqlite3_uint64 hash = 14695981039346656037U;
-  for (; *name; name++)
-    hash = (hash ^ (unsigned char)(*name >= 'A' && *name <= 'Z' ? *name | 0x20 : *name)) *
-           1099511628211U;
-  return hash;
-}
-
-static bool is_in(const Map *names, const char *name) {
-  return map_get_hash(names, hash_of_name(name));
-}
-
-/* SQLite takes a string for a name wherever only a name can stand. */
-static bool can_be_name(Token token) {
-  return token_is_name(token) || token.start[0] == '\'';
-}
-
-static void read_tokens(Screen *screen, const char *sql) {
-  Call *call = screen->call;
-  bool in_using = false;
-  Token last = {"", 0}, before = last;
-  for (Token token = token_first(sql); token.length > 0;
-       before = last, last = token, token = token_next(token)) {
-    in_using = (in_using && !token_is(token, ")")) || token_is(last, "USING");
-    screen->is_natural |= token_is(token, "NATURAL");
-    screen->has_join |= in_using || screen->is_natural;
-    screen->replaces |= token_is(token, "REPLACE") && !token_is(token_next(token), "(");
-    screen->rolls_back |= token_is(token, "ROLLBACK") && token_is(last, "OR") &&
-                          (token_is(before, "INSERT") || token_is(before, "UPDATE"));
-    if (!can_be_name(token)) continue;
-    Cleanup *mark = call->cleanups;
-    sqlite3_uint64 hash = hash_of_name(token_unquote(call, token));
-    call_unwind(call, mark);
-    map_put_hash(&screen->arena, &screen->spelt, hash, screen);
-    if (in_using) map_put_hash(&screen->arena, &screen->joined, hash, screen);
-  }
+static bool spells(const Screen *screen, const char *name) {
+  return name_set_has(&screen->spelling.names, name);
 }
 
 static const char *keep_text(Screen *screen, const char *text) {
   return text ? arena_copy(&screen->arena, text_of(text)).start : NULL;
 }
 
-/* Many pragmas act as they are compiled. Full-text search reads these two when it first connects.
- */
+/* Many pragmas act as they are compiled, so SQLite is told to ignore them. These two are let
+ * through, because full-text search reads them when it first connects. */
 static bool is_harmless_pragma(const Access *access) {
   return !access->second &&
          (strcmp(access->first, "data_version") == 0 || strcmp(access->first, "page_size") == 0);
@@ -79,8 +45,7 @@ static bool is_harmless_pragma(const Access *access) {
 
 static int note_access(void *state, const Access *access) {
   Screen *screen = state;
-  if (is_named_as_ours(access->context) && !is_in(&screen->spelt, access->context))
-    return SQLITE_OK;
+  if (is_named_as_ours(access->context) && !spells(screen, access->context)) return SQLITE_OK;
   Access *kept = arena_alloc(&screen->arena, sizeof *kept);
   if (!kept) return SQLITE_DENY;
   *kept = (Access){access->action,
@@ -114,15 +79,20 @@ static sqlite3_stmt *compile(Screen *screen, const char *sql, const char **fault
 }
 
 static bool is_by_trigger(const Screen *screen, const Access *access) {
-  return screen->target && access->context && !is_in(&screen->spelt, access->context) &&
+  return screen->target && access->context && !spells(screen, access->context) &&
          query_int(screen->call, SQL(has_trigger), "t", access->context);
 }
 
-/* A trigger of ours can read our tables from within a CTE or a subquery, and so can the check of a
- * foreign key. The writer cannot reach a table that neither the statement nor a view of the app's
- * names. */
+/* A view's read of a column has a context. So without one, the writer must have named the table. */
+static bool is_by_foreign_key(const Screen *screen, const Access *access) {
+  return screen->target && !access->context && *access->second && !spells(screen, access->first);
+}
+
+/* When a trigger of ours reads our tables from within a CTE or a subquery, the context does not
+ * name that trigger. But the writer cannot reach a table that neither the statement nor a view of
+ * the app's names. */
 static bool is_out_of_reach(const Screen *screen, const char *table) {
-  return screen->target && !is_in(&screen->spelt, table) &&
+  return screen->target && !spells(screen, table) &&
          !query_int(screen->call, SQL(is_named_by_app_view), "t", table);
 }
 
@@ -164,7 +134,8 @@ static const char *fault_of_read(const Screen *screen, const Access *access) {
 
 static void judge_read(const Screen *screen, const Access *access) {
   const char *fault = fault_of_read(screen, access);
-  if (fault && !is_by_trigger(screen, access)) refuse(screen->call, "%s", fault);
+  if (fault && !is_by_foreign_key(screen, access) && !is_by_trigger(screen, access))
+    refuse(screen->call, "%s", fault);
 }
 
 static void refuse_ungranted(Call *call, const char *actor, const char *table) {
@@ -173,10 +144,37 @@ static void refuse_ungranted(Call *call, const char *actor, const char *table) {
            table);
     return;
   }
-  const Grant *first = pieces_have(call, PIECE(grants)) ? grants_load(call) : NULL;
-  while (first && strcmp(first->actor, actor) != 0) first = first->next;
+  const Grant *first = grants_of(call, actor);
+  for (const Grant *grant = first; grant && grant->table; grant = grant->next) {
+    if (sqlite3_stricmp(grant->table, table) == 0)
+      refuse(call, "\"%s\" can only be read for now, because it is not tracked", table);
+  }
   refuse(call, "\"%s\" may not write \"%s\"; %s", actor, table,
          grants_writable_tables(call, first));
+}
+
+/* A grant's triggers let through a write that changes nothing, and a constraint fails before they
+ * fire. Either would tell the writer whether it has guessed a hidden value. So a statement that
+ * gives one is refused here unless it is granted, whatever the value. */
+static void judge_hidden_write(Call *call, const Access *access, const Exposure *exposure) {
+  const char *table = access->first, *column = access->second,
+             *actor = scopes_text(call, SCOPE_ACTOR);
+  bool inserts = access->action == SQLITE_INSERT;
+  bool is_secret =
+      inserts ? *exposure->secrets != NULL : column && exposure_lists(exposure->secrets, column);
+  if (access->action == SQLITE_DELETE || (!is_secret && exposure->sight != SIGHT_CLOSED)) return;
+  const Grant *first = grants_of(call, actor);
+  if (!first) return;
+  const Grant *grant = grant_covering(first, exposure->table_id);
+  if (inserts && !names_have(grant->ops, "insert")) {
+    refuse(call, "\"%s\" may not insert rows of \"%s\"; %s", actor, table,
+           grant_allowance(call, first, grant));
+  } else if (!inserts && !grant_lets_update(grant, column)) {
+    refuse(call, "\"%s\" may not change \"%s\" of \"%s\"; %s", actor, column, table,
+           grant_allowance(call, first, grant));
+  } else if (!inserts && is_secret && grant->approval) {
+    unrecorded_refuse(call, unrecorded_name(call, table, column));
+  }
 }
 
 /* The first write is the statement's own. What a view's triggers write cannot be foreseen, so a
@@ -202,11 +200,12 @@ static void judge_write(Screen *screen, const Access *access) {
     refuse(call, "\"%s\" can only be read for now, because a change to its columns is not finished",
            table);
   }
-  const char *column =
-      access->action == SQLITE_INSERT && screen->replaces ? *exposure->excluded : access->second;
-  if (is_own && column && exposure_lists(exposure->excluded, column)) {
-    screen->result.unrecorded = call_printf(call, "\"%s\" of \"%s\"", column, table);
-  }
+  if (!is_own) return;
+  if (strcmp(table, screen->target) == 0) judge_hidden_write(call, access, exposure);
+  bool replaces = access->action == SQLITE_INSERT && screen->spelling.replaces;
+  const char *column = replaces ? *exposure->unrecorded : access->second;
+  if (column && exposure_lists(exposure->unrecorded, column))
+    screen->result.unrecorded = unrecorded_name(call, table, column);
 }
 
 static bool is_write(const Access *access) {
@@ -245,7 +244,7 @@ static void judge_kind(const Screen *screen, sqlite3_stmt *stmt) {
     if (action) refuse(screen->call, "%s is not allowed; %s", action, ONLY_ROWS);
     writes |= is_write(access);
   }
-  if (screen->rolls_back)
+  if (screen->spelling.rolls_back)
     refuse(screen->call, "OR ROLLBACK is not allowed; a statement that fails is undone without it");
   if (stmt && (!screen->first || sqlite3_stmt_isexplain(stmt) ||
                (!writes && !sqlite3_stmt_readonly(stmt)))) {
@@ -271,11 +270,11 @@ static void judge_accesses(Screen *screen) {
  * compare. */
 static void judge_joins(Screen *screen, const char *sql) {
   Call *call = screen->call;
-  Map tried = {0};
+  NameSet tried = {0};
   Token last = {"", 0}, before = last;
   for (Token token = token_first(sql); token.length > 0 && call_ok(call);
        before = last, last = token, token = token_next(token)) {
-    if (!can_be_name(token)) continue;
+    if (!token_can_be_name(token)) continue;
     Cleanup *mark = call->cleanups;
     const char *schema =
         token_is(last, ".") ? call_printf(call, "\"%w\".", token_unquote(call, before)) : "";
@@ -283,12 +282,13 @@ static void judge_joins(Screen *screen, const char *sql) {
                    call_printf(call, "SELECT * FROM %s\"%w\"", schema, token_unquote(call, token)),
                *fault = NULL;
     screen->first = NULL;
-    if (!is_in(&tried, trial)) compile(screen, trial, &fault);
-    map_put_hash(&screen->arena, &tried, hash_of_name(trial), screen);
+    if (!name_set_has(&tried, trial)) compile(screen, trial, &fault);
+    name_set_add(&screen->arena, &tried, trial);
     for (const Access *read = screen->first; read; read = read->next) {
       if (read->action != SQLITE_READ || read->context) continue;
       bool is_whole_table = !*exposure_of(call, read->first)->secrets;
-      if (is_whole_table || screen->is_natural || is_in(&screen->joined, read->second))
+      if (is_whole_table || screen->spelling.is_natural ||
+          name_set_has(&screen->spelling.joined, read->second))
         judge_read(screen, read);
     }
     call_unwind(call, mark);
@@ -302,14 +302,14 @@ static void screen_once(Screen *screen, const char *sql) {
   judge_kind(screen, screen->result.stmt);
   judge_accesses(screen);
   if (fault) call_error(screen->call, "%s", fault);
-  if (screen->has_join) judge_joins(screen, sql);
+  if (screen->spelling.has_join) judge_joins(screen, sql);
 }
 
 /* A virtual table that the statement is the first to use compiles SQL of its own as it connects,
  * and that cannot be told from the statement's. So a refusal counts only if it comes twice. */
 Screened screen_statement(Call *call, const char *sql) {
   Screen screen = {.call = call, .arena = {.call = call}};
-  read_tokens(&screen, sql);
+  screen.spelling = spelling_read(&screen.arena, sql);
   screen_once(&screen, sql);
   if (call->rc == SQLITE_AUTH) {
     call_forgive(call);

@@ -10,10 +10,10 @@
 
 typedef struct Screened {
   sqlite3_stmt *stmt; /* NULL on failure; it belongs to the call */
-  Names ungranted;    /* the tables that its cascades and triggers can reach, and its actor may not
-                         write */
-  const char
-      *unrecorded; /* an excluded column that it may give a value, as a message names it, or NULL */
+  /* The tables that its cascades and triggers can reach, and that its actor may not write. */
+  Names ungranted;
+  /* A masked or excluded column that it may give a value, from unrecorded_name(); or NULL. */
+  const char *unrecorded;
 } Screened;
 
 /* The call has the authorizer, holds a lock on main, and has refreshed its exposures. `sql` has no

@@ -1,18 +1,13 @@
 -- Reading and writing behalf_granted.
 
--- Each actor's grant for all other tables comes last.
--- name: all_grants
+-- Those of the actor ?1, or of all if that is NULL. Each actor's grant for all other tables comes last.
+-- name: list_grants
 SELECT g.id, actor, table_id, t.name, ops, columns, condition, max_rows, approval
 FROM {{schema}}.behalf_granted AS g LEFT JOIN {{schema}}.behalf_tables AS t ON t.id = table_id
-ORDER BY actor, table_id = 0, t.name
+WHERE actor = ifnull(?1, actor) ORDER BY actor, table_id = 0, t.name
 
 -- name: count_of_grants
 SELECT count(*) FROM {{schema}}.behalf_granted
-
--- name: is_under_grants
-{{#has grants}}
-SELECT 1 FROM {{schema}}.behalf_granted WHERE actor = ?1 AND table_id = 0
-{{/}}
 
 -- Whether the actor ?1 may write table ?2 at all.
 -- name: is_granted_table
@@ -72,10 +67,11 @@ UNION ALL SELECT 1 FROM {{schema}}.behalf_columns WHERE name = ?2 AND until ISNU
 SELECT 1 FROM pragma_function_list WHERE name = lower(?1) GROUP BY name
 HAVING NOT max(builtin) OR max(flags & {{DIRECT_ONLY}}) OR name GLOB 'json*'
 
--- The flags of pragma_function_list.
+-- SQLITE_DIRECTONLY, among the flags of pragma_function_list.
 -- name: DIRECT_ONLY
 524288
 
+-- SQLITE_DETERMINISTIC and SQLITE_INNOCUOUS.
 -- name: HARMLESS
 2099200
 

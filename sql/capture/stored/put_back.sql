@@ -32,15 +32,22 @@ behalf_log WHERE table_id = NEW.table_id AND row_key = NEW.row_key
 -- export: drop_vouchers
 DELETE FROM behalf_notes WHERE table_id = {{table_id}} AND part = {{VOUCHED}};
 
--- Whether the column in hand now has a value that is neither OLD's nor the one in history. A whole
--- row that was logged before the table had the column's part has only its head to say that the cell is NULL.
--- A voucher does not hold for a streamed cell, whose earlier entry may since have been given another value.
+-- Whether the column in hand now has a value that is neither OLD's nor the one in history.
 -- name: stands_changed
-EXISTS (SELECT 1 FROM {{live_table}} WHERE {{is_new_row}} AND {{differs OLD live}} AND (
+EXISTS (SELECT 1 FROM {{live_table}} WHERE {{is_new_row}} AND {{differs OLD live}} AND {{differs_from_history}})
+
+-- For a BEFORE UPDATE trigger: whether the row is between the app's write and a rule's, as the column in hand shows.
+-- export: awaits_put_back
+EXISTS (SELECT 1 FROM {{live_table}} WHERE {{is_new_row}} AND {{differs_from_history}})
+
+-- A whole row that was logged before the table had the column's part has only its head to say that the cell is NULL.
+-- A voucher does not hold for a streamed cell, whose earlier entry may since have been given another value.
+-- name: differs_from_history
+(
   SELECT op >= 0 AND NOT {{is_live_value $logged_value}} FROM behalf_log
   WHERE table_id = {{table_id}} AND likelihood(row_key = {{key NEW}}, 0.0) AND (op < 0 OR part = {{part}} AND (op OR mask & {{bit}}){{^first_part}} OR op AND NOT part{{/}}){{^streamed}} AND seq > coalesce((
     SELECT mask FROM behalf_notes WHERE table_id = {{table_id}} AND row_key = {{key NEW}} AND writer = '{{name_in_text}}' AND part = {{VOUCHED}}
-    AND {{is_live_value v1}}), 0){{/}} ORDER BY seq DESC))
+    AND {{is_live_value v1}}), 0){{/}} ORDER BY seq DESC)
 
 -- name: logged_value
 {{#first_part}}v{{slot}}{{/}}{{^first_part}}iif(part, v{{slot}}, NULL){{/}}

@@ -4,6 +4,9 @@
 
 -- A grant's `max_rows` is the budget of one "unit", which is a turn or what stands for one. Rows are not counted
 -- as they are written. An entry adds at most one row, so with n rows left, the next n entries of the log are safe.
+-- That is the writer's "leeway". Say that a turn may write 20 rows and starts at seq 101. Nothing is counted up to
+-- seq 120. At 121 the count finds 5 rows, since the other entries were repeats or other writers', so the leeway now
+-- ends at 136.
 -- export: budgets_schema
 -- For each grant, the scope that last wrote under it, and the last seq that is known to be safe for that scope.
 -- The columns after `until` are for behalf_leeway_count.

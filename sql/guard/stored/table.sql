@@ -8,7 +8,7 @@
 -- name: table_grant_triggers
 {{#has_conditions}}
 {{grant_trigger old_row}} BEFORE UPDATE ON {{table}}{{#filled}} WHEN {{is_in_history OLD}}{{/}}
-{{by_actor}}{{#conditions}}{{row_arm $old_is_outside}}{{/}} END; END;
+{{by_actor}}{{#conditions}}{{row_arm $starts_outside}}{{/}} END; END;
 {{grant_trigger new_row}} AFTER UPDATE{{^reads_all}} OF {{#condition_inputs}}{{name}}, {{/}}rowid, oid, _rowid_{{/}} ON {{table}}
 {{by_actor}}{{#conditions}}{{row_arm $new_is_outside}}{{/}} END; END;
 {{grant_trigger collision}} BEFORE UPDATE{{#rowid_alone}} OF {{key_names}}{{/}}{{#for_update}}{{unique_columns}}{{/}} ON {{table}}
@@ -53,6 +53,11 @@ behalf: the grant of "{{actor_in_text}}" {{misfit_words}}
 
 -- name: misfit_words
 has a condition that no longer fits the table, and so allows nothing
+
+-- A save can leave a row outside the condition for a moment, until a rule puts a stamp or a kept value back.
+-- That save was checked when it began, and is checked again when the rules are done.
+-- name: starts_outside
+{{old_is_outside}}{{#parts}}{{#cells}}{{#rewritten}}{{#stored}} AND NOT {{awaits_put_back}}{{/}}{{/}}{{/}}{{/}}
 
 -- name: old_is_outside
 {{is_outside OLD}}
