@@ -94,10 +94,19 @@ def encode(options: Mapping[str, object]) -> str:
     return json.dumps(options, ensure_ascii=False, allow_nan=False, default=refuse)
 
 
-def known_authorizer(db: Any) -> Any:
+def authorizer_of(db: Any, declared: Authorizer | EllipsisType | None) -> Any:
+    """What the connection knows comes first, since the app may have set another since."""
     if isinstance(db, Connection):
         return db._authorizer
-    return db.authorizer if is_a(db, "apsw", "Connection") else ...
+    if is_a(db, "apsw", "Connection"):
+        return db.authorizer
+    if declared is ...:
+        raise TypeError(
+            "behalf: this call replaces the connection's authorizer, and a plain sqlite3"
+            " connection cannot say which to put back; give it as `authorizer`, or None if"
+            " there is none, or open the database with sqlite_behalf.connect()"
+        )
+    return declared
 
 
 class Guard:
@@ -151,13 +160,7 @@ class Guard:
         holder = db.cursor_factory if is_a(db, "apsw", "Connection") else db
         follower = getattr(holder, "_follower", None)
         with follower.lock if follower else nullcontext():
-            theirs = known_authorizer(db) if self._authorizer is ... else self._authorizer
-            if theirs is ...:
-                raise TypeError(
-                    "behalf: this call replaces the connection's authorizer, and a plain sqlite3"
-                    " connection cannot say which to put back; give it as `authorizer`, or None if"
-                    " there is none, or open the database with sqlite_behalf.connect()"
-                )
+            theirs = authorizer_of(db, self._authorizer)
             try:
                 yield
             finally:

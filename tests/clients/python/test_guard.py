@@ -85,6 +85,13 @@ def test_each_method_works_and_the_authorizer_is_back(client, notes):
     assert notes.rows("SELECT state, reason FROM behalf_proposals")[1] == ("rejected", "no")
 
 
+def test_what_a_connection_knows_outranks_the_argument(client):
+    guard = Guard(client[0], authorizer=None)
+    client[1].set_authorizer(no_upper)
+    guard.run("SELECT 1")
+    assert_authorizer_holds(client[1])
+
+
 def test_a_plain_connection_must_name_its_authorizer(notes):
     notes.db.set_authorizer(no_upper)
     assert Guard(notes.db).grant("bot", "notes")
