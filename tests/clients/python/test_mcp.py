@@ -12,14 +12,18 @@ import pytest
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
+from sqlite_behalf.command import database
 from sqlite_behalf.command.arguments import parse
 from sqlite_behalf.command.database import Database, Failure
 from sqlite_behalf.command.main import main
 from sqlite_behalf.command.mcp_server import build_server
 from sqlite_behalf.command.mcp_setup import set_up
+from sqlite_behalf.command.mcp_tools import Call, Refusal
 
 PROGRAM = Path(sys.executable).with_name("behalf")
 FOREVER = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT max(i) FROM n"
+FEW_SLOW_STEPS = f"""SELECT sum(length(replace(hex(zeroblob(7000000 + value)), '0', '1')))
+FROM json_each('{list(range(50))}')"""
 BUMP = "UPDATE orders SET n = n + 1 WHERE id = 7"
 
 
@@ -308,12 +312,18 @@ def test_time_and_size_are_limited_and_no_lock_stays(start, rows, driver, monkey
     if driver == "apsw":
         monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 36))
     agent = start("--write", "orders", "--timeout", "0.2")
-    for tool, sql in (("query", FOREVER), ("write", f"{BUMP}; {FOREVER}")):
+    for tool, sql in (
+        ("query", FOREVER),
+        ("query", FEW_SLOW_STEPS),
+        ("write", f"{BUMP}; {FOREVER}"),
+        ("write", f"{BUMP}; UPDATE orders SET n = ({FOREVER})"),
+    ):
         assert agent.refused(tool, sql=sql) == (
             "this was stopped, and changed nothing; a call can run for 0.2 s"
         )
         rows("BEGIN EXCLUSIVE")
         rows("COMMIT")
+    assert agent("query", sql="SELECT n FROM orders")["rows"] == [[0], [0]]
     agent = start("--write", "orders")
     for tool, sql in (
         ("query", "SELECT length(randomblob(900000000))"),
@@ -336,6 +346,30 @@ def test_a_call_that_the_client_gives_up_is_stopped(start):
             return await agent.client.call_tool("query", {"sql": "SELECT 1"})
 
     assert not agent.portal.call(give_up_and_ask_again).is_error
+
+
+def test_a_write_that_was_cancelled_while_it_waited_changes_nothing(path, rows):
+    call = Call(None, None, None)
+    call.cancelled.set()
+    with closing(Database(str(path), create=False)) as db:
+        tools = set_up(db, parse(["mcp", str(path), "--for", "alice", "--write", "orders"]))
+        with pytest.raises(Refusal, match="changed nothing"):
+            tools.write(call, BUMP, None, 1)
+    assert rows("SELECT n FROM orders") == [(0,), (0,)]
+
+
+def test_a_busy_file_is_said_to_be_and_the_call_can_be_repeated(start, rows, monkeypatch):
+    monkeypatch.setattr(database, "BUSY_TIMEOUT_MS", 0)
+    agent = start("--write", "orders")
+    write_id = agent("write", sql=BUMP)["write_id"]
+    rows("BEGIN EXCLUSIVE")
+    assert {
+        agent.refused("write", claude("c"), sql=BUMP),
+        agent.refused("undo", write_id=write_id),
+    } == {"another program has the file locked, so nothing changed; try again later"}
+    rows("COMMIT")
+    assert "note" not in agent("write", claude("c"), sql=BUMP)
+    assert rows("SELECT n FROM orders") == [(2,), (0,)]
 
 
 def claude_transcript():

@@ -83,8 +83,20 @@ def test_what_is_cut_is_said_to_be(behalf, propose):
     propose(f"UPDATE notes SET body = '{'x' * 5000}'")
     shown = behalf("review", 1)
     assert len(shown) < 2000
-    assert shown.endswith("behalf: long values or SQL are cut; --json has them whole\n")
+    assert shown.endswith("behalf: long keys, values or SQL are cut; --json has them whole\n")
     assert behalf("review", 1, "--json")["cells"][0]["new_value"] == "x" * 5000
+
+
+def test_a_cut_key_is_said_to_be_and_a_masked_value_is_not_null(behalf, propose, notes):
+    notes.script("""
+        CREATE TABLE t (id TEXT PRIMARY KEY, n, pin);
+        INSERT INTO t VALUES (hex(zeroblob(40)), 1, 1234);
+        SELECT behalf_track('t', '{"mask":"pin"}');
+    """)
+    propose("UPDATE t SET n = 2")
+    assert behalf("review", 1).endswith("--json has them whole\n")
+    propose("DELETE FROM t")
+    assert re.search(r"delete +pin +\(hidden\)\n", behalf("review", 2))
 
 
 def test_a_change_of_the_rowid_alone_is_shown(behalf, propose, notes):

@@ -1,7 +1,7 @@
 """The command's connection: sqlite3's if it can load the extension, or else APSW's."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from .. import _library
+from .._scope import Scope, opening
 
 BUSY_TIMEOUT_MS = 5000
 
@@ -31,12 +32,12 @@ Summary = dict[str, Any]
 
 @dataclass
 class Diff:
-    """Rows of behalf_diff. For a dry run's, `dry_run` is the rest of its result."""
+    """Rows of behalf_diff. Those that are not written yet have a `summary`, and nobody to name."""
 
     cells: Table
     conflicts_title: str
     conflicts: list[dict[str, Any]]
-    dry_run: Summary | None = None
+    summary: Summary | None = None
 
 
 @dataclass
@@ -97,17 +98,18 @@ class Database:
         self._thread.shutdown()
         self._db.close()
 
-    def table(self, sql: str, *parameters: Any) -> Table:
-        """Runs the statement on another thread: Python sees no Ctrl-C while it is inside SQLite."""
+    def table(
+        self, sql: str, *parameters: Any, must_stop: Callable[[], bool] = lambda: False
+    ) -> Table:
+        """Runs the statement on another thread, so that Ctrl-C or `must_stop` can interrupt it."""
         job = self._thread.submit(self._run, sql, parameters)
         try:
-            while not wait([job], timeout=0.1).done:
+            while not (wait([job], timeout=0.1).done or must_stop()):
                 pass
-        except KeyboardInterrupt:
+        finally:
             while not job.done():  # SQLite forgets an interrupt that comes before the statement.
                 self._db.interrupt()
                 wait([job], timeout=0.05)
-            raise
         try:
             return job.result()
         except (self._error, UnicodeError) as error:
@@ -115,6 +117,10 @@ class Database:
 
     def value(self, sql: str, *parameters: Any) -> Any:
         return self.table(sql, *parameters).rows[0][0]
+
+    def open_scope(self, scope: Scope) -> None:
+        sql, parameters = opening(scope)
+        self.table(sql, *parameters)
 
     @contextmanager
     def transaction(self, begin: str) -> Iterator[None]:

@@ -40,9 +40,10 @@ def literal(value: Any) -> str:
 def old_and_new(cell: Cell) -> list[str]:
     if cell["op"] == "update" and cell["old_value"] is None and cell["new_value"] is None:
         return ["(hidden)"] * 2  # masked or erased
+    show = (lambda _: "(hidden)") if cell.get("masked") else literal
     texts = [
-        "" if cell["op"] == "insert" else literal(cell["old_value"]),
-        "" if cell["op"] == "delete" else literal(cell["new_value"]),
+        "" if cell["op"] == "insert" else show(cell["old_value"]),
+        "" if cell["op"] == "delete" else show(cell["new_value"]),
     ]
     shared = len(commonprefix(texts))  # noqa: RUF071, as these are not paths
     if max(map(len, texts)) > VALUE_WIDTH and shared > 2 * LEAD:
@@ -76,7 +77,7 @@ def diff_text(diff: Diff, limit: int, in_colour: bool) -> str:
     sections = [
         section("totals", sums, len(sums.rows)),
         section(diff.conflicts_title, table_of(diff.conflicts[first]), len(diff.conflicts)),
-        section("values", values(cells[first], diff.dry_run is None), len(cells)),
-        summary_lines(diff.dry_run or {}),
+        section("values", values(cells[first], diff.summary is None), len(cells)),
+        summary_lines(diff.summary or {}),
     ]
     return "\n\n".join("\n".join(lines) for lines in sections if lines)

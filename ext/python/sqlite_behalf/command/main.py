@@ -8,7 +8,7 @@ from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import closing
 
-from .._scope import Scope, opening
+from .._scope import Scope
 from .arguments import parse, with_flags
 from .database import Database, Diff, Failure, Noted, Table
 from .diff_text import diff_text
@@ -29,8 +29,7 @@ def wants_colour() -> bool:
 def run(args: Namespace) -> int:
     with closing(Database(args.database, create=args.command in ("import", "actor"))) as db:
         if args.acting is not None:
-            sql, parameters = opening(Scope(args.acting, args.acting, origin="command"))
-            db.value(sql, *parameters)
+            db.open_scope(Scope(args.acting, args.acting, origin="command"))
         result = args.query(db, args)
     if result is None:  # The MCP server's stdout is the protocol's alone.
         return 0

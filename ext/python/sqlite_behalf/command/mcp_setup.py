@@ -8,7 +8,7 @@ from typing import Any
 
 from .._scope import Scope
 from .database import Database, Failure
-from .mcp_tools import HEAP_BYTES, ORIGIN, Tools, grants_of, open_scope
+from .mcp_tools import HEAP_BYTES, ORIGIN, Tools, grants_of
 from .output import printable
 from .queries import call, encoded, given
 
@@ -50,7 +50,7 @@ def set_up(db: Database, args: Namespace) -> Tools:
         ):
             if not db.value("SELECT count(*) FROM behalf_actors WHERE id = ?", id):
                 db.value("SELECT behalf_actor(?, ?, ?)", id, kind, name)
-        open_scope(db, Scope(args.cause, args.cause, origin=ORIGIN))
+        db.open_scope(Scope(args.cause, args.cause, origin=ORIGIN))
         remark = settle_secrets(db, args.reveal or [])
         replace_grants(db, agent, wanted_grants(db, args))
         tools = Tools(db, agent, args.cause, args.timeout)

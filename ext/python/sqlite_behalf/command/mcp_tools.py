@@ -11,15 +11,13 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from .._scope import Scope, opening
+from .._scope import Scope
 from .database import Database, Failure, Summary
-from .queries import call as call_function
 from .queries import encoded
 
 ORIGIN = "mcp"
 VALUE_BYTES = 16 << 20
 HEAP_BYTES = 1 << 30
-PROGRESS_STEPS = 1000
 
 # SQLITE_LIMIT_LENGTH and SQLITE_LIMIT_LIKE_PATTERN_LENGTH. Nothing interrupts a LIKE.
 LIMITS = {0: VALUE_BYTES, 8: 1000}
@@ -74,11 +72,6 @@ class Write:
     undone: Summary | None = None
 
 
-def open_scope(db: Database, scope: Scope) -> None:
-    sql, parameters = opening(scope)
-    db.value(sql, *parameters)
-
-
 def grants_of(db: Database, actor: str) -> list[Summary]:
     if not db.has("behalf_grants"):
         return []
@@ -88,6 +81,11 @@ def grants_of(db: Database, actor: str) -> list[Summary]:
 
 def quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
+
+
+def result_code(error: BaseException | None) -> int:
+    """SQLite's primary code, from an error of sqlite3 or of APSW."""
+    return (getattr(error, "sqlite_errorcode", 0) or getattr(error, "result", 0)) & 0xFF
 
 
 def without_remedy_of_undo(message: str) -> str:
@@ -196,7 +194,7 @@ class Tools:
                 try:
                     result = self._call(call, "behalf_undo", "matching", chosen)
                 except Failure as failure:
-                    raise Failure(without_remedy_of_undo(str(failure))) from failure
+                    raise Failure(without_remedy_of_undo(str(failure))) from failure.__cause__
             left = [
                 t["table"] for t in result.get("uncovered", []) if t["reason"] == "undo is false"
             ]
@@ -204,18 +202,34 @@ class Tools:
             return last.undone
 
     @contextmanager
-    def _refusing(self) -> Iterator[None]:
+    def _refusing(self, if_read_only: str) -> Iterator[None]:
+        """Words each failure for a model. The transaction is inside, so it has been rolled back."""
         if self._is_closed:
             raise Refusal("the server is stopping")
         try:
             yield
+        except MemoryError:
+            raise Refusal("this needs too much memory, and changed nothing; ask for less") from None
         except Failure as failure:
-            raise Refusal(REMEDY.sub("", PREFIX.sub("", str(failure)))) from failure
+            code = result_code(failure.__cause__)
+            if code == sqlite3.SQLITE_READONLY:
+                message = if_read_only
+            elif code == sqlite3.SQLITE_BUSY:
+                message = "another program has the file locked, so nothing changed; try again later"
+            elif code == sqlite3.SQLITE_INTERRUPT:
+                allowed = f"a call can run for {self._timeout:g} s"
+                message = f"this was stopped, and changed nothing; {allowed}"
+            elif code == sqlite3.SQLITE_TOOBIG and "too big" in str(failure):
+                message = f"a value is too big; a value or a row can have {VALUE_BYTES} bytes"
+            else:
+                message = REMEDY.sub("", PREFIX.sub("", str(failure)))
+            raise Refusal(message) from failure
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
         """SQLite itself refuses a write, whatever scope the process may have inherited."""
-        with self._lock, self._refusing():
+        allowed = "use the tool write" if self.may_write else "nothing can be written here"
+        with self._lock, self._refusing(f"a query can only read; {allowed}"):
             self._db.table("PRAGMA query_only = ON")
             try:
                 with self._db.transaction("BEGIN"):
@@ -225,7 +239,8 @@ class Tools:
 
     @contextmanager
     def _writing(self, call: Call) -> Iterator[None]:
-        with self._refusing(), self._db.transaction("BEGIN IMMEDIATE"):
+        if_read_only = "the file is read-only, so only reading is allowed; tell the user"
+        with self._refusing(if_read_only), self._db.transaction("BEGIN IMMEDIATE"):
             # Another server for the same agent may have started since, with wider flags.
             if any(grant not in self._granted for grant in grants_of(self._db, self._agent)):
                 raise Refusal(
@@ -233,10 +248,10 @@ class Tools:
                     " allowed; tell the user"
                 )
             ids = call.session, call.turn
-            open_scope(
-                self._db, Scope(self._agent, self._cause, *ids, ORIGIN, None, call.tool_call)
-            )
+            self._db.open_scope(Scope(self._agent, self._cause, *ids, ORIGIN, None, call.tool_call))
             yield
+            if call.cancelled.is_set():  # It may have been too short to interrupt.
+                raise Refusal("this was cancelled, and changed nothing")
 
     def _can_read(self, what: str, table: str) -> bool:
         with suppress(Failure):
@@ -254,32 +269,13 @@ class Tools:
         given = {name: value for name, value in options.items() if value is not None}
         return self._call(call, "behalf_run", sql, encoded(given))
 
-    def _call(self, call: Call, function: str, *arguments: str) -> Summary:
-        """Calls a function of the extension within the limits of time and size."""
+    def _call(self, call: Call, function: str, subject: str, options: str) -> Summary:
+        """Interrupts by the clock. A progress handler counts steps, and one step can be slow."""
         deadline = time.monotonic() + self._timeout
 
         def must_stop() -> bool:
             return time.monotonic() > deadline or call.cancelled.is_set() or self._is_closed
 
-        self._db.driver.set_progress_handler(must_stop, PROGRESS_STEPS)
-        try:
-            return call_function(self._db, function, *arguments)
-        except MemoryError:
-            raise Refusal("this needs too much memory, and changed nothing; ask for less") from None
-        except Failure as failure:
-            if refusal := self._refusal_by_sqlite(failure.__cause__):
-                raise Refusal(refusal) from failure
-            raise
-        finally:
-            self._db.driver.set_progress_handler(None, 0)
-
-    def _refusal_by_sqlite(self, error: BaseException | None) -> str | None:
-        code = getattr(error, "sqlite_errorcode", None) or getattr(error, "result", 0)
-        if code == 8 and self._db.value("PRAGMA query_only"):  # SQLITE_READONLY
-            allowed = "use the tool write" if self.may_write else "nothing can be written here"
-            return f"a query can only read; {allowed}"
-        if code == 9:  # SQLITE_INTERRUPT
-            return f"this was stopped, and changed nothing; a call can run for {self._timeout:g} s"
-        if code == 18 and "too big" in str(error):  # SQLITE_TOOBIG
-            return f"a value is too big; a value or a row can have {VALUE_BYTES} bytes"
-        return None
+        found = self._db.table(f"SELECT {function}(?, ?)", subject, options, must_stop=must_stop)
+        result: Summary = json.loads(found.rows[0][0])
+        return result

@@ -3,7 +3,8 @@
 from argparse import ArgumentParser, Namespace
 
 from .database import Database, Diff, Failure, Noted, Summary, Table
-from .diff_text import VALUE_WIDTH, literal
+from .diff_text import VALUE_WIDTH, Cell, literal
+from .output import CELL_WIDTH
 from .queries import call, given, options
 
 SQL_SHOWN = 1000  # More could push the cells, which are what is approved, off the screen.
@@ -14,7 +15,7 @@ SHOWN = "state, created_at, actor, cause, session, turn, tool_call, decided_by, 
 # In the shape of behalf_diff. A change of the rowid alone has no column.
 CELLS = """SELECT table_name, row_key, op, ifnull(column_name, 'rowid') AS column_name,
   iif(column_name ISNULL, old_row_key, old_value) AS old_value,
-  iif(column_name ISNULL, row_key, new_value) AS new_value, NULL AS who
+  iif(column_name ISNULL, row_key, new_value) AS new_value, masked, NULL AS who
 FROM behalf_proposed_cells WHERE proposal = ? ORDER BY step"""
 
 
@@ -53,6 +54,11 @@ def decide(db: Database, args: Namespace) -> Summary:
     return {"proposal": proposal, "state": "rejected"}
 
 
+def is_too_wide(cell: Cell) -> bool:
+    widest = max(len(literal(cell[side])) for side in ("old_value", "new_value"))
+    return widest > VALUE_WIDTH or len(literal(cell["row_key"])) > CELL_WIDTH
+
+
 def show(db: Database, args: Namespace) -> Summary | Diff | Noted:
     columns = "*" if args.json else f"id AS proposal, {SHOWN}, sql"
     [proposal] = db.table(f"SELECT {columns} FROM behalf_proposals WHERE id = ?", args.id).records()
@@ -61,9 +67,10 @@ def show(db: Database, args: Namespace) -> Summary | Diff | Noted:
         return {**proposal, "cells": db.table(sql, args.id).records()}
 
     cells = db.table(CELLS, args.id)
-    values = (cell[side] for cell in cells.records() for side in ("old_value", "new_value"))
-    is_cut = any(len(literal(value)) > VALUE_WIDTH for value in values)
+    is_cut = any(map(is_too_wide, cells.records()))
     if len(proposal["sql"] or "") > SQL_SHOWN:
         proposal["sql"], is_cut = proposal["sql"][:SQL_SHOWN] + "...", True
     diff = Diff(cells, "", [], proposal)
-    return Noted(diff, "long values or SQL are cut; --json has them whole") if is_cut else diff
+    return (
+        Noted(diff, "long keys, values or SQL are cut; --json has them whole") if is_cut else diff
+    )
