@@ -89,9 +89,8 @@ def into_a_budget(settings: Settings) -> str:
     ):
         job = partial(cost_of_writes, before, measured)
         plain, granted = take_turns(settings, name, files, job).values()
-        lines.append(
-            [name, settings.meter.show(median(plain)), *at_most(ratios(granted, plain), GRANT_LIMIT)]
-        )
+        judged = at_most(ratios(granted, plain), GRANT_LIMIT)
+        lines.append([name, settings.meter.show(median(plain)), *judged])
     for file in files:
         file.remove()
     return table(["Updates", "With no grant", "Ratio", "At most", "Holds"], lines)
