@@ -40,11 +40,11 @@ def literal(value: Any) -> str:
 def old_and_new(cell: Cell) -> list[str]:
     if cell["op"] == "update" and cell["old_value"] is None and cell["new_value"] is None:
         return ["(hidden)"] * 2  # masked or erased
-    show = (lambda _: "(hidden)") if cell.get("masked") else literal
-    texts = [
-        "" if cell["op"] == "insert" else show(cell["old_value"]),
-        "" if cell["op"] == "delete" else show(cell["new_value"]),
-    ]
+    old, new = (
+        "(hidden)" if cell.get("masked") else literal(cell[side])
+        for side in ("old_value", "new_value")
+    )
+    texts = ["" if cell["op"] == "insert" else old, "" if cell["op"] == "delete" else new]
     shared = len(commonprefix(texts))  # noqa: RUF071, as these are not paths
     if max(map(len, texts)) > VALUE_WIDTH and shared > 2 * LEAD:
         texts = ["..." + text[shared - LEAD :] for text in texts]
