@@ -17,7 +17,7 @@ from bench.writes import COMMITS, SCOPES
 
 GRANT_LIMIT, RUN_LIMIT, MEMORY_LIMIT = 1.2, 0.0002, 64_000_000
 BUDGET = 20  # that of the small turns
-COLUMNS = {"ops": "insert, update", "columns": "quantity, price, state"}
+COLUMNS: dict[str, object] = {"ops": "insert, update", "columns": "quantity, price, state"}
 GRANTS: dict[str, dict[str, object]] = {
     "`columns`": COLUMNS,
     "and `max_rows`": {**COLUMNS, "max_rows": 10**9},
