@@ -7,16 +7,16 @@
 enum { NO_PARENT, ANY_TABLE = 0 };
 
 /* The first and the last step that write some number. */
-typedef struct Span {
+typedef struct Steps {
   int first, last;
-} Span;
+} Steps;
 
 struct Keys {
   const Effect *effect;
   Arena arena;
   Map assigned; /* from a row as it was proposed to the key that it got */
   Map parents;  /* from a table's id to the id of the table that each of its columns refers to */
-  Map spans;    /* from a number to its Span, by the table that it refers to, or ANY_TABLE */
+  Map spans;    /* from a number to its Steps, by the table that it refers to, or ANY_TABLE */
   bool has_spans;
 };
 
@@ -52,7 +52,7 @@ static sqlite3_uint64 hash_of_number(sqlite3_int64 table_id, sqlite3_int64 numbe
 
 static void note_number(Keys *keys, sqlite3_int64 table_id, sqlite3_int64 number, int step) {
   sqlite3_uint64 hash = hash_of_number(table_id, number);
-  Span *span = map_get_hash(&keys->spans, hash);
+  Steps *span = map_get_hash(&keys->spans, hash);
   if (!span && (span = arena_alloc(&keys->arena, sizeof *span))) {
     span->first = step;
     map_put_hash(&keys->arena, &keys->spans, hash, span);
@@ -93,8 +93,8 @@ bool keys_may_change(Call *call, Keys *keys, const Edit *insert) {
   }
   keys->has_spans = true;
   sqlite3_int64 number = sqlite3_value_int64(insert->key);
-  const Span *loose = map_get_hash(&keys->spans, hash_of_number(ANY_TABLE, number));
-  const Span *references = map_get_hash(&keys->spans, hash_of_number(insert->table->id, number));
+  const Steps *loose = map_get_hash(&keys->spans, hash_of_number(ANY_TABLE, number));
+  const Steps *references = map_get_hash(&keys->spans, hash_of_number(insert->table->id, number));
   return insert->automatic &&
          (!loose || (loose->first == insert->step && loose->last == insert->step)) &&
          (!references || references->first > insert->step);

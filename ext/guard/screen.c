@@ -32,7 +32,7 @@ static bool spells(const Screen *screen, const char *name) {
   return name_set_has(&screen->spelling.names, name);
 }
 
-static const char *keep_text(Screen *screen, const char *text) {
+static const char *keep_name(Screen *screen, const char *text) {
   return text ? arena_copy(&screen->arena, text_of(text)).start : NULL;
 }
 
@@ -49,10 +49,10 @@ static int note_access(void *state, const Access *access) {
   Access *kept = arena_alloc(&screen->arena, sizeof *kept);
   if (!kept) return SQLITE_DENY;
   *kept = (Access){access->action,
-                   keep_text(screen, access->first),
-                   keep_text(screen, access->second),
-                   keep_text(screen, access->schema),
-                   keep_text(screen, access->context),
+                   keep_name(screen, access->first),
+                   keep_name(screen, access->second),
+                   keep_name(screen, access->schema),
+                   keep_name(screen, access->context),
                    NULL};
   *screen->end = kept;
   screen->end = &kept->next;
