@@ -184,7 +184,7 @@ bool is_json_object(Call *call, const char *text) {
 }
 
 bool options_look_alike(Call *call, const char *text) {
-  return text[0] == '{' && is_json_object(call, text);
+  return text && text[0] == '{' && is_json_object(call, text);
 }
 
 void options_use_schema(Call *call, const Option *schema) {

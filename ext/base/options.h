@@ -39,7 +39,7 @@ PRIVATE const char *option_or_blank(const Option *option);
 
 PRIVATE bool is_json_object(Call *call, const char *text);
 
-/* Whether an id is probably options that were passed in the wrong place. */
+/* Whether an id is probably options that were passed in the wrong place. NULL is not. */
 PRIVATE bool options_look_alike(Call *call, const char *text);
 
 /* Points the call at the database that a "schema" option names, if it was given. */

@@ -96,8 +96,7 @@ static void as_function(Call *call, const Args *args) {
                       [TOOL_CALL] = {.key = "tool_call"}};
   const char *actor = required_text(call, arg_value(args, 0), "the actor");
   const char *cause = args->count > 1 ? optional_text(call, args->values[1], "the cause") : actor;
-  if (cause && options_look_alike(call, cause) &&
-      !directory_find(call, SQL(find_actor), cause, NULL)) {
+  if (options_look_alike(call, cause) && !directory_find(call, SQL(find_actor), cause, NULL)) {
     call_error(call,
                "the second argument is the cause; call it as behalf_as(actor, cause, options)");
   }
@@ -145,7 +144,7 @@ static void in_function(Call *call, const Args *args) {
                       [TOOL_CALL] = {.key = "tool_call"}};
   const char *session = required_text(call, arg_value(args, 0), "the session");
   const char *turn = optional_text(call, arg_value(args, 1), "the turn");
-  if (turn && options_look_alike(call, turn)) {
+  if (options_look_alike(call, turn)) {
     call_error(call,
                "the second argument is the turn; call it as behalf_in(session, turn, options)");
   }
