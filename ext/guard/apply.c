@@ -139,9 +139,10 @@ static void report_cell(Call *call, const Edit *edit, const EditCell *cell, cons
 
 /* An update writes nothing to a cell that has the proposed value already. */
 static void compare_edits(Call *call, const Edit *shown, const Edit *made) {
-  for (int i = 0; (i < shown->cell_count || i < made->cell_count) && call_ok(call); i++) {
+  for (int i = 0; call_ok(call); i++) {
     const EditCell *a = i < shown->cell_count ? &shown->cells[i] : NULL,
                    *b = i < made->cell_count ? &made->cells[i] : NULL;
+    if (!a && !b) break;
     if (a && (!b || a->column < b->column)) {
       report_cell(call, shown, a, "has been changed since");
     } else if (!a || a->column != b->column || a->masked != b->masked) {

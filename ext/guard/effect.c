@@ -22,7 +22,7 @@ UndoTable *effect_table(Call *call, Effect *effect, sqlite3_int64 table_id) {
                name);
   }
   table = call_alloc(call, sizeof *table);
-  if (!table) return NULL;
+  if (!table || !tracking) return NULL;
   *table = (UndoTable){.id = table_id, .tracking = tracking, .next = effect->tables};
   return effect->tables = table;
 }
@@ -170,7 +170,7 @@ Effect effect_load(Call *call, sqlite3_int64 proposal) {
     if (!effect.last || sqlite3_column_int64(stmt, STEP) != step) {
       UndoTable *table = effect_table(call, &effect, sqlite3_column_int64(stmt, EDIT_TABLE_ID));
       Edit *edit = call_alloc(call, sizeof *edit);
-      if (!edit) break;
+      if (!edit || !table) break;
       *edit = (Edit){table, (Op)sqlite3_column_int(stmt, EDIT_OP),
                      column_or_none(call, stmt, EDIT_KEY), column_or_none(call, stmt, EDIT_OLD_KEY),
                      .automatic = sqlite3_column_int(stmt, AUTOMATIC)};

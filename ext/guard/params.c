@@ -18,8 +18,8 @@ Params *params_read(Call *call, const char *json) {
       map_put(&params->arena, &params->named, query_column(call, stmt, KEY), value);
       continue;
     }
-    params->listed =
-        (sqlite3_value **)call_grow(call, (void *)params->listed, params->count, sizeof value);
+    params->listed = (sqlite3_value **)call_grow(call, (void *)params->listed, params->count,
+                                                 sizeof(sqlite3_value *));
     if (params->listed) params->listed[params->count++] = value;
   }
   return call_ok(call) ? params : NULL;

@@ -44,8 +44,10 @@ static bool seems_to_write(const char *sql) {
 
 static void list_rows(Call *call, Run *run, sqlite3_stmt *stmt) {
   int count = sqlite3_column_count(stmt);
-  sqlite3_value **values = (sqlite3_value **)call_alloc(call, (size_t)count * sizeof *values);
-  if (values && count > 0) {
+  sqlite3_value **values =
+      (sqlite3_value **)call_alloc(call, (size_t)count * sizeof(sqlite3_value *));
+  if (!values) return;
+  if (count > 0) {
     sqlite3_str_reset(run->columns);
     listing_restart(&run->rows, run->limit);
   }

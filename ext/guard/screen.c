@@ -85,7 +85,9 @@ static bool is_by_trigger(const Screen *screen, const Access *access) {
 
 /* A view's read of a column has a context. So without one, the writer must have named the table. */
 static bool is_by_foreign_key(const Screen *screen, const Access *access) {
-  return screen->target && !access->context && *access->second && !spells(screen, access->first);
+  bool in_main = access->schema && strcmp(access->schema, "main") == 0;
+  return screen->target && in_main && !access->context && *access->second &&
+         !spells(screen, access->first);
 }
 
 /* When a trigger of ours reads our tables from within a CTE or a subquery, the context does not
