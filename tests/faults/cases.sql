@@ -33,7 +33,10 @@ SELECT behalf_init('{"tasks":true}');
 -- upgrade
 UPDATE behalf_meta SET value = 1 WHERE key = 'format';
 DELETE FROM behalf_meta WHERE key = 'revision';
+DROP INDEX behalf_log_scopes_call;
 PRAGMA writable_schema = ON;
+UPDATE sqlite_master SET sql = replace(sql, ',' || char(10) || 'tool_call TEXT)', ')')
+  WHERE name IN ('behalf_acting', 'behalf_log_scopes', 'behalf_events', 'behalf_held_back', 'behalf_status_events');
 UPDATE sqlite_master SET sql = rtrim(substr(sql, 1, instr(sql, 'created_by') + instr(sql, 'started_by')
     + instr(sql, 'rewound') - 1), char(9, 10, 32, 44)) || ') WITHOUT ROWID'
   WHERE name IN ('behalf_sessions', 'behalf_deleted_sessions', 'behalf_turns', 'behalf_heads');

@@ -139,7 +139,7 @@ likelihood(unit = NEW.unit, 0.0) AND likelihood(grant_id = NEW.grant_id, 0.0)
 -- name: count_of_new_rows
 SELECT count(*) FROM {{by_range behalf_log_scopes}} AS run CROSS JOIN behalf_log AS e
     WHERE likelihood(run.first_seq >= (SELECT max(first_seq) FROM behalf_log_scopes WHERE first_seq <= counted_to + 1), 1.0)
-      AND {{spends run}} AND likelihood(e.seq BETWEEN max(run.first_seq, counted_to + 1) AND {{end_of_run run}}, 1.0)
+      AND likelihood(({{spends run}}) IS TRUE, 1.0) AND likelihood(e.seq BETWEEN max(run.first_seq, counted_to + 1) AND {{end_of_run run}}, 1.0)
       AND {{is_change e}} AND {{grant_for NEW.actor e.table_id}} = NEW.grant_id
       AND NOT EXISTS (SELECT 1 FROM behalf_log AS earlier
         WHERE earlier.table_id = e.table_id AND likelihood(earlier.row_key = ifnull(e.old_key, e.row_key), 0.0)
