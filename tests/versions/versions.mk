@@ -18,7 +18,10 @@ test-versions-quick: TESTS = -base/build -base/errors -base/limits -schema/upgra
   -rules/one_id -rules/rules -conversation/growth -query/asof -query/effects \
   -query/history -query/walks -import/property -import/sealed -import/samples -track/property \
   -undo/model -docs/demo -schema/parts -schema/accidents -query/times -script/property -track/renames \
-  -track/hidden -track/namesakes -base/untrusted -seal/tamper -import/progress -import/input
+  -track/hidden -track/namesakes -base/untrusted -seal/tamper -import/progress -import/input \
+  -dist/amalgamation -conversation/upgrade -conversation/model -track/suspend -track/added -track/repair \
+  -seal/seal -forget/property -forget/children -capture/streamed -capture/mask -capture/rowids \
+  -capture/erase_deleted -query/graph -undo/tables
 test-versions-quick: export FEW_VARIANTS = 1
 test-versions-quick: export SEEDS = 10
 test-versions-quick: export PLANNER = reversed analyzed
