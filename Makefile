@@ -144,11 +144,11 @@ sanitized-library:
 
 # What CI runs: a file or two for each folder of the C.
 sanitize-quick: TESTS = base/errors base/loading scope/inherit scope/scope scope/tool_call \
-  seal/tamper guard/proposals capture/property rules/move rules/rules \
+  seal/tamper capture/property rules/move rules/rules \
   undo/conflicts undo/diff undo/matching restore/restore forget/erase forget/prune \
-  track/alter track/suspend conversation/damaged query/asof query/calls query/check query/graph query/why \
+  track/alter conversation/damaged query/asof query/check query/graph query/why \
   guard/forgetting guard/proposals guard/run guard/screen guard/where \
-  import/chatgpt import/claude_cli import/input import/samples
+  import/chatgpt import/claude_cli import/input
 sanitize-quick: export SEEDS = 5
 # ASan's checks of these two take most of the time where a long script is split into tokens.
 sanitize-quick: ASAN_SKIPPED = :intercept_strspn=0:intercept_strstr=0

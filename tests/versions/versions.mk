@@ -21,7 +21,9 @@ test-versions-quick: TESTS = -base/build -base/errors -base/limits -schema/upgra
   -track/hidden -track/namesakes -base/untrusted -seal/tamper -import/progress -import/input \
   -dist/amalgamation -conversation/upgrade -conversation/model -track/suspend -track/added -track/repair \
   -seal/seal -forget/property -forget/children -capture/streamed -capture/mask -capture/rowids \
-  -capture/erase_deleted -query/graph -undo/tables
+  -capture/erase_deleted -query/graph -undo/tables -script/script -track/alter -forget/conversations \
+  -forget/choices -import/codex -import/claude_code -import/chatgpt -import/model -query/own_prompts \
+  -undo/conflicts -undo/triggers -rules/statuses
 test-versions-quick: export FEW_VARIANTS = 1
 test-versions-quick: export SEEDS = 10
 test-versions-quick: export PLANNER = reversed analyzed
