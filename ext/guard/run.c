@@ -159,13 +159,13 @@ static Effect write_or_propose(Call *call, Run *run) {
       error_has_words(call, SQL(words_for_approval)) && !sqlite3_get_autocommit(call->db);
   if (run->needs_approval) call_forgive(call);
   bool proposes = run->needs_approval || run->propose;
-  if (proposes || run->dry_run) {
-    query_run(call, SQL(rollback_trial), "");
-    try_statements(call, run, true);
+  if (!proposes && !run->dry_run) {
+    run->changes = query_int(call, SQL(count_changes_since), "i", before);
+    return (Effect){0};
   }
-  run->changes = query_int(call, SQL(count_changes_since), "i", before);
-  if (!proposes && !run->dry_run) return (Effect){0};
 
+  query_run(call, SQL(rollback_trial), "");
+  try_statements(call, run, true);
   Effect effect = effect_of_log(call, before);
   if (proposes && run->unrecorded) unrecorded_refuse(call, run->unrecorded);
   if (proposes) unrecorded_check(call, &effect);
