@@ -10,35 +10,37 @@ typedef struct ItemKind {
   int erasable; /* how many of its fields */
   Departure departure;
   Sql credit; /* the attribution that format 2 added, or NULL */
+  Sql cells;  /* further rows that are erased together with its fields, or NULL */
 } ItemKind;
 
 static const ItemKind kinds[] = {
     {"message", "behalf_feed", "the message with seq", PIECE(conversations), SQL(fields_of_message),
-     3, GOES_WITH_SESSION, NULL},
+     3, GOES_WITH_SESSION, NULL, NULL},
     {"event", "behalf_events", "event", PIECE(history), SQL(fields_of_event), 1, GOES_WITH_PRUNE,
-     SQL(call_of_event)},
+     SQL(call_of_event), NULL},
     {"kept", "behalf_kept", "kept value", PIECE(rules), SQL(fields_of_kept), 3, NEVER_GOES,
-     SQL(call_of_kept)},
+     SQL(call_of_kept), NULL},
     {"turn", "behalf_turns", "turn", PIECE(conversations), SQL(fields_of_turn), 0, GOES_WITH_PRUNE,
-     SQL(credit_of_turn)},
+     SQL(credit_of_turn), NULL},
     {"outcome", "behalf_turns", "the end of turn", PIECE(conversations), SQL(fields_of_outcome), 0,
-     GOES_WITH_PRUNE, SQL(credit_of_outcome)},
+     GOES_WITH_PRUNE, SQL(credit_of_outcome), NULL},
     {"request", "behalf_requests", "request", PIECE(conversations), SQL(fields_of_request), 0,
-     GOES_WITH_PRUNE, NULL},
+     GOES_WITH_PRUNE, NULL, NULL},
     {"response", "behalf_requests", "the response to request", PIECE(conversations),
-     SQL(fields_of_response), 0, GOES_WITH_PRUNE, NULL},
+     SQL(fields_of_response), 0, GOES_WITH_PRUNE, NULL, NULL},
     {"session", "behalf_sessions", "session", PIECE(conversations), SQL(fields_of_session), 0,
-     NEVER_GOES, SQL(credit_of_session)},
+     NEVER_GOES, SQL(credit_of_session), NULL},
     {"fork", "behalf_sessions", "the start of session", PIECE(conversations), SQL(fields_of_fork),
-     0, GOES_WITH_SESSION, NULL},
+     0, GOES_WITH_SESSION, NULL, NULL},
     {"status", "behalf_status_events", "status event", PIECE(rules), SQL(fields_of_status), 0,
-     NEVER_GOES, SQL(call_of_status)},
-    {"undo", "behalf_undos", "undo", PIECE(undos), SQL(fields_of_undo), 0, NEVER_GOES, NULL},
+     NEVER_GOES, SQL(call_of_status), NULL},
+    {"undo", "behalf_undos", "undo", PIECE(undos), SQL(fields_of_undo), 0, NEVER_GOES, NULL, NULL},
     {"proposal", "behalf_proposals", "proposal", PIECE(grants), SQL(fields_of_proposal), 1,
-     NEVER_GOES, NULL},
+     NEVER_GOES, NULL, SQL(cells_of_proposal)},
     {"erased", "behalf_erased", "erasure record", PIECE(erasures), SQL(fields_of_erased), 0,
-     NEVER_GOES, NULL},
-    {"prune", "behalf_prunes", "prune", PIECE(erasures), SQL(fields_of_prune), 0, NEVER_GOES, NULL},
+     NEVER_GOES, NULL, NULL},
+    {"prune", "behalf_prunes", "prune", PIECE(erasures), SQL(fields_of_prune), 0, NEVER_GOES, NULL,
+     NULL},
 };
 
 static const ItemKind *kind_of(Call *call, sqlite3_stmt *item) {
@@ -60,8 +62,7 @@ static Hash commit_to_fields(Call *call, Sha256 *sha, const ItemKind *kind, sqli
                              sqlite3_stmt *fields, const Salt *salt) {
   sha256_add(sha, salt, sizeof *salt);
   encode_columns(call, sha, fields, 0, kind->erasable);
-  sqlite3_stmt *cells =
-      strcmp(kind->kind, "proposal") == 0 ? find_row(call, SQL(cells_of_proposal), item) : NULL;
+  sqlite3_stmt *cells = kind->cells ? find_row(call, kind->cells, item) : NULL;
   for (; cells; cells = query_row(call, cells) ? cells : NULL)
     encode_columns(call, sha, cells, 0, sqlite3_column_count(cells));
   return sha256_finish(sha);
