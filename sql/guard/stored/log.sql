@@ -9,7 +9,8 @@
 -- ends at 136.
 -- export: budgets_schema
 -- For each grant, the scope that last wrote under it, and the last seq that is known to be safe for that scope.
--- The columns after `until` are for behalf_leeway_count.
+-- The columns after `until` describe the unit, so that setting `seq` can have the trigger behalf_leeway_count
+-- count its rows up to that entry.
 CREATE TABLE {{schema}}.behalf_leeway (
   grant_id INTEGER PRIMARY KEY,
   line TEXT,
@@ -64,7 +65,8 @@ BEGIN
 {{/}}
 END;
 
--- A client without the extension has no char() to tell its scopes apart.
+-- A scope with no turn and no tool call has a budget of its own. A client without the extension gives all such
+-- scopes the `opening` '', so their budget starts again whenever it inserts into behalf_acting.
 CREATE TRIGGER {{schema}}.behalf_acting_budgets AFTER INSERT ON behalf_acting
 BEGIN
   DELETE FROM behalf_leeway WHERE opening = '';
