@@ -7,12 +7,13 @@ from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from typing import Any
 
-from . import incident, mcp_setup, queries, review, times
+from . import importing, incident, mcp_setup, queries, review, search, times
 
 KEY = "the row's primary key; a JSON array if it has several columns"
 POINT = f"a seq, or a time {times.FORMS}"
 FLAG: dict[str, Any] = {"action": "store_true", "default": None}
-LISTS = ("actor", "log", "blame", "why", "diff", "usage", "check")  # Their result is one table.
+# Their result is one table.
+LISTS = ("actor", "log", "blame", "why", "diff", "search", "usage", "check")
 
 
 def count(text: str) -> int:
@@ -72,6 +73,8 @@ def parse(argv: Sequence[str]) -> Namespace:
         check_restore(sub, args)
     if args.command == "review":
         review.check_arguments(sub, args)
+    if args.command == "import":
+        importing.check_arguments(sub, args)
     return args
 
 
@@ -148,7 +151,8 @@ def build_parser() -> ArgumentParser:
     add_restore(command("restore", incident.restore, "put a table or a row back as it stood"))
     add_review(command("review", review.review, "list, show and decide proposals", "No proposals."))
     add_mcp(command("mcp", mcp_setup.serve, "serve the file to a coding agent, over stdio"))
-    add_import(command("import", queries.import_, "import agents' transcripts"))
+    add_import(command("import", importing.import_, "import agents' transcripts"))
+    add_search(command("search", search.search, "find words in what was said", "No matches."))
     add_usage(command("usage", queries.usage, "sum tokens and cost", "No usage."))
     add_check(command("check", queries.check, "verify history and rules", "No problems."))
     add_repair(command("repair", queries.repair, "mend what another tool's migration broke"))
@@ -307,10 +311,18 @@ def add_mcp(sub: ArgumentParser) -> None:
 
 
 def add_import(sub: ArgumentParser) -> None:
-    sub.add_argument("path", help="a transcript, or a folder of them")
+    text = "a transcript, a folder, a zip, or - for standard input; with none, it offers folders"
+    sub.add_argument("paths", nargs="*", metavar="path", help=text)
+    sub.add_argument("--name", help="the name of the file on standard input")
     sub.add_argument("--cause", metavar="ACTOR", help="whom the sessions worked for")
     sub.add_argument("--format", help="the transcripts' format; by default it is detected")
     add_acting(sub)
+
+
+def add_search(sub: ArgumentParser) -> None:
+    search.add_arguments(sub)
+    text = "how many of the latest messages (default 50; 0 for all)"
+    sub.add_argument("-n", "--limit", type=count, default=50, help=text)
 
 
 def add_usage(sub: ArgumentParser) -> None:

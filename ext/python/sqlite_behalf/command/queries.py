@@ -7,7 +7,6 @@ from typing import Any
 from .database import Database, Failure, Noted, Summary, Table
 from .times import for_sqlite
 
-SKIPPED_SHOWN = 20
 SCOPE_FIELDS = ("actor", "cause", "session", "turn", "tool_call", "origin")
 
 # The join gives the view of format 1 the column that it lacks.
@@ -143,18 +142,6 @@ def blame(db: Database, args: Namespace) -> Table:
 def why(db: Database, args: Namespace) -> Table:
     rows, parameters = source("behalf_why", args.table, args.key, args.column)
     return db.table(f"SELECT step, kind, id, summary FROM {rows}", *parameters)
-
-
-def import_(db: Database, args: Namespace) -> Summary | Noted:
-    summary = call(db, "behalf_import", args.path, options(args, "cause", "format"))
-    if summary["skipped_lines"] or summary["skipped_files"]:
-        summary["skipped"] = db.table(
-            "SELECT path, line, reason FROM behalf_skipped ORDER BY path, line LIMIT ?",
-            -1 if args.json else SKIPPED_SHOWN,
-        ).records()
-        if (total := db.value("SELECT count(*) FROM behalf_skipped")) > len(summary["skipped"]):
-            return Noted(summary, f"{SKIPPED_SHOWN} of {total} skipped are shown; --json has all")
-    return summary
 
 
 def usage(db: Database, args: Namespace) -> Table:

@@ -1,0 +1,153 @@
+"""`behalf import`: one call of behalf_import, on whatever the user has."""
+
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from .database import Database, Failure, Noted, Summary
+from .queries import call, options
+from .staging import Origin, Stage
+from .usual_folders import offer
+
+SKIPPED_SHOWN = 20
+STDIN = "-"
+
+# The extension notes a compressed file too, when it refuses one.
+IS_IMPORTED = """SELECT EXISTS (SELECT 1 FROM behalf_imported_files
+  WHERE path = ?1 AND size = ?2 AND modified_ns = ?3 AND coalesce(sought, ?4) IS ?4
+    AND (format NOTNULL OR NOT ?5))
+AND NOT EXISTS (SELECT 1 FROM behalf_skipped
+  WHERE path = ?1 AND (reason LIKE 'is compressed%' OR reason LIKE 'is a zip%'))"""
+
+# The paths in the folder ?1, whose separator is ?2.
+INSIDE = "path > ?1 || ?2 AND path < ?1 || char(unicode(?2) + 1)"
+
+
+def check_arguments(sub: ArgumentParser, args: Namespace) -> None:
+    if args.paths.count(STDIN) > 1:
+        sub.error("standard input can be read only once; give one -")
+    if args.name is not None and STDIN not in args.paths:
+        sub.error("--name is for standard input; give - as a path")
+    if args.name is not None and (Path(args.name).name != args.name or not args.name.strip(".")):
+        sub.error(f"{args.name!r} is not a file's name; give one such as chat.jsonl")
+    args.paths = args.paths or offer(sub)
+
+
+def import_(db: Database, args: Namespace) -> Summary | Noted:
+    own = watch_skipped(db)
+    try:
+        with TemporaryDirectory(prefix="behalf-") as folder:
+            stage = Stage(Path(folder).resolve(), partial(is_imported, db, args))
+            summary = import_staged(db, args, stage)
+    except OSError as error:
+        remedy = "TMPDIR says where files are unpacked"
+        raise Failure(f"behalf: cannot prepare the import: {error}; {remedy}") from error
+    if total := db.value(f"SELECT count(*) FROM {own}"):
+        summary["skipped"] = db.table(
+            f"SELECT path, line, reason FROM {own} ORDER BY path, line LIMIT ?",
+            -1 if args.json else SKIPPED_SHOWN,
+        ).records()
+        if total > len(summary["skipped"]):
+            return Noted(summary, f"{SKIPPED_SHOWN} of {total} skipped are shown; --json has all")
+    return summary
+
+
+def watch_skipped(db: Database) -> str:
+    """Returns a source of the rows that are added to behalf_skipped from now on.
+
+    No greatest rowid can tell them, since a file that is read again frees its rows' numbers.
+    """
+    if not db.has("behalf_skipped"):
+        return "behalf_skipped"
+    db.table("CREATE TEMP TABLE newly_skipped (id INTEGER PRIMARY KEY)")
+    db.table("""CREATE TEMP TRIGGER note_skipped AFTER INSERT ON main.behalf_skipped
+        BEGIN INSERT OR IGNORE INTO newly_skipped VALUES (NEW.rowid); END""")
+    return "(SELECT * FROM behalf_skipped WHERE rowid IN temp.newly_skipped)"
+
+
+def is_imported(db: Database, args: Namespace, origin: Origin) -> bool:
+    """A lone path that was no transcript is read again, to say why."""
+    is_lone = len(args.paths) == 1 and not real_path(args.paths[0]).is_dir()
+    return db.has("behalf_imported_files") and bool(
+        db.value(IS_IMPORTED, origin.path, origin.size, origin.modified_ns, args.format, is_lone)
+    )
+
+
+def real_path(given: str) -> Path:
+    path = os.path.expanduser(given)  # noqa: PTH111 - Path's fails on a file called ~old.jsonl
+    try:
+        os.stat(path)  # noqa: PTH116 - Path takes "" for "."
+    except (FileNotFoundError, NotADirectoryError) as error:
+        remedy = "give a transcript, an export or a folder, such as ~/.claude/projects"
+        raise Failure(f'behalf: "{given}" does not exist; {remedy}') from error
+    except OSError as error:
+        raise Failure(f'behalf: "{given}" cannot be read: {error.strerror}') from error
+    return Path(path).resolve()
+
+
+def stage_paths(args: Namespace, stage: Stage) -> list[Path]:
+    """What to import in place of the arguments. Sorting puts a folder before what is in it."""
+    paths = sorted({real_path(given) for given in args.paths if given != STDIN})
+    staged = list(map(stage.add, paths))
+    if STDIN in args.paths:
+        staged.append(stage.add_stream(sys.stdin.buffer, args.name))
+    return [path for path in dict.fromkeys(staged) if path]
+
+
+def import_staged(db: Database, args: Namespace, stage: Stage) -> Summary:
+    paths = stage_paths(args, stage)
+    if not paths:
+        origin, reason = next(iter(stage.refused.items()))
+        raise Failure(f'behalf: "{origin.path}" {reason}')
+    path = paths[0] if len(args.paths) == 1 else stage.gather(paths)
+    try:
+        summary = call(db, "behalf_import", str(path), options(args, "cause", "format"))
+    except Failure as failure:
+        record_origins(db, stage, complete=False)
+        raise Failure(str(failure).replace(str(path), stage.origin(str(path))[1])) from failure
+    except KeyboardInterrupt:
+        record_origins(db, stage, complete=False)
+        raise
+    record_origins(db, stage, complete=True)
+    summary["skipped_files"] += len(stage.refused)
+    if (zip_file := stage.unpacked.get(str(path))) and path.is_dir() and not summary["files"]:
+        remedy = "give ChatGPT's export, which has conversations.json"
+        raise Failure(f'behalf: "{zip_file.path}" holds no transcript; {remedy}')
+    return summary
+
+
+def record_origins(db: Database, stage: Stage, complete: bool) -> None:
+    """Replaces the stage's paths in the file. If the import is not `complete`, its earlier batches
+    may hold part of a zip, so nothing that was unpacked is noted as read."""
+    if not (stage.unpacked or stage.refused) or not db.has("behalf_imported_files"):
+        return
+
+    def staged(columns: str, table: str, order: str = "path") -> list[tuple[object, str]]:
+        sql = f"SELECT {columns}, path FROM {table} WHERE {INSIDE} ORDER BY {order}"
+        return db.table(sql, str(stage.folder), os.sep).rows
+
+    if not complete and not staged("1", "behalf_imported_files"):
+        return
+    with db.transaction("BEGIN IMMEDIATE"):
+        for each in [*stage.unpacked.values(), *stage.refused]:
+            db.table("DELETE FROM behalf_imported_files WHERE path = ?", each.path)
+            db.table(f"DELETE FROM behalf_skipped WHERE path = ?1 OR {INSIDE}", each.path, os.sep)
+        for each, reason in stage.refused.items():
+            db.table("INSERT INTO behalf_skipped (path, reason) VALUES (?, ?)", each.path, reason)
+        for id, path in staged("rowid", "behalf_skipped"):
+            shown = stage.origin(path)[1]
+            db.table("UPDATE behalf_skipped SET path = ? WHERE rowid = ?", shown, id)
+        for id, path in staged("id", "behalf_imported_sessions"):
+            if origin := stage.origin(path)[0]:
+                sql = "UPDATE behalf_imported_sessions SET path = ? WHERE id = ?"
+                db.table(sql, origin.path, id)
+        # A zip gets one row: the last of its members', which is a transcript's if it has any.
+        for _, path in staged("1", "behalf_imported_files", "format NOTNULL"):
+            if complete and (origin := stage.origin(path)[0]):
+                sql = """UPDATE OR REPLACE behalf_imported_files
+                    SET path = ?, size = ?, modified_ns = ? WHERE path = ?"""
+                db.table(sql, origin.path, origin.size, origin.modified_ns, path)
+        db.table(f"DELETE FROM behalf_imported_files WHERE {INSIDE}", str(stage.folder), os.sep)
