@@ -51,12 +51,13 @@ static bool compare_message(Resolver *resolver, Message *message, sqlite3_stmt *
   message->seq = sqlite3_column_int64(row, SEQ);
   message->position = sqlite3_column_int64(row, POSITION);
   message->has_grown = as_imported && message->content.text.length > stored.length;
+  message->differs = as_imported && !text_equal(message->content.text, stored);
   if (!call_ok(resolver->call) || strcmp(column_text(resolver, row, ROLE), message->role) != 0)
     return false;
   if (claim_is(&message->claim, OWN)) return true;
 
-  bool other_words = message->author == BY_PERSON && as_imported && !message->content.is_json &&
-                     sqlite3_column_int(row, IS_TEXT) && !text_equal(message->content.text, stored);
+  bool other_words = message->author == BY_PERSON && message->differs &&
+                     !message->content.is_json && sqlite3_column_int(row, IS_TEXT);
   message->id_collides |= other_words;
   return !message->id_collides;
 }

@@ -119,6 +119,11 @@ static void import_function(Call *call, const Args *args) {
   if (!call_ok(call)) return;
   if (input.file.kind == FILE_FOLDER) {
     import_folder(importer, arena, &input.file);
+    ImportCounts first = importer->counts;
+    if (importer->reads_twice) import_folder(importer, arena, &input.file);
+    importer->counts.files = first.files;
+    importer->counts.unchanged_files = first.unchanged_files;
+    importer->counts.skipped_lines = first.skipped_lines;
   } else {
     input_import(importer, &input);
   }

@@ -25,6 +25,8 @@ typedef struct Importer {
   /* The file that is being read. */
   const char *path;
   const Format *format;
+  bool is_outdated;         /* earlier readers read it; see sql/import/mend.sql */
+  bool reads_twice;         /* mending has outdated files that this call may have passed already */
   const Format *registered; /* the last format whose agent was registered as an actor */
 
   /* See batch_join(). `writing` says that a batch is open, and `sealed` that the database has a
@@ -68,7 +70,8 @@ PRIVATE void batch_end(Importer *importer);
 PRIVATE bool store_session(Importer *importer, Arena *arena, Session *session);
 
 /* Repairs the fork point, turns and inheritance of the session, of the sessions that it took rows
- * from, and of the sessions that inherit from those. claims.h has an example. */
-PRIVATE void relink(Importer *importer, const char *session, const Owner *owners);
+ * from, and of the sessions that inherit from those. claims.h has an example. `moved` says
+ * that some of its messages may follow others than before. */
+PRIVATE void relink(Importer *importer, const char *session, const Owner *owners, bool moved);
 
 #endif

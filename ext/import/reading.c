@@ -79,7 +79,9 @@ static void store_transcript(Reading *reading, sqlite3_int64 line) {
   for (Session *session = transcript->sessions; session && call_ok(reading->call);
        session = session->next) {
     bool is_empty = !session->messages && !session->responses && !session->turns;
-    if (is_empty || store_session(reading->importer, &transcript->arena, session)) continue;
+    if ((is_empty && !session->withdrawn) ||
+        store_session(reading->importer, &transcript->arena, session))
+      continue;
     skip_line(
         reading->importer, line,
         arena_printf(&transcript->arena, "has session \"%s\", which was deleted", session->id));
@@ -218,13 +220,15 @@ static bool file_is_unchanged(Importer *importer, const Input *input) {
   Call *call = importer->call;
   const FileInfo *file = &input->file;
   Cleanup *mark = call->cleanups;
-  enum { IS_SAME, WAS_UNOPENED, WAS_TRANSCRIPT };
-  sqlite3_stmt *row = query(call, SQL(known_file), "kkii", file->path, name_of(importer->only),
-                            file->size, file->modified_ns);
-  bool unchanged = query_row(call, row) &&
-                   (!input->is_named || sqlite3_column_int(row, WAS_TRANSCRIPT)) &&
-                   (sqlite3_column_int(row, WAS_UNOPENED) ? why_unopened(call, input) != NULL
-                                                          : sqlite3_column_int(row, IS_SAME));
+  enum { IS_SAME, WAS_UNOPENED, WAS_TRANSCRIPT, IS_OUTDATED };
+  sqlite3_stmt *row = query(call, SQL(known_file), "kkiib", file->path, name_of(importer->only),
+                            file->size, file->modified_ns, input->blob.start != NULL);
+  bool known = query_row(call, row);
+  importer->is_outdated = known && sqlite3_column_int(row, IS_OUTDATED);
+  bool unchanged =
+      known && (!input->is_named || file->size == 0 || sqlite3_column_int(row, WAS_TRANSCRIPT)) &&
+      (sqlite3_column_int(row, WAS_UNOPENED) ? why_unopened(call, input) != NULL
+                                             : sqlite3_column_int(row, IS_SAME));
   call_unwind(call, mark);
   importer->counts.unchanged_files += unchanged;
   return unchanged;

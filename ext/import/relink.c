@@ -37,18 +37,17 @@ static void relink_former_owners(Importer *importer, const char *former_owners) 
   reposition(call, all);
 }
 
-void relink(Importer *importer, const char *session, const Owner *owners) {
+void relink(Importer *importer, const char *session, const Owner *owners, bool moved) {
   Call *call = importer->call;
   Cleanup *mark = call->cleanups;
   Names self = {0}, former_owners = {0};
-  bool shares = false;
   for (const Owner *owner = owners; owner; owner = owner->next) {
     if (owner->ownership == TAKEN) names_add(call, &former_owners, owner->session);
-    shares |= owner->ownership == SHARED && owner->last;
+    moved |= owner->ownership == SHARED && owner->last;
   }
   relink_session(importer, session);
   names_add(call, &self, session);
-  if (shares) reposition(call, json_of_names(call, self));
+  if (moved) reposition(call, json_of_names(call, self));
   if (former_owners.first) relink_former_owners(importer, json_of_names(call, former_owners));
   call_unwind(call, mark);
 }

@@ -18,6 +18,7 @@ typedef struct Store {
    * every message of the stored session, is not an older copy, and the session is movable. */
   bool rewrites;
 
+  bool mends;     /* see sql/import/mend.sql */
   bool is_older;  /* a newer copy of this file was imported before */
   bool continued; /* the app has used the session, so its tip and live turn must stay */
 } Store;
@@ -36,7 +37,7 @@ static const char *format_of(const Message *message) {
 
 /* Whether the stored row must be updated to the session and place that this file gives it. */
 static bool is_to_be_placed(const Store *store, const Claim *claim) {
-  return claim_is(claim, TAKEN) || (claim_is(claim, OWN) && store->rewrites);
+  return claim_is(claim, TAKEN) || (claim_is(claim, OWN) && (store->rewrites || store->mends));
 }
 
 static void store_tool_blocks(const Store *store, const Message *message, const char *session) {
@@ -51,6 +52,12 @@ static void store_tool_blocks(const Store *store, const Message *message, const 
   if (!message->tool_call_id) return;
   query_run(store->call, SQL(import_tool_block), "ibkkbkkbk", message->seq, -1, session,
             message->tool_call_id, true, NULL, NULL, -1, NULL);
+}
+
+/* What mending takes from a session may be a fork's, so the forks' files are read again. */
+static void outdate_forks(const Store *store) {
+  if (query_run(store->call, SQL(outdate_forks), "k", store->session))
+    store->importer->reads_twice = true;
 }
 
 static void store_message(const Store *store, Message *message) {
@@ -78,7 +85,9 @@ static void store_message(const Store *store, Message *message) {
   }
   if (claim_is(claim, TAKEN))
     query_run(store->call, SQL(move_tool_blocks), "kk", claim->id, store->session);
-  if (!message->has_grown) return;
+  bool mended = store->mends && message->differs && claim_is(claim, OWN);
+  if (mended) outdate_forks(store);
+  if (!mended && !message->has_grown) return;
   sqlite3_int64 old_seq = message->seq;
   message->seq = ++store->importer->clock;
   query_run(store->call, SQL(extend_message), "iiksk", old_seq, message->seq, format_of(message),
@@ -97,10 +106,11 @@ static void store_turns(const Store *store, const Session *session) {
     if (!outcome && !claim->owner && store->continued) outcome = "interrupted";
     store->importer->counts.turns += !claim->owner;
     if (!claim->owner || is_to_be_placed(store, claim)) {
-      query_run(store->call, SQL(import_turn), "kkkkkkkiikk", claim->id, store->session,
+      bool stays = claim_is(claim, OWN) && !store->rewrites;
+      query_run(store->call, SQL(import_turn), "kkkkkkkiikkb", claim->id, store->session,
                 turn_id(turn->parent), turn->relation, outcome, message_id(turn->after),
-                message_id(turn->prompt), turn->prompt ? turn->prompt->seq : 0, ++number,
-                FILE_TIME(claim->time), FILE_TIME(turn->end_time));
+                message_id(turn->prompt), turn->prompt ? turn->prompt->seq : 0, number += !stays,
+                FILE_TIME(claim->time), FILE_TIME(turn->end_time), stays);
     } else if (claim_is(claim, OWN)) {
       query_run(store->call, SQL(settle_imported_turn), "kkk", claim->id, outcome,
                 FILE_TIME(turn->end_time));
@@ -118,6 +128,11 @@ static void store_response(const Store *store, const Response *response) {
     if (is_to_be_placed(store, claim))
       query_run(store->call, SQL(withdraw_response), "k", claim->id);
     return;
+  }
+  if (store->mends && claim_is(claim, OWN) &&
+      query_run(store->call, SQL(clear_excess_counts), "kiiii", claim->id, tokens[TOKENS_INPUT],
+                tokens[TOKENS_OUTPUT], tokens[TOKENS_CACHE_READ], tokens[TOKENS_CACHE_WRITE])) {
+    outdate_forks(store);
   }
   store->importer->counts.responses += !claim->owner;
   query_run(store->call, SQL(import_response), "kkkkkkiiiikkib", claim->id, store->session, turn,
@@ -231,7 +246,7 @@ static void store_contents(Store *store, Arena *arena, Session *session, bool is
     }
     query_run(call, SQL(hold_imported), "ki", session->id, store->importer->clock);
   }
-  if (has_matches || !store->rewrites) relink(store->importer, session->id, owners);
+  if (has_matches || !store->rewrites) relink(store->importer, session->id, owners, store->mends);
   store_spawns(store, session);
   note_unsealed(store->importer, session->id);
   for (const Owner *owner = owners; owner; owner = owner->next) {
@@ -247,16 +262,48 @@ static void read_stored_state(Store *store, const Session *session) {
   store->rewrites = !store->is_older && query_int(call, SQL(session_is_movable), "k", session->id);
 }
 
+/* Decides whether the session is mended. Its first file then takes a doubtful parent away, which
+ * this returns. */
+static const char *start_mending(Store *store, const Session *session) {
+  Call *call = store->call;
+  if (!store->rewrites) return NULL;
+  const char *same_file =
+      query_text(call, SQL(outdated_session), "ki", session->id, session->version.opening);
+  store->mends = store->importer->is_outdated || (same_file && *same_file == '1');
+  if (!store->mends || !same_file) return NULL;
+  const char *parent =
+      query_text(call, SQL(doubtful_parent), "kb", session->id, session->parent != NULL);
+  if (!parent) return NULL;
+  query_run(call, SQL(forget_parent), "k", session->id);
+  query_run(call, SQL(forget_origin), "k", session->id);
+  return parent;
+}
+
+/* Drops a session that earlier readers invented, unless it has come into use. */
+static void drop_spare_session(Call *call, const char *id, bool was_read) {
+  static const Sql steps[] = {SQL(keep_feed_clock), SQL(drop_tool_blocks),
+                              SQL(drop_messages),   SQL(drop_session),
+                              SQL(drop_head),       SQL(drop_imported_session)};
+  if (!id || !query_int(call, SQL(is_spare_session), "kb", id, was_read)) return;
+  for (size_t i = 0; i < COUNT(steps); i++) query_run(call, steps[i], "k", id);
+}
+
 bool store_session(Importer *importer, Arena *arena, Session *session) {
   Call *call = importer->call;
+  if (session->withdrawn) {
+    drop_spare_session(call, session->id, true);
+    return true;
+  }
   Cleanup *mark = call->cleanups;
   Store store = {importer, call, session->id, .rewrites = true};
   bool is_new = create_session(importer, session->id, session->time);
   bool exists = read_senders(&store);
   if (exists) {
     if (!is_new) read_stored_state(&store, session);
+    const char *former_parent = is_new ? NULL : start_mending(&store, session);
     describe_session(&store, session, is_new);
     store_contents(&store, arena, session, is_new);
+    drop_spare_session(call, former_parent, false);
   }
   call_unwind(call, mark);
   return exists;

@@ -4,15 +4,16 @@
 SELECT '["behalf_sessions", "behalf_turns", "behalf_feed", "behalf_requests", "behalf_inherits"]'
 
 -- For a file seen before: whether it is unchanged and asking for format ?2 would find nothing new;
--- whether the last import left it unopened; and whether it was a transcript, or empty.
+-- whether the last import left it unopened; whether it was a transcript; and whether earlier readers
+-- read it, in which case it may only have grown since.
 -- name: known_file
-SELECT size = ?3 AND modified_ns = ?4 AND coalesce(sought, ?2) IS ?2, size IS NULL,
-  format IS NOT NULL OR size = 0
+SELECT size = ?3 AND modified_ns = ?4 AND coalesce(sought, ?2) IS ?2 AND NOT {{is_outdated}}, size IS NULL,
+  format IS NOT NULL, {{is_outdated}} AND iif(?5, modified_ns = ?4, size <= ?3)
 FROM {{schema}}.behalf_imported_files WHERE path = ?1
 
 -- name: note_file
 INSERT OR REPLACE INTO {{schema}}.behalf_imported_files
-VALUES (?1, ?2, iif(?2 IS NULL, ?3, NULL), nullif(?4, -1), ?5, {{now_text}})
+VALUES (?1, ?2, iif(?2 IS NULL, ?3, NULL), nullif(?4, -1), ?5, {{now_text}}, {{readers_edition}})
 
 -- name: clear_skipped
 DELETE FROM {{schema}}.behalf_skipped INDEXED BY behalf_skipped_path WHERE path = ?1

@@ -96,13 +96,14 @@ INSERT INTO {{schema}}.behalf_tool_blocks (seq, ordinal, session, call_id, is_re
   is_error, path)
 VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, nullif(?8, -1), ?9)
 
+-- ?12 says that a stored turn keeps its number.
 -- name: import_turn
 INSERT INTO {{schema}}.behalf_turns (id, session, parent, relation, phase, outcome, after, prompt,
   prompt_seq, number, created_at, settled_at)
 VALUES (?1, ?2, ?3, ?4, iif(?5 IS NULL, 'running', 'settled'), ?5, ?6, ?7, nullif(?8, 0), ?9,
   {{file_time_or_now ?10}}, iif(?5 IS NULL, NULL, {{file_time_or_now ?11}}))
 ON CONFLICT DO UPDATE SET session = ?2, parent = ?3, relation = ?4, phase = excluded.phase, outcome = ?5,
-  after = ?6, prompt = ?7, prompt_seq = excluded.prompt_seq, number = ?9,
+  after = ?6, prompt = ?7, prompt_seq = excluded.prompt_seq, number = iif(?12, number, ?9),
   created_at = coalesce(?10, created_at), settled_at = excluded.settled_at
 
 -- name: settle_imported_turn

@@ -56,3 +56,7 @@ ALTER TABLE {{schema}}.behalf_log_scopes ADD COLUMN tool_call TEXT;
 ALTER TABLE {{schema}}.behalf_events ADD COLUMN tool_call TEXT;
 ALTER TABLE {{schema}}.behalf_held_back ADD COLUMN tool_call TEXT;
 ALTER TABLE {{schema}}.behalf_status_events ADD COLUMN tool_call TEXT;
+
+-- To format 2: an imported file says which edition of the readers read it.
+-- name: step_9
+ALTER TABLE {{schema}}.behalf_imported_files ADD COLUMN edition BIGINT;

@@ -41,6 +41,7 @@ typedef struct Message {
   const char *provider_id; /* the id in the file, if the claim's id had to be changed */
   sqlite3_int64 seq, position;
   bool has_grown;   /* the file has longer content than the stored message */
+  bool differs;     /* or any other content */
   bool id_collides; /* another session has other text under this id, or under an earlier one */
 } Message;
 
@@ -96,6 +97,7 @@ typedef struct Session {
   const char *id, *title;
   const char *parent, *relation; /* only where the file says so */
   bool says_copied; /* the file says that it starts with a copy of its parent's history */
+  bool withdrawn;   /* earlier readers made this session of the file, and these make none */
   sqlite3_int64 time;
   FileVersion version;
   Message *messages, *last_message, *tip;

@@ -3,13 +3,15 @@
 -- export: imports_schema
 -- A file whose size and time are unchanged is not read again. `format` is NULL if the file is not a
 -- transcript, or not in the format `sought` by the caller. `size` is NULL if it was not opened.
+-- `edition` is that of the readers; see sql/import/mend.sql.
 CREATE TABLE {{schema}}.behalf_imported_files (
   path TEXT PRIMARY KEY,
   format TEXT,
   sought TEXT,
   size BIGINT,
   modified_ns BIGINT,
-  imported_at TIMESTAMP
+  imported_at TIMESTAMP,
+  edition BIGINT
 ) WITHOUT ROWID;
 
 -- `line` is NULL where the whole file was skipped.
