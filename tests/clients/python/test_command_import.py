@@ -161,6 +161,15 @@ def test_a_file_that_is_compressed_later_adds_nothing(run, logs):
     assert [summary[name] for name in ("files", "unchanged_files", *ADDED)] == [2, 1, 0, 0, 0, 0]
 
 
+def test_what_earlier_readers_made_of_a_compressed_file_is_put_right(run, logs, owner):
+    write(logs / "a.jsonl.gz", gzip.compress(chat(1)))
+    run(logs)
+    owner.execute("UPDATE behalf_requests SET output_tokens = 900")
+    owner.execute("UPDATE behalf_imported_files SET edition = NULL")
+    assert run(logs)["files"] == 1
+    assert owner.execute("SELECT output_tokens FROM behalf_usage").fetchall() == [(7,)]
+
+
 def test_what_the_function_refused_is_imported_by_the_command(run, logs, owner, path):
     write(logs / "a.jsonl.gz", gzip.compress(chat(1)))
     write(logs / "b.jsonl.zst", zstd.compress(chat(2)))

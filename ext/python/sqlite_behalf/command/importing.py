@@ -3,7 +3,7 @@
 import os
 import sys
 from argparse import ArgumentParser, Namespace
-from functools import partial
+from dataclasses import astuple
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -15,12 +15,12 @@ from .usual_folders import offer
 SKIPPED_SHOWN = 20
 STDIN = "-"
 
-# The extension notes a compressed file too, when it refuses one.
-IS_IMPORTED = """SELECT EXISTS (SELECT 1 FROM behalf_imported_files
-  WHERE path = ?1 AND size = ?2 AND modified_ns = ?3 AND coalesce(sought, ?4) IS ?4
-    AND (format NOTNULL OR NOT ?5))
-AND NOT EXISTS (SELECT 1 FROM behalf_skipped
-  WHERE path = ?1 AND (reason LIKE 'is compressed%' OR reason LIKE 'is a zip%'))"""
+# For a file of this size and time that was unpacked before: whether it held a transcript. The
+# extension notes a compressed file too, when it refuses one.
+WAS_TRANSCRIPT = """SELECT format NOTNULL FROM behalf_imported_files
+WHERE path = ?1 AND size = ?2 AND modified_ns = ?3 AND coalesce(sought, ?4) IS ?4
+  AND NOT EXISTS (SELECT 1 FROM behalf_skipped
+    WHERE path = ?1 AND (reason LIKE 'is compressed%' OR reason LIKE 'is a zip%'))"""
 
 # The paths in the folder ?1, whose separator is ?2.
 INSIDE = "path > ?1 || ?2 AND path < ?1 || char(unicode(?2) + 1)"
@@ -37,10 +37,13 @@ def check_arguments(sub: ArgumentParser, args: Namespace) -> None:
 
 
 def import_(db: Database, args: Namespace) -> Summary | Noted:
-    own = watch_skipped(db)
+    has_imports = db.has("behalf_skipped")
+    own = watch_skipped(db) if has_imports else "behalf_skipped"
     try:
         with TemporaryDirectory(prefix="behalf-") as folder:
-            stage = Stage(Path(folder).resolve(), partial(is_imported, db, args))
+            stage = Stage(
+                Path(folder).resolve(), lambda file: has_imports and is_imported(db, args, file)
+            )
             summary = import_staged(db, args, stage)
     except OSError as error:
         remedy = "TMPDIR says where files are unpacked"
@@ -60,8 +63,6 @@ def watch_skipped(db: Database) -> str:
 
     No greatest rowid can tell them, since a file that is read again frees its rows' numbers.
     """
-    if not db.has("behalf_skipped"):
-        return "behalf_skipped"
     db.table("CREATE TEMP TABLE newly_skipped (id INTEGER PRIMARY KEY)")
     db.table("""CREATE TEMP TRIGGER note_skipped AFTER INSERT ON main.behalf_skipped
         BEGIN INSERT OR IGNORE INTO newly_skipped VALUES (NEW.rowid); END""")
@@ -69,11 +70,16 @@ def watch_skipped(db: Database) -> str:
 
 
 def is_imported(db: Database, args: Namespace, origin: Origin) -> bool:
-    """A lone path that was no transcript is read again, to say why."""
-    is_lone = len(args.paths) == 1 and not real_path(args.paths[0]).is_dir()
-    return db.has("behalf_imported_files") and bool(
-        db.value(IS_IMPORTED, origin.path, origin.size, origin.modified_ns, args.format, is_lone)
-    )
+    known = db.table(WAS_TRANSCRIPT, *astuple(origin), args.format).rows
+    if not known:
+        return False
+    if not known[0][0]:  # As the only path it is read again, to say what is wrong with it.
+        return len(args.paths) > 1 or real_path(args.paths[0]).is_dir()
+    try:  # The extension refuses the file only if it wants to read it again, as newer readers do.
+        call(db, "behalf_import", origin.path)
+    except Failure:
+        return False
+    return True
 
 
 def real_path(given: str) -> Path:
@@ -132,11 +138,14 @@ def record_origins(db: Database, stage: Stage, complete: bool) -> None:
     if not complete and not staged("1", "behalf_imported_files"):
         return
     with db.transaction("BEGIN IMMEDIATE"):
-        for each in [*stage.unpacked.values(), *stage.refused]:
+        if not complete:
+            db.table(f"DELETE FROM behalf_skipped WHERE {INSIDE}", str(stage.folder), os.sep)
+        for each in [*stage.unpacked.values(), *stage.refused] if complete else []:
             db.table("DELETE FROM behalf_imported_files WHERE path = ?", each.path)
             db.table(f"DELETE FROM behalf_skipped WHERE path = ?1 OR {INSIDE}", each.path, os.sep)
-        for each, reason in stage.refused.items():
-            db.table("INSERT INTO behalf_skipped (path, reason) VALUES (?, ?)", each.path, reason)
+            if reason := stage.refused.get(each):
+                sql = "INSERT INTO behalf_skipped (path, reason) VALUES (?, ?)"
+                db.table(sql, each.path, reason)
         for id, path in staged("rowid", "behalf_skipped"):
             shown = stage.origin(path)[1]
             db.table("UPDATE behalf_skipped SET path = ? WHERE rowid = ?", shown, id)
