@@ -24,6 +24,7 @@ static const SchemaPiece all_pieces[] = {
     {PIECE(undone), PIECE_OPTIONAL, .objects = SQL(undone_schema), .needs = {PIECE(undos)}},
     {PIECE(grants), PIECE_OPTIONAL, .objects = SQL(grants_piece), .problems = SQL(grant_problems),
      .describe = grants_describe},
+    {PIECE(rollouts), PIECE_OPTIONAL, .objects = SQL(rollouts_schema), .needs = {PIECE(imports)}},
 };
 
 PieceList pieces_all(void) {

@@ -74,4 +74,10 @@ PRIVATE bool store_session(Importer *importer, Arena *arena, Session *session);
  * that some of its messages may follow others than before. */
 PRIVATE void relink(Importer *importer, const char *session, const Owner *owners, bool moved);
 
+/* The same for a session whose messages have moved, and for all that inherit from it. */
+PRIVATE void relink_with_heirs(Importer *importer, const char *session);
+
+/* Joins a Codex thread whose rows have just been stored to what other files have said of it. */
+PRIVATE void rollouts_join(Importer *importer, Arena *arena, const Session *session);
+
 #endif

@@ -78,7 +78,8 @@ static void store_transcript(Reading *reading, sqlite3_int64 line) {
   Transcript *transcript = &reading->transcript;
   for (Session *session = transcript->sessions; session && call_ok(reading->call);
        session = session->next) {
-    bool is_empty = !session->messages && !session->responses && !session->turns;
+    bool is_empty =
+        !session->messages && !session->responses && !session->turns && !session->rollout.base;
     if ((is_empty && !session->withdrawn) ||
         store_session(reading->importer, &transcript->arena, session))
       continue;

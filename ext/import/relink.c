@@ -37,6 +37,14 @@ static void relink_former_owners(Importer *importer, const char *former_owners) 
   reposition(call, all);
 }
 
+void relink_with_heirs(Importer *importer, const char *session) {
+  Cleanup *mark = importer->call->cleanups;
+  Names self = {0};
+  names_add(importer->call, &self, session);
+  relink_former_owners(importer, json_of_names(importer->call, self));
+  call_unwind(importer->call, mark);
+}
+
 void relink(Importer *importer, const char *session, const Owner *owners, bool moved) {
   Call *call = importer->call;
   Cleanup *mark = call->cleanups;

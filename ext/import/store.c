@@ -15,7 +15,8 @@ typedef struct Store {
   Sender senders[BY_CLIENT + 1];
 
   /* Whether stored rows may be moved to where this file has them. That is safe only if the file has
-   * every message of the stored session, is not an older copy, and the session is movable. */
+   * every message of the stored session or is one of its rollouts, is not an older copy, and the
+   * session is movable. */
   bool rewrites;
 
   bool mends;     /* see sql/import/mend.sql */
@@ -228,7 +229,10 @@ static void store_contents(Store *store, Arena *arena, Session *session, bool is
     if (owner->ownership == OWN) known = owner->messages;
     has_matches |= owner->first != NULL;
   }
-  if (!is_new && known < query_int(call, SQL(count_messages), "k", session->id))
+  const Rollout *rollout = &session->rollout;
+  bool is_part = rollout->id && query_int(call, SQL(has_other_rollout), "kik", rollout->id,
+                                          rollout->start, session->id);
+  if (!is_new && !is_part && known < query_int(call, SQL(count_messages), "k", session->id))
     store->rewrites = false;
   if (!call_ok(call) || (store->is_older && !has_new_message(session))) return;
 
@@ -246,7 +250,9 @@ static void store_contents(Store *store, Arena *arena, Session *session, bool is
     }
     query_run(call, SQL(hold_imported), "ki", session->id, store->importer->clock);
   }
-  if (has_matches || !store->rewrites) relink(store->importer, session->id, owners, store->mends);
+  rollouts_join(store->importer, arena, session);
+  if (has_matches || is_part || !store->rewrites)
+    relink(store->importer, session->id, owners, store->mends);
   store_spawns(store, session);
   note_unsealed(store->importer, session->id);
   for (const Owner *owner = owners; owner; owner = owner->next) {
@@ -258,6 +264,8 @@ static void read_stored_state(Store *store, const Session *session) {
   Call *call = store->call;
   store->is_older = query_int(call, SQL(is_older_version), "kii", session->id,
                               session->version.opening, session->version.revision);
+  store->is_older |= query_int(call, SQL(is_older_rollout), "kii", session->rollout.id,
+                               session->rollout.start, session->version.revision) != 0;
   store->continued = query_int(call, SQL(session_was_continued), "k", session->id);
   store->rewrites = !store->is_older && query_int(call, SQL(session_is_movable), "k", session->id);
 }

@@ -30,6 +30,11 @@ proc write {name args} {
   write_bytes $name [bytes_of $args]
 }
 
+# Writes a dict of files' lines, and returns their paths.
+proc write_all {files} {
+  lmap {name lines} $files {write $name {*}$lines}
+}
+
 # Returns the summary as a dict. The other arguments are options.
 proc import {path args} {
   set options [obj {*}$args]

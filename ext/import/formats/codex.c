@@ -1,5 +1,7 @@
 #include "import/formats/codex.h"
 
+#include "schema/install.h"
+
 static const char *const envelope_types[] = {"session_meta",
                                              "turn_context",
                                              "response_item",
@@ -17,9 +19,16 @@ static bool is_bare_header(const Json *line) {
          (json_get(line, "instructions") || json_get(line, "git"));
 }
 
+/* A line of session_index.jsonl. */
+static bool is_thread_name(const Json *line) {
+  return !json_get(line, "type") && json_get(line, "id") &&
+         json_is_string(json_get(line, "thread_name"));
+}
+
 static bool recognizes_codex(const Json *line) {
-  return is_bare_header(line) || (json_is_any(json_get(line, "type"), envelope_types) &&
-                                  json_is_object(json_get(line, "payload")));
+  return is_bare_header(line) || is_thread_name(line) ||
+         (json_is_any(json_get(line, "type"), envelope_types) &&
+          json_is_object(json_get(line, "payload")));
 }
 
 static const char *spawner_of(Arena *arena, const Json *meta) {
@@ -28,14 +37,26 @@ static const char *spawner_of(Arena *arena, const Json *meta) {
   return id ? id : id_read(arena, json_get(spawn, "parent_thread_id"));
 }
 
+static bool is_paginated(const Json *meta) {
+  return json_is(json_get(meta, "history_mode"), "paginated");
+}
+
+/* Despite its name, a paginated base's thread_id is that of a rollout, which may be the thread's
+ * own. */
+static const char *base_of(Arena *arena, const Json *meta) {
+  return id_read(arena, json_get(json_get(meta, "history_base"), "thread_id"));
+}
+
 static const char *parent_of(Arena *arena, const Json *meta) {
   const char *id = spawner_of(arena, meta);
   if (!id) id = id_read(arena, json_get(meta, "forked_from_id"));
-  return id ? id : id_read(arena, json_get(json_get(meta, "history_base"), "thread_id"));
+  return id || is_paginated(meta) ? id : base_of(arena, meta);
 }
 
 static const char *codex_named_parent(Arena *arena, const Json *line) {
-  return parent_of(arena, json_get(line, "payload"));
+  const Json *meta = json_get(line, "payload");
+  const char *parent = parent_of(arena, meta);
+  return parent || !base_of(arena, meta) ? parent : id_read(arena, json_get(meta, "id"));
 }
 
 /* Reads a header. Only the first is the file's own: a fork goes on to repeat its ancestors'. */
@@ -49,6 +70,10 @@ static void read_meta(Arena *arena, CodexFile *file, const Json *meta, sqlite3_i
     file->id = file->root = id;
     file->parent = parent;
     file->relation = relation;
+    file->paginated = is_paginated(meta);
+    file->base = base_of(arena, meta);
+    file->delegated = spawner_of(arena, meta) || json_get(json_get(meta, "source"), "subagent") ||
+                      json_is(json_get(meta, "thread_source"), "subagent");
     file->time = time_read(arena, json_get(meta, "timestamp"));
     if (!file->time) file->time = time ? time : time_of_uuid(id);
     file->first_own_line = json_count(json_get(meta, "subagent_history_start_ordinal"));
@@ -126,6 +151,7 @@ static const char *read_item(Transcript *transcript, CodexFile *file, const Json
   if (!entry || !message) return NULL;
 
   entry->message = message;
+  message->ordinal = file->ordinal;
   message->claim.id = id_read(arena, json_get(item, "id"));
   if (json_is(type, "message")) {
     read_codex_message(arena, entry, item);
@@ -180,7 +206,10 @@ static void read_count(Arena *arena, CodexFile *file, const Json *info, sqlite3_
   bool spent = json_count(json_get(last, "input_tokens")) > 0 ||
                json_count(json_get(last, "output_tokens")) > 0;
   CodexEntry *entry = changed && spent && is_own ? add_entry(arena, file, ENTRY_COUNT, time) : NULL;
-  if (entry) entry->hash = hash_number(total_hash, read_usage(last, entry->tokens));
+  if (!entry) return;
+  sqlite3_uint64 last_hash = read_usage(last, entry->tokens);
+  entry->hash = hash_number(total_hash, last_hash);
+  entry->is_first = total_hash == last_hash;
 }
 
 /* Reads the events that mark turns, prompts and titles. The rest repeat items, or are for show. */
@@ -214,21 +243,41 @@ static void read_event(Arena *arena, CodexFile *file, const Json *event, sqlite3
   if (entry) *entry = found;
 }
 
+/* The index of titles is often read before the threads that it names. */
+static void read_thread_name(Arena *arena, const Json *line) {
+  const char *id = id_read(arena, json_get(line, "id"));
+  const char *title = json_text(arena, json_get(line, "thread_name")).start;
+  if (!id || !*title) return;
+  Cleanup *mark = arena->call->cleanups;
+  if (query_int(arena->call, SQL(session_was_read), "k", id)) {
+    query_run(arena->call, SQL(title_session), "kkb", id, title, false);
+  } else {
+    schema_require(arena->call, PIECE(rollouts));
+    query_run(arena->call, SQL(note_early_title), "kk", id, title);
+  }
+  call_unwind(arena->call, mark);
+}
+
 static const char *read_codex_line(Transcript *transcript, void *state, const Json *line) {
   CodexFile *file = state;
   Arena *arena = &transcript->arena;
   const Json *type = json_get(line, "type"), *payload = json_get(line, "payload");
   sqlite3_int64 time = time_read(arena, json_get(line, "timestamp"));
   sqlite3_int64 ordinal = json_count(json_get(line, "ordinal"));
-  bool is_own = (ordinal < 0 ? file->lines : ordinal) >= file->first_own_line;
+  file->ordinal = ordinal < 0 ? file->lines : ordinal;
+  bool is_own = file->ordinal >= file->first_own_line;
   file->lines++;
 
   if (json_is(type, "session_meta") || is_bare_header(line)) {
     read_meta(arena, file, payload ? payload : line, time);
+  } else if (!payload && is_thread_name(line)) {
+    read_thread_name(arena, line);
   } else if (!payload) {
     return json_get(line, "record_type") ? NULL : read_item(transcript, file, line, time);
   } else if (!json_is_any(type, envelope_types)) {
-    return unknown_type(arena, type);
+    bool matters =
+        json_get(payload, "content") || json_get(payload, "message") || json_get(payload, "usage");
+    return matters ? unknown_type(arena, type) : NULL;
   } else if (json_is(type, "turn_context")) {
     if (json_get(payload, "model")) file->model = id_read(arena, json_get(payload, "model"));
   } else if (json_is(json_get(payload, "type"), "token_count")) {
@@ -241,6 +290,7 @@ static const char *read_codex_line(Transcript *transcript, void *state, const Js
     CodexEntry *entry = add_entry(arena, file, ENTRY_REPORT, time);
     if (!entry) return NULL;
     entry->id = id_read(arena, json_get(payload, "response_id"));
+    if (json_get(payload, "model")) entry->model = id_read(arena, json_get(payload, "model"));
     entry->hash = read_usage(json_get(payload, "usage"), entry->tokens);
   }
   return NULL;

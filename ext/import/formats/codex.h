@@ -35,6 +35,7 @@ typedef struct CodexEntry {
   const char *model;
   sqlite3_int64 tokens[TOKEN_KINDS];
   sqlite3_uint64 hash; /* of the content or the counts, to derive an id from */
+  bool is_first;       /* the count is all of the running total */
 
   struct CodexEntry *next;
 } CodexEntry;
@@ -44,10 +45,12 @@ typedef struct CodexFile {
   const char *root; /* the furthest ancestor that the file names */
   Ancestor *ancestors, *last_ancestor;
   sqlite3_int64 time;
-  sqlite3_int64 lines, first_own_line, continues_from;
+  const char *base; /* the rollout that this one goes on from */
+  sqlite3_int64 lines, ordinal, first_own_line, continues_from;
   const char *model;
   sqlite3_uint64 last_total;
-  bool marks_typed, says_copied;
+  bool marks_typed, says_copied, paginated;
+  bool delegated; /* an agent writes the prompts */
   CodexEntry *entries, *last_entry;
 } CodexFile;
 

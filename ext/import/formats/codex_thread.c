@@ -16,6 +16,8 @@ typedef struct Thread {
   Arena *arena;
   const CodexFile *file;
   Branch branch;
+  const char *root;  /* the furthest ancestor that is known */
+  const char *words; /* of the latest prompt */
   sqlite3_uint64 id_seed, usage_chain;
   Map repeats, messages, turns, responses;
   LiveTurn *live;
@@ -97,6 +99,19 @@ static void play_rollback(Thread *thread, sqlite3_int64 turns) {
   }
 }
 
+/* A gateway may give every response the same ids. A copy keeps its turn's id, so an id that the
+ * thread or a relative has stored in another turn is not that of a copy. */
+static const char *id_in_turn(Thread *thread, const char *id) {
+  if (!thread->turn_is_open || !thread->turn_id ||
+      !(thread->file->paginated || thread->file->parent))
+    return id;
+  const char *turn = thread->branch.turn ? thread->branch.turn->claim.id : "";
+  bool reused = query_int(thread->arena->call, SQL(id_is_in_other_turn), "kkkk", id,
+                          thread->branch.session->id, turn, thread->root);
+  return reused ? id_of_hash(thread->arena, hash_text(hash_text(0, text_of(turn)), text_of(id)))
+                : id;
+}
+
 static void play_item(Thread *thread, const CodexEntry *entry) {
   Message *message = entry->message;
   Claim *claim = &message->claim;
@@ -104,16 +119,17 @@ static void play_item(Thread *thread, const CodexEntry *entry) {
   if (claim->id) {
     const Message *known = map_get(&thread->messages, claim->id);
     if (known && text_equal(known->content.text, message->content.text)) return;
-    if (known) claim->id = derive_id(thread, hash_text(0, text_of(claim->id)));
+    if (!known) map_put(thread->arena, &thread->messages, claim->id, message);
+    claim->id =
+        known ? derive_id(thread, hash_text(0, text_of(claim->id))) : id_in_turn(thread, claim->id);
   } else {
     const char *turn = thread->turn_id ? thread->turn_id : "";
     claim->id = derive_id(thread, hash_text(entry->hash, text_of(turn)));
   }
-  map_put(thread->arena, &thread->messages, claim->id, message);
 
+  if (entry->words) thread->words = entry->words;
   if (entry->confirmed || (entry->words && !thread->file->marks_typed)) {
-    bool delegated = thread->file->parent && strcmp(thread->file->relation, "spawn") == 0;
-    if (entry->words) message->author = delegated ? BY_AGENT : BY_PERSON;
+    if (entry->words) message->author = thread->file->delegated ? BY_AGENT : BY_PERSON;
     if (!thread->turn_is_open) {
       start_codex_turn(thread, claim->id, claim->time);
       thread->turn_id = NULL;
@@ -129,26 +145,60 @@ static void play_item(Thread *thread, const CodexEntry *entry) {
   if (thread->turn_is_open && message->turn) message->turn->answered = false;
 }
 
-/* Two different responses can have equal counts. So a count's id also depends on its turn's id, or,
- * if the turn has no id, on all the counts before it. */
-static void play_usage(Thread *thread, const CodexEntry *entry) {
-  if (entry->kind == ENTRY_REPORT) thread->usage = BY_REPORTS;
-  if (entry->kind == ENTRY_COUNT && thread->usage == BY_REPORTS) return;
-  thread->usage_chain = hash_number(thread->usage_chain, entry->hash);
-  const char *id = entry->id;
-  if (!id) {
-    id = derive_id(thread, thread->turn_id ? hash_text(entry->hash, text_of(thread->turn_id))
-                                           : thread->usage_chain);
-  }
-  if (map_get(&thread->responses, id)) return;
+static Response *add_response(Thread *thread, const CodexEntry *entry, const char *id) {
   Response *response = response_add(thread->transcript, thread->branch.session, id, entry->time);
-  if (!response) return;
-  map_put(thread->arena, &thread->responses, id, response);
-  response->claim.ambiguous = !entry->id && !thread->turn_id;
+  if (!response) return NULL;
+  response->claim.ambiguous = entry->id || !thread->turn_id;
   response->withdrawn = thread->usage == AWAITING_REPORT;
   response->model = entry->model;
   response->turn = thread->live ? thread->live->turn : NULL;
   memcpy(response->tokens, entry->tokens, sizeof response->tokens);
+  return response;
+}
+
+/* A first count's hash says nothing of its tokens, so with no turn id the release gave the first
+ * counts of all related threads the id `former`, and merged them. A row that it stored rightly
+ * keeps that id. Any other is withdrawn, and the count gets an id from its tokens and its prompt.
+ */
+static const char *id_of_first_count(Thread *thread, const CodexEntry *entry, const char *former) {
+  enum { ID, STANDS };
+  Call *call = thread->arena->call;
+  const sqlite3_int64 *tokens = entry->tokens;
+  sqlite3_stmt *row = query(call, SQL(former_count), "kkbiii", former, thread->branch.session->id,
+                            thread->file->says_copied, tokens[TOKENS_INPUT], tokens[TOKENS_OUTPUT],
+                            tokens[TOKENS_CACHE_READ]);
+  const char *stored = query_row(call, row) ? query_column(call, row, ID) : NULL;
+  bool stands = stored && sqlite3_column_int(row, STANDS);
+  sqlite3_reset(row);
+  if (stands) return stored;
+  Response *merged = stored ? add_response(thread, entry, stored) : NULL;
+  if (merged) merged->withdrawn = true;
+  sqlite3_uint64 hash = hash_text(hash_text(0, text_of(former)), text_of(thread->words));
+  for (int kind = TOKENS_INPUT; kind <= TOKENS_CACHE_READ; kind++)
+    hash = hash_number(hash, (sqlite3_uint64)tokens[kind]);
+  return id_of_hash(thread->arena, hash);
+}
+
+/* Two different responses can have equal counts. So a count's id also depends on its turn's id, or,
+ * if the turn has no id, on all the counts before it. A report repeats an earlier one only if its
+ * turn and its counts are the same, as well as its id. */
+static void play_usage(Thread *thread, const CodexEntry *entry) {
+  if (entry->kind == ENTRY_REPORT) thread->usage = BY_REPORTS;
+  if (entry->kind == ENTRY_COUNT && thread->usage == BY_REPORTS) return;
+  thread->usage_chain = hash_number(thread->usage_chain, entry->hash);
+  sqlite3_uint64 hash = hash_text(entry->hash, text_of(thread->turn_id ? thread->turn_id : ""));
+  const char *id = entry->id;
+  if (id) {
+    const char *whole = id_of_hash(thread->arena, hash_text(hash, text_of(id)));
+    if (map_get(&thread->responses, whole)) return;
+    id = map_get(&thread->responses, id) ? whole : id_in_turn(thread, id);
+    map_put(thread->arena, &thread->responses, whole, thread);
+    map_put(thread->arena, &thread->responses, entry->id, thread);
+  } else {
+    id = derive_id(thread, thread->turn_id ? hash : thread->usage_chain);
+    if (entry->is_first && !thread->turn_id) id = id_of_first_count(thread, entry, id);
+  }
+  add_response(thread, entry, id);
 }
 
 /* The start of the first turn that has a report. From there on, counts only repeat reports. */
@@ -169,14 +219,29 @@ static void play(Thread *thread, const CodexEntry *entry) {
   if (entry->kind == ENTRY_COUNT || entry->kind == ENTRY_REPORT) play_usage(thread, entry);
 }
 
-/* The seed of the thread's derived ids. The database may know an earlier root than the file. */
-static sqlite3_uint64 id_seed_of(Arena *arena, const CodexFile *file, const char *id) {
+/* The database may know an earlier root than the file. */
+static const char *root_of_thread(Call *call, const CodexFile *file, const char *id) {
   const char *root = file->root ? file->root : id;
-  const char *stored = file->parent ? query_text(arena->call, SQL(root_session), "t", root) : NULL;
-  sqlite3_uint64 id_seed = hash_text(0, text_of(stored ? stored : root));
+  const char *stored = file->parent ? query_text(call, SQL(root_session), "t", root) : NULL;
+  return stored ? stored : root;
+}
+
+/* The seed of the thread's derived ids. */
+static sqlite3_uint64 id_seed_of(const CodexFile *file, const char *id, const char *root) {
+  sqlite3_uint64 id_seed = hash_text(0, text_of(file->base && !file->parent ? file->base : root));
   /* A file that goes on from another without copying it needs ids of its own. */
   if (file->continues_from < 0 && file->first_own_line < 0) return id_seed;
   return hash_text(hash_number(id_seed, (sqlite3_uint64)file->continues_from), text_of(id));
+}
+
+/* The name of a thread's later file has the rollout's id after an underscore. A sub-agent inherits
+ * no messages, so it has no base. */
+static Rollout rollout_of(Transcript *transcript, const CodexFile *file) {
+  const char *suffix = transcript->stem ? strrchr(transcript->stem, '_') : NULL;
+  const char *id = suffix ? arena_printf(&transcript->arena, "%.36s", suffix + 1) : "";
+  bool spawned = file->parent && strcmp(file->relation, "spawn") == 0;
+  return (Rollout){id_is_uuid(id) ? id : file->id, spawned ? NULL : file->base,
+                   file->continues_from};
 }
 
 void codex_finish(Transcript *transcript, void *state) {
@@ -197,8 +262,16 @@ void codex_finish(Transcript *transcript, void *state) {
     session->ancestors = file->ancestors;
   }
 
-  Thread thread = {
-      transcript, arena, file, {.session = session}, .id_seed = id_seed_of(arena, file, id)};
+  if (file->paginated) session->rollout = rollout_of(transcript, file);
+
+  const char *root = root_of_thread(arena->call, file, id);
+  Thread thread = {transcript,
+                   arena,
+                   file,
+                   {.session = session},
+                   root,
+                   "",
+                   .id_seed = id_seed_of(file, id, root)};
   const CodexEntry *reported = first_reported_turn(file->entries);
   confirm_typed(file->entries);
   for (const CodexEntry *entry = file->entries; entry && call_ok(arena->call);

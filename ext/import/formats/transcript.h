@@ -35,6 +35,7 @@ typedef struct Message {
   const char *status, *tool_call_id;
   struct Message *after;
   struct Turn *turn;
+  sqlite3_int64 ordinal; /* of its line in a Rollout */
   struct Message *next;
 
   /* Set by claims.c and store.c, not by a reader. */
@@ -93,6 +94,12 @@ typedef struct Ancestor {
   struct Ancestor *next;
 } Ancestor;
 
+/* One file of a Codex thread whose history is paginated; see import/rollouts.c. */
+typedef struct Rollout {
+  const char *id, *base;
+  sqlite3_int64 start;
+} Rollout;
+
 typedef struct Session {
   const char *id, *title;
   const char *parent, *relation; /* only where the file says so */
@@ -100,6 +107,7 @@ typedef struct Session {
   bool withdrawn;   /* earlier readers made this session of the file, and these make none */
   sqlite3_int64 time;
   FileVersion version;
+  Rollout rollout;
   Message *messages, *last_message, *tip;
   Turn *turns, *last_turn;
   Response *responses, *last_response;

@@ -55,6 +55,49 @@ namespace eval codex {
       [event [incr time] task_complete turn_id $id]
   }
 
+  # A turn with no id, and its thread's first count.
+  proc first_turn {time words input output} {
+    list {*}[prompt $time $words] [message $time assistant "Did $words"] \
+      [count $time [list $input $output] [list $input $output]]
+  }
+
+  # A turn of a paginated thread, which has five lines.
+  proc paged_turn {time words {id ""}} {
+    if {$id eq ""} {set id $time}
+    list [event $time task_started turn_id t$time] [message $time user $words id u$time] \
+      [message $time assistant "Did $words" id msg_$id] [record $time resp_$id $time 1] [event $time task_complete]
+  }
+
+  proc rollout_id {n} {
+    format 00000000-0000-4000-8000-%012d $n
+  }
+
+  # The lines of a paginated file. `base` is empty, or a rollout's id and the first ordinal left out.
+  proc page {time id base header args} {
+    lassign $base rollout start
+    if {$base ne ""} {lappend header history_base [obj thread_id $rollout end_ordinal_exclusive $start]}
+    set ordinal [expr {$base eq "" ? -1 : $start - 1}]
+    lmap line [list [meta $time $id history_mode paginated {*}$header] {*}[concat {*}$args]] {
+      string replace $line 0 0 "\{\"ordinal\":[incr ordinal],"
+    }
+  }
+
+  # Files, as a dict of their lines: a thread, two edits of it, and a fork from between the edits.
+  proc edited_thread {} {
+    set second [rollout_id 2]
+    dict create 1.jsonl [page 0 a {} {} [paged_turn 1 One] [paged_turn 2 Two]] \
+      2_$second.jsonl [page 10 a {a 6} {} [paged_turn 11 Deux] [paged_turn 12 Three]] \
+      3.jsonl [page 20 f [list $second 17] {forked_from_id a} [paged_turn 21 Aside]] \
+      4_[rollout_id 4].jsonl [page 30 a [list $second 12] {} [paged_turn 31 Trois]]
+  }
+
+  # Files of a thread and two sub-agents, with no turn ids.
+  proc first_counts {} {
+    dict create p.jsonl [list [meta 0 p] {*}[first_turn 1 Delegate 1000 40]] \
+      c.jsonl [list [meta 9 c {*}[spawned_by p]] {*}[first_turn 10 Left 3000 7]] \
+      d.jsonl [list [meta 9 d {*}[spawned_by p]] {*}[first_turn 10 Right 2000 9]]
+  }
+
   proc sample {} {
     list [meta 0 thread] [line 0 turn_context model medium] [event 1 task_started turn_id t1] \
       {*}[prompt 1 "Is the caf\u00e9 open?"] \

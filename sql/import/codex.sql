@@ -1,0 +1,182 @@
+-- The ids that Codex's reader chooses, and joining its files. See ext/import/rollouts.c.
+
+-- name: plain_or_prefixed(row_id, session_id)
+({{row_id}}, {{session_id}} || '/' || {{row_id}})
+
+-- The row that the release stored for a first count of session ?2 under the id ?1, and whether that row
+-- stands. It does if it has the counts ?4 to ?6, or cannot be changed. ?3 says that the file has copies.
+-- name: former_count
+SELECT id, same OR NOT {{is_movable ?2}} FROM (
+  SELECT id, session, (input_tokens, output_tokens, cache_read_tokens)
+    IS (nullif(?4, -1), nullif(?5, -1), nullif(?6, -1)) AS same
+  FROM {{schema}}.behalf_requests WHERE id IN {{plain_or_prefixed ?1 ?2}})
+WHERE session = ?2 OR same AND ?3 ORDER BY session <> ?2 LIMIT 1
+
+-- Whether a relative of session ?2, whose root is ?4, has the id ?1 in a turn other than ?3.
+-- name: is_in_other_turn(source)
+SELECT 1 FROM {{schema}}.{{source}} WHERE r.id IN {{plain_or_prefixed ?1 ?2}}
+  AND r.turn NOT IN {{plain_or_prefixed ?3 r.session}} AND (r.session = ?2 OR {{root_of r.session}} = ?4)
+
+-- name: id_is_in_other_turn
+{{is_in_other_turn $requests_by_id}} UNION ALL {{is_in_other_turn $feed_by_id}}
+
+-- name: requests_by_id
+behalf_requests AS r
+
+-- name: feed_by_id
+behalf_feed AS r INDEXED BY behalf_feed_id
+
+-- name: note_early_title
+INSERT OR REPLACE INTO {{schema}}.behalf_early_titles
+SELECT ?1, ?2 WHERE NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_deleted_sessions WHERE id = ?1)
+
+-- name: early_title
+{{#has rollouts}}SELECT title FROM {{schema}}.behalf_early_titles WHERE session = ?1{{/}}
+
+-- name: drop_early_title
+DELETE FROM {{schema}}.behalf_early_titles WHERE session = ?1
+
+-- name: note_rollout
+INSERT OR REPLACE INTO {{schema}}.behalf_rollouts SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, nullif(?8, 0), ?9, ?10
+WHERE coalesce({{of_rollout lines}} <= ?10, 1)
+
+-- name: is_older_rollout
+{{#has rollouts}}SELECT {{of_rollout lines}} > ?3{{/}}
+
+-- name: has_other_rollout
+{{#has rollouts}}SELECT 1 FROM {{schema}}.behalf_rollouts WHERE session = ?3 AND (id, start) <> (?1, ?2){{/}}
+
+-- The rollouts of session ?1 and all that go on from them, each after its base.
+-- name: rollouts_to_join
+WITH RECURSIVE later(id, start) AS (
+  SELECT id, start FROM {{schema}}.behalf_rollouts WHERE session = ?1
+  UNION SELECT r.id, r.start FROM later CROSS JOIN {{schema}}.behalf_rollouts AS r ON r.base = later.id)
+SELECT json_group_array(json_array(id, start, session)) FROM (
+  SELECT id, start, session FROM later CROSS JOIN {{schema}}.behalf_rollouts USING (id, start) ORDER BY start, created_at)
+
+-- name: listed_rollouts
+SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]'), json_extract(value, '$[2]') FROM json_each(?1)
+
+-- Wherever this is used, ?1 and ?2 are a rollout's id and start.
+-- name: of_rollout(field)
+(SELECT {{field}} FROM {{schema}}.behalf_rollouts WHERE id = ?1 AND start = ?2)
+
+-- The message that the rollout goes on from. If its base has none before that point, it is the one
+-- that the base goes on from.
+-- name: rollout_cut
+WITH RECURSIVE back(base, start, seq) AS (
+  SELECT {{of_rollout base}}, ?2, NULL
+  UNION SELECT r.base, r.start, (SELECT value FROM json_each(r.messages)
+    WHERE CAST(key AS INTEGER) < back.start ORDER BY CAST(key AS INTEGER) DESC LIMIT 1)
+  FROM back CROSS JOIN {{schema}}.behalf_rollouts AS r ON r.id = back.base
+  WHERE back.seq IS NULL AND r.start < back.start)
+SELECT m.id FROM back CROSS JOIN {{schema}}.behalf_feed AS m USING (seq) ORDER BY back.start, seq LIMIT 1
+
+-- Puts the rollout's first message after the message ?3, unless that would close a loop.
+-- name: join_first_message
+UPDATE {{schema}}.behalf_feed AS m INDEXED BY behalf_feed_id SET after = ?3, position = {{position_after_cut}}
+WHERE id = (SELECT id FROM {{schema}}.behalf_feed WHERE seq = {{of_rollout first}} AND session = {{of_rollout session}})
+  AND CASE WHEN after IS ?3 THEN position <> {{position_after_cut}} ELSE id NOT IN (
+    WITH RECURSIVE up(id) AS (SELECT ?3 UNION SELECT after FROM up
+      CROSS JOIN {{schema}}.behalf_feed INDEXED BY behalf_feed_id USING (id) WHERE +after IS NOT NULL)
+    SELECT id FROM up) END
+
+-- name: position_after_cut
+(SELECT position + 1 FROM {{schema}}.behalf_feed INDEXED BY behalf_feed_id WHERE id = ?3)
+
+-- Puts the rollout's first turn after the message ?3. If the thread had a prompted turn there already,
+-- this one is an edit or a retry of the latest such turn.
+-- name: join_first_turn
+UPDATE {{schema}}.behalf_turns AS t SET after = ?3, (parent, relation) = (
+  SELECT p.id, iif((SELECT content FROM {{schema}}.behalf_feed WHERE seq = p.prompt_seq)
+    = (SELECT content FROM {{schema}}.behalf_feed WHERE seq = t.prompt_seq), 'retry', 'edit')
+  FROM {{schema}}.behalf_turns AS p WHERE p.session = t.session AND p.after IS ?3 AND p.prompt IS NOT NULL
+    AND p.created_at < t.created_at
+  ORDER BY p.created_at DESC, p.number DESC LIMIT 1)
+WHERE id = {{of_rollout turn}} AND session = {{of_rollout session}} AND (?3 IS NOT NULL OR {{of_rollout base}} IS NULL)
+
+-- A thread stands at the end of its latest rollout, which is the message ?3 if that has none yet.
+-- name: join_tip
+UPDATE {{schema}}.behalf_heads SET message = {{end_of_rollout}}, pin = NULL
+WHERE session = {{of_rollout session}} AND message IS NOT {{end_of_rollout}}
+  AND (?3 IS NOT NULL OR (SELECT count(*) FROM {{schema}}.behalf_rollouts WHERE session = {{of_rollout session}}) > 1)
+  AND NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_rollouts
+    WHERE session = {{of_rollout session}} AND created_at > {{of_rollout created_at}})
+
+-- name: end_of_rollout
+coalesce((SELECT id FROM {{schema}}.behalf_feed WHERE seq = (
+  SELECT value FROM json_each({{of_rollout messages}}) ORDER BY CAST(key AS INTEGER) DESC LIMIT 1)), ?3)
+
+-- name: base_is_missing
+SELECT 1 FROM {{schema}}.behalf_rollouts AS r WHERE id = ?1 AND start = ?2 AND base IS NOT NULL
+  AND NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_rollouts WHERE id = r.base AND start < r.start)
+
+-- name: clear_missing_base
+DELETE FROM {{schema}}.behalf_skipped INDEXED BY behalf_skipped_path
+WHERE path IN (SELECT path FROM {{schema}}.behalf_rollouts WHERE base = ?1 AND start > ?2) AND reason = ?3
+
+-- name: number_turns_by_time
+UPDATE {{schema}}.behalf_turns AS t SET number = ranked.place
+FROM (SELECT id, row_number() OVER (ORDER BY created_at, number) AS place FROM {{schema}}.behalf_turns
+  WHERE session = ?1) AS ranked
+WHERE t.id = ranked.id AND t.number <> ranked.place
+  AND (SELECT count(*) FROM {{schema}}.behalf_rollouts WHERE session = ?1) > 1
+
+-- The release took the base ?2 of a rollout of session ?1 for a parent, and made an empty session of it.
+-- name: leave_invented_parent
+UPDATE {{schema}}.behalf_sessions SET parent = NULL, relation = NULL
+WHERE id = ?1 AND parent = ?2 AND {{is_movable ?1}} AND {{is_movable ?2}}
+  AND (SELECT path IS NULL FROM {{schema}}.behalf_imported_sessions WHERE id = ?2)
+  AND NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_feed INDEXED BY behalf_feed_session WHERE session = ?2)
+
+-- name: drop_origin
+UPDATE {{schema}}.behalf_imported_sessions SET origin = NULL WHERE id = ?1 AND origin = ?2
+
+-- name: drop_childless(table, field)
+DELETE FROM {{schema}}.{{table}} WHERE {{field}} = ?2
+  AND NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_sessions WHERE parent = ?2)
+
+-- name: drop_invented_head
+{{drop_childless behalf_heads session}}
+
+-- name: drop_invented_import
+{{drop_childless behalf_imported_sessions id}}
+
+-- name: drop_invented_session
+{{drop_childless behalf_sessions id}}
+
+-- name: movable_descendants
+WITH RECURSIVE down(heir) AS (SELECT id FROM {{schema}}.behalf_sessions WHERE parent = ?1
+  UNION SELECT id FROM down CROSS JOIN {{schema}}.behalf_sessions ON parent = heir)
+SELECT heir FROM down WHERE {{is_movable heir}}
+
+-- These find each row `c` of session ?1 whose id is that session's prefix before the id of a row `o` of
+-- its ancestor ?2, and which is a copy of `o`.
+-- name: is_prefixed_copy
+c.id > ?1 || '/' AND c.id < ?1 || '0' AND +c.session = ?1
+  AND o.id = substr(c.id, length(?1) + 2) AND +o.session = ?2
+
+-- name: copied_messages
+SELECT o.id FROM {{schema}}.behalf_feed AS c INDEXED BY behalf_feed_id
+CROSS JOIN {{schema}}.behalf_feed AS o INDEXED BY behalf_feed_id
+WHERE {{is_prefixed_copy}} AND (c.role, c.content) = (o.role, o.content)
+  AND (c.after IS NULL OR c.after = o.after)
+  AND NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_sessions WHERE at = c.id)
+
+-- name: copied_turns
+SELECT o.id FROM {{schema}}.behalf_turns AS c CROSS JOIN {{schema}}.behalf_turns AS o
+WHERE {{is_prefixed_copy}} AND c.prompt = o.prompt
+
+-- name: copied_responses
+SELECT o.id FROM {{schema}}.behalf_requests AS c CROSS JOIN {{schema}}.behalf_requests AS o
+WHERE {{is_prefixed_copy}} AND (c.turn, c.input_tokens, c.output_tokens) IS (o.turn, o.input_tokens, o.output_tokens)
+
+-- name: drop_copied_tool_blocks
+DELETE FROM {{schema}}.behalf_tool_blocks
+WHERE seq IN (SELECT seq FROM {{schema}}.behalf_feed INDEXED BY behalf_feed_id WHERE id = ?1)
+
+-- name: drop_copied_message
+DELETE FROM {{schema}}.behalf_feed INDEXED BY behalf_feed_id WHERE id = ?1
+
+-- name: drop_copied_turn
+DELETE FROM {{schema}}.behalf_turns WHERE id = ?1
