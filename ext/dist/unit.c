@@ -100,6 +100,7 @@
 #include "import/progress.c"
 #include "import/reading.c"
 #include "import/relink.c"
+#include "import/rollouts.c"
 #include "import/store.c"
 #include "pieces.c"
 #include "query/asof/arguments.c"

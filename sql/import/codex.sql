@@ -64,13 +64,14 @@ SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]'), json_extract(va
 -- The message that the rollout goes on from. If its base has none before that point, it is the one
 -- that the base goes on from.
 -- name: rollout_cut
-WITH RECURSIVE back(base, start, seq) AS (
-  SELECT {{of_rollout base}}, ?2, NULL
-  UNION SELECT r.base, r.start, (SELECT value FROM json_each(r.messages)
+WITH RECURSIVE back(base, start, session, seq) AS (
+  SELECT {{of_rollout base}}, ?2, NULL, NULL
+  UNION SELECT r.base, r.start, r.session, (SELECT value FROM json_each(r.messages)
     WHERE CAST(key AS INTEGER) < back.start ORDER BY CAST(key AS INTEGER) DESC LIMIT 1)
   FROM back CROSS JOIN {{schema}}.behalf_rollouts AS r ON r.id = back.base
   WHERE back.seq IS NULL AND r.start < back.start)
-SELECT m.id FROM back CROSS JOIN {{schema}}.behalf_feed AS m USING (seq) ORDER BY back.start, seq LIMIT 1
+SELECT m.id FROM back CROSS JOIN {{schema}}.behalf_feed AS m USING (seq)
+WHERE +m.session = back.session ORDER BY back.start, seq LIMIT 1
 
 -- Puts the rollout's first message after the message ?3, unless that would close a loop.
 -- name: join_first_message
