@@ -41,15 +41,6 @@ static void report_missing_base(Importer *importer, const Rollout *rollout) {
   query_run(call, SQL(note_skipped), "kik", importer->path, (sqlite3_int64)1, reason);
 }
 
-static void drop_invented_parent(Call *call, const Session *session) {
-  static const Sql steps[] = {SQL(drop_origin), SQL(drop_invented_session),
-                              SQL(drop_invented_import), SQL(drop_invented_head)};
-  const char *base = session->rollout.base;
-  if (session->parent || !query_run(call, SQL(leave_invented_parent), "kk", session->id, base))
-    return;
-  for (size_t i = 0; i < COUNT(steps); i++) query_run(call, steps[i], "kk", session->id, base);
-}
-
 /* Joins the rollout in a row of listed_rollouts to its base. Of a session that is not movable, only
  * the rows that `stored` has just added may change. */
 static void join_rollout(Importer *importer, sqlite3_stmt *row, const Session *stored) {
@@ -77,7 +68,6 @@ static void join_rollouts(Importer *importer, Arena *arena, const Session *sessi
   Call *call = importer->call;
   note_rollout(importer, arena, session);
   report_missing_base(importer, &session->rollout);
-  drop_invented_parent(call, session);
   if (query_int(call, SQL(session_is_movable), "k", session->id))
     query_run(call, SQL(number_turns_by_time), "k", session->id);
   sqlite3_stmt *row = query(call, SQL(listed_rollouts), "t",
@@ -104,6 +94,7 @@ static int drop_copies(Importer *importer, Arena *arena, const char *heir, const
   for (size_t i = 0; i < COUNT(kinds); i++) {
     for (const char *id; (id = query_text(call, kinds[i].find, "kk", heir, ancestor)); dropped++) {
       const char *copy = arena_printf(arena, "%s/%s", heir, id);
+      query_run(call, SQL(keep_feed_clock), "k", heir);
       for (const Sql *step = kinds[i].drops; *step; step++) query_run(call, *step, "k", copy);
       for (const Sql *step = kinds[i].repoints; *step; step++)
         query_run(call, *step, "kkk", heir, copy, id);

@@ -123,29 +123,6 @@ FROM (SELECT id, row_number() OVER (ORDER BY created_at, number) AS place FROM {
 WHERE t.id = ranked.id AND t.number <> ranked.place
   AND (SELECT count(*) FROM {{schema}}.behalf_rollouts WHERE session = ?1) > 1
 
--- The release took the base ?2 of a rollout of session ?1 for a parent, and made an empty session of it.
--- name: leave_invented_parent
-UPDATE {{schema}}.behalf_sessions SET parent = NULL, relation = NULL
-WHERE id = ?1 AND parent = ?2 AND {{is_movable ?1}} AND {{is_movable ?2}}
-  AND (SELECT path IS NULL FROM {{schema}}.behalf_imported_sessions WHERE id = ?2)
-  AND NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_feed INDEXED BY behalf_feed_session WHERE session = ?2)
-
--- name: drop_origin
-UPDATE {{schema}}.behalf_imported_sessions SET origin = NULL WHERE id = ?1 AND origin = ?2
-
--- name: drop_childless(table, field)
-DELETE FROM {{schema}}.{{table}} WHERE {{field}} = ?2
-  AND NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_sessions WHERE parent = ?2)
-
--- name: drop_invented_head
-{{drop_childless behalf_heads session}}
-
--- name: drop_invented_import
-{{drop_childless behalf_imported_sessions id}}
-
--- name: drop_invented_session
-{{drop_childless behalf_sessions id}}
-
 -- name: movable_descendants
 WITH RECURSIVE down(heir) AS (SELECT id FROM {{schema}}.behalf_sessions WHERE parent = ?1
   UNION SELECT id FROM down CROSS JOIN {{schema}}.behalf_sessions ON parent = heir)
