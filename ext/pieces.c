@@ -25,6 +25,7 @@ static const SchemaPiece all_pieces[] = {
     {PIECE(grants), PIECE_OPTIONAL, .objects = SQL(grants_piece), .problems = SQL(grant_problems),
      .describe = grants_describe},
     {PIECE(rollouts), PIECE_OPTIONAL, .objects = SQL(rollouts_schema), .needs = {PIECE(imports)}},
+    {PIECE(prices), PIECE_OPTIONAL, .objects = SQL(prices_schema), .needs = {PIECE(conversations)}},
 };
 
 PieceList pieces_all(void) {

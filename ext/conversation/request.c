@@ -19,6 +19,7 @@ static void request_function(Call *call, const Args *args) {
     OUTPUT,
     CACHE_READ,
     CACHE_WRITE,
+    CACHE_WRITE_1H,
     COST,
     MESSAGES,
     TURN,
@@ -31,6 +32,7 @@ static void request_function(Call *call, const Args *args) {
                       [OUTPUT] = {.key = "output_tokens", .kind = OPTION_NUMBER},
                       [CACHE_READ] = {.key = "cache_read_tokens", .kind = OPTION_NUMBER},
                       [CACHE_WRITE] = {.key = "cache_write_tokens", .kind = OPTION_NUMBER},
+                      [CACHE_WRITE_1H] = {.key = "cache_write_1h_tokens", .kind = OPTION_NUMBER},
                       [COST] = {.key = "cost", .kind = OPTION_NUMBER},
                       [MESSAGES] = {.key = "messages", .kind = OPTION_JSON},
                       [TURN] = {.key = "turn"},
@@ -41,10 +43,11 @@ static void request_function(Call *call, const Args *args) {
   begin_write_in_session(call, session);
   const char *id = id_or_new(call, &options[ID]);
   if (!call_ok(call)) return;
-  query_run(call, SQL(record_request), "tttttttvvvvv", id, session, option_or_blank(&options[TURN]),
-            options[MODEL].text, options[RESPONSE].text, options[MESSAGES].text,
-            options[CREATED_AT].text, options[INPUT].number, options[OUTPUT].number,
-            options[CACHE_READ].number, options[CACHE_WRITE].number, options[COST].number);
+  query_run(call, SQL(record_request), "tttttttvvvvvv", id, session,
+            option_or_blank(&options[TURN]), options[MODEL].text, options[RESPONSE].text,
+            options[MESSAGES].text, options[CREATED_AT].text, options[INPUT].number,
+            options[OUTPUT].number, options[CACHE_READ].number, options[CACHE_WRITE].number,
+            options[COST].number, options[CACHE_WRITE_1H].number);
   if (call->rc == SQLITE_ERROR) explain_messages(call, options[MESSAGES].text);
   return_text(args, id);
 }

@@ -136,11 +136,11 @@ static void store_response(const Store *store, const Response *response) {
     outdate_forks(store);
   }
   store->importer->counts.responses += !claim->owner;
-  query_run(store->call, SQL(import_response), "kkkkkkiiiikkib", claim->id, store->session, turn,
+  query_run(store->call, SQL(import_response), "kkkkkkiiiikkibi", claim->id, store->session, turn,
             cause, FILE_TIME(claim->time), response->model, tokens[TOKENS_INPUT],
             tokens[TOKENS_OUTPUT], tokens[TOKENS_CACHE_READ], tokens[TOKENS_CACHE_WRITE],
             response->cost, message_id(message), store->importer->clock,
-            message && message->claim.owner);
+            message && message->claim.owner, tokens[TOKENS_CACHE_WRITE_1H]);
   if (!is_to_be_placed(store, claim)) return;
   query_run(store->call, SQL(place_response), "kkkkkk", claim->id, store->session, turn, cause,
             FILE_TIME(claim->time), response->model);

@@ -143,7 +143,8 @@ bool schema_can_restore(const Object *object) {
   for (size_t i = 0; i < COUNT(scratch); i++) {
     if (strcmp(scratch[i], object->name) == 0) return true;
   }
-  if (strcmp(object->name, "behalf_meta") == 0) return object->state == OBJECT_MISSING;
+  if (strcmp(object->name, "behalf_meta") == 0 || strcmp(object->name, "behalf_prices") == 0)
+    return object->state == OBJECT_MISSING;
   return strcmp(object->type, "table") != 0;
 }
 

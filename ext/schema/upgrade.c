@@ -9,7 +9,7 @@ static const struct {
   Sql script;
 } upgrade_steps[] = {
     {2, SQL(step_1)}, {2, SQL(step_2)}, {2, SQL(step_3)}, {2, SQL(step_4)}, {2, SQL(step_5)},
-    {2, SQL(step_6)}, {2, SQL(step_7)}, {2, SQL(step_8)}, {2, SQL(step_9)},
+    {2, SQL(step_6)}, {2, SQL(step_7)}, {2, SQL(step_8)}, {2, SQL(step_9)}, {2, SQL(step_10)},
 };
 
 const char *upgrade_steps_text(Call *call) {

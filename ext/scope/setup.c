@@ -10,9 +10,10 @@ static void version_function(Call *call, const Args *args) {
 }
 
 static void init_function(Call *call, const Args *args) {
-  enum { SYSTEM, TASKS, PARTS, SCHEMA };
+  enum { SYSTEM, TASKS, PRICES, PARTS, SCHEMA };
   Option options[] = {[SYSTEM] = {.key = "system"},
                       [TASKS] = {.key = "tasks", .kind = OPTION_FLAG},
+                      [PRICES] = {.key = "prices", .kind = OPTION_FLAG},
                       [PARTS] = {.key = "parts", .kind = OPTION_LIST},
                       [SCHEMA] = {.key = "schema"}};
   options_read(call, arg_value(args, 0), options, COUNT(options));
@@ -25,6 +26,7 @@ static void init_function(Call *call, const Args *args) {
   }
   if (options[SYSTEM].text) query_run(call, SQL(set_system_id), "t", options[SYSTEM].text);
   if (options[TASKS].flag) ready_tasks_create(call);
+  if (options[PRICES].flag) schema_require(call, PIECE(prices));
   sqlite3_result_int64(args->context, query_int(call, SQL(read_format), ""));
 }
 

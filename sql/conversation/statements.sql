@@ -25,8 +25,8 @@ UPDATE {{schema}}.behalf_tips SET message = ?2 WHERE session = ?1
 
 -- name: record_request
 INSERT INTO {{schema}}.behalf_requests (id, session, turn, model, response, messages, created_at,
-  input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, cost)
-VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+  input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, cost, cache_write_1h_tokens)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 
 -- name: find_request
 {{#has conversations}}

@@ -117,14 +117,14 @@ SELECT coalesce(max(number), 0) FROM {{schema}}.behalf_turns WHERE session = ?1
 -- says that the response's message was already stored, so the app may have reported it too.
 -- name: import_response
 INSERT INTO {{schema}}.behalf_requests (id, session, turn, cause, created_at, model, input_tokens,
-  output_tokens, cache_read_tokens, cache_write_tokens, cost, response, as_of, report)
+  output_tokens, cache_read_tokens, cache_write_tokens, cost, response, as_of, report, cache_write_1h_tokens)
 VALUES (?1, ?2, ?3, ?4, {{file_time_or_now ?5}}, ?6, nullif(?7, -1), nullif(?8, -1), nullif(?9, -1),
   nullif(?10, -1), ?11, ?12, ?13, CASE
     WHEN ?14 THEN (SELECT count(*) + 1 FROM {{schema}}.behalf_requests WHERE response = ?12)
-    WHEN ?12 IS NOT NULL THEN 1 END)
+    WHEN ?12 IS NOT NULL THEN 1 END, nullif(min(?15, ?10), -1))
 ON CONFLICT DO UPDATE SET model = coalesce(model, ?6),
   {{raised input_tokens}}, {{raised output_tokens}},
-  {{raised cache_read_tokens}}, {{raised cache_write_tokens}}, {{raised cost}}
+  {{raised cache_read_tokens}}, {{raised cache_write_tokens}}, {{raised cache_write_1h_tokens}}, {{raised cost}}
 
 -- name: raised(field)
 {{field}} = coalesce(max({{field}}, excluded.{{field}}), {{field}}, excluded.{{field}})

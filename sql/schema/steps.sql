@@ -60,3 +60,7 @@ ALTER TABLE {{schema}}.behalf_status_events ADD COLUMN tool_call TEXT;
 -- To format 2: an imported file says which edition of the readers read it.
 -- name: step_9
 ALTER TABLE {{schema}}.behalf_imported_files ADD COLUMN edition BIGINT;
+
+-- To format 2: a request says how many of its cache writes were for an hour, which cost more.
+-- name: step_10
+ALTER TABLE {{schema}}.behalf_requests ADD COLUMN cache_write_1h_tokens BIGINT;

@@ -38,8 +38,8 @@ PRAGMA writable_schema = ON;
 UPDATE sqlite_master SET sql = replace(sql, ',' || char(10) || 'tool_call TEXT)', ')')
   WHERE name IN ('behalf_acting', 'behalf_log_scopes', 'behalf_events', 'behalf_held_back', 'behalf_status_events');
 UPDATE sqlite_master SET sql = rtrim(substr(sql, 1, instr(sql, 'created_by') + instr(sql, 'started_by')
-    + instr(sql, 'rewound') - 1), char(9, 10, 32, 44)) || ') WITHOUT ROWID'
-  WHERE name IN ('behalf_sessions', 'behalf_deleted_sessions', 'behalf_turns', 'behalf_heads');
+    + instr(sql, 'rewound') + instr(sql, 'cache_write_1h') - 1), char(9, 10, 32, 44)) || ') WITHOUT ROWID'
+  WHERE name IN ('behalf_sessions', 'behalf_deleted_sessions', 'behalf_turns', 'behalf_heads', 'behalf_requests');
 UPDATE sqlite_master SET sql = rtrim(substr(sql, 1, instr(sql, 'toil') - 1), char(9, 10, 32, 44)) || ')'
   WHERE name = 'behalf_staged';
 UPDATE sqlite_master SET sql = rtrim(substr(sql, 1, instr(sql, 'undo') - 1), char(9, 10, 32, 44)) || ')'
@@ -48,6 +48,9 @@ UPDATE sqlite_master SET sql = replace(sql, 'streamed BIGINT,', '') WHERE name =
 PRAGMA writable_schema = RESET;
 DROP VIEW behalf_new_time;
 SELECT behalf_actor('zoe', 'human');
+
+-- prices
+SELECT behalf_init('{"prices":true}');
 
 -- actor
 SELECT behalf_actor('zoe', 'human', 'Zoe', '{"schema":"main"}');

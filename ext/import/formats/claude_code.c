@@ -149,7 +149,7 @@ static void read_assistant_line(Transcript *transcript, ClaudeFile *file, Claude
   line->reply = first ? first->reply : arena_alloc(arena, sizeof(Reply));
   if (!line->message || !line->reply) return;
   if (!first) {
-    *line->reply = (Reply){id_read(arena, json_get(api, "model")), .tokens = {-1, -1, -1, -1}};
+    *line->reply = (Reply){id_read(arena, json_get(api, "model")), .tokens = {-1, -1, -1, -1, -1}};
     line->message->claim.id = id;
     map_put(arena, &file->replies, id, line);
   }

@@ -179,6 +179,7 @@ static sqlite3_uint64 read_usage(const Json *usage, sqlite3_int64 tokens[TOKEN_K
   tokens[TOKENS_OUTPUT] = json_count(json_get(usage, "output_tokens"));
   tokens[TOKENS_CACHE_READ] = json_count(json_get(usage, "cached_input_tokens"));
   tokens[TOKENS_CACHE_WRITE] = json_count(json_get(usage, "cache_write_input_tokens"));
+  tokens[TOKENS_CACHE_WRITE_1H] = -1;
   sqlite3_uint64 hash = 0;
   for (int kind = TOKENS_INPUT; kind <= TOKENS_CACHE_READ; kind++) {
     hash = hash_number(hash, (sqlite3_uint64)tokens[kind]);

@@ -71,7 +71,7 @@ Response *response_add(Transcript *transcript, Session *session, const char *id,
   Response *response = arena_alloc(&transcript->arena, sizeof *response);
   if (!response) return NULL;
   *response = (Response){.claim = {.id = id, .time = time ? time : session->time},
-                         .tokens = {-1, -1, -1, -1}};
+                         .tokens = {-1, -1, -1, -1, -1}};
   *(session->responses ? &session->last_response->next : &session->responses) = response;
   return session->last_response = response;
 }
@@ -80,9 +80,11 @@ void usage_raise(sqlite3_int64 tokens[TOKEN_KINDS], const Json *usage) {
   static const char *const names[] = {[TOKENS_INPUT] = "input_tokens",
                                       [TOKENS_OUTPUT] = "output_tokens",
                                       [TOKENS_CACHE_READ] = "cache_read_input_tokens",
-                                      [TOKENS_CACHE_WRITE] = "cache_creation_input_tokens"};
+                                      [TOKENS_CACHE_WRITE] = "cache_creation_input_tokens",
+                                      [TOKENS_CACHE_WRITE_1H] = "ephemeral_1h_input_tokens"};
   for (int kind = 0; kind < TOKEN_KINDS; kind++) {
-    sqlite3_int64 count = json_count(json_get(usage, names[kind]));
+    const Json *counts = kind == TOKENS_CACHE_WRITE_1H ? json_get(usage, "cache_creation") : usage;
+    sqlite3_int64 count = json_count(json_get(counts, names[kind]));
     if (count > tokens[kind]) tokens[kind] = count;
   }
 }

@@ -62,6 +62,7 @@ typedef enum TokenKind {
   TOKENS_OUTPUT,
   TOKENS_CACHE_READ,
   TOKENS_CACHE_WRITE,
+  TOKENS_CACHE_WRITE_1H, /* a part of TOKENS_CACHE_WRITE */
   TOKEN_KINDS
 } TokenKind;
 

@@ -3,7 +3,7 @@
 -- export: requests_schema
 -- `messages` is a JSON array of ids, and is not kept: the insert turns it into runs. `as_of` is the
 -- feed's clock at the time, and is NULL only until the insert has filled the row in. `report` counts
--- the requests that name one response.
+-- the requests that name one response. `cache_write_1h_tokens` is a part of `cache_write_tokens`.
 CREATE TABLE {{schema}}.behalf_requests (
   id TEXT PRIMARY KEY DEFAULT ({{new_id}}),
   session TEXT,
@@ -19,7 +19,8 @@ CREATE TABLE {{schema}}.behalf_requests (
   messages TEXT,
   as_of BIGINT,
   report BIGINT,
-  created_at TIMESTAMP DEFAULT ({{now_text}})
+  created_at TIMESTAMP DEFAULT ({{now_text}}),
+  cache_write_1h_tokens BIGINT
 ) WITHOUT ROWID;
 
 CREATE INDEX {{schema}}.behalf_requests_session ON behalf_requests (session, created_at);
@@ -70,6 +71,7 @@ BEGIN
     {{greater output_tokens}},
     {{greater cache_read_tokens}},
     {{greater cache_write_tokens}},
+    {{greater cache_write_1h_tokens}},
     {{greater cost}}
   WHERE id = NEW.id;
   SELECT RAISE(IGNORE) FROM behalf_requests WHERE id = NEW.id;
@@ -124,7 +126,7 @@ BEGIN
   {{check_usage}}
   SELECT RAISE(ABORT, 'behalf: a request''s usage can only grow; insert its id again to report more')
   WHERE {{shrinks input_tokens}} OR {{shrinks output_tokens}} OR {{shrinks cost}}
-    OR {{shrinks cache_read_tokens}} OR {{shrinks cache_write_tokens}};
+    OR {{shrinks cache_read_tokens}} OR {{shrinks cache_write_tokens}} OR {{shrinks cache_write_1h_tokens}};
 END;
 
 CREATE TRIGGER {{schema}}.behalf_requests_count AFTER UPDATE ON behalf_requests
@@ -137,18 +139,17 @@ END;
 CREATE TRIGGER {{schema}}.behalf_requests_no_delete BEFORE DELETE ON behalf_requests
 {{refuse_edit behalf_requests}}
 
+{{estimates_view}}
+
 -- One row for each response, however many requests report it: the first of them, with the greatest
 -- of their counts.
 CREATE VIEW {{schema}}.behalf_usage AS
 SELECT id, created_at, session, turn, cause,
-  {{typed}} coalesce(model, (SELECT max(model) FROM behalf_requests
-    WHERE response = r.response)) {{as_text}} AS model,
-  {{once input_tokens $as_bigint}},
-  {{once output_tokens $as_bigint}},
-  {{once cache_read_tokens $as_bigint}},
-  {{once cache_write_tokens $as_bigint}},
+  {{usage_of_response}},
   {{once cost $as_real}},
-  response
+  response,
+  {{once cache_write_1h_tokens $as_bigint}},
+  {{typed}} (SELECT amount FROM behalf_estimates WHERE likelihood(request = r.id, 0.0)) {{as_real}} AS estimated_cost
 FROM behalf_requests AS r WHERE coalesce(report, 1) = 1;
 
 -- What each request carried, as it then stood.
@@ -158,6 +159,14 @@ SELECT r.id AS request, {{typed}} run.position - last.position + m.position {{as
 FROM {{runs_of_requests $seen_at_end_of_run}}
 CROSS JOIN behalf_feed AS m
 WHERE m.seq IN ({{walk_from last.seq $before_carried_step last.position-run.length+1}} SELECT seq FROM walk);
+
+-- name: usage_of_response
+{{typed}} coalesce(model, (SELECT max(model) FROM behalf_requests
+    WHERE response = r.response)) {{as_text}} AS model,
+  {{once input_tokens $as_bigint}},
+  {{once output_tokens $as_bigint}},
+  {{once cache_read_tokens $as_bigint}},
+  {{once cache_write_tokens $as_bigint}}
 
 -- name: fork_point
 SELECT at FROM behalf_sessions WHERE id = NEW.session
@@ -183,7 +192,9 @@ LEFT JOIN {{db}}behalf_feed AS last ON likelihood(last.seq = {{last_seq}}, 1.0)
 SELECT RAISE(ABORT, 'behalf: a count of tokens must be a whole number and a cost a number, neither below zero; give NULL if it is unknown')
   WHERE {{is_bad_count input_tokens}} OR {{is_bad_count output_tokens}}
     OR {{is_bad_count cache_read_tokens}} OR {{is_bad_count cache_write_tokens}}
-    OR typeof(NEW.cost) IN ('text', 'blob') OR NEW.cost < 0;
+    OR {{is_bad_count cache_write_1h_tokens}} OR typeof(NEW.cost) IN ('text', 'blob') OR NEW.cost < 0;
+  SELECT RAISE(ABORT, 'behalf: cache_write_1h_tokens is a part of cache_write_tokens; give that total too')
+  WHERE NEW.cache_write_1h_tokens > coalesce(NEW.cache_write_tokens, 0);
   SELECT RAISE(ABORT, 'behalf: the response is not a message of this session; record it first')
   WHERE NEW.response IS NOT NULL AND NOT {{can_see NEW.session NEW.response}};
 

@@ -23,11 +23,12 @@ SELECT {{day_columns}}, {{id_and_name cause}}, {{id_and_name agent}}, model,
   {{total_column cache_read_tokens}},
   {{total_column cache_write_tokens}},
   {{typed}} cost {{as_real}} AS cost,
-  {{total_column priced}}
+  {{total_column priced}},
+  {{typed}} estimated_cost {{as_real}} AS estimated_cost
 FROM (SELECT {{day_of u}}, u.cause, {{of_session agent}}, model, count(*) AS responses,
     {{sum_of input_tokens}}, {{sum_of output_tokens}},
     {{sum_of cache_read_tokens}}, {{sum_of cache_write_tokens}},
-    {{sum_of cost}}, count(cost) AS priced
+    {{sum_of cost}}, count(cost) AS priced, {{sum_of estimated_cost}}
   FROM behalf_usage AS u {{join_session u}} GROUP BY 1, 2, 3, 4);
 
 CREATE VIEW {{schema}}.behalf_retry_rates AS

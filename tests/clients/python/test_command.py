@@ -21,7 +21,7 @@ from sqlite_behalf.command.times import moment
 
 PROGRAM = Path(sys.executable).with_name("behalf")
 COMMANDS = ["track", "actor", "log", "blame", "why", "undo", "import", "usage", "check", "script"]
-COMMANDS += ["repair", "seal", "erase", "prune", "diff", "restore", "review", "search"]
+COMMANDS += ["repair", "seal", "erase", "prune", "diff", "restore", "review", "search", "prices"]
 
 
 @pytest.fixture

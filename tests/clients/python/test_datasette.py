@@ -417,7 +417,7 @@ def test_internal_tables_and_views_are_hidden(shop):
         names = texts(shop.html(url), ".db-table h3 a, #views + ul a")
         return names[0], set(names)
 
-    assert listed("/shop") == ("orders", {"orders", *LISTED} - OF_GRANTS)
+    assert listed("/shop") == ("orders", {"orders", *LISTED} - OF_GRANTS - {"behalf_prices"})
     assert listed("/shop?_show_hidden=1")[1] > {"behalf_log", "behalf_new_event"}
     assert LISTED["behalf_cells"] in shop.get("/shop/behalf_cells").text
     reference = (ROOT / "docs/reference.md").read_text("utf-8")

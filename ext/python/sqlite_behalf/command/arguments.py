@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from typing import Any
 
-from . import importing, incident, mcp_setup, queries, review, search, times
+from . import importing, incident, mcp_setup, prices, queries, review, search, times
 
 KEY = "the row's primary key; a JSON array if it has several columns"
 POINT = f"a seq, or a time {times.FORMS}"
@@ -154,6 +154,7 @@ def build_parser() -> ArgumentParser:
     add_import(command("import", importing.import_, "import agents' transcripts"))
     add_search(command("search", search.search, "find words in what was said", "No matches."))
     add_usage(command("usage", queries.usage, "sum tokens and cost", "No usage."))
+    command("prices", prices.fill, "store the list prices of the models that the file has used")
     add_check(command("check", queries.check, "verify history and rules", "No problems."))
     add_repair(command("repair", queries.repair, "mend what another tool's migration broke"))
     command("seal", queries.seal, "hash all history that is new, and print a digest")
@@ -332,6 +333,8 @@ def add_usage(sub: ArgumentParser) -> None:
         choices=queries.USAGE_GROUPS,
         help="what to group by; may be repeated (default: cause and model)",
     )
+    sub.add_argument("--since", type=times.instant, metavar="TIME", help=f"a time {times.FORMS}")
+    sub.add_argument("--until", type=times.instant, metavar="TIME", help="as for --since")
 
 
 def add_check(sub: ArgumentParser) -> None:

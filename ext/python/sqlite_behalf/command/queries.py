@@ -21,6 +21,7 @@ USAGE_GROUPS = {
     "session": "session",
     "turn": "turn",
     "day": "substr(created_at, 1, 10)",
+    "month": "substr(created_at, 1, 7)",
 }
 USAGE_SUMS = ["input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens", "cost"]
 
@@ -88,13 +89,17 @@ def track(db: Database, args: Namespace) -> Summary:
     return summary
 
 
+def require_point(db: Database, name: str, point: str) -> None:
+    """With no columns a diff reads nothing, but it refuses a bad point as it does in any filter."""
+    db.require_schema()
+    db.table("SELECT * FROM behalf_diff(?)", encoded({name: point, "columns": []}))
+
+
 def bounds(db: Database, args: Namespace) -> dict[str, Any]:
     """--since and --until, as conditions on `seq` and their parameters."""
     conditions: dict[str, Any] = {}
     for name, point in given(args, "since", "until").items():
-        db.require_schema()
-        # With no columns a diff reads nothing, but it refuses a bad point as it does in any filter.
-        db.table("SELECT * FROM behalf_diff(?)", encoded({name: point, "columns": []}))
+        require_point(db, name, point)
         if point.strip().isdecimal():
             conditions["seq >= ?" if name == "since" else "seq <= ?"] = int(point)
         elif name == "since":
@@ -144,17 +149,33 @@ def why(db: Database, args: Namespace) -> Table:
     return db.table(f"SELECT step, kind, id, summary FROM {rows}", *parameters)
 
 
-def usage(db: Database, args: Namespace) -> Table:
+def usage(db: Database, args: Namespace) -> Table | Noted:
     db.require_schema()
+    conditions, times = ["true"], []
+    for name, point in given(args, "since", "until").items():
+        require_point(db, name, point)
+        comparison = ">=" if name == "since" else "<="
+        conditions.append(f"created_at {comparison} strftime('%Y-%m-%d %H:%M:%f', ?)")
+        times.append(for_sqlite(point))
     if not db.has("behalf_usage"):
         return Table([], [])
     names = list(dict.fromkeys(args.by or ["cause", "model"]))
     groups = ", ".join(USAGE_GROUPS[name] for name in names)
     columns = [f"{USAGE_GROUPS[name]} AS {name}" for name in names]
     columns += ["count(*) AS responses", *(f"sum({name}) AS {name}" for name in USAGE_SUMS)]
-    return db.table(
-        f"SELECT {', '.join(columns)} FROM behalf_usage GROUP BY {groups} ORDER BY {groups}"
+    if priced := db.has("behalf_prices"):
+        columns += ["sum(estimated_cost) AS estimated_cost", "count(*) - count(estimated_cost)"]
+    sums = db.table(
+        f"SELECT {', '.join(columns)} FROM behalf_usage WHERE {' AND '.join(conditions)}"
+        f" GROUP BY {groups} ORDER BY {groups}",
+        *times,
     )
+    if not priced:
+        return sums
+    left_out = sum(row[-1] for row in sums.rows)
+    sums = Table(sums.columns[:-1], [row[:-1] for row in sums.rows])
+    note = f"responses with no price or no counts, which estimated_cost leaves out: {left_out}"
+    return Noted(sums, note) if left_out else sums
 
 
 def check(db: Database, args: Namespace) -> Table:

@@ -53,6 +53,13 @@ def for_sqlite(time: str) -> str:
     return f"{date} {hour:0>2}:{minute}:{second:.6}{zone}"
 
 
+def instant(text: str) -> str:
+    """A moment for what has no seq."""
+    if text.strip().isdecimal():
+        raise ArgumentTypeError(f"{text!r} is not a time; give one {FORMS}")
+    return moment(text)
+
+
 def cutoff(text: str) -> str:
     """A prune is for good, and whoever types 6m for one is likely to mean months."""
     if re.fullmatch(r"[\d.]+ *m *(ago)?", text.strip().lower()):

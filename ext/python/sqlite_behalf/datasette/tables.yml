@@ -14,6 +14,7 @@ behalf_kept: Values that keep-status held back.
 behalf_leftovers: Changes that an abandoned turn left in force.
 behalf_messages: Messages, on any branch.
 behalf_open_calls: Tool calls that have no result yet.
+behalf_prices: Prices by model and date.
 behalf_proposals: SQL whose effect a person decides on.
 behalf_proposed_cells: The cells of each proposal.
 behalf_request_messages: The messages that each request carried.
