@@ -70,7 +70,7 @@ INSERT INTO {{schema}}.behalf_erasing (kind, subject)
 SELECT 'item', id FROM {{schema}}.behalf_sealed WHERE NOT {{is_pruned_item}} AND CASE
   WHEN kind IN ('message', 'fork') THEN {{is_old a}}
   WHEN kind IN ('turn', 'outcome') THEN subject IN ({{old_turns}})
-  WHEN kind IN ('request', 'response', 'usage') THEN subject IN ({{old_requests}})
+  WHEN kind IN ('request', 'response', 'usage', 'hour_cache') THEN subject IN ({{old_requests}})
   WHEN kind = 'event' THEN subject IN (SELECT id FROM {{schema}}.behalf_events WHERE {{is_old_event}}) END
 {{/}}
 

@@ -86,9 +86,12 @@ WHERE event <= coalesce((
   WHERE kind = 'erased' AND subject = +erased.id ORDER BY id LIMIT 1), {{sealed_up_to last_event}})
 GROUP BY event
 
+-- The join gives the table of format 1 the column that it lacks.
 -- name: usage_problems
 SELECT 'behalf_requests', 'the usage of request ' || quote(id) || ' was altered' FROM {{schema}}.behalf_requests AS r
-WHERE {{has_item 'request' r.id}} AND {{usage_has_changed}} AND id NOT IN {{noted request}}
+NATURAL LEFT JOIN (SELECT NULL AS cache_write_1h_tokens)
+WHERE {{has_item 'request' r.id}} AND ({{usage_has_changed}} OR {{hour_cache_has_changed}}) AND id NOT IN {{noted request}}
+  OR EXISTS (SELECT 1 FROM {{items_of 'hour_cache' r.id}} AND {{fell cache_write_1h_tokens a}})
   OR response IS NULL AND report IS NOT NULL OR EXISTS (
   SELECT 1 FROM {{schema}}.behalf_sealed INDEXED BY behalf_sealed_subject WHERE kind = 'usage' AND subject = +r.id AND NOT {{is_pruned_item}} AND (
     a IS NOT NULL AND model IS NULL OR response IS NOT coalesce(b, response)

@@ -115,7 +115,13 @@ UNION ALL SELECT ?1, 'response', id FROM {{first_noted response behalf_requests 
 INSERT INTO {{schema}}.behalf_sealed (seal, kind, subject, a, b, c, d, e, f, g)
 SELECT ?1, 'usage', id, {{usage_fields}} FROM {{schema}}.behalf_requests AS r
 WHERE id IN {{noted request}} AND {{usage_has_changed}}
+UNION ALL SELECT ?1, 'hour_cache', id, cache_write_1h_tokens, NULL, NULL, NULL, NULL, NULL, NULL FROM {{schema}}.behalf_requests AS r
+WHERE id IN {{noted request}} AND {{hour_cache_has_changed}}
 {{/}}
+
+-- A `usage` item has no room for this count, which format 2 added. A request without it gets no item.
+-- name: hour_cache_has_changed
+cache_write_1h_tokens IS NOT (SELECT a FROM {{last_copy 'hour_cache' r.id}})
 
 -- name: usage_has_changed
 ({{usage_fields}}) IS NOT (SELECT a, b, c, d, e, f, g FROM {{last_copy 'usage' r.id}})

@@ -79,7 +79,7 @@ RECORDS: dict[str, tuple[tuple[Value, ...], str]] = {
 }
 PROPOSED = """SELECT step, place, table_id, row_key, op, old_key, automatic, old_value, new_value,
     masked FROM behalf_proposed WHERE proposal = ? ORDER BY step, place"""
-PRUNABLE = ("event", "turn", "outcome", "request", "response", "usage")
+PRUNABLE = ("event", "turn", "outcome", "request", "response", "usage", "hour_cache")
 CALLS = {"event": "behalf_events", "kept": "behalf_held_back", "status": "behalf_status_events"}
 CREDITS = {
     "session": ("created", ("behalf_sessions", "behalf_deleted_sessions")),
@@ -227,6 +227,11 @@ class Verifier:
             return copies[1] in (None, live[1]) and all(
                 old is None or (new is not None and new >= old) for old, new in numbers
             )
+        if kind == "hour_cache":
+            live = self.row(
+                "SELECT cache_write_1h_tokens FROM behalf_requests WHERE id = ?", subject
+            )
+            return live is not None and live[0] is not None and live[0] >= copies[0]
         if kind == "table":
             live = self.row("SELECT name, NULL, NULL FROM behalf_tables WHERE id = ?", subject)
         else:

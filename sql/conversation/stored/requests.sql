@@ -161,7 +161,7 @@ CROSS JOIN behalf_feed AS m
 WHERE m.seq IN ({{walk_from last.seq $before_carried_step last.position-run.length+1}} SELECT seq FROM walk);
 
 -- name: usage_of_response
-{{typed}} coalesce(model, (SELECT max(model) FROM behalf_requests
+{{typed}} coalesce(model, (SELECT max(model) FROM behalf_requests INDEXED BY behalf_requests_response
     WHERE response = r.response)) {{as_text}} AS model,
   {{once input_tokens $as_bigint}},
   {{once output_tokens $as_bigint}},
@@ -208,7 +208,7 @@ typeof(NEW.{{field}}) NOT IN ('integer', 'null') OR NEW.{{field}} < 0
 coalesce(NEW.{{field}}, -1) < OLD.{{field}}
 
 -- name: once(field, as_type)
-{{typed}} coalesce((SELECT max({{field}}) FROM behalf_requests
+{{typed}} coalesce((SELECT max({{field}}) FROM behalf_requests INDEXED BY behalf_requests_response
   WHERE response = r.response), {{field}}) {{as_type}} AS {{field}}
 
 -- name: ends_run(entry)

@@ -75,7 +75,7 @@ AFTER INSERT ON behalf_turns
 AFTER UPDATE OF phase ON behalf_turns WHEN NEW.phase = 'settled' AND OLD.phase IS NOT 'settled'
 
 -- name: after_report
-AFTER UPDATE OF as_of, {{usage_fields}} ON behalf_requests
+AFTER UPDATE OF as_of, {{usage_fields}}, cache_write_1h_tokens ON behalf_requests
 
 -- export: outside_erasure_and_upkeep
 {{outside_erasure}} AND {{outside_upkeep}}

@@ -164,7 +164,7 @@ def usage(db: Database, args: Namespace) -> Table | Noted:
     columns = [f"{USAGE_GROUPS[name]} AS {name}" for name in names]
     columns += ["count(*) AS responses", *(f"sum({name}) AS {name}" for name in USAGE_SUMS)]
     if priced := db.has("behalf_prices"):
-        columns += ["sum(estimated_cost) AS estimated_cost", "count(*) - count(estimated_cost)"]
+        columns += ["round(sum(estimated_cost), 6) AS estimated_cost", "sum(estimated_cost ISNULL)"]
     sums = db.table(
         f"SELECT {', '.join(columns)} FROM behalf_usage WHERE {' AND '.join(conditions)}"
         f" GROUP BY {groups} ORDER BY {groups}",
