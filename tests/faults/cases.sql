@@ -38,8 +38,9 @@ PRAGMA writable_schema = ON;
 UPDATE sqlite_master SET sql = replace(sql, ',' || char(10) || 'tool_call TEXT)', ')')
   WHERE name IN ('behalf_acting', 'behalf_log_scopes', 'behalf_events', 'behalf_held_back', 'behalf_status_events');
 UPDATE sqlite_master SET sql = rtrim(substr(sql, 1, instr(sql, 'created_by') + instr(sql, 'started_by')
-    + instr(sql, 'rewound') + instr(sql, 'cache_write_1h') - 1), char(9, 10, 32, 44)) || ') WITHOUT ROWID'
-  WHERE name IN ('behalf_sessions', 'behalf_deleted_sessions', 'behalf_turns', 'behalf_heads', 'behalf_requests');
+    + instr(sql, 'rewound') + instr(sql, 'cache_write_1h') + instr(sql, 'edition') - 1), char(9, 10, 32, 44)) || ') WITHOUT ROWID'
+  WHERE name IN ('behalf_sessions', 'behalf_deleted_sessions', 'behalf_turns', 'behalf_heads', 'behalf_requests',
+    'behalf_imported_files');
 UPDATE sqlite_master SET sql = rtrim(substr(sql, 1, instr(sql, 'toil') - 1), char(9, 10, 32, 44)) || ')'
   WHERE name = 'behalf_staged';
 UPDATE sqlite_master SET sql = rtrim(substr(sql, 1, instr(sql, 'undo') - 1), char(9, 10, 32, 44)) || ')'
