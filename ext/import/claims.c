@@ -5,10 +5,14 @@
 /* The first three columns of message_claimed, turn_claimed and response_claimed. */
 enum { STORED_SESSION, STORED_TIME, STORED_BASIS };
 
+/* The further columns of message_claimed. */
+enum { SEQ = STORED_BASIS + 1, POSITION, ROLE, IS_TEXT, CONTENT, AS_IMPORTED };
+
 typedef struct Resolver {
   Arena *arena;
   Call *call;
   Session *session;
+  const char *id_in_file;
   Map by_session;
   Owner *owners; /* the most recently found comes first */
 } Resolver;
@@ -19,7 +23,7 @@ static const char *column_text(Resolver *resolver, sqlite3_stmt *row, int column
 }
 
 static Owner *owner_named(Resolver *resolver, const char *session) {
-  enum { IS_ANCESTOR, IS_DESCENDANT, MAY_SHARE, MOVABLE, PARENT_ORDER };
+  enum { IS_ANCESTOR, IS_DESCENDANT, MAY_SHARE, MOVABLE, PARENT_ORDER, HAS_SPAWN };
   Owner *owner = map_get(&resolver->by_session, session);
   if (owner || !(owner = arena_alloc(resolver->arena, sizeof *owner))) return owner;
   owner->session = arena_copy(resolver->arena, text_of(session)).start;
@@ -38,13 +42,13 @@ static Owner *owner_named(Resolver *resolver, const char *session) {
                    (resolver->session->says_copied && sqlite3_column_int(relationship, MAY_SHARE));
   owner->movable = sqlite3_column_int(relationship, MOVABLE);
   owner->parent_order = sqlite3_column_int(relationship, PARENT_ORDER);
+  owner->has_spawn = sqlite3_column_int(relationship, HAS_SPAWN);
   return owner;
 }
 
 /* Returns whether the stored row with this id can be this message. It cannot if the role differs,
  * or if another session has different typed text for this message or for one that it follows. */
 static bool compare_message(Resolver *resolver, Message *message, sqlite3_stmt *row) {
-  enum { SEQ = STORED_BASIS + 1, POSITION, ROLE, IS_TEXT, CONTENT, AS_IMPORTED };
   Text stored = {column_text(resolver, row, CONTENT), 0};
   stored.length = (size_t)sqlite3_column_bytes(row, CONTENT);
   bool as_imported = sqlite3_column_int(row, AS_IMPORTED);
@@ -70,6 +74,24 @@ static bool is_true_match(const Claim *claim, const Message *basis, sqlite3_stmt
   const char *stored_basis = (const char *)sqlite3_column_text(row, STORED_BASIS);
   return claim->owner->related && (!basis || !stored_basis || claim_is(&basis->claim, SHARED) ||
                                    strcmp(stored_basis, basis->claim.id) == 0);
+}
+
+/* A gateway may give every response one id, so another session's response with this id needs more
+ * to be the same: it follows the same message, or else two of its content, time and family agree.
+ * One copy may have only the first blocks of the other. */
+static bool is_same_response(Resolver *resolver, const Message *message, sqlite3_stmt *row) {
+  const Owner *owner = message->claim.owner;
+  const char *basis = message->after ? message->after->claim.id : "";
+  const char *stored_basis = column_text(resolver, row, STORED_BASIS);
+  if (owner->ownership == OWN || (*basis && strcmp(basis, stored_basis) == 0)) return true;
+  Text ours = message->content.text, stored = query_peek(resolver->call, row, CONTENT);
+  size_t common = ours.length < stored.length ? ours.length : stored.length;
+  bool agrees = !message->differs || (message->content.is_json && common > 0 &&
+                                      memcmp(ours.start, stored.start, common - 1) == 0);
+  bool same_time = message->claim.time == sqlite3_column_int64(row, STORED_TIME);
+  bool related = (owner->related && !(owner->has_spawn && *basis && *stored_basis)) ||
+                 strcmp(owner->session, resolver->id_in_file) == 0;
+  return agrees + same_time + related >= 2;
 }
 
 static void note_match(const Claim *claim, sqlite3_int64 stored_time) {
@@ -115,7 +137,7 @@ static bool rename_stored(Resolver *resolver, const RowKind *kind, Claim *claim)
  * Otherwise we prefix the claim's id with the current session's, and look the new id up. */
 static void find_owner(Resolver *resolver, const RowKind *kind, Claim *claim, Message *message,
                        const Message *basis) {
-  for (bool resolved = false, renamed = false; !resolved; renamed = true) {
+  for (bool resolved = false, renamed = false; !resolved;) {
     Cleanup *mark = resolver->call->cleanups;
     sqlite3_stmt *row = query(resolver->call, kind->lookup, "k", claim->id);
     bool found = query_row(resolver->call, row);
@@ -123,12 +145,21 @@ static void find_owner(Resolver *resolver, const RowKind *kind, Claim *claim, Me
     resolved =
         !claim->owner || ((!message || compare_message(resolver, message, row)) &&
                           (renamed ? claim_is(claim, OWN) : is_true_match(claim, basis, row)));
+    bool is_other = resolved && claim->owner && message && message->mark &&
+                    !is_same_response(resolver, message, row);
+    resolved &= !is_other;
     if (resolved && claim->owner) note_match(claim, sqlite3_column_int64(row, STORED_TIME));
     call_unwind(resolver->call, mark);
+    if (is_other && !message->provider_id) {
+      message->provider_id = claim->id;
+      claim->id = id_within(resolver->arena, claim->id, message->mark);
+      continue;
+    }
     if (!resolved && !renamed) resolved = rename_stored(resolver, kind, claim);
     call_unwind(resolver->call, mark);
     if (resolved) break;
-    if (message && !renamed) message->provider_id = claim->id;
+    if (message && !message->provider_id) message->provider_id = claim->id;
+    renamed = true;
     claim->id = id_within(resolver->arena, resolver->session->id, claim->id);
   }
 }
@@ -137,8 +168,8 @@ static void find_owner(Resolver *resolver, const RowKind *kind, Claim *claim, Me
  * relation may come later in the file. So look up the first unambiguous message in advance. */
 static void find_first_related(Resolver *resolver) {
   const Message *message = resolver->session->messages;
-  if (!message || !message->claim.ambiguous) return;
-  while (message && message->claim.ambiguous) message = message->next;
+  while (message && (message->claim.ambiguous || message->mark)) message = message->next;
+  if (message == resolver->session->messages) return;
   Cleanup *mark = resolver->call->cleanups;
   const char *session =
       message ? query_text(resolver->call, SQL(message_claimed), "k", message->claim.id) : NULL;
@@ -162,9 +193,16 @@ static void resolve_turns_and_responses(Resolver *resolver) {
   for (Turn *turn = resolver->session->turns; turn; turn = turn->next) {
     find_owner(resolver, &TURNS, &turn->claim, NULL, turn->prompt);
   }
+  const Response *whole = NULL;
+  int part = 0;
   for (Response *response = resolver->session->responses; response; response = response->next) {
-    const Message *message = response->message;
-    if (message) response->claim.id = message->claim.id;
+    if (response->message) response->claim.id = response->message->claim.id;
+    part = response->whole == whole ? part + 1 : 1;
+    whole = response->whole;
+    if (whole) {
+      response->claim.id = id_within(resolver->arena, whole->claim.id,
+                                     arena_printf(resolver->arena, "part-%d", part));
+    }
     find_owner(resolver, &RESPONSES, &response->claim, NULL, NULL);
   }
 }
@@ -191,8 +229,20 @@ static bool is_original(Resolver *resolver, const Owner *owner) {
   return (order ? order : strcmp(resolver->session->id, owner->session)) < 0;
 }
 
-Owner *claims_resolve(Arena *arena, Session *session) {
-  Resolver resolver = {arena, arena->call, session, .owners = NULL};
+/* A copy may give a turn another id. It is the same turn if it has the same prompt. */
+static void find_shared_turns(Resolver *resolver) {
+  for (Turn *turn = resolver->session->turns; turn; turn = turn->next) {
+    const Message *prompt = turn->prompt;
+    if (turn->claim.owner || !prompt || prompt->claim.ambiguous || prompt->turn != turn ||
+        !claim_is(&prompt->claim, SHARED))
+      continue;
+    const char *id = query_text(resolver->call, SQL(turn_of_prompt), "k", prompt->claim.id);
+    if (id) turn->claim = (Claim){id, .owner = prompt->claim.owner};
+  }
+}
+
+Owner *claims_resolve(Arena *arena, Session *session, const char *id_in_file) {
+  Resolver resolver = {arena, arena->call, session, id_in_file, .owners = NULL};
   find_first_related(&resolver);
   resolve_messages(&resolver);
   resolve_turns_and_responses(&resolver);
@@ -207,5 +257,6 @@ Owner *claims_resolve(Arena *arena, Session *session) {
       break;
     owner->ownership = TAKEN;
   }
+  find_shared_turns(&resolver);
   return resolver.owners;
 }

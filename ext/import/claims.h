@@ -31,6 +31,7 @@ typedef struct Owner {
   bool is_ancestor, is_descendant; /* of the current session */
   bool related;     /* it is known to have history in common with the current session */
   bool movable;     /* is_movable in sql/import/claims.sql holds for the two sessions */
+  bool has_spawn;   /* one of the two is a sub-agent */
   int parent_order; /* 1 if only the current session names a parent; -1 if only the owner */
 
   const Claim *first;       /* the first claim that is truly the owner's row; NULL if none is */
@@ -41,7 +42,7 @@ typedef struct Owner {
 } Owner;
 
 /* Sets the owner of each claim, and returns the owners. The session's row must already exist. */
-PRIVATE Owner *claims_resolve(Arena *arena, Session *session);
+PRIVATE Owner *claims_resolve(Arena *arena, Session *session, const char *id_in_file);
 
 static inline bool claim_is(const Claim *claim, Ownership ownership) {
   return claim->owner && claim->owner->ownership == ownership;

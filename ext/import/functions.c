@@ -33,7 +33,7 @@ static void import_waiting(Importer *importer, Waiting *waiting) {
   }
 }
 
-static void import_folder(Importer *importer, Arena *arena, const FileInfo *folder) {
+static void import_files(Importer *importer, Arena *arena, const FileInfo *folder) {
   Waiting *waiting = NULL, **link = &waiting;
   FolderWalk *walk = walk_start(importer->call, folder);
   for (Input input = {.may_wait = true}; walk_next(walk, &input.file);) {
@@ -44,6 +44,23 @@ static void import_folder(Importer *importer, Arena *arena, const FileInfo *fold
     link = &(*link)->next;
   }
   import_waiting(importer, waiting);
+}
+
+static void import_folder(Importer *importer, Arena *arena, const FileInfo *folder) {
+  ImportCounts *counts = &importer->counts;
+  import_files(importer, arena, folder);
+  if (importer->reads_twice) {
+    ImportCounts first = *counts;
+    import_files(importer, arena, folder);
+    *counts = (ImportCounts){first.files,         first.unchanged_files, first.skipped_files,
+                             first.skipped_lines, first.notices,         counts->sessions,
+                             counts->turns,       counts->messages,      counts->responses};
+  }
+  query_run(importer->call, SQL(clear_skipped), "k", folder->path);
+  if (importer->saw_transcript) return;
+  query_run(importer->call, SQL(note_skipped), "kik", folder->path, (sqlite3_int64)0,
+            "is a folder with no transcript");
+  counts->notices++;
 }
 
 static const char *expand_home(Arena *arena, const char *path) {
@@ -82,9 +99,9 @@ static Input named_blob(Arena *arena, sqlite3_value *value, const char *name) {
 }
 
 static const char *summary(Call *call, const ImportCounts *counts) {
-  return query_text(call, SQL(import_summary), "iiiiiiii", counts->files, counts->unchanged_files,
+  return query_text(call, SQL(import_summary), "iiiiiiiii", counts->files, counts->unchanged_files,
                     counts->skipped_files, counts->sessions, counts->turns, counts->messages,
-                    counts->responses, counts->skipped_lines);
+                    counts->responses, counts->skipped_lines, counts->notices);
 }
 
 static void import_function(Call *call, const Args *args) {
@@ -99,7 +116,11 @@ static void import_function(Call *call, const Args *args) {
   Arena *arena = call_alloc(call, sizeof *arena);
   if (!call_ok(call)) return;
   *arena = (Arena){.call = call};
-  *importer = (Importer){call, options[CAUSE].text, .progress = progress_start(), .json.call = call,
+  *importer = (Importer){call,
+                         options[CAUSE].text,
+                         .progress = progress_start(),
+                         .json.call = call,
+                         .arena = arena,
                          .commits = sqlite3_get_autocommit(call->db)};
   call_defer(call, arena_clear, arena);
   call_defer(call, json_reader_free, &importer->json);
@@ -119,11 +140,6 @@ static void import_function(Call *call, const Args *args) {
   if (!call_ok(call)) return;
   if (input.file.kind == FILE_FOLDER) {
     import_folder(importer, arena, &input.file);
-    ImportCounts first = importer->counts;
-    if (importer->reads_twice) import_folder(importer, arena, &input.file);
-    importer->counts.files = first.files;
-    importer->counts.unchanged_files = first.unchanged_files;
-    importer->counts.skipped_lines = first.skipped_lines;
   } else {
     input_import(importer, &input);
   }

@@ -10,7 +10,7 @@
 
 /* What the call has added, and what it has passed over. */
 typedef struct ImportCounts {
-  sqlite3_int64 files, unchanged_files, skipped_files, skipped_lines;
+  sqlite3_int64 files, unchanged_files, skipped_files, skipped_lines, notices;
   sqlite3_int64 sessions, turns, messages, responses;
 } ImportCounts;
 
@@ -21,6 +21,9 @@ typedef struct Importer {
   ImportCounts counts;
   Progress progress;
   JsonReader json;
+  Arena *arena;
+  bool saw_transcript, knows_causeless;
+  Map causeless; /* the paths of imported sessions that have no cause */
 
   /* The file that is being read. */
   const char *path;
@@ -67,7 +70,7 @@ PRIVATE void batch_end(Importer *importer);
 
 /* Writes a session that a format's reader made; storing one again adds only what is new. Returns
  * false, and stores nothing, if the session has been deleted. Call it inside a batch. */
-PRIVATE bool store_session(Importer *importer, Arena *arena, Session *session);
+PRIVATE bool store_session(Importer *importer, Transcript *transcript, Session *session);
 
 /* Repairs the fork point, turns and inheritance of the session, of the sessions that it took rows
  * from, and of the sessions that inherit from those. claims.h has an example. `moved` says

@@ -11,6 +11,7 @@ enum { MOST_RECORDS_TRIED = 1000, MOST_BYTES_TRIED = 2 * SOURCE_MAX_RECORD };
 typedef struct EarlyFault {
   sqlite3_int64 line;
   const char *reason;
+  bool matters;
   struct EarlyFault *next;
 } EarlyFault;
 
@@ -65,10 +66,16 @@ static const EarlyFault *find_format(Reading *reading) {
   for (int tried = 0;
        tried < MOST_RECORDS_TRIED && reading->offset < MOST_BYTES_TRIED && next_record(reading);
        tried++) {
-    if (reading->record) importer->format = format_recognize(reading->record, importer->only);
+    const Json *record = reading->record;
+    bool is_foreign = record_is_foreign(record);
+    if (record && !is_foreign) importer->format = format_recognize(record, importer->only);
     if (importer->format || !(*link = call_alloc(reading->call, sizeof **link))) break;
     **link = (EarlyFault){reading->raw.line,
-                          reading->record ? "is of no known kind" : reading->fault, NULL};
+                          is_foreign ? "is from another program"
+                          : record   ? "is of no known kind"
+                                     : reading->fault,
+                          !record || record_matters(record), NULL};
+    if (is_foreign) break;
     link = &(*link)->next;
   }
   return first;
@@ -76,19 +83,22 @@ static const EarlyFault *find_format(Reading *reading) {
 
 static void store_transcript(Reading *reading, sqlite3_int64 line) {
   Transcript *transcript = &reading->transcript;
+  transcript->line = line;
   for (Session *session = transcript->sessions; session && call_ok(reading->call);
        session = session->next) {
-    bool is_empty =
-        !session->messages && !session->responses && !session->turns && !session->rollout.base;
-    if ((is_empty && !session->withdrawn) ||
-        store_session(reading->importer, &transcript->arena, session))
-      continue;
+    if (store_session(reading->importer, transcript, session)) continue;
     skip_line(
         reading->importer, line,
         arena_printf(&transcript->arena, "has session \"%s\", which was deleted", session->id));
   }
+  for (const Notice *notice = transcript->notices; notice; notice = notice->next) {
+    query_run(reading->call, SQL(note_skipped), "kik", reading->importer->path, notice->line,
+              notice->text);
+    reading->importer->counts.notices++;
+  }
   arena_clear(&transcript->arena);
   transcript->sessions = NULL;
+  transcript->notices = NULL;
 }
 
 static void read_records(Reading *reading) {
@@ -101,6 +111,7 @@ static void read_records(Reading *reading) {
   if (!reading->state) return;
   sqlite3_uint64 opening = format->finish ? hash_text(0, json_source(reading->record)) : 0;
   do {
+    reading->transcript.line = reading->raw.line;
     const char *fault = reading->record
                             ? format->read(&reading->transcript, reading->state, reading->record)
                             : reading->fault;
@@ -198,11 +209,17 @@ static bool read_input(Reading *reading) {
 
   query_run(call, SQL(clear_skipped), "k", importer->path);
   if (importer->format) {
-    for (; faults; faults = faults->next) skip_line(importer, faults->line, faults->reason);
+    for (; faults; faults = faults->next) {
+      if (faults->matters) skip_line(importer, faults->line, faults->reason);
+    }
     read_records(reading);
     importer->counts.files++;
-  } else {
+    importer->saw_transcript = true;
+  }
+  int error = reading->source ? source_error(reading->source) : 0;
+  if (error || !importer->format) {
     if (faults) refusal = why_unknown(reading, faults);
+    if (error) refusal = why_unreadable(call, error);
     if (refusal && input->is_named) {
       call_error(call, "%s %s",
                  input->blob.start ? "the BLOB" : call_printf(call, "\"%s\"", importer->path),
@@ -212,9 +229,22 @@ static bool read_input(Reading *reading) {
     importer->counts.skipped_files++;
   }
   query_run(call, SQL(note_file), "kkkii", importer->path, name_of(importer->format),
-            name_of(importer->only), reading->source ? input->file.size : -1,
+            name_of(importer->only), reading->source && !error ? input->file.size : -1,
             input->file.modified_ns);
   return true;
+}
+
+/* Whether the file has a session that this call could give its cause to. */
+static bool awaits_cause(Importer *importer, const char *path) {
+  if (importer->cause && !importer->knows_causeless) {
+    Names paths = query_names(importer->call, SQL(paths_without_cause), "");
+    for (const Name *name = paths.first; name; name = name->next) {
+      map_put(importer->arena, &importer->causeless,
+              arena_copy(importer->arena, text_of(name->text)).start, importer);
+    }
+    importer->knows_causeless = true;
+  }
+  return map_get(&importer->causeless, path);
 }
 
 static bool file_is_unchanged(Importer *importer, const Input *input) {
@@ -229,7 +259,9 @@ static bool file_is_unchanged(Importer *importer, const Input *input) {
   bool unchanged =
       known && (!input->is_named || file->size == 0 || sqlite3_column_int(row, WAS_TRANSCRIPT)) &&
       (sqlite3_column_int(row, WAS_UNOPENED) ? why_unopened(call, input) != NULL
-                                             : sqlite3_column_int(row, IS_SAME));
+                                             : sqlite3_column_int(row, IS_SAME)) &&
+      !awaits_cause(importer, file->path);
+  importer->saw_transcript |= unchanged && sqlite3_column_int(row, WAS_TRANSCRIPT);
   call_unwind(call, mark);
   importer->counts.unchanged_files += unchanged;
   return unchanged;
@@ -241,8 +273,9 @@ bool input_import(Importer *importer, const Input *input) {
   batch_join(importer);
 
   Cleanup *mark = call->cleanups;
-  Reading reading = {importer, call, input,
-                     .transcript = {.arena.call = call, .stem = stem_of(call, input->name)}};
+  Reading reading = {
+      importer, call, input,
+      .transcript = {.arena.call = call, .name = input->name, .stem = stem_of(call, input->name)}};
   importer->path = input->file.path;
   importer->format = NULL;
   bool done = !call_defer(call, arena_clear, &reading.transcript.arena) || read_input(&reading);

@@ -39,6 +39,7 @@ static void report_missing_base(Importer *importer, const Rollout *rollout) {
   query_run(call, SQL(clear_missing_base), "kik", rollout->id, rollout->start, reason);
   if (!query_int(call, SQL(base_is_missing), "ki", rollout->id, rollout->start)) return;
   query_run(call, SQL(note_skipped), "kik", importer->path, (sqlite3_int64)1, reason);
+  importer->counts.notices++;
 }
 
 /* Joins the rollout in a row of listed_rollouts to its base. Of a session that is not movable, only

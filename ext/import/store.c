@@ -1,5 +1,6 @@
 #include "base/time.h"
 #include "import/importer.h"
+#include "scope/events.h"
 
 /* A time as text that lasts until the end of the block; NULL for 0, which is no time. */
 #define FILE_TIME(unix_ms) time_write((char[TIME_SIZE]){0}, unix_ms)
@@ -11,7 +12,7 @@ typedef struct Sender {
 typedef struct Store {
   Importer *importer;
   Call *call;
-  const char *session;
+  const char *session, *id_in_file;
   Sender senders[BY_CLIENT + 1];
 
   /* Whether stored rows may be moved to where this file has them. That is safe only if the file has
@@ -153,6 +154,12 @@ static void store_spawns(const Store *store, const Session *session) {
     query_run(store->call, SQL(link_spawn), "k", spawn->child);
   }
   if (session->parent) query_run(store->call, SQL(link_spawn), "k", store->session);
+  if (!session->family) return;
+  Names children =
+      query_names(store->call, SQL(unlinked_spawns), "kk", store->session, session->family);
+  for (const Name *child = children.first; child; child = child->next) {
+    query_run(store->call, SQL(link_spawn), "k", child->text);
+  }
 }
 
 /* Marks the session for the next seal, as the lifted triggers would have done. */
@@ -174,10 +181,24 @@ static bool create_session(Importer *importer, const char *id, sqlite3_int64 tim
   return true;
 }
 
+/* Gives the call's cause to a session that has none. Returns false if the session may not change.
+ */
+static bool fill_cause(const Importer *importer, const char *id) {
+  Call *call = importer->call;
+  if (!importer->cause || !query_int(call, SQL(lacks_cause), "k", id)) return true;
+  if (!query_run(call, SQL(fill_session_cause), "kk", id, importer->cause)) return false;
+  query_run(call, SQL(fill_request_causes), "kk", id, importer->cause);
+  query_run(call, SQL(fill_senders), "kk", id, importer->cause);
+  event_record(call, "set_cause", id, importer->cause);
+  return true;
+}
+
 /* If the parent's own file has not been imported yet, the parent is created as an empty session. */
 static void set_parent(const Store *store, const Ancestor *child, sqlite3_int64 time) {
   if (!create_session(store->importer, child->parent, time)) {
     query_run(store->call, SQL(date_unread_session), "kk", child->parent, FILE_TIME(time));
+    if (!query_int(store->call, SQL(session_was_read), "k", child->parent))
+      fill_cause(store->importer, child->parent);
   }
   query_run(store->call, SQL(set_session_parent), "kkk", child->id, child->parent, child->relation);
 }
@@ -186,7 +207,9 @@ static void describe_session(const Store *store, const Session *session, bool is
   Call *call = store->call;
   const char *id = session->id;
   bool was_read = !is_new && query_int(call, SQL(session_was_read), "k", id);
-  query_run(call, SQL(note_read_session), "kkk", id, store->importer->path, session->parent);
+  query_run(call, SQL(note_read_session), "kkk", id, store->importer->path,
+            session->origin ? session->origin : session->parent);
+  if (store->mends && session->origin) outdate_forks(store);
   if (store->is_older) return;
   query_run(call, SQL(note_version), "kkii", id, store->importer->path, session->version.opening,
             session->version.revision);
@@ -222,7 +245,7 @@ static bool has_new_message(const Session *session) {
 
 static void store_contents(Store *store, Arena *arena, Session *session, bool is_new) {
   Call *call = store->call;
-  const Owner *owners = claims_resolve(arena, session);
+  const Owner *owners = claims_resolve(arena, session, store->id_in_file);
   sqlite3_int64 known = 0, clock = store->importer->clock;
   bool has_matches = false;
   for (const Owner *owner = owners; owner; owner = owner->next) {
@@ -267,7 +290,8 @@ static void read_stored_state(Store *store, const Session *session) {
   store->is_older |= query_int(call, SQL(is_older_rollout), "kii", session->rollout.id,
                                session->rollout.start, session->version.revision) != 0;
   store->continued = query_int(call, SQL(session_was_continued), "k", session->id);
-  store->rewrites = !store->is_older && query_int(call, SQL(session_is_movable), "k", session->id);
+  store->rewrites = !store->is_older && !session->is_aside &&
+                    query_int(call, SQL(session_is_movable), "k", session->id);
 }
 
 /* Decides whether the session is mended. Its first file then takes a doubtful parent away, which
@@ -296,22 +320,55 @@ static void drop_spare_session(Call *call, const char *id, bool was_read) {
   for (size_t i = 0; i < COUNT(steps); i++) query_run(call, steps[i], "k", id);
 }
 
-bool store_session(Importer *importer, Arena *arena, Session *session) {
+/* A session of the app's own keeps its id, and a transcript with the same becomes "<format>/<id>".
+ */
+static void avoid_apps_id(const Importer *importer, Arena *arena, const char **id) {
+  if (!*id) return;
+  const char *other = id_within(arena, importer->format->name, *id);
+  if (query_int(importer->call, SQL(is_apps_session), "kk", *id, other)) *id = other;
+}
+
+static void avoid_apps_ids(const Importer *importer, Arena *arena, Session *session) {
+  avoid_apps_id(importer, arena, &session->id);
+  avoid_apps_id(importer, arena, &session->parent);
+  for (Ancestor *ancestor = session->ancestors; ancestor; ancestor = ancestor->next) {
+    avoid_apps_id(importer, arena, &ancestor->id);
+    avoid_apps_id(importer, arena, &ancestor->parent);
+  }
+}
+
+static bool store_rows(Store *store, Transcript *transcript, Session *session) {
+  Arena *arena = &transcript->arena;
+  bool is_new = create_session(store->importer, session->id, session->time);
+  if (!is_new) read_stored_state(store, session);
+  if (!is_new && !fill_cause(store->importer, session->id)) {
+    notice_add(
+        transcript, transcript->line,
+        arena_printf(arena, "has session \"%s\", which cannot be given a cause, for %s",
+                     session->id, store->continued ? "you have continued it" : "it is sealed"));
+  }
+  if (!read_senders(store)) return false;
+  const char *former_parent = is_new ? NULL : start_mending(store, session);
+  if (!session->is_aside) describe_session(store, session, is_new);
+  session_add_parts(session);
+  store_contents(store, arena, session, is_new);
+  drop_spare_session(store->call, former_parent, false);
+  return true;
+}
+
+bool store_session(Importer *importer, Transcript *transcript, Session *session) {
   Call *call = importer->call;
+  Cleanup *mark = call->cleanups;
+  Store store = {importer, call, .id_in_file = session->id, .rewrites = true};
+  avoid_apps_ids(importer, &transcript->arena, session);
+  store.session = session->id;
+  bool exists = true;
   if (session->withdrawn) {
     drop_spare_session(call, session->id, true);
-    return true;
-  }
-  Cleanup *mark = call->cleanups;
-  Store store = {importer, call, session->id, .rewrites = true};
-  bool is_new = create_session(importer, session->id, session->time);
-  bool exists = read_senders(&store);
-  if (exists) {
-    if (!is_new) read_stored_state(&store, session);
-    const char *former_parent = is_new ? NULL : start_mending(&store, session);
-    describe_session(&store, session, is_new);
-    store_contents(&store, arena, session, is_new);
-    drop_spare_session(call, former_parent, false);
+  } else if (session->messages || session->responses || session->turns || session->rollout.base) {
+    exists = store_rows(&store, transcript, session);
+  } else {
+    store_spawns(&store, session);
   }
   call_unwind(call, mark);
   return exists;

@@ -11,6 +11,17 @@ FROM {{schema}}.behalf_feed INDEXED BY behalf_feed_id WHERE id = ?1 ORDER BY seq
 -- name: turn_claimed
 SELECT session, {{unix_ms_of created_at}}, prompt FROM {{schema}}.behalf_turns WHERE id = ?1
 
+-- name: turn_of_prompt
+SELECT t.id FROM {{schema}}.behalf_feed AS m INDEXED BY behalf_feed_id CROSS JOIN {{schema}}.behalf_turns AS t
+WHERE m.id = ?1 AND t.id = m.turn AND +t.prompt = ?1
+
+-- Whether the app has a session ?1 of its own, so that a transcript with that id is stored as ?2.
+-- Format 1 read such a transcript into the app's session, and there it stays.
+-- name: is_apps_session
+SELECT EXISTS (SELECT 1 FROM {{schema}}.behalf_imported_sessions WHERE id = ?2 AND seals IS NOT NULL)
+  OR EXISTS (SELECT 1 FROM {{schema}}.behalf_sessions WHERE id = ?1) AND NOT EXISTS (
+    SELECT 1 FROM {{schema}}.behalf_imported_sessions WHERE id = ?1 AND coalesce(seals, path) IS NOT NULL)
+
 -- name: response_claimed
 SELECT session, {{unix_ms_of created_at}}, NULL FROM {{schema}}.behalf_requests WHERE id = ?1
 
@@ -68,7 +79,8 @@ SELECT path IS NOT NULL FROM {{schema}}.behalf_imported_sessions WHERE id = ?1
 SELECT {{is_ancestor ?2 ?1}}, {{is_ancestor ?1 ?2}},
   CASE WHEN {{parent_of_session ?1}} IS NOT ?2 AND {{root_of ?1}} = {{root_of ?2}}
     THEN {{has_unread_ancestor ?1}} OR {{has_unread_ancestor ?2}} END,
-  {{is_movable ?1}} AND {{is_movable ?2}}, {{names_parent ?1}} - {{names_parent ?2}}
+  {{is_movable ?1}} AND {{is_movable ?2}}, {{names_parent ?1}} - {{names_parent ?2}},
+  EXISTS (SELECT 1 FROM {{schema}}.behalf_sessions WHERE id IN (?1, ?2) AND relation = 'spawn')
 
 -- name: has_unread_ancestor(session_id)
 EXISTS ({{with_ancestry $session_id}}

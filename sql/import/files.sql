@@ -36,5 +36,5 @@ LEFT JOIN {{schema}}.behalf_actors AS client ON client.kind = 'system'
 WHERE s.id = ?1
 
 -- name: import_summary
-SELECT json_object('files', ?1, 'unchanged_files', ?2, 'skipped_files', ?3, 'sessions', ?4, 'turns', ?5,
-  'messages', ?6, 'responses', ?7, 'skipped_lines', ?8)
+SELECT json_patch(json_object('files', ?1, 'unchanged_files', ?2, 'skipped_files', ?3, 'sessions', ?4, 'turns', ?5,
+  'messages', ?6, 'responses', ?7, 'skipped_lines', ?8), json_object('notices', nullif(?9, 0)))

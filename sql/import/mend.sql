@@ -32,7 +32,8 @@ UPDATE {{schema}}.behalf_imported_sessions SET origin = NULL WHERE id = ?1
 
 -- name: clear_excess_counts
 UPDATE {{schema}}.behalf_requests
-SET input_tokens = NULL, output_tokens = NULL, cache_read_tokens = NULL, cache_write_tokens = NULL, cost = NULL
+SET input_tokens = NULL, output_tokens = NULL, cache_read_tokens = NULL, cache_write_tokens = NULL,
+  cache_write_1h_tokens = NULL, cost = NULL
 WHERE id = ?1 AND (input_tokens > ?2 OR output_tokens > ?3 OR cache_read_tokens > ?4 OR cache_write_tokens > ?5)
 
 -- name: outdate_forks

@@ -67,7 +67,7 @@ WITH back AS (
   SELECT id, session FROM {{schema}}.behalf_feed INDEXED BY behalf_feed_id WHERE id IN ({{branch_ends}}) AND session <> ?1
   ORDER BY position DESC, created_at DESC, id LIMIT 1)
 UPDATE {{schema}}.behalf_sessions AS s SET at = back.id,
-  parent = iif(named.origin IS NULL, back.session, s.parent),
+  parent = iif(coalesce(named.origin, '') = '', back.session, s.parent),
   relation = iif(named.origin IS NULL AND origin_head.message = back.id, 'resume', 'fork')
 FROM back, {{schema}}.behalf_imported_sessions AS named
 LEFT JOIN {{schema}}.behalf_heads AS origin_head ON origin_head.session = back.session

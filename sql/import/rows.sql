@@ -52,16 +52,29 @@ WHERE id = ?1 AND {{is_movable ?1}} AND NOT {{is_ancestor ?1 ?2}}
 
 -- name: note_spawn
 INSERT INTO {{schema}}.behalf_imported_sessions (id, spawner, turn, tool_call) VALUES (?1, ?2, ?3, ?4)
-ON CONFLICT DO UPDATE SET spawner = ?2, turn = ?3, tool_call = ?4 WHERE spawner IS NULL
+ON CONFLICT DO UPDATE SET spawner = ?2, turn = ?3, tool_call = ?4 WHERE spawner IS NULL OR turn IS NULL AND ?3 IS NOT NULL
+
+-- The row that says which call started a sub-agent: its own, or that of the run that it is part of. A run
+-- is no session, and so has no `seals`.
+-- name: link_of(child)
+(SELECT link.id FROM {{schema}}.behalf_imported_sessions AS own CROSS JOIN {{schema}}.behalf_imported_sessions AS link
+  WHERE own.id = {{child}} AND link.id = iif(own.spawner IS NULL, own.origin, own.id)
+    AND link.spawner IS NOT NULL AND (link.id = own.id OR link.seals IS NULL))
 
 -- name: link_spawn
-UPDATE {{schema}}.behalf_sessions SET (parent, tool_call, turn) = (
-  SELECT spawner, tool_call,
-    (SELECT id FROM {{schema}}.behalf_turns WHERE id = link.turn AND session = link.spawner)
-  FROM {{schema}}.behalf_imported_sessions AS link WHERE id = ?1)
-WHERE id = ?1 AND relation = 'spawn' AND {{is_movable ?1}} AND EXISTS (
-  SELECT 1 FROM {{schema}}.behalf_imported_sessions AS link
-  WHERE id = ?1 AND spawner IS NOT NULL AND NOT {{is_ancestor ?1 link.spawner}})
+UPDATE {{schema}}.behalf_sessions AS s SET parent = link.spawner, tool_call = link.tool_call, turn = (
+  SELECT id FROM {{schema}}.behalf_turns WHERE +session = link.spawner AND id = coalesce(link.turn, (
+    SELECT m.turn FROM {{schema}}.behalf_tool_blocks AS b CROSS JOIN {{schema}}.behalf_feed AS m
+    WHERE b.call_id = link.tool_call AND b.session = link.spawner AND NOT b.is_result AND m.seq = b.seq
+    ORDER BY b.seq LIMIT 1)))
+FROM {{schema}}.behalf_imported_sessions AS link
+WHERE s.id = ?1 AND link.id = {{link_of ?1}} AND s.relation = 'spawn' AND {{is_movable ?1}}
+  AND EXISTS (SELECT 1 FROM {{schema}}.behalf_sessions WHERE id = link.spawner) AND NOT {{is_ancestor ?1 link.spawner}}
+
+-- The sub-agents of the family ?2 that were read before the session ?1 that started them. '0' follows '/'.
+-- name: unlinked_spawns
+SELECT id FROM {{schema}}.behalf_sessions AS s WHERE id > ?2 || '/' AND id < ?2 || '0' AND turn IS NULL
+  AND (SELECT spawner FROM {{schema}}.behalf_imported_sessions WHERE id = {{link_of s.id}}) = ?1
 
 -- name: import_message
 INSERT INTO {{schema}}.behalf_feed (id, session, turn, sender, sender_kind, position, after, created_at,

@@ -152,3 +152,8 @@ proc unsound {} {
       SELECT 1 FROM behalf_feed AS m JOIN sight ON origin = m.session WHERE m.id = at AND sight.session = s.id)
   }]
 }
+
+# Writes a dict of files' lines, and returns their paths.
+proc write_all {files} {
+  lmap {name lines} $files {write $name {*}$lines}
+}

@@ -119,7 +119,7 @@ static void read_nodes(Transcript *transcript, Tree *tree, const Json *mapping) 
     if (!node) continue;
     node->source = json_get(name + 1, "message");
     node->node = (Node){id, id_read(arena, json_get(name + 1, "parent")),
-                        .time = time_read(arena, json_get(node->source, "create_time"))};
+                        .time = time_of_record(transcript, json_get(node->source, "create_time"))};
     if (json_is_object(node->source)) node->message = read_chat_message(transcript, name, node);
     tree_add(arena, tree, &node->node);
   }
@@ -183,7 +183,7 @@ static const char *read_conversation(Transcript *transcript, void *state, const 
   if (!session) return NULL;
   const Json *title = json_get(record, "title");
   if (json_is_string(title)) session->title = json_text(arena, title).start;
-  session->time = time_read(arena, json_get(record, "create_time"));
+  session->time = time_of_record(transcript, json_get(record, "create_time"));
   session->version.revision = time_read(arena, json_get(record, "update_time"));
 
   Tree tree = {0};
@@ -191,6 +191,11 @@ static const char *read_conversation(Transcript *transcript, void *state, const 
   ChatNode top = {.end.session = session, .visible = &top};
   for (Node **at = tree_sort(arena, &tree); at && *at && call_ok(arena->call); at++) {
     ChatNode *node = (ChatNode *)*at;
+    if (node->message && node->node.parent_id && !node->node.parent) {
+      notice_add(transcript, transcript->line,
+                 arena_printf(arena, "has node \"%s\", whose parent is missing; it starts a branch",
+                              node->node.id));
+    }
     place_chat_node(transcript, node,
                     node->node.parent ? (const ChatNode *)node->node.parent : &top);
     if (node->message && node->message->author == BY_AGENT) note_response(transcript, node, record);

@@ -20,6 +20,8 @@ typedef struct AuditFile {
   const char *last_id;
 } AuditFile;
 
+static const char *const speakers[] = {"user", "assistant", NULL};
+
 static bool is_streamed(const Json *line) {
   return json_get(line, "session_id") && json_get(line, "type");
 }
@@ -27,10 +29,13 @@ static bool is_streamed(const Json *line) {
 static bool recognizes_claude_cli(const Json *line) {
   const Json *type = json_get(line, "type");
   if (!json_get(line, "timestamp")) return false;
-  if (is_streamed(line)) return !json_get(line, "parentUuid") && !json_get(line, "payload");
+  if (is_streamed(line)) {
+    return json_is_any(type, speakers) && json_get(json_get(line, "message"), "content") &&
+           !json_get(line, "parentUuid");
+  }
   if (type && !json_is(type, "message")) return false;
   return json_get(line, "content") &&
-         (json_is(json_get(line, "role"), "user") || json_get(line, "usage"));
+         (json_get(line, "usage") || (!type && json_is(json_get(line, "role"), "user")));
 }
 
 /* Starts the session, whose id is the file's name. A BLOB with no name uses its first line. */
@@ -63,7 +68,7 @@ static AuditEntry *add_audit_entry(Transcript *transcript, AuditFile *file, cons
                                    bool is_user, const Json *line) {
   Arena *arena = &transcript->arena;
   AuditEntry *entry = arena_alloc(arena, sizeof *entry);
-  sqlite3_int64 time = time_read(arena, json_get(line, "timestamp"));
+  sqlite3_int64 time = time_of_record(transcript, json_get(line, "timestamp"));
   Message *message = message_new(transcript, is_user ? "user" : "assistant", BY_AGENT, time);
   if (!entry || !message) return NULL;
   message->claim.id = id;
@@ -95,8 +100,19 @@ static void set_content(Arena *arena, AuditFile *file, AuditEntry *entry, const 
   pieces_add(&entry->pieces, piece);
 }
 
+/* Whether a line with the entry's id is another response, as behind a gateway that repeats one id.
+ */
+static bool is_other_response(const AuditFile *file, const AuditEntry *entry, const Json *usage,
+                              bool streamed) {
+  bool went_on = file->branch.tip != entry->message;
+  sqlite3_int64 tokens[TOKEN_KINDS] = {0};
+  usage_raise(tokens, usage);
+  bool other_input = inputs_differ(entry->response->tokens, tokens);
+  if (!streamed) return other_input || went_on;
+  return went_on && (other_input || file->branch.turn != entry->message->turn);
+}
+
 static const char *read_audit_line(Transcript *transcript, void *state, const Json *line) {
-  static const char *const speakers[] = {"user", "assistant", NULL};
   AuditFile *file = state;
   Arena *arena = &transcript->arena;
   bool streamed = is_streamed(line);
@@ -104,20 +120,34 @@ static const char *read_audit_line(Transcript *transcript, void *state, const Js
   const Json *role = json_get(line, streamed ? "type" : "role"),
              *content = json_get(api, "content");
   if (streamed && !json_is_any(role, speakers)) return NULL; /* the stream's own bookkeeping */
-  if (!content || (role && !json_is_any(role, speakers))) return "is no user or assistant message";
+  if (!content || (role && !json_is_any(role, speakers)))
+    return record_matters(line) ? "is no user or assistant message" : NULL;
   if (!file->branch.session && !begin(transcript, file, line)) return NULL;
 
   /* claude-cli's migrations insert lines, so a missing id is derived from the previous id. */
   const char *id = id_read(arena, json_get(api, "id"));
   if (!id) id = id_read(arena, json_get(line, "uuid"));
+  bool is_derived = !id, is_user = json_is(role, "user");
   if (!id) id = id_of_hash(arena, hash_text(0, text_of(file->last_id)));
-  file->last_id = id;
+  const char *given_id = id, *mark = is_user ? NULL : id_read(arena, json_get(line, "timestamp"));
 
   AuditEntry *entry = map_get(&file->entries, id);
+  if (entry && is_user != !entry->response) return "has the id of a message with another role";
+  if (entry && mark && is_other_response(file, entry, json_get(api, "usage"), streamed) &&
+      (!entry->message->mark || strcmp(mark, entry->message->mark) != 0)) {
+    id = id_within(arena, id, mark);
+    entry = map_get(&file->entries, id);
+  }
+  file->last_id = entry ? entry->message->claim.id : id;
   bool is_new = !entry;
-  if (is_new) entry = add_audit_entry(transcript, file, id, json_is(role, "user"), line);
+  if (is_new) entry = add_audit_entry(transcript, file, id, is_user, line);
   if (!entry) return NULL;
-  if (json_is(role, "user") != !entry->response) return "has the id of a message with another role";
+  if (is_new) {
+    entry->message->claim.ambiguous = is_derived;
+    entry->message->mark = mark;
+    if (id != given_id) entry->message->provider_id = given_id;
+    map_put(arena, &file->entries, given_id, entry);
+  }
   set_content(arena, file, entry, content, streamed);
   if (json_is_string(json_get(line, "parent_tool_use_id")) && entry->message->author == BY_PERSON) {
     entry->message->author = BY_AGENT;
@@ -129,6 +159,7 @@ static const char *read_audit_line(Transcript *transcript, void *state, const Js
     entry->response->model = id_read(arena, json_get(api, "model"));
     if (cost) entry->response->cost = cost;
     usage_raise(entry->response->tokens, json_get(api, "usage"));
+    parts_raise(arena, &entry->response->part, json_get(api, "usage"));
   }
   return NULL;
 }

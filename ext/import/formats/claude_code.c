@@ -3,6 +3,7 @@
 static const char *const tree_types[] = {"user",     "assistant",  "system",
                                          "progress", "attachment", NULL};
 
+/* Lines outside the tree that can open a file, or that repeat what the tree has. */
 static const char *const bookkeeping_types[] = {"summary",
                                                 "custom-title",
                                                 "ai-title",
@@ -19,12 +20,18 @@ static const char *const bookkeeping_types[] = {"summary",
                                                 "worktree-state",
                                                 "bridge-session",
                                                 "relocated",
+                                                "api-request-blob",
                                                 NULL};
+
+/* A sub-agent's meta.json, if that names the call that started it. */
+static bool is_agent_note(const Json *line) {
+  return json_get(line, "agentType") && json_get(line, "toolUseId") && !json_get(line, "type");
+}
 
 static bool recognizes_claude_code(const Json *line) {
   const Json *type = json_get(line, "type");
   if (json_is(type, "summary")) return json_get(line, "leafUuid");
-  if (json_is(type, "file-history-snapshot")) return true;
+  if (json_is(type, "file-history-snapshot") || is_agent_note(line)) return true;
   if (json_is_any(type, bookkeeping_types)) return json_get(line, "sessionId");
   return json_is_any(type, tree_types) &&
          (json_get(line, "parentUuid") || json_get(json_get(line, "message"), "content"));
@@ -95,7 +102,8 @@ static void read_user_line(Transcript *transcript, ClaudeLine *line, const Json 
   line->message->content = content_read_words(arena, content);
   classify_user_line(line, record, content);
   if (line->message->author == BY_NOBODY) {
-    line->spawned_agent = id_read(arena, json_get(json_get(record, "toolUseResult"), "agentId"));
+    const Json *result = json_get(record, "toolUseResult"), *agent = json_get(result, "agentId");
+    line->spawned_agent = id_read(arena, agent ? agent : json_get(result, "runId"));
     line->spawning_call = line->message->content.tools->call_id;
   } else {
     line->prompt_id = id_read(arena, json_get(record, "promptId"));
@@ -125,8 +133,33 @@ static void note_delegations(Arena *arena, ClaudeFile *file, ClaudeLine *line,
     if (!call) return;
     *call = (Delegation){id_read(arena, json_get(block, "id")), line,
                          map_get(&file->delegations, prompt)};
+    line->delegates = true;
     map_put(arena, &file->delegations, prompt, call);
   }
+}
+
+static Reply *reply_new(Arena *arena, const char *model) {
+  Reply *reply = arena_alloc(arena, sizeof *reply);
+  if (!reply) return NULL;
+  reply->model = model;
+  for (int kind = 0; kind < TOKEN_KINDS; kind++) reply->tokens[kind] = -1;
+  return reply;
+}
+
+static void reply_raise(Arena *arena, Reply *reply, const Json *usage) {
+  usage_raise(reply->tokens, usage);
+  parts_raise(arena, &reply->parts, usage);
+}
+
+/* One line says what a side call sent, and a line below it what came. */
+static void read_side_call(Arena *arena, const ClaudeFile *file, ClaudeLine *line,
+                           const Json *call) {
+  const ClaudeLine *parent = map_get(&file->tree.by_id, line->node.parent_id);
+  const Json *usage = json_get(json_get(call, "came"), "usage");
+  line->side_model = id_read(arena, json_get(json_get(call, "sent"), "model"));
+  if (!line->side_model && parent) line->side_model = parent->side_model;
+  if (json_is_object(usage)) line->side_call = reply_new(arena, line->side_model);
+  if (line->side_call) reply_raise(arena, line->side_call, usage);
 }
 
 static void read_assistant_line(Transcript *transcript, ClaudeFile *file, ClaudeLine *line,
@@ -144,17 +177,13 @@ static void read_assistant_line(Transcript *transcript, ClaudeFile *file, Claude
     return;
   }
 
-  const ClaudeLine *first = map_get(&file->replies, id);
-  line->message = first ? first->message : message_new(transcript, "assistant", BY_AGENT, 0);
-  line->reply = first ? first->reply : arena_alloc(arena, sizeof(Reply));
-  if (!line->message || !line->reply) return;
-  if (!first) {
-    *line->reply = (Reply){id_read(arena, json_get(api, "model")), .tokens = {-1, -1, -1, -1, -1}};
-    line->message->claim.id = id;
-    map_put(arena, &file->replies, id, line);
-  }
-  usage_raise(line->reply->tokens, json_get(api, "usage"));
   line->piece = (Piece){.content = content_read(arena, content), .time = line->node.time};
+  line->message = message_new(transcript, "assistant", BY_AGENT, 0);
+  line->reply = reply_new(arena, id_read(arena, json_get(api, "model")));
+  if (!line->message || !line->reply) return;
+  line->message->claim.id = line->reply->id = id;
+  line->reply->request = id_read(arena, json_get(record, "requestId"));
+  reply_raise(arena, line->reply, json_get(api, "usage"));
   line->kind = LINE_RESPONSE;
   if (line->piece.content.tools) note_delegations(arena, file, line, content);
 }
@@ -166,14 +195,17 @@ static void read_claude_code_session(Transcript *transcript, ClaudeFile *file, c
   file->stem_is_named |= transcript->stem && json_is(id, transcript->stem);
 }
 
-static void read_links(Arena *arena, ClaudeFile *file, ClaudeLine *line, const Json *record) {
+static void read_links(Transcript *transcript, ClaudeFile *file, ClaudeLine *line,
+                       const Json *record) {
+  Arena *arena = &transcript->arena;
   const Json *parent = json_get(record, "parentUuid"), *fork = json_get(record, "forkedFrom");
   const Json *logical_parent = json_get(record, "logicalParentUuid");
   Node *previous = file->tree.last;
   line->node.parent_id = id_read(arena, json_is_string(parent) ? parent : logical_parent);
   if (!parent) line->node.parent = previous;
   line->is_root = json_is_null(parent) && !json_is(json_get(record, "subtype"), "compact_boundary");
-  line->node.time = time_read(arena, json_get(record, "timestamp"));
+  line->number = transcript->line;
+  line->node.time = time_of_record(transcript, json_get(record, "timestamp"));
   if (!line->node.time && previous && !line->node.parent_id) line->node.time = previous->time;
 
   line->is_sidechain = json_is_true(json_get(record, "isSidechain"));
@@ -192,17 +224,23 @@ static const char *read_claude_code_line(Transcript *transcript, void *state, co
     read_title(arena, file, record);
     return NULL;
   }
+  if (!type && is_agent_note(record)) {
+    file->called_by = id_read(arena, json_get(record, "toolUseId"));
+    file->calling_agent = id_read(arena, json_get(record, "parentAgentId"));
+    return NULL;
+  }
+  bool is_known = json_is_any(type, tree_types);
   bool is_user = json_is(type, "user"), is_assistant = json_is(type, "assistant");
-  const char *fault = !json_is_any(type, tree_types) ? unknown_type(arena, type)
+  const char *fault = !is_known ? unknown_record(arena, record)
                       : (is_user || is_assistant) && !json_get(api, "content")
                           ? "has no message content"
                           : NULL;
   const char *id = id_read(arena, json_get(record, "uuid"));
-  if (fault && !id) return fault;
+  if ((fault || !is_known) && !id) return fault;
 
   const ClaudeLine *known = map_get(&file->tree.by_id, id);
   if (known) {
-    if (known->reply) usage_raise(known->reply->tokens, json_get(api, "usage"));
+    if (known->reply) reply_raise(arena, known->reply, json_get(api, "usage"));
     return fault;
   }
   ClaudeLine *line = arena_alloc(arena, sizeof *line);
@@ -210,11 +248,13 @@ static const char *read_claude_code_line(Transcript *transcript, void *state, co
   if (!file->tree.first) file->first_hash = hash_text(0, json_source(record));
   line->node.id = id;
   read_claude_code_session(transcript, file, record);
-  read_links(arena, file, line, record);
+  read_links(transcript, file, line, record);
   tree_add(arena, &file->tree, &line->node);
-  if (fault) return fault;
+  if (fault || !is_known) return fault;
 
-  if (is_user) {
+  if (is_side_log(line)) {
+    read_side_call(arena, file, line, json_get(record, "attachment"));
+  } else if (is_user) {
     read_user_line(transcript, line, record);
   } else if (is_assistant) {
     read_assistant_line(transcript, file, line, record);

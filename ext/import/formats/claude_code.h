@@ -20,12 +20,15 @@ typedef enum LineKind {
   LINE_CLIENT    /* text that Claude Code itself wrote */
 } LineKind;
 
-/* An API response, which all of its lines share. */
+/* An API response, or what one line says of it. Its lines come to share one as they are placed. */
 typedef struct Reply {
   const char *model;
   sqlite3_int64 tokens[TOKEN_KINDS];
+  Response *parts;
   Piece *pieces;
-  struct ClaudeLine *first; /* the first of its lines to be placed in a session */
+  const char *id, *request;
+  sqlite3_int64 inputs, prompts; /* the session's counts of those, at its latest line */
+  struct ClaudeLine *first;      /* the first of its lines to be placed in a session */
 } Reply;
 
 /* A call of the tool that starts sub-agents. */
@@ -43,7 +46,10 @@ typedef struct ClaudeLine {
   Piece piece;
   const char *outcome; /* how this line ends its turn, if it does */
   const char *prompt_id, *copied_from;
-  bool is_sidechain, is_root;
+  Reply *side_call; /* a call of the model that is no part of the conversation, such as /compact */
+  const char *side_model;
+  sqlite3_int64 number;
+  bool is_sidechain, is_root, delegates;
   const char *agent;
   const char *spawned_agent, *spawning_call;
 
@@ -56,14 +62,19 @@ typedef struct ClaudeLine {
 
 typedef struct ClaudeFile {
   Tree tree;
-  Map replies;     /* the first line of each response, by the response's id */
   Map delegations; /* by prompt */
   const char *last_session_id, *forked_from;
   bool stem_is_named; /* some line's `sessionId` is the file's name */
   sqlite3_uint64 first_hash;
   const char *custom_title, *ai_title;
-  Map summaries; /* by the id of the last line that the summary covers */
+  const char *called_by, *calling_agent; /* from a sub-agent's meta.json */
+  Map summaries;                         /* by the id of the last line that the summary covers */
 } ClaudeFile;
+
+/* The `agentId` of the file that logs side calls. It is no sub-agent. */
+static inline bool is_side_log(const ClaudeLine *line) {
+  return line->agent && strcmp(line->agent, "model-calls") == 0;
+}
 
 PRIVATE void claude_code_finish(Transcript *transcript, void *state);
 

@@ -8,7 +8,9 @@
 typedef struct ClaudeSession {
   Session *output;
   struct ClaudeBranch *live;
-  ClaudeLine *first_prompt; /* the latest prompt that has no message before it */
+  ClaudeLine *first_prompt;      /* the latest prompt that has no message before it */
+  Map replies;                   /* the latest line with each response id */
+  sqlite3_int64 inputs, prompts; /* how many user messages, and prompts, it has so far */
 } ClaudeSession;
 
 typedef struct ClaudeBranch {
@@ -24,6 +26,7 @@ typedef struct Builder {
   const char *id;
   ClaudeSession *main;
   Map sessions, turn_ids, message_ids, spawned;
+  Map timed; /* a line of a response, by the hash of its id and time */
   bool ids_are_copies;
 } Builder;
 
@@ -32,6 +35,24 @@ static const char *own_session_id(Transcript *transcript, const ClaudeFile *file
   if (stem && (file->stem_is_named || id_is_uuid(stem) || !file->last_session_id)) return stem;
   if (file->last_session_id) return file->last_session_id;
   return id_of_hash(&transcript->arena, file->first_hash);
+}
+
+/* The last name in the file's path that stands between `before` and `after`, or NULL. */
+static const char *part_of_path(Transcript *transcript, const char *before, const char *after) {
+  size_t size = transcript->name ? strlen(transcript->name) + 1 : 0;
+  char *path = size ? arena_alloc(&transcript->arena, size + 1) : NULL;
+  if (!path) return NULL;
+  *path = '/';
+  memcpy(path + 1, transcript->name, size);
+  const char *found = NULL;
+  for (char *at = path; (at = strchr(at, '\\'));) *at = '/';
+  for (const char *at = path; (at = strstr(at, before)); at++) {
+    const char *start = at + strlen(before), *end = strstr(start, after);
+    if (end && end > start && !memchr(start, '/', (size_t)(end - start)))
+      found = id_from(&transcript->arena,
+                      arena_copy(&transcript->arena, (Text){start, (size_t)(end - start)}));
+  }
+  return found;
 }
 
 static ClaudeBranch *start_branch(Builder *builder, ClaudeSession *session, Message *tip) {
@@ -50,6 +71,8 @@ static ClaudeSession *claude_session_named(Builder *builder, const char *id) {
   if (id != builder->id) {
     session->output->parent = builder->id;
     session->output->relation = "spawn";
+    const char *run = part_of_path(builder->transcript, "/subagents/workflows/", "/");
+    if (run) session->output->origin = id_within(builder->arena, builder->id, run);
   }
   return session;
 }
@@ -80,6 +103,7 @@ static void add_spawn(Builder *builder, const ClaudeLine *caller, const char *ch
   Session *session = caller->branch->end.session;
   *spawn = (Spawn){child, call, caller->branch->end.turn, session->spawns};
   session->spawns = spawn;
+  session->family = builder->id;
   map_put(builder->arena, &builder->spawned, child, spawn);
 }
 
@@ -87,16 +111,20 @@ static void add_spawn(Builder *builder, const ClaudeLine *caller, const char *ch
 static void match_delegation(Builder *builder, const ClaudeLine *prompt) {
   Delegation *earliest = NULL;
   Delegation *call = map_get(&builder->file->delegations, prompt->message->content.text.start);
-  for (; call && call->id; call = call->next) {
-    if (call->line->branch) earliest = call;
+  for (; call; call = call->next) {
+    if (call->id && call->line->branch) earliest = call;
   }
   if (!earliest) return;
   add_spawn(builder, earliest->line, prompt->branch->end.session->id, earliest->id);
   earliest->id = NULL;
 }
 
+/* --fork-session names no parent, but it shows: it puts one `promptId` on every line that it
+ * copies. */
 static const char *id_for_turn(Builder *builder, const ClaudeLine *line) {
   const char *id = line->prompt_id;
+  if (line->kind == LINE_PROMPT && !line->is_sidechain && map_get(&builder->turn_ids, id))
+    builder->main->output->origin = "";
   if (!id || line->is_sidechain || map_get(&builder->turn_ids, id)) id = line->message->claim.id;
   if (map_get(&builder->turn_ids, id)) id = id_within(builder->arena, id, "turn");
   map_put(builder->arena, &builder->turn_ids, id, builder);
@@ -143,6 +171,7 @@ static void answer_command(Builder *builder, ClaudeBranch *branch) {
 static void place_response(Builder *builder, ClaudeLine *line) {
   Reply *reply = line->reply;
   pieces_add(&reply->pieces, &line->piece);
+  if (line->delegates) line->branch->end.session->family = builder->id;
   Message *message = line->message;
   if (reply->first) {
     Turn *turn = message->turn;
@@ -160,26 +189,70 @@ static void place_response(Builder *builder, ClaudeLine *line) {
   line->siblings = &reply->first->prompt_below;
 }
 
-/* Gives the message an id that is unique in the file. Only a damaged file repeats an id. */
+/* An earlier line of the response that `line` is part of, or NULL. The id alone does not tell, for
+ * a gateway may give every response the same. Tool results can come between the lines of one
+ * response, but its input never changes, and it does not go on past a prompt. */
+static const ClaudeLine *line_of_same_response(Builder *builder, ClaudeLine *line) {
+  const ClaudeSession *session = line->branch->session;
+  const Reply *ours = line->reply;
+  sqlite3_uint64 key =
+      hash_number(hash_text(0, text_of(ours->id)), (sqlite3_uint64)line->node.time);
+  const ClaudeLine *twin = map_get_hash(&builder->timed, key);
+  const ClaudeLine *latest = map_get(&session->replies, ours->id);
+  map_put_hash(builder->arena, &builder->timed, key, line);
+  /* Compaction can write a line again, under a new id. */
+  if (twin && line->node.time && text_equal(twin->piece.content.text, line->piece.content.text))
+    return twin;
+  if (!latest || latest->reply->inputs == session->inputs) return latest;
+  const Reply *theirs = latest->reply;
+  if (inputs_differ(ours->tokens, theirs->tokens)) return NULL;
+  bool same_request =
+      ours->request && theirs->request && strcmp(ours->request, theirs->request) == 0;
+  return same_request || theirs->prompts == session->prompts ? latest : NULL;
+}
+
+static void join_response(Builder *builder, ClaudeLine *line) {
+  ClaudeSession *session = line->branch->session;
+  const Reply *own = line->reply;
+  const ClaudeLine *earlier = own->id ? line_of_same_response(builder, line) : NULL;
+  if (earlier) {
+    line->message = earlier->message;
+    line->reply = earlier->reply;
+    if (own->parts) line->reply->parts = own->parts;
+    for (int kind = 0; kind < TOKEN_KINDS; kind++) {
+      if (own->tokens[kind] > line->reply->tokens[kind])
+        line->reply->tokens[kind] = own->tokens[kind];
+    }
+  }
+  line->reply->inputs = session->inputs;
+  line->reply->prompts = session->prompts;
+  map_put(builder->arena, &session->replies, own->id, line);
+}
+
+/* Gives the message an id that is unique in the file. A gateway or damage can repeat one. */
 static void name_message(Builder *builder, const ClaudeLine *line) {
   Message *message = line->message;
   if (line->reply && line->reply->first) return;
-  if (!message->claim.id) {
-    bool copied = builder->ids_are_copies && line->copied_from;
-    message->claim.id = copied ? line->copied_from : id_of_line(builder, line);
-  }
+  bool copied = builder->ids_are_copies && line->copied_from;
+  const char *line_id = copied ? line->copied_from : id_of_line(builder, line);
+  if (line->reply && message->claim.id) message->mark = line_id;
+  if (!message->claim.id) message->claim.id = line_id;
   while (map_get(&builder->message_ids, message->claim.id) && call_ok(builder->arena->call)) {
-    message->claim.id = id_within(builder->arena, message->claim.id, id_of_line(builder, line));
+    if (message->mark && !message->provider_id) message->provider_id = message->claim.id;
+    message->claim.id = id_within(builder->arena, message->claim.id, line_id);
   }
   map_put(builder->arena, &builder->message_ids, message->claim.id, message);
 }
 
 static void place_message(Builder *builder, ClaudeLine *line) {
   Branch *end = &line->branch->end;
+  if (line->reply) join_response(builder, line);
+  line->branch->session->inputs += !line->reply;
+  line->branch->session->prompts += line->kind == LINE_PROMPT || line->kind == LINE_COMMAND;
   name_message(builder, line);
   if (line->kind == LINE_PROMPT) {
     place_prompt(builder, line);
-  } else if (line->kind == LINE_RESPONSE) {
+  } else if (line->reply) {
     place_response(builder, line);
   } else {
     if (line->kind == LINE_RESULT) line->siblings = &line->prompt_below;
@@ -199,6 +272,11 @@ static void place_claude_code_line(Builder *builder, ClaudeLine *line) {
   const ClaudeLine *parent = (const ClaudeLine *)line->node.parent;
   ClaudeSession *session = session_of_line(builder, line);
   if (!session) return;
+  if (!parent && line->node.parent_id) {
+    notice_add(builder->transcript, line->number,
+               "has a parent that is missing; it is put after the latest message");
+  }
+  if (is_side_log(line)) session->output->withdrawn = builder->main->output->is_aside = true;
   if (parent && parent->branch->session != session) parent = NULL;
   line->branch = parent ? parent->branch : session->live;
   line->siblings = parent ? parent->siblings
@@ -213,15 +291,33 @@ static void place_claude_code_line(Builder *builder, ClaudeLine *line) {
   if (line->message) place_message(builder, line);
 }
 
-static void complete_response(Builder *builder, const ClaudeLine *line) {
+static void complete_response(Builder *builder, const ClaudeLine *line, const Reply *reply) {
   Message *message = line->message;
-  message->content = pieces_join(builder->arena, line->reply->pieces);
-  Response *response = response_add(builder->transcript, line->branch->end.session,
-                                    message->claim.id, message->claim.time);
+  Session *session = message ? line->branch->end.session : builder->main->output;
+  if (message) message->content = pieces_join(builder->arena, reply->pieces);
+  if (!session->time) session->time = line->node.time;
+  Response *response = response_add(builder->transcript, session, id_of_line(builder, line),
+                                    message ? message->claim.time : line->node.time);
   if (!response) return;
-  response->model = line->reply->model;
+  response->model = reply->model;
   response->message = message;
-  memcpy(response->tokens, line->reply->tokens, sizeof response->tokens);
+  response->part = reply->parts;
+  memcpy(response->tokens, reply->tokens, sizeof response->tokens);
+}
+
+/* Only the path of <session>/subagents/agent-<id>.meta.json says which sub-agent it is about. */
+static void add_noted_spawn(Transcript *transcript, const ClaudeFile *file) {
+  Arena *arena = &transcript->arena;
+  const char *root = part_of_path(transcript, "/", "/subagents/");
+  const char *agent = part_of_path(transcript, "/agent-", ".meta.json");
+  Spawn *spawn = root && agent ? arena_alloc(arena, sizeof *spawn) : NULL;
+  if (!spawn) return;
+  *spawn = (Spawn){id_within(arena, root, agent), .tool_call = file->called_by};
+  Session *caller = session_add(
+      transcript, file->calling_agent ? id_within(arena, root, file->calling_agent) : root);
+  if (!caller) return;
+  caller->spawns = spawn;
+  caller->is_aside = true;
 }
 
 /* Whether each line's `forkedFrom` names the line that it copies, whose id we then use. Some forks
@@ -234,6 +330,7 @@ static bool names_each_original(Node *const *nodes) {
 
 void claude_code_finish(Transcript *transcript, void *state) {
   ClaudeFile *file = state;
+  if (file->called_by) add_noted_spawn(transcript, file);
   Builder builder = {transcript, &transcript->arena, file, .id = own_session_id(transcript, file)};
   Node **nodes = tree_sort(builder.arena, &file->tree);
   builder.main = claude_session_named(&builder, builder.id);
@@ -248,7 +345,8 @@ void claude_code_finish(Transcript *transcript, void *state) {
   }
   for (Node **node = nodes; *node && call_ok(builder.arena->call); node++) {
     const ClaudeLine *line = (const ClaudeLine *)*node;
-    if (line->reply && line->reply->first == line) complete_response(&builder, line);
+    if (line->reply && line->reply->first == line) complete_response(&builder, line, line->reply);
+    if (line->side_call) complete_response(&builder, line, line->side_call);
   }
 
   Session *session = builder.main->output;
@@ -258,6 +356,7 @@ void claude_code_finish(Transcript *transcript, void *state) {
   if (file->forked_from && strcmp(file->forked_from, builder.id) != 0) {
     session->parent = file->forked_from;
     session->relation = "fork";
+    session->origin = NULL;
     session->says_copied = true;
   }
 }

@@ -145,7 +145,7 @@ static const char *read_item(Transcript *transcript, CodexFile *file, const Json
   Arena *arena = &transcript->arena;
   const Json *type = json_get(item, "type");
   if (json_is(type, "ghost_snapshot")) return NULL;
-  if (!json_is_any(type, known) && !json_get(item, "call_id")) return unknown_type(arena, type);
+  if (!json_is_any(type, known) && !json_get(item, "call_id")) return unknown_record(arena, item);
   CodexEntry *entry = add_entry(arena, file, ENTRY_ITEM, time);
   Message *message = message_new(transcript, "assistant", BY_AGENT, time);
   if (!entry || !message) return NULL;
@@ -263,7 +263,7 @@ static const char *read_codex_line(Transcript *transcript, void *state, const Js
   CodexFile *file = state;
   Arena *arena = &transcript->arena;
   const Json *type = json_get(line, "type"), *payload = json_get(line, "payload");
-  sqlite3_int64 time = time_read(arena, json_get(line, "timestamp"));
+  sqlite3_int64 time = time_of_record(transcript, json_get(line, "timestamp"));
   sqlite3_int64 ordinal = json_count(json_get(line, "ordinal"));
   file->ordinal = ordinal < 0 ? file->lines : ordinal;
   bool is_own = file->ordinal >= file->first_own_line;
@@ -276,9 +276,7 @@ static const char *read_codex_line(Transcript *transcript, void *state, const Js
   } else if (!payload) {
     return json_get(line, "record_type") ? NULL : read_item(transcript, file, line, time);
   } else if (!json_is_any(type, envelope_types)) {
-    bool matters =
-        json_get(payload, "content") || json_get(payload, "message") || json_get(payload, "usage");
-    return matters ? unknown_type(arena, type) : NULL;
+    return unknown_record(arena, line);
   } else if (json_is(type, "turn_context")) {
     if (json_get(payload, "model")) file->model = id_read(arena, json_get(payload, "model"));
   } else if (json_is(json_get(payload, "type"), "token_count")) {

@@ -43,6 +43,8 @@ bool id_is_uuid(const char *id) {
 }
 
 sqlite3_int64 time_read(Arena *arena, const Json *value) {
+  sqlite3_int64 milliseconds = json_count(value);
+  if (milliseconds >= 1000000000000 && milliseconds < 10000000000000) return milliseconds;
   const char *text =
       json_is_string(value) ? json_text(arena, value).start : json_number(arena, value);
   if (!text || !call_ok(arena->call)) return 0;

@@ -17,7 +17,7 @@ PRIVATE const char *id_of_hash(Arena *arena, sqlite3_uint64 hash);
 
 PRIVATE bool id_is_uuid(const char *id);
 
-/* A time in ISO 8601 or in Unix seconds, as Unix milliseconds; 0 if it is neither. */
+/* A time in ISO 8601 or in Unix seconds or milliseconds, as the last; 0 if it is none of them. */
 PRIVATE sqlite3_int64 time_read(Arena *arena, const Json *value);
 
 /* When a version 7 UUID was minted; 0 for any other id. */

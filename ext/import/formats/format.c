@@ -25,7 +25,28 @@ const char *format_names(Call *call) {
   return names_either(call, names);
 }
 
-const char *unknown_type(Arena *arena, const Json *type) {
+/* Both programs write Claude Code's tree. Qwen Code has its own kind of message in it, and iFlow
+ * its own kind of session id. */
+bool record_is_foreign(const Json *record) {
+  static const char *const iflow[] = {"session-", NULL};
+  if (!json_get(record, "parentUuid")) return false;
+  return json_get(json_get(record, "message"), "parts") || json_get(record, "systemPayload") ||
+         (opens_with(json_get(record, "sessionId"), iflow) &&
+          json_is(json_get(record, "version"), "1.0.0"));
+}
+
+bool record_matters(const Json *record) {
+  static const char *const names[] = {"message",      "content",       "text", "usage",
+                                      "input_tokens", "output_tokens", NULL};
+  for (const Json *value = record; value < record + record->span; value++) {
+    if (json_is_any(value, names)) return true;
+  }
+  return false;
+}
+
+const char *unknown_record(Arena *arena, const Json *record) {
+  const Json *type = json_get(record, "type");
+  if (!record_matters(record)) return NULL;
   if (!json_is_string(type)) return "has no type";
   return arena_printf(arena, "has the unknown type \"%!.60s\"", json_text(arena, type).start);
 }

@@ -41,7 +41,13 @@ PRIVATE const Format *format_named(Call *call, const char *name);
 /* "a, b or c" */
 PRIVATE const char *format_names(Call *call);
 
-/* Why a record of that unknown type is skipped. */
-PRIVATE const char *unknown_type(Arena *arena, const Json *type);
+/* Whether a record is from a program whose files look like those of one of our formats. */
+PRIVATE bool record_is_foreign(const Json *record);
+
+/* Whether a record has a message or usage at any depth, which makes skipping it worth a line. */
+PRIVATE bool record_matters(const Json *record);
+
+/* Why a record of an unknown type is skipped; NULL if it does not matter. */
+PRIVATE const char *unknown_record(Arena *arena, const Json *record);
 
 #endif

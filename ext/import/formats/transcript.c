@@ -1,5 +1,24 @@
 #include "import/formats/transcript.h"
 
+#include "import/formats/fields.h"
+
+void notice_add(Transcript *transcript, sqlite3_int64 line, const char *text) {
+  Notice *notice = arena_alloc(&transcript->arena, sizeof *notice);
+  if (!notice) return;
+  *notice = (Notice){line, text, transcript->notices};
+  transcript->notices = notice;
+}
+
+sqlite3_int64 time_of_record(Transcript *transcript, const Json *value) {
+  sqlite3_int64 time = time_read(&transcript->arena, value);
+  if (!time && value && !json_is_null(value)) {
+    notice_add(
+        transcript, transcript->line,
+        "has a time in no known form; that of the message before, or of the import, is used");
+  }
+  return time;
+}
+
 Session *session_add(Transcript *transcript, const char *id) {
   Session *session = arena_alloc(&transcript->arena, sizeof *session);
   if (!session) return NULL;
@@ -86,5 +105,45 @@ void usage_raise(sqlite3_int64 tokens[TOKEN_KINDS], const Json *usage) {
     const Json *counts = kind == TOKENS_CACHE_WRITE_1H ? json_get(usage, "cache_creation") : usage;
     sqlite3_int64 count = json_count(json_get(counts, names[kind]));
     if (count > tokens[kind]) tokens[kind] = count;
+  }
+}
+
+static sqlite3_uint64 whole_input(const sqlite3_int64 tokens[TOKEN_KINDS]) {
+  static const TokenKind kinds[] = {TOKENS_INPUT, TOKENS_CACHE_READ, TOKENS_CACHE_WRITE};
+  sqlite3_uint64 sum = 0;
+  for (size_t i = 0; i < COUNT(kinds); i++) {
+    if (tokens[kinds[i]] > 0) sum += (sqlite3_uint64)tokens[kinds[i]];
+  }
+  return sum;
+}
+
+bool inputs_differ(const sqlite3_int64 a[TOKEN_KINDS], const sqlite3_int64 b[TOKEN_KINDS]) {
+  return whole_input(a) && whole_input(b) && whole_input(a) != whole_input(b);
+}
+
+void parts_raise(Arena *arena, Response **parts, const Json *usage) {
+  static const char *const uncounted[] = {"advisor_message", "compaction", NULL};
+  const Json *iterations = json_get(usage, "iterations");
+  for (const Json *call = NULL; (call = json_element(iterations, call));) {
+    if (!json_is_any(json_get(call, "type"), uncounted)) continue;
+    if (!*parts) {
+      if (!(*parts = arena_alloc(arena, sizeof **parts))) return;
+      for (int kind = 0; kind < TOKEN_KINDS; kind++) (*parts)->tokens[kind] = -1;
+      (*parts)->model = id_read(arena, json_get(call, "model"));
+    }
+    usage_raise((*parts)->tokens, call);
+    parts = &(*parts)->part;
+  }
+}
+
+void session_add_parts(Session *session) {
+  for (Response *whole = session->responses; whole; whole = whole->next) {
+    for (Response *part = whole->whole ? NULL : whole->part; part; part = part->part) {
+      part->claim = (Claim){.time = whole->claim.time, .ambiguous = true};
+      part->whole = whole;
+      part->turn = whole->message ? whole->message->turn : whole->turn;
+      if (!part->model) part->model = whole->model;
+      session->last_response = session->last_response->next = part;
+    }
   }
 }

@@ -33,13 +33,19 @@ typedef struct Message {
   Author author;
   Content content;
   const char *status, *tool_call_id;
+
+  /* For a response, whose id a gateway may give to every other too: something that only this one
+   * has, such as its line's id. If the id is taken, the message becomes "<id>/<mark>". */
+  const char *mark;
+
   struct Message *after;
   struct Turn *turn;
   sqlite3_int64 ordinal; /* of its line in a Rollout */
   struct Message *next;
 
-  /* Set by claims.c and store.c, not by a reader. */
   const char *provider_id; /* the id in the file, if the claim's id had to be changed */
+
+  /* Set by claims.c and store.c, not by a reader. */
   sqlite3_int64 seq, position;
   bool has_grown;   /* the file has longer content than the stored message */
   bool differs;     /* or any other content */
@@ -71,8 +77,10 @@ typedef struct Response {
   const char *model, *cost;
   sqlite3_int64 tokens[TOKEN_KINDS]; /* -1 where unknown */
   Message *message;
-  Turn *turn;     /* used only if `message` is NULL */
-  bool withdrawn; /* an earlier import may have stored it, but it now has another id */
+  Turn *turn;            /* used only if `message` is NULL */
+  bool withdrawn;        /* an earlier import may have stored it, but it now has another id */
+  struct Response *part; /* the next call that was made within it; see parts_raise() */
+  const struct Response *whole;
   struct Response *next;
 } Response;
 
@@ -105,7 +113,14 @@ typedef struct Session {
   const char *id, *title;
   const char *parent, *relation; /* only where the file says so */
   bool says_copied; /* the file says that it starts with a copy of its parent's history */
-  bool withdrawn;   /* earlier readers made this session of the file, and these make none */
+
+  /* Stands for `parent` where the file cannot name the session that this one comes from: "" for a
+   * copy of an unknown session, or the `child` of the Spawn that started a whole run of sub-agents.
+   */
+  const char *origin;
+  const char *family; /* if it may have started sub-agents, what their ids begin with */
+  bool is_aside;      /* the file only adds usage or spawns to a session that another file has */
+  bool withdrawn;     /* earlier readers made this session of the file, and these make none */
   sqlite3_int64 time;
   FileVersion version;
   Rollout rollout;
@@ -117,8 +132,18 @@ typedef struct Session {
   struct Session *next;
 } Session;
 
+/* Something that a reader had to guess, as the end of a sentence such as "line 3 ...". */
+typedef struct Notice {
+  sqlite3_int64 line;
+  const char *text;
+  struct Notice *next;
+} Notice;
+
 typedef struct Transcript {
   Arena arena;
+  sqlite3_int64 line; /* where the present record starts */
+  Notice *notices;
+  const char *name; /* the file's path, or the name of a BLOB, or NULL */
   const char *stem; /* the file's name without its extension; NULL for a BLOB that was given none */
   Session *sessions, *last_session;
 } Transcript;
@@ -129,6 +154,11 @@ typedef struct Branch {
   Message *tip;
   Turn *turn;
 } Branch;
+
+PRIVATE void notice_add(Transcript *transcript, sqlite3_int64 line, const char *text);
+
+/* time_read() for the present record, with a notice if there is a time that it cannot read. */
+PRIVATE sqlite3_int64 time_of_record(Transcript *transcript, const Json *value);
 
 PRIVATE Session *session_add(Transcript *transcript, const char *id);
 
@@ -157,5 +187,15 @@ PRIVATE Response *response_add(Transcript *transcript, Session *session, const c
 
 /* Raises `tokens` to the counts in an Anthropic API `usage`, whose counts are running totals. */
 PRIVATE void usage_raise(sqlite3_int64 tokens[TOKEN_KINDS], const Json *usage);
+
+/* Whether both count an input, and not the same. They are then of two requests. */
+PRIVATE bool inputs_differ(const sqlite3_int64 a[TOKEN_KINDS], const sqlite3_int64 b[TOKEN_KINDS]);
+
+/* The API leaves some calls out of the counts of the response that made them: an advisor's, and a
+ * compaction. This raises a list of those, linked by `part`, to what `usage` says of them. */
+PRIVATE void parts_raise(Arena *arena, Response **parts, const Json *usage);
+
+/* Makes the parts of the session's responses into responses of their own. */
+PRIVATE void session_add_parts(Session *session);
 
 #endif

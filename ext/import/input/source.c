@@ -115,6 +115,10 @@ const char *source_compression(const Source *source) {
   return source->stream->compression;
 }
 
+int source_error(const Source *source) {
+  return source->stream->error;
+}
+
 sqlite3_int64 source_offset(const Source *source) {
   return source->stream->offset;
 }

@@ -31,4 +31,7 @@ PRIVATE bool source_next(Source *source, RawRecord *record);
 /* How many bytes of the input have been read. */
 PRIVATE sqlite3_int64 source_offset(const Source *source);
 
+/* The errno of a read that failed, which ends the records; 0 if none has. */
+PRIVATE int source_error(const Source *source);
+
 #endif

@@ -7,10 +7,9 @@
 static size_t read_bytes(Stream *stream, void *out, size_t wanted) {
   size_t count = 0;
   if (stream->file) {
+    if (stream->error) return 0;
     count = fread(out, 1, wanted, stream->file);
-    if (ferror(stream->file)) {
-      call_error(stream->call, "cannot read it: %s", strerror(errno));
-    }
+    if (ferror(stream->file)) stream->error = errno ? errno : EIO;
   } else {
     size_t left = stream->bytes.length - (size_t)stream->offset;
     count = left < wanted ? left : wanted;
@@ -86,10 +85,12 @@ bool stream_fill(Stream *stream) {
   return end_block(stream) && count > 0;
 }
 
+#define USE_COMMAND "give it to the command \"behalf import\""
+
 static const char *compression_of(Text head) {
-  if (text_starts(head, "PK\3\4")) return "is a zip archive; unzip it, and import the folder";
-  if (text_starts(head, "\x28\xb5\x2f\xfd")) return "is compressed with zstd; run zstd -d on it";
-  return text_starts(head, "\x1f\x8b") ? "is compressed with gzip; run gunzip on it" : NULL;
+  if (text_starts(head, "PK\3\4")) return "is a zip archive; " USE_COMMAND;
+  if (text_starts(head, "\x28\xb5\x2f\xfd")) return "is compressed with zstd; " USE_COMMAND;
+  return text_starts(head, "\x1f\x8b") ? "is compressed with gzip; " USE_COMMAND : NULL;
 }
 
 /* JSON starts with ASCII, so UTF-16 shows even without a byte order mark. */

@@ -12,6 +12,7 @@ typedef enum Encoding { UTF8, UTF16_LITTLE, UTF16_BIG } Encoding;
 
 typedef struct Stream {
   Call *call;
+  int error; /* the errno of a read that failed, which ends the input */
   FILE *file;
   Text bytes;
   sqlite3_int64 offset; /* how many bytes of the input have been read */

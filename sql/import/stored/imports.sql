@@ -19,7 +19,8 @@ CREATE TABLE {{schema}}.behalf_skipped (path TEXT, line BIGINT, reason TEXT);
 CREATE INDEX {{schema}}.behalf_skipped_path ON behalf_skipped (path);
 
 -- `path` is NULL for a session that is only named in another session's file. `origin` is the parent
--- that the session's own file names. `seals` is how many seals the database had when the session was
+-- that the session's own file names, or what stands for it (see Session in
+-- ext/import/formats/transcript.h). `seals` is how many seals the database had when the session was
 -- created. Once there are more, or the app has `continued` the session, an import only adds to the
 -- session. `opening` and `revision` are the FileVersion of ext/import/formats/transcript.h. `spawner`,
 -- `turn` and `tool_call` say which call started a sub-agent, and can be known before its file is read.

@@ -170,6 +170,13 @@ def test_what_earlier_readers_made_of_a_compressed_file_is_put_right(run, logs, 
     assert owner.execute("SELECT output_tokens FROM behalf_usage").fetchall() == [(7,)]
 
 
+def test_a_cause_that_comes_later_reaches_a_compressed_file(run, logs, owner):
+    write(logs / "a.jsonl.gz", gzip.compress(chat(1)))
+    run(logs)
+    run(logs, "--cause", "zoe")
+    assert owner.execute("SELECT cause FROM behalf_usage").fetchall() == [("zoe",)]
+
+
 def test_what_the_function_refused_is_imported_by_the_command(run, logs, owner, path):
     write(logs / "a.jsonl.gz", gzip.compress(chat(1)))
     write(logs / "b.jsonl.zst", zstd.compress(chat(2)))

@@ -76,7 +76,7 @@ def is_imported(db: Database, args: Namespace, origin: Origin) -> bool:
     if not known[0][0]:  # As the only path it is read again, to say what is wrong with it.
         return len(args.paths) > 1 or real_path(args.paths[0]).is_dir()
     try:  # The extension refuses the file only if it wants to read it again, as newer readers do.
-        call(db, "behalf_import", origin.path)
+        call(db, "behalf_import", origin.path, options(args, "cause"))
     except Failure:
         return False
     return True
