@@ -177,6 +177,25 @@ def test_a_cause_that_comes_later_reaches_a_compressed_file(run, logs, owner):
     assert owner.execute("SELECT cause FROM behalf_usage").fetchall() == [("zoe",)]
 
 
+def test_a_compressed_rollouts_notice_goes_when_its_base_comes(run, logs, path):
+    def rollout(number, start, **meta):
+        id = f"00000000-0000-7000-8000-00000000000{number}"
+        said = {"type": "message", "role": "user", "content": [{"type": "input_text", "text": id}]}
+        header = {"id": id, "history_mode": "paginated", **meta}
+        lines = [
+            {"timestamp": f"2026-01-0{number}T00:00:00Z", "ordinal": n, "type": t, "payload": p}
+            for n, (t, p) in enumerate([("session_meta", header), ("response_item", said)], start)
+        ]
+        data = "".join(f"{json.dumps(line)}\n" for line in lines).encode()
+        return id, write(logs / f"rollout-{id}.jsonl.zst", zstd.compress(data))
+
+    id, base = rollout(1, 0)
+    _, fork = rollout(2, 2, history_base={"thread_id": id, "end_ordinal_exclusive": 2})
+    assert [file for file, _ in skipped(run(fork))] == [str(fork)]
+    run(base)
+    assert rows(path, "SELECT * FROM behalf_skipped") == []
+
+
 def test_what_the_function_refused_is_imported_by_the_command(run, logs, owner, path):
     write(logs / "a.jsonl.gz", gzip.compress(chat(1)))
     write(logs / "b.jsonl.zst", zstd.compress(chat(2)))
@@ -233,7 +252,7 @@ def test_zstd_without_its_library_names_the_extra_and_is_tried_again(run, logs, 
     write(logs / "a.jsonl.zst", zstd.compress(chat(1)))
     with monkeypatch.context() as patch:
         patch.setitem(sys.modules, "backports", None)
-        assert "sqlite-behalf[zstd]" in run(logs)["skipped"][0]["reason"]
+        assert "sqlite-behalf[zstd]" in run(logs)["skipped"][-1]["reason"]
     assert run(logs)["sessions"] == 1
 
 
@@ -279,6 +298,11 @@ def test_several_paths_are_one_import(run, logs, path, tmp_path):
     assert rows(path, "SELECT count(*) FROM behalf_events WHERE kind = 'import'") == [(1,)]
 
 
+def test_several_paths_with_no_transcript_get_a_notice(run, logs):
+    notes = [write(logs / name, b"Buy milk\n") for name in "ab"]
+    assert skipped(run(*notes)) == [(str(path), None) for path in ("(the given paths)", *notes)]
+
+
 def test_the_stage_may_lie_in_the_folder_that_is_imported(run, logs, tmp_path):
     write(logs / "a.jsonl.gz", gzip.compress(chat(1)))
     summary = run(tmp_path)
@@ -318,7 +342,9 @@ def test_with_no_path_the_usual_folders_are_offered(run, path, tmp_path, monkeyp
     asked = run(stdin=b"\n", terminal=True, status=1)
     assert f"  {home}/.codex/archived_sessions\nImport these? [y/N]" in asked
     assert not path.exists()
-    run(stdin=b"y\n", terminal=True)
+    title = {"id": "t", "thread_name": "Mine", "updated_at": "2026-01-31T09:30:00Z"}
+    write(home / ".codex/session_index.jsonl", json.dumps(title).encode())
+    assert run(stdin=b"y\n", terminal=True)["files"] == 4
     assert sessions(path) == ["a", "b", "c"]
     for variable, folder in (("CLAUDE_CONFIG_DIR", "projects"), ("CODEX_HOME", "sessions")):
         monkeypatch.setenv(variable, str(tmp_path))

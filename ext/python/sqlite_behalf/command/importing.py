@@ -128,14 +128,14 @@ def import_staged(db: Database, args: Namespace, stage: Stage) -> Summary:
 def record_origins(db: Database, stage: Stage, complete: bool) -> None:
     """Replaces the stage's paths in the file. If the import is not `complete`, its earlier batches
     may hold part of a zip, so nothing that was unpacked is noted as read."""
-    if not (stage.unpacked or stage.refused) or not db.has("behalf_imported_files"):
+    if not any(stage.folder.iterdir()) or not db.has("behalf_imported_files"):
         return
 
     def staged(columns: str, table: str, order: str = "path") -> list[tuple[object, str]]:
         sql = f"SELECT {columns}, path FROM {table} WHERE {INSIDE} ORDER BY {order}"
         return db.table(sql, str(stage.folder), os.sep).rows
 
-    if not complete and not staged("1", "behalf_imported_files"):
+    if not (stage.refused or staged("1", "behalf_imported_files") or staged("1", "behalf_skipped")):
         return
     with db.transaction("BEGIN IMMEDIATE"):
         if not complete:
@@ -146,6 +146,8 @@ def record_origins(db: Database, stage: Stage, complete: bool) -> None:
             if reason := stage.refused.get(each):
                 sql = "INSERT INTO behalf_skipped (path, reason) VALUES (?, ?)"
                 db.table(sql, each.path, reason)
+        for folder in stage.mirrored if complete else []:  # It may once have had no transcript.
+            db.table("DELETE FROM behalf_skipped WHERE path = ?", folder)
         for id, path in staged("rowid", "behalf_skipped"):
             shown = stage.origin(path)[1]
             db.table("UPDATE behalf_skipped SET path = ? WHERE rowid = ?", shown, id)
@@ -153,6 +155,10 @@ def record_origins(db: Database, stage: Stage, complete: bool) -> None:
             if origin := stage.origin(path)[0]:
                 sql = "UPDATE behalf_imported_sessions SET path = ? WHERE id = ?"
                 db.table(sql, origin.path, id)
+        # The extension finds a rollout's notice by its path, to drop it when its base comes.
+        for id, path in staged("id", "behalf_rollouts") if db.has("behalf_rollouts") else []:
+            sql = "UPDATE behalf_rollouts SET path = ? WHERE id = ? AND path = ?"
+            db.table(sql, stage.origin(path)[1], id, path)
         # A zip gets one row: the last of its members', which is a transcript's if it has any.
         for _, path in staged("1", "behalf_imported_files", "format NOTNULL"):
             if complete and (origin := stage.origin(path)[0]):

@@ -50,6 +50,7 @@ class Stage:
         self.folder = folder
         self.unpacked: dict[str, Origin] = {}  # by its place in the stage
         self.refused: dict[Origin, str] = {}
+        self.mirrored: list[str] = []
         self._is_imported = is_imported
         self._tree = folder / "tree"
         self._entered = {folder}  # The stage may lie in a folder that is imported.
@@ -96,6 +97,8 @@ class Stage:
         for place in (path, *path.parents):
             if origin := self.unpacked.get(str(place)):
                 return origin, origin.path + staged.removeprefix(str(place))
+        if path == self.folder / "paths":
+            return None, "(the given paths)"
         return None, staged.removeprefix(str(self._tree))
 
     def _add_folder(self, folder: Path) -> Path:
@@ -103,6 +106,7 @@ class Stage:
         due = {file: kind for file in files if (kind := self._to_unpack(file))}
         if not due:
             return folder
+        self.mirrored.append(as_text(folder))
         self._surround(folder)
         self._mirror(folder).mkdir(exist_ok=True)
         for file in files:

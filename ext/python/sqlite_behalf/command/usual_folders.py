@@ -12,13 +12,13 @@ from .output import printable
 def usual_folders() -> list[str]:
     claude = os.getenv("CLAUDE_CONFIG_DIR") or Path.home() / ".claude"
     codex = os.getenv("CODEX_HOME") or Path.home() / ".codex"
-    places = (claude, "projects"), (codex, "sessions"), (codex, "archived_sessions")
-    return [str(Path(*place)) for place in places]
+    of_codex = ("sessions", "archived_sessions", "session_index.jsonl")  # The last has the titles.
+    return [str(Path(claude, "projects")), *(str(Path(codex, name)) for name in of_codex)]
 
 
 def offer(sub: ArgumentParser) -> list[str]:
     """Histories are private, so none is read unless a person at a terminal agrees."""
-    found = list(filter(os.path.isdir, usual_folders()))
+    found = list(filter(os.path.exists, usual_folders()))
     if not found:
         sub.error(printable(f"give a path; there is none of {', '.join(usual_folders())}"))
     if not sys.stdin.isatty():
