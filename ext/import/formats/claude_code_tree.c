@@ -350,6 +350,7 @@ void claude_code_finish(Transcript *transcript, void *state) {
   }
 
   Session *session = builder.main->output;
+  if (session->messages) session->is_aside = false;
   session->title = file->custom_title ? file->custom_title
                    : file->ai_title   ? file->ai_title
                                       : summary;
