@@ -22,6 +22,8 @@ namespace eval differences {
       {^SELECT behalf_uninstall\(} {"objects":\d+}
     {Anthropic's tool results are the user's in a context, even if they were recorded as a tool's}
       {^SELECT behalf_context\(} {"role":"(tool|user)"(?=,"content":\[\{"type":"tool_result")}
+    {an import counts its notices}
+      {^SELECT behalf_import\(} {(,"notices":\d+)?\}'?$}
     {the release writes an infinite key as Inf, which is not JSON}
       {^SELECT behalf_undo\(} {(Inf|9\.0e\+999)(?=,"(problem|action)")}
     {the message for an unknown field of the scope lists tool_call}
@@ -85,6 +87,14 @@ namespace eval differences {
     } elseif {[regexp {behalf_(history|alter)} $sql]} {
       set rebuilt 0
     }
+  }
+
+  # The release ignores a cause for a session that was imported with none. This build fills it in, or
+  # notes why it cannot, though the summaries may be the same. The files differ from then on.
+  proc has_met_late_cause {step outcome} {
+    expr {[regexp {^SELECT behalf_import\(.*cause} [dict get $step sql]] && [lindex $outcome 0] eq "ok"
+      && [plain exists {SELECT 1 FROM main.behalf_events WHERE kind = 'set_cause'
+        UNION ALL SELECT 1 FROM main.behalf_skipped WHERE reason GLOB '*cannot be given a cause*'}]}
   }
 
   # Whether SQLite reads all of some table from an index. The release then lists that table's rows,

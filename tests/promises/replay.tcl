@@ -63,6 +63,7 @@ namespace eval replay {
       foreach step $steps {
         differences::watch $step
         set outcome [$take $step]
+        if {[differences::has_met_late_cause $step $outcome]} return
         set found [difference $step $outcome]
         incr ::replay::compared
         note $step [expr {$found ne ""}]
