@@ -64,8 +64,9 @@ ON CONFLICT DO UPDATE SET spawner = ?2, turn = ?3, tool_call = ?4 WHERE spawner 
 -- name: link_spawn
 UPDATE {{schema}}.behalf_sessions AS s SET parent = link.spawner, tool_call = link.tool_call, turn = (
   SELECT id FROM {{schema}}.behalf_turns WHERE +session = link.spawner AND id = coalesce(link.turn, (
-    SELECT m.turn FROM {{schema}}.behalf_tool_blocks AS b CROSS JOIN {{schema}}.behalf_feed AS m
-    WHERE b.call_id = link.tool_call AND b.session = link.spawner AND NOT b.is_result AND m.seq = b.seq
+    SELECT m.turn FROM {{schema}}.behalf_tool_blocks AS b INDEXED BY behalf_tool_blocks_call
+    CROSS JOIN {{schema}}.behalf_feed AS m
+    WHERE b.call_id = link.tool_call AND b.session = link.spawner AND b.is_result = 0 AND likelihood(m.seq = b.seq, 1.0)
     ORDER BY b.seq LIMIT 1)))
 FROM {{schema}}.behalf_imported_sessions AS link
 WHERE s.id = ?1 AND link.id = {{link_of ?1}} AND s.relation = 'spawn' AND {{is_movable ?1}}

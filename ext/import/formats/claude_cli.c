@@ -159,7 +159,7 @@ static const char *read_audit_line(Transcript *transcript, void *state, const Js
     entry->response->model = id_read(arena, json_get(api, "model"));
     if (cost) entry->response->cost = cost;
     usage_raise(entry->response->tokens, json_get(api, "usage"));
-    parts_raise(arena, &entry->response->part, json_get(api, "usage"));
+    parts_raise(arena, &entry->response->inner, json_get(api, "usage"));
   }
   return NULL;
 }

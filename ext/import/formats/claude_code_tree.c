@@ -301,7 +301,7 @@ static void complete_response(Builder *builder, const ClaudeLine *line, const Re
   if (!response) return;
   response->model = reply->model;
   response->message = message;
-  response->part = reply->parts;
+  response->inner = reply->parts;
   memcpy(response->tokens, reply->tokens, sizeof response->tokens);
 }
 

@@ -132,13 +132,13 @@ void parts_raise(Arena *arena, Response **parts, const Json *usage) {
       (*parts)->model = id_read(arena, json_get(call, "model"));
     }
     usage_raise((*parts)->tokens, call);
-    parts = &(*parts)->part;
+    parts = &(*parts)->inner;
   }
 }
 
 void session_add_parts(Session *session) {
   for (Response *whole = session->responses; whole; whole = whole->next) {
-    for (Response *part = whole->whole ? NULL : whole->part; part; part = part->part) {
+    for (Response *part = whole->whole ? NULL : whole->inner; part; part = part->inner) {
       part->claim = (Claim){.time = whole->claim.time, .ambiguous = true};
       part->whole = whole;
       part->turn = whole->message ? whole->message->turn : whole->turn;

@@ -77,9 +77,9 @@ typedef struct Response {
   const char *model, *cost;
   sqlite3_int64 tokens[TOKEN_KINDS]; /* -1 where unknown */
   Message *message;
-  Turn *turn;            /* used only if `message` is NULL */
-  bool withdrawn;        /* an earlier import may have stored it, but it now has another id */
-  struct Response *part; /* the next call that was made within it; see parts_raise() */
+  Turn *turn;             /* used only if `message` is NULL */
+  bool withdrawn;         /* an earlier import may have stored it, but it now has another id */
+  struct Response *inner; /* the next call that was made within it; see parts_raise() */
   const struct Response *whole;
   struct Response *next;
 } Response;
