@@ -28,7 +28,7 @@ CONSTRAINT "{{field}} must be a number, not below zero" CHECK ({{field}} BETWEEN
 -- name: estimates_view
 CREATE VIEW {{schema}}.behalf_estimates AS
 {{^has prices}}
-SELECT NULL AS request, NULL AS amount;
+SELECT a_text AS request, a_real AS amount FROM behalf_nothing WHERE 0;
 {{/}}
 {{#has prices}}
 SELECT id AS request, (

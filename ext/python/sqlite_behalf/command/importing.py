@@ -143,8 +143,8 @@ def record_origins(db: Database, stage: Stage, complete: bool) -> None:
         for each in [*stage.unpacked.values(), *stage.refused] if complete else []:
             db.table("DELETE FROM behalf_imported_files WHERE path = ?", each.path)
             db.table(f"DELETE FROM behalf_skipped WHERE path = ?1 OR {INSIDE}", each.path, os.sep)
-            for folder in Path(each.path).parents:  # A notice that it had no transcript.
-                db.table("DELETE FROM behalf_skipped WHERE path = ?", str(folder))
+            for above in Path(each.path).parents:  # A notice that it had no transcript.
+                db.table("DELETE FROM behalf_skipped WHERE path = ?", str(above))
             if reason := stage.refused.get(each):
                 sql = "INSERT INTO behalf_skipped (path, reason) VALUES (?, ?)"
                 db.table(sql, each.path, reason)
