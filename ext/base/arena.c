@@ -51,6 +51,11 @@ void *arena_alloc(Arena *arena, size_t size) {
   return bytes ? memset(bytes, 0, size) : NULL;
 }
 
+void *arena_clone(Arena *arena, const void *value, size_t size) {
+  char *bytes = arena_bytes(arena, size);
+  return bytes ? memcpy(bytes, value, size) : NULL;
+}
+
 Text arena_copy(Arena *arena, Text text) {
   char *copy = arena_bytes(arena, text.length + 1);
   if (!copy) return text_of("");

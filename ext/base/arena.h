@@ -22,6 +22,10 @@ PRIVATE void *arena_alloc(Arena *arena, size_t size);
 /* The same, but not filled. */
 PRIVATE char *arena_bytes(Arena *arena, size_t size);
 
+/* A new `Type` with those initializers; NULL on failure. */
+#define ARENA_NEW(arena, Type, ...) ((Type *)arena_clone(arena, &(Type){__VA_ARGS__}, sizeof(Type)))
+PRIVATE void *arena_clone(Arena *arena, const void *value, size_t size);
+
 /* A copy, with a NUL after it; "" on failure. */
 PRIVATE Text arena_copy(Arena *arena, Text text);
 

@@ -21,7 +21,9 @@ typedef struct Moment {
 } Moment;
 
 static size_t count_digits(const char *text) {
-  return strspn(text, "0123456789");
+  size_t count = 0;
+  while (text[count] >= '0' && text[count] <= '9') count++;
+  return count;
 }
 
 static void skip_spaces(const char **at) {

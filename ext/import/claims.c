@@ -1,12 +1,33 @@
-#include "import/claims.h"
+/* Deciding which session owns each id that a file claims (see Claim in formats/transcript.h).
+ *
+ * A fork or a resume copies its parent's history, often without saying which file is the original.
+ * We store that history once, under the original, and the copies inherit it. For example:
+ *
+ *   session X: u1 m1 u3 m3    (u3 was written at 10:09)
+ *   session Y: u1 m1 u2 m2    (u2 was written at 10:05)
+ *
+ * Importing X first stores its four messages under X. Importing Y then finds that X owns u1 and m1.
+ * Since Y went on from m1 earlier, Y is the original: the owner X is marked TAKEN, store.c moves u1
+ * and m1 to Y, and relink.c makes X a fork of Y at m1. In the other order, importing X marks the
+ * owner Y as SHARED and stores only u3 and m3. The result is the same.
+ *
+ * Unrelated sessions can also use one id by coincidence. The session whose own id sorts first keeps
+ * that id, and the other session's row is renamed to "<session>/<id>". */
 
-#include "import/formats/fields.h"
+#include "import/importer.h"
 
-/* The first three columns of message_claimed, turn_claimed and response_claimed. */
-enum { STORED_SESSION, STORED_TIME, STORED_BASIS };
-
-/* The further columns of message_claimed. */
-enum { SEQ = STORED_BASIS + 1, POSITION, ROLE, IS_TEXT, CONTENT, AS_IMPORTED };
+/* The columns of message_claimed. turn_claimed and response_claimed have the first three. */
+enum {
+  STORED_SESSION,
+  STORED_TIME,
+  STORED_BASIS,
+  SEQ,
+  POSITION,
+  ROLE,
+  IS_TEXT,
+  CONTENT,
+  AS_IMPORTED
+};
 
 typedef struct Resolver {
   Arena *arena;
@@ -25,16 +46,16 @@ static const char *column_text(Resolver *resolver, sqlite3_stmt *row, int column
 static Owner *owner_named(Resolver *resolver, const char *session) {
   enum { IS_ANCESTOR, IS_DESCENDANT, MAY_SHARE, MOVABLE, PARENT_ORDER, HAS_SPAWN };
   Owner *owner = map_get(&resolver->by_session, session);
-  if (owner || !(owner = arena_alloc(resolver->arena, sizeof *owner))) return owner;
-  owner->session = arena_copy(resolver->arena, text_of(session)).start;
-  owner->next = resolver->owners;
-  resolver->owners = owner;
-  map_put(resolver->arena, &resolver->by_session, owner->session, owner);
-  if (strcmp(session, resolver->session->id) == 0) return owner;
+  if (owner) return owner;
+  Ownership ownership = same_id(session, resolver->session->id) ? OWN : SHARED;
+  session = arena_copy(resolver->arena, text_of(session)).start;
+  owner = resolver->owners =
+      ARENA_NEW(resolver->arena, Owner, session, ownership, .next = resolver->owners);
+  map_put(resolver->arena, &resolver->by_session, session, owner);
+  if (ownership == OWN) return owner;
 
-  owner->ownership = SHARED;
   sqlite3_stmt *relationship =
-      query(resolver->call, SQL(relationship), "kk", resolver->session->id, owner->session);
+      query(resolver->call, SQL(relationship), "kk", resolver->session->id, session);
   if (!query_row(resolver->call, relationship)) return NULL;
   owner->is_ancestor = sqlite3_column_int(relationship, IS_ANCESTOR);
   owner->is_descendant = sqlite3_column_int(relationship, IS_DESCENDANT);
@@ -49,20 +70,16 @@ static Owner *owner_named(Resolver *resolver, const char *session) {
 /* Returns whether the stored row with this id can be this message. It cannot if the role differs,
  * or if another session has different typed text for this message or for one that it follows. */
 static bool compare_message(Resolver *resolver, Message *message, sqlite3_stmt *row) {
-  Text stored = {column_text(resolver, row, CONTENT), 0};
-  stored.length = (size_t)sqlite3_column_bytes(row, CONTENT);
+  Text stored = query_peek(resolver->call, row, CONTENT);
   bool as_imported = sqlite3_column_int(row, AS_IMPORTED);
   message->seq = sqlite3_column_int64(row, SEQ);
   message->position = sqlite3_column_int64(row, POSITION);
   message->has_grown = as_imported && message->content.text.length > stored.length;
   message->differs = as_imported && !text_equal(message->content.text, stored);
-  if (!call_ok(resolver->call) || strcmp(column_text(resolver, row, ROLE), message->role) != 0)
-    return false;
+  if (!same_id(column_text(resolver, row, ROLE), message->role)) return false;
   if (claim_is(&message->claim, OWN)) return true;
-
-  bool other_words = message->author == BY_PERSON && message->differs &&
-                     !message->content.is_json && sqlite3_column_int(row, IS_TEXT);
-  message->id_collides |= other_words;
+  message->id_collides |= message->author == BY_PERSON && message->differs &&
+                          !message->content.is_json && sqlite3_column_int(row, IS_TEXT);
   return !message->id_collides;
 }
 
@@ -94,27 +111,48 @@ static bool is_same_response(Resolver *resolver, const Message *message, sqlite3
   return agrees + same_time + related >= 2;
 }
 
-static void note_match(const Claim *claim, sqlite3_int64 stored_time) {
-  Owner *owner = claim->owner;
-  owner->related = true;
-  if (owner->first) return;
-  owner->first = claim;
-  owner->first_time = stored_time;
-}
-
-/* For one kind of row, the template that finds it by id, and the templates that change its id. */
+/* The templates that find one kind of row by id, change its id, and find and drop a copy of it. */
 typedef struct RowKind {
-  Sql lookup, renames[6];
+  Sql lookup, renames[6], find_copy, drops[3];
 } RowKind;
 
 static const RowKind MESSAGES = {SQL(message_claimed),
                                  {SQL(rename_message), SQL(rename_message_in_turns),
-                                  SQL(rename_tip), SQL(rename_message_in_requests), NULL}};
+                                  SQL(rename_tip), SQL(rename_message_in_requests)},
+                                 SQL(copied_messages),
+                                 {SQL(drop_copied_tool_blocks), SQL(drop_copied_message)}};
 static const RowKind TURNS = {
     SQL(turn_claimed),
     {SQL(rename_turn), SQL(rename_turn_in_feed), SQL(rename_turn_in_requests),
-     SQL(rename_turn_in_sessions), SQL(rename_turn_in_spawns), NULL}};
-static const RowKind RESPONSES = {SQL(response_claimed), {SQL(rename_response), NULL}};
+     SQL(rename_turn_in_sessions), SQL(rename_turn_in_spawns)},
+    SQL(copied_turns),
+    {SQL(drop_copied_turn)}};
+static const RowKind RESPONSES = {
+    SQL(response_claimed), {SQL(rename_response)}, SQL(copied_responses), {SQL(withdraw_response)}};
+
+static void rename_row(Call *call, const RowKind *kind, const char *session, const char *id,
+                       const char *new_id) {
+  for (const Sql *step = kind->renames; *step; step++)
+    query_run(call, *step, "kkk", session, id, new_id);
+}
+
+static int drop_copies(Arena *arena, const RowKind *kind, const char *heir, const char *ancestor) {
+  Call *call = arena->call;
+  int dropped = 0;
+  for (const char *id; (id = query_text(call, kind->find_copy, "kk", heir, ancestor)); dropped++) {
+    const char *copy = arena_printf(arena, "%s/%s", heir, id);
+    query_run(call, SQL(keep_feed_clock), "k", heir);
+    for (const Sql *step = kind->drops; *step; step++) query_run(call, *step, "k", copy);
+    rename_row(call, kind, heir, copy, id);
+  }
+  return dropped;
+}
+
+int claims_drop_copies(Arena *arena, const char *heir, const char *ancestor) {
+  int dropped = drop_copies(arena, &MESSAGES, heir, ancestor);
+  dropped += drop_copies(arena, &TURNS, heir, ancestor);
+  return dropped + drop_copies(arena, &RESPONSES, heir, ancestor);
+}
 
 /* Frees an id that another session has by coincidence, by renaming that session's row. Declines
  * unless the current session sorts first, the owner may change, and nothing inherits from it. */
@@ -123,45 +161,42 @@ static bool rename_stored(Resolver *resolver, const RowKind *kind, Claim *claim)
   if (!owner->movable || strcmp(resolver->session->id, owner->session) >= 0) return false;
   const char *new_id = id_within(resolver->arena, owner->session, claim->id);
   if (query_int(resolver->call, SQL(has_inheritors), "k", owner->session) ||
-      query_text(resolver->call, kind->lookup, "k", new_id)) {
+      query_text(resolver->call, kind->lookup, "k", new_id))
     return false;
-  }
-  for (const Sql *rename = kind->renames; *rename; rename++) {
-    query_run(resolver->call, *rename, "kkk", owner->session, claim->id, new_id);
-  }
+  rename_row(resolver->call, kind, owner->session, claim->id, new_id);
   claim->owner = NULL;
   return true;
 }
 
 /* Sets the claim's owner. If the id belongs to a different row, we rename that row if we may.
- * Otherwise we prefix the claim's id with the current session's, and look the new id up. */
+ * Otherwise we add the message's mark or the current session's id to the claim's, and look again.
+ */
 static void find_owner(Resolver *resolver, const RowKind *kind, Claim *claim, Message *message,
                        const Message *basis) {
-  for (bool resolved = false, renamed = false; !resolved;) {
-    Cleanup *mark = resolver->call->cleanups;
+  Cleanup *mark = resolver->call->cleanups;
+  for (bool renamed = false;; call_unwind(resolver->call, mark)) {
     sqlite3_stmt *row = query(resolver->call, kind->lookup, "k", claim->id);
     bool found = query_row(resolver->call, row);
-    claim->owner = found ? owner_named(resolver, column_text(resolver, row, STORED_SESSION)) : NULL;
-    resolved =
-        !claim->owner || ((!message || compare_message(resolver, message, row)) &&
-                          (renamed ? claim_is(claim, OWN) : is_true_match(claim, basis, row)));
-    bool is_other = resolved && claim->owner && message && message->mark &&
-                    !is_same_response(resolver, message, row);
-    resolved &= !is_other;
-    if (resolved && claim->owner) note_match(claim, sqlite3_column_int64(row, STORED_TIME));
-    call_unwind(resolver->call, mark);
-    if (is_other && !message->provider_id) {
-      message->provider_id = claim->id;
-      claim->id = id_within(resolver->arena, claim->id, message->mark);
-      continue;
+    Owner *owner = claim->owner =
+        found ? owner_named(resolver, column_text(resolver, row, STORED_SESSION)) : NULL;
+    if (!owner) break;
+    bool fits = (!message || compare_message(resolver, message, row)) &&
+                (renamed ? owner->ownership == OWN : is_true_match(claim, basis, row));
+    if (fits && (!message || !message->mark || is_same_response(resolver, message, row))) {
+      owner->related = true;
+      if (!owner->first) owner->first_time = sqlite3_column_int64(row, STORED_TIME);
+      if (!owner->first) owner->first = claim;
+      break;
     }
-    if (!resolved && !renamed) resolved = rename_stored(resolver, kind, claim);
-    call_unwind(resolver->call, mark);
-    if (resolved) break;
+    sqlite3_reset(row);
+    bool marks = fits && !message->provider_id;
+    if (!marks && !renamed && rename_stored(resolver, kind, claim)) break;
     if (message && !message->provider_id) message->provider_id = claim->id;
-    renamed = true;
-    claim->id = id_within(resolver->arena, resolver->session->id, claim->id);
+    claim->id = marks ? id_within(resolver->arena, claim->id, message->mark)
+                      : id_within(resolver->arena, resolver->session->id, claim->id);
+    renamed |= !marks;
   }
+  call_unwind(resolver->call, mark);
 }
 
 /* An ambiguous id matches only in a related session, but the unambiguous id that proves the
@@ -169,13 +204,10 @@ static void find_owner(Resolver *resolver, const RowKind *kind, Claim *claim, Me
 static void find_first_related(Resolver *resolver) {
   const Message *message = resolver->session->messages;
   while (message && (message->claim.ambiguous || message->mark)) message = message->next;
-  if (message == resolver->session->messages) return;
-  Cleanup *mark = resolver->call->cleanups;
-  const char *session =
-      message ? query_text(resolver->call, SQL(message_claimed), "k", message->claim.id) : NULL;
+  if (!message || message == resolver->session->messages) return;
+  const char *session = query_text(resolver->call, SQL(message_claimed), "k", message->claim.id);
   Owner *owner = session ? owner_named(resolver, session) : NULL;
   if (owner) owner->related = true;
-  call_unwind(resolver->call, mark);
 }
 
 static void resolve_messages(Resolver *resolver) {
@@ -189,42 +221,32 @@ static void resolve_messages(Resolver *resolver) {
   }
 }
 
-static void resolve_turns_and_responses(Resolver *resolver) {
-  for (Turn *turn = resolver->session->turns; turn; turn = turn->next) {
-    find_owner(resolver, &TURNS, &turn->claim, NULL, turn->prompt);
+static void resolve_response(Resolver *resolver, Response *whole) {
+  if (whole->message)
+    whole->claim.id = whole->message->claim.id, whole->turn = whole->message->turn;
+  find_owner(resolver, &RESPONSES, &whole->claim, NULL, NULL);
+  int number = 0;
+  for (Response *part = whole->part; part; part = part->part) {
+    const char *name = arena_printf(resolver->arena, "part-%d", ++number);
+    part->claim = (Claim){id_within(resolver->arena, whole->claim.id, name), whole->claim.time,
+                          .ambiguous = true};
+    part->turn = whole->turn;
+    if (!part->model) part->model = whole->model;
+    find_owner(resolver, &RESPONSES, &part->claim, NULL, NULL);
   }
-  const Response *whole = NULL;
-  int part = 0;
-  for (Response *response = resolver->session->responses; response; response = response->next) {
-    if (response->message) response->claim.id = response->message->claim.id;
-    part = response->whole == whole ? part + 1 : 1;
-    whole = response->whole;
-    if (whole) {
-      response->claim.id = id_within(resolver->arena, whole->claim.id,
-                                     arena_printf(resolver->arena, "part-%d", part));
-    }
-    find_owner(resolver, &RESPONSES, &response->claim, NULL, NULL);
-  }
-}
-
-/* Below zero if our time is the earlier. No time at all is the earliest. */
-static int compare_times(sqlite3_int64 ours, sqlite3_int64 theirs) {
-  return (ours > theirs) - (ours < theirs);
 }
 
 /* Whether the current session, and not the owner, is the original of their common history. The
  * first test that tells them apart decides. The original names no parent; has the earlier time on
  * the first common row; ends or goes on earlier where they part; or has the id that sorts first. */
 static bool is_original(Resolver *resolver, const Owner *owner) {
-  int order = owner->parent_order;
-  if (order == 0 && owner->first->time)
-    order = compare_times(owner->first->time, owner->first_time);
+  sqlite3_int64 order = owner->parent_order;
+  if (order == 0 && owner->first->time) order = owner->first->time - owner->first_time;
   if (order == 0 && owner->last) {
     const Message *next = owner->last;
     while (next && next->after != owner->last) next = next->next;
-    order = compare_times(next ? next->claim.time : 0,
-                          query_int(resolver->call, SQL(time_of_next_message), "kk", owner->session,
-                                    owner->last->claim.id));
+    order = (next ? next->claim.time : 0) - query_int(resolver->call, SQL(time_of_next_message),
+                                                      "kk", owner->session, owner->last->claim.id);
   }
   return (order ? order : strcmp(resolver->session->id, owner->session)) < 0;
 }
@@ -245,7 +267,10 @@ Owner *claims_resolve(Arena *arena, Session *session, const char *id_in_file) {
   Resolver resolver = {arena, arena->call, session, id_in_file, .owners = NULL};
   find_first_related(&resolver);
   resolve_messages(&resolver);
-  resolve_turns_and_responses(&resolver);
+  for (Turn *turn = session->turns; turn; turn = turn->next)
+    find_owner(&resolver, &TURNS, &turn->claim, NULL, turn->prompt);
+  for (Response *response = session->responses; response; response = response->next)
+    resolve_response(&resolver, response);
 
   /* Go from the owner of the latest common history to the owner of the earliest, and stop at the
    * first that keeps its rows. Taking earlier rows but not later ones would make two sessions each

@@ -1,6 +1,4 @@
-#include "import/progress.h"
-
-#include "import/input/files.h"
+#include "import/importer.h"
 
 enum { FIRST_WAIT_MS = 500, WAIT_MS = 200, MEGABYTE = 1000000, LINE_WIDTH = 60 };
 
@@ -11,27 +9,26 @@ static sqlite3_int64 now_ms(void) {
   return now;
 }
 
-Progress progress_start(void) {
-  return (Progress){.wanted = stderr_is_terminal(), .next_ms = now_ms() + FIRST_WAIT_MS};
-}
-
 static void show(const char *line) {
   (void)fprintf(stderr, "\r%-*s\r", LINE_WIDTH, line);
   (void)fflush(stderr);
 }
 
-void progress_advance(Progress *progress, sqlite3_int64 bytes, sqlite3_int64 files) {
-  progress->bytes += bytes;
-  if (!progress->wanted || progress->bytes < progress->next_bytes) return;
-  progress->next_bytes = progress->bytes + MEGABYTE / 10;
-  if (now_ms() < progress->next_ms) return;
-  progress->next_ms = now_ms() + WAIT_MS;
-  progress->shown = true;
-  char line[LINE_WIDTH];
-  show(sqlite3_snprintf(sizeof line, line, "behalf_import: %,lld files, %,lld MB", files,
-                        progress->bytes / MEGABYTE));
+static void clear_progress(void *importer) {
+  if (((Importer *)importer)->progress_shown) show("");
 }
 
-void progress_end(void *progress) {
-  if (((Progress *)progress)->shown) show("");
+void progress_start(Importer *importer) {
+  if (stderr_is_terminal() && call_defer(importer->call, clear_progress, importer))
+    importer->progress_ms = now_ms() + FIRST_WAIT_MS;
+}
+
+void progress_advance(Importer *importer, sqlite3_int64 bytes) {
+  importer->bytes += bytes;
+  if (!bytes || !importer->progress_ms || now_ms() < importer->progress_ms) return;
+  importer->progress_ms = now_ms() + WAIT_MS;
+  importer->progress_shown = true;
+  char line[LINE_WIDTH];
+  show(sqlite3_snprintf(sizeof line, line, "behalf_import: %,lld files, %,lld MB",
+                        importer->seen.files, importer->bytes / MEGABYTE));
 }

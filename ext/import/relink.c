@@ -1,61 +1,48 @@
+/* Repairing sessions after their messages have moved. claims.c has an example. */
+#include "import/formats/tree.h"
 #include "import/importer.h"
 
-static void relink_session(Importer *importer, const char *session) {
+/* Recomputes the position of each message of the sessions, after that of the one that it follows.
+ */
+static void reposition(Call *call, Names sessions) {
+  Arena arena = {.call = call};
+  Tree tree = {0};
+  sqlite3_stmt *row = query(call, SQL(messages_of_sessions), "t", json_of_names(call, sessions));
+  while (query_row(call, row)) {
+    Node *node =
+        ARENA_NEW(&arena, Node, .id = query_column(call, row, 0), query_column(call, row, 1));
+    if (node) tree_add(&arena, &tree, node);
+  }
+  for (Node **at = tree_sort(&arena, &tree); at && *at; at++)
+    query_run(call, SQL(reposition_message), "k", (*at)->id);
+  arena_clear(&arena);
+}
+
+void relink(Importer *importer, Names sessions, bool moved) {
   static const Sql steps[] = {SQL(unlink_messages),      SQL(unlink_tip),
                               SQL(unlink_turns),         SQL(messages_leave_turns),
                               SQL(requests_leave_turns), SQL(spawns_leave_turns),
                               SQL(turns_leave_parents)};
   Call *call = importer->call;
-  if (query_int(call, SQL(session_is_movable), "t", session)) {
-    for (size_t i = 0; i < COUNT(steps); i++) query_run(call, steps[i], "t", session);
-    importer->counts.turns -= query_run(call, SQL(drop_emptied_turns), "t", session);
-    query_run(call, SQL(renumber_turns), "t", session);
-    query_run(call, SQL(find_fork_point), "t", session);
-  }
-  query_run(call, SQL(settle_earlier_turns), "t", session);
-  query_run(call, SQL(rewind_head), "t", session);
-  query_run(call, SQL(clear_inherited), "t", session);
-  query_run(call, SQL(inherit), "ti", session, importer->clock);
-}
-
-/* Recomputes the positions of the sessions' messages. A message is always stored after the message
- * that it follows, so one pass in stored order is enough. */
-static void reposition(Call *call, const char *sessions) {
-  for (const Name *message = query_names(call, SQL(messages_of_sessions), "t", sessions).first;
-       message; message = message->next) {
-    query_run(call, SQL(reposition_message), "k", message->text);
-  }
-}
-
-static void relink_former_owners(Importer *importer, const char *former_owners) {
-  Call *call = importer->call;
-  const char *all = query_text(call, SQL(with_inheritors), "t", former_owners);
-  Names sessions = query_names(call, SQL(array_values), "t", all);
   for (const Name *session = sessions.first; session; session = session->next) {
-    relink_session(importer, session->text);
+    if (!query_int(call, SQL(session_is_movable), "k", session->text)) continue;
+    for (size_t i = 0; i < COUNT(steps); i++) query_run(call, steps[i], "k", session->text);
+    importer->turns -= query_run(call, SQL(drop_emptied_turns), "k", session->text);
+    query_run(call, SQL(renumber_turns), "k", session->text);
   }
-  reposition(call, all);
+  if (moved) reposition(call, sessions);
+  for (const Name *session = sessions.first; session; session = session->next) {
+    query_run(call, SQL(find_fork_point), "k", session->text);
+    query_run(call, SQL(settle_earlier_turns), "k", session->text);
+    query_run(call, SQL(rewind_head), "k", session->text);
+    query_run(call, SQL(clear_inherited), "k", session->text);
+    query_run(call, SQL(inherit), "ki", session->text, importer->clock);
+  }
 }
 
-void relink_with_heirs(Importer *importer, const char *session) {
-  Cleanup *mark = importer->call->cleanups;
-  Names self = {0};
-  names_add(importer->call, &self, session);
-  relink_former_owners(importer, json_of_names(importer->call, self));
-  call_unwind(importer->call, mark);
-}
-
-void relink(Importer *importer, const char *session, const Owner *owners, bool moved) {
+void relink_with_heirs(Importer *importer, Names sessions) {
   Call *call = importer->call;
-  Cleanup *mark = call->cleanups;
-  Names self = {0}, former_owners = {0};
-  for (const Owner *owner = owners; owner; owner = owner->next) {
-    if (owner->ownership == TAKEN) names_add(call, &former_owners, owner->session);
-    moved |= owner->ownership == SHARED && owner->last;
-  }
-  relink_session(importer, session);
-  names_add(call, &self, session);
-  if (moved) reposition(call, json_of_names(call, self));
-  if (former_owners.first) relink_former_owners(importer, json_of_names(call, former_owners));
-  call_unwind(call, mark);
+  if (sessions.first)
+    relink(importer, query_names(call, SQL(with_inheritors), "t", json_of_names(call, sessions)),
+           true);
 }

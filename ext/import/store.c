@@ -1,19 +1,15 @@
-#include "base/time.h"
+/* Writing a session's rows, once claims.c has said whose each one is. */
 #include "import/importer.h"
 #include "scope/events.h"
 
 /* A time as text that lasts until the end of the block; NULL for 0, which is no time. */
 #define FILE_TIME(unix_ms) time_write((char[TIME_SIZE]){0}, unix_ms)
 
-typedef struct Sender {
-  const char *id, *kind;
-} Sender;
-
 typedef struct Store {
   Importer *importer;
   Call *call;
   const char *session, *id_in_file;
-  Sender senders[BY_CLIENT + 1];
+  const char *senders[BY_CLIENT + 1][2]; /* the id and the kind of each Author */
 
   /* Whether stored rows may be moved to where this file has them. That is safe only if the file has
    * every message of the stored session or is one of its rollouts, is not an older copy, and the
@@ -33,27 +29,23 @@ static const char *turn_id(const Turn *turn) {
   return turn ? turn->claim.id : NULL;
 }
 
-static const char *format_of(const Message *message) {
-  return message->content.is_json ? "json" : "text";
-}
-
 /* Whether the stored row must be updated to the session and place that this file gives it. */
 static bool is_to_be_placed(const Store *store, const Claim *claim) {
   return claim_is(claim, TAKEN) || (claim_is(claim, OWN) && (store->rewrites || store->mends));
 }
 
+/* Only the assistant makes calls, and a message that is said to answer a call answers no other. */
 static void store_tool_blocks(const Store *store, const Message *message, const char *session) {
+  const char *answers = message->tool_call_id;
   for (const ToolBlock *tool = message->content.tools; tool; tool = tool->next) {
-    if (!tool_block_counts(tool, message->role, message->tool_call_id)) continue;
-    char path[sizeof "$[2147483647]"];
-    sqlite3_snprintf(sizeof path, path, tool->index < 0 ? "$" : "$[%d]", tool->index);
-    query_run(store->call, SQL(import_tool_block), "ibkkbkkbk", message->seq, tool->index + 1,
-              session, tool->call_id, tool->is_result, tool->shape, tool->name, tool->is_error,
-              path);
+    if (!tool->is_result && !same_id(message->role, "assistant")) continue;
+    if (answers && !same_id(tool->call_id, answers)) continue;
+    query_run(store->call, SQL(import_tool_block), "ibkkbkkb", message->seq, tool->index + 1,
+              session, tool->call_id, tool->is_result, tool->shape, tool->name, tool->is_error);
   }
-  if (!message->tool_call_id) return;
-  query_run(store->call, SQL(import_tool_block), "ibkkbkkbk", message->seq, -1, session,
-            message->tool_call_id, true, NULL, NULL, -1, NULL);
+  if (!answers) return;
+  query_run(store->call, SQL(import_tool_block), "ibkkbkkb", message->seq, -1, session, answers,
+            true, NULL, NULL, -1);
 }
 
 /* What mending takes from a session may be a fork's, so the forks' files are read again. */
@@ -64,25 +56,25 @@ static void outdate_forks(const Store *store) {
 
 static void store_message(const Store *store, Message *message) {
   const Claim *claim = &message->claim;
-  const Sender *sender = &store->senders[message->author];
-  if (!claim->owner || is_to_be_placed(store, claim)) {
+  const char *const *sender = store->senders[message->author];
+  const char *format = message->content.is_json ? "json" : "text";
+  if (!claim->owner || is_to_be_placed(store, claim))
     message->position = message->after ? message->after->position + 1 : 1;
-  }
   if (!claim->owner) {
     message->seq = ++store->importer->clock;
-    store->importer->counts.messages++;
+    store->importer->messages++;
     query_run(store->call, SQL(import_message), "kkkkkikkkkkkiks", claim->id, store->session,
-              turn_id(message->turn), sender->id, sender->kind, message->position,
+              turn_id(message->turn), sender[0], sender[1], message->position,
               message_id(message->after), FILE_TIME(claim->time), message->status,
-              message->tool_call_id, message->role, message->provider_id, message->seq,
-              format_of(message), message->content.text);
+              message->tool_call_id, message->role, message->provider_id, message->seq, format,
+              message->content.text);
     store_tool_blocks(store, message, store->session);
     return;
   }
 
   if (is_to_be_placed(store, claim)) {
     query_run(store->call, SQL(place_message), "kkkkkikk", claim->id, store->session,
-              turn_id(message->turn), sender->id, sender->kind, message->position,
+              turn_id(message->turn), sender[0], sender[1], message->position,
               message_id(message->after), FILE_TIME(claim->time));
   }
   if (claim_is(claim, TAKEN))
@@ -92,7 +84,7 @@ static void store_message(const Store *store, Message *message) {
   if (!mended && !message->has_grown) return;
   sqlite3_int64 old_seq = message->seq;
   message->seq = ++store->importer->clock;
-  query_run(store->call, SQL(extend_message), "iiksk", old_seq, message->seq, format_of(message),
+  query_run(store->call, SQL(extend_message), "iiksk", old_seq, message->seq, format,
             message->content.text, message->status);
   const char *owner = claim_is(claim, SHARED) ? claim->owner->session : store->session;
   store_tool_blocks(store, message, owner);
@@ -104,9 +96,12 @@ static void store_turns(const Store *store, const Session *session) {
       store->rewrites ? 0 : query_int(store->call, SQL(last_turn_number), "k", store->session);
   for (const Turn *turn = session->turns; turn; turn = turn->next) {
     const Claim *claim = &turn->claim;
-    const char *outcome = turn_outcome(session, turn);
-    if (!outcome && !claim->owner && store->continued) outcome = "interrupted";
-    store->importer->counts.turns += !claim->owner;
+    bool may_go_on = turn == session->last_turn && (claim->owner || !store->continued);
+    const char *outcome = turn->outcome    ? turn->outcome
+                          : turn->answered ? "completed"
+                          : may_go_on      ? NULL
+                                           : "interrupted";
+    store->importer->turns += !claim->owner;
     if (!claim->owner || is_to_be_placed(store, claim)) {
       bool stays = claim_is(claim, OWN) && !store->rewrites;
       query_run(store->call, SQL(import_turn), "kkkkkkkiikkb", claim->id, store->session,
@@ -123,20 +118,17 @@ static void store_turns(const Store *store, const Session *session) {
 static void store_response(const Store *store, const Response *response) {
   const Claim *claim = &response->claim;
   const Message *message = response->message;
-  const char *turn = turn_id(message ? message->turn : response->turn);
-  const char *cause = store->senders[BY_PERSON].id;
+  const char *turn = turn_id(response->turn);
+  const char *cause = store->senders[BY_PERSON][0];
   const sqlite3_int64 *tokens = response->tokens;
-  if (response->withdrawn) {
-    if (is_to_be_placed(store, claim))
-      query_run(store->call, SQL(withdraw_response), "k", claim->id);
-    return;
-  }
+  if (response->withdrawn && is_to_be_placed(store, claim))
+    query_run(store->call, SQL(withdraw_response), "k", claim->id);
+  if (response->withdrawn) return;
   if (store->mends && claim_is(claim, OWN) &&
       query_run(store->call, SQL(clear_excess_counts), "kiiii", claim->id, tokens[TOKENS_INPUT],
-                tokens[TOKENS_OUTPUT], tokens[TOKENS_CACHE_READ], tokens[TOKENS_CACHE_WRITE])) {
+                tokens[TOKENS_OUTPUT], tokens[TOKENS_CACHE_READ], tokens[TOKENS_CACHE_WRITE]))
     outdate_forks(store);
-  }
-  store->importer->counts.responses += !claim->owner;
+  store->importer->responses += !claim->owner;
   query_run(store->call, SQL(import_response), "kkkkkkiiiikkibi", claim->id, store->session, turn,
             cause, FILE_TIME(claim->time), response->model, tokens[TOKENS_INPUT],
             tokens[TOKENS_OUTPUT], tokens[TOKENS_CACHE_READ], tokens[TOKENS_CACHE_WRITE],
@@ -151,15 +143,14 @@ static void store_spawns(const Store *store, const Session *session) {
   for (const Spawn *spawn = session->spawns; spawn; spawn = spawn->next) {
     query_run(store->call, SQL(note_spawn), "kkkk", spawn->child, store->session,
               turn_id(spawn->turn), spawn->tool_call);
-    query_run(store->call, SQL(link_spawn), "k", spawn->child);
+    if (query_int(store->call, SQL(session_was_read), "k", spawn->child))
+      query_run(store->call, SQL(link_spawn), "k", spawn->child);
   }
   if (session->parent) query_run(store->call, SQL(link_spawn), "k", store->session);
-  if (!session->family) return;
   Names children =
       query_names(store->call, SQL(unlinked_spawns), "kk", store->session, session->family);
-  for (const Name *child = children.first; child; child = child->next) {
+  for (const Name *child = children.first; child; child = child->next)
     query_run(store->call, SQL(link_spawn), "k", child->text);
-  }
 }
 
 /* Marks the session for the next seal, as the lifted triggers would have done. */
@@ -170,19 +161,17 @@ static void note_unsealed(const Importer *importer, const char *session) {
 /* Returns false if the session exists already, or was deleted. */
 static bool create_session(Importer *importer, const char *id, sqlite3_int64 time) {
   Call *call = importer->call;
-  if (!query_run(call, SQL(import_session), "kkkk", id, importer->cause, importer->format->name,
-                 FILE_TIME(time))) {
+  const char *agent = importer->format->name;
+  if (!query_run(call, SQL(import_session), "kkkk", id, importer->cause, agent, FILE_TIME(time)))
     return false;
-  }
-  importer->counts.sessions++;
+  importer->sessions++;
   query_run(call, SQL(import_head), "k", id);
   query_run(call, SQL(note_new_session), "k", id);
   note_unsealed(importer, id);
   return true;
 }
 
-/* Gives the call's cause to a session that has none. Returns false if the session may not change.
- */
+/* Gives the call's cause to a session that has none. Returns false if it may not change. */
 static bool fill_cause(const Importer *importer, const char *id) {
   Call *call = importer->call;
   if (!importer->cause || !query_int(call, SQL(lacks_cause), "k", id)) return true;
@@ -207,12 +196,11 @@ static void describe_session(const Store *store, const Session *session, bool is
   Call *call = store->call;
   const char *id = session->id;
   bool was_read = !is_new && query_int(call, SQL(session_was_read), "k", id);
-  query_run(call, SQL(note_read_session), "kkk", id, store->importer->path,
-            session->origin ? session->origin : session->parent);
+  query_run(call, SQL(note_read_session), "kkkiib", id, store->importer->path,
+            session->origin ? session->origin : session->parent, session->version.opening,
+            session->version.revision, store->is_older);
   if (store->mends && session->origin) outdate_forks(store);
   if (store->is_older) return;
-  query_run(call, SQL(note_version), "kkii", id, store->importer->path, session->version.opening,
-            session->version.revision);
   if (session->title) query_run(call, SQL(title_session), "kkb", id, session->title, is_new);
   if (!store->rewrites) return;
   if (!is_new && session->time)
@@ -229,58 +217,56 @@ static void describe_session(const Store *store, const Session *session, bool is
 static bool read_senders(Store *store) {
   sqlite3_stmt *row = query(store->call, SQL(session_senders), "k", store->session);
   if (!query_row(store->call, row)) return false;
-  for (int author = 0; author < (int)COUNT(store->senders); author++) {
-    store->senders[author].id = query_column(store->call, row, 2 * author);
-    store->senders[author].kind = query_column(store->call, row, 2 * author + 1);
-  }
+  for (int i = 0; i < 2 * (int)COUNT(store->senders); i++)
+    store->senders[i / 2][i % 2] = query_column(store->call, row, i);
   sqlite3_reset(row);
   return true;
 }
 
-static bool has_new_message(const Session *session) {
-  const Message *message = session->messages;
-  while (message && message->claim.owner) message = message->next;
-  return message != NULL;
+/* Repairs the session, and those that it took rows from. */
+static void relink_owners(const Store *store, const Owner *owners) {
+  Names self = {0}, former = {0};
+  bool shares = !store->rewrites, moved = store->mends;
+  for (const Owner *owner = owners; owner; owner = owner->next) {
+    shares |= owner->first != NULL;
+    moved |= owner->ownership == SHARED && owner->last;
+    if (owner->ownership == TAKEN) names_add(store->call, &former, owner->session);
+    note_unsealed(store->importer, owner->session);
+  }
+  names_add(store->call, &self, store->session);
+  if (shares) relink(store->importer, self, moved);
+  relink_with_heirs(store->importer, former);
 }
 
 static void store_contents(Store *store, Arena *arena, Session *session, bool is_new) {
   Call *call = store->call;
-  const Owner *owners = claims_resolve(arena, session, store->id_in_file);
-  sqlite3_int64 known = 0, clock = store->importer->clock;
-  bool has_matches = false;
-  for (const Owner *owner = owners; owner; owner = owner->next) {
-    if (owner->ownership == OWN) known = owner->messages;
-    has_matches |= owner->first != NULL;
-  }
+  const Owner *owners = claims_resolve(arena, session, store->id_in_file), *own = owners;
+  while (own && own->ownership != OWN) own = own->next;
   const Rollout *rollout = &session->rollout;
-  bool is_part = rollout->id && query_int(call, SQL(has_other_rollout), "kik", rollout->id,
-                                          rollout->start, session->id);
-  if (!is_new && !is_part && known < query_int(call, SQL(count_messages), "k", session->id))
-    store->rewrites = false;
-  if (!call_ok(call) || (store->is_older && !has_new_message(session))) return;
+  if (!is_new && !(rollout->id && query_int(call, SQL(has_other_rollout), "kik", rollout->id,
+                                            rollout->start, session->id)))
+    store->rewrites &=
+        (own ? own->messages : 0) >= query_int(call, SQL(count_messages), "k", session->id);
+  const Message *first_new = session->messages;
+  while (first_new && first_new->claim.owner) first_new = first_new->next;
+  if (!call_ok(call) || (store->is_older && !first_new)) return;
 
-  for (Message *message = session->messages; message; message = message->next) {
+  sqlite3_int64 clock = store->importer->clock;
+  for (Message *message = session->messages; message; message = message->next)
     store_message(store, message);
-  }
   store_turns(store, session);
-  for (const Response *response = session->responses; response; response = response->next) {
-    store_response(store, response);
+  for (const Response *whole = session->responses; whole; whole = whole->next) {
+    for (const Response *part = whole; part; part = part->part) store_response(store, part);
   }
   if (store->rewrites || store->importer->clock > clock) {
-    if (!store->continued) {
-      query_run(call, SQL(import_tip), "kkkb", session->id, message_id(session->tip),
-                FILE_TIME(session->tip ? session->tip->claim.time : 0), store->rewrites);
-    }
-    query_run(call, SQL(hold_imported), "ki", session->id, store->importer->clock);
+    query_run(call, SQL(import_head_at), "kkkbbi", session->id, message_id(session->tip),
+              FILE_TIME(session->tip ? session->tip->claim.time : 0), store->rewrites,
+              store->continued, store->importer->clock);
   }
-  rollouts_join(store->importer, arena, session);
-  if (has_matches || is_part || !store->rewrites)
-    relink(store->importer, session->id, owners, store->mends);
+  if (store->importer->format == codex_format()) rollouts_note(store->importer, arena, session);
+  relink_owners(store, owners);
   store_spawns(store, session);
   note_unsealed(store->importer, session->id);
-  for (const Owner *owner = owners; owner; owner = owner->next) {
-    if (owner->ownership != OWN) note_unsealed(store->importer, owner->session);
-  }
 }
 
 static void read_stored_state(Store *store, const Session *session) {
@@ -320,21 +306,11 @@ static void drop_spare_session(Call *call, const char *id, bool was_read) {
   for (size_t i = 0; i < COUNT(steps); i++) query_run(call, steps[i], "k", id);
 }
 
-/* A session of the app's own keeps its id, and a transcript with the same becomes "<format>/<id>".
+/* A session of the app's own keeps its id, and a transcript with that id becomes "<format>/<id>".
  */
 static void avoid_apps_id(const Importer *importer, Arena *arena, const char **id) {
-  if (!*id) return;
-  const char *other = id_within(arena, importer->format->name, *id);
-  if (query_int(importer->call, SQL(is_apps_session), "kk", *id, other)) *id = other;
-}
-
-static void avoid_apps_ids(const Importer *importer, Arena *arena, Session *session) {
-  avoid_apps_id(importer, arena, &session->id);
-  avoid_apps_id(importer, arena, &session->parent);
-  for (Ancestor *ancestor = session->ancestors; ancestor; ancestor = ancestor->next) {
-    avoid_apps_id(importer, arena, &ancestor->id);
-    avoid_apps_id(importer, arena, &ancestor->parent);
-  }
+  const char *other = *id ? id_within(arena, importer->format->name, *id) : NULL;
+  if (other && query_int(importer->call, SQL(is_apps_session), "kk", *id, other)) *id = other;
 }
 
 static bool store_rows(Store *store, Transcript *transcript, Session *session) {
@@ -342,15 +318,14 @@ static bool store_rows(Store *store, Transcript *transcript, Session *session) {
   bool is_new = create_session(store->importer, session->id, session->time);
   if (!is_new) read_stored_state(store, session);
   if (!is_new && !fill_cause(store->importer, session->id)) {
-    notice_add(
-        transcript, transcript->line,
-        arena_printf(arena, "has session \"%s\", which cannot be given a cause, for %s",
-                     session->id, store->continued ? "you have continued it" : "it is sealed"));
+    const char *why = store->continued ? "you have continued it" : "it is sealed";
+    notice_add(transcript, transcript->line,
+               arena_printf(arena, "has session \"%s\", which cannot be given a cause, for %s",
+                            session->id, why));
   }
   if (!read_senders(store)) return false;
   const char *former_parent = is_new ? NULL : start_mending(store, session);
   if (!session->is_aside) describe_session(store, session, is_new);
-  session_add_parts(session);
   store_contents(store, arena, session, is_new);
   drop_spare_session(store->call, former_parent, false);
   return true;
@@ -360,7 +335,12 @@ bool store_session(Importer *importer, Transcript *transcript, Session *session)
   Call *call = importer->call;
   Cleanup *mark = call->cleanups;
   Store store = {importer, call, .id_in_file = session->id, .rewrites = true};
-  avoid_apps_ids(importer, &transcript->arena, session);
+  avoid_apps_id(importer, &transcript->arena, &session->id);
+  avoid_apps_id(importer, &transcript->arena, &session->parent);
+  for (Ancestor *ancestor = session->ancestors; ancestor; ancestor = ancestor->next) {
+    avoid_apps_id(importer, &transcript->arena, &ancestor->id);
+    avoid_apps_id(importer, &transcript->arena, &ancestor->parent);
+  }
   store.session = session->id;
   bool exists = true;
   if (session->withdrawn) {

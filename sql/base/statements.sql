@@ -38,9 +38,6 @@ SELECT key FROM json_each(?1)
 -- export: json_members
 SELECT key, value, type FROM json_each(?1)
 
--- export: array_values
-SELECT value FROM json_each(?1) ORDER BY key
-
 -- export: value_as_text
 SELECT CAST(?1 AS TEXT)
 

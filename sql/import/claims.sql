@@ -1,4 +1,4 @@
--- Finding the session that owns an id, and how two sessions are related. See ext/import/claims.h.
+-- Finding the session that owns an id, and how two sessions are related. See ext/import/claims.c.
 
 -- These three lookups start with the row's session, its time, and the message that it depends on. The
 -- last column here is false for a message that the app has announced again or erased. An import leaves

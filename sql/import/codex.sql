@@ -30,14 +30,11 @@ behalf_feed AS r INDEXED BY behalf_feed_id
 INSERT OR REPLACE INTO {{schema}}.behalf_early_titles
 SELECT ?1, ?2 WHERE NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_deleted_sessions WHERE id = ?1)
 
--- name: early_title
-{{#has rollouts}}SELECT title FROM {{schema}}.behalf_early_titles WHERE session = ?1{{/}}
-
--- name: drop_early_title
-DELETE FROM {{schema}}.behalf_early_titles WHERE session = ?1
+-- name: take_early_title
+{{#has rollouts}}DELETE FROM {{schema}}.behalf_early_titles WHERE session = ?1 RETURNING title{{/}}
 
 -- name: note_rollout
-INSERT OR REPLACE INTO {{schema}}.behalf_rollouts SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, nullif(?8, 0), ?9, ?10
+INSERT OR REPLACE INTO {{schema}}.behalf_rollouts SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, nullif(?8, 0), '{' || ?9 || '}', ?10
 WHERE coalesce({{of_rollout lines}} <= ?10, 1)
 
 -- name: is_older_rollout
@@ -46,16 +43,22 @@ WHERE coalesce({{of_rollout lines}} <= ?10, 1)
 -- name: has_other_rollout
 {{#has rollouts}}SELECT 1 FROM {{schema}}.behalf_rollouts WHERE session = ?3 AND (id, start) <> (?1, ?2){{/}}
 
--- The rollouts of session ?1 and all that go on from them, each after its base.
--- name: rollouts_to_join
-WITH RECURSIVE later(id, start) AS (
-  SELECT id, start FROM {{schema}}.behalf_rollouts WHERE session = ?1
-  UNION SELECT r.id, r.start FROM later CROSS JOIN {{schema}}.behalf_rollouts AS r ON r.base = later.id)
-SELECT json_group_array(json_array(id, start, session)) FROM (
-  SELECT id, start, session FROM later CROSS JOIN {{schema}}.behalf_rollouts USING (id, start) ORDER BY start, created_at)
+-- name: has_several_rollouts(session_id)
+EXISTS (SELECT 1 FROM {{schema}}.behalf_rollouts WHERE session = {{session_id}} LIMIT 1 OFFSET 1)
 
--- name: listed_rollouts
-SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]'), json_extract(value, '$[2]') FROM json_each(?1)
+-- The rollouts of the sessions in the array ?1, and the movable ones that go on from those. The latest
+-- come first, so that join_first_message finds a base still unjoined, and has little to search.
+-- name: rollouts_to_join
+{{#has rollouts}}WITH RECURSIVE later(id, start, is_new) AS (
+  SELECT id, start, 1 FROM {{schema}}.behalf_rollouts WHERE session IN (SELECT value FROM json_each(?1))
+  UNION SELECT r.id, r.start, 0 FROM later CROSS JOIN {{schema}}.behalf_rollouts AS r ON r.base = later.id)
+SELECT DISTINCT id, start, session, created_at FROM later CROSS JOIN {{schema}}.behalf_rollouts AS r USING (id, start)
+WHERE (base IS NOT NULL OR {{has_several_rollouts r.session}}) AND (is_new OR {{is_movable r.session}})
+ORDER BY start DESC, created_at DESC{{/}}
+
+-- Of a session that is not movable, only the rows that this batch added may change. It began at `clock`.
+-- name: may_change(session_id, row_seq, clock)
+({{row_seq}} > {{clock}} OR {{is_movable $session_id}})
 
 -- Wherever this is used, ?1 and ?2 are a rollout's id and start.
 -- name: of_rollout(field)
@@ -75,32 +78,37 @@ WHERE +m.session = back.session ORDER BY back.start, seq LIMIT 1
 
 -- Puts the rollout's first message after the message ?3, unless that would close a loop.
 -- name: join_first_message
-UPDATE {{schema}}.behalf_feed AS m INDEXED BY behalf_feed_id SET after = ?3, position = {{position_after_cut}}
+UPDATE {{schema}}.behalf_feed AS m INDEXED BY behalf_feed_id SET after = ?3
 WHERE id = (SELECT id FROM {{schema}}.behalf_feed WHERE seq = {{of_rollout first}} AND session = {{of_rollout session}})
-  AND CASE WHEN after IS ?3 THEN position <> {{position_after_cut}} ELSE id NOT IN (
+  AND CASE WHEN ?3 IS NOT NULL AND after IS NOT ?3 AND {{may_change m.session m.first_seq ?4}} THEN id NOT IN (
     WITH RECURSIVE up(id) AS (SELECT ?3 UNION SELECT after FROM up
       CROSS JOIN {{schema}}.behalf_feed INDEXED BY behalf_feed_id USING (id) WHERE +after IS NOT NULL)
     SELECT id FROM up) END
 
--- name: position_after_cut
-(SELECT position + 1 FROM {{schema}}.behalf_feed INDEXED BY behalf_feed_id WHERE id = ?3)
-
--- Puts the rollout's first turn after the message ?3. If the thread had a prompted turn there already,
--- this one is an edit or a retry of the latest such turn.
 -- name: join_first_turn
-UPDATE {{schema}}.behalf_turns AS t SET after = ?3, (parent, relation) = (
+UPDATE {{schema}}.behalf_turns AS t SET after = ?3
+WHERE id = {{of_rollout turn}} AND +session = {{of_rollout session}} AND ?3 IS NOT NULL
+  AND {{may_change t.session t.prompt_seq ?4}}
+
+-- If the thread had a prompted turn where a rollout's first turn starts, that first turn is an edit or a
+-- retry of the latest such turn. ?1 is an array of sessions.
+-- name: derive_first_turns
+UPDATE {{schema}}.behalf_turns AS t SET (parent, relation) = (
   SELECT p.id, iif((SELECT content FROM {{schema}}.behalf_feed WHERE seq = p.prompt_seq)
     = (SELECT content FROM {{schema}}.behalf_feed WHERE seq = t.prompt_seq), 'retry', 'edit')
-  FROM {{schema}}.behalf_turns AS p WHERE p.session = t.session AND p.after IS ?3 AND p.prompt IS NOT NULL
-    AND p.created_at < t.created_at
-  ORDER BY p.created_at DESC, p.number DESC LIMIT 1)
-WHERE id = {{of_rollout turn}} AND session = {{of_rollout session}} AND (?3 IS NOT NULL OR {{of_rollout base}} IS NULL)
+  FROM {{schema}}.behalf_turns AS p WHERE p.session = t.session AND p.number < t.number
+    AND p.after IS t.after AND p.prompt IS NOT NULL AND p.created_at < t.created_at
+  ORDER BY p.number DESC LIMIT 1)
+WHERE id IN (SELECT first.id FROM {{schema}}.behalf_rollouts AS r CROSS JOIN {{schema}}.behalf_turns AS first
+    WHERE r.session IN (SELECT value FROM json_each(?1)) AND first.id = r.turn AND +first.session = r.session
+      AND (first.after IS NOT NULL OR r.base IS NULL))
+  AND {{may_change t.session t.prompt_seq ?2}}
 
 -- A thread stands at the end of its latest rollout, which is the message ?3 if that has none yet.
 -- name: join_tip
 UPDATE {{schema}}.behalf_heads SET message = {{end_of_rollout}}, pin = NULL
-WHERE session = {{of_rollout session}} AND message IS NOT {{end_of_rollout}}
-  AND (?3 IS NOT NULL OR (SELECT count(*) FROM {{schema}}.behalf_rollouts WHERE session = {{of_rollout session}}) > 1)
+WHERE session = {{of_rollout session}} AND (?3 IS NOT NULL OR {{has_several_rollouts behalf_heads.session}})
+  AND NOT (SELECT continued FROM {{schema}}.behalf_imported_sessions WHERE id = session)
   AND NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_rollouts
     WHERE session = {{of_rollout session}} AND created_at > {{of_rollout created_at}})
 
@@ -108,20 +116,17 @@ WHERE session = {{of_rollout session}} AND message IS NOT {{end_of_rollout}}
 coalesce((SELECT id FROM {{schema}}.behalf_feed WHERE seq = (
   SELECT value FROM json_each({{of_rollout messages}}) ORDER BY CAST(key AS INTEGER) DESC LIMIT 1)), ?3)
 
--- name: base_is_missing
-SELECT 1 FROM {{schema}}.behalf_rollouts AS r WHERE id = ?1 AND start = ?2 AND base IS NOT NULL
-  AND NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_rollouts WHERE id = r.base AND start < r.start)
+-- name: missing_base
+'goes on from a file that is missing; import the thread''s other files'
 
 -- name: clear_missing_base
 DELETE FROM {{schema}}.behalf_skipped INDEXED BY behalf_skipped_path
-WHERE path IN (SELECT path FROM {{schema}}.behalf_rollouts WHERE base = ?1 AND start > ?2) AND reason = ?3
+WHERE path = {{of_rollout path}} AND reason = {{missing_base}}
 
--- name: number_turns_by_time
-UPDATE {{schema}}.behalf_turns AS t SET number = ranked.place
-FROM (SELECT id, row_number() OVER (ORDER BY created_at, number) AS place FROM {{schema}}.behalf_turns
-  WHERE session = ?1) AS ranked
-WHERE t.id = ranked.id AND t.number <> ranked.place
-  AND (SELECT count(*) FROM {{schema}}.behalf_rollouts WHERE session = ?1) > 1
+-- name: note_missing_base
+INSERT INTO {{schema}}.behalf_skipped SELECT path, 1, {{missing_base}} FROM {{schema}}.behalf_rollouts AS r
+WHERE id = ?1 AND start = ?2 AND base IS NOT NULL
+  AND NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_rollouts WHERE id = r.base AND start < r.start)
 
 -- name: movable_descendants
 WITH RECURSIVE down(heir) AS (SELECT id FROM {{schema}}.behalf_sessions WHERE parent = ?1

@@ -43,10 +43,12 @@ DELETE FROM {{schema}}.behalf_turns AS t WHERE session = ?1 AND prompt IS NOT NU
   AND NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_requests INDEXED BY behalf_requests_turn WHERE session = ?1 AND turn = t.id)
   AND NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_turns WHERE parent = t.id)
 
+-- Each rollout numbers its turns from 1, so a thread with several has them put in order of time.
 -- name: renumber_turns
 UPDATE {{schema}}.behalf_turns AS t SET number = ranked.place
-FROM (SELECT id, row_number() OVER (ORDER BY number) AS place FROM {{schema}}.behalf_turns
-  WHERE session = ?1) AS ranked
+FROM (SELECT id, row_number() OVER (
+    ORDER BY {{#has rollouts}}iif({{has_several_rollouts ?1}}, created_at, 0), {{/}}number) AS place
+  FROM {{schema}}.behalf_turns WHERE session = ?1) AS ranked
 WHERE t.id = ranked.id AND t.number <> ranked.place
 
 -- name: settle_earlier_turns
@@ -71,7 +73,7 @@ UPDATE {{schema}}.behalf_sessions AS s SET at = back.id,
   relation = iif(named.origin IS NULL AND origin_head.message = back.id, 'resume', 'fork')
 FROM back, {{schema}}.behalf_imported_sessions AS named
 LEFT JOIN {{schema}}.behalf_heads AS origin_head ON origin_head.session = back.session
-WHERE s.id = ?1 AND named.id = ?1 AND NOT {{is_ancestor ?1 back.session}}
+WHERE s.id = ?1 AND named.id = ?1 AND {{is_movable ?1}} AND NOT {{is_ancestor ?1 back.session}}
 
 -- name: clear_inherited
 DELETE FROM {{schema}}.behalf_inherits WHERE session = ?1
@@ -93,12 +95,11 @@ UPDATE {{schema}}.behalf_heads SET {{rewinding}} WHERE session = ?1
 -- The sessions in the JSON array ?1, and all the sessions that inherit messages from them.
 -- name: with_inheritors
 WITH RECURSIVE heirs(heir) AS (SELECT value FROM json_each(?1) {{add_heirs}})
-SELECT json_group_array(id) FROM (
-  SELECT value AS id FROM json_each(?1) UNION SELECT heir FROM heirs WHERE heir IN (SELECT id FROM {{schema}}.behalf_sessions))
+SELECT id FROM {{schema}}.behalf_sessions WHERE id IN (SELECT heir FROM heirs) ORDER BY id
 
 -- name: messages_of_sessions
-SELECT id FROM {{schema}}.behalf_feed INDEXED BY behalf_feed_session
-WHERE session IN (SELECT value FROM json_each(?1)) AND seq = first_seq ORDER BY seq
+SELECT id, after FROM {{schema}}.behalf_feed INDEXED BY behalf_feed_session
+WHERE session IN (SELECT value FROM json_each(?1)) AND seq = first_seq
 
 -- name: reposition_message
 UPDATE {{schema}}.behalf_feed AS m INDEXED BY behalf_feed_id SET position = {{position_after}}

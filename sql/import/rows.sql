@@ -21,18 +21,17 @@ INSERT INTO {{schema}}.behalf_heads (session) VALUES (?1)
 INSERT INTO {{schema}}.behalf_imported_sessions (id, seals) VALUES (?1, {{seal_count}})
 ON CONFLICT DO UPDATE SET seals = excluded.seals
 
+-- ?6 says that the file is an older copy of one that was read.
 -- name: note_read_session
-INSERT INTO {{schema}}.behalf_imported_sessions (id, path, origin) VALUES (?1, ?2, ?3)
-ON CONFLICT DO UPDATE SET path = coalesce(path, ?2), origin = coalesce(origin, ?3)
+INSERT INTO {{schema}}.behalf_imported_sessions (id, path, origin, opening, revision) VALUES (?1, ?2, ?3, ?4, ?5)
+ON CONFLICT DO UPDATE SET origin = coalesce(origin, ?3), path = iif(?6, coalesce(path, ?2), ?2),
+  opening = iif(?6, opening, ?4), revision = iif(?6, revision, ?5)
 
 -- A session whose file is unread takes the earliest time of the sessions that name it as an ancestor.
 -- name: date_unread_session
 UPDATE {{schema}}.behalf_sessions SET created_at = ?2
 WHERE id = ?1 AND created_at > ?2 AND {{is_movable ?1}}
   AND (SELECT path IS NULL FROM {{schema}}.behalf_imported_sessions WHERE id = ?1)
-
--- name: note_version
-UPDATE {{schema}}.behalf_imported_sessions SET path = ?2, opening = ?3, revision = ?4 WHERE id = ?1
 
 -- An erasure clears the title, which may quote the erased text, so a later import must not restore it.
 -- ?3 says that the session is new.
@@ -108,7 +107,8 @@ id, session, turn, role, sender, sender_kind, provider_id, tool_call_id, positio
 -- name: import_tool_block
 INSERT INTO {{schema}}.behalf_tool_blocks (seq, ordinal, session, call_id, is_result, shape, name,
   is_error, path)
-VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, nullif(?8, -1), ?9)
+VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, nullif(?8, -1), CASE ?2 WHEN -1 THEN NULL WHEN 0 THEN '$' WHEN 1 THEN '$[0]'
+  ELSE '$[' || (?2 - 1) || ']' END)
 
 -- ?12 says that a stored turn keeps its number.
 -- name: import_turn
@@ -151,11 +151,12 @@ UPDATE {{schema}}.behalf_requests SET session = ?2, turn = ?3, cause = ?4,
   created_at = coalesce(?5, created_at), model = coalesce(?6, model)
 WHERE id = ?1
 
--- Unless ?4 is set, a stored tip that is later than the time ?3 stays where it is.
--- name: import_tip
-UPDATE {{schema}}.behalf_heads SET message = ?2, pin = NULL
-WHERE session = ?1 AND (?4 OR coalesce(
-  (SELECT created_at FROM {{schema}}.behalf_feed INDEXED BY behalf_feed_id WHERE id = message) <= ?3, 1))
+-- Moves the tip to the message ?2, and holds the session's rows up to the seq ?6. The tip of a continued
+-- session (?5) stays. Unless ?4 is set, so does a tip that is later than the time ?3.
+-- name: import_head_at
+UPDATE {{schema}}.behalf_heads SET message = iif({{tip_moves}}, ?2, message), pin = iif({{tip_moves}}, NULL, pin),
+  held = ?6, {{rewinding}}
+WHERE session = ?1
 
--- name: hold_imported
-UPDATE {{schema}}.behalf_heads SET held = ?2, {{rewinding}} WHERE session = ?1
+-- name: tip_moves
+NOT ?5 AND (?4 OR coalesce((SELECT created_at FROM {{schema}}.behalf_feed INDEXED BY behalf_feed_id WHERE id = message) <= ?3, 1))

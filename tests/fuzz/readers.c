@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 #include "import/formats/format.h"
-#include "import/input/source.h"
+#include "import/input/input.h"
 
 #undef COUNT
 #include "target.h"
@@ -52,16 +52,17 @@ static void inspect(Transcript *transcript) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   Connection conn = {.db = db};
   Call call = call_start(&conn);
-  JsonReader reader = {.call = &call};
   Transcript transcript = {.arena.call = &call, .stem = size % 2 ? "cc" : NULL};
   const Format *format = NULL;
   void *state = NULL;
 
-  Source *source = source_open(&call, NULL, (Text){(const char *)data, size});
-  for (RawRecord raw; source && source_next(source, &raw);) {
-    const Json *record = json_read(&reader, raw.text, raw.length);
-    if (!json_is_object(record)) continue;
-    if (!format && (format = format_recognize(record, NULL))) {
+  Source source = {&call, .bytes = {(const char *)data, size}};
+  for (source_open(&source); source_next(&source);) {
+    const Json *record = source.record;
+    if (!record) continue;
+    for (int i = 0; !format && format_at(i); i++) {
+      if (!format_at(i)->recognizes(record)) continue;
+      format = format_at(i);
       if (format->named_parent) format->named_parent(&transcript.arena, record);
       state = call_alloc(&call, format->state_size);
     }
@@ -72,7 +73,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   if (format && format->finish) format->finish(&transcript, state);
   if (!call_ok(&call)) die("%s", call.error);
   inspect(&transcript);
-  json_reader_free(&reader);
   call_finish(&call);
+  if (transcript.notices) host_exec(db, "DELETE FROM behalf_skipped");
   return 0;
 }

@@ -24,18 +24,6 @@ static bool recognizes_chatgpt(const Json *record) {
           json_get(record, "create_time"));
 }
 
-static void append_source(sqlite3_str *out, const Json *value) {
-  sqlite3_str_append(out, value->start, (int)value->length);
-}
-
-static Text take_built(Arena *arena, sqlite3_str *out) {
-  int rc = sqlite3_str_errcode(out);
-  if (rc != SQLITE_OK) call_fail(arena->call, rc, "%s", sqlite3_errstr(rc));
-  Text text = arena_copy(arena, (Text){sqlite3_str_value(out), (size_t)sqlite3_str_length(out)});
-  sqlite3_free(sqlite3_str_finish(out));
-  return text;
-}
-
 /* The content's text if that is a single string; or else its parts; or else the whole content. */
 static const Json *content_body(const Json *content) {
   static const char *const names[] = {"text", "result", "content"};
@@ -43,84 +31,63 @@ static const Json *content_body(const Json *content) {
   if (json_is_array(parts))
     return parts->span == 2 && json_is_string(parts + 1) ? parts + 1 : parts;
   for (size_t i = 0; i < COUNT(names); i++) {
-    if (json_is_string(json_get(content, names[i]))) return json_get(content, names[i]);
+    if (json_says(content, names[i], "*")) return json_get(content, names[i]);
   }
   return content;
 }
 
 /* Turns an array of parts into content blocks like those of the model APIs. */
-static Content read_content(Arena *arena, const Json *value) {
-  if (!json_is_array(value)) return content_read(arena, value);
+static Content read_parts(Arena *arena, const Json *parts) {
+  if (!json_is_array(parts)) return content_read(arena, parts);
+  Cleanup *mark = arena->call->cleanups;
   sqlite3_str *out = sqlite3_str_new(NULL);
-  sqlite3_str_appendall(out, "[");
-  for (const Json *part = NULL; (part = json_element(value, part));) {
-    sqlite3_str_appendf(out, "%s%s", part == value + 1 ? "" : ",",
-                        json_is_string(part) ? "{\"type\":\"text\",\"text\":" : "");
-    append_source(out, part);
-    if (json_is_string(part)) sqlite3_str_appendall(out, "}");
+  for (const Json *part = NULL; (part = json_element(parts, part));) {
+    const char *format = json_is_string(part) ? "%s{\"type\":\"text\",\"text\":%s}" : "%s%s";
+    sqlite3_str_appendf(out, format, part == parts + 1 ? "" : ",", json_copy(arena, part));
   }
-  sqlite3_str_appendall(out, "]");
-  return (Content){.text = take_built(arena, out), .is_json = true};
+  const char *blocks = arena_printf(arena, "[%s]", call_take(arena->call, out));
+  call_unwind(arena->call, mark);
+  return (Content){.text = text_of(blocks), .is_json = true};
 }
 
-/* Makes a tool_use block. ChatGPT gives a call no id, so the block takes the node's id, `name`. */
-static Content read_call(Arena *arena, const Json *name, const Json *recipient, const Json *input) {
-  sqlite3_str *out = sqlite3_str_new(NULL);
-  sqlite3_str_appendall(out, "[{\"type\":\"tool_use\",\"id\":");
-  append_source(out, name);
-  sqlite3_str_appendall(out, ",\"name\":");
-  append_source(out, recipient);
-  sqlite3_str_appendall(out, ",\"input\":");
-  append_source(out, input);
-  sqlite3_str_appendall(out, "}]");
-  Content content = {take_built(arena, out), true, 1, arena_alloc(arena, sizeof(ToolBlock))};
-  if (content.tools) {
-    *content.tools = (ToolBlock){json_text(arena, name).start, "tool_use",
-                                 json_text(arena, recipient).start, .is_error = -1};
-  }
-  return content;
+/* Makes a tool_use block. ChatGPT gives a call no id, so the block takes the node's. */
+static Content read_call(Arena *arena, const Json *id, const Json *name, const Json *input) {
+  const char *block =
+      arena_printf(arena, "[{\"type\":\"tool_use\",\"id\":%s,\"name\":%s,\"input\":%s}]",
+                   json_copy(arena, id), json_copy(arena, name), json_copy(arena, input));
+  return (Content){text_of(block), true, 1,
+                   ARENA_NEW(arena, ToolBlock, json_text(arena, id).start, "tool_use",
+                             json_text(arena, name).start, .is_error = -1)};
 }
 
-static bool is_hidden(const Json *source) {
-  return json_is_true(
-             json_get(json_get(source, "metadata"), "is_visually_hidden_from_conversation")) ||
-         json_is(json_get(json_get(source, "content"), "content_type"), "user_editable_context");
-}
-
-static Message *read_chat_message(Transcript *transcript, const Json *name, const ChatNode *node) {
-  static const char *const roles[] = {"user", "assistant", "tool", "system"};
-  static const Author authors[] = {BY_PERSON, BY_AGENT, BY_NOBODY, BY_CLIENT};
-  Arena *arena = &transcript->arena;
-  const Json *source = node->source, *role = json_get(json_get(source, "author"), "role");
-  size_t i = 0;
-  while (i + 1 < COUNT(roles) && !json_is(role, roles[i])) i++;
-  bool injected = authors[i] == BY_PERSON && is_hidden(source);
-  Message *message =
-      message_new(transcript, roles[i], injected ? BY_CLIENT : authors[i], node->node.time);
-  if (!message) return NULL;
-
-  message->claim.id = node->node.id;
-  message->claim.ambiguous = true;
-  const Json *recipient = json_get(source, "recipient"),
-             *body = content_body(json_get(source, "content"));
-  bool is_call = message->author == BY_AGENT && body && json_is_string(recipient) &&
-                 !json_is(recipient, "all");
-  message->content = is_call ? read_call(arena, name, recipient, body) : read_content(arena, body);
+static Message *read_chat_message(Arena *arena, const Json *name, const ChatNode *node) {
+  static const char *const roles[] = {"tool", "user", "assistant", "system"}; /* by Author */
+  const Json *source = node->source, *recipient = json_get(source, "recipient");
+  const Json *body = content_body(json_get(source, "content"));
+  Author author = BY_NOBODY;
+  while (author < BY_CLIENT && !json_says(source, "author.role", roles[author])) author++;
+  bool is_hidden =
+      author == BY_PERSON && (json_true(source, "metadata.is_visually_hidden_from_conversation") ||
+                              json_says(source, "content.content_type", "user_editable_context"));
+  bool is_call =
+      author == BY_AGENT && body && json_is_string(recipient) && !json_is(recipient, "all");
   /* The export leaves a reply that was stopped "in_progress" for ever. */
-  if (json_is(json_get(source, "status"), "in_progress")) message->status = "interrupted";
-  return message;
+  return ARENA_NEW(arena, Message, {node->node.id, node->node.time, .ambiguous = true},
+                   roles[author], is_hidden ? BY_CLIENT : author,
+                   is_call ? read_call(arena, name, recipient, body) : read_parts(arena, body),
+                   .status = json_says(source, "status", "in_progress") ? "interrupted" : NULL);
 }
 
 static void read_nodes(Transcript *transcript, Tree *tree, const Json *mapping) {
   Arena *arena = &transcript->arena;
   for (const Json *name = NULL; (name = json_name(mapping, name));) {
-    const char *id = id_read(arena, name);
+    const char *id = id_read(arena, name, "");
     ChatNode *node = id && !map_get(&tree->by_id, id) ? arena_alloc(arena, sizeof *node) : NULL;
     if (!node) continue;
     node->source = json_get(name + 1, "message");
-    node->node = (Node){id, id_read(arena, json_get(name + 1, "parent")),
-                        .time = time_of_record(transcript, json_get(node->source, "create_time"))};
-    if (json_is_object(node->source)) node->message = read_chat_message(transcript, name, node);
+    node->node = (Node){id, id_read(arena, name + 1, "parent"),
+                        .time = time_of_record(transcript, node->source, "create_time")};
+    if (json_is_object(node->source)) node->message = read_chat_message(arena, name, node);
     tree_add(arena, tree, &node->node);
   }
 }
@@ -135,15 +102,14 @@ static void regenerate(Transcript *transcript, ChatNode *node, const ChatNode *p
 }
 
 /* One reply can span several nodes, so a run of them counts as one response. */
-static void note_response(Transcript *transcript, const ChatNode *node, const Json *conversation) {
+static void note_response(Arena *arena, const ChatNode *node, const Json *conversation) {
   Message *message = node->message;
-  if (message->after && message->after->author == BY_AGENT) return;
-  Response *response =
-      response_add(transcript, node->end.session, message->claim.id, message->claim.time);
-  if (!response) return;
-  const Json *model = json_get(json_get(node->source, "metadata"), "model_slug");
+  if (message->author != BY_AGENT || (message->after && message->after->author == BY_AGENT)) return;
+  const Json *model = json_get(node->source, "metadata.model_slug");
   if (!json_is_string(model)) model = json_get(conversation, "default_model_slug");
-  response->model = id_read(&transcript->arena, model);
+  Response *response = response_new(arena, id_read(arena, model, ""));
+  if (!response) return;
+  response_add(node->end.session, response, message->claim.id, message->claim.time);
   response->message = message;
   response->claim.ambiguous = true;
 }
@@ -160,9 +126,8 @@ static void place_chat_node(Transcript *transcript, ChatNode *node, const ChatNo
     return;
   }
   if (message->author != BY_CLIENT) {
-    if (above->reply_below && above->message && above->message->author == BY_PERSON) {
+    if (above->reply_below && above->message && above->message->author == BY_PERSON)
       regenerate(transcript, node, above);
-    }
     above->reply_below = node->visible = node;
   }
   const ToolBlock *call = node->end.tip ? node->end.tip->content.tools : NULL;
@@ -176,46 +141,37 @@ static const char *read_conversation(Transcript *transcript, void *state, const 
   Arena *arena = &transcript->arena;
   const Json *mapping = json_get(record, "mapping");
   if (!json_is_object(mapping)) return "is no conversation";
-  const char *id = id_read(arena, json_get(record, "conversation_id"));
-  if (!id) id = id_read(arena, json_get(record, "id"));
-  if (!id) id = id_read(arena, json_name(mapping, NULL));
+  const char *id = id_read(arena, record, "conversation_id");
+  if (!id) id = id_read(arena, record, "id");
+  if (!id) id = id_read(arena, json_name(mapping, NULL), "");
   Session *session = id ? session_add(transcript, id) : NULL;
   if (!session) return NULL;
-  const Json *title = json_get(record, "title");
-  if (json_is_string(title)) session->title = json_text(arena, title).start;
-  session->time = time_of_record(transcript, json_get(record, "create_time"));
+  session->title = json_string(arena, record, "title");
+  session->time = time_of_record(transcript, record, "create_time");
   session->version.revision = time_read(arena, json_get(record, "update_time"));
 
   Tree tree = {0};
   read_nodes(transcript, &tree, mapping);
   ChatNode top = {.end.session = session, .visible = &top};
   for (Node **at = tree_sort(arena, &tree); at && *at && call_ok(arena->call); at++) {
-    ChatNode *node = (ChatNode *)*at;
-    if (node->message && node->node.parent_id && !node->node.parent) {
+    ChatNode *node = (ChatNode *)*at, *parent = (ChatNode *)node->node.parent;
+    if (node->message && node->node.parent_id && !parent) {
       notice_add(transcript, transcript->line,
                  arena_printf(arena, "has node \"%s\", whose parent is missing; it starts a branch",
                               node->node.id));
     }
-    place_chat_node(transcript, node,
-                    node->node.parent ? (const ChatNode *)node->node.parent : &top);
-    if (node->message && node->message->author == BY_AGENT) note_response(transcript, node, record);
-    const char *parent_id = id_read(
-        arena, json_get(json_get(node->source, "metadata"), "branching_from_conversation_id"));
-    if (parent_id && strcmp(parent_id, id) != 0) {
-      session->parent = parent_id;
-      session->relation = "fork";
-      session->says_copied = true;
-    }
+    place_chat_node(transcript, node, parent ? parent : &top);
+    if (node->message) note_response(arena, node, record);
+    const char *origin = id_read(arena, node->source, "metadata.branching_from_conversation_id");
+    session_descend(session, origin, "fork", true);
   }
-  const ChatNode *current = map_get(&tree.by_id, id_read(arena, json_get(record, "current_node")));
+  const ChatNode *current = map_get(&tree.by_id, id_read(arena, record, "current_node"));
   if (current && current->end.tip) session->tip = current->end.tip;
   return NULL;
 }
 
 const Format *chatgpt_format(void) {
-  static const Format format = {.name = "chatgpt",
-                                .agent = "ChatGPT",
-                                .recognizes = recognizes_chatgpt,
+  static const Format format = {"chatgpt", "ChatGPT", recognizes_chatgpt,
                                 .read = read_conversation};
   return &format;
 }

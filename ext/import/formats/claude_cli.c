@@ -16,11 +16,9 @@ typedef struct AuditEntry {
 typedef struct AuditFile {
   Branch branch;
   Map entries, turns;
-  AuditEntry *streamed;
+  AuditEntry *latest;
   const char *last_id;
 } AuditFile;
-
-static const char *const speakers[] = {"user", "assistant", NULL};
 
 static bool is_streamed(const Json *line) {
   return json_get(line, "session_id") && json_get(line, "type");
@@ -30,23 +28,20 @@ static bool recognizes_claude_cli(const Json *line) {
   const Json *type = json_get(line, "type");
   if (!json_get(line, "timestamp")) return false;
   if (is_streamed(line)) {
-    return json_is_any(type, speakers) && json_get(json_get(line, "message"), "content") &&
+    return json_is(type, "user|assistant") && json_get(line, "message.content") &&
            !json_get(line, "parentUuid");
   }
-  if (type && !json_is(type, "message")) return false;
-  return json_get(line, "content") &&
-         (json_get(line, "usage") || (!type && json_is(json_get(line, "role"), "user")));
+  return (!type || json_is(type, "message")) && json_get(line, "content") &&
+         (json_get(line, "usage") || (!type && json_says(line, "role", "user")));
 }
 
 /* Starts the session, whose id is the file's name. A BLOB with no name uses its first line. */
-static bool begin(Transcript *transcript, AuditFile *file, const Json *line) {
-  Arena *arena = &transcript->arena;
+static Session *begin(Transcript *transcript, AuditFile *file, const Json *line) {
   const char *id = transcript->stem;
-  if (!id) id = id_read(arena, json_get(line, "session_id"));
-  if (!id) id = id_of_hash(arena, hash_text(0, json_source(line)));
+  if (!id) id = id_read(&transcript->arena, line, "session_id");
+  if (!id) id = id_of_hash(&transcript->arena, hash_text(0, json_source(line)));
   file->last_id = id;
-  file->branch.session = session_add(transcript, id);
-  return file->branch.session;
+  return file->branch.session = session_add(transcript, id);
 }
 
 /* claude-cli calls a turn a query. In layouts without a `queryId`, each prompt starts a turn. */
@@ -64,50 +59,37 @@ static void place_audit_line(Transcript *transcript, AuditFile *file, Message *m
   branch_append(branch, message);
 }
 
-static AuditEntry *add_audit_entry(Transcript *transcript, AuditFile *file, const char *id,
-                                   bool is_user, const Json *line) {
-  Arena *arena = &transcript->arena;
-  AuditEntry *entry = arena_alloc(arena, sizeof *entry);
-  sqlite3_int64 time = time_of_record(transcript, json_get(line, "timestamp"));
-  Message *message = message_new(transcript, is_user ? "user" : "assistant", BY_AGENT, time);
-  if (!entry || !message) return NULL;
-  message->claim.id = id;
-  entry->message = message;
-  if (!is_user) entry->response = response_add(transcript, file->branch.session, id, time);
-  if (entry->response) entry->response->message = message;
-  map_put(arena, &file->entries, id, entry);
-  return entry;
+static AuditEntry *add_audit_entry(Arena *arena, AuditFile *file, Message *message,
+                                   Response *response) {
+  AuditEntry *entry = ARENA_NEW(arena, AuditEntry, message, response, .next = file->latest);
+  if (!entry) return NULL;
+  response_add(file->branch.session, response, message->claim.id, message->claim.time);
+  if (response) response->message = message;
+  map_put(arena, &file->entries, message->claim.id, entry);
+  map_put(arena, &file->entries, message->provider_id, entry);
+  return file->latest = entry;
 }
 
 /* The SDK's stream has a line for each block. In other layouts the latest line has them all. */
-static void set_content(Arena *arena, AuditFile *file, AuditEntry *entry, const Json *content,
-                        bool streamed) {
+static void set_content(Arena *arena, AuditEntry *entry, const Json *line, const Json *content) {
   Message *message = entry->message;
   if (!entry->response) {
     message->content = content_read_words(arena, content);
-    bool only_results = content_is_result(&message->content) && !first_text(content);
-    message->author = only_results ? BY_NOBODY : BY_PERSON;
+    message->author = content_is_result(&message->content) && !first_text(content) ? BY_NOBODY
+                      : json_says(line, "parent_tool_use_id", "*")                 ? BY_AGENT
+                                                                                   : BY_PERSON;
     return;
   }
   message->content = content_read(arena, content);
-  Piece *piece = streamed ? arena_alloc(arena, sizeof *piece) : NULL;
-  if (!piece) return;
-  if (!entry->pieces) {
-    entry->next = file->streamed;
-    file->streamed = entry;
-  }
-  piece->content = message->content;
-  pieces_add(&entry->pieces, piece);
+  Piece *piece = is_streamed(line) ? ARENA_NEW(arena, Piece, .content = message->content) : NULL;
+  if (piece) pieces_add(&entry->pieces, piece);
 }
 
-/* Whether a line with the entry's id is another response, as behind a gateway that repeats one id.
- */
-static bool is_other_response(const AuditFile *file, const AuditEntry *entry, const Json *usage,
+/* Whether a line with the entry's id is another response, as when a gateway repeats one id. */
+static bool is_other_response(const AuditFile *file, const AuditEntry *entry, const Response *ours,
                               bool streamed) {
   bool went_on = file->branch.tip != entry->message;
-  sqlite3_int64 tokens[TOKEN_KINDS] = {0};
-  usage_raise(tokens, usage);
-  bool other_input = inputs_differ(entry->response->tokens, tokens);
+  bool other_input = inputs_differ(entry->response, ours);
   if (!streamed) return other_input || went_on;
   return went_on && (other_input || file->branch.turn != entry->message->turn);
 }
@@ -116,66 +98,57 @@ static const char *read_audit_line(Transcript *transcript, void *state, const Js
   AuditFile *file = state;
   Arena *arena = &transcript->arena;
   bool streamed = is_streamed(line);
-  const Json *api = streamed ? json_get(line, "message") : line;
-  const Json *role = json_get(line, streamed ? "type" : "role"),
-             *content = json_get(api, "content");
-  if (streamed && !json_is_any(role, speakers)) return NULL; /* the stream's own bookkeeping */
-  if (!content || (role && !json_is_any(role, speakers)))
+  const Json *api = json_get(line, streamed ? "message" : ""), *content = json_get(api, "content");
+  const Json *role = json_get(line, streamed ? "type" : "role");
+  bool is_other_role = role && !json_is(role, "user|assistant"), is_user = json_is(role, "user");
+  if (streamed && is_other_role) return NULL; /* the stream's own bookkeeping */
+  if (!content || is_other_role)
     return record_matters(line) ? "is no user or assistant message" : NULL;
   if (!file->branch.session && !begin(transcript, file, line)) return NULL;
 
   /* claude-cli's migrations insert lines, so a missing id is derived from the previous id. */
-  const char *id = id_read(arena, json_get(api, "id"));
-  if (!id) id = id_read(arena, json_get(line, "uuid"));
-  bool is_derived = !id, is_user = json_is(role, "user");
-  if (!id) id = id_of_hash(arena, hash_text(0, text_of(file->last_id)));
-  const char *given_id = id, *mark = is_user ? NULL : id_read(arena, json_get(line, "timestamp"));
+  Claim claim = {.id = id_read(arena, api, "id")};
+  if (!claim.id) claim.id = id_read(arena, line, "uuid");
+  claim.ambiguous = !claim.id;
+  if (!claim.id) claim.id = id_of_hash(arena, hash_text(0, text_of(file->last_id)));
+  const char *given_id = NULL, *mark = is_user ? NULL : id_read(arena, line, "timestamp");
+  Response *response = is_user ? NULL : response_new(arena, NULL);
+  response_raise(arena, response, json_get(api, "usage"));
 
-  AuditEntry *entry = map_get(&file->entries, id);
+  AuditEntry *entry = map_get(&file->entries, claim.id);
   if (entry && is_user != !entry->response) return "has the id of a message with another role";
-  if (entry && mark && is_other_response(file, entry, json_get(api, "usage"), streamed) &&
-      (!entry->message->mark || strcmp(mark, entry->message->mark) != 0)) {
-    id = id_within(arena, id, mark);
-    entry = map_get(&file->entries, id);
+  if (entry && response && mark && !same_id(mark, entry->message->mark) &&
+      is_other_response(file, entry, response, streamed)) {
+    given_id = claim.id;
+    claim.id = id_within(arena, given_id, mark);
+    entry = map_get(&file->entries, claim.id);
   }
-  file->last_id = entry ? entry->message->claim.id : id;
   bool is_new = !entry;
-  if (is_new) entry = add_audit_entry(transcript, file, id, is_user, line);
-  if (!entry) return NULL;
   if (is_new) {
-    entry->message->claim.ambiguous = is_derived;
-    entry->message->mark = mark;
-    if (id != given_id) entry->message->provider_id = given_id;
-    map_put(arena, &file->entries, given_id, entry);
+    claim.time = time_of_record(transcript, line, "timestamp");
+    Message *message = ARENA_NEW(arena, Message, claim, is_user ? "user" : "assistant", BY_AGENT,
+                                 .mark = mark, .provider_id = given_id);
+    if (!message || !(entry = add_audit_entry(arena, file, message, response))) return NULL;
   }
-  set_content(arena, file, entry, content, streamed);
-  if (json_is_string(json_get(line, "parent_tool_use_id")) && entry->message->author == BY_PERSON) {
-    entry->message->author = BY_AGENT;
-  }
-  if (is_new)
-    place_audit_line(transcript, file, entry->message, id_read(arena, json_get(line, "queryId")));
-  if (entry->response) {
-    const char *cost = json_number(arena, json_get(line, "costUsd"));
-    entry->response->model = id_read(arena, json_get(api, "model"));
-    if (cost) entry->response->cost = cost;
-    usage_raise(entry->response->tokens, json_get(api, "usage"));
-    parts_raise(arena, &entry->response->inner, json_get(api, "usage"));
-  }
+  file->last_id = entry->message->claim.id;
+  set_content(arena, entry, line, content);
+  if (is_new) place_audit_line(transcript, file, entry->message, id_read(arena, line, "queryId"));
+  if (!entry->response) return NULL;
+  const char *cost = json_number(arena, json_get(line, "costUsd"));
+  if (cost) entry->response->cost = cost;
+  entry->response->model = id_read(arena, api, "model");
+  response_raise(arena, entry->response, json_get(api, "usage"));
   return NULL;
 }
 
 static void finish_audit(Transcript *transcript, void *state) {
-  for (AuditEntry *entry = ((AuditFile *)state)->streamed; entry; entry = entry->next) {
-    entry->message->content = pieces_join(&transcript->arena, entry->pieces);
+  for (AuditEntry *entry = ((AuditFile *)state)->latest; entry; entry = entry->next) {
+    if (entry->pieces) entry->message->content = pieces_join(&transcript->arena, entry->pieces);
   }
 }
 
 const Format *claude_cli_format(void) {
-  static const Format format = {.name = "claude-cli",
-                                .agent = "claude-cli",
-                                .recognizes = recognizes_claude_cli,
-                                .state_size = sizeof(AuditFile),
-                                .read = read_audit_line,
-                                .finish = finish_audit};
+  static const Format format = {"claude-cli",      "claude-cli",    recognizes_claude_cli,
+                                sizeof(AuditFile), read_audit_line, .finish = finish_audit};
   return &format;
 }

@@ -22,9 +22,7 @@ typedef enum LineKind {
 
 /* An API response, or what one line says of it. Its lines come to share one as they are placed. */
 typedef struct Reply {
-  const char *model;
-  sqlite3_int64 tokens[TOKEN_KINDS];
-  Response *parts;
+  Response *usage;
   Piece *pieces;
   const char *id, *request;
   sqlite3_int64 inputs, prompts; /* the session's counts of those, at its latest line */
@@ -46,18 +44,17 @@ typedef struct ClaudeLine {
   Piece piece;
   const char *outcome; /* how this line ends its turn, if it does */
   const char *prompt_id, *copied_from;
-  Reply *side_call; /* a call of the model that is no part of the conversation, such as /compact */
+  Response *side_call; /* a call of the model outside the conversation, such as /compact */
   const char *side_model;
   sqlite3_int64 number;
   bool is_sidechain, is_root, delegates;
-  const char *agent;
-  const char *spawned_agent, *spawning_call;
+  const char *agent, *spawned_agent, *spawning_call;
 
   /* Set as the line is placed in a session. `prompt_below` is the latest prompt under this line.
    * `siblings` points to that field of the nearest prompt, response or result at or above it. */
   struct ClaudeBranch *branch;
-  struct ClaudeLine **siblings;
-  struct ClaudeLine *prompt_below;
+  struct ClaudeLine **siblings, *prompt_below;
+  struct ClaudeLine *orphans; /* stands for that field if this line's parent is missing */
 } ClaudeLine;
 
 typedef struct ClaudeFile {
@@ -73,7 +70,7 @@ typedef struct ClaudeFile {
 
 /* The `agentId` of the file that logs side calls. It is no sub-agent. */
 static inline bool is_side_log(const ClaudeLine *line) {
-  return line->agent && strcmp(line->agent, "model-calls") == 0;
+  return same_id(line->agent, "model-calls");
 }
 
 PRIVATE void claude_code_finish(Transcript *transcript, void *state);

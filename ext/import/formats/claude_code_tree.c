@@ -39,41 +39,34 @@ static const char *own_session_id(Transcript *transcript, const ClaudeFile *file
 
 /* The last name in the file's path that stands between `before` and `after`, or NULL. */
 static const char *part_of_path(Transcript *transcript, const char *before, const char *after) {
-  size_t size = transcript->name ? strlen(transcript->name) + 1 : 0;
-  char *path = size ? arena_alloc(&transcript->arena, size + 1) : NULL;
-  if (!path) return NULL;
-  *path = '/';
-  memcpy(path + 1, transcript->name, size);
-  const char *found = NULL;
+  Arena *arena = &transcript->arena;
+  char *path = (char *)arena_printf(arena, "/%s", transcript->name ? transcript->name : "");
   for (char *at = path; (at = strchr(at, '\\'));) *at = '/';
+  const char *found = NULL;
   for (const char *at = path; (at = strstr(at, before)); at++) {
     const char *start = at + strlen(before), *end = strstr(start, after);
-    if (end && end > start && !memchr(start, '/', (size_t)(end - start)))
-      found = id_from(&transcript->arena,
-                      arena_copy(&transcript->arena, (Text){start, (size_t)(end - start)}));
+    Text name = {start, end ? (size_t)(end - start) : 0};
+    if (name.length > 0 && !memchr(start, '/', name.length))
+      found = id_from(arena, arena_copy(arena, name));
   }
   return found;
 }
 
 static ClaudeBranch *start_branch(Builder *builder, ClaudeSession *session, Message *tip) {
-  ClaudeBranch *branch = arena_alloc(builder->arena, sizeof *branch);
-  if (branch)
-    *branch = (ClaudeBranch){.end = {.session = session->output, .tip = tip}, .session = session};
-  return session->live = branch;
+  return session->live =
+             ARENA_NEW(builder->arena, ClaudeBranch, {session->output, tip, NULL}, session, NULL);
 }
 
 static ClaudeSession *claude_session_named(Builder *builder, const char *id) {
   ClaudeSession *session = map_get(&builder->sessions, id);
-  if (session || !(session = arena_alloc(builder->arena, sizeof *session))) return session;
-  session->output = session_add(builder->transcript, id);
-  if (!session->output || !start_branch(builder, session, NULL)) return NULL;
+  if (session) return session;
+  session =
+      ARENA_NEW(builder->arena, ClaudeSession, .output = session_add(builder->transcript, id));
+  if (!session || !start_branch(builder, session, NULL)) return NULL;
   map_put(builder->arena, &builder->sessions, id, session);
-  if (id != builder->id) {
-    session->output->parent = builder->id;
-    session->output->relation = "spawn";
-    const char *run = part_of_path(builder->transcript, "/subagents/workflows/", "/");
-    if (run) session->output->origin = id_within(builder->arena, builder->id, run);
-  }
+  if (!session_descend(session->output, builder->id, "spawn", false)) return session;
+  const char *run = part_of_path(builder->transcript, "/subagents/workflows/", "/");
+  if (run) session->output->origin = id_within(builder->arena, builder->id, run);
   return session;
 }
 
@@ -87,10 +80,8 @@ static const char *id_of_line(Builder *builder, const ClaudeLine *line) {
 static ClaudeSession *session_of_line(Builder *builder, const ClaudeLine *line) {
   const ClaudeLine *parent = (const ClaudeLine *)line->node.parent;
   if (!line->is_sidechain) return builder->main;
-  if (parent && parent->is_sidechain &&
-      (!line->agent || (parent->agent && strcmp(line->agent, parent->agent) == 0))) {
+  if (parent && parent->is_sidechain && (!line->agent || same_id(line->agent, parent->agent)))
     return parent->branch->session;
-  }
   const char *name = line->agent ? line->agent : id_of_line(builder, line);
   return claude_session_named(builder, id_within(builder->arena, builder->id, name));
 }
@@ -98,13 +89,11 @@ static ClaudeSession *session_of_line(Builder *builder, const ClaudeLine *line) 
 static void add_spawn(Builder *builder, const ClaudeLine *caller, const char *child,
                       const char *call) {
   if (!call || map_get(&builder->spawned, child)) return;
-  Spawn *spawn = arena_alloc(builder->arena, sizeof *spawn);
-  if (!spawn) return;
-  Session *session = caller->branch->end.session;
-  *spawn = (Spawn){child, call, caller->branch->end.turn, session->spawns};
-  session->spawns = spawn;
-  session->family = builder->id;
-  map_put(builder->arena, &builder->spawned, child, spawn);
+  const Branch *end = &caller->branch->end;
+  end->session->spawns =
+      ARENA_NEW(builder->arena, Spawn, child, call, end->turn, end->session->spawns);
+  end->session->family = builder->id;
+  map_put(builder->arena, &builder->spawned, child, builder);
 }
 
 /* Links a sub-agent in this file to the earliest call that has its prompt and is not yet linked. */
@@ -119,8 +108,7 @@ static void match_delegation(Builder *builder, const ClaudeLine *prompt) {
   earliest->id = NULL;
 }
 
-/* --fork-session names no parent, but it shows: it puts one `promptId` on every line that it
- * copies. */
+/* --fork-session names no parent, but it puts one `promptId` on every line that it copies. */
 static const char *id_for_turn(Builder *builder, const ClaudeLine *line) {
   const char *id = line->prompt_id;
   if (line->kind == LINE_PROMPT && !line->is_sidechain && map_get(&builder->turn_ids, id))
@@ -163,9 +151,8 @@ static void answer_command(Builder *builder, ClaudeBranch *branch) {
   if (!turn) return;
   turn->prompt = prompt;
   turn->after = prompt->after;
-  for (Message *since = branch->end.tip; since != prompt->after; since = since->after) {
+  for (Message *since = branch->end.tip; since != prompt->after; since = since->after)
     since->turn = turn;
-  }
 }
 
 static void place_response(Builder *builder, ClaudeLine *line) {
@@ -180,11 +167,8 @@ static void place_response(Builder *builder, ClaudeLine *line) {
   } else {
     reply->first = line;
     if (line->branch->command) answer_command(builder, line->branch);
-    message->claim.time = line->node.time;
-    message->content = line->piece.content;
     branch_append(&line->branch->end, message);
-    if (message->turn)
-      message->turn->outcome = NULL; /* the turn went on after an error or a stop */
+    if (message->turn) message->turn->outcome = NULL; /* it went on after an error or a stop */
   }
   line->siblings = &reply->first->prompt_below;
 }
@@ -205,10 +189,9 @@ static const ClaudeLine *line_of_same_response(Builder *builder, ClaudeLine *lin
     return twin;
   if (!latest || latest->reply->inputs == session->inputs) return latest;
   const Reply *theirs = latest->reply;
-  if (inputs_differ(ours->tokens, theirs->tokens)) return NULL;
-  bool same_request =
-      ours->request && theirs->request && strcmp(ours->request, theirs->request) == 0;
-  return same_request || theirs->prompts == session->prompts ? latest : NULL;
+  if (inputs_differ(ours->usage, theirs->usage)) return NULL;
+  return same_id(ours->request, theirs->request) || theirs->prompts == session->prompts ? latest
+                                                                                        : NULL;
 }
 
 static void join_response(Builder *builder, ClaudeLine *line) {
@@ -218,10 +201,11 @@ static void join_response(Builder *builder, ClaudeLine *line) {
   if (earlier) {
     line->message = earlier->message;
     line->reply = earlier->reply;
-    if (own->parts) line->reply->parts = own->parts;
+    Response *usage = line->reply->usage;
+    if (own->usage->part) usage->part = own->usage->part;
     for (int kind = 0; kind < TOKEN_KINDS; kind++) {
-      if (own->tokens[kind] > line->reply->tokens[kind])
-        line->reply->tokens[kind] = own->tokens[kind];
+      if (own->usage->tokens[kind] > usage->tokens[kind])
+        usage->tokens[kind] = own->usage->tokens[kind];
     }
   }
   line->reply->inputs = session->inputs;
@@ -279,11 +263,9 @@ static void place_claude_code_line(Builder *builder, ClaudeLine *line) {
   if (is_side_log(line)) session->output->withdrawn = builder->main->output->is_aside = true;
   if (parent && parent->branch->session != session) parent = NULL;
   line->branch = parent ? parent->branch : session->live;
-  line->siblings = parent ? parent->siblings
-                   : line->is_root
-                       ? &session->first_prompt
-                       : (ClaudeLine **)arena_alloc(builder->arena, sizeof(ClaudeLine *));
-  if (!line->siblings) return;
+  line->siblings = parent          ? parent->siblings
+                   : line->is_root ? &session->first_prompt
+                                   : &line->orphans;
   if (line->spawned_agent) {
     add_spawn(builder, line, id_within(builder->arena, builder->id, line->spawned_agent),
               line->spawning_call);
@@ -291,18 +273,13 @@ static void place_claude_code_line(Builder *builder, ClaudeLine *line) {
   if (line->message) place_message(builder, line);
 }
 
-static void complete_response(Builder *builder, const ClaudeLine *line, const Reply *reply) {
-  Message *message = line->message;
+static void complete_response(Builder *builder, const ClaudeLine *line, Response *usage) {
+  Message *message = usage->message = line->message;
   Session *session = message ? line->branch->end.session : builder->main->output;
-  if (message) message->content = pieces_join(builder->arena, reply->pieces);
+  if (message) message->content = pieces_join(builder->arena, line->reply->pieces);
   if (!session->time) session->time = line->node.time;
-  Response *response = response_add(builder->transcript, session, id_of_line(builder, line),
-                                    message ? message->claim.time : line->node.time);
-  if (!response) return;
-  response->model = reply->model;
-  response->message = message;
-  response->inner = reply->parts;
-  memcpy(response->tokens, reply->tokens, sizeof response->tokens);
+  response_add(session, usage, id_of_line(builder, line),
+               message ? message->claim.time : line->node.time);
 }
 
 /* Only the path of <session>/subagents/agent-<id>.meta.json says which sub-agent it is about. */
@@ -310,13 +287,12 @@ static void add_noted_spawn(Transcript *transcript, const ClaudeFile *file) {
   Arena *arena = &transcript->arena;
   const char *root = part_of_path(transcript, "/", "/subagents/");
   const char *agent = part_of_path(transcript, "/agent-", ".meta.json");
-  Spawn *spawn = root && agent ? arena_alloc(arena, sizeof *spawn) : NULL;
-  if (!spawn) return;
-  *spawn = (Spawn){id_within(arena, root, agent), .tool_call = file->called_by};
+  if (!root || !agent) return;
   Session *caller = session_add(
       transcript, file->calling_agent ? id_within(arena, root, file->calling_agent) : root);
   if (!caller) return;
-  caller->spawns = spawn;
+  caller->spawns =
+      ARENA_NEW(arena, Spawn, id_within(arena, root, agent), .tool_call = file->called_by);
   caller->is_aside = true;
 }
 
@@ -345,7 +321,8 @@ void claude_code_finish(Transcript *transcript, void *state) {
   }
   for (Node **node = nodes; *node && call_ok(builder.arena->call); node++) {
     const ClaudeLine *line = (const ClaudeLine *)*node;
-    if (line->reply && line->reply->first == line) complete_response(&builder, line, line->reply);
+    if (line->reply && line->reply->first == line)
+      complete_response(&builder, line, line->reply->usage);
     if (line->side_call) complete_response(&builder, line, line->side_call);
   }
 
@@ -354,10 +331,5 @@ void claude_code_finish(Transcript *transcript, void *state) {
   session->title = file->custom_title ? file->custom_title
                    : file->ai_title   ? file->ai_title
                                       : summary;
-  if (file->forked_from && strcmp(file->forked_from, builder.id) != 0) {
-    session->parent = file->forked_from;
-    session->relation = "fork";
-    session->origin = NULL;
-    session->says_copied = true;
-  }
+  if (session_descend(session, file->forked_from, "fork", true)) session->origin = NULL;
 }

@@ -32,8 +32,7 @@ typedef struct CodexEntry {
   const char *words; /* the text of an ENTRY_TYPED, or of a user item that may be typed */
   bool confirmed;    /* the item is known to be a prompt */
 
-  const char *model;
-  sqlite3_int64 tokens[TOKEN_KINDS];
+  Response *usage;
   sqlite3_uint64 hash; /* of the content or the counts, to derive an id from */
   bool is_first;       /* the count is all of the running total */
 

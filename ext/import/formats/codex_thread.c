@@ -29,11 +29,9 @@ typedef struct Thread {
 
 static const char *derive_id(Thread *thread, sqlite3_uint64 hash) {
   hash = hash_number(thread->id_seed, hash);
-  const char *key = id_of_hash(thread->arena, hash);
-  sqlite3_uint64 *seen = map_get(&thread->repeats, key);
-  if (!seen && (seen = arena_alloc(thread->arena, sizeof *seen))) {
-    map_put(thread->arena, &thread->repeats, key, seen);
-  }
+  sqlite3_uint64 *seen = map_get_hash(&thread->repeats, hash);
+  if (!seen && (seen = arena_alloc(thread->arena, sizeof *seen)))
+    map_put_hash(thread->arena, &thread->repeats, hash, seen);
   return id_of_hash(thread->arena, hash_number(hash, seen ? (*seen)++ : 0));
 }
 
@@ -56,14 +54,11 @@ static void confirm_typed(CodexEntry *entries) {
 
 static void start_codex_turn(Thread *thread, const char *id, sqlite3_int64 time) {
   if (map_get(&thread->turns, id)) id = derive_id(thread, hash_text(0, text_of(id)));
-  LiveTurn *live = arena_alloc(thread->arena, sizeof *live);
   Turn *turn = branch_start_turn(thread->transcript, &thread->branch, id, time);
-  if (!live || !turn) return;
   map_put(thread->arena, &thread->turns, id, turn);
   turn_derive(turn, thread->superseded);
   thread->superseded = NULL;
-  *live = (LiveTurn){turn, thread->live};
-  thread->live = live;
+  thread->live = ARENA_NEW(thread->arena, LiveTurn, turn, thread->live);
 }
 
 static void play_start(Thread *thread, const CodexEntry *entry) {
@@ -102,14 +97,13 @@ static void play_rollback(Thread *thread, sqlite3_int64 turns) {
 /* A gateway may give every response the same ids. A copy keeps its turn's id, so an id that the
  * thread or a relative has stored in another turn is not that of a copy. */
 static const char *id_in_turn(Thread *thread, const char *id) {
-  if (!thread->turn_is_open || !thread->turn_id ||
-      !(thread->file->paginated || thread->file->parent))
-    return id;
+  const CodexFile *file = thread->file;
+  if (!thread->turn_is_open || !thread->turn_id || !(file->paginated || file->parent)) return id;
   const char *turn = thread->branch.turn ? thread->branch.turn->claim.id : "";
-  bool reused = query_int(thread->arena->call, SQL(id_is_in_other_turn), "kkkk", id,
-                          thread->branch.session->id, turn, thread->root);
-  return reused ? id_of_hash(thread->arena, hash_text(hash_text(0, text_of(turn)), text_of(id)))
-                : id;
+  if (!query_int(thread->arena->call, SQL(id_is_in_other_turn), "kkkk", id,
+                 thread->branch.session->id, turn, thread->root))
+    return id;
+  return id_of_hash(thread->arena, hash_text(hash_text(0, text_of(turn)), text_of(id)));
 }
 
 static void play_item(Thread *thread, const CodexEntry *entry) {
@@ -145,34 +139,29 @@ static void play_item(Thread *thread, const CodexEntry *entry) {
   if (thread->turn_is_open && message->turn) message->turn->answered = false;
 }
 
-static Response *add_response(Thread *thread, const CodexEntry *entry, const char *id) {
-  Response *response = response_add(thread->transcript, thread->branch.session, id, entry->time);
-  if (!response) return NULL;
+static void add_response(Thread *thread, const CodexEntry *entry, const char *id, bool withdrawn) {
+  Response *response = arena_clone(thread->arena, entry->usage, sizeof *response);
+  if (!response) return;
+  response_add(thread->branch.session, response, id, entry->time);
   response->claim.ambiguous = entry->id || !thread->turn_id;
-  response->withdrawn = thread->usage == AWAITING_REPORT;
-  response->model = entry->model;
+  response->withdrawn = withdrawn;
   response->turn = thread->live ? thread->live->turn : NULL;
-  memcpy(response->tokens, entry->tokens, sizeof response->tokens);
-  return response;
 }
 
 /* A first count's hash says nothing of its tokens, so with no turn id the release gave the first
  * counts of all related threads the id `former`, and merged them. A row that it stored rightly
- * keeps that id. Any other is withdrawn, and the count gets an id from its tokens and its prompt.
- */
+ * keeps that id. Any other is withdrawn, and the count gets an id from its tokens and prompt. */
 static const char *id_of_first_count(Thread *thread, const CodexEntry *entry, const char *former) {
-  enum { ID, STANDS };
   Call *call = thread->arena->call;
-  const sqlite3_int64 *tokens = entry->tokens;
+  const sqlite3_int64 *tokens = entry->usage->tokens;
   sqlite3_stmt *row = query(call, SQL(former_count), "kkbiii", former, thread->branch.session->id,
                             thread->file->says_copied, tokens[TOKENS_INPUT], tokens[TOKENS_OUTPUT],
                             tokens[TOKENS_CACHE_READ]);
-  const char *stored = query_row(call, row) ? query_column(call, row, ID) : NULL;
-  bool stands = stored && sqlite3_column_int(row, STANDS);
+  const char *stored = query_row(call, row) ? query_column(call, row, 0) : NULL;
+  bool stands = stored && sqlite3_column_int(row, 1);
   sqlite3_reset(row);
   if (stands) return stored;
-  Response *merged = stored ? add_response(thread, entry, stored) : NULL;
-  if (merged) merged->withdrawn = true;
+  if (stored) add_response(thread, entry, stored, true);
   sqlite3_uint64 hash = hash_text(hash_text(0, text_of(former)), text_of(thread->words));
   for (int kind = TOKENS_INPUT; kind <= TOKENS_CACHE_READ; kind++)
     hash = hash_number(hash, (sqlite3_uint64)tokens[kind]);
@@ -198,7 +187,7 @@ static void play_usage(Thread *thread, const CodexEntry *entry) {
     id = derive_id(thread, thread->turn_id ? hash : thread->usage_chain);
     if (entry->is_first && !thread->turn_id) id = id_of_first_count(thread, entry, id);
   }
-  add_response(thread, entry, id);
+  add_response(thread, entry, id, thread->usage == AWAITING_REPORT);
 }
 
 /* The start of the first turn that has a report. From there on, counts only repeat reports. */
@@ -209,21 +198,6 @@ static const CodexEntry *first_reported_turn(const CodexEntry *entries) {
     if (entry->kind == ENTRY_REPORT) return start;
   }
   return NULL;
-}
-
-static void play(Thread *thread, const CodexEntry *entry) {
-  if (entry->kind == ENTRY_ITEM) play_item(thread, entry);
-  if (entry->kind == ENTRY_START) play_start(thread, entry);
-  if (entry->kind == ENTRY_END) end_turn(thread, entry->outcome, entry->time);
-  if (entry->kind == ENTRY_ROLLBACK) play_rollback(thread, entry->turns);
-  if (entry->kind == ENTRY_COUNT || entry->kind == ENTRY_REPORT) play_usage(thread, entry);
-}
-
-/* The database may know an earlier root than the file. */
-static const char *root_of_thread(Call *call, const CodexFile *file, const char *id) {
-  const char *root = file->root ? file->root : id;
-  const char *stored = file->parent ? query_text(call, SQL(root_session), "t", root) : NULL;
-  return stored ? stored : root;
 }
 
 /* The seed of the thread's derived ids. */
@@ -239,7 +213,7 @@ static sqlite3_uint64 id_seed_of(const CodexFile *file, const char *id, const ch
 static Rollout rollout_of(Transcript *transcript, const CodexFile *file) {
   const char *suffix = transcript->stem ? strrchr(transcript->stem, '_') : NULL;
   const char *id = suffix ? arena_printf(&transcript->arena, "%.36s", suffix + 1) : "";
-  bool spawned = file->parent && strcmp(file->relation, "spawn") == 0;
+  bool spawned = same_id(file->relation, "spawn");
   return (Rollout){id_is_uuid(id) ? id : file->id, spawned ? NULL : file->base,
                    file->continues_from};
 }
@@ -255,28 +229,29 @@ void codex_finish(Transcript *transcript, void *state) {
   if (!session) return;
   session->title = file->title;
   session->time = file->time;
-  if (file->parent && strcmp(file->parent, id) != 0) {
-    session->parent = file->parent;
-    session->relation = file->relation;
-    session->says_copied = file->says_copied;
+  if (session_descend(session, file->parent, file->relation, file->says_copied))
     session->ancestors = file->ancestors;
-  }
-
   if (file->paginated) session->rollout = rollout_of(transcript, file);
 
-  const char *root = root_of_thread(arena->call, file, id);
+  /* The database may know an earlier root than the file. */
+  const char *root =
+      file->parent ? query_text(arena->call, SQL(root_session), "k", file->root) : NULL;
+  if (!root) root = file->root ? file->root : id;
   Thread thread = {transcript,
                    arena,
                    file,
-                   {.session = session},
-                   root,
-                   "",
+                   .branch.session = session,
+                   .root = root,
+                   .words = "",
                    .id_seed = id_seed_of(file, id, root)};
   const CodexEntry *reported = first_reported_turn(file->entries);
   confirm_typed(file->entries);
-  for (const CodexEntry *entry = file->entries; entry && call_ok(arena->call);
-       entry = entry->next) {
+  for (CodexEntry *entry = file->entries; entry && call_ok(arena->call); entry = entry->next) {
     if (entry == reported) thread.usage = AWAITING_REPORT;
-    play(&thread, entry);
+    if (entry->kind == ENTRY_ITEM) play_item(&thread, entry);
+    if (entry->kind == ENTRY_START) play_start(&thread, entry);
+    if (entry->kind == ENTRY_END) end_turn(&thread, entry->outcome, entry->time);
+    if (entry->kind == ENTRY_ROLLBACK) play_rollback(&thread, entry->turns);
+    if (entry->usage) play_usage(&thread, entry);
   }
 }

@@ -1,63 +1,34 @@
 #include "import/formats/content.h"
 
-bool closes_with(const Json *string, const char *suffix) {
-  size_t length = strlen(suffix);
-  return json_is_string(string) && string->length >= length + 2 &&
-         memcmp(string->start + string->length - 1 - length, suffix, length) == 0;
-}
-
-static bool is_result_type(const Json *type) {
-  static const char *const others[] = {"tool_search_output", "program_output",
-                                       "mcp_approval_response", NULL};
-  return closes_with(type, "tool_result") || closes_with(type, "_call_output") ||
-         json_is_any(type, others);
-}
+static const char RESULT_TYPES[] =
+    "*tool_result|*_call_output|tool_search_output|program_output|mcp_approval_response";
 
 /* The member that has the id of the call which a block of that type makes or answers. */
-static const Json *id_of_call(const Json *block, const Json *type) {
-  const Json *call_id = json_get(block, "call_id");
-  if (closes_with(type, "tool_result")) return json_get(block, "tool_use_id");
-  if (json_is(type, "mcp_approval_response")) return json_get(block, "approval_request_id");
-  if (closes_with(type, "tool_use") || json_is(type, "mcp_approval_request") ||
-      (json_is(type, "local_shell_call_output") && !json_is_string(call_id))) {
-    return json_get(block, "id");
-  }
-  return closes_with(type, "_call") || json_is(type, "program") || is_result_type(type) ? call_id
-                                                                                        : NULL;
+static const char *member_with_call(const Json *block, const Json *type) {
+  if (json_is(type, "*tool_result")) return "tool_use_id";
+  if (json_is(type, "*tool_use|mcp_approval_request")) return "id";
+  if (json_is(type, "mcp_approval_response")) return "approval_request_id";
+  if (json_is(type, "local_shell_call_output") && !json_says(block, "call_id", "*")) return "id";
+  return json_is(type, "*_call|program") || json_is(type, RESULT_TYPES) ? "call_id" : NULL;
 }
 
 static ToolBlock *read_tool_block(Arena *arena, const Json *block, int index) {
-  const Json *type = json_get(block, "type"), *id = id_of_call(block, type);
-  ToolBlock *tool = json_is_string(id) ? arena_alloc(arena, sizeof *tool) : NULL;
-  if (!tool) return NULL;
-
-  const Json *name = json_get(block, "name"), *is_error = json_get(block, "is_error");
-  tool->call_id = json_text(arena, id).start;
-  tool->is_result = is_result_type(type);
-  tool->shape = closes_with(type, "tool_result") ? "tool_calls" : json_text(arena, type).start;
-  if (json_is_string(name)) {
-    tool->name = json_text(arena, name).start;
-  } else {
-    tool->name = json_is_string(json_get(block, "call_id")) ? tool->shape : NULL;
-  }
-  if (is_error && !json_is_null(is_error)) {
-    tool->is_error = json_is_true(is_error);
-  } else {
-    tool->is_error = tool->is_result && json_is(json_get(block, "status"), "failed") ? 1 : -1;
-  }
-  tool->index = index;
-  return tool;
-}
-
-bool tool_block_counts(const ToolBlock *tool, const char *role, const char *answers) {
-  return (tool->is_result || strcmp(role, "assistant") == 0) &&
-         (!answers || (tool->call_id && strcmp(tool->call_id, answers) == 0));
+  const Json *type = json_get(block, "type"), *flag = json_get(block, "is_error");
+  const char *member = member_with_call(block, type);
+  const char *id = member ? json_string(arena, block, member) : NULL;
+  if (!id) return NULL;
+  const char *shape = json_is(type, "*tool_result") ? "tool_calls" : json_text(arena, type).start;
+  const char *name = json_string(arena, block, "name");
+  if (!name && json_says(block, "call_id", "*")) name = shape;
+  bool is_result = json_is(type, RESULT_TYPES);
+  int is_error = is_result && json_says(block, "status", "failed") ? 1 : -1;
+  if (flag && !json_is_null(flag)) is_error = json_true(flag, "");
+  return ARENA_NEW(arena, ToolBlock, id, shape, name, is_result, is_error, index, NULL);
 }
 
 Content content_read(Arena *arena, const Json *value) {
-  if (!value || json_is_null(value) || json_is_string(value)) {
+  if (!value || json_is_null(value) || json_is_string(value))
     return (Content){.text = json_text(arena, value)};
-  }
   Content content = {.text = arena_copy(arena, json_source(value)), .is_json = true};
   if (json_is_object(value)) content.tools = read_tool_block(arena, value, -1);
   ToolBlock **link = &content.tools;
@@ -132,9 +103,8 @@ Content pieces_join(Arena *arena, Piece *pieces) {
 
 bool content_awaits_result(const Content *content) {
   int open = 0;
-  for (const ToolBlock *tool = content->tools; tool; tool = tool->next) {
+  for (const ToolBlock *tool = content->tools; tool; tool = tool->next)
     open += tool->is_result ? -1 : 1;
-  }
   return open > 0;
 }
 
@@ -144,14 +114,7 @@ bool content_is_result(const Content *content) {
 
 const Json *first_text(const Json *content) {
   for (const Json *block = NULL; (block = json_element(content, block));) {
-    if (json_is_string(json_get(block, "text"))) return json_get(block, "text");
+    if (json_says(block, "text", "*")) return json_get(block, "text");
   }
   return json_is_string(content) ? content : NULL;
-}
-
-bool opens_with(const Json *string, const char *const *prefixes) {
-  if (!json_is_string(string)) return false;
-  Text text = {string->start + 1, string->length - 2};
-  while (*prefixes && !text_starts(text, *prefixes)) prefixes++;
-  return *prefixes != NULL;
 }

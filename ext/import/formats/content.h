@@ -1,8 +1,32 @@
-/* A message's content, and the tool calls and results in it. */
+/* What the formats have in common: ids, times, and a message's content with its tool blocks. */
 #ifndef BEHALF_IMPORT_FORMATS_CONTENT_H
 #define BEHALF_IMPORT_FORMATS_CONTENT_H
 
+#include "base/map.h"
 #include "import/input/json.h"
+
+/* The text if it is a valid id (is_bad_id in sql/base/stored/phrases.sql), or else its hash. */
+PRIVATE const char *id_from(Arena *arena, Text text);
+
+/* id_from() for the value at a path; NULL if that is empty or not a string. */
+PRIVATE const char *id_read(Arena *arena, const Json *value, const char *path);
+
+/* "<scope>/<name>", for a name that is unique only within `scope`. */
+PRIVATE const char *id_within(Arena *arena, const char *scope, const char *name);
+
+PRIVATE const char *id_of_hash(Arena *arena, sqlite3_uint64 hash);
+PRIVATE bool id_is_uuid(const char *id);
+
+/* Whether there are two ids, and they are equal. */
+static inline bool same_id(const char *a, const char *b) {
+  return a && b && strcmp(a, b) == 0;
+}
+
+/* A time in ISO 8601 or in Unix seconds or milliseconds, as the last; 0 if it is none of them. */
+PRIVATE sqlite3_int64 time_read(Arena *arena, const Json *value);
+
+/* When a version 7 UUID was minted; 0 for any other id. */
+PRIVATE sqlite3_int64 time_of_uuid(const char *id);
 
 /* A row of behalf_tool_blocks. For an announced message, sql/conversation/stored/tools.sql finds
  * the blocks by parsing the content, but a second parse would slow an import.
@@ -14,10 +38,6 @@ typedef struct ToolBlock {
   int index;    /* in the content's array; -1 if the content is the block */
   struct ToolBlock *next;
 } ToolBlock;
-
-/* Whether a block is a call or a result in a message of that role. Only the assistant makes calls,
- * and a message that is said to answer the call `answers`, which may be NULL, answers no other. */
-PRIVATE bool tool_block_counts(const ToolBlock *tool, const char *role, const char *answers);
 
 typedef struct Content {
   Text text;
@@ -32,6 +52,15 @@ PRIVATE Content content_read(Arena *arena, const Json *value);
 /* Like content_read(), but an array of one plain text block becomes that text. For prompts. */
 PRIVATE Content content_read_words(Arena *arena, const Json *value);
 
+/* Whether the content has more tool calls than tool results. */
+PRIVATE bool content_awaits_result(const Content *content);
+
+/* Whether the content's first block is a tool's result. */
+PRIVATE bool content_is_result(const Content *content);
+
+/* The JSON string of the first block that has text, or `content` itself if that is a string. */
+PRIVATE const Json *first_text(const Json *content);
+
 /* Part of a response that was written a few blocks at a time. The list has the newest first. */
 typedef struct Piece {
   Content content;
@@ -44,19 +73,5 @@ typedef struct Piece {
 PRIVATE void pieces_add(Piece **pieces, Piece *piece);
 
 PRIVATE Content pieces_join(Arena *arena, Piece *pieces);
-
-/* Whether the content has more tool calls than tool results. */
-PRIVATE bool content_awaits_result(const Content *content);
-
-/* Whether the content's first block is a tool's result. */
-PRIVATE bool content_is_result(const Content *content);
-
-/* The JSON string of the first block that has text, or `content` itself if that is a string. */
-PRIVATE const Json *first_text(const Json *content);
-
-/* Whether a string starts with any prefix in a list that ends in NULL. Escapes are not decoded. */
-PRIVATE bool opens_with(const Json *string, const char *const *prefixes);
-
-PRIVATE bool closes_with(const Json *string, const char *suffix);
 
 #endif

@@ -1,19 +1,9 @@
-#include "import/formats/fields.h"
-
+/* Ids and times, as the formats write them. */
 #include <stdlib.h>
 
-#include "base/map.h"
-
-enum { LONGEST_ID = 255 };
+#include "import/formats/content.h"
 
 static const sqlite3_int64 YEAR_9999 = 253370764800000;
-
-static bool can_be_id(Text text) {
-  for (const char *at = text.start; at < text.start + text.length;) {
-    if (utf8_read(&at) < ' ') return false;
-  }
-  return text.length > 0 && text.length <= LONGEST_ID;
-}
 
 const char *id_of_hash(Arena *arena, sqlite3_uint64 hash) {
   enum { DIGITS = 16 };
@@ -23,11 +13,15 @@ const char *id_of_hash(Arena *arena, sqlite3_uint64 hash) {
 }
 
 const char *id_from(Arena *arena, Text text) {
-  return can_be_id(text) ? text.start : id_of_hash(arena, hash_text(0, text));
+  enum { LONGEST_ID = 255 };
+  bool valid = text.length > 0 && text.length <= LONGEST_ID;
+  for (const char *at = text.start; valid && at < text.start + text.length;)
+    valid = ((signed char)*at >= 0 ? *at++ : utf8_read(&at)) >= ' ';
+  return valid ? text.start : id_of_hash(arena, hash_text(0, text));
 }
 
-const char *id_read(Arena *arena, const Json *string) {
-  Text text = json_text(arena, string);
+const char *id_read(Arena *arena, const Json *value, const char *path) {
+  Text text = json_text(arena, json_get(value, path));
   return text.length > 0 ? id_from(arena, text) : NULL;
 }
 
@@ -43,7 +37,7 @@ bool id_is_uuid(const char *id) {
 }
 
 sqlite3_int64 time_read(Arena *arena, const Json *value) {
-  sqlite3_int64 milliseconds = json_count(value);
+  sqlite3_int64 milliseconds = json_count(value, "");
   if (milliseconds >= 1000000000000 && milliseconds < 10000000000000) return milliseconds;
   const char *text =
       json_is_string(value) ? json_text(arena, value).start : json_number(arena, value);

@@ -2,7 +2,6 @@
 #ifndef BEHALF_IMPORT_FORMATS_FORMAT_H
 #define BEHALF_IMPORT_FORMATS_FORMAT_H
 
-#include "import/formats/fields.h"
 #include "import/formats/transcript.h"
 
 typedef struct Format {
@@ -32,14 +31,9 @@ PRIVATE const Format *claude_cli_format(void);
 PRIVATE const Format *claude_code_format(void);
 PRIVATE const Format *codex_format(void);
 
-/* The format that recognizes the record, or NULL. If `only` is given, no other is asked. */
-PRIVATE const Format *format_recognize(const Json *record, const Format *only);
-
-/* An unknown name is an error that lists the known ones. */
-PRIVATE const Format *format_named(Call *call, const char *name);
-
-/* "a, b or c" */
-PRIVATE const char *format_names(Call *call);
+/* Each format in turn, and then NULL. The first that recognizes a record wins. */
+PRIVATE const Format *format_at(int index);
+#define FORMAT_NAMES "chatgpt, claude-cli, claude-code or codex"
 
 /* Whether a record is from a program whose files look like those of one of our formats. */
 PRIVATE bool record_is_foreign(const Json *record);

@@ -1,44 +1,39 @@
 #include "import/formats/transcript.h"
 
-#include "import/formats/fields.h"
-
 void notice_add(Transcript *transcript, sqlite3_int64 line, const char *text) {
-  Notice *notice = arena_alloc(&transcript->arena, sizeof *notice);
-  if (!notice) return;
-  *notice = (Notice){line, text, transcript->notices};
-  transcript->notices = notice;
+  transcript->notices +=
+      query_run(transcript->arena.call, SQL(note_skipped), "kik", transcript->path, line, text);
 }
 
-sqlite3_int64 time_of_record(Transcript *transcript, const Json *value) {
+sqlite3_int64 time_of_record(Transcript *transcript, const Json *record, const char *path) {
+  static const char unknown[] =
+      "has a time in no known form; that of the message before, or of the import, is used";
+  const Json *value = json_get(record, path);
   sqlite3_int64 time = time_read(&transcript->arena, value);
-  if (!time && value && !json_is_null(value)) {
-    notice_add(
-        transcript, transcript->line,
-        "has a time in no known form; that of the message before, or of the import, is used");
-  }
+  if (!time && value && !json_is_null(value)) notice_add(transcript, transcript->line, unknown);
   return time;
 }
 
 Session *session_add(Transcript *transcript, const char *id) {
-  Session *session = arena_alloc(&transcript->arena, sizeof *session);
+  Session *session = ARENA_NEW(&transcript->arena, Session, .id = id);
   if (!session) return NULL;
-  session->id = id;
   *(transcript->sessions ? &transcript->last_session->next : &transcript->sessions) = session;
   return transcript->last_session = session;
 }
 
-Message *message_new(Transcript *transcript, const char *role, Author author, sqlite3_int64 time) {
-  Message *message = arena_alloc(&transcript->arena, sizeof *message);
-  if (message) *message = (Message){.claim.time = time, .role = role, .author = author};
-  return message;
+bool session_descend(Session *session, const char *parent, const char *relation, bool copied) {
+  if (!parent || same_id(parent, session->id)) return false;
+  session->parent = parent;
+  session->relation = relation;
+  session->says_copied = copied;
+  return true;
 }
 
 void branch_append(Branch *branch, Message *message) {
   Session *session = branch->session;
   if (!message) return;
-  if (!message->claim.time) {
+  if (!message->claim.time)
     message->claim.time = branch->tip ? branch->tip->claim.time : session->time;
-  }
   if (!session->time) session->time = message->claim.time;
   message->after = branch->tip;
   message->turn = branch->turn;
@@ -55,10 +50,10 @@ void branch_append(Branch *branch, Message *message) {
 Turn *branch_start_turn(Transcript *transcript, Branch *branch, const char *id,
                         sqlite3_int64 time) {
   Session *session = branch->session;
-  Turn *turn = arena_alloc(&transcript->arena, sizeof *turn);
-  if (!turn) return NULL;
   if (!time) time = branch->tip ? branch->tip->claim.time : session->time;
-  *turn = (Turn){.claim = {id, time, .ambiguous = true}, .after = branch->tip, .end_time = time};
+  Turn *turn = ARENA_NEW(&transcript->arena, Turn, .claim = {id, time, .ambiguous = true},
+                         .after = branch->tip, .end_time = time);
+  if (!turn) return NULL;
   *(session->turns ? &session->last_turn->next : &session->turns) = turn;
   return session->last_turn = branch->turn = turn;
 }
@@ -79,71 +74,45 @@ void turn_derive(Turn *turn, Turn *parent) {
   turn->relation = same ? "retry" : "edit";
 }
 
-const char *turn_outcome(const Session *session, const Turn *turn) {
-  if (turn->outcome) return turn->outcome;
-  if (turn->answered) return "completed";
-  return turn == session->last_turn ? NULL : "interrupted";
+Response *response_new(Arena *arena, const char *model) {
+  return ARENA_NEW(arena, Response, .model = model, .tokens = {-1, -1, -1, -1, -1});
 }
 
-Response *response_add(Transcript *transcript, Session *session, const char *id,
-                       sqlite3_int64 time) {
-  Response *response = arena_alloc(&transcript->arena, sizeof *response);
-  if (!response) return NULL;
-  *response = (Response){.claim = {.id = id, .time = time ? time : session->time},
-                         .tokens = {-1, -1, -1, -1, -1}};
+void response_add(Session *session, Response *response, const char *id, sqlite3_int64 time) {
+  if (!response) return;
+  response->claim = (Claim){.id = id, .time = time ? time : session->time};
   *(session->responses ? &session->last_response->next : &session->responses) = response;
-  return session->last_response = response;
+  session->last_response = response;
 }
 
-void usage_raise(sqlite3_int64 tokens[TOKEN_KINDS], const Json *usage) {
-  static const char *const names[] = {[TOKENS_INPUT] = "input_tokens",
-                                      [TOKENS_OUTPUT] = "output_tokens",
-                                      [TOKENS_CACHE_READ] = "cache_read_input_tokens",
-                                      [TOKENS_CACHE_WRITE] = "cache_creation_input_tokens",
-                                      [TOKENS_CACHE_WRITE_1H] = "ephemeral_1h_input_tokens"};
-  for (int kind = 0; kind < TOKEN_KINDS; kind++) {
-    const Json *counts = kind == TOKENS_CACHE_WRITE_1H ? json_get(usage, "cache_creation") : usage;
-    sqlite3_int64 count = json_count(json_get(counts, names[kind]));
-    if (count > tokens[kind]) tokens[kind] = count;
+static void raise_counts(Response *response, const Json *usage) {
+  static const char *const paths[TOKEN_KINDS] = {
+      "input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens",
+      "cache_creation.ephemeral_1h_input_tokens"};
+  for (int kind = 0; response && kind < TOKEN_KINDS; kind++) {
+    sqlite3_int64 count = json_count(usage, paths[kind]);
+    if (count > response->tokens[kind]) response->tokens[kind] = count;
   }
 }
 
-static sqlite3_uint64 whole_input(const sqlite3_int64 tokens[TOKEN_KINDS]) {
-  static const TokenKind kinds[] = {TOKENS_INPUT, TOKENS_CACHE_READ, TOKENS_CACHE_WRITE};
-  sqlite3_uint64 sum = 0;
-  for (size_t i = 0; i < COUNT(kinds); i++) {
-    if (tokens[kinds[i]] > 0) sum += (sqlite3_uint64)tokens[kinds[i]];
+void response_raise(Arena *arena, Response *response, const Json *usage) {
+  raise_counts(response, usage);
+  const Json *iterations = json_get(usage, "iterations");
+  for (const Json *call = NULL; response && (call = json_element(iterations, call));) {
+    if (!json_says(call, "type", "advisor_message|compaction")) continue;
+    if (!response->part) response->part = response_new(arena, id_read(arena, call, "model"));
+    raise_counts(response = response->part, call);
+  }
+}
+
+static sqlite3_int64 whole_input(const Response *response) {
+  sqlite3_int64 sum = 0;
+  for (int kind = TOKENS_INPUT; kind <= TOKENS_CACHE_WRITE; kind++) {
+    if (kind != TOKENS_OUTPUT && response->tokens[kind] > 0) sum += response->tokens[kind];
   }
   return sum;
 }
 
-bool inputs_differ(const sqlite3_int64 a[TOKEN_KINDS], const sqlite3_int64 b[TOKEN_KINDS]) {
+bool inputs_differ(const Response *a, const Response *b) {
   return whole_input(a) && whole_input(b) && whole_input(a) != whole_input(b);
-}
-
-void parts_raise(Arena *arena, Response **parts, const Json *usage) {
-  static const char *const uncounted[] = {"advisor_message", "compaction", NULL};
-  const Json *iterations = json_get(usage, "iterations");
-  for (const Json *call = NULL; (call = json_element(iterations, call));) {
-    if (!json_is_any(json_get(call, "type"), uncounted)) continue;
-    if (!*parts) {
-      if (!(*parts = arena_alloc(arena, sizeof **parts))) return;
-      for (int kind = 0; kind < TOKEN_KINDS; kind++) (*parts)->tokens[kind] = -1;
-      (*parts)->model = id_read(arena, json_get(call, "model"));
-    }
-    usage_raise((*parts)->tokens, call);
-    parts = &(*parts)->inner;
-  }
-}
-
-void session_add_parts(Session *session) {
-  for (Response *whole = session->responses; whole; whole = whole->next) {
-    for (Response *part = whole->whole ? NULL : whole->inner; part; part = part->inner) {
-      part->claim = (Claim){.time = whole->claim.time, .ambiguous = true};
-      part->whole = whole;
-      part->turn = whole->message ? whole->message->turn : whole->turn;
-      if (!part->model) part->model = whole->model;
-      session->last_response = session->last_response->next = part;
-    }
-  }
 }

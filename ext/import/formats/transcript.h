@@ -5,11 +5,10 @@
 #ifndef BEHALF_IMPORT_FORMATS_TRANSCRIPT_H
 #define BEHALF_IMPORT_FORMATS_TRANSCRIPT_H
 
-#include "base/map.h"
 #include "import/formats/content.h"
 
 /* A claim is the id and time that a file gives a message, a turn or a response. It is only a claim
- * because another stored session may have that id already; import/claims.h decides who owns it. */
+ * because another stored session may have that id already; import/claims.c decides who owns it. */
 typedef struct Claim {
   const char *id;
   sqlite3_int64 time;
@@ -17,7 +16,7 @@ typedef struct Claim {
   /* Unrelated sessions can have this id for different things, so a match alone proves no copy. */
   bool ambiguous;
 
-  struct Owner *owner; /* see import/claims.h */
+  struct Owner *owner; /* see import/claims.c */
 } Claim;
 
 typedef enum Author {
@@ -57,7 +56,7 @@ typedef struct Turn {
   struct Turn *parent;
   const char *relation;
   Message *prompt, *after;
-  const char *outcome; /* if the file says; see turn_outcome() */
+  const char *outcome; /* if the file says */
   bool answered;       /* its last message so far is a reply that awaits no tool result */
   sqlite3_int64 end_time;
   struct Turn *next;
@@ -77,11 +76,12 @@ typedef struct Response {
   const char *model, *cost;
   sqlite3_int64 tokens[TOKEN_KINDS]; /* -1 where unknown */
   Message *message;
-  Turn *turn;             /* used only if `message` is NULL */
-  bool withdrawn;         /* an earlier import may have stored it, but it now has another id */
-  struct Response *inner; /* the next call that was made within it; see parts_raise() */
-  const struct Response *whole;
-  struct Response *next;
+  Turn *turn;     /* claims.c makes it that of `message`, if there is one */
+  bool withdrawn; /* an earlier import may have stored it, but it now has another id */
+
+  /* The API leaves some calls out of the counts of the response that made them: an advisor's, and
+   * a compaction. `part` lists those, and each is stored as a response of its own. */
+  struct Response *part, *next;
 } Response;
 
 /* A tool call that started a sub-agent, whose own lines may be in another file. */
@@ -115,8 +115,7 @@ typedef struct Session {
   bool says_copied; /* the file says that it starts with a copy of its parent's history */
 
   /* Stands for `parent` where the file cannot name the session that this one comes from: "" for a
-   * copy of an unknown session, or the `child` of the Spawn that started a whole run of sub-agents.
-   */
+   * copy of an unknown session, or the `child` of the Spawn that started a run of sub-agents. */
   const char *origin;
   const char *family; /* if it may have started sub-agents, what their ids begin with */
   bool is_aside;      /* the file only adds usage or spawns to a session that another file has */
@@ -132,18 +131,12 @@ typedef struct Session {
   struct Session *next;
 } Session;
 
-/* Something that a reader had to guess, as the end of a sentence such as "line 3 ...". */
-typedef struct Notice {
-  sqlite3_int64 line;
-  const char *text;
-  struct Notice *next;
-} Notice;
-
 typedef struct Transcript {
   Arena arena;
-  sqlite3_int64 line; /* where the present record starts */
-  Notice *notices;
-  const char *name; /* the file's path, or the name of a BLOB, or NULL */
+  sqlite3_int64 line;    /* where the present record starts */
+  sqlite3_int64 notices; /* how many there have been */
+  const char *path;      /* as behalf_skipped has it */
+  const char *name;      /* the file's path, or the name of a BLOB, or NULL */
   const char *stem; /* the file's name without its extension; NULL for a BLOB that was given none */
   Session *sessions, *last_session;
 } Transcript;
@@ -155,16 +148,17 @@ typedef struct Branch {
   Turn *turn;
 } Branch;
 
+/* Records something that had to be guessed, as the end of a sentence such as "line 3 ...". */
 PRIVATE void notice_add(Transcript *transcript, sqlite3_int64 line, const char *text);
 
-/* time_read() for the present record, with a notice if there is a time that it cannot read. */
-PRIVATE sqlite3_int64 time_of_record(Transcript *transcript, const Json *value);
+/* time_read() for the value at a path, with a notice if there is a time that it cannot read. */
+PRIVATE sqlite3_int64 time_of_record(Transcript *transcript, const Json *record, const char *path);
 
 PRIVATE Session *session_add(Transcript *transcript, const char *id);
 
-/* A message that is in no session yet. */
-PRIVATE Message *message_new(Transcript *transcript, const char *role, Author author,
-                             sqlite3_int64 time);
+/* Gives the session the parent that its file names, unless that is NULL or the session itself. */
+PRIVATE bool session_descend(Session *session, const char *parent, const char *relation,
+                             bool copied);
 
 /* Adds a message to the branch and its turn, and makes it the session's tip. */
 PRIVATE void branch_append(Branch *branch, Message *message);
@@ -179,23 +173,15 @@ PRIVATE Turn *branch_prompt(Transcript *transcript, Branch *branch, const char *
 /* Makes a turn an edit of `parent`, or a retry of it if the two prompts are equal. */
 PRIVATE void turn_derive(Turn *turn, Turn *parent);
 
-/* How the turn ended; NULL for a last turn that may be going on. */
-PRIVATE const char *turn_outcome(const Session *session, const Turn *turn);
+/* A response with no counts, which is in no session yet. */
+PRIVATE Response *response_new(Arena *arena, const char *model);
 
-PRIVATE Response *response_add(Transcript *transcript, Session *session, const char *id,
-                               sqlite3_int64 time);
+PRIVATE void response_add(Session *session, Response *response, const char *id, sqlite3_int64 time);
 
-/* Raises `tokens` to the counts in an Anthropic API `usage`, whose counts are running totals. */
-PRIVATE void usage_raise(sqlite3_int64 tokens[TOKEN_KINDS], const Json *usage);
+/* Raises the counts to those in an Anthropic API `usage`, which are running totals. */
+PRIVATE void response_raise(Arena *arena, Response *response, const Json *usage);
 
 /* Whether both count an input, and not the same. They are then of two requests. */
-PRIVATE bool inputs_differ(const sqlite3_int64 a[TOKEN_KINDS], const sqlite3_int64 b[TOKEN_KINDS]);
-
-/* The API leaves some calls out of the counts of the response that made them: an advisor's, and a
- * compaction. This raises a list of those, linked by `part`, to what `usage` says of them. */
-PRIVATE void parts_raise(Arena *arena, Response **parts, const Json *usage);
-
-/* Makes the parts of the session's responses into responses of their own. */
-PRIVATE void session_add_parts(Session *session);
+PRIVATE bool inputs_differ(const Response *a, const Response *b);
 
 #endif

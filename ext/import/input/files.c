@@ -1,24 +1,13 @@
 /* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): a feature macro */
 #define _XOPEN_SOURCE 700
-#include "import/input/files.h"
-
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
-static void close_file(void *file) {
-  (void)fclose(file);
-}
-
-/* Closes the file when the call unwinds. stdio's buffer is off, because Stream has its own. */
-static FILE *own_file(Arena *arena, FILE *file) {
-  if (!file || !call_defer(arena->call, close_file, file)) return NULL;
-  (void)setvbuf(file, NULL, _IONBF, 0);
-  return file;
-}
+#include "import/input/input.h"
 
 static FileInfo unreadable(Arena *arena, const char *path, int error) {
-  return (FileInfo){arena_printf(arena, "%s", path), FILE_UNREADABLE, .error = error, .size = -1};
+  return (FileInfo){arena_printf(arena, "%s", path), .error = error, .size = -1};
 }
 
 #ifndef _WIN32
@@ -27,14 +16,11 @@ static FileInfo unreadable(Arena *arena, const char *path, int error) {
 
 FileInfo file_inspect(Arena *arena, const char *path, bool in_real_folder) {
   struct stat status;
-  if (lstat(path, &status) != 0) return unreadable(arena, path, errno);
-  if (access(path, R_OK) != 0) return unreadable(arena, path, errno);
+  if (lstat(path, &status) != 0 || access(path, R_OK) != 0) return unreadable(arena, path, errno);
   char *real = NULL;
-  if (!in_real_folder || S_ISLNK(status.st_mode)) {
-    if (stat(path, &status) != 0 || !(real = realpath(path, NULL))) {
-      return unreadable(arena, path, errno);
-    }
-  }
+  if ((!in_real_folder || S_ISLNK(status.st_mode)) &&
+      (stat(path, &status) != 0 || !(real = realpath(path, NULL))))
+    return unreadable(arena, path, errno);
   FileInfo info = {.path = arena_copy(arena, text_of(real ? real : path)).start,
                    .kind = S_ISREG(status.st_mode)   ? FILE_REGULAR
                            : S_ISDIR(status.st_mode) ? FILE_FOLDER
@@ -50,7 +36,8 @@ FileInfo file_inspect(Arena *arena, const char *path, bool in_real_folder) {
 }
 
 FILE *file_open(Arena *arena, const char *path) {
-  return own_file(arena, fopen(path, "rb"));
+  (void)arena;
+  return fopen(path, "rb");
 }
 
 int folder_list(Arena *arena, const char *path, void (*visit)(void *, const char *),
@@ -58,9 +45,8 @@ int folder_list(Arena *arena, const char *path, void (*visit)(void *, const char
   (void)arena;
   DIR *folder = opendir(path);
   if (!folder) return errno;
-  for (const struct dirent *entry; (errno = 0, entry = readdir(folder));) {
+  for (const struct dirent *entry; (errno = 0, entry = readdir(folder));)
     visit(context, entry->d_name);
-  }
   int error = errno;
   closedir(folder);
   return error;
@@ -124,7 +110,7 @@ FileInfo file_inspect(Arena *arena, const char *path, bool in_real_folder) {
 }
 
 FILE *file_open(Arena *arena, const char *path) {
-  return own_file(arena, _wfopen(widen(arena, path), L"rb"));
+  return _wfopen(widen(arena, path), L"rb");
 }
 
 int folder_list(Arena *arena, const char *path, void (*visit)(void *, const char *),

@@ -5,17 +5,22 @@ Text json_source(const Json *value) {
   return value ? (Text){value->start, value->length} : text_of("");
 }
 
-static bool is_quoted(const Json *value, const char *string, size_t length) {
-  return value->length == length + 2 && memcmp(value->start + 1, string, length) == 0;
+const char *json_copy(Arena *arena, const Json *value) {
+  return arena_copy(arena, json_source(value)).start;
 }
 
-bool json_is(const Json *value, const char *string) {
-  return json_is_string(value) && is_quoted(value, string, strlen(string));
-}
-
-bool json_is_any(const Json *value, const char *const *strings) {
-  while (*strings && !json_is(value, *strings)) strings++;
-  return *strings != NULL;
+bool json_is(const Json *value, const char *patterns) {
+  if (!json_is_string(value)) return false;
+  size_t length = value->length - 2;
+  for (const char *at = patterns, *end = at; *end; at = end + 1) {
+    end = at + strcspn(at, "|");
+    bool any_start = *at == '*', any_end = !any_start && end[-1] == '*';
+    size_t fixed = (size_t)(end - at) - any_start - any_end;
+    if (any_start || any_end ? length < fixed : length != fixed) continue;
+    const char *part = value->start + 1 + (any_start ? length - fixed : 0);
+    if (memcmp(part, at + any_start, fixed) == 0) return true;
+  }
+  return false;
 }
 
 const Json *json_element(const Json *array, const Json *previous) {
@@ -30,12 +35,24 @@ const Json *json_name(const Json *object, const Json *previous) {
   return next < object + object->span ? next : NULL;
 }
 
-const Json *json_get(const Json *object, const char *name) {
-  size_t length = strlen(name);
-  for (const Json *key = NULL; (key = json_name(object, key));) {
-    if (is_quoted(key, name, length)) return key + 1;
+const Json *json_get(const Json *value, const char *path) {
+  while (value && *path) {
+    size_t length = strcspn(path, ".");
+    const Json *name = json_name(value, NULL);
+    while (name && (name->length != length + 2 || memcmp(name->start + 1, path, length) != 0))
+      name = json_name(value, name);
+    value = name ? name + 1 : NULL;
+    path += length + (path[length] == '.');
   }
-  return NULL;
+  return value;
+}
+
+bool json_says(const Json *value, const char *path, const char *patterns) {
+  return json_is(json_get(value, path), patterns);
+}
+
+bool json_true(const Json *value, const char *path) {
+  return *json_source(json_get(value, path)).start == 't';
 }
 
 /* Writes what the escape at `*at` stands for, and moves past it. */
@@ -72,8 +89,14 @@ Text json_text(Arena *arena, const Json *string) {
   return (Text){text, (size_t)(out - text)};
 }
 
-sqlite3_int64 json_count(const Json *number) {
+const char *json_string(Arena *arena, const Json *value, const char *path) {
+  value = json_get(value, path);
+  return json_is_string(value) ? json_text(arena, value).start : NULL;
+}
+
+sqlite3_int64 json_count(const Json *value, const char *path) {
   enum { MOST_DIGITS = 15 }; /* so that no sum of them overflows */
+  const Json *number = json_get(value, path);
   if (!number) return -1;
   sqlite3_int64 count = 0;
   bool quoted = json_is_string(number) && number->length > 2;
@@ -88,8 +111,7 @@ sqlite3_int64 json_count(const Json *number) {
 }
 
 const char *json_number(Arena *arena, const Json *number) {
-  bool is_number = number && *number->start >= '0' && *number->start <= '9';
-  return is_number ? arena_copy(arena, json_source(number)).start : NULL;
+  return number && *number->start >= '0' && *number->start <= '9' ? json_copy(arena, number) : NULL;
 }
 
 long json_code_unit(const char *at) {

@@ -22,7 +22,7 @@ typedef struct Json {
   uint32_t span; /* how many array entries the value and its contents take */
 } Json;
 
-/* Start one as {.call = call}. */
+/* Start one as {.call = call}, and free its `values` at the end. */
 typedef struct JsonReader {
   Call *call;
   Json *values;
@@ -40,9 +40,6 @@ PRIVATE long json_code_unit(const char *at);
  * text is changed in one way: an escape for a lone surrogate is overwritten with \ufffd. */
 PRIVATE const Json *json_read(JsonReader *reader, char *text, size_t length);
 
-/* Takes `void *` to serve call_defer(). */
-PRIVATE void json_reader_free(void *reader);
-
 static inline bool json_is_object(const Json *value) {
   return value && *value->start == '{';
 }
@@ -52,23 +49,27 @@ static inline bool json_is_array(const Json *value) {
 static inline bool json_is_string(const Json *value) {
   return value && *value->start == '"';
 }
-static inline bool json_is_true(const Json *value) {
-  return value && *value->start == 't';
-}
 static inline bool json_is_null(const Json *value) {
   return value && *value->start == 'n';
 }
 
 /* The value as it is written. */
 PRIVATE Text json_source(const Json *value);
+PRIVATE const char *json_copy(Arena *arena, const Json *value);
 
-/* Whether the value is `string`, written without escapes. */
-PRIVATE bool json_is(const Json *value, const char *string);
+/* Whether the value is a string that fits one of the patterns, as in "user|<tag>*|*_call". Only
+ * the start or the end of a pattern can be a "*". Escapes are not decoded. */
+PRIVATE bool json_is(const Json *value, const char *patterns);
 
-/* Whether json_is() holds for any string of a list that ends in NULL. */
-PRIVATE bool json_is_any(const Json *value, const char *const *strings);
+/* The value at a path of names, such as "message.usage". The empty path is the value itself. */
+PRIVATE const Json *json_get(const Json *value, const char *path);
 
-PRIVATE const Json *json_get(const Json *object, const char *name);
+/* These read the value at a path. A count is a whole number that is not negative, in quotes or not,
+ * and is -1 for any other value. A string is unescaped, and is NULL for any other value. */
+PRIVATE bool json_says(const Json *value, const char *path, const char *patterns);
+PRIVATE bool json_true(const Json *value, const char *path);
+PRIVATE sqlite3_int64 json_count(const Json *value, const char *path);
+PRIVATE const char *json_string(Arena *arena, const Json *value, const char *path);
 
 /* The element of an array that follows `previous`, or its first if that is NULL. */
 PRIVATE const Json *json_element(const Json *array, const Json *previous);
@@ -78,9 +79,6 @@ PRIVATE const Json *json_name(const Json *object, const Json *previous);
 
 /* A string's unescaped characters, with a NUL after them; "" if the value is not a string. */
 PRIVATE Text json_text(Arena *arena, const Json *string);
-
-/* A whole number that is not negative, in quotes or not; -1 for any other value. */
-PRIVATE sqlite3_int64 json_count(const Json *number);
 
 /* A copy of a number as it is written; NULL if the value is negative or not a number. */
 PRIVATE const char *json_number(Arena *arena, const Json *number);

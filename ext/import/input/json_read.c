@@ -40,9 +40,8 @@ static char *read_escape(char *at) {
   if (unit < 0) return NULL;
   if (unit >> 10 == HIGH_SURROGATE && json_code_unit(at + 6) / 1024 == LOW_SURROGATE)
     return at + 12;
-  if (unit >> 10 == HIGH_SURROGATE || unit >> 10 == LOW_SURROGATE) {
+  if (unit >> 10 == HIGH_SURROGATE || unit >> 10 == LOW_SURROGATE)
     memcpy(at + 2, replacement, sizeof replacement);
-  }
   return at + 6;
 }
 
@@ -102,13 +101,9 @@ static bool make_room(JsonReader *reader) {
   if (reader->capacity >= JSON_MAX_VALUES) return refuse_json(reader, "has over 16 million values");
   size_t capacity = reader->capacity ? 2 * reader->capacity : 1024;
   Json *values = sqlite3_realloc64(reader->values, capacity * sizeof *values);
-  if (!values) {
-    call_out_of_memory(reader->call);
-    return false;
-  }
-  reader->values = values;
-  reader->capacity = capacity;
-  return true;
+  if (!values) call_out_of_memory(reader->call);
+  if (values) *reader = (JsonReader){reader->call, values, reader->count, capacity, NULL};
+  return values != NULL;
 }
 
 /* Also skips the white space after the value. */
@@ -134,8 +129,4 @@ const Json *json_read(JsonReader *reader, char *text, size_t length) {
   const char *end = read_json_value(reader, skip_json_space(text), 0);
   text[length] = after;
   return end == text + length ? reader->values : NULL;
-}
-
-void json_reader_free(void *reader) {
-  sqlite3_free(((JsonReader *)reader)->values);
 }

@@ -1,42 +1,26 @@
-#include "import/input/source.h"
-
-#include "import/input/stream.h"
-
-typedef enum Framing {
-  LINES,
-  VALUES,  /* indented values, one after another */
-  ELEMENTS /* the values of an array whose opening bracket has been consumed */
-} Framing;
-
-struct Source {
-  Call *call;
-  Stream *stream;
-  sqlite3_int64 line;
-  Framing framing;
-};
-
-static Text unread(const Source *source) {
-  return stream_unread(source->stream);
-}
+/* Cutting a source into records. Only the present record is in memory. */
+#include "import/input/input.h"
 
 static void consume(Source *source, size_t count) {
-  const char *at = source->stream->buffer + source->stream->start, *end = at + count;
-  for (; (at = memchr(at, '\n', (size_t)(end - at))); at++) source->line++;
-  source->stream->start += count;
+  const char *at = source->buffer + source->start, *end = at + count;
+  for (; (at = memchr(at, source->newline, (size_t)(end - at))); at++) source->lines_passed++;
+  source->start += count;
 }
 
 /* Skips the characters of `set`, and byte order marks, which concatenated files can have anywhere.
- * Returns whether any input is left. */
-static bool skip(Source *source, const char *set) {
+ * Returns the next byte, or -1 at the end. */
+static int skip(Source *source, const char *set) {
   static const char order_mark[] = "\xef\xbb\xbf";
-  for (;;) {
-    consume(source, strspn(unread(source).start, set));
-    if (text_starts(unread(source), order_mark)) {
-      source->stream->start += strlen(order_mark);
-    } else if (unread(source).length >= strlen(order_mark) || !stream_fill(source->stream)) {
-      return call_ok(source->call) && unread(source).length > 0;
+  while (call_ok(source->call)) {
+    consume(source, strspn(stream_unread(source).start, set));
+    if (text_starts(stream_unread(source), order_mark)) {
+      source->start += strlen(order_mark);
+    } else if (stream_unread(source).length >= strlen(order_mark) || !stream_fill(source)) {
+      break;
     }
   }
+  bool any = call_ok(source->call) && source->start < source->end;
+  return any ? (unsigned char)source->buffer[source->start] : -1;
 }
 
 static const char SPACE[] = " \t\r\n";
@@ -89,10 +73,23 @@ static const char *wrapped_array(Text head) {
   return NULL;
 }
 
-static void find_framing(Source *source) {
-  if (!skip(source, SPACE)) return;
-  const char *head = unread(source).start, *inside = after_word(head, "[");
-  if (!inside) inside = wrapped_array(unread(source));
+static void close_source(void *resource) {
+  Source *source = resource;
+  if (source->file) (void)fclose(source->file);
+  sqlite3_free(source->buffer);
+  sqlite3_free(source->json.values);
+}
+
+void source_open(Source *source) {
+  source->json.call = source->call;
+  if (!call_defer(source->call, close_source, source)) return;
+  if (source->file) (void)setvbuf(source->file, NULL, _IONBF, 0); /* we have a buffer of our own */
+  stream_start(source);
+  if (!call_ok(source->call)) return;
+  source->newline = strchr(source->buffer, '\n') || !strstr(source->buffer, "}\r{") ? '\n' : '\r';
+  if (skip(source, SPACE) < 0) return;
+  const char *head = stream_unread(source).start, *inside = after_word(head, "[");
+  if (!inside) inside = wrapped_array(stream_unread(source));
   if (after_word(inside, "{") || after_word(inside, "]")) {
     source->framing = ELEMENTS;
     consume(source, (size_t)(inside - head));
@@ -102,65 +99,52 @@ static void find_framing(Source *source) {
   }
 }
 
-Source *source_open(Call *call, FILE *file, Text bytes) {
-  Stream *stream = stream_open(call, file, bytes);
-  Source *source = call_alloc(call, sizeof *source);
-  if (!stream || !source) return NULL;
-  *source = (Source){call, stream, .line = 1};
-  find_framing(source);
-  return call_ok(call) ? source : NULL;
-}
-
-const char *source_compression(const Source *source) {
-  return source->stream->compression;
-}
-
-int source_error(const Source *source) {
-  return source->stream->error;
-}
-
-sqlite3_int64 source_offset(const Source *source) {
-  return source->stream->offset;
-}
-
 /* Skips to the next record. The records end at the array's "]", unless another array follows
  * directly, as when the parts of an export have been concatenated. */
 static bool find_record(Source *source) {
-  if (source->framing != ELEMENTS) return skip(source, SPACE);
-  while (skip(source, " \t\r\n,") && *unread(source).start == ']') {
-    source->stream->start++;
-    if (!skip(source, SPACE) || *unread(source).start != '[') return false;
-    source->stream->start++;
+  if (source->framing != ELEMENTS) return skip(source, SPACE) >= 0;
+  int next = 0;
+  for (; (next = skip(source, " \t\r\n,")) == ']'; source->start++) {
+    source->start++;
+    if (skip(source, SPACE) != '[') return false;
   }
-  return call_ok(source->call) && unread(source).length > 0;
+  return next >= 0;
 }
 
-bool source_next(Source *source, RawRecord *record) {
-  if (!call_ok(source->call) || !find_record(source)) return false;
-  *record = (RawRecord){.line = source->line};
+/* `unfinished` says that the input ended before the record's newline or closing bracket. A cut
+ * inside a character shows as a fault of UTF-8. */
+static const char *parse_record(Source *source, char *text, size_t length, bool unfinished) {
+  const Json *value = json_read(&source->json, text, length);
+  if (json_is_object(value)) source->record = value;
+  if (value) return source->record ? NULL : "is not a JSON object";
+  if (unfinished && (!source->json.fault || (unsigned char)text[length - 1] >= 0x80))
+    return "is cut short; import the file again once it is complete";
+  return source->json.fault ? source->json.fault : "is not valid JSON";
+}
+
+bool source_next(Source *source) {
+  if (!find_record(source)) return false;
+  source->line = source->lines_passed + 1;
+  source->record = NULL;
   Nesting nesting = {0};
   bool too_long = false;
   size_t length = 0;
-  for (;;) {
-    Text rest = {unread(source).start + length, unread(source).length - length};
-    const char *end = source->framing == LINES ? memchr(rest.start, '\n', rest.length)
-                                               : value_end(&nesting, rest);
+  const char *end = NULL;
+  do {
+    Text rest = {source->buffer + source->start + length, source->end - source->start - length};
+    end = source->framing == LINES ? memchr(rest.start, source->newline, rest.length)
+                                   : value_end(&nesting, rest);
     length += end ? (size_t)(end - rest.start) : rest.length;
     if (too_long || length > SOURCE_MAX_RECORD) {
       too_long = true;
       consume(source, length);
       length = 0;
     }
-    if (end) break;
-    record->unfinished = !stream_fill(source->stream);
-    if (record->unfinished) break;
-  }
-  record->text = too_long ? NULL : source->stream->buffer + source->stream->start;
-  record->length = length;
-  if (source->framing == LINES) {
-    source->stream->start += length;
-  } else {
-    consume(source, length);
-  }
+  } while (!end && stream_fill(source));
+  if (!call_ok(source->call)) return false;
+  source->fault = too_long ? "is longer than 128 MiB"
+                           : parse_record(source, source->buffer + source->start, length, !end);
+  if (source->framing == LINES) source->start += length;
+  if (source->framing != LINES) consume(source, length);
   return call_ok(source->call);
 }
