@@ -8,6 +8,7 @@ import apsw
 import pytest
 
 import sqlite_behalf
+from sqlite_behalf.command.main import main
 
 
 @pytest.fixture
@@ -69,6 +70,31 @@ def notes(owner, notes_template):
     yield notes
     assert notes.rows("SELECT object, problem FROM behalf_check") == []
     notes.db.close()
+
+
+@pytest.fixture
+def behalf(path, notes, capsys):
+    """Runs a subcommand on a file where Ben wrote note 1, and Bot changed it for Ana in t1."""
+    notes.script("""
+        SELECT behalf_as('ben'); INSERT INTO notes VALUES (1, 'draft'); SELECT behalf_end();
+        SELECT behalf_as('ana'), behalf_turn('s1', '{"id":"t1"}');
+        SELECT behalf_message('s1', 'user', 'Finish it'), behalf_end();
+        SELECT behalf_in('s1', 't1'); UPDATE notes SET body = 'final'; SELECT behalf_end();
+        SELECT behalf_request('s1', '{"model":"small","input_tokens":5,"cost":0.1}');
+        SELECT behalf_request('s1', '{"model":"small","input_tokens":5000000000,"cost":0.2}');
+    """)
+
+    def run(command, *arguments, status=0, file=path, note=None):
+        try:
+            assert main([command, str(file), *map(str, arguments)]) == status
+        except SystemExit as exit:
+            if exit.code != status:
+                raise
+        out, error = capsys.readouterr()
+        assert error == f"behalf: {note}\n" if note else not (out and error)
+        return json.loads(out) if "--json" in arguments and out else out or error
+
+    return run
 
 
 @pytest.fixture

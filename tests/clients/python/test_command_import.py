@@ -1,4 +1,4 @@
-"""`behalf import` on several paths, compressed files, standard input and the usual folders."""
+"""`behalf import`: on a file, several paths, archives, standard input and the usual folders."""
 
 import gzip
 import io
@@ -16,6 +16,7 @@ from pathlib import Path
 import pytest
 from backports import zstd
 
+from commanding import interrupt_when, pick
 from sqlite_behalf.command import importing, staging, unpacking
 from sqlite_behalf.command.main import main
 
@@ -25,13 +26,13 @@ RECORDED_PATHS = """SELECT path FROM behalf_imported_files
   UNION SELECT path FROM behalf_imported_sessions UNION SELECT path FROM behalf_skipped"""
 
 
-def chat(key, **members):
+def chat(key, after=None, **members):
     """In the form of Claude Code's. With no `sessionId`, only its file's name names the session."""
     place = {"timestamp": "2026-01-31T09:30:00Z", **members}
     reply = {"id": f"msg_{key}", "content": f"Hi {key}", "usage": {"output_tokens": 7}}
     prompt = {"content": f"Hello {key}"}
     lines = [
-        {**place, "type": "user", "uuid": f"u{key}", "parentUuid": None, "message": prompt},
+        {**place, "type": "user", "uuid": f"u{key}", "parentUuid": after, "message": prompt},
         {**place, "type": "assistant", "uuid": f"a{key}", "parentUuid": f"u{key}"},
     ]
     lines[1]["message"] = reply
@@ -100,6 +101,31 @@ def run(path, tmp_path, capsys, monkeypatch):
         return error if status else json.loads(out)
 
     return run
+
+
+def test_import_makes_the_file_and_lists_what_it_skipped(behalf, tmp_path):
+    transcript, file = write(tmp_path / "chat.jsonl", chat(1) + b"{broken\n"), tmp_path / "new.db"
+    summary = behalf("import", transcript, "--cause", "cy", "--json", file=file)
+    assert pick([summary], "sessions", "messages", "skipped_lines") == [(1, 2, 1)]
+    assert skipped(summary) == [(str(transcript), 3)]
+    assert pick(behalf("usage", "--json", file=file), "cause", "output_tokens") == [("cy", 7)]
+    assert "unchanged files: 1\n" in behalf("import", transcript, file=file)
+    assert "does not exist" in behalf("import", tmp_path / "nothing", file=file, status=1)
+    assert '"other"' in behalf("import", transcript, "--format", "other", file=file, status=1)
+
+
+def test_an_import_says_that_its_list_is_cut(behalf, tmp_path):
+    transcript = write(tmp_path / "chat.jsonl", chat(1) + b"{broken\n" * 21)
+    printed = behalf("import", transcript, note="20 of 21 skipped are shown; --json has all")
+    assert printed.count(str(transcript)) == 20
+
+
+def test_ctrl_c_stops_an_import(notes, path, tmp_path):
+    notes.script("PRAGMA journal_mode = DELETE")
+    turns = (chat(n, after=f"a{n - 1}" if n else None) for n in range(10_000))
+    transcript = write(tmp_path / "long.jsonl", b"".join(turns))
+    interrupt_when(Path(f"{path}-journal").exists, "import", path, transcript)
+    assert notes.rows("SELECT count(*) FROM behalf_turns")[0][0] < 10_000
 
 
 @pytest.mark.parametrize("suffix", PACKERS)

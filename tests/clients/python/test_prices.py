@@ -18,7 +18,7 @@ SONNET = "claude-sonnet-4-5-20250929"
 
 
 @pytest.fixture
-def behalf(path, notes, capsys):
+def run(path, notes, capsys):
     def run(command, *arguments):
         assert main([command, str(path), "--json", *arguments]) == 0
         out, error = capsys.readouterr()
@@ -55,12 +55,12 @@ def edges_of(model):
                 yield model.id, str(time), size - 900, 70, 600, 300, 110
 
 
-def test_estimates_agree_with_the_package_at_every_edge(behalf, notes, path):
+def test_estimates_agree_with_the_package_at_every_edge(run, notes, path):
     models = [model for each in providers if each.model_match for model in each.models]
     notes.script("BEGIN")
     notes.db.executemany(ADD, (request for model in models for request in edges_of(model)))
     notes.db.commit()
-    summary, _ = behalf("prices")
+    summary, _ = run("prices")
     assert len(summary["priced"]) > 400
     assert "whisper-1" in summary["unknown"]  # It is sold by the hour.
     with closing(sqlite3.connect(path)) as plain:
@@ -70,19 +70,19 @@ def test_estimates_agree_with_the_package_at_every_edge(behalf, notes, path):
             assert estimate == (pytest.approx(their_price(*request)) if known else None), request
 
 
-def test_a_second_run_renews_its_own_rows_and_keeps_the_users(behalf, notes):
+def test_a_second_run_renews_its_own_rows_and_keeps_the_users(run, notes):
     for model in (SONNET, "gpt-4o", "it's ours"):
         notes.rows(ADD, model, "2026-01-31", 1000, 0, 0, 0, 0)
-    assert "estimated_cost" not in behalf("usage")[0][0]
-    behalf("prices")
+    assert "estimated_cost" not in run("usage")[0][0]
+    run("prices")
     notes.script("""
         UPDATE behalf_prices SET input_mtok = 1000;
         UPDATE behalf_prices SET source = NULL WHERE model = 'gpt-4o';
     """)
-    summary, _ = behalf("prices")
+    summary, _ = run("prices")
     lists = [summary[name] for name in ("priced", "kept", "unknown")]
     assert lists == [[SONNET], ["gpt-4o"], ["it's ours"]]
-    sums, note = behalf("usage")
+    sums, note = run("usage")
     assert [(row["cost"], row["estimated_cost"]) for row in sums] == [
         (None, 0.003),
         (None, 1),
@@ -91,13 +91,13 @@ def test_a_second_run_renews_its_own_rows_and_keeps_the_users(behalf, notes):
     assert note.endswith("which estimated_cost leaves out: 1\n")
 
 
-def test_usage_by_month_between_two_times(behalf, notes, path, capsys):
+def test_usage_by_month_between_two_times(run, notes, path, capsys):
     for power, time in enumerate(
         ["2026-01-31 08:59", "2026-01-31 09:00", "2026-02-01", "2026-03-01"]
     ):
         notes.rows(ADD, SONNET, time, 10**power, 0, 0, 0, 0)
     between = ("--since", "2026-01-31 10:00+01:00", "--until", "2026-02-01")
-    sums, _ = behalf("usage", "--by", "month", *between)
+    sums, _ = run("usage", "--by", "month", *between)
     assert [(row["month"], row["input_tokens"]) for row in sums] == [
         ("2026-01", 10),
         ("2026-02", 100),
@@ -109,8 +109,8 @@ def test_usage_by_month_between_two_times(behalf, notes, path, capsys):
     assert "'2026' is not a time" in capsys.readouterr().err
 
 
-def test_a_file_with_only_history_gets_an_empty_table(behalf, notes, lean):
-    assert behalf("prices")[0]["priced"] == []
+def test_a_file_with_only_history_gets_an_empty_table(run, notes, lean):
+    assert run("prices")[0]["priced"] == []
     assert notes.rows("SELECT * FROM behalf_prices") == []
 
 
