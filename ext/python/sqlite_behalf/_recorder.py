@@ -24,8 +24,6 @@ ADD_SPAWNED_SESSION = """INSERT INTO behalf_sessions (id, agent, parent, relatio
   SELECT ?, ?, id, 'spawn', ? FROM behalf_sessions WHERE id = ?"""
 ADD_MESSAGE = """INSERT INTO behalf_announce (session, role, content, provider_id, sender, format)
   VALUES (?, ?, ?, ?, ?, 'json')"""
-ADD_REQUEST = """INSERT INTO behalf_requests (session, messages, response, model, input_tokens,
-  output_tokens, cache_read_tokens, cache_write_tokens) VALUES (?, ?, ?, ?, ?, ?, ?, ?)"""
 
 
 @dataclass(frozen=True)
@@ -37,6 +35,7 @@ class Usage:
     output: int | None = None
     cache_read: int | None = None
     cache_write: int | None = None
+    cache_write_1h: int | None = None  # a part of `cache_write`
 
     def uncached(self) -> int | None:
         """Our `input_tokens`, as the importer counts them."""
@@ -142,5 +141,17 @@ class Recorder:
         return [same.pop() for item in items[::-1] if (same := ids.get(key(item)))][::-1]
 
     def add_request(self, carried: list[str], usage: Usage, response: str | None = None) -> None:
-        tokens = (usage.uncached(), usage.output, usage.cache_read, usage.cache_write)
-        self.row(ADD_REQUEST, self.session_id, json.dumps(carried), response, usage.model, *tokens)
+        request = {
+            "session": self.session_id,
+            "messages": json.dumps(carried),
+            "response": response,
+            "model": usage.model,
+            "input_tokens": usage.uncached(),
+            "output_tokens": usage.output,
+            "cache_read_tokens": usage.cache_read,
+            "cache_write_tokens": usage.cache_write,
+        }
+        if usage.cache_write_1h:  # A file of format 1 lacks the column.
+            request["cache_write_1h_tokens"] = usage.cache_write_1h
+        columns, marks = ", ".join(request), ", ".join("?" * len(request))
+        self.row(f"INSERT INTO behalf_requests ({columns}) VALUES ({marks})", *request.values())

@@ -150,10 +150,15 @@ def _item(message: Any) -> Item | None:
 def _usage(message: Any, model: str | None) -> Usage:
     used = getattr(message, "usage_metadata", None) or {}
     cached = used.get("input_token_details") or {}
+    # langchain-anthropic sets `cache_creation` to 0 when it gives the writes by their lifetime.
+    written, for_an_hour = cached.get("cache_creation"), cached.get("ephemeral_1h_input_tokens")
+    if by_lifetime := (cached.get("ephemeral_5m_input_tokens") or 0) + (for_an_hour or 0):
+        written = max(written or 0, by_lifetime)
     return Usage(
         getattr(message, "response_metadata", {}).get("model_name") or model,
         used.get("input_tokens"),
         used.get("output_tokens"),
         cached.get("cache_read"),
-        cached.get("cache_creation"),
+        written,
+        for_an_hour,
     )

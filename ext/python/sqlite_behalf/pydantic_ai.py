@@ -74,6 +74,7 @@ class BehalfTurn(Turn, AbstractCapability[Any]):
             used.output_tokens,
             used.cache_read_tokens,
             used.cache_write_tokens,
+            used.cache_write_1h_tokens,
         )
         if self._is_in_call():
             await self._arecord(self._recorder.add_request, [], usage)

@@ -99,8 +99,8 @@ class Agents(App):
     def respond(self, _):
         text, calls = self.next_step()
         output = [function_call(c.tool, {"body": c.body}, call_id=c.id) for c in calls]
-        cached = InputTokensDetails(cached_tokens=4, cache_write_tokens=0)
-        return ModelStep(output or [assistant_message(text)], agents.Usage(1, 10, cached, 3))
+        cached = InputTokensDetails(cached_tokens=4, cache_write_tokens=5)
+        return ModelStep(output or [assistant_message(text)], agents.Usage(1, 15, cached, 3))
 
     async def run(self, turn, prompt, streamed=False):
         run = {"hooks": turn, "session": self.memory}
@@ -140,11 +140,13 @@ class ScriptedChat(BaseChatModel):
 
     def reply(self, kind):
         text, calls = self.app.next_step()
-        tokens = {"input_tokens": 10, "output_tokens": 3, "total_tokens": 13}
+        tokens = {"input_tokens": 15, "output_tokens": 3, "total_tokens": 18}
+        cached = {"cache_read": 4, "cache_creation": 0}  # as langchain-anthropic reports them
+        cached |= {"ephemeral_5m_input_tokens": 3, "ephemeral_1h_input_tokens": 2}
         return kind(
             text,
             tool_calls=[{"id": c.id, "name": c.tool, "args": {"body": c.body}} for c in calls],
-            usage_metadata={**tokens, "input_token_details": {"cache_read": 4}},
+            usage_metadata={**tokens, "input_token_details": cached},
             response_metadata={"model_name": "scripted"},
         )
 
@@ -226,7 +228,8 @@ class ScriptedFunction(FunctionModel):
             self.stream._usage = usage()
 
         def usage():
-            return pydantic_ai.RequestUsage(input_tokens=10, cache_read_tokens=4, output_tokens=3)
+            cached = {"cache_read_tokens": 4, "cache_write_tokens": 5, "cache_write_1h_tokens": 2}
+            return pydantic_ai.RequestUsage(input_tokens=15, output_tokens=3, **cached)
 
         super().__init__(respond, stream_function=stream, model_name="scripted")
 

@@ -94,6 +94,8 @@ def test_each_write_leads_to_its_call_its_prompt_and_its_person(make, notes, kin
         SELECT turn, cause, model, sum(input_tokens), sum(cache_read_tokens), sum(output_tokens)
         FROM behalf_usage GROUP BY 1, 2, 3
     """) == [(turn, "ana", "scripted", 12, 8, 6) for turn in ("t1", "t2")]
+    written = "SELECT DISTINCT cache_write_tokens, cache_write_1h_tokens FROM behalf_usage"
+    assert notes.rows(written) == [(5, None if isinstance(app, Agents) else 2)]
     carried = "SELECT max(position) FROM behalf_request_messages"
     assert notes.rows(carried) == notes.rows("SELECT count(*) - 1 FROM behalf_messages")
 
