@@ -61,8 +61,10 @@ queries:
       SELECT cause, cause_name, sum(responses) AS responses, sum(input_tokens) AS input_tokens,
         sum(output_tokens) AS output_tokens, sum(cache_read_tokens) AS cache_read_tokens,
         sum(cache_write_tokens) AS cache_write_tokens, round(sum(cost), 4) AS cost,
-        sum(responses - priced) AS unpriced
-      FROM behalf_usage_by_cause GROUP BY cause ORDER BY cost DESC, cause
+        sum(responses - priced) AS unpriced, round(sum(estimated_cost), 4) AS estimated_cost,
+        sum(iif(estimated_cost IS NULL, responses, 0)) AS unestimated
+      FROM behalf_usage_by_cause NATURAL LEFT JOIN (SELECT NULL AS estimated_cost)
+      GROUP BY cause ORDER BY cost DESC, estimated_cost DESC, cause
 
   retry_rates:
     title: Retry rates by agent

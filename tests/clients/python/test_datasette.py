@@ -150,7 +150,7 @@ ANSWERS = {
     "activity_by_day": """
         2026-01-31|4|0|3|1
         2026-01-30|3|3|0|0""",
-    "usage_by_cause": "alice|Alice|2|2100|80|||0.25|1",
+    "usage_by_cause": "alice|Alice|2|2100|80|||0.25|1||2",
     "retry_rates": "support|Support agent|2|1|1|50.0",
     "status_flow": """
         behalf_tasks||pending|1
@@ -163,6 +163,20 @@ ANSWERS = {
 @pytest.mark.parametrize("url", ANSWERS)
 def test_page(shop, url):
     assert outline(shop.page(url)) == lines(ANSWERS[url])
+
+
+def test_the_usage_page_has_estimates_and_counts_what_they_leave_out(tmp_path):
+    make(
+        path := tmp_path / "priced.db",
+        """
+        SELECT behalf_init('{"prices":true}'), behalf_session('s1');
+        INSERT INTO behalf_prices (model, input_mtok, output_mtok) VALUES ('large', 3, 15);
+        INSERT INTO behalf_requests (session, model, input_tokens)
+        VALUES ('s1', 'large', 100000), ('s1', 'large', 50000), ('s1', 'other', 7);
+        """,
+    )
+    page = Site(path).page("usage_by_cause")
+    assert (cells(page, "estimated_cost"), cells(page, "unestimated")) == (["0.45"], ["1"])
 
 
 def test_a_diff_has_totals_then_conflicts_then_values(incident):

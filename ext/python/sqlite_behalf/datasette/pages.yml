@@ -8,7 +8,7 @@
 #   only informs the row's other cells.
 # - A `summarised` section is a diff. Its totals and conflicts come before it, from the same rows.
 # - `related` pages are linked with the same parameters.
-# - Format 1 has no column tool_call in its views. A NATURAL LEFT JOIN gives it one.
+# - Format 1 has no column tool_call or estimated_cost in its views. A NATURAL LEFT JOIN gives it one.
 
 latest_changes:
   title: Latest changes
@@ -196,8 +196,10 @@ usage_by_cause:
         SELECT cause, cause_name, sum(responses) AS responses, sum(input_tokens) AS input_tokens,
           sum(output_tokens) AS output_tokens, sum(cache_read_tokens) AS cache_read_tokens,
           sum(cache_write_tokens) AS cache_write_tokens, round(sum(cost), 4) AS cost,
-          sum(responses - priced) AS unpriced
-        FROM behalf_usage_by_cause GROUP BY cause ORDER BY cost DESC, cause
+          sum(responses - priced) AS unpriced, round(sum(estimated_cost), 4) AS estimated_cost,
+          sum(iif(estimated_cost IS NULL, responses, 0)) AS unestimated
+        FROM behalf_usage_by_cause NATURAL LEFT JOIN (SELECT NULL AS estimated_cost)
+        GROUP BY cause ORDER BY cost DESC, estimated_cost DESC, cause
 
 retry_rates:
   title: Retry rates by agent
