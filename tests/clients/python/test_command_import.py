@@ -7,6 +7,7 @@ import os
 import shutil
 import sqlite3
 import sys
+import tarfile
 import tempfile
 import tracemalloc
 import zipfile
@@ -50,6 +51,13 @@ def zipped(members, method=zipfile.ZIP_DEFLATED):
         for name, content in members.items():
             archive.writestr(name, content)
     return data.getvalue()
+
+
+def tarred(data, form=tarfile.PAX_FORMAT):
+    with tarfile.open(fileobj=(archive := io.BytesIO()), mode="w", format=form) as tar:
+        (member := tarfile.TarInfo("a.jsonl")).size = len(data)
+        tar.addfile(member, io.BytesIO(data))
+    return archive.getvalue()
 
 
 def write(file, data):
@@ -148,17 +156,13 @@ def test_a_compressed_file_is_imported_as_if_it_lay_unpacked(run, logs, path, tm
         assert rows(path, sql) == rows(tmp_path / "plain.db", sql)
 
 
-def test_the_stage_has_an_unpacked_files_neighbours(logs, tmp_path):
-    write(logs / "index.jsonl", b"above")
-    write(logs / "day/a.meta.json", b"beside")
-    write(logs / "day/a.jsonl", b"older")
-    file = write(logs / "day/a.jsonl.gz", gzip.compress(b"newer"))
-    for number, given in enumerate([file, file.parent]):
-        (folder := tmp_path / f"stage{number}").mkdir()
-        staged = staging.Stage(folder, lambda origin: False).add(given)
-        day = staged if staged.is_dir() else staged.parent
-        names = ["a.jsonl", "a.meta.json", "../index.jsonl"]
-        assert [(day / name).read_text() for name in names] == ["newer", "beside", "above"]
+def test_a_plain_transcript_goes_with_a_compressed_file_beside_it(run, logs, path):
+    write(logs / "s.jsonl", chat(1, sessionId="s"))
+    write(logs / "s/subagents/agent-a.jsonl", chat(2, sessionId="s", agentId="a", isSidechain=True))
+    meta = json.dumps({"agentType": "general-purpose", "toolUseId": "c1"}).encode()
+    write(logs / "s/subagents/agent-a.meta.json.gz", gzip.compress(meta))
+    run(logs)
+    assert rows(path, "SELECT tool_call FROM behalf_sessions WHERE id = 's/a'") == [("c1",)]
 
 
 def test_importing_again_unpacks_only_what_has_changed(run, logs, path, monkeypatch):
@@ -217,7 +221,8 @@ def test_a_compressed_rollouts_notice_goes_when_its_base_comes(run, logs, path):
 
     id, base = rollout(1, 0)
     _, fork = rollout(2, 2, history_base={"thread_id": id, "end_ordinal_exclusive": 2})
-    assert [file for file, _ in skipped(run(fork))] == [str(fork)]
+    summary = run(fork)
+    assert (summary["notices"], skipped(summary)) == (1, [(str(fork), 1)])
     run(base)
     assert rows(path, "SELECT * FROM behalf_skipped") == []
 
@@ -231,17 +236,24 @@ def test_what_the_function_refused_is_imported_by_the_command(run, logs, owner, 
     assert rows(path, "SELECT * FROM behalf_skipped") == []
 
 
-def test_an_export_is_taken_as_it_was_downloaded(run, path, tmp_path):
+def test_an_export_is_taken_as_it_was_downloaded(run, behalf, path, tmp_path):
     members = {
         "conversations-000.json": conversations("c1"),
         "../../conversations-001.json": conversations("c2"),
-        "user.json": '{"id": "x"}',
+        f"{tmp_path}/calls.jsonl.record": chat(1, sessionId="s"),
+        "more/old.jsonl.gz": gzip.compress(chat(2)),
+        "\x1b[2Juser.json": '{"id": "x"}',
         "chat.html": "<html>",
         "__MACOSX/._user.json": "\0",
     }
     export = write(tmp_path / "Export.ZIP", zipped(members))
-    assert skipped(run(export)) == [(f"{export}/user.json", None)]
-    assert sessions(path) == ["c1", "c2"]
+    listed = behalf("import", export).split("skipped:\n")[1].splitlines()[2:]
+    assert [" ".join(line.split()) for line in listed] == [
+        rf"{export}/\x1b[2Juser.json - is not a transcript",
+        f"{export}/more/old.jsonl.gz - is compressed with gzip; unpack the outer archive yourself",
+    ]
+    assert sessions(path) == ["c1", "c2", "s", "s1"]
+    assert list(tmp_path.rglob("*.json*")) == []
     assert run(export)["unchanged_files"] == 1
 
 
@@ -251,6 +263,9 @@ BAD = {
     "noise.jsonl.zst": (b"\x28\xb5\x2f\xfd" + b"\xff" * 20, "cannot be unpacked"),
     "cut.zip": (zipped({"a.jsonl": chat(1)})[:-30], "cannot be unpacked: File is not a zip"),
     "bzip2.zip": (zipped({"a.jsonl": chat(1)}, zipfile.ZIP_BZIP2), "uses a method other than"),
+    "logs.tar": (tarred(chat(1)), "is a tar archive"),
+    "logs.tgz": (gzip.compress(tarred(chat(1), tarfile.GNU_FORMAT)), "is a tar archive"),
+    "photos.zip": (zipped({"a.png": ""}), "holds no transcript"),
     "bomb.jsonl.zst": (zstd.compress(b" " * 10**6), "unpacks to over 500 times its size"),
     "bomb.zip": (zipped({"a.json": b" " * 10**6}), "unpacks to over 500 times its size"),
 }
@@ -315,6 +330,7 @@ def test_several_paths_are_one_import(run, logs, path, tmp_path):
     loose = write(tmp_path / "b.jsonl", chat(2))
     packed = write(tmp_path / "c.jsonl.zst", zstd.compress(chat(3)))
     notes = write(tmp_path / "notes.txt", b"Buy milk\n")
+    assert "is a pipe; send it to standard input" in run(logs / "pipe.gz", status=1)
     assert '"gone" does not exist' in run(loose, "gone", status=1)
     given = inner, logs, "--cause", "cy", logs / "in", loose, loose, packed, notes, "-"
     summary = run(*given, stdin=chat(4, sessionId="d"))
@@ -324,9 +340,18 @@ def test_several_paths_are_one_import(run, logs, path, tmp_path):
     assert rows(path, "SELECT count(*) FROM behalf_events WHERE kind = 'import'") == [(1,)]
 
 
-def test_several_paths_with_no_transcript_get_a_notice(run, logs):
-    notes = [write(logs / name, b"Buy milk\n") for name in "ab"]
-    assert skipped(run(*notes)) == [(str(path), None) for path in ("(the given paths)", *notes)]
+def test_each_given_folder_with_no_transcript_gets_a_notice_until_it_has_one(run, logs, path):
+    notes = write(logs / "a/notes.gz", gzip.compress(b"Buy milk\n"))
+    (empty := logs / "b").mkdir()
+    summary = run(notes.parent, empty)
+    assert [file for file, _ in skipped(summary)] == list(map(str, [notes.parent, notes, empty]))
+    assert summary["notices"] == 2
+    write(logs / "a/chat.jsonl", chat(1))
+    summary = run(notes.parent, empty)
+    assert (summary["notices"], skipped(summary)) == (1, [(str(empty), None)])
+    write(empty / "chat.jsonl.gz", gzip.compress(chat(2)))
+    assert "notices" not in run(empty)
+    assert rows(path, "SELECT path FROM behalf_skipped") == [(str(notes),)]
 
 
 def test_the_stage_may_lie_in_the_folder_that_is_imported(run, logs, tmp_path):

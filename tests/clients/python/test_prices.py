@@ -1,6 +1,7 @@
 """`behalf prices`, against the calculation of genai-prices itself."""
 
 import json
+import re
 import sqlite3
 from contextlib import closing
 from datetime import datetime, timedelta
@@ -25,6 +26,10 @@ def run(path, notes, capsys):
         return json.loads(out), error
 
     return run
+
+
+def missing(name):
+    raise PackageNotFoundError(name)
 
 
 def their_price(model, time, fresh, output, read, written, for_an_hour):
@@ -88,7 +93,28 @@ def test_a_second_run_renews_its_own_rows_and_keeps_the_users(run, notes):
         (None, 1),
         (None, None),
     ]
-    assert note.endswith("which estimated_cost leaves out: 1\n")
+    assert "leaves out: 1. There is no price for it's ours; run behalf prices, or add" in note
+
+
+def test_an_import_prices_its_new_models_once_the_file_has_list_prices(
+    run, notes, tmp_path, monkeypatch
+):
+    def estimates_after(model):
+        reply = {"id": model, "model": model, "content": "Hi", "usage": {"input_tokens": 10**5}}
+        line = {"type": "assistant", "uuid": model, "parentUuid": None, "message": reply}
+        (file := tmp_path / f"{model}.jsonl").write_text(json.dumps(line))
+        note = run("import", str(file))[1]
+        return dict(notes.rows("SELECT model, round(estimated_cost, 2) FROM behalf_usage")), note
+
+    notes.script("""SELECT behalf_init('{"prices":true}')""")
+    assert estimates_after(SONNET) == ({SONNET: None}, "")
+    run("prices")
+    notes.script("UPDATE behalf_prices SET input_mtok = 7")
+    assert estimates_after("gpt-4o") == ({SONNET: 0.7, "gpt-4o": 0.25}, "")
+    monkeypatch.setattr("sqlite_behalf.command.prices.version", missing)
+    estimates, note = estimates_after("gpt-4o-mini")
+    assert estimates["gpt-4o-mini"] is None
+    assert "some models have no price; pip install" in note
 
 
 def test_usage_by_month_between_two_times(run, notes, path, capsys):
@@ -104,6 +130,8 @@ def test_usage_by_month_between_two_times(run, notes, path, capsys):
     ]
     assert main(["usage", str(path), "--until", "2026-02-30"]) == 1
     assert "2026-02-30" in capsys.readouterr().err
+    assert main(["usage", str(path), "--since", "2026-01"]) == 1
+    assert re.fullmatch(r'behalf: the time "2026-01" .*\+01:00\n', capsys.readouterr().err)
     with pytest.raises(SystemExit, match="2"):
         main(["usage", str(path), "--since", "2026"])
     assert "'2026' is not a time" in capsys.readouterr().err
@@ -115,9 +143,6 @@ def test_a_file_with_only_history_gets_an_empty_table(run, notes, lean):
 
 
 def test_without_the_package_it_names_the_extra(notes, path, capsys, monkeypatch):
-    def missing(name):
-        raise PackageNotFoundError(name)
-
     monkeypatch.setattr("sqlite_behalf.command.prices.version", missing)
     assert main(["prices", str(path)]) == 1
     assert "sqlite-behalf[prices]" in capsys.readouterr().err

@@ -1,15 +1,18 @@
 """`behalf import`: one call of behalf_import, on whatever the user has."""
 
 import os
+import stat
 import sys
 from argparse import ArgumentParser, Namespace
 from dataclasses import astuple
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from . import prices
 from .database import Database, Failure, Noted, Summary
 from .queries import call, options
-from .staging import Origin, Stage
+from .staging import Origin, Stage, as_text
+from .unpacking import NO_TRANSCRIPT
 from .usual_folders import offer
 
 SKIPPED_SHOWN = 20
@@ -21,6 +24,12 @@ WAS_TRANSCRIPT = """SELECT format NOTNULL FROM behalf_imported_files
 WHERE path = ?1 AND size = ?2 AND modified_ns = ?3 AND coalesce(sought, ?4) IS ?4
   AND NOT EXISTS (SELECT 1 FROM behalf_skipped
     WHERE path = ?1 AND (reason LIKE 'is compressed%' OR reason LIKE 'is a zip%'))"""
+
+NOTE = "INSERT INTO behalf_skipped (path, reason) VALUES (?, ?)"
+FORGET = "DELETE FROM behalf_skipped WHERE path = ?"
+# What the extension cannot read in the stage is an archive that was inside another.
+SHOW_ORIGIN = """UPDATE behalf_skipped SET path = ?, reason = replace(reason,
+  'give it to the command "behalf import"', 'unpack the outer archive yourself') WHERE rowid = ?"""
 
 # The paths in the folder ?1, whose separator is ?2.
 INSIDE = "path > ?1 || ?2 AND path < ?1 || char(unicode(?2) + 1)"
@@ -48,14 +57,15 @@ def import_(db: Database, args: Namespace) -> Summary | Noted:
     except OSError as error:
         remedy = "TMPDIR says where files are unpacked"
         raise Failure(f"behalf: cannot prepare the import: {error}; {remedy}") from error
+    notes = prices.fill_new(db) if summary["responses"] else []
     if total := db.value(f"SELECT count(*) FROM {own}"):
         summary["skipped"] = db.table(
             f"SELECT path, line, reason FROM {own} ORDER BY path, line LIMIT ?",
             -1 if args.json else SKIPPED_SHOWN,
         ).records()
         if total > len(summary["skipped"]):
-            return Noted(summary, f"{SKIPPED_SHOWN} of {total} skipped are shown; --json has all")
-    return summary
+            notes.append(f"{SKIPPED_SHOWN} of {total} skipped are shown; --json has all")
+    return Noted(summary, ". ".join(notes)) if notes else summary
 
 
 def watch_skipped(db: Database) -> str:
@@ -85,12 +95,14 @@ def is_imported(db: Database, args: Namespace, origin: Origin) -> bool:
 def real_path(given: str) -> Path:
     path = os.path.expanduser(given)  # noqa: PTH111 - Path's fails on a file called ~old.jsonl
     try:
-        os.stat(path)  # noqa: PTH116 - Path takes "" for "."
+        mode = os.stat(path).st_mode  # noqa: PTH116 - Path takes "" for "."
     except (FileNotFoundError, NotADirectoryError) as error:
         remedy = "give a transcript, an export or a folder, such as ~/.claude/projects"
         raise Failure(f'behalf: "{given}" does not exist; {remedy}') from error
     except OSError as error:
         raise Failure(f'behalf: "{given}" cannot be read: {error.strerror}') from error
+    if stat.S_ISFIFO(mode):
+        raise Failure(f'behalf: "{given}" is a pipe; send it to standard input, and give -')
     return Path(path).resolve()
 
 
@@ -117,12 +129,30 @@ def import_staged(db: Database, args: Namespace, stage: Stage) -> Summary:
     except KeyboardInterrupt:
         record_origins(db, stage, complete=False)
         raise
+    is_staged = path.is_relative_to(stage.folder)
+    notices = summary.pop("notices", 0)
+    if is_staged and path.is_dir():  # A notice about this folder is no use to anyone.
+        notices -= len(db.table(f"{FORGET} RETURNING 1", str(path)).rows)
     record_origins(db, stage, complete=True)
     summary["skipped_files"] += len(stage.refused)
     if (zip_file := stage.unpacked.get(str(path))) and path.is_dir() and not summary["files"]:
-        remedy = "give ChatGPT's export, which has conversations.json"
-        raise Failure(f'behalf: "{zip_file.path}" holds no transcript; {remedy}')
-    return summary
+        raise Failure(f'behalf: "{zip_file.path}" {NO_TRANSCRIPT}')
+    if is_staged:
+        notices += note_empty_folders(db, stage)
+    return summary | {"notices": notices} if notices else summary
+
+
+def note_empty_folders(db: Database, stage: Stage) -> int:
+    """The extension, which was given the stage, cannot say which folders had no transcript."""
+    is_transcript = "SELECT count(format) FROM behalf_imported_files WHERE path = ?"
+    empty = 0
+    for folder, files in stage.folders.items():
+        db.table(FORGET, folder)
+        paths = (as_text(Path(os.path.realpath(file))) for file in files)
+        if not any(db.value(is_transcript, path) for path in paths):
+            db.table(NOTE, folder, "is a folder with no transcript")
+            empty += 1
+    return empty
 
 
 def record_origins(db: Database, stage: Stage, complete: bool) -> None:
@@ -144,15 +174,11 @@ def record_origins(db: Database, stage: Stage, complete: bool) -> None:
             db.table("DELETE FROM behalf_imported_files WHERE path = ?", each.path)
             db.table(f"DELETE FROM behalf_skipped WHERE path = ?1 OR {INSIDE}", each.path, os.sep)
             for above in Path(each.path).parents:  # A notice that it had no transcript.
-                db.table("DELETE FROM behalf_skipped WHERE path = ?", str(above))
+                db.table(FORGET, str(above))
             if reason := stage.refused.get(each):
-                sql = "INSERT INTO behalf_skipped (path, reason) VALUES (?, ?)"
-                db.table(sql, each.path, reason)
-        for folder in stage.mirrored if complete else []:  # It may once have had no transcript.
-            db.table("DELETE FROM behalf_skipped WHERE path = ?", folder)
+                db.table(NOTE, each.path, reason)
         for id, path in staged("rowid", "behalf_skipped"):
-            shown = stage.origin(path)[1]
-            db.table("UPDATE behalf_skipped SET path = ? WHERE rowid = ?", shown, id)
+            db.table(SHOW_ORIGIN, stage.origin(path)[1], id)
         for id, path in staged("id", "behalf_imported_sessions"):
             if origin := stage.origin(path)[0]:
                 sql = "UPDATE behalf_imported_sessions SET path = ? WHERE id = ?"

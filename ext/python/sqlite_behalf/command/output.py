@@ -14,6 +14,8 @@ CELL_WIDTH = 60
 # These are there to be read whole. Any other long cell is cut; --json has it all.
 UNCUT = {"summary", "problem", "remedy", "reason", "path", "id", "row_key", "session", "turn"}
 
+AMOUNTS = {"cost": ".15g", "estimated_cost": ".6f"}
+
 # A spreadsheet runs text that starts like this, even in quotes, unless an apostrophe comes first.
 # Text that starts with an apostrophe gets one too, so that a program can always take one off.
 FORMULA = re.compile(r"['\t\r\n]|\s*[-=+@\uff0d\uff1d\uff0b\uff20]")
@@ -44,7 +46,7 @@ def cell(value: Any, column: str) -> str:
     elif isinstance(value, list):
         text = ", ".join(map(str, value))
     else:
-        text = f"{value:.15g}" if column == "cost" else str(value)
+        text = format(value, AMOUNTS[column]) if column in AMOUNTS else str(value)
     if column not in UNCUT and len(text) > CELL_WIDTH:
         text = text[: CELL_WIDTH - 3] + "..."
     return printable(text)

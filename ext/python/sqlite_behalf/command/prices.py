@@ -7,7 +7,7 @@ names that the file's requests have, exactly as they are spelt there.
 from argparse import Namespace
 from collections.abc import Iterator
 from datetime import date, datetime, time, timezone
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from typing import TYPE_CHECKING, Any
 
 from .database import Database, Failure, Summary
@@ -19,6 +19,8 @@ PACKAGE = "genai-prices"
 RATES = ("input_mtok", "output_mtok", "cache_read_mtok", "cache_write_mtok", "cache_write_1h_mtok")
 
 MODELS = "SELECT DISTINCT model FROM behalf_requests WHERE typeof(model) = 'text' ORDER BY model"
+UNPRICED = f"SELECT * FROM ({MODELS}) WHERE model NOT IN (SELECT model FROM behalf_prices)"
+INSTALL = "pip install 'sqlite-behalf[prices]', on Python 3.11 or later"
 IS_OURS = f"coalesce(source, '') GLOB '{PACKAGE} *'"
 HAS_OWN = f"SELECT count(*) FROM behalf_prices WHERE model = ? AND NOT {IS_OURS}"
 ADD = f"""INSERT INTO behalf_prices (model, source, since, time_of_day, min_tokens, per_request,
@@ -73,14 +75,27 @@ def rows_of(name: str) -> list[tuple[Any, ...]]:
 
 
 def fill(db: Database, args: Namespace) -> Summary:
-    try:
-        source = f"{PACKAGE} {version(PACKAGE)}"
-    except ImportError:
-        remedy = "pip install 'sqlite-behalf[prices]', on Python 3.11 or later"
-        raise Failure(f"behalf: prices needs the package {PACKAGE}; {remedy}") from None
     db.require_schema()
-    used = db.table(MODELS).rows if db.has("behalf_requests") else []
-    found = {name: rows_of(name) for (name,) in used}  # Slow, so before the lock is taken.
+    try:
+        return store(db, db.table(MODELS).rows if db.has("behalf_requests") else [])
+    except PackageNotFoundError:
+        raise Failure(f"behalf: prices needs the package {PACKAGE}; {INSTALL}") from None
+
+
+def fill_new(db: Database) -> list[str]:
+    """After an import, prices the new models of a file that has list prices. Returns remarks."""
+    has_ours = f"SELECT count(*) FROM behalf_prices WHERE {IS_OURS}"
+    if db.has("behalf_prices") and db.value(has_ours) and (models := db.table(UNPRICED).rows):
+        try:
+            store(db, models)
+        except PackageNotFoundError:
+            return [f"some models have no price; {INSTALL}, and run behalf prices"]
+    return []
+
+
+def store(db: Database, models: list[tuple[Any, ...]]) -> Summary:
+    source = f"{PACKAGE} {version(PACKAGE)}"
+    found = {name: rows_of(name) for (name,) in models}  # Slow, so before the lock is taken.
     summary: Summary = {"source": source, "priced": [], "kept": [], "unknown": []}
     with db.transaction("BEGIN IMMEDIATE"):
         db.value("""SELECT behalf_init('{"prices":true}')""")

@@ -92,7 +92,11 @@ def track(db: Database, args: Namespace) -> Summary:
 def require_point(db: Database, name: str, point: str) -> None:
     """With no columns a diff reads nothing, but it refuses a bad point as it does in any filter."""
     db.require_schema()
-    db.table("SELECT * FROM behalf_diff(?)", encoded({name: point, "columns": []}))
+    try:
+        db.table("SELECT * FROM behalf_diff(?)", encoded({name: point, "columns": []}))
+    except Failure as failure:  # The command takes a number for a seq, never for seconds.
+        message = str(failure).replace("behalf_diff:", "behalf:", 1)
+        raise Failure(message.removesuffix(", or Unix seconds")) from failure
 
 
 def bounds(db: Database, args: Namespace) -> dict[str, Any]:
@@ -163,19 +167,28 @@ def usage(db: Database, args: Namespace) -> Table | Noted:
     groups = ", ".join(USAGE_GROUPS[name] for name in names)
     columns = [f"{USAGE_GROUPS[name]} AS {name}" for name in names]
     columns += ["count(*) AS responses", *(f"sum({name}) AS {name}" for name in USAGE_SUMS)]
+    rows = f"behalf_usage WHERE {' AND '.join(conditions)}"
     if priced := db.has("behalf_prices"):
         columns += ["round(sum(estimated_cost), 6) AS estimated_cost", "sum(estimated_cost ISNULL)"]
     sums = db.table(
-        f"SELECT {', '.join(columns)} FROM behalf_usage WHERE {' AND '.join(conditions)}"
-        f" GROUP BY {groups} ORDER BY {groups}",
-        *times,
+        f"SELECT {', '.join(columns)} FROM {rows} GROUP BY {groups} ORDER BY {groups}", *times
     )
     if not priced:
         return sums
     left_out = sum(row[-1] for row in sums.rows)
     sums = Table(sums.columns[:-1], [row[:-1] for row in sums.rows])
+    if not left_out:
+        return sums
     note = f"responses with no price or no counts, which estimated_cost leaves out: {left_out}"
-    return Noted(sums, note) if left_out else sums
+    unpriced = db.table(
+        f"SELECT DISTINCT model FROM {rows} AND model NOT NULL"
+        " AND model NOT IN (SELECT model FROM behalf_prices) ORDER BY model",
+        *times,
+    ).rows
+    if names := [str(model) for (model,) in unpriced]:
+        listed = ", ".join(names[:5]) + ", ..." * (len(names) > 5)
+        note += f". There is no price for {listed}; run behalf prices, or add rows to behalf_prices"
+    return Noted(sums, note)
 
 
 def check(db: Database, args: Namespace) -> Table:

@@ -1,6 +1,6 @@
 """A temporary folder that shows the extension compressed files as if they lay unpacked.
 
-The extension's readers use a file's name and its neighbours, and take a parent before its forks.
+The extension's readers use a file's name and its folders, and take a parent before its forks.
 So a folder that has something to unpack is mirrored, and all is imported in one call:
 
     /logs/new.jsonl       STAGE/tree/logs/new.jsonl, a link
@@ -50,11 +50,10 @@ class Stage:
         self.folder = folder
         self.unpacked: dict[str, Origin] = {}  # by its place in the stage
         self.refused: dict[Origin, str] = {}
-        self.mirrored: list[str] = []
+        self.folders: dict[str, list[Path]] = {}  # the files in each that was added
         self._is_imported = is_imported
         self._tree = folder / "tree"
         self._entered = {folder}  # The stage may lie in a folder that is imported.
-        self._surrounded: set[Path] = set()
         self._taken: dict[Origin, Path] = {}
 
     def add(self, path: Path) -> Path | None:
@@ -65,7 +64,6 @@ class Stage:
             return self._add_folder(path)
         if not (kind := self._to_unpack(path)):
             return path
-        self._surround(path)
         return self._unpack(path, kind)
 
     def add_stream(self, stream: BinaryIO, name: str | None) -> Path | None:
@@ -97,22 +95,18 @@ class Stage:
         for place in (path, *path.parents):
             if origin := self.unpacked.get(str(place)):
                 return origin, origin.path + staged.removeprefix(str(place))
-        if path == self.folder / "paths":
-            return None, "(the given paths)"
         return None, staged.removeprefix(str(self._tree))
 
     def _add_folder(self, folder: Path) -> Path:
-        files = list(self._walk(folder))
+        files = self.folders[as_text(folder)] = list(self._walk(folder))
         due = {file: kind for file in files if (kind := self._to_unpack(file))}
         if not due:
             return folder
-        self.mirrored.append(as_text(folder))
-        self._surround(folder)
         self._mirror(folder).mkdir(exist_ok=True)
         for file in files:
-            self._mirror(file).parent.mkdir(parents=True, exist_ok=True)
             if file not in due:
-                self._link(file)
+                with suppress(FileExistsError):
+                    self._mirror(file).symlink_to(file)
         for file, kind in due.items():
             self._unpack(file, kind)
         return self._mirror(folder)
@@ -141,20 +135,10 @@ class Stage:
         return None if self._is_imported(origin_of(file)) else packing(file)
 
     def _mirror(self, path: Path) -> Path:
-        return self._tree.joinpath(path.drive.strip(":\\"), *path.parts[1:])
-
-    def _link(self, file: Path) -> None:
-        with suppress(FileExistsError):
-            self._mirror(file).symlink_to(file)
-
-    def _surround(self, path: Path) -> None:
-        """Links the JSON files beside and above the path, such as Codex's list of titles."""
-        self._mirror(path).parent.mkdir(parents=True, exist_ok=True)
-        for folder in set(path.parents) - self._surrounded:
-            self._surrounded.add(folder)
-            for file in folder.glob("*.json*"):
-                if file.suffix in (".json", ".jsonl") and os.path.isfile(file):
-                    self._link(file)
+        """The path's place in the stage, whose folder this makes."""
+        place = self._tree.joinpath(path.drive.strip(":\\"), *path.parts[1:])
+        place.parent.mkdir(parents=True, exist_ok=True)
+        return place
 
     def _unpack(self, file: Path, kind: str) -> Path | None:
         if (origin := origin_of(file)) in self._taken or origin in self.refused:

@@ -3,15 +3,21 @@
 import errno
 import gzip
 import io
+import re
 import sys
 import zipfile
 import zlib
 from pathlib import Path
 
-SUFFIXES = (".gz", ".zst", ".zip")
+SUFFIXES = (".gz", ".zst", ".zip", ".tar", ".tgz")
 MARKS = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd", b"PK\3\4": "zip"}
-# Of a zip's members. The rest of an export is attachments, and most of its size.
-WANTED = (".json", ".jsonl", *SUFFIXES)
+# The extension would take all the transcripts in a tar archive for one with some broken lines.
+TAR = re.compile(rb".{257}ustar(\0|  \0)", re.DOTALL)
+IS_TAR = "is a tar archive; unpack it, and give the folder"
+# Of a zip's members, such as calls.jsonl.record. The rest of an export is attachments, and most of
+# its size.
+WANTED = re.compile(r"\.(nd)?json[^/]*$|\.(gz|zst|zip)$", re.IGNORECASE)
+NO_TRANSCRIPT = "holds no transcript, such as conversations.json; inner archives are not opened"
 
 BLOCK = 2**20
 MOST_RATIO = 500
@@ -26,14 +32,18 @@ def packing(file: Path) -> str | None:
     """None also for a file that cannot be read, which the extension will report."""
     try:
         with file.open("rb") as stream:
-            head = stream.read(4)
+            head = stream.read(512)
     except OSError:
         return None
+    if TAR.match(head):
+        return "tar"
     return next((kind for mark, kind in MARKS.items() if head.startswith(mark)), None)
 
 
 def unpack(file: Path, kind: str, to: Path) -> None:
     """`to` becomes a folder for a zip, and otherwise a file."""
+    if kind == "tar":
+        raise CannotUnpack(IS_TAR)
     try:
         if kind == "zip":
             unzip(file, to)
@@ -55,6 +65,8 @@ def check_size(file: Path, unpacked: int) -> None:
 def copy(stream: io.BufferedIOBase, file: Path, to: Path) -> None:
     with stream, to.open("xb") as out:
         while block := stream.read(BLOCK):
+            if not out.tell() and TAR.match(block):
+                raise CannotUnpack(IS_TAR)
             check_size(file, out.tell() + len(block))
             out.write(block)
 
@@ -80,9 +92,10 @@ def unzip(file: Path, to: Path) -> None:
         members = [
             member
             for member in archive.infolist()
-            if member.filename.lower().endswith(WANTED)
-            and not member.filename.startswith("__MACOSX/")
+            if WANTED.search(member.filename) and not member.filename.startswith("__MACOSX/")
         ]
+        if not members:
+            raise CannotUnpack(NO_TRANSCRIPT)
         check_size(file, sum(member.file_size for member in members))
         for member in members:
             if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
