@@ -192,14 +192,18 @@ const char *host_problem(sqlite3 *db) {
   return rc == SQLITE_DONE ? NULL : problem;
 }
 
-void host_build_world(const char *path) {
-  char *script = read_file("tests/faults/world.sql");
+void host_build(const char *path, const char *script_path) {
+  char *script = read_file(script_path);
   sqlite3 *db = host_open(path);
   host_exec(db, "PRAGMA synchronous = OFF");
   host_exec(db, script);
   host_exec(db, "VACUUM"); /* a rollback does not restore the bytes of a free page */
   const char *problem = host_problem(db);
-  if (problem) die("world.sql leaves a problem: %s", problem);
+  if (problem) die("%s leaves a problem: %s", script_path, problem);
   host_close(db);
   free(script);
+}
+
+void host_build_world(const char *path) {
+  host_build(path, WORLD_SCRIPT);
 }

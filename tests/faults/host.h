@@ -51,7 +51,11 @@ uint64_t host_contents(sqlite3 *db);
 /* The first problem that behalf_check or PRAGMA integrity_check finds, or NULL. */
 const char *host_problem(sqlite3 *db);
 
-/* Fills the database at `path` from world.sql. */
+/* Fills the database at `path` from a script, which must leave it sound. */
+void host_build(const char *path, const char *script_path);
+
+/* The same, from world.sql. */
+#define WORLD_SCRIPT "tests/faults/world.sql"
 void host_build_world(const char *path);
 
 #endif

@@ -66,7 +66,7 @@ static void learn(const Case *subject) {
 
 int LLVMFuzzerInitialize(int *argc, char ***argv) {
   (void)argc, (void)argv;
-  db = target_open();
+  db = target_open(WORLD_SCRIPT);
   for (int i = 0; i < case_count; i++) learn(&cases[i]);
   return 0;
 }
@@ -142,7 +142,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
       predictable = call_function(callee, line);
     }
   }
-  if (predictable && sqlite3_total_changes64(db) != changes) target_require_sound();
+  if (predictable && sqlite3_total_changes64(db) != changes) target_require_sound(NULL);
   target_end();
   return 0;
 }

@@ -1,15 +1,16 @@
-# make fuzz        each libFuzzer target for FUZZ_SECONDS, under ASan and UBSan
+# make fuzz        each libFuzzer target for FUZZ_SECONDS, or for FUZZ_RUNS inputs, under ASan and UBSan
 # make fuzz-import one of them; the others are fuzz-arguments, fuzz-hostile, fuzz-readers and fuzz-run
 # make fuzz-quick  the few seconds of each that CI runs
 
 FUZZ = $(BUILD)/fuzz
 FUZZ_TARGETS = arguments hostile import readers run
-FUZZ_CFLAGS = -O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all \
-  -fno-sanitize-coverage=trace-cmp
+FUZZ_CFLAGS = -O2 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all \
+  -fno-sanitize-coverage=trace-cmp,stack-depth,indirect-calls
 # Most of the time goes to SQLite's compiler and to splitting scripts, so those are made cheap.
 FUZZ_ASAN = intercept_strstr=0:intercept_strspn=0:intercept_strchr=0:malloc_context_size=0
-FUZZ_SECONDS ?= 600
-FUZZ_PARTS = $(patsubst %,$(FUZZ)/harness/%.o,target cases disk host)
+FUZZ_RUNS ?= -1
+FUZZ_SECONDS ?= $(if $(filter -1,$(FUZZ_RUNS)),600,0)
+FUZZ_PARTS = $(patsubst %,$(FUZZ)/harness/%.o,target pool cases disk host)
 
 .PHONY: fuzz fuzz-quick fuzz-library $(FUZZ_TARGETS:%=fuzz-%)
 
@@ -35,6 +36,9 @@ $(FUZZ_TARGETS:%=$(FUZZ)/%): $(FUZZ)/%: $(FUZZ)/harness/%.o $(FUZZ_PARTS)
 	clang -fsanitize=address,undefined,fuzzer -rdynamic $(LDFLAGS) -o $@ $(filter %.o,$^) \
 	  $(LINKED) -lsqlite3
 
+$(FUZZ)/harness/strncmp.o: HARNESS_CFLAGS += -fsanitize=address
+$(FUZZ)/hostile $(FUZZ)/import: $(FUZZ)/harness/strncmp.o
+
 $(FUZZ)/readers: fuzz-library
 $(FUZZ)/readers: LINKED = $(OBJECTS:$(BUILD)/%=$(FUZZ)/%)
 
@@ -51,7 +55,11 @@ $(FUZZ)/%.dict: tests/fuzz/%.dict $(SOURCES) tests/faults/cases.sql
 $(FUZZ)/readers.dict: $(FUZZ)/import.dict
 	cp $< $@
 
-fuzz-import fuzz-readers: FUZZ_INPUTS = tests/fuzz/transcripts
+# The second folder has quotes in its ids, names and titles, which break any SQL that splices one.
+fuzz-import fuzz-readers: FUZZ_INPUTS = tests/fuzz/transcripts tests/fuzz/quoted
+# These two spend most of their time in SQLite's compiler. Their leaks are counted at the end.
+fuzz-hostile fuzz-import: export POOL = 1
+fuzz-hostile fuzz-import: FUZZ_LEAKS = -detect_leaks=0
 # Its seeds are few and cheap.
 fuzz-run: export SEEDS_ONE_IN = 1
 
@@ -60,8 +68,8 @@ $(FUZZ_TARGETS:%=fuzz-%): fuzz-%: fuzz-library $(FUZZ)/% $(FUZZ)/%.dict
 	@mkdir -p $(FUZZ)/corpus/$*
 	@if ASAN_OPTIONS=$(FUZZ_ASAN) \
 	  BEHALF=$(FUZZ)/behalf SEEDS=$(FUZZ)/corpus/$* $(FUZZ)/$* -dict=$(FUZZ)/$*.dict -max_len=4096 \
-	  -max_total_time=$(FUZZ_SECONDS) -timeout=120 -entropic_scale_per_exec_time=1 \
-	  -artifact_prefix=$(FUZZ)/$*- $(FUZZ_FLAGS) \
+	  -runs=$(FUZZ_RUNS) -max_total_time=$(FUZZ_SECONDS) -timeout=120 -entropic_scale_per_exec_time=1 \
+	  -artifact_prefix=$(FUZZ)/$*- $(FUZZ_LEAKS) $(FUZZ_FLAGS) \
 	  $(FUZZ)/corpus/$* $(FUZZ_INPUTS) > $(FUZZ)/$*.log 2>&1; \
-	then echo "$*: $$(tail -n 1 $(FUZZ)/$*.log)"; echo '1 passed, 0 failed'; \
+	then echo "$*: $$(grep -E '^(Done|Of) [0-9]' $(FUZZ)/$*.log)"; echo '1 passed, 0 failed'; \
 	else tail -n 60 $(FUZZ)/$*.log; echo '0 passed, 1 failed'; exit 1; fi

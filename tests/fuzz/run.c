@@ -83,7 +83,7 @@ static void look_for_secret(sqlite3_context *context, int argc, sqlite3_value **
 
 int LLVMFuzzerInitialize(int *argc, char ***argv) {
   (void)argc, (void)argv;
-  db = target_open();
+  db = target_open(WORLD_SCRIPT);
   host_exec(db, SETUP);
   for (int count = -1; count <= 2; count++) {
     sqlite3_create_function(db, "behalf_import", count, SQLITE_UTF8, NULL, must_not_run, NULL,
@@ -132,7 +132,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   }
   if (host_contents(db) != untouched) {
     if (rc != SQLITE_OK) die("a call that failed has changed the file");
-    target_require_sound();
+    target_require_sound(NULL);
   }
   target_end();
   return 0;

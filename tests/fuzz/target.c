@@ -6,6 +6,7 @@
 
 #include "../faults/cases.h"
 #include "../faults/disk.h"
+#include "pool.h"
 
 /* The dearest case takes under a hundredth of these steps. */
 enum { STEPS_PER_TICK = 10000, MOST_TICKS = 5000, MOST_SCRIPT_TICKS = 100 };
@@ -16,6 +17,8 @@ enum { MAX_VALUE_BYTES = 4 << 20 };
 static sqlite3 *db;
 static enum { UNWATCHED, WATCHED, SCRIPT, UNTRUSTED } watch;
 static int ticks;
+static long inputs, counted_inputs;
+static const char *counted_deed;
 
 Bytes bytes_cut(Bytes *rest, char separator) {
   const char *end = memchr(rest->start, separator, (size_t)rest->length);
@@ -93,12 +96,32 @@ static bool never(void) {
   return false;
 }
 
-sqlite3 *target_open(void) {
+void target_count(const char *deed) {
+  counted_deed = deed;
+  counted_inputs++;
+}
+
+/* Where the pool is not in use, LeakSanitizer looks for leaks. */
+static void finish(void) {
+  if (counted_deed) {
+    (void)fprintf(stderr, "Of %ld inputs, %ld %s\n", inputs, counted_inputs, counted_deed);
+  }
+  if (pool_blocks_in_use() == 0) return;
+  host_close(db);
+  sqlite3_shutdown();
+  if (pool_blocks_in_use() > 0) {
+    die("%ld blocks leaked; to learn where, replay the corpus without POOL", pool_blocks_in_use());
+  }
+}
+
+sqlite3 *target_open(const char *script_path) {
   static const char path[] = "world.db";
   sqlite3_config(SQLITE_CONFIG_LOG, on_log, NULL);
+  sqlite3_config(SQLITE_CONFIG_SINGLETHREAD);
+  if (setting("POOL", NULL)) pool_install();
   cases_read("");
   disk_install(never, never);
-  host_build_world(path);
+  host_build(path, script_path);
   db = host_open(path);
   sqlite3_enable_load_extension(db, 0);
   sqlite3_limit(db, SQLITE_LIMIT_LENGTH, MAX_VALUE_BYTES);
@@ -108,10 +131,12 @@ sqlite3 *target_open(void) {
                           NULL);
   /* A rollback that takes this table away would cost the next input a reading of the schema. */
   host_exec(db, "SELECT behalf_as('ana'); BEGIN; SELECT behalf_as('ana'); COMMIT");
+  if (atexit(finish) != 0) die("cannot register a handler");
   return db;
 }
 
 void target_begin(void) {
+  inputs++;
   sqlite3_randomness(0, NULL);
   host_exec(db, "BEGIN IMMEDIATE");
   if (!host_number(db, "SELECT behalf_current('actor') IS NOT NULL")) {
@@ -155,12 +180,14 @@ int target_run_sql(const char *sql) {
 
 /* Rows that break a rule before it is declared are left alone, and are reported. So is a
  * suspension. */
-void target_require_sound(void) {
+void target_require_sound(const char *excused) {
   sqlite3_stmt *problems = host_prepare(db,
                                         "SELECT object || ': ' || problem FROM behalf_check "
                                         "WHERE problem NOT GLOB 'it is suspended*' "
                                         "  AND (object GLOB 'behalf*' OR problem NOT GLOB 'row *' "
-                                        "  OR problem GLOB '* history*')");
+                                        "  OR problem GLOB '* history*') "
+                                        "  AND problem NOT IN (SELECT value FROM json_each(?))");
+  sqlite3_bind_text(problems, 1, excused, -1, SQLITE_STATIC);
   int rc = sqlite3_step(problems);
   if (rc == SQLITE_ROW) die("behalf_check finds %s", sqlite3_column_text(problems, 0));
   if (rc != SQLITE_DONE) die("%s", sqlite3_errmsg(db));
