@@ -200,11 +200,15 @@ def test_what_earlier_readers_made_of_a_compressed_file_is_put_right(run, logs, 
     assert owner.execute("SELECT output_tokens FROM behalf_usage").fetchall() == [(7,)]
 
 
-def test_a_cause_that_comes_later_reaches_a_compressed_file(run, logs, owner):
-    write(logs / "a.jsonl.gz", gzip.compress(chat(1)))
+def test_a_later_cause_reaches_compressed_files_with_no_call_each(run, logs, owner, monkeypatch):
+    for key in range(3):
+        write(logs / f"{key}.jsonl.gz", gzip.compress(chat(key)))
     run(logs)
-    run(logs, "--cause", "zoe")
-    assert owner.execute("SELECT cause FROM behalf_usage").fetchall() == [("zoe",)]
+    calls, call = [], importing.call
+    monkeypatch.setattr(importing, "call", lambda *given: calls.append(given) or call(*given))
+    assert [run(logs, "--cause", "zoe")["files"] for _ in range(2)] == [3, 0]
+    assert owner.execute("SELECT cause FROM behalf_usage").fetchall() == [("zoe",)] * 3
+    assert len(calls) == 3  # The two imports, and one question about the readers.
 
 
 def test_a_compressed_rollouts_notice_goes_when_its_base_comes(run, logs, path):

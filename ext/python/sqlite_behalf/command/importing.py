@@ -18,12 +18,15 @@ from .usual_folders import offer
 SKIPPED_SHOWN = 20
 STDIN = "-"
 
-# For a file of this size and time that was unpacked before: whether it held a transcript. The
-# extension notes a compressed file too, when it refuses one.
-WAS_TRANSCRIPT = """SELECT format NOTNULL FROM behalf_imported_files
+# For a file of this size and time that was unpacked before: which reader, if any, took it. The
+# extension notes a compressed file too, when it refuses one. Format 1 has no column `edition`.
+READ_AS = """SELECT format, edition
+FROM behalf_imported_files NATURAL LEFT JOIN (SELECT NULL AS edition)
 WHERE path = ?1 AND size = ?2 AND modified_ns = ?3 AND coalesce(sought, ?4) IS ?4
   AND NOT EXISTS (SELECT 1 FROM behalf_skipped
     WHERE path = ?1 AND (reason LIKE 'is compressed%' OR reason LIKE 'is a zip%'))"""
+CAUSELESS = """SELECT DISTINCT path FROM behalf_imported_sessions JOIN behalf_sessions USING (id)
+WHERE cause IS NULL"""
 
 NOTE = "INSERT INTO behalf_skipped (path, reason) VALUES (?, ?)"
 FORGET = "DELETE FROM behalf_skipped WHERE path = ?"
@@ -50,9 +53,8 @@ def import_(db: Database, args: Namespace) -> Summary | Noted:
     own = watch_skipped(db) if has_imports else "behalf_skipped"
     try:
         with TemporaryDirectory(prefix="behalf-") as folder:
-            stage = Stage(
-                Path(folder).resolve(), lambda file: has_imports and is_imported(db, args, file)
-            )
+            is_imported = Imported(db, args) if has_imports else lambda origin: False
+            stage = Stage(Path(folder).resolve(), is_imported)
             summary = import_staged(db, args, stage)
     except OSError as error:
         remedy = "TMPDIR says where files are unpacked"
@@ -79,17 +81,27 @@ def watch_skipped(db: Database) -> str:
     return "(SELECT * FROM behalf_skipped WHERE rowid IN temp.newly_skipped)"
 
 
-def is_imported(db: Database, args: Namespace, origin: Origin) -> bool:
-    known = db.table(WAS_TRANSCRIPT, *astuple(origin), args.format).rows
-    if not known:
-        return False
-    if not known[0][0]:  # As the only path it is read again, to say what is wrong with it.
-        return len(args.paths) > 1 or real_path(args.paths[0]).is_dir()
-    try:  # The extension refuses the file only if it wants to read it again, as newer readers do.
-        call(db, "behalf_import", origin.path, options(args, "cause"))
-    except Failure:
-        return False
-    return True
+class Imported:
+    """Says whether a compressed file need not be unpacked again."""
+
+    def __init__(self, db: Database, args: Namespace) -> None:
+        self._db, self._args = db, args
+        self._causeless = {path for (path,) in db.table(CAUSELESS).rows} if args.cause else set()
+        self._is_current: dict[tuple[str, int | None], bool] = {}
+
+    def __call__(self, origin: Origin) -> bool:
+        known = self._db.table(READ_AS, *astuple(origin), self._args.format).rows
+        if not known or origin.path in self._causeless:
+            return False
+        if (reader := known[0])[0] is None:  # As the only path it is read again, for its error.
+            return len(self._args.paths) > 1 or real_path(self._args.paths[0]).is_dir()
+        if reader not in self._is_current:  # A call is slow, so one file stands for its like.
+            try:  # The extension refuses the file only if its readers have changed since.
+                call(self._db, "behalf_import", origin.path)
+                self._is_current[reader] = True
+            except Failure:
+                self._is_current[reader] = False
+        return self._is_current[reader]
 
 
 def real_path(given: str) -> Path:
