@@ -125,6 +125,11 @@ sql: $(BUILD)/render
 # Fewer seeds and cases in the longest tests; see quick_or_full in tests/common.tcl.
 test sanitize-quick test-versions-quick: export QUICK = 1
 
+# The tests use two cores, and so does the build that they wait for.
+ifeq ($(MAKECMDGOALS),test)
+  MAKEFLAGS += -j2
+endif
+
 test test-tcl: all
 	BEHALF=$(BUILD)/behalf tclsh tests/all.tcl $(TESTS)
 

@@ -8,7 +8,9 @@ set here [file dirname [file normalize [info script]]]
 set known [lmap path [lsort [glob -directory $here -tails */*.test]] {file rootname $path}]
 
 # These start first, so that no core waits at the end.
-set LONGEST {schema/parts schema/upgrade base/limits script/script}
+set LONGEST {
+  schema/upgrade schema/parts base/limits track/renames base/errors script/script import/property guard/property
+}
 
 lassign {} wanted unwanted
 foreach argument $argv {
@@ -42,11 +44,10 @@ if {[info exists env(SQLITE_VERSION)] && $env(SQLITE_VERSION) ne [sqlite3 -versi
   exit 2
 }
 
-# SQLite frees and allocates again all the time, so glibc is told to keep what is freed at hand.
-if {![info exists env(GLIBC_TUNABLES)]} {
-  set env(GLIBC_TUNABLES) [join {
-    glibc.malloc.tcache_count=4000 glibc.malloc.trim_threshold=0x10000000 glibc.malloc.mmap_threshold=0x2000000
-  } :]
+# SQLite frees and allocates again all the time, and with jemalloc the tests take a quarter less time.
+# ASan must be the allocator where it is used.
+if {![info exists env(SANITIZE)]} {
+  lappend env(LD_PRELOAD) {*}[glob -nocomplain /usr/lib/$tcl_platform(machine)-*/libjemalloc.so.2]
 }
 
 set totals {passed 0 failed 0 skipped 0}
