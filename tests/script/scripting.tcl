@@ -2,13 +2,16 @@
 
 source [file dirname [info script]]/../capture/tracking.tcl
 
-# The script of a new file on which the extension has run `sql`.
+# The script of a new file on which the extension has run `sql`. Each is made once.
 proc script_of {sql {options {{}}}} {
-  connect maker :memory:
-  try {
-    maker eval $sql
-    maker onecolumn {SELECT behalf_script($options)}
-  } finally {maker close}
+  if {![info exists ::scripts($options,$sql)]} {
+    connect maker :memory:
+    try {
+      maker eval $sql
+      set ::scripts($options,$sql) [maker onecolumn {SELECT behalf_script($options)}]
+    } finally {maker close}
+  }
+  return $::scripts($options,$sql)
 }
 
 proc new_app {sql} {
