@@ -7,7 +7,7 @@ REPLICATION_GOPATH = $(abspath $(BUILD))/replication
 REPLICATION_TESTS = example.com/sqlite-behalf/tests/clients/replication
 # The tag links the system's SQLite for the copy of go-sqlite3 that go-dqlite imports.
 REPLICATION_ENV = GO111MODULE=off GOPATH=$(REPLICATION_GOPATH):/usr/share/gocode CGO_CFLAGS=-O0 \
-  GOFLAGS='-race -tags=libsqlite3 -buildvcs=false'
+  GOFLAGS='$(GO_FLAGS) -tags=libsqlite3'
 
 $(LITESTREAM):
 	sh tests/conda.sh $(BUILD)/litestream litestream=0.5.10
