@@ -60,6 +60,7 @@ proc test_rule {name promise sql script result} {
   }] \n]
   foreach {suffix client history} $::CLIENTS {
     if {![runs_variant $suffix loaded-tracked]} continue
+    if {$suffix in [quick_or_full {loaded-keys loaded-nested} {}]} continue
     test $name-$suffix $promise -setup [list open_client $sql $client $history] \
       -body [list play_and_check $script] -match lines -result $result
   }
