@@ -126,7 +126,7 @@ function read_c(text, number,    before, word, name) {
         set_at[name] = FILENAME ":" number
     } else {
       add_use("", FILENAME ":" number, name, 0)
-      if (before ~ /query(_run|_int|_text|_names)?[(][^()]*$/)
+      if (before ~ /query(_run|_steps|_int|_text|_names)?[(][^()]*$/)
         read_query(FILENAME ":" number, name, text, before ~ /query[(][^()]*$/)
     }
   }

@@ -13,6 +13,7 @@ typedef struct CachedStatement {
   struct CachedStatement *next;
   sqlite3_stmt *stmt;
   Sql name;
+  int step;
   Pieces pieces; /* as template_render_plain() gave them */
   bool lent;
   char schema[];
@@ -67,20 +68,21 @@ static sqlite3_stmt *lend(Call *call, CachedStatement *entry) {
 
 /* The link to a free statement of that template and database, made for those pieces if any are
  * given. */
-static CachedStatement **find_cached(Call *call, Sql name, Pieces pieces) {
+static CachedStatement **find_cached(Call *call, Sql name, int step, Pieces pieces) {
   for (CachedStatement **link = &call->conn->cache, *entry; (entry = *link); link = &entry->next) {
     bool named = entry->name == name || strcmp(sql_name(entry->name), sql_name(name)) == 0;
-    if (entry->lent || !named || strcmp(entry->schema, call->schema) != 0) continue;
+    if (entry->lent || !named || entry->step != step || strcmp(entry->schema, call->schema) != 0)
+      continue;
     if (!pieces || entry->pieces == pieces) return link;
   }
   return NULL;
 }
 
 /* The statement moves to the front, so that a loop finds its own few first. */
-sqlite3_stmt *cache_borrow(Call *call, Sql name, Pieces *pieces) {
-  CachedStatement **link = find_cached(call, name, 0);
+sqlite3_stmt *cache_borrow(Call *call, Sql name, int step, Pieces *pieces) {
+  CachedStatement **link = find_cached(call, name, step, 0);
   *pieces = link && (*link)->pieces ? pieces_present(call) | NO_PIECE : 0;
-  if (*pieces) link = find_cached(call, name, *pieces); /* asking may have changed the list */
+  if (*pieces) link = find_cached(call, name, step, *pieces); /* asking may have changed the list */
   if (!link) return NULL;
   CachedStatement *entry = *link;
   *link = entry->next;
@@ -89,7 +91,7 @@ sqlite3_stmt *cache_borrow(Call *call, Sql name, Pieces *pieces) {
   return lend(call, entry);
 }
 
-bool cache_adopt(Call *call, Sql name, Pieces pieces, sqlite3_stmt *stmt) {
+bool cache_adopt(Call *call, Sql name, int step, Pieces pieces, sqlite3_stmt *stmt) {
   if (!is_anchored(call->conn)) return false;
   int count = 0;
   for (CachedStatement *entry = call->conn->cache; entry; entry = entry->next) count++;
@@ -99,6 +101,7 @@ bool cache_adopt(Call *call, Sql name, Pieces pieces, sqlite3_stmt *stmt) {
 
   entry->stmt = stmt;
   entry->name = name;
+  entry->step = step;
   entry->pieces = pieces;
   memcpy(entry->schema, call->schema, schema_size);
   entry->next = call->conn->cache;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/cache.h"
+#include "base/token.h"
 
 static void finalize(void *stmt) {
   sqlite3_finalize(stmt);
@@ -49,16 +50,18 @@ static void bind_all(Call *call, sqlite3_stmt *stmt, const char *types, va_list 
   }
 }
 
-static sqlite3_stmt *start_query(Call *call, Sql name, const char *types, va_list *args) {
+/* `step` is 0 for a template of one statement, and otherwise counts the statements from 1. */
+static sqlite3_stmt *start_query(Call *call, Sql name, int step, const char *types, va_list *args) {
   Pieces pieces = 0;
-  sqlite3_stmt *stmt = cache_borrow(call, name, &pieces);
+  sqlite3_stmt *stmt = cache_borrow(call, name, step, &pieces);
   if (!stmt) {
     const char *sql = template_render_plain(call, name, &pieces);
+    for (int i = 1; i < step; i++) sql = token_next(token_next_semicolon(token_first(sql))).start;
     stmt = prepare_sql(call, *sql ? sql : "SELECT NULL WHERE 0");
-    if (stmt && !cache_adopt(call, name, pieces, stmt)) call_defer(call, finalize, stmt);
+    if (stmt && !cache_adopt(call, name, step, pieces, stmt)) call_defer(call, finalize, stmt);
   }
   /* The build checks this, except where the template is in a variable. */
-  if (call_ok(call) && !pieces && *types &&
+  if (call_ok(call) && !pieces && !step && *types &&
       (int)strlen(types) != sqlite3_bind_parameter_count(stmt)) {
     call_fail(call, SQLITE_INTERNAL, "%s does not take the values \"%s\"", sql_name(name), types);
   }
@@ -69,7 +72,7 @@ static sqlite3_stmt *start_query(Call *call, Sql name, const char *types, va_lis
 sqlite3_stmt *query(Call *call, Sql name, const char *types, ...) {
   va_list args;
   va_start(args, types);
-  sqlite3_stmt *stmt = start_query(call, name, types, &args);
+  sqlite3_stmt *stmt = start_query(call, name, 0, types, &args);
   va_end(args);
   return stmt;
 }
@@ -78,7 +81,7 @@ int query_run(Call *call, Sql name, const char *types, ...) {
   Cleanup *mark = call->cleanups;
   va_list args;
   va_start(args, types);
-  sqlite3_stmt *stmt = start_query(call, name, types, &args);
+  sqlite3_stmt *stmt = start_query(call, name, 0, types, &args);
   va_end(args);
   while (query_row(call, stmt)) continue;
   bool wrote = !sqlite3_stmt_readonly(stmt);
@@ -86,11 +89,26 @@ int query_run(Call *call, Sql name, const char *types, ...) {
   return call_ok(call) && wrote ? sqlite3_changes(call->db) : 0;
 }
 
+int query_steps(Call *call, Sql name, const char *types, ...) {
+  Cleanup *mark = call->cleanups;
+  bool wrote = true;
+  for (int step = 1; wrote; step++) {
+    va_list args;
+    va_start(args, types);
+    sqlite3_stmt *stmt = start_query(call, name, step, types, &args);
+    va_end(args);
+    wrote = !sqlite3_stmt_readonly(stmt);
+    if (wrote) query_row(call, stmt);
+    call_unwind(call, mark);
+  }
+  return call_ok(call) ? sqlite3_changes(call->db) : 0;
+}
+
 sqlite3_int64 query_int(Call *call, Sql name, const char *types, ...) {
   Cleanup *mark = call->cleanups;
   va_list args;
   va_start(args, types);
-  sqlite3_stmt *stmt = start_query(call, name, types, &args);
+  sqlite3_stmt *stmt = start_query(call, name, 0, types, &args);
   va_end(args);
   sqlite3_int64 number = query_row(call, stmt) ? sqlite3_column_int64(stmt, 0) : 0;
   call_unwind(call, mark);
@@ -110,7 +128,7 @@ const char *query_text(Call *call, Sql name, const char *types, ...) {
   Cleanup *mark = call->cleanups;
   va_list args;
   va_start(args, types);
-  sqlite3_stmt *stmt = start_query(call, name, types, &args);
+  sqlite3_stmt *stmt = start_query(call, name, 0, types, &args);
   va_end(args);
   return first_text_then_unwind(call, stmt, mark);
 }
@@ -123,7 +141,7 @@ const char *query_text_for(Call *call, Sql name, const Fields *fields) {
 Names query_names(Call *call, Sql name, const char *types, ...) {
   va_list args;
   va_start(args, types);
-  sqlite3_stmt *stmt = start_query(call, name, types, &args);
+  sqlite3_stmt *stmt = start_query(call, name, 0, types, &args);
   va_end(args);
   Names names = {0};
   while (query_row(call, stmt)) names_add(call, &names, query_column(call, stmt, 0));

@@ -16,18 +16,9 @@
 
 #include "import/importer.h"
 
-/* The columns of message_claimed. turn_claimed and response_claimed have the first three. */
-enum {
-  STORED_SESSION,
-  STORED_TIME,
-  STORED_BASIS,
-  SEQ,
-  POSITION,
-  ROLE,
-  IS_TEXT,
-  CONTENT,
-  AS_IMPORTED
-};
+/* The columns of turn_claimed and response_claimed, and the further ones of message_claimed. */
+enum { STORED_SESSION, STORED_TIME, STORED_BASIS };
+enum { SEQ = STORED_BASIS + 1, POSITION, ROLE, IS_TEXT, CONTENT, AS_IMPORTED };
 
 typedef struct Resolver {
   Arena *arena;
@@ -113,45 +104,22 @@ static bool is_same_response(Resolver *resolver, const Message *message, sqlite3
 
 /* The templates that find one kind of row by id, change its id, and find and drop a copy of it. */
 typedef struct RowKind {
-  Sql lookup, renames[6], find_copy, drops[3];
+  Sql lookup, rename, find_copy, drop_copy;
 } RowKind;
 
-static const RowKind MESSAGES = {SQL(message_claimed),
-                                 {SQL(rename_message), SQL(rename_message_in_turns),
-                                  SQL(rename_tip), SQL(rename_message_in_requests)},
-                                 SQL(copied_messages),
-                                 {SQL(drop_copied_tool_blocks), SQL(drop_copied_message)}};
-static const RowKind TURNS = {
-    SQL(turn_claimed),
-    {SQL(rename_turn), SQL(rename_turn_in_feed), SQL(rename_turn_in_requests),
-     SQL(rename_turn_in_sessions), SQL(rename_turn_in_spawns)},
-    SQL(copied_turns),
-    {SQL(drop_copied_turn)}};
-static const RowKind RESPONSES = {
-    SQL(response_claimed), {SQL(rename_response)}, SQL(copied_responses), {SQL(withdraw_response)}};
+enum { MESSAGES, TURNS, RESPONSES };
+static const RowKind ROW_KINDS[] = {
+    {SQL(message_claimed), SQL(rename_message), SQL(copied_messages), SQL(drop_copied_message)},
+    {SQL(turn_claimed), SQL(rename_turn), SQL(copied_turns), SQL(drop_copied_turn)},
+    {SQL(response_claimed), SQL(rename_response), SQL(copied_responses), SQL(drop_copied_usage)}};
 
-static void rename_row(Call *call, const RowKind *kind, const char *session, const char *id,
-                       const char *new_id) {
-  for (const Sql *step = kind->renames; *step; step++)
-    query_run(call, *step, "kkk", session, id, new_id);
-}
-
-static int drop_copies(Arena *arena, const RowKind *kind, const char *heir, const char *ancestor) {
-  Call *call = arena->call;
+int claims_drop_copies(Call *call, const char *heir, const char *ancestor) {
   int dropped = 0;
-  for (const char *id; (id = query_text(call, kind->find_copy, "kk", heir, ancestor)); dropped++) {
-    const char *copy = arena_printf(arena, "%s/%s", heir, id);
-    query_run(call, SQL(keep_feed_clock), "k", heir);
-    for (const Sql *step = kind->drops; *step; step++) query_run(call, *step, "k", copy);
-    rename_row(call, kind, heir, copy, id);
+  for (const RowKind *kind = ROW_KINDS; kind < ROW_KINDS + COUNT(ROW_KINDS); kind++) {
+    for (const char *id; (id = query_text(call, kind->find_copy, "kk", heir, ancestor)); dropped++)
+      query_steps(call, kind->drop_copy, "kkk", heir, call_printf(call, "%s/%s", heir, id), id);
   }
   return dropped;
-}
-
-int claims_drop_copies(Arena *arena, const char *heir, const char *ancestor) {
-  int dropped = drop_copies(arena, &MESSAGES, heir, ancestor);
-  dropped += drop_copies(arena, &TURNS, heir, ancestor);
-  return dropped + drop_copies(arena, &RESPONSES, heir, ancestor);
 }
 
 /* Frees an id that another session has by coincidence, by renaming that session's row. Declines
@@ -163,14 +131,13 @@ static bool rename_stored(Resolver *resolver, const RowKind *kind, Claim *claim)
   if (query_int(resolver->call, SQL(has_inheritors), "k", owner->session) ||
       query_text(resolver->call, kind->lookup, "k", new_id))
     return false;
-  rename_row(resolver->call, kind, owner->session, claim->id, new_id);
+  query_steps(resolver->call, kind->rename, "kkk", owner->session, claim->id, new_id);
   claim->owner = NULL;
   return true;
 }
 
 /* Sets the claim's owner. If the id belongs to a different row, we rename that row if we may.
- * Otherwise we add the message's mark or the current session's id to the claim's, and look again.
- */
+ * Otherwise we extend the claim's id by the message's mark or the session's id, and look again. */
 static void find_owner(Resolver *resolver, const RowKind *kind, Claim *claim, Message *message,
                        const Message *basis) {
   Cleanup *mark = resolver->call->cleanups;
@@ -214,7 +181,7 @@ static void resolve_messages(Resolver *resolver) {
   for (Message *message = resolver->session->messages; message; message = message->next) {
     const Message *after = message->after;
     message->id_collides = after && after->id_collides;
-    find_owner(resolver, &MESSAGES, &message->claim, message, after);
+    find_owner(resolver, &ROW_KINDS[MESSAGES], &message->claim, message, after);
     if (!message->claim.owner) continue;
     message->claim.owner->last = message;
     message->claim.owner->messages++;
@@ -224,15 +191,15 @@ static void resolve_messages(Resolver *resolver) {
 static void resolve_response(Resolver *resolver, Response *whole) {
   if (whole->message)
     whole->claim.id = whole->message->claim.id, whole->turn = whole->message->turn;
-  find_owner(resolver, &RESPONSES, &whole->claim, NULL, NULL);
+  find_owner(resolver, &ROW_KINDS[RESPONSES], &whole->claim, NULL, NULL);
   int number = 0;
-  for (Response *part = whole->part; part; part = part->part) {
+  for (Response *part = whole->inner; part; part = part->inner) {
     const char *name = arena_printf(resolver->arena, "part-%d", ++number);
     part->claim = (Claim){id_within(resolver->arena, whole->claim.id, name), whole->claim.time,
                           .ambiguous = true};
     part->turn = whole->turn;
     if (!part->model) part->model = whole->model;
-    find_owner(resolver, &RESPONSES, &part->claim, NULL, NULL);
+    find_owner(resolver, &ROW_KINDS[RESPONSES], &part->claim, NULL, NULL);
   }
 }
 
@@ -268,7 +235,7 @@ Owner *claims_resolve(Arena *arena, Session *session, const char *id_in_file) {
   find_first_related(&resolver);
   resolve_messages(&resolver);
   for (Turn *turn = session->turns; turn; turn = turn->next)
-    find_owner(&resolver, &TURNS, &turn->claim, NULL, turn->prompt);
+    find_owner(&resolver, &ROW_KINDS[TURNS], &turn->claim, NULL, turn->prompt);
   for (Response *response = session->responses; response; response = response->next)
     resolve_response(&resolver, response);
 

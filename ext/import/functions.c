@@ -12,9 +12,7 @@ static void import_or_put_off(void *context, const FileInfo *file) {
   if (input_import(importer, &input)) return;
   input.name = input.file.path = arena_copy(&importer->arena, text_of(file->path)).start;
   Input *kept = arena_clone(&importer->arena, &input, sizeof input);
-  if (!kept) return;
-  *(importer->waiting ? &importer->last_waiting->next : &importer->waiting) = kept;
-  importer->last_waiting = kept;
+  APPEND(importer->waiting, importer->last_waiting, kept);
 }
 
 /* Importing a parent before its forks is less work, and shows more surely what a fork has copied.
@@ -107,11 +105,9 @@ static void import_function(Call *call, const Args *args) {
   options_use_schema(call, &options[SCHEMA]);
   Importer *importer = call_alloc(call, sizeof *importer);
   if (!call_ok(call)) return;
-  *importer = (Importer){call,
-                         {.call = call},
-                         options[CAUSE].text,
-                         format_named(call, options[FORMAT].text),
+  *importer = (Importer){call, .arena.call = call, .cause = options[CAUSE].text,
                          .commits = sqlite3_get_autocommit(call->db)};
+  importer->only = format_named(call, options[FORMAT].text);
   call_defer(call, arena_clear, &importer->arena);
   bool is_blob = sqlite3_value_type(args->values[0]) == SQLITE_BLOB;
   if (options[NAME].text && !is_blob)

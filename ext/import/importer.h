@@ -99,7 +99,7 @@ PRIVATE Owner *claims_resolve(Arena *arena, Session *session, const char *id_in_
 /* While a parent is imported only in part, nothing shows that two of its forks copied the same
  * prompt from the rest of it, so one of them stores that prompt under a prefixed id. Once the
  * ancestor has the prompt, this drops the heir's row. Returns how many rows it dropped. */
-PRIVATE int claims_drop_copies(Arena *arena, const char *heir, const char *ancestor);
+PRIVATE int claims_drop_copies(Call *call, const char *heir, const char *ancestor);
 
 /* Writes a session that a format's reader made; storing one again adds only what is new. Returns
  * false, and stores nothing, if the session has been deleted. Call it inside a batch. */
@@ -113,7 +113,7 @@ PRIVATE void relink(Importer *importer, Names sessions, bool moved);
 PRIVATE void relink_with_heirs(Importer *importer, Names sessions);
 
 /* Call the first after storing a Codex thread, and the second at the end of each batch. */
-PRIVATE void rollouts_note(Importer *importer, Arena *arena, const Session *session);
+PRIVATE void rollouts_note(Importer *importer, const Session *session);
 PRIVATE void rollouts_join(Importer *importer);
 
 #endif

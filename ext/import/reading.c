@@ -130,9 +130,7 @@ static const char *open_source(Reading *reading) {
       !(source->file = file_open(&reading->transcript.arena, reading->input->file.path)))
     return why_unreadable(reading->call, errno);
   source_open(source);
-  if (!source->compression) return NULL;
-  return call_printf(reading->call, "%s; give it to the command \"behalf import\"",
-                     source->compression);
+  return source->compression;
 }
 
 static const char *stem_of(Arena *arena, const char *name) {

@@ -1,9 +1,7 @@
 /* Repairing sessions after their messages have moved. claims.c has an example. */
-#include "import/formats/tree.h"
 #include "import/importer.h"
 
-/* Recomputes the position of each message of the sessions, after that of the one that it follows.
- */
+/* Recomputes the positions of the sessions' messages, from the first of each branch down. */
 static void reposition(Call *call, Names sessions) {
   Arena arena = {.call = call};
   Tree tree = {0};
@@ -19,25 +17,15 @@ static void reposition(Call *call, Names sessions) {
 }
 
 void relink(Importer *importer, Names sessions, bool moved) {
-  static const Sql steps[] = {SQL(unlink_messages),      SQL(unlink_tip),
-                              SQL(unlink_turns),         SQL(messages_leave_turns),
-                              SQL(requests_leave_turns), SQL(spawns_leave_turns),
-                              SQL(turns_leave_parents)};
   Call *call = importer->call;
   for (const Name *session = sessions.first; session; session = session->next) {
     if (!query_int(call, SQL(session_is_movable), "k", session->text)) continue;
-    for (size_t i = 0; i < COUNT(steps); i++) query_run(call, steps[i], "k", session->text);
-    importer->turns -= query_run(call, SQL(drop_emptied_turns), "k", session->text);
+    importer->turns -= query_steps(call, SQL(detach_session), "k", session->text);
     query_run(call, SQL(renumber_turns), "k", session->text);
   }
   if (moved) reposition(call, sessions);
-  for (const Name *session = sessions.first; session; session = session->next) {
-    query_run(call, SQL(find_fork_point), "k", session->text);
-    query_run(call, SQL(settle_earlier_turns), "k", session->text);
-    query_run(call, SQL(rewind_head), "k", session->text);
-    query_run(call, SQL(clear_inherited), "k", session->text);
-    query_run(call, SQL(inherit), "ki", session->text, importer->clock);
-  }
+  for (const Name *session = sessions.first; session; session = session->next)
+    query_steps(call, SQL(attach_session), "ki", session->text, importer->clock);
 }
 
 void relink_with_heirs(Importer *importer, Names sessions) {

@@ -27,11 +27,11 @@ static void note_rollout(Importer *importer, const Session *session) {
   json_list_add(call, importer->unjoined, session->id);
 }
 
-void rollouts_note(Importer *importer, Arena *arena, const Session *session) {
+void rollouts_note(Importer *importer, const Session *session) {
   Call *call = importer->call;
   Names heirs = query_names(call, SQL(movable_descendants), "k", session->id), changed = {0};
   for (const Name *heir = heirs.first; heir; heir = heir->next) {
-    if (claims_drop_copies(arena, heir->text, session->id)) names_add(call, &changed, heir->text);
+    if (claims_drop_copies(call, heir->text, session->id)) names_add(call, &changed, heir->text);
   }
   relink_with_heirs(importer, changed);
   if (session->rollout.id) note_rollout(importer, session);
@@ -42,22 +42,18 @@ void rollouts_note(Importer *importer, Arena *arena, const Session *session) {
 void rollouts_join(Importer *importer) {
   enum { ID, START, SESSION };
   Call *call = importer->call;
+  sqlite3_int64 clock = importer->first_clock;
   Names joined = {0};
   sqlite3_stmt *row =
       query(call, SQL(rollouts_to_join), "t", json_list_text(call, importer->unjoined));
   while (query_row(call, row)) {
     const char *id = query_column(call, row, ID);
-    sqlite3_int64 start = sqlite3_column_int64(row, START), clock = importer->first_clock;
+    sqlite3_int64 start = sqlite3_column_int64(row, START);
     const char *cut = query_text(call, SQL(rollout_cut), "ki", id, start);
-    query_run(call, SQL(join_first_message), "kiki", id, start, cut, clock);
-    query_run(call, SQL(join_first_turn), "kiki", id, start, cut, clock);
-    query_run(call, SQL(join_tip), "kik", id, start, cut);
-    query_run(call, SQL(clear_missing_base), "ki", id, start);
-    importer->seen.notices += query_run(call, SQL(note_missing_base), "ki", id, start);
+    importer->seen.notices += query_steps(call, SQL(join_rollout), "kiki", id, start, cut, clock);
     names_add(call, &joined, query_column(call, row, SESSION));
   }
   relink_with_heirs(importer, joined);
   if (joined.first)
-    query_run(call, SQL(derive_first_turns), "ti", json_of_names(call, joined),
-              importer->first_clock);
+    query_run(call, SQL(derive_first_turns), "ti", json_of_names(call, joined), clock);
 }

@@ -5,6 +5,8 @@
 /* A time as text that lasts until the end of the block; NULL for 0, which is no time. */
 #define FILE_TIME(unix_ms) time_write((char[TIME_SIZE]){0}, unix_ms)
 
+#define ID_OF(row) ((row) ? (row)->claim.id : NULL)
+
 typedef struct Store {
   Importer *importer;
   Call *call;
@@ -19,15 +21,9 @@ typedef struct Store {
   bool mends;     /* see sql/import/mend.sql */
   bool is_older;  /* a newer copy of this file was imported before */
   bool continued; /* the app has used the session, so its tip and live turn must stay */
+  bool is_new, was_read;
+  sqlite3_int64 stored_messages; /* 0 if the session has other rollouts */
 } Store;
-
-static const char *message_id(const Message *message) {
-  return message ? message->claim.id : NULL;
-}
-
-static const char *turn_id(const Turn *turn) {
-  return turn ? turn->claim.id : NULL;
-}
 
 /* Whether the stored row must be updated to the session and place that this file gives it. */
 static bool is_to_be_placed(const Store *store, const Claim *claim) {
@@ -64,18 +60,17 @@ static void store_message(const Store *store, Message *message) {
     message->seq = ++store->importer->clock;
     store->importer->messages++;
     query_run(store->call, SQL(import_message), "kkkkkikkkkkkiks", claim->id, store->session,
-              turn_id(message->turn), sender[0], sender[1], message->position,
-              message_id(message->after), FILE_TIME(claim->time), message->status,
-              message->tool_call_id, message->role, message->provider_id, message->seq, format,
-              message->content.text);
+              ID_OF(message->turn), sender[0], sender[1], message->position, ID_OF(message->after),
+              FILE_TIME(claim->time), message->status, message->tool_call_id, message->role,
+              message->provider_id, message->seq, format, message->content.text);
     store_tool_blocks(store, message, store->session);
     return;
   }
 
   if (is_to_be_placed(store, claim)) {
     query_run(store->call, SQL(place_message), "kkkkkikk", claim->id, store->session,
-              turn_id(message->turn), sender[0], sender[1], message->position,
-              message_id(message->after), FILE_TIME(claim->time));
+              ID_OF(message->turn), sender[0], sender[1], message->position, ID_OF(message->after),
+              FILE_TIME(claim->time));
   }
   if (claim_is(claim, TAKEN))
     query_run(store->call, SQL(move_tool_blocks), "kk", claim->id, store->session);
@@ -105,8 +100,8 @@ static void store_turns(const Store *store, const Session *session) {
     if (!claim->owner || is_to_be_placed(store, claim)) {
       bool stays = claim_is(claim, OWN) && !store->rewrites;
       query_run(store->call, SQL(import_turn), "kkkkkkkiikkb", claim->id, store->session,
-                turn_id(turn->parent), turn->relation, outcome, message_id(turn->after),
-                message_id(turn->prompt), turn->prompt ? turn->prompt->seq : 0, number += !stays,
+                ID_OF(turn->parent), turn->relation, outcome, ID_OF(turn->after),
+                ID_OF(turn->prompt), turn->prompt ? turn->prompt->seq : 0, number += !stays,
                 FILE_TIME(claim->time), FILE_TIME(turn->end_time), stays);
     } else if (claim_is(claim, OWN)) {
       query_run(store->call, SQL(settle_imported_turn), "kkk", claim->id, outcome,
@@ -118,7 +113,7 @@ static void store_turns(const Store *store, const Session *session) {
 static void store_response(const Store *store, const Response *response) {
   const Claim *claim = &response->claim;
   const Message *message = response->message;
-  const char *turn = turn_id(response->turn);
+  const char *turn = ID_OF(response->turn);
   const char *cause = store->senders[BY_PERSON][0];
   const sqlite3_int64 *tokens = response->tokens;
   if (response->withdrawn && is_to_be_placed(store, claim))
@@ -132,8 +127,8 @@ static void store_response(const Store *store, const Response *response) {
   query_run(store->call, SQL(import_response), "kkkkkkiiiikkibi", claim->id, store->session, turn,
             cause, FILE_TIME(claim->time), response->model, tokens[TOKENS_INPUT],
             tokens[TOKENS_OUTPUT], tokens[TOKENS_CACHE_READ], tokens[TOKENS_CACHE_WRITE],
-            response->cost, message_id(message), store->importer->clock,
-            message && message->claim.owner, tokens[TOKENS_CACHE_WRITE_1H]);
+            response->cost, ID_OF(message), store->importer->clock, message && message->claim.owner,
+            tokens[TOKENS_CACHE_WRITE_1H]);
   if (!is_to_be_placed(store, claim)) return;
   query_run(store->call, SQL(place_response), "kkkkkk", claim->id, store->session, turn, cause,
             FILE_TIME(claim->time), response->model);
@@ -142,9 +137,7 @@ static void store_response(const Store *store, const Response *response) {
 static void store_spawns(const Store *store, const Session *session) {
   for (const Spawn *spawn = session->spawns; spawn; spawn = spawn->next) {
     query_run(store->call, SQL(note_spawn), "kkkk", spawn->child, store->session,
-              turn_id(spawn->turn), spawn->tool_call);
-    if (query_int(store->call, SQL(session_was_read), "k", spawn->child))
-      query_run(store->call, SQL(link_spawn), "k", spawn->child);
+              ID_OF(spawn->turn), spawn->tool_call);
   }
   if (session->parent) query_run(store->call, SQL(link_spawn), "k", store->session);
   Names children =
@@ -165,8 +158,7 @@ static bool create_session(Importer *importer, const char *id, sqlite3_int64 tim
   if (!query_run(call, SQL(import_session), "kkkk", id, importer->cause, agent, FILE_TIME(time)))
     return false;
   importer->sessions++;
-  query_run(call, SQL(import_head), "k", id);
-  query_run(call, SQL(note_new_session), "k", id);
+  query_steps(call, SQL(note_new_session), "k", id);
   note_unsealed(importer, id);
   return true;
 }
@@ -175,9 +167,8 @@ static bool create_session(Importer *importer, const char *id, sqlite3_int64 tim
 static bool fill_cause(const Importer *importer, const char *id) {
   Call *call = importer->call;
   if (!importer->cause || !query_int(call, SQL(lacks_cause), "k", id)) return true;
-  if (!query_run(call, SQL(fill_session_cause), "kk", id, importer->cause)) return false;
-  query_run(call, SQL(fill_request_causes), "kk", id, importer->cause);
-  query_run(call, SQL(fill_senders), "kk", id, importer->cause);
+  if (!query_int(call, SQL(session_is_movable), "k", id)) return false;
+  query_steps(call, SQL(fill_cause), "kk", id, importer->cause);
   event_record(call, "set_cause", id, importer->cause);
   return true;
 }
@@ -192,19 +183,18 @@ static void set_parent(const Store *store, const Ancestor *child, sqlite3_int64 
   query_run(store->call, SQL(set_session_parent), "kkk", child->id, child->parent, child->relation);
 }
 
-static void describe_session(const Store *store, const Session *session, bool is_new) {
+static void describe_session(const Store *store, const Session *session) {
   Call *call = store->call;
   const char *id = session->id;
-  bool was_read = !is_new && query_int(call, SQL(session_was_read), "k", id);
   query_run(call, SQL(note_read_session), "kkkiib", id, store->importer->path,
             session->origin ? session->origin : session->parent, session->version.opening,
             session->version.revision, store->is_older);
   if (store->mends && session->origin) outdate_forks(store);
   if (store->is_older) return;
-  if (session->title) query_run(call, SQL(title_session), "kkb", id, session->title, is_new);
+  if (session->title) query_run(call, SQL(title_session), "kkb", id, session->title, store->is_new);
   if (!store->rewrites) return;
-  if (!is_new && session->time)
-    query_run(call, SQL(date_session), "kkb", id, FILE_TIME(session->time), was_read);
+  if (!store->is_new && session->time)
+    query_run(call, SQL(date_session), "kkb", id, FILE_TIME(session->time), store->was_read);
   if (!session->parent) return;
   set_parent(store, &(Ancestor){id, session->parent, session->relation, NULL}, session->time);
   for (const Ancestor *ancestor = session->ancestors; ancestor; ancestor = ancestor->next) {
@@ -238,15 +228,11 @@ static void relink_owners(const Store *store, const Owner *owners) {
   relink_with_heirs(store->importer, former);
 }
 
-static void store_contents(Store *store, Arena *arena, Session *session, bool is_new) {
+static void store_contents(Store *store, Arena *arena, Session *session) {
   Call *call = store->call;
   const Owner *owners = claims_resolve(arena, session, store->id_in_file), *own = owners;
   while (own && own->ownership != OWN) own = own->next;
-  const Rollout *rollout = &session->rollout;
-  if (!is_new && !(rollout->id && query_int(call, SQL(has_other_rollout), "kik", rollout->id,
-                                            rollout->start, session->id)))
-    store->rewrites &=
-        (own ? own->messages : 0) >= query_int(call, SQL(count_messages), "k", session->id);
+  if ((own ? own->messages : 0) < store->stored_messages) store->rewrites = false;
   const Message *first_new = session->messages;
   while (first_new && first_new->claim.owner) first_new = first_new->next;
   if (!call_ok(call) || (store->is_older && !first_new)) return;
@@ -256,58 +242,45 @@ static void store_contents(Store *store, Arena *arena, Session *session, bool is
     store_message(store, message);
   store_turns(store, session);
   for (const Response *whole = session->responses; whole; whole = whole->next) {
-    for (const Response *part = whole; part; part = part->part) store_response(store, part);
+    for (const Response *part = whole; part; part = part->inner) store_response(store, part);
   }
   if (store->rewrites || store->importer->clock > clock) {
-    query_run(call, SQL(import_head_at), "kkkbbi", session->id, message_id(session->tip),
+    query_run(call, SQL(import_head_at), "kkkbbi", session->id, ID_OF(session->tip),
               FILE_TIME(session->tip ? session->tip->claim.time : 0), store->rewrites,
               store->continued, store->importer->clock);
   }
-  if (store->importer->format == codex_format()) rollouts_note(store->importer, arena, session);
+  if (store->importer->format == codex_format()) rollouts_note(store->importer, session);
   relink_owners(store, owners);
   store_spawns(store, session);
   note_unsealed(store->importer, session->id);
 }
 
-static void read_stored_state(Store *store, const Session *session) {
-  Call *call = store->call;
-  store->is_older = query_int(call, SQL(is_older_version), "kii", session->id,
-                              session->version.opening, session->version.revision);
-  store->is_older |= query_int(call, SQL(is_older_rollout), "kii", session->rollout.id,
-                               session->rollout.start, session->version.revision) != 0;
-  store->continued = query_int(call, SQL(session_was_continued), "k", session->id);
-  store->rewrites = !store->is_older && !session->is_aside &&
-                    query_int(call, SQL(session_is_movable), "k", session->id);
-}
-
-/* Decides whether the session is mended. Its first file then takes a doubtful parent away, which
- * this returns. */
-static const char *start_mending(Store *store, const Session *session) {
-  Call *call = store->call;
-  if (!store->rewrites) return NULL;
-  const char *same_file =
-      query_text(call, SQL(outdated_session), "ki", session->id, session->version.opening);
-  store->mends = store->importer->is_outdated || (same_file && *same_file == '1');
-  if (!store->mends || !same_file) return NULL;
-  const char *parent =
-      query_text(call, SQL(doubtful_parent), "kb", session->id, session->parent != NULL);
-  if (!parent) return NULL;
-  query_run(call, SQL(forget_parent), "k", session->id);
-  query_run(call, SQL(forget_origin), "k", session->id);
-  return parent;
+/* Decides how far a stored session may change. Returns true for the first file to mend it. */
+static bool read_stored_state(Store *store, const Session *session) {
+  enum { IS_OLDER, CONTINUED, MOVABLE, WAS_READ, OUTDATED, MESSAGES };
+  sqlite3_stmt *row =
+      query(store->call, SQL(stored_state), "kiiki", session->id, session->version.opening,
+            session->version.revision, session->rollout.id, session->rollout.start);
+  if (!query_row(store->call, row)) return false;
+  store->is_older = sqlite3_column_int(row, IS_OLDER);
+  store->continued = sqlite3_column_int(row, CONTINUED);
+  store->was_read = sqlite3_column_int(row, WAS_READ);
+  store->stored_messages = sqlite3_column_int64(row, MESSAGES);
+  store->rewrites = !store->is_older && !session->is_aside && sqlite3_column_int(row, MOVABLE);
+  store->mends =
+      store->rewrites && (store->importer->is_outdated || sqlite3_column_int(row, OUTDATED));
+  bool is_first = store->mends && sqlite3_column_type(row, OUTDATED) != SQLITE_NULL;
+  sqlite3_reset(row);
+  return is_first;
 }
 
 /* Drops a session that earlier readers invented, unless it has come into use. */
 static void drop_spare_session(Call *call, const char *id, bool was_read) {
-  static const Sql steps[] = {SQL(keep_feed_clock), SQL(drop_tool_blocks),
-                              SQL(drop_messages),   SQL(drop_session),
-                              SQL(drop_head),       SQL(drop_imported_session)};
-  if (!id || !query_int(call, SQL(is_spare_session), "kb", id, was_read)) return;
-  for (size_t i = 0; i < COUNT(steps); i++) query_run(call, steps[i], "k", id);
+  if (id && query_int(call, SQL(is_spare_session), "kb", id, was_read))
+    query_steps(call, SQL(drop_session), "k", id);
 }
 
-/* A session of the app's own keeps its id, and a transcript with that id becomes "<format>/<id>".
- */
+/* If a session of the app's own has the id, the transcript's becomes "<format>/<id>". */
 static void avoid_apps_id(const Importer *importer, Arena *arena, const char **id) {
   const char *other = *id ? id_within(arena, importer->format->name, *id) : NULL;
   if (other && query_int(importer->call, SQL(is_apps_session), "kk", *id, other)) *id = other;
@@ -315,26 +288,31 @@ static void avoid_apps_id(const Importer *importer, Arena *arena, const char **i
 
 static bool store_rows(Store *store, Transcript *transcript, Session *session) {
   Arena *arena = &transcript->arena;
-  bool is_new = create_session(store->importer, session->id, session->time);
-  if (!is_new) read_stored_state(store, session);
-  if (!is_new && !fill_cause(store->importer, session->id)) {
+  Call *call = store->call;
+  const char *id = session->id;
+  store->rewrites = store->is_new = create_session(store->importer, id, session->time);
+  bool starts_mending = !store->is_new && read_stored_state(store, session);
+  if (!store->is_new && !fill_cause(store->importer, id)) {
     const char *why = store->continued ? "you have continued it" : "it is sealed";
-    notice_add(transcript, transcript->line,
-               arena_printf(arena, "has session \"%s\", which cannot be given a cause, for %s",
-                            session->id, why));
+    notice_add(
+        transcript, transcript->line,
+        arena_printf(arena, "has session \"%s\", which cannot be given a cause, for %s", id, why));
   }
   if (!read_senders(store)) return false;
-  const char *former_parent = is_new ? NULL : start_mending(store, session);
-  if (!session->is_aside) describe_session(store, session, is_new);
-  store_contents(store, arena, session, is_new);
-  drop_spare_session(store->call, former_parent, false);
+  const char *former_parent = NULL;
+  if (starts_mending)
+    former_parent = query_text(call, SQL(doubtful_parent), "kb", id, session->parent != NULL);
+  if (former_parent) query_steps(call, SQL(forget_parent), "k", id);
+  if (!session->is_aside) describe_session(store, session);
+  store_contents(store, arena, session);
+  drop_spare_session(call, former_parent, false);
   return true;
 }
 
 bool store_session(Importer *importer, Transcript *transcript, Session *session) {
   Call *call = importer->call;
   Cleanup *mark = call->cleanups;
-  Store store = {importer, call, .id_in_file = session->id, .rewrites = true};
+  Store store = {importer, call, .id_in_file = session->id};
   avoid_apps_id(importer, &transcript->arena, &session->id);
   avoid_apps_id(importer, &transcript->arena, &session->parent);
   for (Ancestor *ancestor = session->ancestors; ancestor; ancestor = ancestor->next) {
@@ -342,14 +320,11 @@ bool store_session(Importer *importer, Transcript *transcript, Session *session)
     avoid_apps_id(importer, &transcript->arena, &ancestor->parent);
   }
   store.session = session->id;
-  bool exists = true;
-  if (session->withdrawn) {
-    drop_spare_session(call, session->id, true);
-  } else if (session->messages || session->responses || session->turns || session->rollout.base) {
-    exists = store_rows(&store, transcript, session);
-  } else {
-    store_spawns(&store, session);
-  }
+  bool has_rows =
+      session->messages || session->responses || session->turns || session->rollout.base;
+  bool exists = session->withdrawn || !has_rows || store_rows(&store, transcript, session);
+  if (session->withdrawn) drop_spare_session(call, session->id, true);
+  if (!has_rows) store_spawns(&store, session);
   call_unwind(call, mark);
   return exists;
 }

@@ -7,14 +7,10 @@ WHERE cause IS NULL AND path IS NOT NULL
 -- name: lacks_cause
 SELECT cause IS NULL FROM {{schema}}.behalf_sessions WHERE id = ?1
 
--- name: fill_session_cause
-UPDATE {{schema}}.behalf_sessions SET cause = ?2 WHERE id = ?1 AND cause IS NULL AND {{is_movable ?1}}
-
--- name: fill_request_causes
-UPDATE {{schema}}.behalf_requests SET cause = ?2 WHERE session = ?1
-
+-- name: fill_cause
+UPDATE {{schema}}.behalf_sessions SET cause = ?2 WHERE id = ?1;
+UPDATE {{schema}}.behalf_requests SET cause = ?2 WHERE session = ?1;
 -- Of the user's messages with no sender, all but the tools' results were typed.
--- name: fill_senders
 UPDATE {{schema}}.behalf_feed AS m INDEXED BY behalf_feed_session
 SET sender = ?2, sender_kind = (SELECT kind FROM {{schema}}.behalf_actors WHERE id = ?2)
 WHERE session = ?1 AND role = 'user' AND sender IS NULL AND status IS NOT 'erased'

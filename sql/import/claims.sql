@@ -60,11 +60,16 @@ EXISTS (SELECT 1 FROM {{schema}}.behalf_imported_sessions JOIN {{schema}}.behalf
 -- name: session_is_movable
 SELECT {{is_movable ?1}}
 
--- name: session_was_continued
-SELECT continued FROM {{schema}}.behalf_imported_sessions WHERE id = ?1
-
--- name: is_older_version
-SELECT opening = ?2 AND revision > ?3 FROM {{schema}}.behalf_imported_sessions WHERE id = ?1
+-- What is known of session ?1, for a file of it that has the version ?2 and ?3 and is the rollout ?4 and ?5.
+-- The columns are those of read_stored_state() in store.c.
+-- name: stored_state
+SELECT coalesce(opening = ?2 AND revision > ?3, 0){{#has rollouts}}
+    OR EXISTS (SELECT 1 FROM {{schema}}.behalf_rollouts WHERE id = ?4 AND start = ?5 AND lines > ?3){{/}},
+  continued, {{is_movable ?1}}, path IS NOT NULL, {{outdated_session}},
+  CASE {{#has rollouts}}WHEN ?4 IS NOT NULL
+    AND EXISTS (SELECT 1 FROM {{schema}}.behalf_rollouts WHERE session = ?1 AND (id, start) <> (?4, ?5)) THEN 0{{/}}
+  WHEN 1 THEN (SELECT count(*) FROM {{schema}}.behalf_feed INDEXED BY behalf_feed_session WHERE session = ?1 AND seq = first_seq) END
+FROM {{schema}}.behalf_imported_sessions AS s WHERE id = ?1
 
 -- name: has_inheritors
 SELECT 1 FROM {{schema}}.behalf_inherits WHERE origin = ?1
@@ -91,6 +96,3 @@ EXISTS ({{with_ancestry $session_id}}
 
 -- name: time_of_next_message
 SELECT {{unix_ms_of min(created_at)}} FROM {{schema}}.behalf_feed INDEXED BY behalf_feed_session WHERE session = ?1 AND after = ?2
-
--- name: count_messages
-SELECT count(*) FROM {{schema}}.behalf_feed INDEXED BY behalf_feed_session WHERE session = ?1 AND seq = first_seq

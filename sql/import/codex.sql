@@ -37,12 +37,6 @@ SELECT ?1, ?2 WHERE NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_deleted_sessions
 INSERT OR REPLACE INTO {{schema}}.behalf_rollouts SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, nullif(?8, 0), '{' || ?9 || '}', ?10
 WHERE coalesce({{of_rollout lines}} <= ?10, 1)
 
--- name: is_older_rollout
-{{#has rollouts}}SELECT {{of_rollout lines}} > ?3{{/}}
-
--- name: has_other_rollout
-{{#has rollouts}}SELECT 1 FROM {{schema}}.behalf_rollouts WHERE session = ?3 AND (id, start) <> (?1, ?2){{/}}
-
 -- name: has_several_rollouts(session_id)
 EXISTS (SELECT 1 FROM {{schema}}.behalf_rollouts WHERE session = {{session_id}} LIMIT 1 OFFSET 1)
 
@@ -116,6 +110,10 @@ WHERE session = {{of_rollout session}} AND (?3 IS NOT NULL OR {{has_several_roll
 coalesce((SELECT id FROM {{schema}}.behalf_feed WHERE seq = (
   SELECT value FROM json_each({{of_rollout messages}}) ORDER BY CAST(key AS INTEGER) DESC LIMIT 1)), ?3)
 
+-- Joins the rollout to the message ?3 in a batch that began at ?4. The last statement adds a notice.
+-- name: join_rollout
+{{join_first_message}}; {{join_first_turn}}; {{join_tip}}; {{clear_missing_base}}; {{note_missing_base}}
+
 -- name: missing_base
 'goes on from a file that is missing; import the thread''s other files'
 
@@ -154,12 +152,17 @@ WHERE {{is_prefixed_copy}} AND c.prompt = o.prompt
 SELECT o.id FROM {{schema}}.behalf_requests AS c CROSS JOIN {{schema}}.behalf_requests AS o
 WHERE {{is_prefixed_copy}} AND (c.turn, c.input_tokens, c.output_tokens) IS (o.turn, o.input_tokens, o.output_tokens)
 
--- name: drop_copied_tool_blocks
-DELETE FROM {{schema}}.behalf_tool_blocks
-WHERE seq IN (SELECT seq FROM {{schema}}.behalf_feed INDEXED BY behalf_feed_id WHERE id = ?1)
-
+-- These drop the row ?2 of session ?1, and point all that named it to the row ?3.
 -- name: drop_copied_message
-DELETE FROM {{schema}}.behalf_feed INDEXED BY behalf_feed_id WHERE id = ?1
+{{keep_feed_clock}};
+DELETE FROM {{schema}}.behalf_tool_blocks
+WHERE seq IN (SELECT seq FROM {{schema}}.behalf_feed INDEXED BY behalf_feed_id WHERE id = ?2);
+DELETE FROM {{schema}}.behalf_feed INDEXED BY behalf_feed_id WHERE id = ?2;
+{{rename_message}}
 
 -- name: drop_copied_turn
-DELETE FROM {{schema}}.behalf_turns WHERE id = ?1
+DELETE FROM {{schema}}.behalf_turns WHERE id = ?2;
+{{rename_turn}}
+
+-- name: drop_copied_usage
+DELETE FROM {{schema}}.behalf_requests WHERE session = ?1 AND id = ?2 AND id <> ?3

@@ -11,11 +11,10 @@
 -- name: is_outdated
 (coalesce(edition, 1) < {{readers_edition}})
 
--- No row if these readers have read the session. Otherwise, whether the file that it was last read from
+-- NULL if these readers have read the session. Otherwise, whether the file that it was last read from
 -- had the opening ?2.
 -- name: outdated_session
-SELECT opening = ?2 FROM {{schema}}.behalf_imported_sessions AS s CROSS JOIN {{schema}}.behalf_imported_files AS f
-WHERE s.id = ?1 AND f.path = s.path AND {{is_outdated}}
+(SELECT s.opening = ?2 FROM {{schema}}.behalf_imported_files WHERE path = s.path AND {{is_outdated}})
 
 -- The parent that is to be worked out anew. One that a file named and that was read is true, and stays
 -- unless this file names a parent itself (?2).
@@ -25,9 +24,7 @@ WHERE id = ?1 AND (?2 OR NOT EXISTS (
   SELECT 1 FROM {{schema}}.behalf_imported_sessions WHERE id = named.origin AND path IS NOT NULL))
 
 -- name: forget_parent
-UPDATE {{schema}}.behalf_sessions SET parent = NULL, relation = NULL, at = NULL, turn = NULL, tool_call = NULL WHERE id = ?1
-
--- name: forget_origin
+UPDATE {{schema}}.behalf_sessions SET parent = NULL, relation = NULL, at = NULL, turn = NULL, tool_call = NULL WHERE id = ?1;
 UPDATE {{schema}}.behalf_imported_sessions SET origin = NULL WHERE id = ?1
 
 -- name: clear_excess_counts
@@ -55,18 +52,11 @@ SELECT {{is_movable ?1}} AND (SELECT path IS NOT NULL FROM {{schema}}.behalf_imp
 INSERT OR REPLACE INTO {{schema}}.behalf_meta SELECT 'feed_clock', max(seq, {{feed_clock}})
 FROM {{schema}}.behalf_feed INDEXED BY behalf_feed_session WHERE session = ?1 LIMIT 1
 
--- name: drop_tool_blocks
-DELETE FROM {{schema}}.behalf_tool_blocks
-WHERE seq IN (SELECT seq FROM {{schema}}.behalf_feed INDEXED BY behalf_feed_session WHERE session = ?1)
-
--- name: drop_messages
-DELETE FROM {{schema}}.behalf_feed INDEXED BY behalf_feed_session WHERE session = ?1
-
 -- name: drop_session
-DELETE FROM {{schema}}.behalf_sessions WHERE id = ?1
-
--- name: drop_head
-DELETE FROM {{schema}}.behalf_heads WHERE session = ?1
-
--- name: drop_imported_session
+{{keep_feed_clock}};
+DELETE FROM {{schema}}.behalf_tool_blocks
+WHERE seq IN (SELECT seq FROM {{schema}}.behalf_feed INDEXED BY behalf_feed_session WHERE session = ?1);
+DELETE FROM {{schema}}.behalf_feed INDEXED BY behalf_feed_session WHERE session = ?1;
+DELETE FROM {{schema}}.behalf_sessions WHERE id = ?1;
+DELETE FROM {{schema}}.behalf_heads WHERE session = ?1;
 DELETE FROM {{schema}}.behalf_imported_sessions WHERE id = ?1

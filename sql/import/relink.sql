@@ -7,37 +7,24 @@
 -- name: is_spawned
 (SELECT relation = 'spawn' FROM {{schema}}.behalf_sessions WHERE id = ?1)
 
--- A sub-agent inherits no messages, so these three cut its links to another session's messages.
--- name: unlink_messages
-UPDATE {{schema}}.behalf_feed AS m INDEXED BY behalf_feed_session SET after = NULL
-WHERE session = ?1 AND {{is_spawned}} AND {{is_foreign behalf_feed m.after}}
-
--- name: unlink_tip
-UPDATE {{schema}}.behalf_heads SET message = NULL
-WHERE session = ?1 AND {{is_spawned}} AND {{is_foreign behalf_feed message}}
-
--- name: unlink_turns
-UPDATE {{schema}}.behalf_turns AS t SET after = NULL
-WHERE session = ?1 AND {{is_spawned}} AND {{is_foreign behalf_feed t.after}}
-
 -- A turn belongs to one session, so the rows that a fork adds to an inherited turn get no turn.
 -- name: leave_turns(table)
 UPDATE {{schema}}.{{table}} AS r INDEXED BY {{table}}_session SET turn = NULL WHERE session = ?1 AND {{is_foreign behalf_turns r.turn}}
 
--- name: messages_leave_turns
-{{leave_turns behalf_feed}}
-
--- name: requests_leave_turns
-{{leave_turns behalf_requests}}
-
--- name: spawns_leave_turns
-UPDATE {{schema}}.behalf_sessions AS s SET turn = NULL WHERE parent = ?1 AND {{is_foreign behalf_turns s.turn}}
-
--- name: turns_leave_parents
+-- Cuts the links that may not cross between sessions, and last drops the turns that are left empty. A
+-- sub-agent inherits no messages, so the first three statements cut its links to another session's.
+-- name: detach_session
+UPDATE {{schema}}.behalf_feed AS m INDEXED BY behalf_feed_session SET after = NULL
+WHERE session = ?1 AND {{is_spawned}} AND {{is_foreign behalf_feed m.after}};
+UPDATE {{schema}}.behalf_heads SET message = NULL
+WHERE session = ?1 AND {{is_spawned}} AND {{is_foreign behalf_feed message}};
+UPDATE {{schema}}.behalf_turns AS t SET after = NULL
+WHERE session = ?1 AND {{is_spawned}} AND {{is_foreign behalf_feed t.after}};
+{{leave_turns behalf_feed}};
+{{leave_turns behalf_requests}};
+UPDATE {{schema}}.behalf_sessions AS s SET turn = NULL WHERE parent = ?1 AND {{is_foreign behalf_turns s.turn}};
 UPDATE {{schema}}.behalf_turns AS t SET parent = NULL, relation = NULL
-WHERE session = ?1 AND {{is_foreign behalf_turns t.parent}}
-
--- name: drop_emptied_turns
+WHERE session = ?1 AND {{is_foreign behalf_turns t.parent}};
 DELETE FROM {{schema}}.behalf_turns AS t WHERE session = ?1 AND prompt IS NOT NULL
   AND NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_feed INDEXED BY behalf_feed_turn WHERE session = ?1 AND turn = t.id)
   AND NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_requests INDEXED BY behalf_requests_turn WHERE session = ?1 AND turn = t.id)
@@ -54,7 +41,7 @@ WHERE t.id = ranked.id AND t.number <> ranked.place
 -- name: settle_earlier_turns
 UPDATE {{schema}}.behalf_turns INDEXED BY behalf_turns_live SET phase = 'settled', outcome = 'interrupted', settled_at = created_at
 WHERE session = ?1 AND phase <> 'settled' AND number < ({{last_turn_number}})
-  AND ({{session_was_continued}}) = 0
+  AND NOT (SELECT continued FROM {{schema}}.behalf_imported_sessions WHERE id = ?1)
 
 -- The session's tip, and every message that one of its messages follows.
 -- name: branch_ends
@@ -75,8 +62,10 @@ FROM back, {{schema}}.behalf_imported_sessions AS named
 LEFT JOIN {{schema}}.behalf_heads AS origin_head ON origin_head.session = back.session
 WHERE s.id = ?1 AND named.id = ?1 AND {{is_movable ?1}} AND NOT {{is_ancestor ?1 back.session}}
 
--- name: clear_inherited
-DELETE FROM {{schema}}.behalf_inherits WHERE session = ?1
+-- name: attach_session
+{{find_fork_point}}; {{settle_earlier_turns}}; {{rewind_head}};
+DELETE FROM {{schema}}.behalf_inherits WHERE session = ?1;
+{{inherit}}
 
 -- ?2 is the feed's clock. A session that ?1 inherits from through another needs no row, unless one of
 -- its messages was announced again, and so may look different to the two heirs.

@@ -6,36 +6,19 @@
 -- name: rename_message
 UPDATE {{schema}}.behalf_feed INDEXED BY behalf_feed_session SET {{renamed id}}, {{renamed after}},
   provider_id = iif(id = ?2, coalesce(provider_id, ?2), provider_id)
-WHERE session = ?1 AND ?2 IN (id, after)
-
--- name: rename_message_in_turns
+WHERE session = ?1 AND ?2 IN (id, after);
 UPDATE {{schema}}.behalf_turns SET {{renamed prompt}}, {{renamed after}}
-WHERE session = ?1 AND ?2 IN (prompt, after)
-
--- name: rename_tip
-UPDATE {{schema}}.behalf_heads SET message = ?3 WHERE session = ?1 AND message = ?2
-
--- name: rename_message_in_requests
+WHERE session = ?1 AND ?2 IN (prompt, after);
+UPDATE {{schema}}.behalf_heads SET message = ?3 WHERE session = ?1 AND message = ?2;
 UPDATE {{schema}}.behalf_requests SET response = ?3, {{renamed id}} WHERE session = ?1 AND response = ?2
 
 -- name: rename_turn
 UPDATE {{schema}}.behalf_turns SET {{renamed id}}, {{renamed parent}}
-WHERE session = ?1 AND ?2 IN (id, parent)
-
--- name: rename_turn_in(table, owner)
-UPDATE {{schema}}.{{table}} SET turn = ?3 WHERE {{owner}} = ?1 AND turn = ?2
-
--- name: rename_turn_in_feed
-{{rename_turn_in behalf_feed session}}
-
--- name: rename_turn_in_requests
-{{rename_turn_in behalf_requests session}}
-
--- name: rename_turn_in_sessions
-{{rename_turn_in behalf_sessions parent}}
-
--- name: rename_turn_in_spawns
-{{rename_turn_in behalf_imported_sessions spawner}}
+WHERE session = ?1 AND ?2 IN (id, parent);
+UPDATE {{schema}}.behalf_feed SET turn = ?3 WHERE session = ?1 AND turn = ?2;
+UPDATE {{schema}}.behalf_requests SET turn = ?3 WHERE session = ?1 AND turn = ?2;
+UPDATE {{schema}}.behalf_sessions SET turn = ?3 WHERE parent = ?1 AND turn = ?2;
+UPDATE {{schema}}.behalf_imported_sessions SET turn = ?3 WHERE spawner = ?1 AND turn = ?2
 
 -- name: rename_response
 UPDATE {{schema}}.behalf_requests SET id = ?3 WHERE session = ?1 AND id = ?2

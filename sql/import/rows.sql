@@ -14,10 +14,8 @@ SELECT ?1, ?2, ?3, NULL, NULL, {{file_time_or_now ?4}}
 WHERE NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_deleted_sessions WHERE id = ?1)
 ON CONFLICT DO NOTHING
 
--- name: import_head
-INSERT INTO {{schema}}.behalf_heads (session) VALUES (?1)
-
 -- name: note_new_session
+INSERT INTO {{schema}}.behalf_heads (session) VALUES (?1);
 INSERT INTO {{schema}}.behalf_imported_sessions (id, seals) VALUES (?1, {{seal_count}})
 ON CONFLICT DO UPDATE SET seals = excluded.seals
 

@@ -5,7 +5,6 @@
  */
 
 #include "import/formats/format.h"
-#include "import/formats/tree.h"
 
 typedef struct ChatNode {
   Node node;

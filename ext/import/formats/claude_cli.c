@@ -75,9 +75,9 @@ static void set_content(Arena *arena, AuditEntry *entry, const Json *line, const
   Message *message = entry->message;
   if (!entry->response) {
     message->content = content_read_words(arena, content);
-    message->author = content_is_result(&message->content) && !first_text(content) ? BY_NOBODY
-                      : json_says(line, "parent_tool_use_id", "*")                 ? BY_AGENT
-                                                                                   : BY_PERSON;
+    message->author = json_says(line, "parent_tool_use_id", "*") ? BY_AGENT : BY_PERSON;
+    if (content_is_result(&message->content) && !block_text(content, false))
+      message->author = BY_NOBODY;
     return;
   }
   message->content = content_read(arena, content);
@@ -134,8 +134,8 @@ static const char *read_audit_line(Transcript *transcript, void *state, const Js
   set_content(arena, entry, line, content);
   if (is_new) place_audit_line(transcript, file, entry->message, id_read(arena, line, "queryId"));
   if (!entry->response) return NULL;
-  const char *cost = json_number(arena, json_get(line, "costUsd"));
-  if (cost) entry->response->cost = cost;
+  const Json *cost = json_get(line, "costUsd");
+  if (json_is_unsigned(cost)) entry->response->cost = json_copy(arena, cost);
   entry->response->model = id_read(arena, api, "model");
   response_raise(arena, entry->response, json_get(api, "usage"));
   return NULL;

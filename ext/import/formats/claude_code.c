@@ -64,7 +64,7 @@ static Message *add_line_message(Arena *arena, ClaudeLine *line, const char *rol
 
 /* Most "user" lines were not typed: they are tool results, or text that Claude Code added. */
 static void read_user_line(Arena *arena, ClaudeLine *line, const Json *record) {
-  const Json *content = json_get(record, "message.content"), *text = first_text(content);
+  const Json *content = json_get(record, "message.content"), *text = block_text(content, false);
   Message *message = add_line_message(arena, line, "user", content_read_words(arena, content));
   if (!message) return;
   line->prompt_id = id_read(arena, record, "promptId");
@@ -95,7 +95,7 @@ static void read_queued_input(Arena *arena, ClaudeLine *line, const Json *attach
   const Json *prompt = json_get(attachment, "prompt");
   if (!json_says(attachment, "type", "queued_command") || !prompt) return;
   Message *message = add_line_message(arena, line, "user", content_read_words(arena, prompt));
-  if (message && !is_notification(attachment, first_text(prompt)))
+  if (message && !is_notification(attachment, block_text(prompt, false)))
     message->author = line->is_sidechain ? BY_AGENT : BY_PERSON;
   line->kind = LINE_RESULT;
 }

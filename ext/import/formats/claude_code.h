@@ -9,7 +9,6 @@
 #define BEHALF_IMPORT_FORMATS_CLAUDE_CODE_H
 
 #include "import/formats/format.h"
-#include "import/formats/tree.h"
 
 typedef enum LineKind {
   LINE_LINK,     /* not a message, but may be another line's parent */

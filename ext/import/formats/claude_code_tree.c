@@ -190,8 +190,8 @@ static const ClaudeLine *line_of_same_response(Builder *builder, ClaudeLine *lin
   if (!latest || latest->reply->inputs == session->inputs) return latest;
   const Reply *theirs = latest->reply;
   if (inputs_differ(ours->usage, theirs->usage)) return NULL;
-  return same_id(ours->request, theirs->request) || theirs->prompts == session->prompts ? latest
-                                                                                        : NULL;
+  if (same_id(ours->request, theirs->request)) return latest;
+  return theirs->prompts == session->prompts ? latest : NULL;
 }
 
 static void join_response(Builder *builder, ClaudeLine *line) {
@@ -202,7 +202,7 @@ static void join_response(Builder *builder, ClaudeLine *line) {
     line->message = earlier->message;
     line->reply = earlier->reply;
     Response *usage = line->reply->usage;
-    if (own->usage->part) usage->part = own->usage->part;
+    if (own->usage->inner) usage->inner = own->usage->inner;
     for (int kind = 0; kind < TOKEN_KINDS; kind++) {
       if (own->usage->tokens[kind] > usage->tokens[kind])
         usage->tokens[kind] = own->usage->tokens[kind];
@@ -293,6 +293,7 @@ static void add_noted_spawn(Transcript *transcript, const ClaudeFile *file) {
   if (!caller) return;
   caller->spawns =
       ARENA_NEW(arena, Spawn, id_within(arena, root, agent), .tool_call = file->called_by);
+  caller->family = root;
   caller->is_aside = true;
 }
 
@@ -328,8 +329,7 @@ void claude_code_finish(Transcript *transcript, void *state) {
 
   Session *session = builder.main->output;
   if (session->messages) session->is_aside = false;
-  session->title = file->custom_title ? file->custom_title
-                   : file->ai_title   ? file->ai_title
-                                      : summary;
+  session->title = file->custom_title ? file->custom_title : file->ai_title;
+  if (!session->title) session->title = summary;
   if (session_descend(session, file->forked_from, "fork", true)) session->origin = NULL;
 }

@@ -63,26 +63,14 @@ static void read_meta(Arena *arena, CodexFile *file, const Json *meta, sqlite3_i
     if (!file->title) file->title = json_string(arena, meta, "agent_nickname");
   } else if (parent && same_id(id, file->root)) {
     Ancestor *ancestor = ARENA_NEW(arena, Ancestor, id, parent, relation, NULL);
-    if (!ancestor) return;
-    *(file->ancestors ? &file->last_ancestor->next : &file->ancestors) = ancestor;
-    file->last_ancestor = ancestor;
+    APPEND(file->ancestors, file->last_ancestor, ancestor);
     file->root = parent;
   }
 }
 
 static void add_entry(Arena *arena, CodexFile *file, CodexEntry value) {
   CodexEntry *entry = arena_clone(arena, &value, sizeof value);
-  if (!entry) return;
-  *(file->entries ? &file->last_entry->next : &file->entries) = entry;
-  file->last_entry = entry;
-}
-
-static const char *last_text(Arena *arena, const Json *content) {
-  const Json *text = NULL;
-  for (const Json *block = NULL; (block = json_element(content, block));) {
-    if (json_says(block, "text", "*")) text = json_get(block, "text");
-  }
-  return json_text(arena, text).start;
+  APPEND(file->entries, file->last_entry, entry);
 }
 
 /* An item that is not a message is stored whole, as the Responses API has it. */
@@ -112,13 +100,11 @@ static const char *read_item(Arena *arena, CodexFile *file, const Json *item, sq
   } else if (json_is(role, "assistant")) {
     message->content = content_read(arena, content);
   } else {
-    message->role = json_is(role, "user")     ? "user"
-                    : json_is(role, "system") ? "system"
-                                              : "developer";
+    message->role = json_is(role, "user|system") ? json_text(arena, role).start : "developer";
     message->author = BY_CLIENT;
     message->content = content_read_words(arena, content);
-    if (json_is(role, "user") && !json_is(first_text(content), injected))
-      entry.words = last_text(arena, content);
+    if (json_is(role, "user") && !json_is(block_text(content, false), injected))
+      entry.words = json_text(arena, block_text(content, true)).start;
   }
   if (!message->claim.id)
     entry.hash = hash_text(hash_text(0, text_of(message->role)), message->content.text);
@@ -181,7 +167,7 @@ static void read_event(Arena *arena, CodexFile *file, const Json *event, sqlite3
   } else if (json_is(type, "user_message")) {
     entry.words = json_text(arena, json_get(event, "message")).start;
   } else if (json_is(type, "item_completed") && json_says(event, "item.type", "UserMessage")) {
-    entry.words = last_text(arena, json_get(event, "item.content"));
+    entry.words = json_text(arena, block_text(json_get(event, "item.content"), true)).start;
   } else {
     if (json_says(event, "thread_name", "*"))
       file->title = json_string(arena, event, "thread_name");

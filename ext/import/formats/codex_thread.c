@@ -5,12 +5,6 @@
 
 #include "import/formats/codex.h"
 
-/* A turn that has not been rolled back. */
-typedef struct LiveTurn {
-  Turn *turn;
-  struct LiveTurn *earlier;
-} LiveTurn;
-
 typedef struct Thread {
   Transcript *transcript;
   Arena *arena;
@@ -20,7 +14,7 @@ typedef struct Thread {
   const char *words; /* of the latest prompt */
   sqlite3_uint64 id_seed, usage_chain;
   Map repeats, messages, turns, responses;
-  LiveTurn *live;
+  Turn *live;          /* the latest turn that has not been rolled back */
   Turn *superseded;    /* the rolled-back turn that the next turn replaces */
   const char *turn_id; /* of the latest turn, if an event gave it */
   bool turn_is_open;
@@ -58,7 +52,8 @@ static void start_codex_turn(Thread *thread, const char *id, sqlite3_int64 time)
   map_put(thread->arena, &thread->turns, id, turn);
   turn_derive(turn, thread->superseded);
   thread->superseded = NULL;
-  thread->live = ARENA_NEW(thread->arena, LiveTurn, turn, thread->live);
+  if (turn) turn->previous = thread->live;
+  thread->live = turn;
 }
 
 static void play_start(Thread *thread, const CodexEntry *entry) {
@@ -87,8 +82,8 @@ static void end_turn(Thread *thread, const char *outcome, sqlite3_int64 time) {
 /* The rolled-back messages and their usage are kept. Only the tip moves back. */
 static void play_rollback(Thread *thread, sqlite3_int64 turns) {
   end_turn(thread, NULL, 0);
-  for (; turns > 0 && thread->live; thread->live = thread->live->earlier) {
-    thread->superseded = thread->live->turn;
+  for (; turns > 0 && thread->live; thread->live = thread->live->previous) {
+    thread->superseded = thread->live;
     thread->branch.session->tip = thread->branch.tip = thread->superseded->after;
     turns -= thread->superseded->prompt != NULL;
   }
@@ -145,7 +140,7 @@ static void add_response(Thread *thread, const CodexEntry *entry, const char *id
   response_add(thread->branch.session, response, id, entry->time);
   response->claim.ambiguous = entry->id || !thread->turn_id;
   response->withdrawn = withdrawn;
-  response->turn = thread->live ? thread->live->turn : NULL;
+  response->turn = thread->live;
 }
 
 /* A first count's hash says nothing of its tokens, so with no turn id the release gave the first

@@ -112,9 +112,10 @@ bool content_is_result(const Content *content) {
   return content->tools && content->tools->is_result && content->tools->index <= 0;
 }
 
-const Json *first_text(const Json *content) {
-  for (const Json *block = NULL; (block = json_element(content, block));) {
-    if (json_says(block, "text", "*")) return json_get(block, "text");
+const Json *block_text(const Json *content, bool last) {
+  const Json *text = json_is_string(content) && !last ? content : NULL;
+  for (const Json *block = NULL; (last || !text) && (block = json_element(content, block));) {
+    if (json_says(block, "text", "*")) text = json_get(block, "text");
   }
-  return json_is_string(content) ? content : NULL;
+  return text;
 }

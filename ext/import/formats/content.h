@@ -58,8 +58,8 @@ PRIVATE bool content_awaits_result(const Content *content);
 /* Whether the content's first block is a tool's result. */
 PRIVATE bool content_is_result(const Content *content);
 
-/* The JSON string of the first block that has text, or `content` itself if that is a string. */
-PRIVATE const Json *first_text(const Json *content);
+/* The JSON string of the first or the last block that has text. A string is its own first. */
+PRIVATE const Json *block_text(const Json *content, bool last);
 
 /* Part of a response that was written a few blocks at a time. The list has the newest first. */
 typedef struct Piece {

@@ -30,18 +30,17 @@ const char *id_within(Arena *arena, const char *scope, const char *name) {
 }
 
 bool id_is_uuid(const char *id) {
-  static const char shape[] = "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx";
-  size_t i = 0;
-  while (id[i] && shape[i] && strchr(shape[i] == '-' ? "-" : "0123456789abcdefABCDEF", id[i])) i++;
-  return !id[i] && !shape[i];
+  return sqlite3_strlike("________-____-____-____-____________", id, 0) == 0 &&
+         !id[strspn(id, "0123456789abcdefABCDEF-")];
 }
 
 sqlite3_int64 time_read(Arena *arena, const Json *value) {
   sqlite3_int64 milliseconds = json_count(value, "");
   if (milliseconds >= 1000000000000 && milliseconds < 10000000000000) return milliseconds;
+  if (!json_is_string(value) && !json_is_unsigned(value)) return 0;
   const char *text =
-      json_is_string(value) ? json_text(arena, value).start : json_number(arena, value);
-  if (!text || !call_ok(arena->call)) return 0;
+      json_is_string(value) ? json_text(arena, value).start : json_copy(arena, value);
+  if (!call_ok(arena->call)) return 0;
   sqlite3_int64 time = time_parse(arena->call, text);
   if (arena->call->rc == SQLITE_ERROR) call_forgive(arena->call);
   return time > 0 && time < YEAR_9999 ? time : 0;

@@ -16,9 +16,8 @@ sqlite3_int64 time_of_record(Transcript *transcript, const Json *record, const c
 
 Session *session_add(Transcript *transcript, const char *id) {
   Session *session = ARENA_NEW(&transcript->arena, Session, .id = id);
-  if (!session) return NULL;
-  *(transcript->sessions ? &transcript->last_session->next : &transcript->sessions) = session;
-  return transcript->last_session = session;
+  APPEND(transcript->sessions, transcript->last_session, session);
+  return session;
 }
 
 bool session_descend(Session *session, const char *parent, const char *relation, bool copied) {
@@ -37,8 +36,8 @@ void branch_append(Branch *branch, Message *message) {
   if (!session->time) session->time = message->claim.time;
   message->after = branch->tip;
   message->turn = branch->turn;
-  *(session->messages ? &session->last_message->next : &session->messages) = message;
-  session->last_message = session->tip = branch->tip = message;
+  APPEND(session->messages, session->last_message, message);
+  session->tip = branch->tip = message;
 
   Turn *turn = branch->turn;
   if (!turn || message->author == BY_CLIENT) return;
@@ -53,9 +52,8 @@ Turn *branch_start_turn(Transcript *transcript, Branch *branch, const char *id,
   if (!time) time = branch->tip ? branch->tip->claim.time : session->time;
   Turn *turn = ARENA_NEW(&transcript->arena, Turn, .claim = {id, time, .ambiguous = true},
                          .after = branch->tip, .end_time = time);
-  if (!turn) return NULL;
-  *(session->turns ? &session->last_turn->next : &session->turns) = turn;
-  return session->last_turn = branch->turn = turn;
+  APPEND(session->turns, session->last_turn, turn);
+  return branch->turn = turn;
 }
 
 Turn *branch_prompt(Transcript *transcript, Branch *branch, const char *id, Message *prompt) {
@@ -81,8 +79,7 @@ Response *response_new(Arena *arena, const char *model) {
 void response_add(Session *session, Response *response, const char *id, sqlite3_int64 time) {
   if (!response) return;
   response->claim = (Claim){.id = id, .time = time ? time : session->time};
-  *(session->responses ? &session->last_response->next : &session->responses) = response;
-  session->last_response = response;
+  APPEND(session->responses, session->last_response, response);
 }
 
 static void raise_counts(Response *response, const Json *usage) {
@@ -100,8 +97,8 @@ void response_raise(Arena *arena, Response *response, const Json *usage) {
   const Json *iterations = json_get(usage, "iterations");
   for (const Json *call = NULL; response && (call = json_element(iterations, call));) {
     if (!json_says(call, "type", "advisor_message|compaction")) continue;
-    if (!response->part) response->part = response_new(arena, id_read(arena, call, "model"));
-    raise_counts(response = response->part, call);
+    if (!response->inner) response->inner = response_new(arena, id_read(arena, call, "model"));
+    raise_counts(response = response->inner, call);
   }
 }
 

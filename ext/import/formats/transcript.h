@@ -7,6 +7,10 @@
 
 #include "import/formats/content.h"
 
+/* Adds an item, unless it is NULL, to a list that is linked by `next`. */
+#define APPEND(first, last, item) \
+  ((item) ? (last) = *((first) ? &(last)->next : &(first)) = (item) : NULL)
+
 /* A claim is the id and time that a file gives a message, a turn or a response. It is only a claim
  * because another stored session may have that id already; import/claims.c decides who owns it. */
 typedef struct Claim {
@@ -53,7 +57,7 @@ typedef struct Message {
 
 typedef struct Turn {
   Claim claim;
-  struct Turn *parent;
+  struct Turn *parent, *previous; /* the one that it replaces, and for Codex the one before it */
   const char *relation;
   Message *prompt, *after;
   const char *outcome; /* if the file says */
@@ -80,8 +84,8 @@ typedef struct Response {
   bool withdrawn; /* an earlier import may have stored it, but it now has another id */
 
   /* The API leaves some calls out of the counts of the response that made them: an advisor's, and
-   * a compaction. `part` lists those, and each is stored as a response of its own. */
-  struct Response *part, *next;
+   * a compaction. `inner` lists those, and each is stored as a response of its own. */
+  struct Response *inner, *next;
 } Response;
 
 /* A tool call that started a sub-agent, whose own lines may be in another file. */
@@ -183,5 +187,29 @@ PRIVATE void response_raise(Arena *arena, Response *response, const Json *usage)
 
 /* Whether both count an input, and not the same. They are then of two requests. */
 PRIVATE bool inputs_differ(const Response *a, const Response *b);
+
+/* A node of a tree, which names its parent by id. It is the first member of a reader's struct. */
+typedef struct Node {
+  const char *id, *parent_id;
+  sqlite3_int64 time;
+  struct Node *parent; /* if the reader does not set this, tree_sort() looks up `parent_id` */
+
+  struct Node *next, *below;
+  size_t index, depth, latest_index;
+  sqlite3_int64 latest_time;
+} Node;
+
+/* It starts as {0}. */
+typedef struct Tree {
+  Node *first, *last;
+  size_t count;
+  Map by_id;
+} Tree;
+
+PRIVATE void tree_add(Arena *arena, Tree *tree, Node *node);
+
+/* Returns the nodes, followed by NULL: parents before children, and otherwise by time and then by
+ * their place in the file. A cycle is cut. NULL on failure. */
+PRIVATE Node **tree_sort(Arena *arena, Tree *tree);
 
 #endif

@@ -1,11 +1,11 @@
-#include "import/formats/tree.h"
-
+/* Sorting the nodes of a tree, which may come in any order. */
 #include <stdlib.h>
+
+#include "import/formats/transcript.h"
 
 void tree_add(Arena *arena, Tree *tree, Node *node) {
   node->index = tree->count++;
-  *(tree->first ? &tree->last->next : &tree->first) = node;
-  tree->last = node;
+  APPEND(tree->first, tree->last, node);
   map_put(arena, &tree->by_id, node->id, node);
 }
 

@@ -52,7 +52,7 @@ bool json_says(const Json *value, const char *path, const char *patterns) {
 }
 
 bool json_true(const Json *value, const char *path) {
-  return *json_source(json_get(value, path)).start == 't';
+  return json_opens(json_get(value, path), 't');
 }
 
 /* Writes what the escape at `*at` stands for, and moves past it. */
@@ -108,10 +108,6 @@ sqlite3_int64 json_count(const Json *value, const char *path) {
   /* Some writers spell 5 as 5.0. */
   while (at < end && (*at == '.' || *at == '0')) at++;
   return at == end ? count : -1;
-}
-
-const char *json_number(Arena *arena, const Json *number) {
-  return number && *number->start >= '0' && *number->start <= '9' ? json_copy(arena, number) : NULL;
 }
 
 long json_code_unit(const char *at) {

@@ -40,18 +40,14 @@ PRIVATE long json_code_unit(const char *at);
  * text is changed in one way: an escape for a lone surrogate is overwritten with \ufffd. */
 PRIVATE const Json *json_read(JsonReader *reader, char *text, size_t length);
 
-static inline bool json_is_object(const Json *value) {
-  return value && *value->start == '{';
+static inline bool json_opens(const Json *value, char first) {
+  return value && *value->start == first;
 }
-static inline bool json_is_array(const Json *value) {
-  return value && *value->start == '[';
-}
-static inline bool json_is_string(const Json *value) {
-  return value && *value->start == '"';
-}
-static inline bool json_is_null(const Json *value) {
-  return value && *value->start == 'n';
-}
+#define json_is_object(value) json_opens(value, '{')
+#define json_is_array(value) json_opens(value, '[')
+#define json_is_string(value) json_opens(value, '"')
+#define json_is_null(value) json_opens(value, 'n')
+#define json_is_unsigned(value) ((value) && *(value)->start >= '0' && *(value)->start <= '9')
 
 /* The value as it is written. */
 PRIVATE Text json_source(const Json *value);
@@ -79,8 +75,5 @@ PRIVATE const Json *json_name(const Json *object, const Json *previous);
 
 /* A string's unescaped characters, with a NUL after them; "" if the value is not a string. */
 PRIVATE Text json_text(Arena *arena, const Json *string);
-
-/* A copy of a number as it is written; NULL if the value is negative or not a number. */
-PRIVATE const char *json_number(Arena *arena, const Json *number);
 
 #endif

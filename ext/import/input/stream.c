@@ -69,12 +69,21 @@ bool stream_fill(Source *source) {
   return call_ok(source->call) && count > 0;
 }
 
+#define USE_COMMAND "; give it to the command \"behalf import\""
+
+static const char *compression_of(Text head) {
+  if (text_starts(head, "PK\3\4")) return "is a zip archive" USE_COMMAND;
+  if (text_starts(head, "\x28\xb5\x2f\xfd")) return "is compressed with zstd" USE_COMMAND;
+  if (text_starts(head, "\x1f\x8b")) return "is compressed with gzip" USE_COMMAND;
+  bool is_tar =
+      head.length >= 512 && !head.start[256] && text_starts(text_of(head.start + 257), "ustar");
+  return is_tar ? "is a tar archive; unpack it first" : NULL;
+}
+
 void stream_start(Source *source) {
   if (!stream_fill(source)) return;
   Text head = stream_unread(source);
-  if (text_starts(head, "PK\3\4")) source->compression = "is a zip archive";
-  if (text_starts(head, "\x28\xb5\x2f\xfd")) source->compression = "is compressed with zstd";
-  if (text_starts(head, "\x1f\x8b")) source->compression = "is compressed with gzip";
+  source->compression = compression_of(head);
 
   /* JSON starts with ASCII, so UTF-16 shows even without a byte order mark. */
   if (head.length < 2 || (!head.start[0] && !head.start[1])) return;
