@@ -43,7 +43,8 @@ $(FUZZ)/readers: fuzz-library
 $(FUZZ)/readers: LINKED = $(OBJECTS:$(BUILD)/%=$(FUZZ)/%)
 
 # A dictionary also gets the words that the source has in quotes.
-$(FUZZ)/import.dict: WORDS = grep -oh '"[A-Za-z_<>-]\{2,\}"' ext/import/formats/*.c | sed 's/.*/"\\&"/; s/""$$/\\""/'
+$(FUZZ)/import.dict: WORDS = grep -oh '"[A-Za-z_<>|.*-]\{2,\}"' ext/import/formats/*.c | tr -d '"*' | \
+  tr '|.' '\n\n' | sed -n 's/..*/"\\"&\\""/p'
 $(FUZZ)/arguments.dict: WORDS = grep -oh 'key = "[a-z_]*"' $(SOURCES) | sed 's/.*"\(.*\)"/"\\"\1\\":"/'
 $(FUZZ)/run.dict: WORDS = grep -oh '"behalf_[a-z_]*"' $(SOURCES)
 $(FUZZ)/hostile.dict: WORDS = sed -n 's/^-- \([a-z-]*\)$$/"\\x0a\1\\x0a"/p' tests/faults/cases.sql
