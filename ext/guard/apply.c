@@ -45,6 +45,12 @@ static int mute_app_triggers(void *state, const Access *access) {
                                                                                 : SQLITE_OK;
 }
 
+/* The rowid is part of a key that holds NULL, and is no cell. NULL unless the edit changes it. */
+static sqlite3_value *new_rowid(Call *call, const Edit *edit) {
+  sqlite3_stmt *stmt = query(call, SQL(rowid_after_move), "vv", edit->old_key, edit->key);
+  return query_row(call, stmt) ? call_copy_value(call, sqlite3_column_value(stmt, 0)) : NULL;
+}
+
 /* A hidden column is left to its default. */
 static void write_edit(Call *call, const Applying *applying, const Edit *edit,
                        bool with_fresh_key) {
@@ -59,9 +65,17 @@ static void write_edit(Call *call, const Applying *applying, const Edit *edit,
   }
   if (shape->key.term_count == 0 && (edit->op == OP_INSERT || edit->old_key)) {
     values[shape->column_count] = with_fresh_key ? applying->null : edit->key;
+  } else if (shape->rowid_is_apart && edit->old_key) {
+    values[shape->column_count] = new_rowid(call, edit);
   }
-  row_write(call, &(Row){.table = edit->table, .key = edit->old_key ? edit->old_key : edit->key},
-            edit->op, values);
+  Row row = {.table = edit->table, .key = edit->old_key ? edit->old_key : edit->key};
+  if (edit->op != OP_DELETE && !has_any_value(&row, values)) {
+    call_fail(call, SQLITE_CORRUPT,
+              "behalf_proposed is damaged, and has no value with which to %s %s; reject the "
+              "proposal",
+              edit_verb(edit), edit_row_name(call, edit));
+  }
+  row_write(call, &row, edit->op, values);
   call_unwind(call, mark);
   if ((call->rc & 0xff) == SQLITE_CONSTRAINT && !sqlite3_get_autocommit(call->db)) {
     const char *cause = call_take_error(call);

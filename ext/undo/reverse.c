@@ -68,11 +68,29 @@ void row_catch_up(Call *call, const Attempt *attempt, Row *row) {
   }
 }
 
+/* A delete has a cell for each column that was being recorded. Without one, the row would come back
+ * with a default in the place of its value. */
+static void require_whole_row(Call *call, const Step *step, Values values) {
+  const Tracking *tracking = step->table->tracking;
+  for (int i = 0; i < tracking->table->column_count && call_ok(call); i++) {
+    const Column *column = &tracking->table->columns[i];
+    const Place *place = &tracking->places[i];
+    if (values[i] || column->generated || place->treatment != TREAT_RECORD ||
+        place->since >= step->seq)
+      continue;
+    call_fail(call, SQLITE_CORRUPT,
+              "change %lld deletes a row of \"%s\" but lacks its cell \"%s\"; the file is damaged, "
+              "so restore it from a backup",
+              step->seq, tracking->table->name, column->name);
+  }
+}
+
 static const char *insert_again(Call *call, const Attempt *attempt, const Step *step,
                                 Values values) {
   Row *row = step->row,
       as_it_was = {.table = row->table, .key = value_of_change(call, SQL(entry_key), step)};
   add_old_values(call, attempt, step, values, true);
+  require_whole_row(call, step, values);
   const char *problem = row_insert(call, &as_it_was, values);
   if (problem || !call_ok(call)) return problem;
   value_keep(call, &row->key, as_it_was.key);

@@ -178,7 +178,7 @@ static bool run_for_row(Call *call, const Row *row, Sql name, Values values) {
   return step_for(call, stmt, row, values);
 }
 
-static bool has_any_value(const Row *row, Values values) {
+bool has_any_value(const Row *row, Values values) {
   for (int i = 0; values && i <= row->table->tracking->table->column_count; i++) {
     if (values[i]) return true;
   }
@@ -211,6 +211,8 @@ const char *row_update(Call *call, const Row *row, Values values) {
 }
 
 const char *row_insert(Call *call, const Row *row, Values values) {
+  if (!has_any_value(row, values))
+    return "cannot be put back (history has no value for any column that the table has now)";
   const char *problem = try_write(call, row, SQL(undo_insert), values);
   if (problem && row->table->tracking->table->rowid_is_apart &&
       !try_write(call, row, SQL(free_rowid), NULL) && sqlite3_changes(call->db) > 0) {

@@ -13,6 +13,8 @@ PRIVATE void writer_open(Call *call, UndoTable *table, bool foreign_keys_on);
 /* Empty values that belong to the call. */
 PRIVATE Values values_new(Call *call, const UndoTable *table);
 
+PRIVATE bool has_any_value(const Row *row, Values values);
+
 PRIVATE bool row_exists(Call *call, const Row *row);
 
 /* These return NULL if the write was made or not needed, and otherwise why it could not be. */
@@ -21,7 +23,7 @@ PRIVATE const char *row_insert(Call *call, const Row *row, Values values);
 PRIVATE const char *row_delete(Call *call, const Row *row);
 
 /* One of those three writes, for a caller that will look at the log. What stands in its way is an
- * error. */
+ * error. An insert or an update must have a value. */
 PRIVATE void row_write(Call *call, const Row *row, Op op, Values values);
 
 /* Whether the row is there, with a value other than those given. */

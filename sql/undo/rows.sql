@@ -108,6 +108,10 @@ CASE WHEN typeof({{row_key}}) = 'text' AND {{row_key}} GLOB '[[]*{"rowid":*}]' A
 SELECT {{rowid_in old_key}} FROM {{schema}}.behalf_log
 WHERE seq = ?1 AND {{rowid_in old_key}} <> {{rowid_in row_key}}
 
+-- The rowid that such a row takes when its key goes from ?1 to ?2, if that is another.
+-- export: rowid_after_move
+SELECT {{rowid_in ?2}} WHERE {{rowid_in ?1}} <> {{rowid_in ?2}}
+
 -- A row whose key holds NULL needs its old rowid back. If a row with no NULL in its key has that rowid by now, this
 -- gives it another, which it may have because its key does not depend on the rowid.
 -- name: free_rowid
