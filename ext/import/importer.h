@@ -34,8 +34,8 @@ typedef struct Importer {
 
   /* The file that is being read. */
   const char *path;
-  const Format *format;
-  bool is_outdated; /* earlier readers read it; see sql/import/mend.sql */
+  const Format *format, *registered; /* its format, and the last whose agent was registered */
+  bool is_outdated;                  /* earlier readers read it; see sql/import/mend.sql */
 
   sqlite3_int64 bytes;       /* how many the call has read */
   sqlite3_int64 progress_ms; /* when to show that next; 0 if standard error is no terminal */

@@ -75,7 +75,9 @@ static void read_records(Reading *reading) {
   const Format *format = reading->importer->format;
   const Source *source = &reading->source;
   Transcript *transcript = &reading->transcript;
-  query_run(reading->call, SQL(add_missing_actor), "kkk", format->name, "agent", format->agent);
+  if (reading->importer->registered != format)
+    query_run(reading->call, SQL(add_missing_actor), "kkk", format->name, "agent", format->agent);
+  reading->importer->registered = format;
   void *state = call_alloc(reading->call, format->state_size);
   if (!state) return;
   sqlite3_uint64 opening = format->finish ? hash_text(0, json_source(source->record)) : 0;

@@ -139,7 +139,6 @@ static void store_spawns(const Store *store, const Session *session) {
     query_run(store->call, SQL(note_spawn), "kkkk", spawn->child, store->session,
               ID_OF(spawn->turn), spawn->tool_call);
   }
-  if (session->parent) query_run(store->call, SQL(link_spawn), "k", store->session);
   Names children =
       query_names(store->call, SQL(unlinked_spawns), "kk", store->session, session->family);
   for (const Name *child = children.first; child; child = child->next)

@@ -69,8 +69,10 @@ FROM {{schema}}.behalf_imported_sessions AS link
 WHERE s.id = ?1 AND link.id = {{link_of ?1}} AND s.relation = 'spawn' AND {{is_movable ?1}}
   AND EXISTS (SELECT 1 FROM {{schema}}.behalf_sessions WHERE id = link.spawner) AND NOT {{is_ancestor ?1 link.spawner}}
 
--- The sub-agents of the family ?2 that were read before the session ?1 that started them. '0' follows '/'.
+-- Session ?1 if it is known which call started it, and its sub-agents that are not linked yet. Their ids
+-- begin with the family ?2 and '/', which '0' follows.
 -- name: unlinked_spawns
+SELECT ?1 WHERE {{link_of ?1}} IS NOT NULL UNION ALL
 SELECT id FROM {{schema}}.behalf_sessions AS s WHERE id > ?2 || '/' AND id < ?2 || '0' AND turn IS NULL
   AND (SELECT spawner FROM {{schema}}.behalf_imported_sessions WHERE id = {{link_of s.id}}) = ?1
 
