@@ -8,7 +8,8 @@
 PRIVATE sqlite3_int64 event_record(Call *call, const char *kind, const char *subject,
                                    const char *detail);
 
-/* The seq of the log's newest entry; 0 if it has none. */
+/* The seq of the log's newest entry; 0 if it has none. Fails if any entry's seq is so far from zero
+ * that arithmetic on seqs could overflow. */
 PRIVATE sqlite3_int64 newest_seq(Call *call);
 
 #endif

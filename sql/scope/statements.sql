@@ -36,5 +36,6 @@ UPDATE {{schema}}.behalf_actors SET id = ?1 WHERE kind = 'system' AND id <> ?1
 -- name: newest_event
 SELECT max(id) FROM {{schema}}.behalf_events
 
+-- The newest seq, unless the oldest is below ?1.
 -- name: read_newest_seq
-SELECT {{newest_seq}}
+SELECT ifnull((SELECT seq FROM (SELECT seq FROM {{db}}behalf_log ORDER BY seq LIMIT 1) WHERE seq < ?1), {{newest_seq}})
