@@ -16,7 +16,6 @@ void batch_join(Importer *importer) {
   if (importer->batch_mark) return;
   importer->batch_mark = call->cleanups;
   importer->lifted = guards_lift(call, query_text(call, SQL(imported_tables), ""));
-  importer->sealed = query_int(call, SQL(has_seal), "");
   importer->first_byte = importer->bytes;
   importer->first_clock = importer->clock = query_int(call, SQL(import_clock), "");
   importer->unjoined = json_list_new(call);

@@ -41,9 +41,9 @@ typedef struct Importer {
   sqlite3_int64 progress_ms; /* when to show that next; 0 if standard error is no terminal */
   bool progress_shown;
 
-  /* The open batch, if `batch_mark` is set. `sealed` says that the database has a seal. */
+  /* The open batch, if `batch_mark` is set. */
   Cleanup *batch_mark;
-  bool commits, sealed;
+  bool commits;
   sqlite3_int64 first_byte, first_clock, clock; /* the clock is the feed's last seq */
   const Object *lifted;
   JsonList *unjoined; /* the sessions that have new rollouts */

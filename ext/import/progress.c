@@ -2,13 +2,6 @@
 
 enum { FIRST_WAIT_MS = 500, WAIT_MS = 200, MEGABYTE = 1000000, LINE_WIDTH = 60 };
 
-static sqlite3_int64 now_ms(void) {
-  sqlite3_vfs *vfs = sqlite3_vfs_find(NULL);
-  sqlite3_int64 now = 0;
-  if (vfs && vfs->iVersion >= 2 && vfs->xCurrentTimeInt64) vfs->xCurrentTimeInt64(vfs, &now);
-  return now;
-}
-
 static void show(const char *line) {
   (void)fprintf(stderr, "\r%-*s\r", LINE_WIDTH, line);
   (void)fflush(stderr);
@@ -20,13 +13,15 @@ static void clear_progress(void *importer) {
 
 void progress_start(Importer *importer) {
   if (stderr_is_terminal() && call_defer(importer->call, clear_progress, importer))
-    importer->progress_ms = now_ms() + FIRST_WAIT_MS;
+    importer->progress_ms = query_int(importer->call, SQL(import_now), "") + FIRST_WAIT_MS;
 }
 
 void progress_advance(Importer *importer, sqlite3_int64 bytes) {
   importer->bytes += bytes;
-  if (!bytes || !importer->progress_ms || now_ms() < importer->progress_ms) return;
-  importer->progress_ms = now_ms() + WAIT_MS;
+  if (!bytes || !importer->progress_ms) return;
+  sqlite3_int64 now = query_int(importer->call, SQL(import_now), "");
+  if (now < importer->progress_ms) return;
+  importer->progress_ms = now + WAIT_MS;
   importer->progress_shown = true;
   char line[LINE_WIDTH];
   show(sqlite3_snprintf(sizeof line, line, "behalf_import: %,lld files, %,lld MB",

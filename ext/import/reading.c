@@ -99,15 +99,10 @@ static void read_records(Reading *reading) {
 /* Closing a file drops every POSIX lock that the process holds on it. So we must never open a
  * database, which this connection or another may have locked. */
 static bool is_database(Call *call, const char *path) {
-  static const char *const patterns[] = {"%.db",  "%.db3", "%.sqlite", "%.sqlite3",
-                                         "%-wal", "%-shm", "%-journal"};
-  for (size_t i = 0; i < COUNT(patterns); i++) {
-    if (sqlite3_strlike(patterns[i], path, 0) == 0) return true;
-  }
   for (const Name *name = database_names(call).first; name; name = name->next) {
     if (same_id(sqlite3_db_filename(call->db, name->text), path)) return true;
   }
-  return false;
+  return query_int(call, SQL(has_database_name), "k", path);
 }
 
 static const char *why_unreadable(Call *call, int error) {
@@ -211,12 +206,8 @@ bool input_import(Importer *importer, const Input *input) {
   if (file_is_unchanged(importer, input)) return true;
   batch_join(importer);
   Cleanup *mark = call->cleanups;
-  Reading reading = {
-      importer,
-      call,
-      input,
-      {call, .bytes = input->blob},
-      .transcript = {.arena.call = call, .path = input->file.path, .name = input->name}};
+  Transcript transcript = {.arena.call = call, .path = input->file.path, .name = input->name};
+  Reading reading = {importer, call, input, {call, .bytes = input->blob}, .transcript = transcript};
   importer->path = input->file.path;
   importer->format = NULL;
   bool done = !call_defer(call, arena_clear, &reading.transcript.arena) || read_input(&reading);

@@ -21,8 +21,9 @@ typedef struct Store {
   bool mends;     /* see sql/import/mend.sql */
   bool is_older;  /* a newer copy of this file was imported before */
   bool continued; /* the app has used the session, so its tip and live turn must stay */
-  bool is_new, was_read;
+  bool is_new;
   sqlite3_int64 stored_messages; /* 0 if the session has other rollouts */
+  sqlite3_int64 outdated_until;  /* when earlier readers last read it; 0 if these have since */
 } Store;
 
 /* Whether the stored row must be updated to the session and place that this file gives it. */
@@ -46,8 +47,7 @@ static void store_tool_blocks(const Store *store, const Message *message, const 
 
 /* What mending takes from a session may be a fork's, so the forks' files are read again. */
 static void outdate_forks(const Store *store) {
-  if (query_run(store->call, SQL(outdate_forks), "k", store->session))
-    store->importer->reads_twice = true;
+  store->importer->reads_twice |= query_run(store->call, SQL(outdate_forks), "k", store->session);
 }
 
 static void store_message(const Store *store, Message *message) {
@@ -110,15 +110,27 @@ static void store_turns(const Store *store, const Session *session) {
   }
 }
 
+/* Whether the response is stored with no counts, for a merged row has them. That gets a notice. */
+static bool is_merged(const Store *store, const Response *response) {
+  const char *former = response->message ? response->message->provider_id : response->former_id;
+  if (!former || same_id(former, response->claim.id)) return false;
+  int merged =
+      query_run(store->call, SQL(note_merged_response), "kkkkii", response->claim.id, former,
+                store->session, store->importer->path, response->claim.time, store->outdated_until);
+  store->importer->seen.notices += merged;
+  return merged;
+}
+
 static void store_response(const Store *store, const Response *response) {
   const Claim *claim = &response->claim;
   const Message *message = response->message;
   const char *turn = ID_OF(response->turn);
   const char *cause = store->senders[BY_PERSON][0];
-  const sqlite3_int64 *tokens = response->tokens;
   if (response->withdrawn && is_to_be_placed(store, claim))
     query_run(store->call, SQL(withdraw_response), "k", claim->id);
   if (response->withdrawn) return;
+  const Response *counts = is_merged(store, response) ? &(Response){NO_COUNTS} : response;
+  const sqlite3_int64 *tokens = counts->tokens;
   if (store->mends && claim_is(claim, OWN) &&
       query_run(store->call, SQL(clear_excess_counts), "kiiii", claim->id, tokens[TOKENS_INPUT],
                 tokens[TOKENS_OUTPUT], tokens[TOKENS_CACHE_READ], tokens[TOKENS_CACHE_WRITE]))
@@ -127,7 +139,7 @@ static void store_response(const Store *store, const Response *response) {
   query_run(store->call, SQL(import_response), "kkkkkkiiiikkibi", claim->id, store->session, turn,
             cause, FILE_TIME(claim->time), response->model, tokens[TOKENS_INPUT],
             tokens[TOKENS_OUTPUT], tokens[TOKENS_CACHE_READ], tokens[TOKENS_CACHE_WRITE],
-            response->cost, ID_OF(message), store->importer->clock, message && message->claim.owner,
+            counts->cost, ID_OF(message), store->importer->clock, message && message->claim.owner,
             tokens[TOKENS_CACHE_WRITE_1H]);
   if (!is_to_be_placed(store, claim)) return;
   query_run(store->call, SQL(place_response), "kkkkkk", claim->id, store->session, turn, cause,
@@ -145,11 +157,6 @@ static void store_spawns(const Store *store, const Session *session) {
     query_run(store->call, SQL(link_spawn), "k", child->text);
 }
 
-/* Marks the session for the next seal, as the lifted triggers would have done. */
-static void note_unsealed(const Importer *importer, const char *session) {
-  if (importer->sealed) query_run(importer->call, SQL(note_unsealed_session), "k", session);
-}
-
 /* Returns false if the session exists already, or was deleted. */
 static bool create_session(Importer *importer, const char *id, sqlite3_int64 time) {
   Call *call = importer->call;
@@ -158,26 +165,23 @@ static bool create_session(Importer *importer, const char *id, sqlite3_int64 tim
     return false;
   importer->sessions++;
   query_steps(call, SQL(note_new_session), "k", id);
-  note_unsealed(importer, id);
+  query_run(call, SQL(note_unsealed_session), "k", id);
   return true;
 }
 
-/* Gives the call's cause to a session that has none. Returns false if it may not change. */
-static bool fill_cause(const Importer *importer, const char *id) {
-  Call *call = importer->call;
-  if (!importer->cause || !query_int(call, SQL(lacks_cause), "k", id)) return true;
-  if (!query_int(call, SQL(session_is_movable), "k", id)) return false;
-  query_steps(call, SQL(fill_cause), "kk", id, importer->cause);
-  event_record(call, "set_cause", id, importer->cause);
-  return true;
+/* Gives the call's cause to a session that has none and may change. */
+static void fill_cause(const Importer *importer, const char *id) {
+  if (!importer->cause || !query_int(importer->call, SQL(may_take_cause), "k", id)) return;
+  query_steps(importer->call, SQL(fill_cause), "kk", id, importer->cause);
+  event_record(importer->call, "set_cause", id, importer->cause);
 }
 
 /* If the parent's own file has not been imported yet, the parent is created as an empty session. */
 static void set_parent(const Store *store, const Ancestor *child, sqlite3_int64 time) {
-  if (!create_session(store->importer, child->parent, time)) {
+  if (!query_int(store->call, SQL(session_was_read), "k", child->parent)) {
+    create_session(store->importer, child->parent, time);
     query_run(store->call, SQL(date_unread_session), "kk", child->parent, FILE_TIME(time));
-    if (!query_int(store->call, SQL(session_was_read), "k", child->parent))
-      fill_cause(store->importer, child->parent);
+    fill_cause(store->importer, child->parent);
   }
   query_run(store->call, SQL(set_session_parent), "kkk", child->id, child->parent, child->relation);
 }
@@ -185,16 +189,15 @@ static void set_parent(const Store *store, const Ancestor *child, sqlite3_int64 
 static void describe_session(const Store *store, const Session *session) {
   Call *call = store->call;
   const char *id = session->id;
+  if (store->rewrites && !store->is_new)
+    query_run(call, SQL(date_session), "kk", id, FILE_TIME(session->time));
   query_run(call, SQL(note_read_session), "kkkiib", id, store->importer->path,
             session->origin ? session->origin : session->parent, session->version.opening,
             session->version.revision, store->is_older);
   if (store->mends && session->origin) outdate_forks(store);
   if (store->is_older) return;
   if (session->title) query_run(call, SQL(title_session), "kkb", id, session->title, store->is_new);
-  if (!store->rewrites) return;
-  if (!store->is_new && session->time)
-    query_run(call, SQL(date_session), "kkb", id, FILE_TIME(session->time), store->was_read);
-  if (!session->parent) return;
+  if (!store->rewrites || !session->parent) return;
   set_parent(store, &(Ancestor){id, session->parent, session->relation, NULL}, session->time);
   for (const Ancestor *ancestor = session->ancestors; ancestor; ancestor = ancestor->next) {
     if (!query_int(call, SQL(session_was_read), "k", ancestor->id))
@@ -212,18 +215,19 @@ static bool read_senders(Store *store) {
   return true;
 }
 
-/* Repairs the session, and those that it took rows from. */
-static void relink_owners(const Store *store, const Owner *owners) {
+/* Repairs the session, and those that it took rows from. A thread can have many rollouts, so the
+ * repair after one with a base is left to rollouts_join(), which does it once for them all. */
+static void relink_owners(const Store *store, const Session *session, const Owner *owners) {
   Names self = {0}, former = {0};
   bool shares = !store->rewrites, moved = store->mends;
   for (const Owner *owner = owners; owner; owner = owner->next) {
     shares |= owner->first != NULL;
     moved |= owner->ownership == SHARED && owner->last;
     if (owner->ownership == TAKEN) names_add(store->call, &former, owner->session);
-    note_unsealed(store->importer, owner->session);
+    query_run(store->call, SQL(note_unsealed_session), "k", owner->session);
   }
   names_add(store->call, &self, store->session);
-  if (shares) relink(store->importer, self, moved);
+  if (shares && !session->rollout.base) relink(store->importer, self, moved);
   relink_with_heirs(store->importer, former);
 }
 
@@ -249,28 +253,26 @@ static void store_contents(Store *store, Arena *arena, Session *session) {
               store->continued, store->importer->clock);
   }
   if (store->importer->format == codex_format()) rollouts_note(store->importer, session);
-  relink_owners(store, owners);
+  relink_owners(store, session, owners);
   store_spawns(store, session);
-  note_unsealed(store->importer, session->id);
+  query_run(call, SQL(note_unsealed_session), "k", session->id); /* as a lifted trigger would */
 }
 
-/* Decides how far a stored session may change. Returns true for the first file to mend it. */
-static bool read_stored_state(Store *store, const Session *session) {
-  enum { IS_OLDER, CONTINUED, MOVABLE, WAS_READ, OUTDATED, MESSAGES };
-  sqlite3_stmt *row =
-      query(store->call, SQL(stored_state), "kiiki", session->id, session->version.opening,
-            session->version.revision, session->rollout.id, session->rollout.start);
-  if (!query_row(store->call, row)) return false;
+/* Decides how far a stored session may change. */
+static void read_stored_state(Store *store, const Session *session) {
+  enum { IS_OLDER, CONTINUED, MOVABLE, OUTDATED, OUTDATED_UNTIL, MESSAGES };
+  sqlite3_stmt *row = query(store->call, SQL(stored_state), "kiikik", session->id,
+                            session->version.opening, session->version.revision,
+                            session->rollout.id, session->rollout.start, store->importer->path);
+  if (!query_row(store->call, row)) return;
   store->is_older = sqlite3_column_int(row, IS_OLDER);
   store->continued = sqlite3_column_int(row, CONTINUED);
-  store->was_read = sqlite3_column_int(row, WAS_READ);
+  store->outdated_until = sqlite3_column_int64(row, OUTDATED_UNTIL);
   store->stored_messages = sqlite3_column_int64(row, MESSAGES);
   store->rewrites = !store->is_older && !session->is_aside && sqlite3_column_int(row, MOVABLE);
   store->mends =
       store->rewrites && (store->importer->is_outdated || sqlite3_column_int(row, OUTDATED));
-  bool is_first = store->mends && sqlite3_column_type(row, OUTDATED) != SQLITE_NULL;
   sqlite3_reset(row);
-  return is_first;
 }
 
 /* Drops a session that earlier readers invented, unless it has come into use. */
@@ -286,24 +288,20 @@ static void avoid_apps_id(const Importer *importer, Arena *arena, const char **i
 }
 
 static bool store_rows(Store *store, Transcript *transcript, Session *session) {
-  Arena *arena = &transcript->arena;
   Call *call = store->call;
   const char *id = session->id;
   store->rewrites = store->is_new = create_session(store->importer, id, session->time);
-  bool starts_mending = !store->is_new && read_stored_state(store, session);
-  if (!store->is_new && !fill_cause(store->importer, id)) {
-    const char *why = store->continued ? "you have continued it" : "it is sealed";
-    notice_add(
-        transcript, transcript->line,
-        arena_printf(arena, "has session \"%s\", which cannot be given a cause, for %s", id, why));
+  if (!store->is_new) read_stored_state(store, session);
+  if (!store->is_new && store->importer->cause) {
+    fill_cause(store->importer, id);
+    notice_add(transcript, transcript->line, query_text(call, SQL(why_causeless), "k", id));
   }
   if (!read_senders(store)) return false;
-  const char *former_parent = NULL;
-  if (starts_mending)
-    former_parent = query_text(call, SQL(doubtful_parent), "kb", id, session->parent != NULL);
+  const char *former_parent =
+      store->mends ? query_text(call, SQL(doubtful_parent), "kk", id, session->parent) : NULL;
   if (former_parent) query_steps(call, SQL(forget_parent), "k", id);
   if (!session->is_aside) describe_session(store, session);
-  store_contents(store, arena, session);
+  store_contents(store, &transcript->arena, session);
   drop_spare_session(call, former_parent, false);
   return true;
 }

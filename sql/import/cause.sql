@@ -4,8 +4,14 @@
 SELECT DISTINCT path FROM {{schema}}.behalf_imported_sessions CROSS JOIN {{schema}}.behalf_sessions USING (id)
 WHERE cause IS NULL AND path IS NOT NULL
 
--- name: lacks_cause
-SELECT cause IS NULL FROM {{schema}}.behalf_sessions WHERE id = ?1
+-- name: may_take_cause
+SELECT cause IS NULL AND {{is_movable ?1}} FROM {{schema}}.behalf_sessions WHERE id = ?1
+
+-- The notice for a session that fill_cause was not run on. There is no row if it has a cause.
+-- name: why_causeless
+SELECT 'has session "' || id || '", which cannot be given a cause, for '
+  || iif(continued, 'you have continued it', 'it is sealed')
+FROM {{schema}}.behalf_sessions JOIN {{schema}}.behalf_imported_sessions USING (id) WHERE id = ?1 AND cause IS NULL
 
 -- name: fill_cause
 UPDATE {{schema}}.behalf_sessions SET cause = ?2 WHERE id = ?1;

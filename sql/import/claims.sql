@@ -60,12 +60,12 @@ EXISTS (SELECT 1 FROM {{schema}}.behalf_imported_sessions JOIN {{schema}}.behalf
 -- name: session_is_movable
 SELECT {{is_movable ?1}}
 
--- What is known of session ?1, for a file of it that has the version ?2 and ?3 and is the rollout ?4 and ?5.
+-- What is known of session ?1, for its file ?6, which has the version ?2 and ?3 and is the rollout ?4 and ?5.
 -- The columns are those of read_stored_state() in store.c.
 -- name: stored_state
 SELECT coalesce(opening = ?2 AND revision > ?3, 0){{#has rollouts}}
     OR EXISTS (SELECT 1 FROM {{schema}}.behalf_rollouts WHERE id = ?4 AND start = ?5 AND lines > ?3){{/}},
-  continued, {{is_movable ?1}}, path IS NOT NULL, {{outdated_session}},
+  continued, {{is_movable ?1}}, {{outdated_session}}, {{outdated_until}},
   CASE {{#has rollouts}}WHEN ?4 IS NOT NULL
     AND EXISTS (SELECT 1 FROM {{schema}}.behalf_rollouts WHERE session = ?1 AND (id, start) <> (?4, ?5)) THEN 0{{/}}
   WHEN 1 THEN (SELECT count(*) FROM {{schema}}.behalf_feed INDEXED BY behalf_feed_session WHERE session = ?1 AND seq = first_seq) END

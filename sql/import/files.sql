@@ -11,9 +11,20 @@ SELECT size = ?3 AND modified_ns = ?4 AND coalesce(sought, ?2) IS ?2 AND NOT {{i
   format IS NOT NULL, {{is_outdated}} AND iif(?5, modified_ns = ?4, size <= ?3)
 FROM {{schema}}.behalf_imported_files WHERE path = ?1
 
+-- name: has_database_name
+SELECT {{ends_in .db}} OR {{ends_in .db3}} OR {{ends_in .sqlite}} OR {{ends_in .sqlite3}}
+  OR {{ends_in -wal}} OR {{ends_in -shm}} OR {{ends_in -journal}}
+
+-- name: ends_in(suffix)
+lower(?1) GLOB '*{{suffix}}'
+
+-- A transcript that earlier readers read is still to be mended if this call could not read it all, or
+-- sought another format. So its row then stays.
 -- name: note_file
 INSERT OR REPLACE INTO {{schema}}.behalf_imported_files
-VALUES (?1, ?2, iif(?2 IS NULL, ?3, NULL), nullif(?4, -1), ?5, {{now_text}}, {{readers_edition}})
+SELECT ?1, ?2, iif(?2 IS NULL, ?3, NULL), nullif(?4, -1), ?5, {{now_text}}, {{readers_edition}}
+WHERE NOT ((?4 = -1 OR ?2 IS NULL AND ?3 IS NOT NULL) AND EXISTS (
+  SELECT 1 FROM {{schema}}.behalf_imported_files WHERE path = ?1 AND format IS NOT NULL AND {{is_outdated}}))
 
 -- name: clear_skipped
 DELETE FROM {{schema}}.behalf_skipped INDEXED BY behalf_skipped_path WHERE path = ?1
@@ -34,6 +45,9 @@ LEFT JOIN {{schema}}.behalf_actors AS person ON person.id = s.cause
 LEFT JOIN {{schema}}.behalf_actors AS agent ON agent.id = s.agent
 LEFT JOIN {{schema}}.behalf_actors AS client ON client.kind = 'system'
 WHERE s.id = ?1
+
+-- name: import_now
+SELECT {{unix_ms_of 'now'}}
 
 -- name: import_summary
 SELECT json_patch(json_object('files', ?1, 'unchanged_files', ?2, 'skipped_files', ?3, 'sessions', ?4, 'turns', ?5,

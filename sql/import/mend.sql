@@ -16,12 +16,29 @@
 -- name: outdated_session
 (SELECT s.opening = ?2 FROM {{schema}}.behalf_imported_files WHERE path = s.path AND {{is_outdated}})
 
--- The parent that is to be worked out anew. One that a file named and that was read is true, and stays
--- unless this file names a parent itself (?2).
+-- When earlier readers last read the session's file, or the file ?6.
+-- name: outdated_until
+(SELECT {{unix_ms_of max(imported_at)}} FROM {{schema}}.behalf_imported_files WHERE path IN (s.path, ?6) AND {{is_outdated}})
+
+-- Earlier readers merged the responses that had one id into a row with the greatest of their counts. If
+-- that row may not be lowered, counting the others would count some tokens twice. So this adds a notice to
+-- the file ?4 if the response ?1 of session ?3, whose id was ?2, is to have no counts. That is so if those
+-- readers met it, since its time ?5 is no later than ?6. Its row with no counts keeps it so from then on.
+-- name: note_merged_response
+INSERT INTO {{schema}}.behalf_skipped
+SELECT ?4, NULL, 'has response "' || ?1 || '", which gets no counts, for an earlier release merged it into a sealed or continued session'
+WHERE CASE WHEN coalesce((SELECT coalesce(input_tokens, output_tokens) IS NULL FROM {{schema}}.behalf_requests WHERE id = ?1),
+    ?6 > 0 AND ?5 <= ?6)
+  THEN EXISTS (SELECT 1 FROM {{schema}}.behalf_requests AS r
+    WHERE r.id IN {{plain_or_prefixed ?2 ?3}} AND r.id <> ?1 AND coalesce(r.input_tokens, r.output_tokens) IS NOT NULL
+      AND NOT {{is_movable r.session}}) END
+
+-- The parent that is to be worked out anew, by the first file to mend the session. One that a file named
+-- and that was read is true, and stays unless this file names a parent itself (?2).
 -- name: doubtful_parent
 SELECT parent FROM {{schema}}.behalf_sessions JOIN {{schema}}.behalf_imported_sessions AS named USING (id)
-WHERE id = ?1 AND (?2 OR NOT EXISTS (
-  SELECT 1 FROM {{schema}}.behalf_imported_sessions WHERE id = named.origin AND path IS NOT NULL))
+WHERE id = ?1 AND EXISTS (SELECT 1 FROM {{schema}}.behalf_imported_files WHERE path = named.path AND {{is_outdated}})
+  AND (?2 IS NOT NULL OR NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_imported_sessions WHERE id = named.origin AND path IS NOT NULL))
 
 -- name: forget_parent
 UPDATE {{schema}}.behalf_sessions SET parent = NULL, relation = NULL, at = NULL, turn = NULL, tool_call = NULL WHERE id = ?1;

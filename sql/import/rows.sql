@@ -29,7 +29,6 @@ ON CONFLICT DO UPDATE SET origin = coalesce(origin, ?3), path = iif(?6, coalesce
 -- name: date_unread_session
 UPDATE {{schema}}.behalf_sessions SET created_at = ?2
 WHERE id = ?1 AND created_at > ?2 AND {{is_movable ?1}}
-  AND (SELECT path IS NULL FROM {{schema}}.behalf_imported_sessions WHERE id = ?1)
 
 -- An erasure clears the title, which may quote the erased text, so a later import must not restore it.
 -- ?3 says that the session is new.
@@ -39,9 +38,10 @@ UPDATE {{schema}}.behalf_sessions AS s SET title = ?2 WHERE id = ?1 AND title IS
   AND NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_events
     WHERE (kind, subject) IN (VALUES ('erase_session', ?1), ('erase_actor', s.cause))))
 
--- A Codex thread can have several files, so a session that was read (?3) keeps the earlier time.
+-- A Codex thread can have several files, so a session that was read before keeps the earlier time.
 -- name: date_session
-UPDATE {{schema}}.behalf_sessions SET created_at = ?2 WHERE id = ?1 AND (created_at > ?2 OR NOT ?3)
+UPDATE {{schema}}.behalf_sessions SET created_at = ?2 WHERE id = ?1 AND ?2 IS NOT NULL
+  AND (created_at > ?2 OR NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_imported_sessions WHERE id = ?1 AND path IS NOT NULL))
 
 -- name: set_session_parent
 UPDATE {{schema}}.behalf_sessions SET parent = ?2, relation = ?3

@@ -114,6 +114,7 @@ static const char *read_audit_line(Transcript *transcript, void *state, const Js
   const char *given_id = NULL, *mark = is_user ? NULL : id_read(arena, line, "timestamp");
   Response *response = is_user ? NULL : response_new(arena, NULL);
   response_raise(arena, response, json_get(api, "usage"));
+  usage_check(transcript, json_get(api, "usage"));
 
   AuditEntry *entry = map_get(&file->entries, claim.id);
   if (entry && is_user != !entry->response) return "has the id of a message with another role";

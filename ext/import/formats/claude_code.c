@@ -185,6 +185,8 @@ static const char *read_claude_code_line(Transcript *transcript, void *state, co
   if (line) read_links(transcript, file, line, record);
   if (!line || fault || !is_known) return fault;
 
+  usage_check(transcript,
+              json_get(record, is_side_log(line) ? "attachment.came.usage" : "message.usage"));
   if (is_side_log(line)) {
     read_side_call(arena, file, line, record);
   } else if (json_is(type, "user")) {

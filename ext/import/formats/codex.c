@@ -212,6 +212,7 @@ static const char *read_codex_line(Transcript *transcript, void *state, const Js
   } else if (json_is(type, "turn_context")) {
     if (json_get(payload, "model")) file->model = id_read(arena, payload, "model");
   } else if (json_says(payload, "type", "token_count")) {
+    usage_check(transcript, json_get(payload, "info.last_token_usage"));
     read_count(arena, file, json_get(payload, "info"), time);
   } else if (is_own && json_is(type, "event_msg")) {
     read_event(arena, file, payload, time);
@@ -219,6 +220,7 @@ static const char *read_codex_line(Transcript *transcript, void *state, const Js
     return read_item(arena, file, payload, time);
   } else if (is_own && json_is(type, "token_usage_record")) {
     const Json *usage = json_get(payload, "usage");
+    usage_check(transcript, usage);
     const char *model = json_get(payload, "model") ? id_read(arena, payload, "model") : file->model;
     add_entry(arena, file,
               (CodexEntry){ENTRY_REPORT, time, id_read(arena, payload, "response_id"),

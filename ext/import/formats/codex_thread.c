@@ -156,6 +156,7 @@ static const char *id_of_first_count(Thread *thread, const CodexEntry *entry, co
   bool stands = stored && sqlite3_column_int(row, 1);
   sqlite3_reset(row);
   if (stands) return stored;
+  entry->usage->former_id = former;
   if (stored) add_response(thread, entry, stored, true);
   sqlite3_uint64 hash = hash_text(hash_text(0, text_of(former)), text_of(thread->words));
   for (int kind = TOKENS_INPUT; kind <= TOKENS_CACHE_READ; kind++)
@@ -171,7 +172,7 @@ static void play_usage(Thread *thread, const CodexEntry *entry) {
   if (entry->kind == ENTRY_COUNT && thread->usage == BY_REPORTS) return;
   thread->usage_chain = hash_number(thread->usage_chain, entry->hash);
   sqlite3_uint64 hash = hash_text(entry->hash, text_of(thread->turn_id ? thread->turn_id : ""));
-  const char *id = entry->id;
+  const char *id = entry->usage->former_id = entry->id;
   if (id) {
     const char *whole = id_of_hash(thread->arena, hash_text(hash, text_of(id)));
     if (map_get(&thread->responses, whole)) return;
@@ -232,13 +233,8 @@ void codex_finish(Transcript *transcript, void *state) {
   const char *root =
       file->parent ? query_text(arena->call, SQL(root_session), "k", file->root) : NULL;
   if (!root) root = file->root ? file->root : id;
-  Thread thread = {transcript,
-                   arena,
-                   file,
-                   .branch.session = session,
-                   .root = root,
-                   .words = "",
-                   .id_seed = id_seed_of(file, id, root)};
+  Thread thread = {transcript, arena, file, .branch.session = session, .root = root, .words = ""};
+  thread.id_seed = id_seed_of(file, id, root);
   const CodexEntry *reported = first_reported_turn(file->entries);
   confirm_typed(file->entries);
   for (CodexEntry *entry = file->entries; entry && call_ok(arena->call); entry = entry->next) {

@@ -1,8 +1,18 @@
 #include "import/formats/transcript.h"
 
 void notice_add(Transcript *transcript, sqlite3_int64 line, const char *text) {
-  transcript->notices +=
-      query_run(transcript->arena.call, SQL(note_skipped), "kik", transcript->path, line, text);
+  if (!text) return;
+  transcript->notices++;
+  query_run(transcript->arena.call, SQL(note_skipped), "kik", transcript->path, line, text);
+}
+
+void usage_check(Transcript *transcript, const Json *usage) {
+  for (const Json *name = usage; usage && name + 1 < usage + usage->span; name++) {
+    if (!json_is(name, "*_tokens") || json_is_null(name + 1) || json_count(name + 1, "") >= 0)
+      continue;
+    notice_add(transcript, transcript->line, "has a token count in no known form; it is left out");
+    return;
+  }
 }
 
 sqlite3_int64 time_of_record(Transcript *transcript, const Json *record, const char *path) {
@@ -73,7 +83,7 @@ void turn_derive(Turn *turn, Turn *parent) {
 }
 
 Response *response_new(Arena *arena, const char *model) {
-  return ARENA_NEW(arena, Response, .model = model, .tokens = {-1, -1, -1, -1, -1});
+  return ARENA_NEW(arena, Response, .model = model, NO_COUNTS);
 }
 
 void response_add(Session *session, Response *response, const char *id, sqlite3_int64 time) {

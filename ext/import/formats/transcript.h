@@ -75,13 +75,16 @@ typedef enum TokenKind {
   TOKEN_KINDS
 } TokenKind;
 
+#define NO_COUNTS .tokens = {-1, -1, -1, -1, -1}
+
 typedef struct Response {
   Claim claim;
   const char *model, *cost;
   sqlite3_int64 tokens[TOKEN_KINDS]; /* -1 where unknown */
   Message *message;
-  Turn *turn;     /* claims.c makes it that of `message`, if there is one */
-  bool withdrawn; /* an earlier import may have stored it, but it now has another id */
+  Turn *turn;            /* claims.c makes it that of `message`, if there is one */
+  bool withdrawn;        /* an earlier import may have stored it, but it now has another id */
+  const char *former_id; /* if it has no message: the id that earlier readers gave it */
 
   /* The API leaves some calls out of the counts of the response that made them: an advisor's, and
    * a compaction. `inner` lists those, and each is stored as a response of its own. */
@@ -152,8 +155,11 @@ typedef struct Branch {
   Turn *turn;
 } Branch;
 
-/* Records something that had to be guessed, as the end of a sentence such as "line 3 ...". */
+/* Records a guess, as the end of a sentence such as "line 3 ...". NULL is no notice. */
 PRIVATE void notice_add(Transcript *transcript, sqlite3_int64 line, const char *text);
+
+/* Adds a notice if the present record's usage has a count, at any depth, that cannot be read. */
+PRIVATE void usage_check(Transcript *transcript, const Json *usage);
 
 /* time_read() for the value at a path, with a notice if there is a time that it cannot read. */
 PRIVATE sqlite3_int64 time_of_record(Transcript *transcript, const Json *record, const char *path);
