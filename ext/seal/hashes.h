@@ -1,5 +1,5 @@
 /* How values, log entries, stretches of the log, other items and whole seals are hashed.
- * docs/seals.md specifies each. */
+ * docs/encoding.md specifies each. */
 #ifndef BEHALF_SEAL_HASHES_H
 #define BEHALF_SEAL_HASHES_H
 

@@ -1,4 +1,4 @@
-"""Verifies a file's seals from the encoding in docs/seals.md alone, without the extension.
+"""Verifies a file's seals from the encoding in docs/encoding.md alone, without the extension.
 
 Usage: verify.py FILE DIGEST...   Prints "ok", or the first fault.
 """

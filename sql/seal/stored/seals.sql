@@ -1,4 +1,4 @@
--- What sealing stores. docs/seals.md specifies the hashes, and sql/seal says what goes into them.
+-- What sealing stores. docs/encoding.md specifies the hashes, and sql/seal says what goes into them.
 
 -- export: seals_schema
 -- The three `last_` columns say how far the log, the feed's clock and the events had come.
