@@ -15,6 +15,19 @@ const char *treatment_name(Treatment treatment) {
 
 enum { TABLE_ID, TABLE_TRACKED, TABLE_REQUIRES_ACTOR, TABLE_ERASES_DELETED, TABLE_NAME };
 
+/* A table's id is part of its triggers' names, where a minus sign cannot stand. SQLite gives a new
+ * row an id below 1 only if the other rows have such ids. */
+static sqlite3_int64 checked_table_id(Call *call, sqlite3_int64 id, const char *name) {
+  if (id < 1) {
+    call_fail(
+        call, SQLITE_CORRUPT,
+        "behalf_tables is damaged, and gives table \"%s\" the id %lld; restore the file from a "
+        "backup",
+        name, id);
+  }
+  return id;
+}
+
 /* The table's row in behalf_tables, under its present name or the one that it had before. */
 static sqlite3_stmt *find_entry(Call *call, const char *name) {
   sqlite3_stmt *stmt = query(call, SQL(registered_table), "t", name);
@@ -26,7 +39,8 @@ static sqlite3_stmt *find_entry(Call *call, const char *name) {
 sqlite3_int64 registry_find(Call *call, const char *name, bool *tracked) {
   Cleanup *mark = call->cleanups;
   sqlite3_stmt *entry = schema_present(call) ? find_entry(call, name) : NULL;
-  sqlite3_int64 id = entry ? sqlite3_column_int64(entry, TABLE_ID) : 0;
+  sqlite3_int64 id =
+      entry ? checked_table_id(call, sqlite3_column_int64(entry, TABLE_ID), name) : 0;
   if (tracked) *tracked = entry && sqlite3_column_int(entry, TABLE_TRACKED);
   call_unwind(call, mark);
   return id;
@@ -122,7 +136,7 @@ Tracking *registry_load(Call *call, Table *table, bool installed) {
   tracking->installed = installed;
   sqlite3_stmt *entry = installed ? find_entry(call, table->name) : NULL;
   if (entry) {
-    tracking->id = sqlite3_column_int64(entry, TABLE_ID);
+    tracking->id = checked_table_id(call, sqlite3_column_int64(entry, TABLE_ID), table->name);
     tracking->tracked = sqlite3_column_int(entry, TABLE_TRACKED);
     tracking->require_actor = sqlite3_column_int(entry, TABLE_REQUIRES_ACTOR);
     tracking->erase_deleted = sqlite3_column_int(entry, TABLE_ERASES_DELETED);
@@ -236,7 +250,8 @@ void registry_save(Call *call, Tracking *tracking) {
   const Table *table = tracking->table;
   query_run(call, SQL(register_table), "itbb", tracking->id, table->name, tracking->require_actor,
             tracking->erase_deleted);
-  if (!tracking->id) tracking->id = sqlite3_last_insert_rowid(call->db);
+  if (!tracking->id && call_ok(call))
+    tracking->id = checked_table_id(call, sqlite3_last_insert_rowid(call->db), table->name);
 
   for (const Place *place = tracking->registered; place; place = place->next) {
     if (is_lost(tracking, place)) {

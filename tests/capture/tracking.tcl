@@ -73,3 +73,10 @@ proc test_each_client {name promise schema body result {options {{}}}} {
     }
   }
 }
+
+# Runs `sql` on our own tables with no trigger in the way.
+proc unguarded {sql} {
+  db config enable_trigger 0
+  db eval $sql
+  db config enable_trigger 1
+}
