@@ -1,4 +1,4 @@
-"""Measures the extension's speed, size and memory, and prints docs/performance.md's tables."""
+"""Measures the extension's speed, size and memory beside its peers, and prints tables."""
 
 import argparse
 import os
@@ -7,7 +7,6 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
-from bench import page
 from bench.meters import Instructions, Meter
 from bench.report import describe_machine
 from bench.settings import Settings
@@ -51,9 +50,6 @@ def parse_arguments() -> argparse.Namespace:
         metavar="FOLDER",
         help="count instructions, and keep the profiles there",
     )
-    parser.add_argument(
-        "--paste", action="store_true", help=f"put the tables into {page.PAGE.name}"
-    )
     arguments = parser.parse_intermixed_args()
     allowed = COUNTABLE if arguments.count else SECTIONS
     for section in arguments.sections:
@@ -89,10 +85,7 @@ def main() -> None:
                 meter,
             )
             report = import_module(f"bench.{section}").run(settings)
-        heading = f"## {section.capitalize()}"
-        print(f"\n{heading}\n\n{report}", flush=True)
-        if arguments.paste:
-            page.PAGE.write_text(page.paste(page.PAGE.read_text(), heading, report))
+        print(f"\n## {section.capitalize()}\n\n{report}", flush=True)
 
 
 if __name__ == "__main__":

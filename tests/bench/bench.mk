@@ -1,5 +1,4 @@
-# make bench               every section of docs/performance.md; BENCH='writes --rows 10000' runs less,
-#                          and BENCH=--paste puts the tables into that page
+# make bench               every section; BENCH='writes --rows 10000' runs less
 # make bench-instructions  opening, setup, writes and lookups in instructions; BENCH=writes runs one.
 #                          It needs valgrind, and leaves each figure's profile in build/profiles
 # make bench-quick         every section on little data, only to see that it still runs

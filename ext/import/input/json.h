@@ -1,5 +1,5 @@
 /* A strict JSON reader that indexes a text in one pass, and copies nothing. SQLite's JSON functions
- * are too slow for an import; docs/performance.md has the measurement.
+ * are too slow for an import; `make bench` measures them.
  *
  * Every accessor treats NULL, or a value of the wrong kind, as absent. So calls can be nested. */
 #ifndef BEHALF_IMPORT_INPUT_JSON_H
