@@ -2,18 +2,28 @@
 
 const fs = require("node:fs");
 const path = require("node:path");
-const { platform, library } = require("./platform.js");
+const { follow } = require("./drivers.js");
+const { fileName, library, packageForThisMachine, platform } = require("./platform.js");
+const { acting, inSession, moving, unscoped } = require("./scope.js");
 
-/** @returns {string} */
+/**
+ * A package from git or from `npm pack` holds the library that was built for it. The package from
+ * `make dist` holds none, and depends on one for each platform.
+ * @returns {string}
+ */
 function getLoadablePath() {
   const file = path.join(__dirname, "..", "..", library);
-  if (!fs.existsSync(file)) {
+  if (fs.existsSync(file)) return file;
+  const name = packageForThisMachine();
+  try {
+    return require.resolve(`${name}/${fileName}`);
+  } catch (cause) {
     throw new Error(
       `sqlite-behalf: this package has no library for ${platform} (${file}); ` +
-        "install it from git on this machine, with npm's scripts allowed",
+        `install it from git on this machine, with npm's scripts allowed, or install ${name} beside it`,
+      { cause },
     );
   }
-  return file;
 }
 
 /** @param {{ loadExtension(path: string): unknown }} db */
@@ -24,6 +34,7 @@ function load(db) {
     );
   }
   db.loadExtension(getLoadablePath());
+  follow(db);
 }
 
-module.exports = { getLoadablePath, load };
+module.exports = { acting, getLoadablePath, inSession, load, moving, unscoped };

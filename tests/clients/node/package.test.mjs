@@ -1,41 +1,12 @@
 // Installs the package into apps outside the checkout, and uses it from them.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { createRequire } from "node:module";
-import os from "node:os";
 import path from "node:path";
 import { after, before, describe, test } from "node:test";
-import { fileURLToPath } from "node:url";
+import { blockOfManual, install, read, root, run, scratch, tools } from "./apps.mjs";
 
-const root = fileURLToPath(new URL("../../..", import.meta.url));
-const tools = path.join(process.env.NODE_TOOLS, "node_modules");
-const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "behalf node "));
 const clone = path.join(scratch, "clone");
-const env = { ...process.env, CFLAGS: "-O0", MAKEFLAGS: "" };
-
-function run(cwd, command, ...args) {
-  return execFileSync(command, args, { cwd, env, encoding: "utf8", stdio: "pipe" });
-}
-
-const read = (file) => fs.readFileSync(path.join(root, file), "utf8");
-
-function blockOfManual(language, number = 0) {
-  const blocks = read("docs/node.md").matchAll(
-    new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\``, "gms"),
-  );
-  return [...blocks][number][1];
-}
-
-// Every app shares the one build of the driver.
-function install(app, ...what) {
-  fs.mkdirSync(app);
-  fs.writeFileSync(path.join(app, "package.json"), "{}");
-  run(app, "npm", "install", "--offline", `--cache=${scratch}/cache`, ...what);
-  for (const name of ["better-sqlite3", "sql.js", "@types"]) {
-    fs.symlinkSync(path.join(tools, name), path.join(app, "node_modules", name));
-  }
-}
 
 function runsTheManualsExample(app) {
   fs.writeFileSync(path.join(app, "app.mjs"), blockOfManual("js"));
@@ -208,13 +179,17 @@ describe("installed from a tarball, with no scripts", () => {
     });
   });
 
-  test("its types take a database, and nothing else", () => {
+  test("its types take what the functions do, and nothing else", () => {
     const source = `import Database from "better-sqlite3";
-      import { getLoadablePath, load } from "sqlite-behalf";
+      import { acting, getLoadablePath, inSession, load, moving, unscoped } from "sqlite-behalf";
       load(new Database(":memory:"));
       export const file: string = getLoadablePath();
       // @ts-expect-error
-      load("app.db");`;
+      load("app.db");
+      export const later: Promise<number> = acting("a", { cause: null }, async () => 7);
+      export const now: number = inSession("s", () => moving(() => unscoped(() => 7)));
+      // @ts-expect-error
+      inSession("s", { cause: "a" }, () => {});`;
     fs.writeFileSync(path.join(app, "typed.mts"), source);
     const options = ["--noEmit", "--strict", "--skipLibCheck", "--module", "nodenext"];
     assert.equal(run(app, path.join(tools, ".bin/tsc"), ...options, "typed.mts"), "");
