@@ -24,10 +24,16 @@ int rename_count_givers(const Rename *renames, const char *name) {
   return count;
 }
 
-void witness_add(Call *call, Fields *fields, const char *column) {
+void witness_add_renamed(Call *call, Fields *fields, const char *column, const Rename *renames) {
+  while (renames && sqlite3_stricmp(renames->to, column) != 0) renames = renames->next;
   Fields *line = fields_add(call, fields, FIELD(named_columns));
   field_identifier(call, line, FIELD(name), column);
-  field_text(call, line, FIELD(name_in_text), call_printf(call, "%q", column));
+  field_text(call, line, FIELD(name_in_text),
+             call_printf(call, "%q", renames ? renames->from : column));
+}
+
+void witness_add(Call *call, Fields *fields, const char *column) {
+  witness_add_renamed(call, fields, column, NULL);
 }
 
 /* Reads the next `'from', NEW.to` or `'was from', to` at or after `*token`. Returns whether there

@@ -21,6 +21,10 @@ PRIVATE int rename_count_givers(const Rename *renames, const char *name);
 /* Appends a column to `named_columns`, the list that a witness is rendered from. */
 PRIVATE void witness_add(Call *call, Fields *fields, const char *column);
 
+/* The same, as a witness that was made before those renames now shows the column. */
+PRIVATE void witness_add_renamed(Call *call, Fields *fields, const char *column,
+                                 const Rename *renames);
+
 /* The columns of a table that were renamed since its witnesses were made. */
 PRIVATE Rename *witness_renames(Call *call, const char *table);
 

@@ -4,8 +4,9 @@
 #include "rules/order.h"
 #include "rules/rules.h"
 
-static void check_rule_objects(Check *check, const Rule *rule, const char *type) {
-  for (const Object *object = rule_objects(check->call, rule, type); object;
+static void check_rule_objects(Check *check, const Rule *rule, const char *type,
+                               const Rename *renames) {
+  for (const Object *object = rule_objects(check->call, rule, type, renames); object;
        object = object->next) {
     if (!object_is_damaged(object)) continue;
     report(check, rule->tracking->table->name,
@@ -43,7 +44,7 @@ void check_rules(Check *check, const char *table) {
     if (!tracking->tracked) report_suspension(check, table);
     return;
   }
-  bool renamed = witness_renames(call, table) != NULL;
+  const Rename *renames = witness_renames(call, table);
   for (Rule *rule = rules; rule && call_ok(call); rule = rule->next) {
     const char *remedy =
         call_printf(call, "run SELECT behalf_drop_rule('%q.%q', %Q, %Q)%s", call->schema, table,
@@ -52,9 +53,9 @@ void check_rules(Check *check, const char *table) {
         call_printf(call, "behalf_%s on (%s) cannot hold", rule->kind->name, rule->subject);
     if (!tracking) table_fail_missing(call, table);
     rule_plan(call, rule, tracking);
-    if (report_failure(check, table, fault, renamed ? check->repair : remedy)) continue;
-    check_rule_objects(check, rule, "index");
-    check_rule_objects(check, rule, "trigger");
+    if (report_failure(check, table, fault, renames ? check->repair : remedy)) continue;
+    check_rule_objects(check, rule, "index", renames);
+    check_rule_objects(check, rule, "trigger", renames);
     check_rule_violations(check, rule);
   }
   if (tracking && order_matters(tracking) && !order_is_right(call, tracking)) {

@@ -3,7 +3,6 @@
 #include "capture/capture.h"
 #include "capture/definition.h"
 #include "capture/rowids.h"
-#include "capture/witness.h"
 #include "rules/order.h"
 #include "rules/verified.h"
 #include "schema/table.h"
@@ -12,13 +11,13 @@
 
 /* Makes the witness list each column that any of the rule's triggers names. It is then always the
  * witness that SQLite blames for a blocked DROP COLUMN. */
-static void complete_witness(Call *call, const Rule *rule) {
+static void complete_witness(Call *call, const Rule *rule, const Rename *renames) {
   const char *triggers = template_render_stored(call, rule->kind->triggers, rule->fields);
   for (int i = 0; call_ok(call) && i < rule->tracking->table->column_count; i++) {
     const char *name = rule->tracking->table->columns[i].name;
     if (strstr(triggers, call_printf(call, ".\"%w\"", name)) &&
         !strstr(triggers, call_printf(call, "%Q, NEW.\"%w\"", name, name))) {
-      witness_add(call, rule->fields, name);
+      witness_add_renamed(call, rule->fields, name, renames);
     }
   }
 }
@@ -31,9 +30,9 @@ static Object *index_objects(Call *call, const Rule *rule) {
   return objects_inspect(call, SQL(rule_index), rule->fields);
 }
 
-Object *rule_objects(Call *call, const Rule *rule, const char *type) {
+Object *rule_objects(Call *call, const Rule *rule, const char *type, const Rename *renames) {
   if (strcmp(type, "index") == 0) return index_objects(call, rule);
-  complete_witness(call, rule);
+  complete_witness(call, rule, renames);
   return objects_inspect(call, rule->kind->triggers, rule->fields);
 }
 
@@ -66,13 +65,13 @@ sqlite3_stmt *rule_violations(Call *call, const Rule *rule) {
 }
 
 static bool is_in_place(Call *call, const Rule *rule, const char *type) {
-  const Object *objects = rule_objects(call, rule, type);
+  const Object *objects = rule_objects(call, rule, type, NULL);
   return objects_intact(objects) && objects_cover(objects, stored_names(call, rule, type));
 }
 
 static void create_objects(Call *call, const Rule *rule, const char *type) {
   drop_objects(call, rule, type);
-  for (const Object *object = rule_objects(call, rule, type); object; object = object->next) {
+  for (const Object *object = rule_objects(call, rule, type, NULL); object; object = object->next) {
     object_create(call, object);
   }
 }
@@ -118,7 +117,8 @@ static bool prepare_rule(Call *call, Tracking *tracking, Rule *rule) {
   return call_ok(call);
 }
 
-/* Both shape the table's recording. A rule that is skipped is taken out of the list. */
+/* Stores the rules and makes their indexes first, because the triggers that record the table depend
+ * on both. A rule that is skipped is taken out of the list. */
 static bool prepare_table(Call *call, Tracking *tracking, Rule **rules, JsonList *skipped) {
   bool changed = false;
   for (Rule **link = rules; *link && call_ok(call);) {

@@ -4,6 +4,7 @@
 #define BEHALF_RULES_RULES_H
 
 #include "capture/capture.h"
+#include "capture/witness.h"
 #include "rules/rule.h"
 #include "schema/objects.h"
 
@@ -42,15 +43,18 @@ PRIVATE Tracking *rules_open_table(Call *call, const char *table, const Settings
  * order. A rule that cannot hold is an error, unless there is a list of `skipped` to put it in. */
 PRIVATE Outcome rules_apply(Call *call, Tracking *tracking, Recording recording, JsonList *skipped);
 
+/* The same for a table as it stands, with the settings that it has. */
+PRIVATE Outcome rules_refresh(Call *call, const char *table, Recording recording);
+
 /* If the call has failed for a reason that lies in the table, and `skipped` is not NULL, moves the
  * error there and returns true. */
 PRIVATE bool rules_skip_fault(Call *call, JsonList *skipped, const char *table);
 
-/* The same for a table as it stands, with the settings that it has. */
-PRIVATE Outcome rules_refresh(Call *call, const char *table, Recording recording);
-
-/* The objects that a planned rule should have. `type` is "index" or "trigger". */
-PRIVATE Object *rule_objects(Call *call, const Rule *rule, const char *type);
+/* The objects that a planned rule should have. `type` is "index" or "trigger". `renames` are
+ * those of the table's columns that are yet to be followed, or NULL. A rule holds through the
+ * rename of a column that it was not declared with, so its witness is expected to show that rename.
+ */
+PRIVATE Object *rule_objects(Call *call, const Rule *rule, const char *type, const Rename *renames);
 
 /* Drops a rule with its objects, and records that. */
 PRIVATE void rule_remove(Call *call, const Rule *rule, const char *table);
