@@ -41,7 +41,8 @@ DELETE FROM {{schema}}.behalf_staged WHERE true;
 {{keep_named_actors kept $is_named_by_rules}}
 
 -- name: is_named_by_rules
-EXISTS (SELECT 1 FROM behalf_held_back WHERE OLD.id IN (actor, cause))
+EXISTS (SELECT 1 FROM behalf_held_back WHERE OLD.id IN (actor, cause)
+  UNION ALL SELECT 1 FROM behalf_status_events WHERE OLD.id IN (actor, cause))
 
 -- SQLite refuses a write to behalf_changes or behalf_cells by itself. These triggers only give a better
 -- message, so they come with the reports, which keeps a file with history alone small.

@@ -9,7 +9,7 @@ SELECT '{{table_in_text}}', 'delete', {{definition_names}} FROM {{schema}}.behal
 UNION ALL
 SELECT '{{table_in_text}}', 'update', live.{{status_name}}{{#attributes}}, {{defined_value}}{{/}}
 FROM {{schema}}.behalf_status_definitions CROSS JOIN {{definition_of_copy}}
-  AND behalf_status_definitions.rule = {{rule_id}} AND {{is_redefined}}
+  AND {{is_redefined}}
 UNION ALL
 SELECT '{{table_in_text}}', 'create', live.{{status_name}}{{#attributes}}, {{defined_value}}{{/}}
   FROM {{schema}}.{{live_table}}

@@ -82,17 +82,23 @@ BEGIN
   DELETE FROM behalf_status_definitions WHERE changes() = 0 AND {{is_undefined}};
 END;
 
+-- The comparison is exact and needs no collation of the app's, so this reads the whole table. Use it
+-- only for a copy that is known to have changed.
 -- name: definition_of_copy
 {{db}}{{live_table}} WHERE +live.{{status_name}} COLLATE BINARY = behalf_status_definitions.name
 
 -- name: is_undefined
-rule = {{rule_id}} AND NOT EXISTS (SELECT 1 FROM {{definition_of_copy}})
+rule = {{rule_id}} AND name NOT IN (
+    SELECT +live.{{status_name}} COLLATE BINARY FROM {{db}}{{live_table}} WHERE live.{{status_name}} IS NOT NULL)
 
 -- name: defined_value
 {{#source}}live.{{source}}{{/}}{{^source}}NULL{{/}}
 
 -- name: is_redefined
-({{#attributes| OR }}behalf_status_definitions.{{attribute}} IS NOT +{{defined_value}} COLLATE BINARY{{/}})
+behalf_status_definitions.rule = {{rule_id}} AND behalf_status_definitions.name IN (
+    SELECT known.name FROM {{db}}{{live_table}} CROSS JOIN {{db}}behalf_status_definitions AS known
+    WHERE known.rule = {{rule_id}} AND likelihood(known.name = +live.{{status_name}} COLLATE BINARY, 0.0)
+      AND ({{#attributes| OR }}known.{{attribute}} IS NOT +{{defined_value}} COLLATE BINARY{{/}}))
 
 -- name: is_uncopied
 live.{{status_name}} IS NOT NULL AND NOT EXISTS (
@@ -103,7 +109,7 @@ live.{{status_name}} IS NOT NULL AND NOT EXISTS (
 DELETE FROM {{db}}behalf_status_definitions WHERE {{is_undefined}};
   UPDATE {{db}}behalf_status_definitions SET {{#attributes|, }}
     {{attribute}} = (SELECT {{defined_value}} FROM {{definition_of_copy}}){{/}}
-  WHERE rule = {{rule_id}} AND EXISTS (SELECT 1 FROM {{definition_of_copy}} AND {{is_redefined}});
+  WHERE {{is_redefined}};
   INSERT INTO {{db}}behalf_status_definitions
   SELECT {{rule_id}}, live.{{status_name}}{{#attributes}}, {{defined_value}}{{/}} FROM {{db}}{{live_table}}
   WHERE {{is_uncopied}};
