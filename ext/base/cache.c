@@ -6,7 +6,7 @@
 #include "base/function.h"
 #include "base/pieces.h"
 
-/* Reached only by attaching files under ever new names. Further statements are not kept. */
+/* There are more templates than this, and each attached database has statements of its own. */
 enum { MAX_CACHED = 256 };
 
 typedef struct CachedStatement {
@@ -26,15 +26,17 @@ static int anchor_connect(sqlite3 *db, void *connection, int argc, const char *c
   return rc;
 }
 
+static void discard_cached(CachedStatement **link) {
+  CachedStatement *entry = *link;
+  *link = entry->next;
+  sqlite3_finalize(entry->stmt);
+  sqlite3_free(entry);
+}
+
 static int anchor_disconnect(sqlite3_vtab *vtab) {
   Connection *conn = empty_table_connection(vtab);
   conn->cache_anchored = false;
-  while (conn->cache) {
-    CachedStatement *entry = conn->cache;
-    conn->cache = entry->next;
-    sqlite3_finalize(entry->stmt);
-    sqlite3_free(entry);
-  }
+  while (conn->cache) discard_cached(&conn->cache);
   return empty_table_disconnect(vtab);
 }
 
@@ -91,12 +93,24 @@ sqlite3_stmt *cache_borrow(Call *call, Sql name, int step, Pieces *pieces) {
   return lend(call, entry);
 }
 
-bool cache_adopt(Call *call, Sql name, int step, Pieces pieces, sqlite3_stmt *stmt) {
-  if (!is_anchored(call->conn)) return false;
+/* A full cache gives up the free statement that was used longest ago. Returns false if it is full
+ * and all are lent. */
+static bool make_room_in_cache(Connection *conn) {
   int count = 0;
-  for (CachedStatement *entry = call->conn->cache; entry; entry = entry->next) count++;
+  CachedStatement **oldest = NULL;
+  for (CachedStatement **link = &conn->cache; *link; link = &(*link)->next) {
+    if (!(*link)->lent) oldest = link;
+    count++;
+  }
+  if (count < MAX_CACHED) return true;
+  if (oldest) discard_cached(oldest);
+  return oldest != NULL;
+}
+
+bool cache_adopt(Call *call, Sql name, int step, Pieces pieces, sqlite3_stmt *stmt) {
+  if (!is_anchored(call->conn) || !make_room_in_cache(call->conn)) return false;
   size_t schema_size = strlen(call->schema) + 1;
-  CachedStatement *entry = count < MAX_CACHED ? zalloc(sizeof *entry + schema_size) : NULL;
+  CachedStatement *entry = zalloc(sizeof *entry + schema_size);
   if (!entry) return false;
 
   entry->stmt = stmt;
