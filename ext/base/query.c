@@ -89,19 +89,21 @@ int query_run(Call *call, Sql name, const char *types, ...) {
   return call_ok(call) && wrote ? sqlite3_changes(call->db) : 0;
 }
 
+/* Past the last statement, and on failure, start_query() gives none that writes. */
 int query_steps(Call *call, Sql name, const char *types, ...) {
   Cleanup *mark = call->cleanups;
-  bool wrote = true;
-  for (int step = 1; wrote; step++) {
+  int changes = 0;
+  for (int step = 1;; step++) {
     va_list args;
     va_start(args, types);
     sqlite3_stmt *stmt = start_query(call, name, step, types, &args);
     va_end(args);
-    wrote = !sqlite3_stmt_readonly(stmt);
-    if (wrote) query_row(call, stmt);
+    bool writes = !sqlite3_stmt_readonly(stmt);
+    while (writes && query_row(call, stmt)) continue;
     call_unwind(call, mark);
+    if (!writes) return call_ok(call) ? changes : 0;
+    changes = sqlite3_changes(call->db);
   }
-  return call_ok(call) ? sqlite3_changes(call->db) : 0;
 }
 
 sqlite3_int64 query_int(Call *call, Sql name, const char *types, ...) {

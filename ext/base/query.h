@@ -23,8 +23,8 @@ PRIVATE sqlite3_stmt *query(Call *call, Sql name, const char *types, ...);
 /* Runs such a template to its end. Returns the number of rows that it changed. */
 PRIVATE int query_run(Call *call, Sql name, const char *types, ...);
 
-/* The same for a template of several statements that write. They share the parameters. Returns
- * the number of rows that the last one changed. */
+/* The same for a template of several statements, which share the parameters. Each must write,
+ * because one that only reads ends the run. Returns the number of rows that the last changed. */
 PRIVATE int query_steps(Call *call, Sql name, const char *types, ...);
 
 /* The first column of such a template's first row; 0 or NULL if there is none. */
