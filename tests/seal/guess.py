@@ -2,7 +2,7 @@
 
 Usage: guess.py FILE TEXT
 
-Each 16 bytes of any witness are tried as a salt, and as a seed at every depth. The guess is
+Each 16 bytes of any proof are tried as a salt, and as a seed at every depth. The guess is
 confirmed if its commitment is one that the verifier meets on its way to the digests.
 """
 

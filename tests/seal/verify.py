@@ -155,9 +155,9 @@ class Verifier:
                 chained.append(enc(*item))
                 kind, subject, *copies, item_hash = item
                 if kind == "changes":
-                    witness = io.BytesIO(salt)
-                    root = self.node(subject, copies[0], None, witness)
-                    require(root == item_hash and not witness.read(), f"changes {subject}")
+                    proof = io.BytesIO(salt)
+                    root = self.node(subject, copies[0], None, proof)
+                    require(root == item_hash and not proof.read(), f"changes {subject}")
                     seqs.update(range(subject, copies[0] + 1))
                 elif salt == 0 and kind in PRUNABLE:
                     require(kind != "event" or not self.fields(kind, subject), f"event {subject}")
@@ -250,25 +250,25 @@ class Verifier:
             and (until == copies[3] or (copies[3] is None and until >= last_seq))
         )
 
-    def node(self, first, last, seed, witness):
-        tag = witness.read(1) if seed is None else None
+    def node(self, first, last, seed, proof):
+        tag = proof.read(1) if seed is None else None
         if tag == b"H":
             present = self.row("SELECT 1 FROM behalf_log WHERE seq BETWEEN ? AND ?", first, last)
             require(last <= self.horizon and not present, f"pruned {first}")
-            return witness.read(32)
+            return proof.read(32)
         if tag == b"S":
-            seed = witness.read(16)
+            seed = proof.read(16)
         if first == last:
-            return self.entry(first, seed, witness)
+            return self.entry(first, seed, proof)
         middle = (first + last) // 2
         left, right = pair(seed, 0) if seed else (None, None)
         return sha(
             b"N",
-            self.node(first, middle, left, witness),
-            self.node(middle + 1, last, right, witness),
+            self.node(first, middle, left, proof),
+            self.node(middle + 1, last, right, proof),
         )
 
-    def entry(self, seq, seed, witness):
+    def entry(self, seq, seed, proof):
         columns = f"seq, unix_ms, table_id, op, part, mask, {', '.join(CELLS)}"
         row = self.row(f"SELECT {columns} FROM behalf_log WHERE seq = ?", seq)
         require(row, f"entry {seq}")
@@ -278,7 +278,7 @@ class Verifier:
             salted = zip(present, salts_from(seed), strict=False)
             commitments = {cell: sha(salt, enc(value)) for (cell, value), salt in salted}
         else:
-            commitments = dict(self.opened_cells(seq, values, witness))
+            commitments = dict(self.opened_cells(seq, values, proof))
         scope = self.row(
             f"""SELECT first_seq, {SCOPE}, intent FROM behalf_log_scopes
                 WHERE first_seq <= ? ORDER BY first_seq DESC""",
@@ -289,8 +289,10 @@ class Verifier:
         call = self.tool_call("behalf_log_scopes", "first_seq", scope[0])
         return sha(b"E", cells, enc(*head), sha(enc(*scope[1:]), call), *commitments.values())
 
-    def opened_cells(self, seq, values, witness):
-        salted, committed = struct.unpack(">II", witness.read(8))
+    def opened_cells(self, seq, values, proof):
+        head = proof.read(8)
+        require(len(head) == 8, f"proof of {seq}")
+        salted, committed = struct.unpack(">II", head)
         lost = self.rows(
             """SELECT cells FROM behalf_erased WHERE kind = 'change' AND subject = ?
                UNION ALL SELECT cells FROM behalf_pruned WHERE seq = ?""",
@@ -300,9 +302,9 @@ class Verifier:
         for cell, value in enumerate(values):
             name = f"cell {cell} of {seq}"
             if salted >> cell & 1:
-                yield cell, sha(witness.read(16), enc(value))
+                yield cell, sha(proof.read(16), enc(value))
             elif committed >> cell & 1:
-                commitment = witness.read(32)
+                commitment = proof.read(32)
                 if not any(cells >> cell & 1 for (cells,) in lost):
                     sql = "SELECT salt FROM behalf_salts WHERE seq = ? AND cell = ?"
                     salt = self.row(sql, seq, cell)
