@@ -39,12 +39,12 @@ PRIVATE const char *required_text(Call *call, sqlite3_value *value, const char *
 /* Returns a copy of `text`, or NULL, from the function. */
 PRIVATE void return_text(const Args *args, const char *text);
 
-/* Who is calling a function. SQLITE_DIRECTONLY should keep a file's own SQL from doing so. But some
- * versions of SQLite let a CHECK constraint through, and also a generated column or an index if the
- * schema was read before the extension was loaded. */
-
 /* Whether a running statement's own text accounts for a call of `function`, apart from the
- * `under_way` calls that have yet to return. */
+ * `under_way` calls that have yet to return.
+ *
+ * SQLITE_DIRECTONLY should keep a file's own SQL from calling a function. But some versions of
+ * SQLite let a CHECK constraint through, and also a generated column or an index if the schema was
+ * read before the extension was loaded. */
 PRIVATE bool caller_is_direct(sqlite3 *db, const char *function, int under_way);
 
 #endif

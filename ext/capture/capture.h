@@ -51,7 +51,7 @@ PRIVATE bool deleted_rows_install(Call *call);
 PRIVATE void deleted_rows_erase(Call *call, sqlite3_int64 table_id, sqlite3_int64 since,
                                 bool is_new);
 
-/* Applying the options of behalf_track() to a table. */
+/* The options of behalf_track(), as they apply to a table. */
 typedef struct Settings {
   const Option *lists[TREATMENTS];             /* for TREAT_MASK and TREAT_EXCLUDE */
   const Option *require_actor, *erase_deleted; /* may be NULL */
@@ -66,8 +66,8 @@ typedef struct Settings {
  * does everything if `settings` is NULL. */
 PRIVATE void settings_apply(Call *call, const Settings *settings, Tracking *tracking);
 
-/* Follows that for a table that is to be recorded. Fails if a new column may be a renamed secret.
- */
+/* Fails if a new column may be a renamed secret. Call it after settings_apply(), for a table that
+ * is to be recorded. */
 PRIVATE void settings_refuse_exposure(Call *call, const Settings *settings,
                                       const Tracking *tracking);
 

@@ -184,8 +184,7 @@ static Fields *add_unique(Call *call, Fields *fields, const Tracking *tracking,
 }
 
 /* Whether an expression of the index may read a key that is the rowid. Answering yes wrongly costs
- * only one more look-up for
- * each insert. */
+ * only one more look-up for each insert. */
 static bool reads_rowid(Call *call, const Table *table, const Index *index) {
   if (!key_is_rowid(table) || table->key.term_count == 0) return false;
   const char *pattern =

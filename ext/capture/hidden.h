@@ -9,7 +9,8 @@
 PRIVATE void hidden_inherit(Call *call, Tracking *tracking);
 
 /* Marks the columns that the registry's table `table_id` hides, on the live table `table`. Call it
- * before the two part. sql/capture/stored/marks.sql says what a mark is. */
+ * while the registry still describes that table. sql/capture/stored/marks.sql says what a mark is.
+ */
 PRIVATE void hidden_mark(Call *call, sqlite3_int64 table_id, const char *table);
 
 /* Marks each table that has our triggers, but not the name under which they record it. */

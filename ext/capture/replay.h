@@ -10,10 +10,11 @@ typedef struct Cell {
   bool differs;             /* history has another value, or another type */
   sqlite3_int64 changed_at; /* the seq of its last change; 0 if history has none */
   bool never_set;           /* the row is older than the column, and no change has set the cell */
-                            /* The rest is private. */
-  int live_column;          /* where the statement of live rows has it */
-  bool valued;              /* its latest value in history has been compared */
-  bool pending;             /* an entry changed it, and the head of that change is yet to be read */
+
+  /* The rest is private. */
+  int live_column; /* where the statement of live rows has it */
+  bool valued;     /* its latest value in history has been compared */
+  bool pending;    /* an entry changed it, and the head of that change is yet to be read */
 } Cell;
 
 typedef struct Replay {

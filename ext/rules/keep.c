@@ -1,4 +1,3 @@
-
 #include "capture/log.h"
 #include "rules/kinds.h"
 #include "rules/rules.h"

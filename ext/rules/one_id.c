@@ -1,4 +1,3 @@
-
 #include "rules/kinds.h"
 #include "rules/rules.h"
 

@@ -2,22 +2,11 @@
 
 #include <stdint.h>
 
+#include "base/map.h"
 #include "schema/upgrade.h"
 
-static uint64_t mix_number(uint64_t print, uint64_t number) {
-  print = (print ^ number) * 0x9e3779b97f4a7c15U;
-  return print ^ print >> 29;
-}
-
 static uint64_t mix_text(uint64_t print, const char *text) {
-  size_t left = text ? strlen(text) : 0;
-  print = mix_number(print, left);
-  for (uint64_t word; left >= sizeof word; text += sizeof word, left -= sizeof word) {
-    memcpy(&word, text, sizeof word);
-    print = mix_number(print, word);
-  }
-  for (; left > 0; left--) print = mix_number(print, (unsigned char)*text++);
-  return print;
+  return hash_text(print, text_of(text ? text : ""));
 }
 
 static uint64_t mix_rows(Call *call, uint64_t print, Sql texts, const char *table) {
@@ -45,10 +34,10 @@ static sqlite3_int64 fingerprint(Call *call, const Tracking *tracking) {
     print = mix_rows(call, print, SQL(definitions_on), "behalf_deleted_row");
     print = mix_rows(call, print, SQL(definitions_on), "behalf_note_owners");
   }
-  print = mix_number(mix_number(print, tracking->tracked), tracking->require_actor);
-  print = mix_text(mix_number(print, REVISION), tracking->registered_name);
+  print = hash_number(hash_number(print, tracking->tracked), tracking->require_actor);
+  print = mix_text(hash_number(print, REVISION), tracking->registered_name);
   for (const Place *place = tracking->registered; place; place = place->next) {
-    print = mix_text(mix_number(print, registry_place_code(place)), place->name);
+    print = mix_text(hash_number(print, registry_place_code(place)), place->name);
   }
   return (sqlite3_int64)(print >> 1);
 }

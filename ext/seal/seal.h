@@ -5,7 +5,6 @@
 
 #include "seal/hashes.h"
 
-/* Sealing. docs/encoding.md specifies the hashes. */
 PRIVATE void seal_register(Call *call); /* behalf_seal */
 
 /* Begins to write, with an empty plan. Until the call unwinds, SQLite zeroes the space that it

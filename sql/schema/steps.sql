@@ -1,6 +1,6 @@
 -- The steps of the migrations, which ext/schema/upgrade.c runs in order. A step names no other
 -- template, so that it does the same in every later release. It leaves triggers and views to
--- ext/schema/revision.c. behalf_script runs every step on files of any age, so each statement must be
+-- revise_objects() there. behalf_script runs every step on files of any age, so each statement must be
 -- harmless to repeat, or else be an ADD COLUMN.
 
 -- To format 2: the file says which revision its triggers and views have.

@@ -1,4 +1,4 @@
--- behalf_lineage, and the walks of behalf_ancestors and behalf_descendants.
+-- behalf_lineage: a row names a parent that exists, and keeps it for life.
 --
 -- Each of the `links` is a column (`name`) that holds the parent's `target`. A child shares the
 -- `within` columns with its parent. `final` is the `settled` column, unless a row may be reopened.

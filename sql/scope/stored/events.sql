@@ -24,7 +24,7 @@ INSERT INTO {{db}}behalf_events (created_at, after_seq, kind, subject, detail, a
   SELECT {{now_text}}, {{newest_seq}},
   {{event_kind}}, {{event_subject}}, {{event_detail}}, actor, cause, session, turn, origin, tool_call FROM {{db}}behalf_scope
 
--- The same as a procedure, for a part whose triggers record many.
+-- A view whose trigger does add_event, for a part whose triggers record many events.
 -- export: new_event_schema
 CREATE VIEW {{schema}}.behalf_new_event AS SELECT NULL AS kind, NULL AS subject, NULL AS detail WHERE 0;
 
