@@ -53,7 +53,11 @@ def queries_on(present: set[str]) -> Metadata:
 
 
 @hookimpl
-def get_metadata(datasette: Datasette) -> Metadata:
+def get_metadata(datasette: Datasette, key: str | None) -> Metadata:
+    # This key is asked for to check a permission. If a database had `tables` then, Datasette would
+    # not heed the `allow` blocks of the user's top-level `tables`.
+    if key == "tables":
+        return {}
     # Datasette merges the user's metadata into what it is given.
     return {
         "databases": {name: deepcopy(own) for name, own in configured.get(datasette, {}).items()}

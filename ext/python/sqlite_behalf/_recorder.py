@@ -24,6 +24,9 @@ ADD_SPAWNED_SESSION = """INSERT INTO behalf_sessions (id, agent, parent, relatio
   SELECT ?, ?, id, 'spawn', ? FROM behalf_sessions WHERE id = ?"""
 ADD_MESSAGE = """INSERT INTO behalf_announce (session, role, content, provider_id, sender, format)
   VALUES (?, ?, ?, ?, ?, 'json')"""
+# A file of format 1 lacks the column, and is not upgraded where the extension cannot be loaded.
+HAS_HOUR_COLUMN = """SELECT 1 FROM pragma_table_info('behalf_requests')
+  WHERE name = 'cache_write_1h_tokens'"""
 
 
 @dataclass(frozen=True)
@@ -151,7 +154,7 @@ class Recorder:
             "cache_read_tokens": usage.cache_read,
             "cache_write_tokens": usage.cache_write,
         }
-        if usage.cache_write_1h:  # A file of format 1 lacks the column.
+        if usage.cache_write_1h and self.row(HAS_HOUR_COLUMN):
             request["cache_write_1h_tokens"] = usage.cache_write_1h
         columns, marks = ", ".join(request), ", ".join("?" * len(request))
         self.row(f"INSERT INTO behalf_requests ({columns}) VALUES ({marks})", *request.values())

@@ -16,7 +16,12 @@ __all__ = ["configure"]
 def configure(connection: Connection | None = None, **options: Any) -> None:
     """Call it in env.py in place of context.configure(), with the same arguments."""
     theirs = options.get("include_name") or (lambda *_: True)
-    options["include_name"] = lambda name, *rest: not _is_ours(name) and theirs(name, *rest)
+
+    def include_name(name: str | None, kind: str, parents: Any) -> bool:
+        """An app's own column may well be called behalf_of."""
+        return not (kind in ("table", "index") and _is_ours(name)) and theirs(name, kind, parents)
+
+    options["include_name"] = include_name
     if connection is None or connection.dialect.name != "sqlite" or options.get("as_sql"):
         context.configure(connection, **options)
         return

@@ -195,3 +195,9 @@ def test_an_async_engine(app):
 @either_way
 def test_autogenerate_leaves_our_objects_alone(app):
     assert "No new upgrade operations" in app.run("alembic check")
+
+
+def test_autogenerate_sees_a_column_whose_name_starts_as_ours_do(app):
+    app.db.execute("SELECT behalf_alter('ALTER TABLE tasks RENAME notes TO behalf_of')")
+    app.write("db/env.py", (app.folder / "db/env.py").read_text().replace('"notes"', '"behalf_of"'))
+    assert "No new upgrade operations" in app.run("alembic check")

@@ -1,7 +1,7 @@
 """One small app in each agent framework, on that framework's own runner and a scripted model.
 
 A script has a step for each call of the model: an answer, a list of Calls, or an error to raise.
-Every step reports 10 input tokens, of which 4 were cached, and 3 output tokens.
+Every step reports 3 output and 15 input tokens. Of those, the cache gave 4 and was given 5.
 """
 
 import asyncio

@@ -255,6 +255,7 @@ def test_a_wrong_file_is_named_and_left_as_it_is(behalf, tmp_path, command):
     assert f'"{empty}" has no history' in behalf(command, file=empty, status=1)
     assert f'"{text}": file is not a database' in behalf(command, file=text, status=1)
     assert "unable to open" in behalf(command, file=tmp_path, status=1)
+    assert "name too long" in behalf(command, file=tmp_path / ("x" * 300), status=1)
     assert (missing.exists(), empty.stat().st_size) == (False, 0)
 
 

@@ -344,6 +344,15 @@ def test_several_paths_are_one_import(run, logs, path, tmp_path):
     assert rows(path, "SELECT count(*) FROM behalf_events WHERE kind = 'import'") == [(1,)]
 
 
+def test_a_pattern_is_expanded_unless_a_file_has_that_name(run, logs, path, tmp_path):
+    for name in ("a.jsonl", "b.jsonl", "c1.jsonl", "c[1].jsonl", "e.txt"):
+        write(logs / name, chat(name))
+    write(tmp_path / "home/d.jsonl", chat(4))
+    run(logs / "[ab].*", logs / "c[1].jsonl", "~/*.jsonl")
+    assert sessions(path) == ["a", "b", "c[1]", "d"]
+    assert f'"{logs}/*.gz" does not exist' in run(logs / "*.gz", status=1)
+
+
 def test_each_given_folder_with_no_transcript_gets_a_notice_until_it_has_one(run, logs, path):
     notes = write(logs / "a/notes.gz", gzip.compress(b"Buy milk\n"))
     (empty := logs / "b").mkdir()

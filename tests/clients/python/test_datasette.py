@@ -6,6 +6,7 @@ import shutil
 import sqlite3
 import sys
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -469,13 +470,13 @@ def test_links_keep_a_base_url(shop_file):
 @pytest.fixture
 def with_canned_queries(shop_file):
     """The first release's set-up. Datasette keeps a folder's plugins for the whole process."""
-    yield Site(shop_file, plugins_dir=str(ROOT / "docs/datasette"))
+    yield partial(Site, shop_file, plugins_dir=str(ROOT / "docs/datasette"))
     pm.unregister(name="behalf_pages.py")
 
 
 @pytest.mark.skipif(IS_1, reason="the canned queries are for 0.65")
 def test_the_canned_queries_of_the_first_release_keep_their_urls(with_canned_queries):
-    site = with_canned_queries
+    site = with_canned_queries()
     counts = {url: len(lines(answer)) for url, answer in ANSWERS.items() if "?" not in url}
     counts |= {"change?seq=11": 1, "row?seq=11": 5, "session?session=chat-1": 2}
     counts["turn?turn=turn-2"] = 5
@@ -489,6 +490,13 @@ def test_the_canned_queries_of_the_first_release_keep_their_urls(with_canned_que
 
 
 ANA = {"id": "ana"}
+
+
+@pytest.mark.skipif(IS_1, reason="the canned queries are for 0.65")
+def test_the_canned_queries_leave_a_table_of_any_database_closed(with_canned_queries):
+    site = with_canned_queries(config={"tables": {"orders": {"allow": ANA}}})
+    assert [site.get("/shop/orders", None, who).status_code for who in ("ana", "ben")] == [200, 403]
+    assert "behalf_log" not in texts(site.html("/shop"), ".db-table h3 a")
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import pytest
 from asgiref.sync import async_to_sync
 from django.contrib import auth
 from django.core.management import call_command
-from django.db import connection, transaction
+from django.db import OperationalError, connection, transaction
 from django.http import HttpResponse, StreamingHttpResponse
 from django.test import AsyncClient, Client, override_settings
 from django.urls import path as route
@@ -252,6 +252,28 @@ def test_a_user_who_gets_a_flushed_users_key_is_another_actor(notes):
     }
     assert notes.credits()["cy 1"] == "user:1"
     assert len(set(notes.credits().values())) == 3
+
+
+@pytest.mark.usefixtures("site")
+def test_a_look_up_that_fails_does_not_make_them_their_forerunner(notes):
+    def locked(execute, sql, *rest):
+        if sql.startswith("SELECT id, name FROM behalf_actors"):
+            raise OperationalError("database is locked")
+        return execute(sql, *rest)
+
+    logged_in("cy").post("/write/a")
+    flush()
+    with connection.execute_wrapper(locked), pytest.raises(OperationalError, match="locked"):
+        logged_in("di").post("/write/b")
+    assert notes.credits("who") == {"a": "cy"}
+
+
+@pytest.mark.usefixtures("site")
+@pytest.mark.parametrize("either_way", ["extension"], indirect=True)
+def test_a_first_request_sets_up_a_new_file(notes):
+    notes.script("SELECT behalf_uninstall('destroy the history of main')")
+    logged_in("cy").post("/write/a")
+    assert notes.rows("SELECT name FROM behalf_actors WHERE id = 'user:1'") == [("cy",)]
 
 
 @pytest.mark.usefixtures("lean", "site")

@@ -2,10 +2,12 @@
 
 import asyncio
 import json
+import shutil
 import sqlite3
 import subprocess
 import sys
 from contextlib import closing, suppress
+from pathlib import Path
 
 import agents
 import pydantic_ai
@@ -335,6 +337,15 @@ def test_a_sync_run_where_python_cannot_load_the_extension(no_extension, make, n
         "outside": "system for ana in chat t1 ",
     }
     assert notes.rows(TURNS) == [("t1", "completed")]
+
+
+@pytest.mark.parametrize("kind", [CreateAgent, PydanticAI])
+def test_a_file_of_format_1_counts_cache_writes_without_their_lifetime(no_extension, path, kind):
+    old = shutil.copyfile(Path(__file__).parents[2] / "fixtures/format-1.db", path.with_stem("old"))
+    turn = asyncio.run(kind(None, old, "chat", ["Noted"]).ask("Shop"))
+    with closing(sqlite3.connect(old)) as db:
+        sql = "SELECT cache_write_tokens FROM behalf_usage WHERE turn = ?"
+        assert db.execute(sql, (turn,)).fetchall() == [(5,)]
 
 
 @pytest.mark.parametrize("kind", [CreateAgent, PydanticAI])

@@ -5,13 +5,13 @@ import sqlite3
 import sys
 from contextlib import ExitStack, closing
 from functools import partial
-from pathlib import Path
 
 import anyio
 import pytest
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
+from commanding import PROGRAM
 from sqlite_behalf.command import database
 from sqlite_behalf.command.arguments import parse
 from sqlite_behalf.command.database import Database, Failure
@@ -20,7 +20,6 @@ from sqlite_behalf.command.mcp_server import build_server
 from sqlite_behalf.command.mcp_setup import set_up
 from sqlite_behalf.command.mcp_tools import Call, Refusal
 
-PROGRAM = Path(sys.executable).with_name("behalf")
 FOREVER = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT max(i) FROM n"
 FEW_SLOW_STEPS = f"""SELECT sum(length(replace(hex(zeroblob(7000000 + value)), '0', '1')))
 FROM json_each('{list(range(50))}')"""

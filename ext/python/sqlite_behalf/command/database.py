@@ -71,13 +71,13 @@ def open_driver(uri: str) -> tuple[Any, type[Exception]]:
 class Database:
     def __init__(self, path: str, create: bool) -> None:
         self._path = path
-        if not create and not Path(path).exists():
-            raise Failure(f'behalf: "{path}" does not exist; give the path of a SQLite file')
         try:
+            if not create and not Path(path).exists():
+                raise Failure(f'behalf: "{path}" does not exist; give the path of a SQLite file')
             self._db, self._error = open_driver(
                 f"{Path(path).absolute().as_uri()}?mode={'rwc' if create else 'rw'}"
             )
-        except sqlite3.Error as error:
+        except (sqlite3.Error, OSError) as error:
             raise self._failure(error) from error
         try:
             self._db.execute(f"PRAGMA busy_timeout = {BUSY_TIMEOUT_MS}").fetchall()

@@ -1,5 +1,6 @@
 """`behalf import`: one call of behalf_import, on whatever the user has."""
 
+import glob
 import os
 import stat
 import sys
@@ -45,7 +46,16 @@ def check_arguments(sub: ArgumentParser, args: Namespace) -> None:
         sub.error("--name is for standard input; give - as a path")
     if args.name is not None and (Path(args.name).name != args.name or not args.name.strip(".")):
         sub.error(f"{args.name!r} is not a file's name; give one such as chat.jsonl")
-    args.paths = args.paths or offer(sub)
+    args.paths = [path for given in args.paths for path in expanded(given)] or offer(sub)
+
+
+def expanded(given: str) -> list[str]:
+    """The paths that match a pattern, which no shell on Windows expands. A real name stays."""
+    path = os.path.expanduser(given)  # noqa: PTH111 - as in real_path
+    if given == STDIN or os.path.lexists(path):
+        return [given]
+    # Made absolute, a file called - is not taken for standard input.
+    return [str(Path(match).absolute()) for match in glob.glob(path)] or [given]  # noqa: PTH207
 
 
 def import_(db: Database, args: Namespace) -> Summary | Noted:

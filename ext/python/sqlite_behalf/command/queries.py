@@ -82,11 +82,9 @@ def track(db: Database, args: Namespace) -> Summary:
     chosen = options(args, "mask", "exclude", "skip", "require_actor", "dry_run")
     if args.parts is None or args.dry_run:
         return call(db, "behalf_track", args.table, chosen)
-    db.table("BEGIN IMMEDIATE")  # If the tracking fails, closing takes the parts back.
-    db.value("SELECT behalf_init(?)", options(args, "parts"))
-    summary = call(db, "behalf_track", args.table, chosen)
-    db.table("COMMIT")
-    return summary
+    with db.transaction("BEGIN IMMEDIATE"):
+        db.value("SELECT behalf_init(?)", options(args, "parts"))
+        return call(db, "behalf_track", args.table, chosen)
 
 
 def require_point(db: Database, name: str, point: str) -> None:

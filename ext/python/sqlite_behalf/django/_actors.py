@@ -4,7 +4,6 @@
 """
 
 from collections.abc import Sequence
-from contextlib import suppress
 from datetime import datetime, timezone
 from typing import Any
 
@@ -63,9 +62,12 @@ def _run(alias: str, sql: str, *parameters: Any) -> list[Any]:
 
 
 def _names(alias: str, *ids: str) -> dict[str, str | None]:
-    with suppress(OperationalError):  # behalf_actor() sets up a file that has no such table.
+    try:
         return dict(_run(alias, "SELECT id, name FROM behalf_actors WHERE id IN (%s, %s)", *ids))
-    return {}
+    except OperationalError as error:
+        if "no such table" not in str(error):
+            raise
+        return {}  # behalf_actor() will set the file up.
 
 
 def _first_mention(alias: str, actor: str) -> str | None:
