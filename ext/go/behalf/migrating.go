@@ -12,7 +12,8 @@ import (
 )
 
 // Migrating runs migrate with the triggers off the app's tables, so that migrations run as they
-// would without them, and then puts them back and records what changed.
+// would without them, and then puts them back and records what changed. That compares every
+// tracked row with its history, so call it only when a migration is due.
 //
 // The script is the text of behalf_script(). It needs no extension, and also sets up a new file or
 // upgrades an old one. If it is empty, the pool must have the extension, and the options go to
@@ -21,6 +22,9 @@ import (
 // No connection is held while migrate runs, so a pool of one will do. Its context is canceled when
 // it returns, which ends a transaction that it left open. If it fails or panics, the triggers are put
 // back as far as the schema allows, and no table is untracked.
+//
+// It is an error if a tracked table would record nothing, as after an untold rename of a secret. A
+// rule that no longer fits is left for behalf_check to report.
 func Migrating(ctx context.Context, db *sql.DB, script string, migrate func(context.Context) error, options ...ResumeOption) (err error) {
 	way, err := chooseWay(script, options)
 	if err != nil {

@@ -8,7 +8,14 @@
 //
 // A connection holds a scope only while a statement runs, so the pool cannot pass one on. Where the
 // connection has the extension, as with package mattn, the scope is opened by behalf_as or
-// behalf_in. Elsewhere it is a row of behalf_acting. This package is pure Go.
+// behalf_in. Scopes that the app opens there in SQL of its own are ended before the connection is
+// used again. An unknown actor, cause or session fails the statement before it writes.
+//
+// Without the extension, the scope is a row of behalf_acting, and any row that was there already
+// is deleted. A read then has no scope, so that it takes no write lock. The rows of RETURNING are
+// read into memory before the call returns, and [In] does not check that the turn is the session's.
+//
+// This package is pure Go.
 package behalf
 
 import "context"
@@ -46,7 +53,7 @@ func In(ctx context.Context, session, turn string, options ...Option) context.Co
 }
 
 // Unscoped returns a context whose writes are credited to nobody, even in a transaction that was
-// begun with a scope.
+// begun with a scope. It does not end a scope that the process inherited in BEHALF_SCOPE.
 func Unscoped(ctx context.Context) context.Context {
 	return context.WithValue(ctx, scopeKey{}, (*scope)(nil))
 }

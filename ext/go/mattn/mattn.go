@@ -1,7 +1,8 @@
 // Package mattn opens databases with github.com/mattn/go-sqlite3 and the extension compiled in, so
 // there is no library to ship. Its pools take scopes from contexts, as package behalf describes.
 //
-// It needs cgo, and sqlite3ext.h on the C compiler's path.
+// It needs cgo, and sqlite3ext.h on the C compiler's path. The driver's tag libsqlite3 works with
+// SQLite 3.37 or later.
 package mattn
 
 import (

@@ -108,7 +108,9 @@ def acting(
 ) -> Block:
     """The block's writes are `actor`'s, for `cause`: by default the actor, and unknown if None.
 
-    `on` names a plain sqlite3 connection, which cannot follow the scope by itself.
+    `on` names a plain sqlite3 connection, which cannot follow the scope by itself. The scope is
+    then opened on that connection, for all who use it, and if that is in a transaction it ends with
+    the transaction. Inside both a transaction and another scope, it is refused.
     """
     cause = actor if isinstance(cause, EllipsisType) else cause
     return Block(
@@ -137,5 +139,8 @@ def moving(*, on: sqlite3.Connection | None = None) -> Block:
 
 
 def unscoped() -> Block:
-    """The block's writes are nobody's, and so are those of the tasks that it starts."""
+    """The block's writes are nobody's, and so are those of the tasks that it starts.
+
+    It does not end a scope that the process inherited in BEHALF_SCOPE.
+    """
     return Block(None)

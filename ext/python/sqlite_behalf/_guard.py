@@ -113,7 +113,12 @@ class Guard:
     """The functions of docs/guard.md, in the present scope, on any synchronous connection.
 
     A plain sqlite3 connection cannot say which authorizer it has, so give that as `authorizer`, or
-    None if it has none. Other connections know their own.
+    None if it has none. Other connections know their own, unless C code set it. Yours does not
+    judge the model's SQL. On a plain connection, another thread could run before yours is back.
+
+    A call joins the transaction that SQLite has open, or else commits at once. By default sqlite3
+    opens none before its first write, even in `with db`. A refusal is the driver's own error, also
+    under SQLAlchemy and Django.
     """
 
     def __init__(self, db: Any, *, authorizer: Authorizer | EllipsisType | None = ...) -> None:
@@ -121,7 +126,11 @@ class Guard:
         self._authorizer = authorizer
 
     def grant(self, actor: str, table: str, **options: Unpack[GrantOptions]) -> bool:
-        """Returns False if the grant stood already."""
+        """Returns False if the grant stood already.
+
+        None is refused for `ops`, `columns`, `where` and `max_rows`, so that an unset variable
+        cannot widen a grant.
+        """
         return bool(self._call("SELECT behalf_grant(?, ?, ?)", actor, table, encode(options)))
 
     def revoke(self, actor: str, table: str | None = None, *, schema: str | None = None) -> int:
@@ -130,7 +139,11 @@ class Guard:
         return int(self._call("SELECT behalf_revoke(?, ?, ?)", actor, table, options))
 
     def run(self, sql: str, params: Parameters = (), **options: Unpack[RunOptions]) -> RunResult:
-        """Runs SQL that nobody has read, whole or not at all."""
+        """Runs SQL that nobody has read, whole or not at all.
+
+        A parameter is text, a number or None. In the result a BLOB is bytes, and text that is not
+        UTF-8 is decoded with surrogateescape.
+        """
         given = encode({"params": params, **options})
         result = self._call_with_our_authorizer("SELECT behalf_run(?, ?)", sql, given)
         return RunResult(**{**result, "rows": list(map(tuple, result["rows"]))})

@@ -13,7 +13,10 @@ from ._sqlite3 import Connection
 def load(db: Any) -> None:
     """Loads the extension into a sqlite3 or APSW connection. A second call does nothing.
 
-    An APSW connection then follows scopes. A plain sqlite3 one cannot: name it with `on`.
+    An APSW connection then follows scopes, so set any `cursor_factory` of your own before. A plain
+    sqlite3 one cannot: name it with `on`. Loading of other extensions is turned off afterwards.
+
+    For APSW use this and not loadable_path(), since a loaded library serves one copy of SQLite.
     """
     if (
         not hasattr(db, "execute")

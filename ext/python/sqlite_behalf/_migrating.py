@@ -207,6 +207,11 @@ def migrating(db: Any, *, script: str | None = None, **options: Any) -> Migratin
 
     It calls behalf_suspend, and at its end behalf_resume with `options`. Given the text of
     behalf_script() as `script`, it needs no extension, and also sets up or upgrades the file.
+    Resuming compares every tracked row with its history, so enter it only when a migration is due.
+
+    A transaction that is open at the start stays yours to end, though a script that fails rolls it
+    back. One that the block begins is committed, or rolled back if the block raises. A rule that no
+    longer fits, or a file that stays suspended after the block raised, gives a RuntimeWarning.
     """
     if script is not None and options:
         raise TypeError(

@@ -32,7 +32,7 @@ CURRENT: ContextVar[Source] = ContextVar("sqlite_behalf.scope", default=None)
 
 
 def current_scope() -> Scope | None:
-    """The innermost scope of this task or thread, if it has one."""
+    """The innermost scope of this task or thread, if it has one. BEHALF_SCOPE is not shown."""
     source = CURRENT.get()
     return source() if callable(source) else source
 

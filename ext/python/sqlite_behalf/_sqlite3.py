@@ -140,7 +140,12 @@ class Cursor(sqlite3.Cursor):
 class Connection(sqlite3.Connection):
     """Give it as `factory` wherever sqlite3.connect's arguments go, or call `connect`.
 
-    It loads the extension if this Python can, and says so in `has_extension`.
+    It loads the extension if this Python can, and says so in `has_extension`. Without the
+    extension, a SELECT has no scope, in_session() does not check that the turn is the session's,
+    and a write holds all the parameters of executemany, and all the rows of RETURNING, in memory.
+
+    A cursor that is made with sqlite3.Cursor(db) goes unseen, and may carry the scope of the
+    statement before it.
     """
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

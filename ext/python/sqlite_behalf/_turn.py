@@ -47,8 +47,17 @@ def outcome_of(error: BaseException) -> str:
 class Turn:
     """Starts a turn of the session, which is created if need be, for the scope's cause.
 
+    A session keeps that cause, whoever speaks later. The turn's id is `turn_id`, which is minted if
+    it is not given. Several runs in one block share the turn, and a write outside any tool is the
+    session's agent's. If the turn fails or is canceled, its open calls are closed as interrupted.
+
     With `resume` it goes on in the turn that is waiting. With `take_over` the session's live turn
-    has no worker any more: it is resumed, or else settled as interrupted.
+    has no worker any more: it is resumed, or else settled as interrupted. A worker that outlives
+    its settled turn fails before its next model or tool starts, but nothing stops one whose turn
+    was resumed.
+
+    The tokens of an agent that a tool runs count only if that run is given the turn too, which
+    LangChain does by itself.
     """
 
     def __init__(

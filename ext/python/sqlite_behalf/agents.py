@@ -42,7 +42,11 @@ REWIND = "UPDATE behalf_tips SET message = ? WHERE session = ?"
 
 
 class BehalfSession(SessionABC):
-    """Gets or creates the session. A new one works for `cause`, or else for the scope's cause."""
+    """Gets or creates the session. A new one works for `cause`, or else for the scope's cause.
+
+    The file gets the part `conversations`, and those in `parts`. If that is left out, a new file
+    gets every part. The session has its own connection, so a tool must commit before it returns.
+    """
 
     def __init__(
         self,
@@ -71,7 +75,8 @@ class BehalfSession(SessionABC):
     async def turn(self, id: str | None = None) -> AsyncIterator[str]:
         """A turn to run the agent in; gives its id. What the tools write is that turn's.
 
-        It is settled as completed, or as failed or canceled if the block ends so.
+        It is settled as completed, or as failed or canceled if the block ends so. After a crash it
+        stays live until you settle it.
         """
         started: list[str] = []
         outcome = "failed"
@@ -175,6 +180,9 @@ class BehalfTurn(Turn, RunHooks[Any]):
     """A `with` or `async with` block for one turn. Give it to each run as `hooks`.
 
     If the run's session is a BehalfSession, give that in place of the id and the database.
+
+    If an agent that is a tool goes on after an approval while several calls are open, its writes
+    have no tool call.
 
     The SDK runs a hook's coroutine in a task of its own. So the hooks that need the runner's task,
     or must set a tool's scope, are plain functions that return a coroutine.

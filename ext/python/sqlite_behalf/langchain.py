@@ -40,6 +40,9 @@ class Run:
 class BehalfTurn(Turn, GraphCallbackHandler):
     """A `with` or `async with` block for one turn. Give it to each run in `callbacks`.
 
+    The prompt is the last human message in the input's `messages`. If there is none, it is the
+    first that ends a request to a chat model.
+
     LangChain calls these methods in a thread of their own if the run is async, so none of them can
     set a tool's scope. Instead each statement looks up the run that it is in.
     """

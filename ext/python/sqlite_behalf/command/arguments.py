@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from typing import Any
 
-from . import importing, incident, mcp_setup, prices, queries, review, search, times
+from . import epilogs, importing, incident, mcp_setup, prices, queries, review, search, times
 
 KEY = "the row's primary key; a JSON array if it has several columns"
 POINT = f"a seq, or a time {times.FORMS}"
@@ -122,6 +122,7 @@ def build_parser() -> ArgumentParser:
     parser = ArgumentParser(
         prog="behalf",
         description="Who changed each cell of a SQLite file, for whom, and in which agent turn.",
+        epilog=epilogs.OF_COMMAND,
     )
     parser.add_argument("--version", action="version", version=version("sqlite-behalf"))
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
@@ -130,7 +131,8 @@ def build_parser() -> ArgumentParser:
         name: str, query: Callable[..., object], summary: str, if_empty: str = ""
     ) -> ArgumentParser:
         description = f"{summary[0].upper()}{summary[1:]}."
-        sub = commands.add_parser(name, help=summary, description=description)
+        epilog = epilogs.OF_SUBCOMMAND.get(name)
+        sub = commands.add_parser(name, help=summary, description=description, epilog=epilog)
         sub.add_argument("database", help="the SQLite file")
         sub.set_defaults(parser=sub, query=query, if_empty=if_empty, acting=None, csv=False)
         if name == "mcp":  # It prints no result.
@@ -165,7 +167,8 @@ def build_parser() -> ArgumentParser:
 
 
 def add_acting(sub: ArgumentParser) -> None:
-    sub.add_argument("--as", dest="acting", metavar="ACTOR", help="the actor who is doing this")
+    text = "the registered actor who is doing this; by default nobody is credited"
+    sub.add_argument("--as", dest="acting", metavar="ACTOR", help=text)
 
 
 def keep_abbreviations(sub: ArgumentParser, dest: str, *flags: str, **kind: Any) -> None:
@@ -289,7 +292,8 @@ def add_review(sub: ArgumentParser) -> None:
 
 
 def add_mcp(sub: ArgumentParser) -> None:
-    sub.add_argument("--for", dest="cause", metavar="ID", required=True, help="whom it works for")
+    text = "whom it works for; an unknown id is registered as a human"
+    sub.add_argument("--for", dest="cause", metavar="ID", required=True, help=text)
     sub.add_argument("--agent", metavar="NAME", help="tells one person's servers apart")
     sub.add_argument("--write", **NAMES, help="it may write these: a table, table.column or '*'")
     sub.add_argument("--max-rows", type=int, metavar="N", help="more rows than N need approval")
@@ -299,7 +303,7 @@ def add_mcp(sub: ArgumentParser) -> None:
         nargs=2,
         action="append",
         metavar=("TABLE", "JSON"),
-        help="it may write this table, with these options of behalf_grant",
+        help="it may write this table; these options of behalf_grant outrank the other flags",
     )
     sub.add_argument("--reveal", **NAMES, help="it may read these columns, which look like secrets")
     sub.add_argument(
@@ -312,9 +316,10 @@ def add_mcp(sub: ArgumentParser) -> None:
 
 
 def add_import(sub: ArgumentParser) -> None:
-    text = "a transcript, a folder, a zip, or - for standard input; with none, it offers folders"
-    sub.add_argument("paths", nargs="*", metavar="path", help=text)
-    sub.add_argument("--name", help="the name of the file on standard input")
+    text = "a transcript, a folder, a zip, a pattern such as *.jsonl, or - for standard input"
+    sub.add_argument("paths", nargs="*", metavar="path", help=f"{text}; with none, it asks")
+    text = "a file name for standard input, which may become the session's id; by default a hash"
+    sub.add_argument("--name", help=text)
     sub.add_argument("--cause", metavar="ACTOR", help="whom the sessions worked for")
     sub.add_argument("--format", help="the transcripts' format; by default it is detected")
     add_acting(sub)
@@ -366,7 +371,8 @@ def add_erase(sub: ArgumentParser) -> None:
 
 
 def add_prune(sub: ArgumentParser) -> None:
-    sub.add_argument("before", type=times.cutoff, help=f"a time, {times.FORMS}")
+    text = f"a time, {times.FORMS}; a number is Unix seconds, and not a seq"
+    sub.add_argument("before", type=times.cutoff, help=text)
     add_names(sub, "tables", "prune only these tables; [] is none")
     add_names(sub, "columns", "take only the overwritten values of these columns")
     sub.add_argument("--conversations", **FLAG, help="also remove sessions idle since then")

@@ -17,10 +17,11 @@ from .queries import encoded
 
 ORIGIN = "mcp"
 VALUE_BYTES = 16 << 20
+LIKE_BYTES = 1000
 HEAP_BYTES = 1 << 30
 
 # SQLITE_LIMIT_LENGTH and SQLITE_LIMIT_LIKE_PATTERN_LENGTH. Nothing interrupts a LIKE.
-LIMITS = {0: VALUE_BYTES, 8: 1000}
+LIMITS = {0: VALUE_BYTES, 8: LIKE_BYTES}
 
 APP_OBJECTS = r"""SELECT type, name, tbl_name, sql FROM sqlite_master
 WHERE sql NOTNULL AND name NOT LIKE 'sqlite\_%' ESCAPE '\'

@@ -1,4 +1,9 @@
-"""The Datasette plugin: the extension on every connection, and pages for the files that have it."""
+"""The Datasette plugin: the extension on every connection, and pages for the files that have it.
+
+Visitors' connections get only the functions that read. The write connection, which runs plugins'
+writes and writable canned queries, has them all. Our internal tables are hidden unless the user's
+own `hidden` says otherwise, but hiding denies nothing.
+"""
 
 import sqlite3
 import threading

@@ -191,6 +191,7 @@ activity_by_day:
 
 usage_by_cause:
   title: Usage by cause
+  description: The unpriced responses reported no cost, and the unestimated had no estimate that day.
   sections:
     - sql: |-
         SELECT cause, cause_name, sum(responses) AS responses, sum(input_tokens) AS input_tokens,

@@ -23,7 +23,16 @@ from .base import DatabaseWrapper
 
 
 class ScopeMiddleware:
-    """List it after AuthenticationMiddleware. Override its methods to name users otherwise."""
+    """List it after AuthenticationMiddleware. Override its methods to name users otherwise.
+
+    It works under WSGI and ASGI, and covers streaming responses. Writes have the origin "web". They
+    are nobody's in an anonymous request, and until REST framework has authenticated. If a Django
+    Ninja authenticator neither returns a user nor sets `request.user`, the cookie's user is
+    credited.
+
+    Any SQLite engine follows scopes if its OPTIONS have "factory": sqlite_behalf.Connection, but
+    only ours keeps a table's triggers through a migration that rebuilds it.
+    """
 
     sync_capable = True
     async_capable = True
