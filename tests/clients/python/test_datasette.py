@@ -485,7 +485,9 @@ def test_the_canned_queries_of_the_first_release_keep_their_urls(with_canned_que
         assert len(site.get(f"/shop/{name}.json?{parameters}").json()["rows"]) == count, url
     turn = site.follow(site.html("/shop/latest_changes"), "turn")
     assert cells(turn, "what") == ["user", "update", "update", "insert", "assistant"]
-    assert site.html("/shop").select(".behalf-menu a")
+    home = site.html("/shop")
+    assert home.select(".behalf-menu a")
+    assert {"behalf_log", "behalf_actors"} & set(texts(home, ".db-table h3 a")) == {"behalf_actors"}
     assert cells(site.page("diff", since=11), "new_value") == ["'shipped'"]
 
 
@@ -496,7 +498,6 @@ ANA = {"id": "ana"}
 def test_the_canned_queries_leave_a_table_of_any_database_closed(with_canned_queries):
     site = with_canned_queries(config={"tables": {"orders": {"allow": ANA}}})
     assert [site.get("/shop/orders", None, who).status_code for who in ("ana", "ben")] == [200, 403]
-    assert "behalf_log" not in texts(site.html("/shop"), ".db-table h3 a")
 
 
 @pytest.mark.parametrize(
