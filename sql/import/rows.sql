@@ -5,8 +5,9 @@
 -- name: file_time_or_now(time)
 coalesce({{time}}, {{now_text}})
 
+-- The limit keeps the count in C from overflowing if the feed is damaged.
 -- name: import_clock
-SELECT {{feed_clock}}
+SELECT min({{feed_clock}}, 1 << 62)
 
 -- name: import_session
 INSERT INTO {{schema}}.behalf_sessions (id, cause, agent, at, turn, created_at)
