@@ -30,7 +30,7 @@ static const char *require_human(Call *call) {
 
 /* Begins to write, and finds a proposal that the present actor can decide. */
 static Proposal open_proposal(Call *call, const Args *args) {
-  enum { STATE = SCOPE_INTENT, DECIDED_BY, REQUIRED, AFTER_SEQ, CHANGES };
+  enum { STATE = SCOPE_INTENT, DECIDED_BY, REQUIRED, AFTER_SEQ, CHANGES, ID };
   const char *id = required_text(call, arg_value(args, 0), "the proposal's id");
   Proposal proposal = {0};
   schema_begin_write_if_present(call);
@@ -40,7 +40,7 @@ static Proposal open_proposal(Call *call, const Args *args) {
     return proposal;
   }
   proposal =
-      (Proposal){sqlite3_value_int64(arg_value(args, 0)), sqlite3_column_int64(found, AFTER_SEQ),
+      (Proposal){sqlite3_column_int64(found, ID), sqlite3_column_int64(found, AFTER_SEQ),
                  sqlite3_column_int64(found, CHANGES),
                  .required = sqlite3_column_int(found, REQUIRED), .decider = require_human(call)};
   for (int field = 0; field < SCOPE_INTENT; field++)

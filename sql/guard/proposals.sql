@@ -23,7 +23,7 @@ FROM {{schema}}.behalf_proposed WHERE likelihood(proposal = ?1, 0.0) ORDER BY st
 -- The scope's fields come first, in their order.
 -- name: find_proposal
 {{#has grants}}
-SELECT actor, cause, session, turn, origin, tool_call, state, decided_by, required, after_seq, changes
+SELECT actor, cause, session, turn, origin, tool_call, state, decided_by, required, after_seq, changes, id
 FROM {{schema}}.behalf_proposals WHERE id = ?1
 {{/}}
 
