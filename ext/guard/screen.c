@@ -269,10 +269,11 @@ static void judge_accesses(Screen *screen) {
 }
 
 /* Takes each name in the statement for a table, and judges the columns of it that a join could
- * compare. */
+ * compare. A NameSet would not do for `tried`: a name with a table's hash would spare that table.
+ */
 static void judge_joins(Screen *screen, const char *sql) {
   Call *call = screen->call;
-  NameSet tried = {0};
+  Map tried = {0};
   Token last = {"", 0}, before = last;
   for (Token token = token_first(sql); token.length > 0 && call_ok(call);
        before = last, last = token, token = token_next(token)) {
@@ -284,8 +285,10 @@ static void judge_joins(Screen *screen, const char *sql) {
                    call_printf(call, "SELECT * FROM %s\"%w\"", schema, token_unquote(call, token)),
                *fault = NULL;
     screen->first = NULL;
-    if (!name_set_has(&tried, trial)) compile(screen, trial, &fault);
-    name_set_add(&screen->arena, &tried, trial);
+    if (!map_get(&tried, trial)) {
+      compile(screen, trial, &fault);
+      map_put(&screen->arena, &tried, keep_name(screen, trial), screen);
+    }
     for (const Access *read = screen->first; read; read = read->next) {
       if (read->action != SQLITE_READ || read->context) continue;
       bool is_whole_table = !*exposure_of(call, read->first)->secrets;

@@ -9,7 +9,7 @@ static sqlite3_uint64 hash_of_name(const char *name) {
   return hash;
 }
 
-void name_set_add(Arena *arena, NameSet *set, const char *name) {
+static void name_set_add(Arena *arena, NameSet *set, const char *name) {
   map_put_hash(arena, &set->hashes, hash_of_name(name), arena); /* any pointer but NULL */
 }
 

@@ -6,12 +6,13 @@
 #include "base/base.h"
 #include "base/map.h"
 
-/* Names, ignoring case as SQLite does. Start one as {0}. */
+/* Names, ignoring case as SQLite does. Start one as {0}. It keeps only hashes, and a writer can
+ * make two names share one. So finding a name in a set must never be the reason to allow something.
+ */
 typedef struct NameSet {
   Map hashes;
 } NameSet;
 
-PRIVATE void name_set_add(Arena *arena, NameSet *set, const char *name);
 PRIVATE bool name_set_has(const NameSet *set, const char *name);
 
 typedef struct Spelling {
