@@ -64,12 +64,16 @@ static void list_rows(Call *call, Run *run, sqlite3_stmt *stmt) {
   }
 }
 
-static bool error_has_words(Call *call, Sql words) {
-  if ((call->rc & 0xff) != SQLITE_CONSTRAINT) return false;
+/* If a grant's trigger has refused the present actor with those words, returns the rest of its
+ * message, and otherwise NULL. SQLite gives every RAISE one result code, so only the message tells.
+ * Its start is compared, since an app's message or a grant's condition can have any words. */
+static const char *rest_of_refusal(Call *call, Sql words) {
+  if ((call->rc & 0xff) != SQLITE_CONSTRAINT) return NULL;
   int rc = call->rc;
-  const char *error = call_take_error(call), *sought = query_text(call, words, "");
+  const char *error = call_take_error(call);
+  const char *start = query_text(call, words, "t", scopes_text(call, SCOPE_ACTOR));
   call_fail(call, rc, "%s", error);
-  return sought && strstr(error, sought);
+  return start && text_starts(text_of(error), start) ? error + strlen(start) : NULL;
 }
 
 /* A trigger's message is a constant, so it says "this table" of one that no grant names. This puts
@@ -79,13 +83,15 @@ static void reword_refusal(Call *call, const Screened *screened) {
   static const char from_trigger[] = "behalf: ";
   if ((call->rc & 0xff) != SQLITE_CONSTRAINT) return;
   int rc = call->rc;
-  const char *error = call_take_error(call), *words = query_text(call, SQL(words_for_table), "");
-  if (text_starts(text_of(error), from_trigger)) error += strlen(from_trigger);
-  const char *at = words && screened->ungranted.first ? strstr(error, words) : NULL;
-  if (at) {
-    error =
-        call_printf(call, "%.*smay not write %s, which this would change too%s", (int)(at - error),
-                    error, names_join(call, screened->ungranted, "\"%s\""), at + strlen(words));
+  const char *rest = rest_of_refusal(call, SQL(words_for_table));
+  if (call->rc != rc) return;
+  const char *error = call_take_error(call);
+  if (rest && screened->ungranted.first) {
+    error = call_printf(call, "\"%s\" may not write %s, which this would change too%s",
+                        scopes_text(call, SCOPE_ACTOR),
+                        names_join(call, screened->ungranted, "\"%s\""), rest);
+  } else if (text_starts(text_of(error), from_trigger)) {
+    error += strlen(from_trigger);
   }
   call_fail(call, rc, "%s", error);
 }
@@ -100,6 +106,7 @@ static void run_screened(Call *call, Run *run, const char *sql) {
   params_bind(call, run->params, screened.stmt, sql);
   if (call_ok(call)) list_rows(call, run, screened.stmt);
   sqlite3_reset(screened.stmt);
+  run->needs_approval |= rest_of_refusal(call, SQL(words_for_approval)) != NULL;
   reword_refusal(call, &screened);
 }
 
@@ -155,9 +162,8 @@ static Effect write_or_propose(Call *call, Run *run) {
   sqlite3_int64 before = newest_seq(call);
   query_run(call, SQL(savepoint_trial), "");
   try_statements(call, run, false);
-  run->needs_approval =
-      error_has_words(call, SQL(words_for_approval)) && !sqlite3_get_autocommit(call->db);
-  if (run->needs_approval) call_forgive(call);
+  bool can_go_on = (call->rc & 0xff) == SQLITE_CONSTRAINT && !sqlite3_get_autocommit(call->db);
+  if (run->needs_approval && can_go_on) call_forgive(call);
   bool proposes = run->needs_approval || run->propose;
   if (!proposes && !run->dry_run) {
     run->changes = query_int(call, SQL(count_changes_since), "i", before);

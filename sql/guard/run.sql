@@ -30,11 +30,12 @@ ROLLBACK TO behalf_trial
 -- name: count_changes_since
 SELECT count(*) FROM {{by_range behalf_log}} AS e WHERE likelihood(seq > ?1, 1.0) AND {{is_change e}}
 
+-- These two give the start of a refusal of the actor ?1.
 -- name: words_for_approval
-SELECT '{{needs_approval}}'
+SELECT printf('{{refusal_start %s $needs_approval}}', ?1)
 
 -- name: words_for_table
-SELECT '{{table_refused}}'
+SELECT printf('{{refusal_start %s $table_refused}}', ?1)
 
 -- ?2 says whether text is UTF-8. json_quote() would round a float, and quote() does not.
 -- name: value_as_json

@@ -46,7 +46,10 @@ WHEN {{#few_actors}}{{current_scope_line}} BETWEEN '{{tab}}a{{actor_in_text}}{{t
 
 -- `refused` is the start of a sentence about the grant in hand.
 -- name: refusal(refused)
-RAISE(ABORT, 'behalf: "{{actor_in_text}}" {{refused}}; {{allowance}}')
+RAISE(ABORT, '{{refusal_start $actor_in_text $refused}}; {{allowance}}')
+
+-- name: refusal_start(refused_actor, words)
+behalf: "{{refused_actor}}" {{words}}
 
 -- behalf_run knows by these words that a write can be proposed.
 -- name: needs_approval
