@@ -46,6 +46,7 @@ void params_bind(Call *call, Params *params, sqlite3_stmt *stmt, const char *sql
       call_error(call, "parameter %!.80s has no value; give one in \"params\"",
                  number ? call_printf(call, "%d", number) : name);
     }
+    if (has_bare && number > params->taken) params->taken = number; /* ? after ?2 is ?3 */
     if (number > params->used) params->used = number;
     query_bind_value(call, stmt, i, value);
   }

@@ -260,7 +260,7 @@ static void read_run(Call *call, const Args *args, Run *run) {
   sqlite3_value *limit = options[LIMIT].number;
   run->limit = limit ? sqlite3_value_int64(limit) : USUAL_LIMIT;
   if (limit && (sqlite3_value_type(limit) != SQLITE_INTEGER || run->limit < 0)) {
-    call_error(call, "option \"limit\" must be a whole number of rows, or 0 for none");
+    call_error(call, "option \"limit\" must be a whole number of rows, not below 0");
   }
   run->dry_run = options[DRY_RUN].flag;
   run->propose = options[PROPOSE].flag;
