@@ -28,11 +28,25 @@ static const char *spelt_with(Call *call, const char *condition, const char *act
   return call_take(call, out);
 }
 
+/* Whether the token is an operator, or names a collation, that not every client has. SQLite 3.37
+ * cannot even open a file that has -> in a trigger. */
+static bool is_unstorable_word(Token before, Token token) {
+  if (token_is(before, "COLLATE")) {
+    return !token_spells(token, "BINARY") && !token_spells(token, "NOCASE") &&
+           !token_spells(token, "RTRIM");
+  }
+  return token_is(token, "->") || token_is(token, "->>") || token_is(token, "REGEXP");
+}
+
 /* The tokens must not reach outside the brackets that a trigger puts around them. */
 static void check_tokens(Call *call, const char *condition) {
   int depth = 0;
   bool ends = false;
-  for (Token token = token_first(condition); token.length > 0; token = token_next(token)) {
+  Token before = {"", 0};
+  for (Token token = token_first(condition); token.length > 0;
+       before = token, token = token_next(token)) {
+    if (is_unstorable_word(before, token))
+      call_error(call, "not every client has %.*s", token.length, token.start);
     depth += token_is(token, "(") - token_is(token, ")");
     ends |= depth < 0 || token_is(token, ";");
     if (is_parameter(token) && !token_is(token, ":actor") && !token_is(token, ":cause")) {

@@ -181,8 +181,8 @@ static void grant_function(Call *call, const Args *args) {
   if (!changed) return;
   if (query_int(call, SQL(count_of_grants), "") > MAX_GRANTS) {
     call_error(call,
-               "a file can have %d grants; let several writers share one actor, and tell them "
-               "apart by :cause",
+               "a file can have %d grants, counting one of '*' for each actor that ever had any; "
+               "let several writers share one actor, and tell them apart by :cause",
                MAX_GRANTS);
   }
   enforce_grants(call, is_first ? ANY_OTHER_TABLE : table_id);
