@@ -38,11 +38,24 @@ static void chain_visit(Call *call, Chain *chain, const char *kind, const char *
   chain->length++;
 }
 
+/* A summary quotes stored text, which can hold any bytes. So can a JSON string once it is decoded,
+ * if it has an escape for half of a surrogate pair. What is not UTF-8 becomes U+FFFD. */
+static const char *as_utf8(Call *call, const char *text) {
+  if (!text) return NULL;
+  sqlite3_str *out = sqlite3_str_new(call->db);
+  while (*text) {
+    long code = utf8_read(&text);
+    char bytes[4];
+    sqlite3_str_append(out, bytes, (int)(utf8_write(bytes, code < 0 ? 0xFFFD : code) - bytes));
+  }
+  return call_take(call, out);
+}
+
 static WhyStep *add_step(Call *call, Why *why, const char *kind, const char *id,
                          const char *summary) {
   WhyStep *step = call_alloc(call, sizeof *step);
   if (!step) return NULL;
-  *step = (WhyStep){.kind = kind, .id = id, .summary = summary};
+  *step = (WhyStep){.kind = kind, .id = id, .summary = as_utf8(call, summary)};
   *why->link = step;
   why->link = &step->next;
   return step;

@@ -48,6 +48,8 @@ namespace eval differences {
       {^SELECT behalf_context\(} {"\(erased\)"}
     {and so does its window of the last messages}
       {behalf_transcript ?\(.*, \d+\)} {'erased'}
+    {the release's behalf_why passes on text that is not UTF-8}
+      {behalf_why ?\(} {\ufffd}
   }
 
   # The rows that are compared, of views in which the release has wrong ones. It forgets that an erased
