@@ -37,6 +37,18 @@ BEGIN
   SELECT RAISE(ABORT, 'behalf: history needs the rows of {{table}}; to remove all history, call behalf_uninstall()');
 END;
 
+-- For a table that only the extension writes. `remedy` ends the message, and may be empty.
+-- export: no_write_while(table, condition, remedy)
+{{refuse_event insert}}
+{{refuse_event update}}
+{{refuse_event delete}}
+
+-- name: refuse_event(event)
+CREATE TRIGGER {{schema}}.{{table}}_{{event}} BEFORE {{event}} ON {{table}} WHEN {{condition}}
+BEGIN
+  SELECT RAISE(ABORT, 'behalf: {{table}} cannot be edited{{remedy}}');
+END;
+
 -- SQLite refuses to write a view anyway, but would not say why history cannot be edited.
 -- export: read_only_view(table)
 CREATE TRIGGER {{schema}}.{{table}}_no_insert INSTEAD OF INSERT ON {{table}}

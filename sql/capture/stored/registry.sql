@@ -28,12 +28,7 @@ CREATE TABLE {{schema}}.behalf_columns (
 {{written_only_in_upkeep behalf_columns}}
 
 -- export: written_only_in_upkeep(table)
-{{upkeep_guard $table insert}}
-{{upkeep_guard $table update}}
-{{upkeep_guard $table delete}}
+{{no_write_while $table $outside_upkeep $use_track}}
 
--- name: upkeep_guard(table, event)
-CREATE TRIGGER {{schema}}.{{table}}_{{event}} BEFORE {{event}} ON {{table}} WHEN {{outside_upkeep}}
-BEGIN
-  SELECT RAISE(ABORT, 'behalf: {{table}} cannot be edited; use behalf_track');
-END;
+-- name: use_track
+; use behalf_track

@@ -15,22 +15,11 @@ CREATE TABLE {{schema}}.behalf_granted (
   approval BIGINT NOT NULL DEFAULT 0,
   UNIQUE (actor, table_id)
 );
-{{guarded behalf_granted $outside_upkeep}}
+{{no_write_while behalf_granted $outside_upkeep $nothing}}
 
 CREATE VIEW {{schema}}.behalf_grants AS
 SELECT actor, {{typed}} ifnull(name, '*') {{as_text}} AS table_name, ops, columns, condition, max_rows, approval
 FROM behalf_granted LEFT JOIN behalf_tables ON behalf_tables.id = table_id WHERE ops <> '';
-
--- name: guarded(table, condition)
-{{extension_guard $table insert $condition}}
-{{extension_guard $table update $condition}}
-{{extension_guard $table delete $condition}}
-
--- name: extension_guard(table, event, condition)
-CREATE TRIGGER {{schema}}.{{table}}_{{event}} BEFORE {{event}} ON {{table}} WHEN {{condition}}
-BEGIN
-  SELECT RAISE(ABORT, 'behalf: {{table}} cannot be edited');
-END;
 
 -- export: is_named_by_grants
 EXISTS (SELECT 1 FROM behalf_granted WHERE actor = OLD.id

@@ -24,7 +24,7 @@ CREATE TABLE {{schema}}.behalf_proposals (
   tool_call TEXT
 );
 CREATE INDEX {{schema}}.behalf_proposals_applied ON behalf_proposals (last_seq);
-{{guarded behalf_proposals $outside_erasure_and_upkeep}}
+{{no_write_while behalf_proposals $outside_erasure_and_upkeep $nothing}}
 
 -- A row for each cell of each change, in the order in which the log had them. A change of the rowid alone
 -- has one row with no `name`. `automatic` says that SQLite chose a new row's key.
@@ -44,7 +44,7 @@ CREATE TABLE {{schema}}.behalf_proposed (
   PRIMARY KEY (proposal, step, place)
 ) WITHOUT ROWID;
 CREATE INDEX {{schema}}.behalf_proposed_row ON behalf_proposed (table_id, ifnull(old_key, row_key)) WHERE place = 0;
-{{guarded behalf_proposed $outside_erasure_and_upkeep}}
+{{no_write_while behalf_proposed $outside_erasure_and_upkeep $nothing}}
 
 CREATE VIEW {{schema}}.behalf_proposed_cells AS
 SELECT proposal, step, t.name AS table_name, row_key, {{typed}} {{op_name}} {{as_text}} AS op,
