@@ -95,8 +95,7 @@ bool keys_may_change(Call *call, Keys *keys, const Edit *insert) {
   sqlite3_int64 number = sqlite3_value_int64(insert->key);
   const Steps *loose = map_get_hash(&keys->spans, hash_of_number(ANY_TABLE, number));
   const Steps *references = map_get_hash(&keys->spans, hash_of_number(insert->table->id, number));
-  return insert->automatic &&
-         (!loose || (loose->first == insert->step && loose->last == insert->step)) &&
+  return (!loose || (loose->first == insert->step && loose->last == insert->step)) &&
          (!references || references->first > insert->step);
 }
 

@@ -15,7 +15,8 @@ typedef struct Keys Keys;
 /* Returns NULL on failure. */
 PRIVATE Keys *keys_new(Call *call, const Effect *effect);
 
-/* Whether the new row could have any other key with nothing else being wrong. */
+/* Whether a new row whose key was automatic can get another, because nothing else in the effect
+ * depends on that number but the foreign keys that will follow it. */
 PRIVATE bool keys_may_change(Call *call, Keys *keys, const Edit *insert);
 
 /* Makes the edit follow the rows that have got other keys: its own, and those that it refers to.

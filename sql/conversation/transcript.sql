@@ -201,7 +201,7 @@ FROM m
 CASE m.status WHEN 'erased' THEN '"(erased)"' ELSE {{interruption}} END
 
 -- name: in_order
-(ORDER BY ordinal ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)
+(ORDER BY ordinal {{whole_window}})
 
 -- name: visible_at_end_of_run
 {{visible run.message coalesce(run.pin,r.as_of) r.session}}

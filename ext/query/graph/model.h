@@ -6,7 +6,7 @@
 
 typedef struct GraphNode {
   const char *record; /* in PROV: activity, agent or entity */
-  const char *kind;   /* actor, session, turn, change, prompt or version */
+  const char *kind;   /* actor, session, turn, tool_call, change, prompt or version */
   const char *name;   /* unique in the file: the kind and the ids, with tabs between */
   int number;         /* unique in the graph */
   bool drawn;         /* pictures show it */

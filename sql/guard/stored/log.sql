@@ -100,7 +100,7 @@ CASE{{#withheld}}
 NOT EXISTS (SELECT 1 FROM behalf_leeway WHERE grant_id = {{grant_id}} AND line = {{whole_scope_line}}
     AND (opening ISNULL OR opening = {{scope_opening}}) AND (until >= NEW.seq OR {{repeats_row}}))
 
--- A row that the present run has written already spends nothing more.
+-- A row spends nothing more if the writer has written it already, in the log's newest run of entries with one scope.
 -- name: repeats_row
 EXISTS (SELECT 1 FROM behalf_log WHERE table_id = NEW.table_id AND likelihood(row_key = ifnull(NEW.old_key, NEW.row_key), 0.0)
       AND seq BETWEEN max(first_seq, (SELECT max(first_seq) FROM behalf_log_scopes)) AND NEW.seq - 1)

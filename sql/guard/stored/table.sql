@@ -91,4 +91,4 @@ EXISTS (SELECT 1 FROM {{live_table}} WHERE {{has_intended_key}} AND {{will_diffe
 
 -- export: misfit_problems
 SELECT 'a grant {{misfit_words}}', tbl_name, 'grant it again with another "where", or revoke it' FROM {{schema}}.sqlite_master
-WHERE type = 'trigger' AND name GLOB 'behalf_[0-9]*_grant_delete' AND instr(sql, '{{misfit_words}}') AND ?1 NOTNULL
+WHERE type = 'trigger' AND name GLOB 'behalf_[0-9]*_grant_delete' AND instr(sql, '{{misfit_words}}')
