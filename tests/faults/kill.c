@@ -105,12 +105,18 @@ static sqlite3 *set_up(const Case *subject, const char *mode, const char *path) 
 
 typedef struct Expected {
   uint64_t absent, whole;
-  long points; /* the last is after the call */
+  long points;     /* the last is after the call */
+  char scope[100]; /* SQL that takes the actor which the case's setup left */
 } Expected;
 
 static Expected rehearse(const Case *subject, const char *mode, const char *path) {
   sqlite3 *db = set_up(subject, mode, path);
   Expected expected = {.absent = host_contents(db)};
+  sqlite3_stmt *actor = host_prepare(db, "SELECT behalf_current('actor')");
+  sqlite3_step(actor);
+  sqlite3_snprintf(sizeof expected.scope, expected.scope, "SELECT behalf_as(%Q)",
+                   sqlite3_column_text(actor, 0));
+  sqlite3_finalize(actor);
   host_close(db);
   db = set_up(subject, mode, path);
   countdown = 0;
@@ -145,7 +151,7 @@ static const char *fault_of_kill(const Case *subject, const char *mode, const ch
   } else if (!whole && point == expected->points) {
     problem = "it had returned, but is absent";
   } else {
-    host_exec(db, "SELECT behalf_as('ana')");
+    sqlite3_exec(db, expected->scope, NULL, NULL, NULL); /* fails where a case has uninstalled */
     if (!whole) host_exec(db, subject->call); /* the setup of some cases leaves a problem */
     problem = host_problem(db);
   }
@@ -198,17 +204,20 @@ static bool test(int number) {
   return unlink(path) == 0;
 }
 
+/* Each case has a connection of its own, because behalf_read_only() would refuse all later ones. */
 static void find_writers(void) {
-  sqlite3 *db = host_open(world);
-  host_exec(db, "PRAGMA query_only = ON");
   for (const Case *subject = cases; subject < cases + case_count; subject++) {
-    bool elsewhere = strstr(subject->call, "temp.") || strstr(subject->call, "load_extension");
-    if (!elsewhere && sqlite3_exec(db, subject->call, NULL, NULL, NULL) == SQLITE_READONLY) {
+    if (strstr(subject->call, "temp.") || strstr(subject->call, "load_extension")) continue;
+    sqlite3 *db = host_open(world);
+    host_exec(db, "PRAGMA query_only = ON");
+    if (sqlite3_exec(db, subject->call, NULL, NULL, NULL) == SQLITE_READONLY) {
       writers[writer_count++] = subject;
     }
+    host_close(db);
   }
-  host_close(db);
   if (writer_count == 0) die("none of the cases writes");
+  if (!setting("CASES", NULL) && 3 * writer_count < case_count)
+    die("only %d of the %d cases seem to write", writer_count, case_count);
 }
 
 int main(void) {
