@@ -14,7 +14,7 @@ static const char *values_of(Call *call, sqlite3_stmt *rows) {
     sqlite3_str_appendall(out, sqlite3_str_length(out) ? ",\n  " : "VALUES ");
     for (int i = 0; i < sqlite3_column_count(rows); i++) {
       const char *format = sqlite3_column_type(rows, i) == SQLITE_INTEGER ? "%s%s" : "%s%Q";
-      sqlite3_str_appendf(out, format, i ? ", " : "(", query_peek(call, rows, i));
+      sqlite3_str_appendf(out, format, i ? ", " : "(", query_peek(call, rows, i).start);
     }
     sqlite3_str_appendall(out, ")");
   }
