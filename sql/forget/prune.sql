@@ -37,10 +37,10 @@ SELECT id FROM {{schema}}.behalf_tables AS t WHERE {{is_chosen_table}} AND ?1 >=
   AND (?4 ISNULL OR id IN (SELECT table_id FROM ({{chosen_columns}})))
 
 -- name: misnamed_choice
-SELECT printf('tables names "%.300s", which has no history; check its name', value) FROM json_each(?3)
+SELECT printf('tables names "%!.300s", which has no history; check its name', value) FROM json_each(?3)
 WHERE NOT EXISTS (SELECT 1 FROM {{schema}}.behalf_tables WHERE name = value)
 UNION ALL
-SELECT printf('columns names "%.300s", which is a key or no recorded column%s; check its name', value, iif(?3 ISNULL, '', ' of those tables'))
+SELECT printf('columns names "%!.300s", which is a key or no recorded column%s; check its name', value, iif(?3 ISNULL, '', ' of those tables'))
 FROM json_each(?4) WHERE NOT EXISTS (SELECT 1 FROM {{prunable_columns}} AND {{is_called value}})
 
 -- ?2 is the time of the horizon.
