@@ -133,3 +133,10 @@ bool replay_next(Call *call, Replay *replay, sqlite3_stmt *live) {
   replay_row(call, replay, live);
   return call_ok(call);
 }
+
+bool replay_agrees(const Replay *replay) {
+  for (int i = 0; i < replay->tracking->table->column_count; i++) {
+    if (replay->cells[i].differs) return false;
+  }
+  return replay->alive;
+}

@@ -37,6 +37,9 @@ PRIVATE Replay *replay_new(Call *call, const Tracking *tracking, Fields *descrip
  * whether there is one. The row's key is the statement's first column. */
 PRIVATE bool replay_next(Call *call, Replay *replay, sqlite3_stmt *live);
 
+/* Whether history has that row, with the same value in each cell. */
+PRIVATE bool replay_agrees(const Replay *replay);
+
 /* What that row holds in the table's column `index`; NULL if the column's values are not logged. */
 PRIVATE sqlite3_value *replay_value(const Replay *replay, sqlite3_stmt *live, int index);
 

@@ -88,12 +88,8 @@ static bool require_recorded(Call *call, const RowPlanner *planner, sqlite3_valu
   if (!planner->live || !call_ok(call)) return false;
   query_bind(call, planner->live, "v", key);
   bool present = replay_next(call, replay, planner->live);
-  bool differs =
-      present ? !replay->alive : query_int(call, SQL(key_is_alive), "iv", subject->table_id, key);
-  for (int i = 0; present && i < subject->tracking->table->column_count; i++) {
-    differs |= replay->cells[i].differs;
-  }
-  if (differs) {
+  if (present ? !replay_agrees(replay)
+              : query_int(call, SQL(key_is_alive), "iv", subject->table_id, key)) {
     call_fail(call, SQLITE_CONSTRAINT,
               "row %!.200s of \"%s\" was written without being recorded, and erasing its history "
               "would hide that; run SELECT behalf_repair() first",
@@ -180,8 +176,8 @@ static void plan_event(Call *call, Erasure *erasure, const Option *options) {
   query_run(call, SQL(plan_event), "t", erasure->subject);
 }
 
-/* The first erasure of a session or an actor is recorded even if it finds nothing, for
- * an import. */
+/* The first erasure of a session or an actor is recorded even if it finds nothing. A later import
+ * looks for that event, and then leaves the sessions' titles out. */
 static bool is_first(Call *call, const Erasure *erasure) {
   return !query_int(call, SQL(was_erased), "tt", erasure->kind, erasure->subject);
 }

@@ -63,8 +63,8 @@ static Finding *finding_for(Call *call, Remains *remains, const Holder *holder,
   return finding;
 }
 
-/* A key can hold an erased value too, and is then given as null. So is one of several columns that
- * spells any of them in hexadecimal, where a search cannot see it. */
+/* A key that holds an erased value is given as null. So is a key of several columns that spells a
+ * value in hexadecimal, because a search cannot see what that value is. */
 static const char *key_to_report(Call *call, const Remains *remains, sqlite3_value *key) {
   bool may_tell = words_find(call, remains->erased, call_copy_value(call, key)) != NULL;
   return query_text(call, SQL(key_json), "v", may_tell ? NULL : key);

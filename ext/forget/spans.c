@@ -227,19 +227,11 @@ static void read_spans(Call *call, End *end, const Stay *stay, const Spans *want
   free_span_reader(&reader);
 }
 
-static bool is_whole_primary_key(const End *end) {
-  int count = 0;
-  for (const Name *name = end->columns.first; name; name = name->next, count++) {
-    if (!table_column(end->parent, name->text)->key_position) return false;
-  }
-  return count == end->parent->key.term_count;
-}
-
 void spans_of_parent(Call *call, End *end, const Stay *stay, Spans *spans) {
   int before = spans->count;
   read_spans(call, end, stay, NULL, spans);
   /* A row that names the key of one that is gone still means that one, if none has had it since. */
-  if (spans->count > before && stay->is_latest && is_whole_primary_key(end))
+  if (spans->count > before && stay->is_latest && table_has_key(end->parent, end->columns))
     spans->all[spans->count - 1].last = INT64_MAX;
 }
 

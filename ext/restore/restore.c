@@ -26,7 +26,7 @@ static const char *finish_recreation(Call *call, Recreation *recreation, const c
 }
 
 /* An undo checks only the tables that it has changes in, and a restore may find none. */
-static void require_level_history(Call *call, const Subject *subject, const char *table) {
+static void require_current_history(Call *call, const Subject *subject, const char *table) {
   if (subject->tracking) table = subject->tracking->table->name;
   if (!subject->tracked || !subject->tracking || capture_is_behind(call, subject->tracking)) {
     call_error(call, "history is behind table \"%s\"; call behalf_track(%Q) first", table, table);
@@ -87,7 +87,7 @@ static void restore_function(Call *call, const Args *args) {
     recreation = recreate_table(call, subject->table_id, table);
     subject = subject_open(call, given);
   }
-  if (subject) require_level_history(call, subject, table);
+  if (subject) require_current_history(call, subject, table);
   if (!subject || !call_ok(call)) return;
 
   restore.subject = subject;

@@ -230,6 +230,15 @@ Table *table_load_any(Call *call, const char *name) {
   return load_table(call, name, true);
 }
 
+bool table_has_key(const Table *table, Names columns) {
+  int count = 0;
+  for (const Name *name = columns.first; name; name = name->next, count++) {
+    const Column *column = table_column(table, name->text);
+    if (!column || !column->key_position) return false;
+  }
+  return count == table->key.term_count;
+}
+
 bool table_has_unique_on(const Table *table, const Column *column) {
   for (const Index *index = table->uniques; index; index = index->next) {
     if (expression_mentions(index->where, column->name)) return true;

@@ -73,6 +73,9 @@ PRIVATE int table_column_near(const Table *table, const char *name, int guess);
 /* That column itself, or NULL. */
 PRIVATE const Column *table_column(const Table *table, const char *name);
 
+/* Whether its primary key has just those columns, in any order. */
+PRIVATE bool table_has_key(const Table *table, Names columns);
+
 /* Whether a UNIQUE index other than the primary key depends on the column. */
 PRIVATE bool table_has_unique_on(const Table *table, const Column *column);
 

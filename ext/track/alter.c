@@ -1,7 +1,7 @@
 #include "track/track.h"
 
 #include "rules/renames.h"
-#include "track/script.h"
+#include "track/migration.h"
 
 enum {
   ALTER_MASK,

@@ -26,7 +26,8 @@ typedef struct NameStatus {
   bool exists, known;
 } NameStatus;
 
-/* `table` is NULL for the name of a table. A table that has only rules knows no column apart. */
+/* `table` is NULL for the name of a table. A table that has only rules has no list of its former
+ * columns, so any column's name counts as known there. */
 static NameStatus status_of_name(Call *call, const Table *table, const char *name) {
   if (!table)
     return (NameStatus){table_exists(call, name), query_int(call, SQL(is_known_table), "t", name)};
@@ -35,8 +36,8 @@ static NameStatus status_of_name(Call *call, const Table *table, const char *nam
                           query_int(call, SQL(is_known_column), "tt", table->name, name)};
 }
 
-/* Those that lead from a name in this file's history to one in its schema. One that the file has
- * had is left out, since its old name may by now be that of something else. */
+/* The renames that lead from a name in this file's history to a name in its schema. A rename that
+ * the file has had already is left out, since something else may have the old name by now. */
 static Rename *renames_of_this_file(Call *call, const Table *table, const Rename *renames) {
   Rename *kept = NULL;
   for (const Rename *rename = renames; rename; rename = rename->next) {

@@ -1,4 +1,4 @@
-#include "track/script.h"
+#include "track/migration.h"
 
 /* Steps over the token if it is that word. */
 static bool accept_word(Token *token, const char *word) {

@@ -1,4 +1,4 @@
-#include "track/script.h"
+#include "track/migration.h"
 
 #include <stdint.h>
 

@@ -34,8 +34,7 @@ PRIVATE void renamed_check_form(Call *call, const Option *tables, const Option *
 /* Whether the name of a column or a table suggests that it holds secrets. It is only a hint. */
 PRIVATE bool looks_secret(Call *call, const char *name);
 
-/* Whether a column has large values, or, while it has none, whether its type or name suggests that.
- */
+/* Whether a column has large values. While it has no values, this goes by its type and name. */
 PRIVATE bool looks_large(Call *call, const Tracking *tracking, const Column *column);
 
 /* Whether a column's name suggests that it changes all the time. */
@@ -44,8 +43,7 @@ PRIVATE bool looks_fast_changing(Call *call, const char *name);
 /* The columns that history has lately seen change many times in one row. */
 PRIVATE Names often_changed_columns(Call *call, const Tracking *tracking);
 
-/* The tables that '*' stands for, less those in `skip`. `skipped` gets the others, and may be NULL.
- */
+/* The tables that '*' stands for, less those in `skip`. Any `skipped` gets the others. */
 PRIVATE Names track_all_tables(Call *call, Names skip, JsonList *skipped);
 
 /* Takes our triggers and indexes off the app's tables. Returns how many tables lost any. */

@@ -1,6 +1,5 @@
 /* behalf_diff(): what the changes that match a filter come to, cell by cell. */
 #include "undo/plan.h"
-#include "undo/undo.h"
 
 static void free_row_key(void *row) {
   sqlite3_value_free(((Row *)row)->key);

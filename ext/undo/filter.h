@@ -1,7 +1,7 @@
 /* The filter: one JSON object that chooses changes, for a diff or an undo. docs/diff.md lists its
  * members.
  *
- * Nearly every member stands for some ranges of the log: the runs of a session, the stretch between
+ * Nearly every member stands for some ranges of the log: the runs of a session, the entries between
  * two times, the changes of one row. A filter is read into the intersection of those, so only the
  * entries inside it are ever looked at. */
 #ifndef BEHALF_UNDO_FILTER_H

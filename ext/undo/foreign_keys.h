@@ -8,9 +8,9 @@
 PRIVATE bool foreign_keys_are_broken(sqlite3 *db);
 
 /* Defers them all until the call unwinds, since rows that one statement wrote together may point to
- * one another. Switching that off again forgets what is broken, so the caller must look. It cannot
- * if the host's transaction has broken some already. Then nothing is deferred, and this is false.
- */
+ * one another. SQLite forgets the broken ones when deferring ends, so the caller must first ask
+ * foreign_keys_are_broken(). If the host's transaction has broken some already, that answer would
+ * say nothing, so this defers none and returns false. */
 PRIVATE bool foreign_keys_defer(Call *call);
 
 #endif

@@ -37,8 +37,8 @@ PRIVATE const char *undo_run(Call *call, const Undo *undo);
 PRIVATE const char *undo_result_with(Call *call, const char *result, const char *member,
                                      const char *list);
 
-/* The result with the ambiguous ids of calls that kept changes from being taken for the target's.
- */
+/* The result with "ambiguous_calls": the ids that several tool calls share, so that a change which
+ * declared only such an id was not counted as the target's. */
 PRIVATE const char *undo_result_with_calls(Call *call, const char *result, const Target *target);
 
 /* Undoes one of our turns, as behalf_undo() does with no options. */

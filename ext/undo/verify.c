@@ -3,13 +3,6 @@
 #include "capture/replay.h"
 #include "undo/stages.h"
 
-static bool is_as_recorded(const Replay *replay) {
-  for (int i = 0; i < replay->tracking->table->column_count; i++) {
-    if (replay->cells[i].differs) return false;
-  }
-  return replay->alive;
-}
-
 void verify_rows(Call *call, const Plan *plan) {
   for (const UndoTable *table = plan->tables; table; table = table->next) {
     Cleanup *mark = call->cleanups;
@@ -19,7 +12,7 @@ void verify_rows(Call *call, const Plan *plan) {
     for (const Row *row = plan->rows; row && call_ok(call); row = row->next) {
       if (row->table != table || row->skipped || row->displaced) continue;
       query_bind(call, live, "v", row->key);
-      if (replay_next(call, replay, live) ? is_as_recorded(replay) : !row->alive) continue;
+      if (replay_next(call, replay, live) ? replay_agrees(replay) : !row->alive) continue;
       call_error(
           call,
           "row %!.200s of \"%s\" is not as history has it, so nothing was undone; see behalf_check",

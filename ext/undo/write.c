@@ -57,16 +57,6 @@ static const Table *describe_other(Call *call, Fields *fields, ForeignKey *key,
   return other->table;
 }
 
-static bool is_primary_key(const Table *table, Names columns) {
-  int count = 0;
-  for (const Name *name = columns.first; name; name = name->next) count++;
-  for (int i = 0; i < table->column_count; i++) {
-    const Column *column = &table->columns[i];
-    if (column->key_position && !names_have(columns, column->name)) return false;
-  }
-  return count == table->key.term_count;
-}
-
 /* Describes one foreign key, from the rows of the template foreign_keys. Returns whether `stmt`
  * then stands on the first row of another. */
 static bool add_foreign_key(Call *call, UndoTable *table, sqlite3_stmt *stmt,
@@ -99,7 +89,7 @@ static bool add_foreign_key(Call *call, UndoTable *table, sqlite3_stmt *stmt,
     sound &= to != NULL;
   }
   if (!sound || !call_ok(call)) return more;
-  field_flag(call, fields, FIELD(to_key), other && is_primary_key(other, key->to));
+  field_flag(call, fields, FIELD(to_key), other && table_has_key(other, key->to));
   if (is_parent) key->has_child = query_for(call, SQL(has_child), fields);
   if (is_child) key->lacks_parent = query_for(call, SQL(lacks_parent), fields);
   table->writer->foreign_keys = key;

@@ -1,4 +1,4 @@
-/* An undo's writes to one row of one table.  */
+/* An undo's writes to one row of one table. */
 #ifndef BEHALF_UNDO_WRITE_H
 #define BEHALF_UNDO_WRITE_H
 

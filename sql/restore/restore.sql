@@ -1,6 +1,6 @@
 -- behalf_restore.
 
--- Whether the update ?1 only brought history level with columns that the table got after the point ?2. To reverse it
+-- Whether the update ?1 only logged the first values of columns that the table got after the point ?2. To reverse it
 -- would put NULL in place of their defaults.
 -- name: fills_new_columns
 SELECT 1 WHERE (SELECT intent FROM {{schema}}.behalf_log_scopes WHERE first_seq <= ?1 ORDER BY first_seq DESC) = 'upkeep'

@@ -1,7 +1,7 @@
 /* The parts of behalf_alter(): reading a statement of its script, and following what the script
  * does. */
-#ifndef BEHALF_TRACK_SCRIPT_H
-#define BEHALF_TRACK_SCRIPT_H
+#ifndef BEHALF_TRACK_MIGRATION_H
+#define BEHALF_TRACK_MIGRATION_H
 
 #include "capture/capture.h"
 

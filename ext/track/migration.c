@@ -1,4 +1,4 @@
-#include "track/script.h"
+#include "track/migration.h"
 
 #include "capture/definition.h"
 #include "capture/hidden.h"
@@ -61,9 +61,9 @@ static void release_column(Call *call, const char *table, const char *column) {
   witness_restate(call, table, column);
 }
 
-/* Nor does it rename anything while a trigger names a table that is gone, as a rebuilt one is for a
- * moment. A grant's condition can name another table. Its own then counts as altered, and is
- * mended. */
+/* SQLite renames nothing while a trigger names a table that is gone, as a rebuilt one is for a
+ * moment. A grant's condition can name another table, so this drops that grant's triggers. The
+ * table that they were on then counts as altered, and gets them back when the script ends. */
 static void release_table(Call *call, const char *table) {
   for (const Name *name = query_names(call, SQL(grant_triggers_naming), "t", table).first; name;
        name = name->next) {
