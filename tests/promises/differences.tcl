@@ -108,17 +108,58 @@ namespace eval differences {
     return 0
   }
 
-  # What an undo's outcome says of each row in conflict, without the column.
-  proc conflicts_in {outcome} {
-    set pattern {row [^:]* of "[^"]*" had|"table":"[^"]*","key":(?:"(?:[^"\\]|\\.)*"|[^,]*)|in change \d+}
-    lsort -unique [regexp -all -inline $pattern $outcome]
+  # The rows that an undo's outcome has in conflict.
+  proc rows_in {outcome} {
+    lsort -unique [regexp -all -inline {row [^:]* of "[^"]*" had|"table":"[^"]*","key":(?:"(?:[^"\\]|\\.)*"|[^,]*)} $outcome]
+  }
+
+  # The seqs of the changes that it blames for them.
+  proc changes_in {outcome} {
+    lsort -unique [lmap {- seq} [regexp -all -inline {in change (\d+)} $outcome] {set seq}]
   }
 
   # Where both builds find the same rows in conflict, this one also counts a cell that another writer
-  # set to NULL in a row that the target inserted or deleted, and it leaves a skipped row whole.
+  # set to NULL in a row that the target inserted or deleted, and it leaves a skipped row whole. And
+  # where the release blames a later undo, this one blames the change that the undo left standing.
   proc is_same_conflict {released outcome} {
-    set rows [conflicts_in $released]
-    expr {$rows ne {} && [lindex $released 0] eq [lindex $outcome 0] && [conflicts_in $outcome] eq $rows}
+    set rows [rows_in $released]
+    if {$rows eq {} || [lindex $released 0] ne [lindex $outcome 0] || [rows_in $outcome] ne $rows} {return 0}
+    set seqs [changes_in $outcome]
+    set replaced [lmap seq [changes_in $released] {expr {$seq in $seqs ? [continue] : $seq}}]
+    foreach seq $replaced {
+      if {![plain exists {SELECT 1 FROM main.behalf_changes WHERE seq = $seq + 0 AND undoes NOTNULL}]} {return 0}
+    }
+    expr {$replaced ne {} || $seqs eq [changes_in $released]}
+  }
+
+  # The release goes on writing to a row that it says it skips. That can give the row a key that another
+  # row of its table needs back. It also keeps the release from refusing, as it does for any other row,
+  # when a cascade changes the skipped row.
+  proc follows_from_whole_skip {released outcome} {
+    if {[lindex $released 0] ne "ok"} {return 0}
+    set summary [lindex $released 1]
+    if {[regexp {of ("[^"]*") would be changed by a trigger} $outcome -> table]} {
+      return [expr {[string first "\"table\":$table" $summary] >= 0 && [plain exists {
+        SELECT 1 FROM pragma_foreign_key_list(trim($table, '"')) WHERE on_update = 'CASCADE'}]}]
+    }
+    set blocked {("table":"[^"]*")([^{}]*"had [^{}]*\}),\{\1[^{}]*"cannot be put back \(UNIQUE[^{}]*\}}
+    expr {[regsub $blocked $summary {\1\2} summary] && [is_same_conflict [list ok $summary] $outcome]}
+  }
+
+  # Whether the files are the release's, which this build upgrades.
+  variable upgraded 0
+
+  # The upgrade makes our triggers anew, in their right order among the app's. So a later repair does
+  # not list a table for which the release had only that order to mend.
+  proc was_ordered_by_upgrade {released outcome} {
+    set listed {"repaired":\[([^]]*)\]}
+    if {![regexp $listed $released -> before] || ![regexp $listed $outcome -> now]} {return 0}
+    set kept [lmap name [split $before ,] {
+      if {$name ni [split $now ,] && [plain exists {SELECT 1 FROM main.sqlite_master
+        WHERE type = 'trigger' AND tbl_name = trim($name, '"') AND name NOT GLOB 'behalf_*'}]} continue
+      set name
+    }]
+    expr {[join $kept ,] eq $now && [regsub $listed $released {}] eq [regsub $listed $outcome {}]}
   }
 
   # Whether two summaries differ only in that this build's has fewer `rows`.
@@ -133,12 +174,15 @@ namespace eval differences {
     variable CORRECTED
     variable rebuilt
     variable added
+    variable upgraded
     dict with step {}
     if {[string match {SELECT behalf_undo(*} $sql] && [is_same_conflict $outcome $found]} {return 1}
+    if {[string match {SELECT behalf_undo(*"skip_conflicts"*} $sql] && [follows_from_whole_skip $outcome $found]} {return 1}
     # No other correction turns a result into an error.
     if {[lindex $found 0] ne "ok"} {return 0}
     if {$rebuilt && [regexp {behalf_(alter|repair|check)} $sql]
         && [regexp {"rows":[1-9]|give the table a primary key} $outcome]} {return 1}
+    if {$upgraded && [string match {SELECT behalf_repair(*} $sql] && [was_ordered_by_upgrade $outcome $found]} {return 1}
     if {$added && [logs_fewer_rows $outcome $found]} {return 1}
     foreach {reason statement wrong} $CORRECTED {
       if {[regexp $statement $sql] && [regexp $wrong $outcome$found]} {return 1}
@@ -169,6 +213,11 @@ namespace eval differences {
       set values [concat $status [lmap value [lrange $values [llength $status] end] {
         regsub -all $part $value <intended>
       }]]
+    }
+    # Outside a dry run, the release does not list what a forced undo lets a trigger or a cascade do.
+    if {[regexp {^SELECT behalf_undo\((?!.*dry_run).*"force"} $sql]} {
+      set harm {\{"table":"[^"]*","key":("([^"\\]|\\.)*"|[^,]*),"problem":"would be \w+ by a trigger that the undo fires"\}}
+      set values [lmap value $values {regsub -all ,?$harm $value {}}]
     }
     # Which triggers a table has is internal, so the check's rows about them count as one for each table.
     # The release reports no table that came after '*', and no lost triggers beside a changed column.
