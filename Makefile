@@ -3,7 +3,7 @@
 # make install       the library, into DESTDIR and PREFIX; `make uninstall` removes it
 # make amalgamation  build/dist/behalf.c and behalf.h
 # make unit          list the C files for the amalgamation and for Go; run it after adding one
-# make dist           those, and a library for each platform
+# make dist          what a release would publish, for every platform
 # make test          the Tcl tests; TESTS='scope undo/tables' runs some, and TESTS=-undo the others
 # make test-tcl      the same, with all the seeds and cases of the longest
 # make test-clients  the packages, and real clients of every kind
@@ -23,20 +23,24 @@ CFLAGS ?= -O2 -g
 WARNINGS = -Wall -Wextra -Wshadow -Wvla -Werror=incompatible-pointer-types $(if $(WERROR),-Werror)
 EXT_CFLAGS = -std=c11 $(WARNINGS) -fPIC -fvisibility=hidden -Iext
 
-# The compiler says which platform it builds for.
-MACHINE := $(shell $(CC) -dumpmachine)
+# The compiler says which platform it builds for. Zig cannot when its target names a version of
+# glibc, and then the default is right.
+MACHINE := $(shell $(CC) -dumpmachine 2>/dev/null)
 ifneq ($(findstring darwin,$(MACHINE))$(findstring macos,$(MACHINE)),)
   EXT_NAME = behalf.dylib
   EXT_LDFLAGS = -dynamiclib -Wl,-install_name,@rpath/$(EXT_NAME)
+  SPARE_LDFLAGS = -Wl,-install_name,@rpath/spare/$(EXT_NAME)
   # Apple's SQLite is built without extensions, and so are its headers.
   EXT_CFLAGS += $(addprefix -I,$(wildcard /opt/homebrew/opt/sqlite/include /usr/local/opt/sqlite/include))
 else ifneq ($(findstring mingw,$(MACHINE))$(findstring windows,$(MACHINE)),)
   EXT_NAME = behalf.dll
   EXT_LDFLAGS = -shared -static-libgcc
+  SPARE_LDFLAGS = -Wl,--image-base,0x190000000
 else
   EXT_NAME = behalf.so
   # SQLite unloads a library whose entry point fails, though it may have registered functions.
   EXT_LDFLAGS = -shared -Wl,-z,nodelete
+  SPARE_LDFLAGS = -Wl,-soname,behalf-spare.so
 endif
 
 # The last release, which the promises and the benchmark are held to.
@@ -52,7 +56,7 @@ HEADERS = $(sort $(filter-out $(PACKAGES),$(wildcard ext/*/*.h ext/*/*/*.h)))
 SQL = $(sort $(wildcard sql/*.sql sql/*/*.sql sql/*/*/*.sql))
 OBJECTS = $(SOURCES:ext/%.c=$(BUILD)/obj/%.o) $(BUILD)/obj/templates.o
 
-.PHONY: all demo sql install uninstall test test-tcl test-undo test-guard test-clients sanitize \
+.PHONY: all spare demo sql install uninstall test test-tcl test-undo test-guard test-clients sanitize \
   sanitize-quick sanitized-library lint lint-c lint-python clean
 .DELETE_ON_ERROR:
 
@@ -60,6 +64,15 @@ all: $(BUILD)/$(EXT_NAME)
 
 $(BUILD)/$(EXT_NAME): $(BUILD)/checked $(OBJECTS)
 	$(CC) $(EXT_LDFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $(OBJECTS)
+
+# A wheel holds the library twice; see path_for in _library.py. uv installs equal files as hard
+# links, which the loader takes for one library, so the spare must differ. It is linked again with
+# a harmless flag, since editing a copy would break its signature on macOS.
+spare: $(BUILD)/spare/$(EXT_NAME)
+
+$(BUILD)/spare/$(EXT_NAME): $(OBJECTS)
+	@mkdir -p $(@D)
+	$(CC) $(EXT_LDFLAGS) $(SPARE_LDFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $^
 
 $(BUILD)/obj/%.o: ext/%.c $(HEADERS)
 	@mkdir -p $(@D)
@@ -85,8 +98,6 @@ install: all
 uninstall:
 	rm -f "$(DESTDIR)$(LIBDIR)/$(EXT_NAME)"
 
-include ext/dist/dist.mk
-
 # The tests start Python hundreds of times, and each start would compile all that it imports.
 unexport PYTHONDONTWRITEBYTECODE
 export PYTHONPYCACHEPREFIX = $(abspath $(BUILD))/bytecode
@@ -106,6 +117,8 @@ $(BUILD)/venv/%/installed: tests/%/requirements.txt | $(UV)
 	$(UV) venv --quiet --seed --allow-existing --no-project --python $(VENV_PYTHON) $(@D)
 	$(UV_INSTALL) $(@D)/bin/python -r $<
 	@touch $@
+
+include ext/dist/dist.mk $(wildcard ext/node/dist.mk)
 
 # The path goes unexpanded through the environment, so that it may hold any character.
 unexport DB

@@ -18,10 +18,10 @@ static const sqlite3_api_routines *sqlite3_api;
 SQLITE_EXTENSION_INIT3
 #endif
 
-/* MinGW's older C runtime lacks this much of C11. */
+/* MinGW's older C runtime lacks this much of C11. It is the headers that define _UCRT. */
+#include <time.h>
 #if defined(__MINGW32__) && !defined(_UCRT)
 #include <sys/time.h>
-#include <time.h>
 #define TIME_UTC 1
 static inline int timespec_get(struct timespec *now, int base) {
   struct timeval time;

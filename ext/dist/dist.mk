@@ -1,11 +1,20 @@
-# What a release holds, in $(BUILD)/dist. docs/install.md says what each compiler is.
+# What a release holds, in $(BUILD)/dist. docs/install.md lists it.
 
 DIST = $(BUILD)/dist
-DIST_PLATFORMS ?= linux-x86_64 linux-arm64 windows-x86_64
-DIST_CC_linux-x86_64 ?= x86_64-linux-gnu-gcc
-DIST_CC_linux-arm64 ?= aarch64-linux-gnu-gcc
-DIST_CC_linux-musl ?= musl-gcc
-DIST_CC_windows-x86_64 ?= x86_64-w64-mingw32-gcc
+DIST_PLATFORMS ?= linux-x86_64 linux-arm64 linux-musl linux-musl-arm64 windows-x86_64 \
+  macos-arm64 macos-x86_64
+
+# Zig is one compiler for every platform. Unless told, it adds UBSan to an unoptimized build.
+ZIG_VENV = $(BUILD)/venv/zig
+ZIG = $(abspath $(ZIG_VENV))/zig
+ZIG_CC = $(ZIG) cc -fno-sanitize=undefined -target
+DIST_CC_linux-x86_64 ?= $(ZIG_CC) x86_64-linux-gnu.2.17
+DIST_CC_linux-arm64 ?= $(ZIG_CC) aarch64-linux-gnu.2.17
+DIST_CC_linux-musl ?= $(ZIG_CC) x86_64-linux-musl
+DIST_CC_linux-musl-arm64 ?= $(ZIG_CC) aarch64-linux-musl
+DIST_CC_windows-x86_64 ?= $(ZIG_CC) x86_64-windows-gnu
+DIST_CC_macos-arm64 ?= $(ZIG_CC) aarch64-macos.11.0
+DIST_CC_macos-x86_64 ?= $(ZIG_CC) x86_64-macos.11.0
 DIST_CFLAGS ?= -O2 -s
 SQLITE_HEADERS ?= /usr/include
 
@@ -44,8 +53,29 @@ $(BUILD)/cross/include/sqlite3ext.h: $(SQLITE_HEADERS)/sqlite3.h $(SQLITE_HEADER
 	@mkdir -p $(@D)
 	cp $^ $(@D)
 
-dist-%: $(BUILD)/cross/include/sqlite3ext.h
+$(ZIG): | $(UV)
+	$(UV) venv --quiet --clear --no-project --python $(PYTHON) $(@D)
+	$(UV_INSTALL) $(@D)/bin/python ziglang==0.15.2
+	cd $(@D) && ln -s lib/python*/site-packages/ziglang/zig .
+
+export ZIG_GLOBAL_CACHE_DIR ?= $(abspath $(BUILD))/zig-cache
+export ZIG_LOCAL_CACHE_DIR ?= $(ZIG_GLOBAL_CACHE_DIR)
+
+# The command that compiles for a platform. The file changes only when the command does.
+.SECONDEXPANSION:
+.PRECIOUS: $(BUILD)/cross/%/compiler $(BUILD)/cross/%/behalf.o
+$(BUILD)/cross/%/compiler: FORCE | $$(filter $(ZIG),$$(DIST_CC_$$*))
 	@command -v $(firstword $(DIST_CC_$*) -) >/dev/null || { echo "make dist: no compiler for $*" \
 	  "$(DIST_CC_$*:%=(%))"; echo "Install it, or name one in DIST_CC_$*; see docs/install.md"; exit 1; } >&2
-	$(MAKE) --no-print-directory BUILD=$(BUILD)/cross/$* CC='$(DIST_CC_$*)' CFLAGS='$(DIST_CFLAGS)' \
-	  CPPFLAGS=-I$(<D) DESTDIR= LIBDIR=$(DIST)/$* install
+	@mkdir -p $(@D)
+	@echo '$(DIST_CC_$*) $(DIST_CFLAGS)' > $@.new
+	@cmp -s $@.new $@ && rm $@.new || mv $@.new $@
+
+$(BUILD)/cross/%/behalf.o: $(BUILD)/cross/%/compiler $(DIST)/behalf.c $(BUILD)/cross/include/sqlite3ext.h
+	$(DIST_CC_$*) -std=c11 -fPIC -fvisibility=hidden -I$(BUILD)/cross/include $(DIST_CFLAGS) -c -o $@ \
+	  $(DIST)/behalf.c
+
+# A make of its own links the library, since the compiler decides the name and the linker's flags.
+dist-%: $(BUILD)/cross/%/behalf.o
+	$(MAKE) --no-print-directory BUILD=$(<D) CC='$(DIST_CC_$*)' CFLAGS='$(DIST_CFLAGS)' OBJECTS=$< \
+	  DESTDIR= LIBDIR=$(DIST)/$* install spare
