@@ -1,6 +1,7 @@
 # What a release holds, in $(BUILD)/dist. docs/install.md lists it.
 
 DIST = $(BUILD)/dist
+CROSS = $(BUILD)/cross
 DIST_PLATFORMS ?= linux-x86_64 linux-arm64 linux-musl linux-musl-arm64 windows-x86_64 \
   macos-arm64 macos-x86_64
 
@@ -16,13 +17,20 @@ DIST_CC_windows-x86_64 ?= $(ZIG_CC) x86_64-windows-gnu
 DIST_CC_macos-arm64 ?= $(ZIG_CC) aarch64-macos.11.0
 DIST_CC_macos-x86_64 ?= $(ZIG_CC) x86_64-macos.11.0
 DIST_CFLAGS ?= -O2 -s
+# Where the archives will be published, for the sqlpkg manifest.
+DIST_URL ?= .
 SQLITE_HEADERS ?= /usr/include
 
-.PHONY: amalgamation dist unit check-unit FORCE
+.PHONY: amalgamation dist packages unit check-unit FORCE
 
 amalgamation: $(DIST)/behalf.c $(DIST)/behalf.h $(DIST)/LICENSE
 
-dist: amalgamation $(DIST_PLATFORMS:%=dist-%)
+dist: amalgamation packages
+
+DIST_VENV = $(BUILD)/venv/dist
+
+packages: $(DIST_VENV)/installed $(DIST_PLATFORMS:%=dist-%)
+	$(DIST_VENV)/bin/python ext/dist/package.py $(DIST) $(CROSS) '$(DIST_URL)' $(DIST_PLATFORMS)
 
 # The system's headers in files.c define many short names, so that file comes last.
 LAST_IN_UNIT = ext/import/input/files.c
@@ -49,7 +57,7 @@ $(DIST)/behalf.h $(DIST)/LICENSE:
 	cp $< $@
 
 # SQLite's headers serve every platform, but the others beside them do not.
-$(BUILD)/cross/include/sqlite3ext.h: $(SQLITE_HEADERS)/sqlite3.h $(SQLITE_HEADERS)/sqlite3ext.h
+$(CROSS)/include/sqlite3ext.h: $(SQLITE_HEADERS)/sqlite3.h $(SQLITE_HEADERS)/sqlite3ext.h
 	@mkdir -p $(@D)
 	cp $^ $(@D)
 
@@ -63,19 +71,19 @@ export ZIG_LOCAL_CACHE_DIR ?= $(ZIG_GLOBAL_CACHE_DIR)
 
 # The command that compiles for a platform. The file changes only when the command does.
 .SECONDEXPANSION:
-.PRECIOUS: $(BUILD)/cross/%/compiler $(BUILD)/cross/%/behalf.o
-$(BUILD)/cross/%/compiler: FORCE | $$(filter $(ZIG),$$(DIST_CC_$$*))
+.PRECIOUS: $(CROSS)/%/compiler $(CROSS)/%/behalf.o
+$(CROSS)/%/compiler: FORCE | $$(filter $(ZIG),$$(DIST_CC_$$*))
 	@command -v $(firstword $(DIST_CC_$*) -) >/dev/null || { echo "make dist: no compiler for $*" \
 	  "$(DIST_CC_$*:%=(%))"; echo "Install it, or name one in DIST_CC_$*; see docs/install.md"; exit 1; } >&2
 	@mkdir -p $(@D)
 	@echo '$(DIST_CC_$*) $(DIST_CFLAGS)' > $@.new
 	@cmp -s $@.new $@ && rm $@.new || mv $@.new $@
 
-$(BUILD)/cross/%/behalf.o: $(BUILD)/cross/%/compiler $(DIST)/behalf.c $(BUILD)/cross/include/sqlite3ext.h
-	$(DIST_CC_$*) -std=c11 -fPIC -fvisibility=hidden -I$(BUILD)/cross/include $(DIST_CFLAGS) -c -o $@ \
+$(CROSS)/%/behalf.o: $(CROSS)/%/compiler $(DIST)/behalf.c $(CROSS)/include/sqlite3ext.h
+	$(DIST_CC_$*) -std=c11 -fPIC -fvisibility=hidden -I$(CROSS)/include $(DIST_CFLAGS) -c -o $@ \
 	  $(DIST)/behalf.c
 
 # A make of its own links the library, since the compiler decides the name and the linker's flags.
-dist-%: $(BUILD)/cross/%/behalf.o
+dist-%: $(CROSS)/%/behalf.o
 	$(MAKE) --no-print-directory BUILD=$(<D) CC='$(DIST_CC_$*)' CFLAGS='$(DIST_CFLAGS)' OBJECTS=$< \
 	  DESTDIR= LIBDIR=$(DIST)/$* install spare

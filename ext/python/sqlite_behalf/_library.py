@@ -11,9 +11,9 @@ SPARE_COPY: dict[str, type] = {}
 HAS_EXTENSION = "SELECT printf() IS NOT NULL"
 
 REMEDY = (
-    "this Python's sqlite3 cannot load extensions; install APSW (pip install apsw), which"
-    " sqlite_behalf.load() and the behalf command can use, or a Python that can, such as Debian's,"
-    " Homebrew's, conda-forge's or uv's"
+    "this Python's sqlite3 cannot load extensions; use a Python that can, such as Debian's,"
+    " Homebrew's, conda-forge's or uv's, or else APSW, which sqlite_behalf.load() and the behalf"
+    " command can use (pip install apsw, if it is missing)"
 )
 
 

@@ -14,7 +14,7 @@ PYTHON_PACKAGE = pyproject.toml docs/python.md ext/python/build_library.py \
 $(PYTHON_DIST)/installed: $(PYTHON_VENV)/installed $(PYTHON_PACKAGE) $(SOURCES) $(HEADERS) $(SQL)
 	rm -rf $(@D)
 	CFLAGS='$(CFLAGS)' $(PYTHON_VENV)/bin/python -m build --no-isolation --outdir $(@D) .
-	$(UV_INSTALL) $(PYTHON_VENV)/bin/python --reinstall $(@D)/*.whl
+	$(UV_INSTALL) $(PYTHON_VENV)/bin/python --reinstall-package sqlite-behalf $(@D)/*.whl
 	@touch $@
 
 test-python: $(PYTHON_DIST)/installed
@@ -39,9 +39,10 @@ test-python-newest: NEWEST_TESTS = test_connections.py test_migrating.py test_pl
 test-datasette-1: NEWEST_TESTS = test_datasette.py
 
 test-python-newest test-datasette-1: $(PYTHON_DIST)/installed $(NEWEST_VENV)/installed
-	$(UV_INSTALL) $(NEWEST_VENV)/bin/python --reinstall $(PYTHON_DIST)/*.whl
+	$(UV_INSTALL) $(NEWEST_VENV)/bin/python --reinstall-package sqlite-behalf $(PYTHON_DIST)/*.whl
 	$(NEWEST_VENV)/bin/python -m pytest -q --color=no -p no:cacheprovider \
 	  $(addprefix tests/clients/python/,$(NEWEST_TESTS)) $(PYTEST)
 
 lint-python-package: $(PYTHON_VENV)/installed
-	$(PYTHON_VENV)/bin/python $(MYPY) ext/python/sqlite_behalf ext/python/build_library.py
+	$(PYTHON_VENV)/bin/python $(MYPY) ext/python/sqlite_behalf ext/python/build_library.py \
+	  ext/dist/package.py

@@ -107,10 +107,4 @@ def test_into_a_python_that_cannot_load_extensions(wheel, tmp_path):
     if not python or run(python, "-c", CAN_LOAD, cwd=tmp_path) != "True\n":
         pytest.skip("the python3 on PATH is not such a Python")
     programs = install(wheel, tmp_path / "env", python)
-    behalf = Path(sys.executable).with_name("behalf")
-    assert not do_main_job(behalf, programs / "python", tmp_path)
-    refusal = subprocess.run(
-        [programs / "behalf", "check", "app.db"], cwd=tmp_path, capture_output=True, text=True
-    )
-    assert refusal.returncode == 1
-    assert "pip install apsw" in refusal.stderr
+    assert not do_main_job(programs / "behalf", programs / "python", tmp_path)
