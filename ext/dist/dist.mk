@@ -71,7 +71,7 @@ export ZIG_LOCAL_CACHE_DIR ?= $(ZIG_GLOBAL_CACHE_DIR)
 
 # The command that compiles for a platform. The file changes only when the command does.
 .SECONDEXPANSION:
-.PRECIOUS: $(CROSS)/%/compiler $(CROSS)/%/behalf.o
+.PRECIOUS: $(CROSS)/%/compiler $(CROSS)/%/behalf.o $(CROSS)/%/musl.so
 $(CROSS)/%/compiler: FORCE | $$(filter $(ZIG),$$(DIST_CC_$$*))
 	@command -v $(firstword $(DIST_CC_$*) -) >/dev/null || { echo "make dist: no compiler for $*" \
 	  "$(DIST_CC_$*:%=(%))"; echo "Install it, or name one in DIST_CC_$*; see docs/install.md"; exit 1; } >&2
@@ -83,7 +83,17 @@ $(CROSS)/%/behalf.o: $(CROSS)/%/compiler $(DIST)/behalf.c $(CROSS)/include/sqlit
 	$(DIST_CC_$*) -std=c11 -fPIC -fvisibility=hidden -I$(CROSS)/include $(DIST_CFLAGS) -c -o $@ \
 	  $(DIST)/behalf.c
 
+# A musllinux wheel must call the C library by Alpine's name, where compilers write libc.so. So we
+# link to an empty library of that name. musl's loader answers to either name on any system.
+MUSL_NAME_linux-musl = libc.musl-x86_64.so.1
+MUSL_NAME_linux-musl-arm64 = libc.musl-aarch64.so.1
+MUSL_LDFLAGS = -nostdlib -Wl,--no-as-needed
+
+$(CROSS)/%/musl.so: $(CROSS)/%/compiler
+	$(DIST_CC_$*) -shared -nostdlib -Wl,-soname,$(MUSL_NAME_$*) -o $@ -x c /dev/null
+
 # A make of its own links the library, since the compiler decides the name and the linker's flags.
-dist-%: $(CROSS)/%/behalf.o
+dist-%: $(CROSS)/%/behalf.o $$(if $$(MUSL_NAME_$$*),$(CROSS)/%/musl.so)
 	$(MAKE) --no-print-directory BUILD=$(<D) CC='$(DIST_CC_$*)' CFLAGS='$(DIST_CFLAGS)' OBJECTS=$< \
+	  $(if $(MUSL_NAME_$*),LDFLAGS='$(MUSL_LDFLAGS) $(lastword $^)') \
 	  DESTDIR= LIBDIR=$(DIST)/$* install spare
