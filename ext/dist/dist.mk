@@ -6,8 +6,7 @@ DIST_PLATFORMS ?= linux-x86_64 linux-arm64 linux-musl linux-musl-arm64 windows-x
   macos-arm64 macos-x86_64
 
 # Zig is one compiler for every platform. Unless told, it adds UBSan to an unoptimized build.
-ZIG_VENV = $(BUILD)/venv/zig
-ZIG = $(abspath $(ZIG_VENV))/zig
+ZIG = $(BUILD)/venv/zig/zig
 ZIG_CC = $(ZIG) cc -fno-sanitize=undefined -target
 DIST_CC_linux-x86_64 ?= $(ZIG_CC) x86_64-linux-gnu.2.17
 DIST_CC_linux-arm64 ?= $(ZIG_CC) aarch64-linux-gnu.2.17
