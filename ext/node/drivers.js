@@ -25,14 +25,25 @@ const kinds = new WeakMap();
 const replacements = new WeakSet();
 
 /**
+ * The driver's own prototype with the method `name`. An app's subclass reaches it through `super`.
+ * @param {Native} object
+ * @param {string} name
+ * @returns {Native}
+ */
+function definerOf(object, name) {
+  const parent = Object.getPrototypeOf(object);
+  return parent?.[name] ? definerOf(parent, name) : object;
+}
+
+/**
  * Replaces those of the methods `names` that this version of the driver has, once.
  * @param {Native} instance
  * @param {string[]} names
  * @param {Around} around
  */
 function intercept(instance, names, around) {
-  const prototype = Object.getPrototypeOf(instance);
   for (const name of names) {
+    const prototype = definerOf(instance, name);
     const method = prototype[name];
     if (!method || replacements.has(method)) continue;
     prototype[name] = function (/** @type {unknown[]} */ ...args) {

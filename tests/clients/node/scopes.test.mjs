@@ -46,9 +46,14 @@ function assertCredits(db, expected) {
   assert.equal(rows(db, sql).join(" "), expected);
 }
 
-// This comes first, since node:sqlite's statements are unknown to us only until the first load.
-test("a statement prepared before the load never takes another task's scope", () => {
-  const db = open();
+// This comes first, since the driver's methods are as it made them only until the first load.
+test("neither an earlier statement nor a subclass takes another task's scope", () => {
+  class Notes extends Database {
+    add(body) {
+      super.exec(`INSERT INTO notes VALUES ('${body}')`);
+    }
+  }
+  const db = new Notes(":memory:", { allowExtension: true });
   db.exec("CREATE TABLE notes (body)");
   const insert = db.prepare("INSERT INTO notes VALUES (?)");
   load(db);
@@ -57,7 +62,10 @@ test("a statement prepared before the load never takes another task's scope", ()
   );
   acting("alice", () => note(db, "a"));
   acting("bob", () => insert.run("b"));
-  assertCredits(db, isBuiltIn ? "a:alice b:-" : "a:alice b:bob");
+  acting("alice", () => note(db, "c"));
+  db.add("n");
+  acting("bob", () => db.add("d"));
+  assertCredits(db, `a:alice b:${isBuiltIn ? "-" : "bob"} c:alice n:- d:bob`);
 });
 
 for (const method of ["run", "get", "all", "iterate"]) {
