@@ -21,14 +21,9 @@ const MACHINES = {
 };
 
 const root = path.join(__dirname, "..", "..");
-const [dist, ...platforms] = process.argv.slice(2);
-
-const unknown = platforms.find((platform) => !Object.hasOwn(MACHINES, platform));
-if (unknown !== undefined || platforms.length === 0) {
-  const known = Object.keys(MACHINES).join(", ");
-  console.error(`pack.js: no npm package is defined for "${unknown ?? ""}"; give any of ${known}`);
-  process.exit(2);
-}
+const [dist, ...built] = process.argv.slice(2);
+// Any other platform gets only an archive, from ext/dist/package.py.
+const platforms = built.filter((platform) => Object.hasOwn(MACHINES, platform));
 
 const staging = fs.mkdtempSync(path.join(os.tmpdir(), "behalf-npm-"));
 process.on("exit", () => fs.rmSync(staging, { recursive: true }));

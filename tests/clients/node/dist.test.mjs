@@ -92,6 +92,10 @@ for (const [os, cpu, libc, library] of [
   });
 }
 
-test("a platform with no package is refused", () => {
-  assert.throws(() => pack("plan9"), { stderr: /no npm package is defined for "plan9"/ });
+test("a platform of the builder's own gets no package, and stops no other", () => {
+  pack("plan9", "macos-arm64");
+  assert.deepEqual(
+    fs.readdirSync(path.join(dist, "npm")).sort(),
+    ["sqlite-behalf", "sqlite-behalf-darwin-arm64"].map((name) => path.basename(tarball(name))),
+  );
 });
