@@ -2,7 +2,7 @@
 
 #include "schema/install.h"
 
-static const char VERSION[] = "0.1.0";
+static const char VERSION[] = "0.2.0";
 
 static void version_function(Call *call, const Args *args) {
   (void)call;
