@@ -62,15 +62,15 @@ class Follower {
   }
 
   /**
-   * Calls a `step` that needs no scope, and may end the transaction or begin another.
+   * Runs one statement that needs no scope, and may end the transaction or begin one.
    * @template T
    * @param {() => T} step
    */
   runControl(step) {
+    this.#noticeTransactionEnd(); // After a BEGIN it would be too late to tell.
     try {
       return step();
     } finally {
-      if (this.#endsWithTransaction) this.#held = null;
       this.#resume();
     }
   }
@@ -82,7 +82,7 @@ class Follower {
       this.abandon();
       return; // The driver has its own error for the statement.
     }
-    if (this.#endsWithTransaction && !this.#link.inTransaction()) this.#held = null;
+    this.#noticeTransactionEnd();
     if (scope !== null && scope === this.#held) return;
     if (this.#token !== null) {
       this.#ask("SELECT behalf_end(?)", this.#token);
@@ -105,6 +105,13 @@ class Follower {
   /** The driver has finalized every statement, ours included. */
   forgetStatements() {
     this.#statements.clear();
+  }
+
+  /** A scope that was opened in a transaction has ended with it. */
+  #noticeTransactionEnd() {
+    if (this.#endsWithTransaction && this.#link.isOpen() && !this.#link.inTransaction()) {
+      this.#held = null;
+    }
   }
 
   #resume() {

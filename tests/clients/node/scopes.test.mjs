@@ -217,9 +217,12 @@ test("a scope outlives an error that rolls the transaction back", () => {
     const twice =
       "INSERT OR ROLLBACK INTO notes VALUES ('x'), ('x'); INSERT INTO notes VALUES ('y')";
     assert.throws(() => db.exec(twice), /UNIQUE constraint failed/);
-    note(db, "a");
+    db.exec("BEGIN");
+    assert.deepEqual(rows(db, "SELECT behalf_current('actor')"), [["alice"]]);
+    assert.throws(() => db.exec(twice), /UNIQUE constraint failed/);
+    note(db, "b");
   });
-  assertCredits(db, "a:alice");
+  assertCredits(db, "b:alice");
 });
 
 test("an unknown actor fails the block's statements, but not its rollback", () => {
@@ -239,7 +242,7 @@ test("an unknown actor fails the block's statements, but not its rollback", () =
   assertCredits(db, "a:alice n:-");
 });
 
-test("a grant's budget lasts for the block, across an await", async () => {
+test("a grant's budget lasts across an await, and across a savepoint", async () => {
   const db = tracked();
   db.exec(`SELECT behalf_actor('bot', 'agent'), behalf_grant('bot', 'notes', '{"max_rows":1}')`);
   await acting("bot", async () => {
@@ -247,7 +250,10 @@ test("a grant's budget lasts for the block, across an await", async () => {
     await pause();
     assert.throws(() => note(db, "b"), /at most 1/);
   });
-  acting("bot", () => note(db, "c"));
+  acting("bot", () => {
+    db.exec("BEGIN; INSERT INTO notes VALUES ('c'); SAVEPOINT s");
+    assert.throws(() => note(db, "d"), /at most 1/);
+  });
   assertCredits(db, "a:bot c:bot");
 });
 
