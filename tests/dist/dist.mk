@@ -44,6 +44,12 @@ $(CROSS)/windows-python/installed:
 	sh tests/conda.sh $(@D) python=3.12 --platform win-64
 	@touch $@
 
-test-platforms: all packages $(CROSS)/arm64-root/installed $(CROSS)/windows-python/installed \
+# conda-forge's Node, which has node:sqlite, for one of conda's platforms.
+$(CROSS)/node-%/installed:
+	sh tests/conda.sh $(@D) nodejs=22 --platform $*
+	@touch $@
+
+test-platforms: all dist $(CROSS)/arm64-root/installed $(CROSS)/windows-python/installed \
+    $(CROSS)/node-linux-64/installed $(CROSS)/node-win-64/installed \
     $(foreach platform,$(TESTED_PLATFORMS),$(CROSS)/$(platform)/loading.exe $(CROSS)/$(platform)/static.exe)
 	DIST=$(DIST) BEHALF=$(BUILD)/behalf tclsh tests/all.tcl dist/packages dist/platforms
