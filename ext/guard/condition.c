@@ -28,14 +28,32 @@ static const char *spelt_with(Call *call, const char *condition, const char *act
   return call_take(call, out);
 }
 
-/* Whether the token is an operator, or names a collation, that not every client has. SQLite 3.37
- * cannot even open a file that has -> in a trigger. */
-static bool is_unstorable_word(Token before, Token token) {
-  if (token_is(before, "COLLATE")) {
-    return !token_spells(token, "BINARY") && !token_spells(token, "NOCASE") &&
-           !token_spells(token, "RTRIM");
+/* Whether the call whose arguments begin at `token` has an ORDER BY, as from SQLite 3.44 it can. */
+static bool orders_its_arguments(Token token) {
+  for (int depth = 1; depth > 0 && token.length > 0; token = token_next(token)) {
+    if (depth == 1 && token_is(token, "ORDER")) return true;
+    depth += token_is(token, "(") - token_is(token, ")");
   }
-  return token_is(token, "->") || token_is(token, "->>") || token_is(token, "REGEXP");
+  return false;
+}
+
+/* What the token begins, if that is syntax or a collation that not every client has; or else NULL.
+ * SQLite 3.37 cannot even open a file that has newer syntax in a trigger. */
+static const char *unstorable_syntax(Call *call, Token before, Token token) {
+  Token next = token_next(token);
+  if (token_is(token, "DISTINCT") && token_is(next, "FROM")) return "DISTINCT FROM";
+  if (token_spells(before, "group_concat") && token_is(token, "(") && orders_its_arguments(next))
+    return "ORDER BY in a function's arguments";
+  if ((token_is(token, "RIGHT") || token_is(token, "FULL")) &&
+      (token_is(next, "JOIN") || token_is(next, "OUTER")))
+    return "RIGHT JOIN and FULL JOIN";
+  bool is_own_collation = token_is(before, "COLLATE") && !token_spells(token, "BINARY") &&
+                          !token_spells(token, "NOCASE") && !token_spells(token, "RTRIM");
+  bool is_spaced_number =
+      strchr(".0123456789", token.start[0]) && memchr(token.start, '_', (size_t)token.length);
+  bool is_unstorable = is_own_collation || is_spaced_number || token_is(token, "->") ||
+                       token_is(token, "->>") || token_is(token, "REGEXP");
+  return is_unstorable ? call_copy(call, token.start, (size_t)token.length) : NULL;
 }
 
 /* The tokens must not reach outside the brackets that a trigger puts around them. */
@@ -45,8 +63,8 @@ static void check_tokens(Call *call, const char *condition) {
   Token before = {"", 0};
   for (Token token = token_first(condition); token.length > 0;
        before = token, token = token_next(token)) {
-    if (is_unstorable_word(before, token))
-      call_error(call, "not every client has %.*s", token.length, token.start);
+    const char *syntax = unstorable_syntax(call, before, token);
+    if (syntax) call_error(call, "not every client has %s", syntax);
     depth += token_is(token, "(") - token_is(token, ")");
     ends |= depth < 0 || token_is(token, ";");
     if (is_parameter(token) && !token_is(token, ":actor") && !token_is(token, ":cause")) {

@@ -62,10 +62,16 @@ SELECT 1 FROM pragma_table_xinfo(?1, {{schema_text}}) WHERE name = ?2 COLLATE NO
 UNION ALL SELECT 1 FROM {{schema}}.behalf_columns WHERE name = ?2 AND until ISNULL
   AND table_id = (SELECT id FROM {{schema}}.behalf_tables WHERE name = ?1)
 
--- Whether ?1 names a function that not every client has, or that a trigger may not call.
+-- Whether ?1 names a function that not every client has, or that a trigger may not call. The list is of
+-- those that every build of SQLite 3.37 has, and that can be of use in a condition.
 -- name: is_unstorable_function
 SELECT 1 FROM pragma_function_list WHERE name = lower(?1) GROUP BY name
-HAVING NOT max(builtin) OR max(flags & {{DIRECT_ONLY}}) OR name GLOB 'json*'
+HAVING max(flags & {{DIRECT_ONLY}}) OR name NOT IN ('abs', 'avg', 'char', 'coalesce', 'count', 'cume_dist',
+  'date', 'datetime', 'dense_rank', 'first_value', 'glob', 'group_concat', 'hex', 'ifnull', 'iif', 'instr',
+  'julianday', 'lag', 'last_value', 'lead', 'length', 'like', 'likelihood', 'likely', 'lower', 'ltrim', 'max',
+  'min', 'nth_value', 'ntile', 'nullif', 'percent_rank', 'printf', 'quote', 'random', 'rank', 'replace', 'round',
+  'row_number', 'rtrim', 'sign', 'strftime', 'substr', 'substring', 'sum', 'time', 'total', 'trim', 'typeof',
+  'unicode', 'unlikely', 'upper', 'zeroblob')
 
 -- SQLITE_DIRECTONLY, among the flags of pragma_function_list.
 -- name: DIRECT_ONLY
