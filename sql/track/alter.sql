@@ -11,11 +11,15 @@ SELECT name FROM {{schema}}.sqlite_master AS stored
 WHERE tbl_name = ?1 COLLATE NOCASE AND type = ?2 AND ({{is_attachment}} AND ({{is_witness}}) IS NOT 1
   OR {{is_rowid_index}} AND ?3 COLLATE NOCASE IN (SELECT name FROM pragma_index_info(stored.name, ?4)))
 
+-- A quote is doubled in a quoted name, so the comparison leaves quotes out.
 -- name: grant_triggers_naming
 {{#has grants}}
 SELECT name FROM {{schema}}.sqlite_master WHERE type = 'trigger' AND {{name_ending behalf_}} IN ({{grant_endings}})
-  AND tbl_name <> ?1 COLLATE NOCASE AND instr(lower(sql), lower(?1))
+  AND tbl_name <> ?1 COLLATE NOCASE AND instr({{without_quotes sql}}, {{without_quotes ?1}})
 {{/}}
+
+-- name: without_quotes(text)
+replace(replace(replace(lower({{text}}), '"', ''), '`', ''), char(39), '')
 
 -- name: all_attachments
 SELECT name FROM {{schema}}.sqlite_master WHERE type = ?1 AND {{is_ours_on_app_table}}
