@@ -79,16 +79,15 @@ class BehalfSession(SessionABC):
         stays live until you settle it.
         """
         started: list[str] = []
-        outcome = "failed"
+        outcome = "completed"
         try:
             await self._call(self._start_turn, id, started)
             outer = current_scope()
             with in_session(self.session_id, started[0]):
                 self._opened_by = {current_scope(): outer}
                 yield started[0]
-            outcome = "completed"
-        except (asyncio.CancelledError, KeyboardInterrupt):
-            outcome = "canceled"
+        except BaseException as error:
+            outcome = outcome_of(error)
             raise
         finally:
             await asyncio.shield(self._call(self._settle, started, outcome))

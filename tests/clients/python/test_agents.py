@@ -138,6 +138,20 @@ def test_a_cancelled_run_leaves_no_live_turn(session, notes, delay):
     assert outcomes in ([("canceled",), ("completed",)], [("completed",)])
 
 
+def test_a_stream_that_its_reader_closes_is_canceled(session, notes):
+    async def stream():
+        async with session.turn():
+            yield "word"
+
+    async def main():
+        words = stream()
+        await anext(words)
+        await words.aclose()
+
+    asyncio.run(main())
+    assert notes.rows("SELECT outcome FROM behalf_turns") == [("canceled",)]
+
+
 def test_a_second_live_turn_is_refused_and_so_is_a_used_id(session, notes):
     async def main():
         async with session.turn("t1"):
