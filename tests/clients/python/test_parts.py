@@ -62,6 +62,7 @@ def test_the_command_starts_lean_and_stays_so(path, capsys):
     with closing(sqlite3.connect(path)) as db:
         db.executescript(f"CREATE TABLE notes (id INTEGER PRIMARY KEY, body); {INSERT}")
         behalf("track", "--parts", "rules", "--dry-run")
+        behalf("track", "--parts", "rulez", "--dry-run", status=1)
         behalf("track", "nowhere", "--parts", "rules", status=1)
         assert db.execute("SELECT name FROM sqlite_master").fetchall() == [("notes",)]
     behalf("track", "--parts", "history")

@@ -80,9 +80,9 @@ def actor(db: Database, args: Namespace) -> Table:
 
 def track(db: Database, args: Namespace) -> Summary:
     chosen = options(args, "mask", "exclude", "skip", "require_actor", "dry_run")
-    if args.parts is None or args.dry_run:
+    if args.parts is None:
         return call(db, "behalf_track", args.table, chosen)
-    with db.transaction("BEGIN IMMEDIATE"):
+    with db.rolled_back() if args.dry_run else db.transaction("BEGIN IMMEDIATE"):
         db.value("SELECT behalf_init(?)", options(args, "parts"))
         return call(db, "behalf_track", args.table, chosen)
 
