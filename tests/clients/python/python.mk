@@ -34,9 +34,10 @@ $(NEWEST_VENV)/installed: $(NEWEST_PYTHON)/installed
 
 # Of the pages' tests, these reach what differs in Datasette 1.0, which is in datasette/_host.py.
 test-python-newest: NEWEST_TESTS = test_connections.py test_migrating.py test_plugins.py \
-  $(addprefix test_datasette.py::test_,a_section_opens_as_a_query datasettes_permissions_hold \
+  test_datasette.py::test_a_section_opens_as_a_query \
+  $(addprefix test_datasette_site.py::test_,datasettes_permissions_hold \
     internal_tables_and_views_are_hidden the_users_settings_and_template_come_first)
-test-datasette-1: NEWEST_TESTS = test_datasette.py
+test-datasette-1: NEWEST_TESTS = test_datasette.py test_datasette_site.py
 
 test-python-newest test-datasette-1: $(PYTHON_DIST)/installed $(NEWEST_VENV)/installed
 	$(UV_INSTALL) $(NEWEST_VENV)/bin/python --reinstall-package sqlite-behalf $(PYTHON_DIST)/*.whl

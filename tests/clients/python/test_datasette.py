@@ -1,80 +1,13 @@
 """The pages that the installed package gives Datasette, with no configuration."""
 
-import asyncio
-import re
 import shutil
-import sqlite3
-import sys
-from contextlib import closing
-from functools import partial
 from pathlib import Path
 
 import pytest
-from bs4 import BeautifulSoup
-from datasette.app import Datasette
-from datasette.plugins import pm
 
-import sqlite_behalf
 from sqlite_behalf.command.incident import FILTER
-from sqlite_behalf.datasette._host import IS_1
-from sqlite_behalf.datasette._listing import LISTED
 from sqlite_behalf.datasette._pages import PAGES
-
-sys.path.append(str(Path(__file__).parents[1] / "bi"))
-import sample
-from sample import MARKUP, ROOT
-
-sample.LIBRARY = sqlite_behalf.loadable_path()
-
-
-class Site:
-    def __init__(self, *paths, config=None, settings=None, **options):
-        options["config" if IS_1 else "metadata"] = config
-        options["settings"] = {"sql_time_limit_ms": 60_000, **(settings or {})}
-        self.app = Datasette(list(map(str, paths)), **options)
-        self.home = self.app.urls.database(next(reversed(self.app.databases)))
-        asyncio.run(self.app.invoke_startup())
-
-    def get(self, url, status=200, visitor=None, parameters=None):
-        cookies = {"ds_actor": self.app.sign({"a": {"id": visitor}}, "actor")} if visitor else {}
-        url = str(url).removeprefix(self.app.setting("base_url")[:-1])
-        answer = asyncio.run(self.app.client.get(url, params=parameters or None, cookies=cookies))
-        assert status in (None, answer.status_code), answer.text
-        return answer
-
-    def html(self, url, *arguments, **options):
-        return BeautifulSoup(self.get(url, *arguments, **options).text, "html.parser")
-
-    def page(self, name, status=200, visitor=None, **parameters):
-        return self.html(f"{self.home}/-/behalf/{name}", status, visitor, parameters)
-
-    def follow(self, html, column, text=None):
-        links = html.select(f"td.col-{column} a" if column else "a")
-        return self.html(next(link["href"] for link in links if text in (None, link.text)))
-
-
-def texts(html, selector):
-    return [element.text.strip() for element in html.select(selector)]
-
-
-def cells(html, column):
-    return texts(html, f"td.col-{column}")
-
-
-def outline(html):
-    """A line for each heading, notice and row of a page."""
-    parts = html.select(".behalf-section h2, .message-warning, .message-error, tbody tr")
-    return ["|".join(texts(part, "td")) or part.text for part in parts]
-
-
-def lines(text):
-    return [line.strip() for line in text.strip().splitlines()]
-
-
-def make(path, script):
-    with closing(sample.connect(path)) as db:
-        db.executescript(script)
-    return path
+from visiting import ANSWERS, Site, cells, lines, make, make_lean, outline, sample, texts
 
 
 @pytest.fixture(scope="module")
@@ -94,71 +27,7 @@ def incident(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def lean(tmp_path_factory):
-    """Only `history`, with the app's own ids, which recur, and a table named like a page."""
-    return make(
-        tmp_path_factory.mktemp("lean") / "app.db",
-        """
-        SELECT behalf_init('{"parts":"history"}');
-        CREATE TABLE session (id PRIMARY KEY, turn, secret);
-        SELECT behalf_track('session', '{"mask":"secret"}');
-        SELECT behalf_as('system', NULL, '{"session":"a","turn":"1","tool_call":"c"}');
-        INSERT INTO session VALUES (x'00ff', 'a', 'hush');
-        SELECT behalf_as('system', NULL, '{"session":"b","turn":"1","tool_call":"c"}');
-        INSERT INTO session VALUES (7, 'b', 'hush'), ('7', 'b', 'hush');
-        UPDATE session SET secret = 'hushed' WHERE id = x'00ff';""",
-    )
-
-
-ANSWERS = {
-    "latest_changes": """
-        11|2026-01-31 16:05:10.000||update|orders|9|||
-        10|2026-01-31 09:30:42.018|Support agent for Alice|insert|behalf_tasks|T-1|chat-1|turn-2|
-        9|2026-01-31 09:30:41.305|Support agent for Alice|update|orders|8|chat-1|turn-2|
-        8|2026-01-31 09:30:41.305|Support agent for Alice|update|orders|7|chat-1|turn-2|
-        7|2026-01-30 08:00:00.000|Bob|insert|orders|9|||
-        6|2026-01-30 08:00:00.000|Alice|insert|orders|8|||
-        5|2026-01-30 08:00:00.000|Alice|insert|orders|7|||
-        4|2026-01-30 08:00:00.000||baseline|behalf_statuses|done|||
-        3|2026-01-30 08:00:00.000||baseline|behalf_statuses|running|||
-        2|2026-01-30 08:00:00.000||baseline|behalf_statuses|ready|||
-        1|2026-01-30 08:00:00.000||baseline|behalf_statuses|pending|||""",
-    "row?table=orders&key=9": """
-        11|2026-01-31 16:05:10.000||update|state|'paid'|'shipped'|||
-        7|2026-01-30 08:00:00.000|Bob|insert|id||9|||
-        7|2026-01-30 08:00:00.000|Bob|insert|item||'mug'|||
-        7|2026-01-30 08:00:00.000|Bob|insert|price||6.0|||
-        7|2026-01-30 08:00:00.000|Bob|insert|state||'paid'|||""",
-    "change?seq=11": """
-        2026-01-31 16:05:10.000||update|orders|9|||||
-        Cells
-        update|state|'paid'|'shipped'""",
-    "turn?turn=turn-1": """
-        Messages
-        2026-01-31 09:30:00.120|user|Alice|Refund 7 and 8, please|chat-1
-        Tool calls
-        Changes""",
-    "session?session=chat-1": """
-        Turns
-        turn-1|2026-01-31 09:30:00.120|Alice|Refund 7 and 8, please|failed||
-        turn-2|2026-01-31 09:30:41.305|Alice|Refund 7 and 8, please|completed|retry|turn-1
-        Changes by turn
-        chat-1|turn-2|Support agent for Alice|2026-01-31 09:30:41.305|3""",
-    "activity_by_person": """
-        alice|Alice|5|2|3
-        ||1|0|0
-        bob|Bob|1|1|0""",
-    "activity_by_agent": "support|Support agent|3|1",
-    "activity_by_day": """
-        2026-01-31|4|0|3|1
-        2026-01-30|3|3|0|0""",
-    "usage_by_cause": "alice|Alice|2|2100|80|||0.25|1||2",
-    "retry_rates": "support|Support agent|2|1|1|50.0",
-    "status_flow": """
-        behalf_tasks||pending|1
-        orders||paid|3
-        orders|paid|refunded|2
-        orders|paid|shipped|1""",
-}
+    return make_lean(tmp_path_factory.mktemp("lean"))
 
 
 @pytest.mark.parametrize("url", ANSWERS)
@@ -381,7 +250,7 @@ def crawl(site, start, **found):
 
 @pytest.mark.parametrize("how", ["files", "immutables"])
 def test_a_file_of_format_1_has_the_pages_and_is_not_written(tmp_path, how):
-    fixture = ROOT / "tests/fixtures/format-1.db"
+    fixture = sample.ROOT / "tests/fixtures/format-1.db"
     path = Path(shutil.copy(fixture, tmp_path / "old.db"))
     path.chmod(0o444)
     site = Site(path) if how == "files" else Site(immutables=[str(path)])
@@ -405,120 +274,8 @@ def test_text_stays_text(tmp_path):
     site = Site(sample.make_markup(tmp_path / "markup.db"))
     pages = crawl(site, site.html("/markup/behalf_changes?seq=1"))
     assert pages.keys() == PAGES.keys()
-    pages["error"] = site.page("diff", 400, **{MARKUP: 1}, origin=MARKUP)
+    pages["error"] = site.page("diff", 400, **{sample.MARKUP: 1}, origin=sample.MARKUP)
     for name, html in pages.items():
         assert html.select("blink") == []
-        assert MARKUP in html.select_one(".content").text or name == "activity_by_day"
-    assert pages["error"].select_one("[name=origin]")["value"] == MARKUP
-
-
-OF_GRANTS = {"behalf_grants", "behalf_proposals", "behalf_proposed_cells"}
-
-
-def test_proposals_are_listed_and_a_change_has_its_approver(notes, path):
-    notes.script("""
-        SELECT behalf_grant('bot', 'notes', '{"approval":true}'), behalf_as('bot');
-        SELECT behalf_run('INSERT INTO notes VALUES (1, 2)'), behalf_end();
-        SELECT behalf_as('ben'), behalf_approve(1), behalf_end();
-    """)
-    site = Site(path)
-    assert set(texts(site.html(site.home), ".db-table h3 a, #views + ul a")) > OF_GRANTS
-    [(seq,)] = notes.rows("SELECT seq FROM behalf_changes")
-    assert cells(site.page("change", seq=seq), "approved_by") == ["ben"]
-
-
-def test_internal_tables_and_views_are_hidden(shop):
-    def listed(url):
-        names = texts(shop.html(url), ".db-table h3 a, #views + ul a")
-        return names[0], set(names)
-
-    assert listed("/shop") == ("orders", {"orders", *LISTED} - OF_GRANTS - {"behalf_prices"})
-    assert listed("/shop?_show_hidden=1")[1] > {"behalf_log", "behalf_new_event"}
-    assert LISTED["behalf_cells"] in shop.get("/shop/behalf_cells").text
-    reference = (ROOT / "docs/reference.md").read_text("utf-8")
-    assert LISTED.keys() <= set(re.findall(r"\[`(behalf_\w+)`\]", reference))
-
-
-def test_other_databases_are_left_alone(shop_file, tmp_path):
-    with closing(sqlite3.connect(tmp_path / "other.db")) as db:
-        db.execute("CREATE TABLE behalf_of (a)")
-    site = Site(shop_file, tmp_path / "other.db")
-    home = site.html("/other")
-    assert (texts(home, ".db-table h3"), home.select(".behalf-menu")) == (["behalf_of"], [])
-    site.page("diff", 404)
-    html = site.html("/other" + "/-/query" * IS_1, parameters={"sql": "SELECT 'x' AS session"})
-    assert (cells(html, "session"), html.select("td a")) == (["x"], [])
-
-
-def test_the_users_settings_and_template_come_first(shop_file, tmp_path):
-    (tmp_path / "database.html").write_text(
-        '{% extends "default:database.html" %}{% block footer %}Mine{% endblock %}'
-    )
-    config = {"databases": {"shop": {"tables": {"behalf_heads": {"hidden": False}}}}}
-    html = Site(shop_file, config=config, template_dir=str(tmp_path)).html("/shop")
-    assert "behalf_heads" in texts(html, ".db-table h3")
-    assert texts(html, "footer") == ["Mine"]
-    assert html.select(".behalf-menu a")
-
-
-def test_links_keep_a_base_url(shop_file):
-    html = Site(shop_file, settings={"base_url": "/audit/"}).page("latest_changes")
-    href = html.select_one("td.col-turn a")["href"]
-    assert href == "/audit/shop/-/behalf/turn?turn=turn-2&session=chat-1"
-
-
-@pytest.fixture
-def with_canned_queries(shop_file):
-    """The first release's set-up. Datasette keeps a folder's plugins for the whole process."""
-    yield partial(Site, shop_file, plugins_dir=str(ROOT / "docs/datasette"))
-    pm.unregister(name="behalf_pages.py")
-
-
-@pytest.mark.skipif(IS_1, reason="the canned queries are for 0.65")
-def test_the_canned_queries_of_the_first_release_keep_their_urls(with_canned_queries):
-    site = with_canned_queries()
-    counts = {url: len(lines(answer)) for url, answer in ANSWERS.items() if "?" not in url}
-    counts |= {"change?seq=11": 1, "row?seq=11": 5, "session?session=chat-1": 2}
-    counts["turn?turn=turn-2"] = 5
-    for url, count in counts.items():
-        name, _, parameters = url.partition("?")
-        assert len(site.get(f"/shop/{name}.json?{parameters}").json()["rows"]) == count, url
-    turn = site.follow(site.html("/shop/latest_changes"), "turn")
-    assert cells(turn, "what") == ["user", "update", "update", "insert", "assistant"]
-    home = site.html("/shop")
-    assert home.select(".behalf-menu a")
-    assert {"behalf_log", "behalf_actors"} & set(texts(home, ".db-table h3 a")) == {"behalf_actors"}
-    assert cells(site.page("diff", since=11), "new_value") == ["'shipped'"]
-
-
-ANA = {"id": "ana"}
-
-
-@pytest.mark.skipif(IS_1, reason="the canned queries are for 0.65")
-def test_the_canned_queries_leave_a_table_of_any_database_closed(with_canned_queries):
-    site = with_canned_queries(config={"tables": {"orders": {"allow": ANA}}})
-    assert [site.get("/shop/orders", None, who).status_code for who in ("ana", "ben")] == [200, 403]
-
-
-@pytest.mark.parametrize(
-    "config",
-    [
-        {"allow": ANA},
-        {"allow_sql": ANA},
-        {"databases": {"app": {"allow": ANA}}},
-        {"databases": {"app": {"tables": {"session": {"allow": ANA}}}}},
-        {"databases": {"app": {"tables": {"behalf_cells": {"allow": ANA}}}}},
-        pytest.param(
-            {"tables": {"session": {"allow": ANA}}},
-            marks=pytest.mark.skipif(IS_1, reason="1.0 has no tables at the top level"),
-        ),
-    ],
-    ids=["instance", "sql", "database", "their table", "our view", "any database's table"],
-)
-def test_datasettes_permissions_hold(lean, config):
-    site = Site(lean, config=config)
-    assert site.html("/app", visitor="ana").select(".behalf-menu a")
-    assert cells(site.page("diff", visitor="ana", since=4), "column_name")
-    for visitor in (None, "ben"):
-        site.page("diff", 403, visitor, since=4)
-        assert site.html("/app", None, visitor).select(".behalf-menu") == []
+        assert sample.MARKUP in html.select_one(".content").text or name == "activity_by_day"
+    assert pages["error"].select_one("[name=origin]")["value"] == sample.MARKUP
