@@ -13,11 +13,11 @@ namespace eval differences {
     {nor for an erasure to take}
       {^SELECT behalf_erase\(} {"changes":\d+}
     {a dry run also names large and fast-changing columns}
-      {^SELECT behalf_track\(} {,"(large|fast_changing)":\[.*\](?=,"dry_run")}
+      {^SELECT behalf_track\(} {(,"(large|fast_changing)":\[.*\])?,"dry_run"}
     {the trigger or the index that blocks a DROP COLUMN has the remedy as its name}
       {DROP COLUMN} {error in (trigger|index) behalf_\w+ after drop column: no such column: .*}
-    {the check names those too}
-      {behalf_check } {_(names|index|(index_)?call_behalf_suspend_first)(?= is )}
+    {the check names those too, and may name another of a rule's triggers first}
+      {behalf_check } {behalf_rule_\d+_\w+(?= is )|_(names|index|(index_)?call_behalf_suspend_first)(?= is )}
     {behalf_uninstall counts internal objects}
       {^SELECT behalf_uninstall\(} {"objects":\d+}
     {Anthropic's tool results are the user's in a context, even if they were recorded as a tool's}
@@ -76,6 +76,9 @@ namespace eval differences {
   variable ADDITION {ADD COLUMN \w+ \w+('|$)}
   variable added 0
 
+  # The tables, in quotes, in which plain SQL has renamed a column.
+  variable renamed {}
+
   # Is told of each step before it is compared.
   proc watch {step} {
     variable REBUILD
@@ -84,6 +87,7 @@ namespace eval differences {
     variable added
     set sql [dict get $step sql]
     set added [expr {[regexp $ADDITION $sql] || $added && ![regexp {behalf_(history|alter)} $sql]}]
+    if {[regexp {^ALTER TABLE (".*") RENAME COLUMN } $sql -> table]} {lappend ::differences::renamed $table}
     if {[regexp $REBUILD $sql]} {
       set rebuilt 1
     } elseif {[regexp {behalf_(history|alter)} $sql]} {
@@ -110,7 +114,7 @@ namespace eval differences {
 
   # The rows that an undo's outcome has in conflict.
   proc rows_in {outcome} {
-    lsort -unique [regexp -all -inline {row [^:]* of "[^"]*" had|"table":"[^"]*","key":(?:"(?:[^"\\]|\\.)*"|[^,]*)} $outcome]
+    lsort -unique [regexp -all -inline {row (?:[^:]|":)* of "[^"]*" had|"table":"[^"]*","key":(?:"(?:[^"\\]|\\.)*"|[^,]*)} $outcome]
   }
 
   # The seqs of the changes that it blames for them.
@@ -162,6 +166,29 @@ namespace eval differences {
     expr {[join $kept ,] eq $now && [regsub $listed $released {}] eq [regsub $listed $outcome {}]}
   }
 
+  # A rule's witness has the names of its table's columns, so that the rule can follow a plain rename.
+  # A repair restates it, and so also lists a table that is not tracked.
+  proc follows_plain_rename {released outcome} {
+    variable renamed
+    if {![regexp {"repaired":\[("[^"]*")\]} $outcome -> table] || $table ni $renamed} {return 0}
+    expr {[string map [list $table {}] $outcome] eq $released
+      && ![plain exists {SELECT 1 FROM main.behalf_tables WHERE name = trim($table, '"')}]}
+  }
+
+  # After a prune up to a time to come, the release says that history starts then, and so refuses
+  # times that it has. This build says that it starts at the prune.
+  proc starts_in_the_future {step} {
+    dict with step {}
+    expr {[regexp {it now starts at seq \d+, ([-\d]+ [:.\d]+)} $outcome -> start]
+      && [plain exists {SELECT 1 WHERE $start > strftime('%Y-%m-%d %H:%M:%f', $time / 1000.0, 'unixepoch')}]}
+  }
+
+  # The prune's event has that time too.
+  proc with_prune_until_now {event} {
+    if {![regexp {^\d+\|'([^']*)'\|\d+\|'prune'\|'(\d{4}-[^']*)'} $event -> made until] || $until <= $made} {return $event}
+    string map [list 'prune'|'$until' 'prune'|'$made'] $event
+  }
+
   # Whether two summaries differ only in that this build's has fewer `rows`.
   proc logs_fewer_rows {released outcome} {
     set count {"rows":(\d+)}
@@ -178,11 +205,13 @@ namespace eval differences {
     dict with step {}
     if {[string match {SELECT behalf_undo(*} $sql] && [is_same_conflict $outcome $found]} {return 1}
     if {[string match {SELECT behalf_undo(*"skip_conflicts"*} $sql] && [follows_from_whole_skip $outcome $found]} {return 1}
+    if {[starts_in_the_future $step]} {return 1}
     # No other correction turns a result into an error.
     if {[lindex $found 0] ne "ok"} {return 0}
     if {$rebuilt && [regexp {behalf_(alter|repair|check)} $sql]
         && [regexp {"rows":[1-9]|give the table a primary key} $outcome]} {return 1}
     if {$upgraded && [string match {SELECT behalf_repair(*} $sql] && [was_ordered_by_upgrade $outcome $found]} {return 1}
+    if {[string match {SELECT behalf_repair(*} $sql] && [follows_plain_rename $outcome $found]} {return 1}
     if {$added && [logs_fewer_rows $outcome $found]} {return 1}
     foreach {reason statement wrong} $CORRECTED {
       if {[regexp $statement $sql] && [regexp $wrong $outcome$found]} {return 1}
@@ -214,6 +243,7 @@ namespace eval differences {
         regsub -all $part $value <intended>
       }]]
     }
+    if {[regexp {FROM main\.behalf_events } $sql]} {set values [lmap value $values {with_prune_until_now $value}]}
     # Outside a dry run, the release does not list what a forced undo lets a trigger or a cascade do.
     if {[regexp {^SELECT behalf_undo\((?!.*dry_run).*"force"} $sql]} {
       set harm {\{"table":"[^"]*","key":("([^"\\]|\\.)*"|[^,]*),"problem":"would be \w+ by a trigger that the undo fires"\}}

@@ -47,6 +47,7 @@ namespace eval replay {
     variable script {}
     set ::differences::rebuilt 0
     set ::differences::added 0
+    set ::differences::renamed {}
     set ::differences::upgraded [expr {$skipped > 0}]
     foreach visit [lrange [dict get $recording visits] $skipped end] {
       incr ::replay::due [llength [dict get $visit steps]]
