@@ -71,7 +71,7 @@ namespace eval replay {
         note $step [expr {$found ne ""}]
         if {$found eq ""} continue
         if {![differences::is_corrected $step $outcome]} {return [report "In visit $number ($mode): $found"]}
-        if {[may_have_written $step $outcome]} return
+        if {![take_back_temp_table $step $outcome] && [may_have_written $step $outcome]} return
       }
       player::close_files
       if {$mode ne "write" && [player::save] ne $before} {return [report "Visit $number ($mode) changed a file."]}
@@ -79,6 +79,14 @@ namespace eval replay {
     # The verifier shares no code with either build.
     set verdict [run_tool python3 $::ROOT/tests/seal/verify.py main.db {*}$::player::digests]
     if {$verdict ne "ok"} {report "At the end, verify.py finds fault with: $verdict"}
+  }
+
+  # A temporary table that only this build makes leaves the files alike, so the program can go on.
+  proc take_back_temp_table {step outcome} {
+    if {![regexp {^CREATE VIRTUAL TABLE (temp\.\w+)} [dict get $step sql] -> table]
+        || [lindex $outcome 0] ne "ok"} {return 0}
+    loaded eval "DROP TABLE $table"
+    return 1
   }
 
   proc may_have_written {step outcome} {
