@@ -44,7 +44,7 @@ static const char *unstorable_syntax(Call *call, Token before, Token token) {
   if (token_is(token, "DISTINCT") && token_is(next, "FROM")) return "DISTINCT FROM";
   if (token_spells(before, "group_concat") && token_is(token, "(") && orders_its_arguments(next))
     return "ORDER BY in a function's arguments";
-  if ((token_is(token, "RIGHT") || token_is(token, "FULL")) &&
+  if (!token_is(before, ".") && (token_is(token, "RIGHT") || token_is(token, "FULL")) &&
       (token_is(next, "JOIN") || token_is(next, "OUTER")))
     return "RIGHT JOIN and FULL JOIN";
   bool is_own_collation = token_is(before, "COLLATE") && !token_spells(token, "BINARY") &&

@@ -63,7 +63,8 @@ UNION ALL SELECT 1 FROM {{schema}}.behalf_columns WHERE name = ?2 AND until ISNU
   AND table_id = (SELECT id FROM {{schema}}.behalf_tables WHERE name = ?1)
 
 -- Whether ?1 names a function that not every client has, or that a trigger may not call. The list is of
--- those that every build of SQLite 3.37 has, and that can be of use in a condition.
+-- those that every build of SQLite 3.37 has, and that can be of use in a condition. SQLite does not
+-- count table-valued functions among its functions, so those of JSON are named apart.
 -- name: is_unstorable_function
 SELECT 1 FROM pragma_function_list WHERE name = lower(?1) GROUP BY name
 HAVING max(flags & {{DIRECT_ONLY}}) OR name NOT IN ('abs', 'avg', 'char', 'coalesce', 'count', 'cume_dist',
@@ -72,6 +73,7 @@ HAVING max(flags & {{DIRECT_ONLY}}) OR name NOT IN ('abs', 'avg', 'char', 'coale
   'min', 'nth_value', 'ntile', 'nullif', 'percent_rank', 'printf', 'quote', 'random', 'rank', 'replace', 'round',
   'row_number', 'rtrim', 'sign', 'strftime', 'substr', 'substring', 'sum', 'time', 'total', 'trim', 'typeof',
   'unicode', 'unlikely', 'upper', 'zeroblob')
+UNION ALL SELECT 1 WHERE lower(?1) IN ('json_each', 'json_tree', 'jsonb_each', 'jsonb_tree')
 
 -- SQLITE_DIRECTONLY, among the flags of pragma_function_list.
 -- name: DIRECT_ONLY
