@@ -176,11 +176,15 @@ namespace eval differences {
   }
 
   # After a prune up to a time to come, the release says that history starts then, and so refuses
-  # times that it has. This build says that it starts at the prune.
-  proc starts_in_the_future {step} {
+  # times that it has. This build says that it starts at the prune. So it refuses the point with another
+  # time in the message; or, unless the point is a seq, it answers or finds the table untracked then.
+  proc starts_in_the_future {step found} {
     dict with step {}
-    expr {[regexp {it now starts at seq \d+, ([-\d]+ [:.\d]+)} $outcome -> start]
-      && [plain exists {SELECT 1 WHERE $start > strftime('%Y-%m-%d %H:%M:%f', $time / 1000.0, 'unixepoch')}]}
+    set dated {(it now starts at seq \d+), ([-\d]+ [:.\d]+)}
+    if {![regexp $dated $outcome -> - start]
+        || ![plain exists {SELECT 1 WHERE $start > strftime('%Y-%m-%d %H:%M:%f', $time / 1000.0, 'unixepoch')}]} {return 0}
+    expr {[regsub $dated $outcome {\1}] eq [regsub $dated $found {\1}]
+      || ![regexp {seq \d+ is in history} $outcome] && [regexp {^ok|^error .* was (not )?tracked} $found]}
   }
 
   # The prune's event has that time too.
@@ -205,7 +209,7 @@ namespace eval differences {
     dict with step {}
     if {[string match {SELECT behalf_undo(*} $sql] && [is_same_conflict $outcome $found]} {return 1}
     if {[string match {SELECT behalf_undo(*"skip_conflicts"*} $sql] && [follows_from_whole_skip $outcome $found]} {return 1}
-    if {[starts_in_the_future $step]} {return 1}
+    if {[starts_in_the_future $step $found]} {return 1}
     # No other correction turns a result into an error.
     if {[lindex $found 0] ne "ok"} {return 0}
     if {$rebuilt && [regexp {behalf_(alter|repair|check)} $sql]
