@@ -267,10 +267,13 @@ static bool in_child(void (*work)(void)) {
   return process_wait(child) == 0;
 }
 
-/* The connection must be none the worse for a call that failed. */
+/* The connection must be none the worse for a call that failed. A load is not repeated in SQL,
+ * because SQLite lets no statement replace the functions that the failed load had registered. */
 static const char *judge_retry(void) {
   uint64_t rows = 0;
-  if (host_run(trial.db, trial.subject->call, &rows) != SQLITE_OK) return "it fails again";
+  int rc = trial.loads ? sqlite3_load_extension(trial.db, host_library(), NULL, NULL)
+                       : host_run(trial.db, trial.subject->call, &rows);
+  if (rc != SQLITE_OK) return "it fails again";
   const char *problem = host_problem(trial.db);
   finish();
   return problem;
