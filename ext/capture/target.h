@@ -14,8 +14,9 @@ typedef struct Target {
   const char *other_kinds; /* optional: the start of a list of those that the caller handles */
 } Target;
 
+/* A kind that was read from the file is NULL if memory ran out. */
 static inline bool target_is(const Target *target, const char *kind) {
-  return strcmp(target->kind, kind) == 0;
+  return target->kind && strcmp(target->kind, kind) == 0;
 }
 
 /* Checks the target, completes it, and points the call at the first database that knows it. */
