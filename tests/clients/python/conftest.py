@@ -9,6 +9,7 @@ import pytest
 
 import sqlite_behalf
 from sqlite_behalf.command.main import main
+from visiting import Site, make_lean, sample
 
 
 @pytest.fixture
@@ -173,3 +174,26 @@ def board(owner, tasks_table):
     board = Board(owner)
     yield board
     assert board.rows("SELECT object, problem FROM behalf_check") == []
+
+
+@pytest.fixture
+def make_app(path, notes):
+    """Makes the apps of frameworks.py, while Ana is acting. `notes` checks the file afterwards."""
+    db = sqlite_behalf.connect(path, isolation_level=None, check_same_thread=False)
+    with closing(db), sqlite_behalf.acting("ana"):
+        yield lambda kind, *script, session="chat": kind(db, path, session, script)
+
+
+@pytest.fixture(scope="session")
+def shop_file(tmp_path_factory):
+    return sample.make_shop(tmp_path_factory.mktemp("shop") / "shop.db")
+
+
+@pytest.fixture(scope="session")
+def shop(shop_file):
+    return Site(shop_file)
+
+
+@pytest.fixture(scope="session")
+def lean_file(tmp_path_factory):
+    return make_lean(tmp_path_factory.mktemp("lean"))

@@ -274,3 +274,30 @@ class PydanticAI(App):
             await self.run(turn, prompt)
             self.agent = self.named("Expert")
             await self.run(turn, "Go on")
+
+
+MILK, EGGS = Call("c1", "note", "milk"), Call("c2", "note_async", "eggs")
+WINE = Call("c3", "risky", "wine")
+TURNS = "SELECT id, coalesce(outcome, phase) FROM behalf_turns ORDER BY number"
+CALLS = "SELECT id, status FROM behalf_tool_calls ORDER BY id"
+SCOPE = "format('%s for %s in %s %s %s', actor, cause, session, turn, tool_call)"
+
+
+def why(notes, body):
+    sql = "SELECT summary FROM notes, behalf_why('notes', notes.id) WHERE body = ? AND step > 1"
+    return [summary for (summary,) in notes.rows(sql, body)]
+
+
+async def stop_after_write(app, prompt, streamed=False, **options):
+    """Gives the task of a run whose tool has written, and does not return."""
+    written = asyncio.Event()
+
+    async def hang():
+        written.set()
+        await asyncio.Event().wait()
+
+    app.after_write = hang
+    task = asyncio.create_task(app.ask(prompt, streamed, **options))
+    task.add_done_callback(lambda _: written.set())
+    await written.wait()
+    return task

@@ -7,27 +7,12 @@ import pytest
 
 from sqlite_behalf.command.incident import FILTER
 from sqlite_behalf.datasette._pages import PAGES
-from visiting import ANSWERS, Site, cells, lines, make, make_lean, outline, sample, texts
-
-
-@pytest.fixture(scope="module")
-def shop_file(tmp_path_factory):
-    return sample.make_shop(tmp_path_factory.mktemp("shop") / "shop.db")
-
-
-@pytest.fixture(scope="module")
-def shop(shop_file):
-    return Site(shop_file)
+from visiting import ANSWERS, Site, cells, lines, make, outline, sample, texts
 
 
 @pytest.fixture(scope="module")
 def incident(tmp_path_factory):
     return Site(sample.make_incident(tmp_path_factory.mktemp("incident") / "shop.db"))
-
-
-@pytest.fixture(scope="module")
-def lean(tmp_path_factory):
-    return make_lean(tmp_path_factory.mktemp("lean"))
 
 
 @pytest.mark.parametrize("url", ANSWERS)
@@ -183,8 +168,8 @@ def test_a_message_is_not_linked_as_a_change(shop):
     assert (cells(messages, "seq"), messages.select("td.col-seq a")) == (["1", "2"], [])
 
 
-def test_links_keep_recurring_ids_and_the_types_of_keys_apart(lean):
-    site = Site(lean)
+def test_links_keep_recurring_ids_and_the_types_of_keys_apart(lean_file):
+    site = Site(lean_file)
     changes = site.page("latest_changes")
 
     def behind(html, column, shown):
@@ -199,8 +184,8 @@ def test_links_keep_recurring_ids_and_the_types_of_keys_apart(lean):
     assert cells(site.follow(why, "id", "c"), "last_seq") == ["1"] * 3
 
 
-def test_a_blob_in_one_of_our_views_is_shown(lean):
-    html = Site(lean, settings={"truncate_cells_html": 4}).html("/app/behalf_cells?seq=1")
+def test_a_blob_in_one_of_our_views_is_shown(lean_file):
+    html = Site(lean_file, settings={"truncate_cells_html": 4}).html("/app/behalf_cells?seq=1")
     assert cells(html, "new_value")[0] == "x'00..."
 
 
@@ -212,8 +197,8 @@ def test_a_forks_message_leads_to_its_parents_turn(shop_file, tmp_path):
     assert cells(site.follow(messages, "turn", "turn-2"), "seq") == ["8", "9", "10"]
 
 
-def test_a_hidden_value_is_not_shown_as_null(lean, tmp_path):
-    site = Site(lean)
+def test_a_hidden_value_is_not_shown_as_null(lean_file, tmp_path):
+    site = Site(lean_file)
     assert outline(site.page("change", seq=4))[-1] == "update|secret|(masked)|(masked)"
     assert cells(site.page("diff", since=4), "new_value") == ["(hidden)"]
     script = """
@@ -227,8 +212,8 @@ def test_a_hidden_value_is_not_shown_as_null(lean, tmp_path):
     assert cells(site.page("change", seq=1), "new_value") == ["1", "(erased)"]
 
 
-def test_a_lean_file_has_the_pages_of_its_parts_and_keeps_its_tables(lean):
-    site = Site(lean)
+def test_a_lean_file_has_the_pages_of_its_parts_and_keeps_its_tables(lean_file):
+    site = Site(lean_file)
     menu = texts(site.html("/app"), ".behalf-menu a")
     assert menu == ["Latest changes", "Diff", "Row history", "Why"]
     site.page("usage_by_cause", 404)
@@ -264,8 +249,8 @@ def test_a_file_of_format_1_has_the_pages_and_is_not_written(tmp_path, how):
 
 @pytest.mark.usefixtures("no_extension")
 @pytest.mark.filterwarnings("ignore:behalf")
-def test_a_page_says_if_it_needs_an_extension_that_cannot_load(lean):
-    site = Site(lean)
+def test_a_page_says_if_it_needs_an_extension_that_cannot_load(lean_file):
+    site = Site(lean_file)
     assert cells(site.page("latest_changes"), "seq") == ["4", "3", "2", "1"]
     assert "this page needs the extension" in site.page("diff", 400, since=1).text
 

@@ -10,23 +10,7 @@ from datasette.plugins import pm
 
 from sqlite_behalf.datasette._host import IS_1
 from sqlite_behalf.datasette._listing import LISTED
-from visiting import ANSWERS, Site, cells, lines, make_lean, sample, texts
-
-
-@pytest.fixture(scope="module")
-def shop_file(tmp_path_factory):
-    return sample.make_shop(tmp_path_factory.mktemp("shop") / "shop.db")
-
-
-@pytest.fixture(scope="module")
-def shop(shop_file):
-    return Site(shop_file)
-
-
-@pytest.fixture(scope="module")
-def lean(tmp_path_factory):
-    return make_lean(tmp_path_factory.mktemp("lean"))
-
+from visiting import ANSWERS, Site, cells, lines, sample, texts
 
 OF_GRANTS = {"behalf_grants", "behalf_proposals", "behalf_proposed_cells"}
 
@@ -131,8 +115,8 @@ def test_the_canned_queries_leave_a_table_of_any_database_closed(with_canned_que
     ],
     ids=["instance", "sql", "database", "their table", "our view", "any database's table"],
 )
-def test_datasettes_permissions_hold(lean, config):
-    site = Site(lean, config=config)
+def test_datasettes_permissions_hold(lean_file, config):
+    site = Site(lean_file, config=config)
     assert site.html("/app", visitor="ana").select(".behalf-menu a")
     assert cells(site.page("diff", visitor="ana", since=4), "column_name")
     for visitor in (None, "ben"):
