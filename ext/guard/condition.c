@@ -28,7 +28,8 @@ static const char *spelt_with(Call *call, const char *condition, const char *act
   return call_take(call, out);
 }
 
-/* Whether the call whose arguments begin at `token` has an ORDER BY, as from SQLite 3.44 it can. */
+/* Whether a call has an ORDER BY among its arguments, as in group_concat(a ORDER BY b). That syntax
+ * came with SQLite 3.44. `token` is the first one after the call's opening bracket. */
 static bool orders_its_arguments(Token token) {
   for (int depth = 1; depth > 0 && token.length > 0; token = token_next(token)) {
     if (depth == 1 && token_is(token, "ORDER")) return true;
@@ -37,8 +38,9 @@ static bool orders_its_arguments(Token token) {
   return false;
 }
 
-/* What the token begins, if that is syntax or a collation that not every client has; or else NULL.
- * SQLite 3.37 cannot even open a file that has newer syntax in a trigger. */
+/* If `token` starts syntax, or names a collation, that some client lacks, returns its name for the
+ * error message. Otherwise returns NULL. A condition is stored in a trigger, and SQLite 3.37 cannot
+ * even open a file that has newer syntax there. */
 static const char *unstorable_syntax(Call *call, Token before, Token token) {
   Token next = token_next(token);
   if (token_is(token, "DISTINCT") && token_is(next, "FROM")) return "DISTINCT FROM";

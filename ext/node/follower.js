@@ -67,7 +67,7 @@ class Follower {
    * @param {() => T} step
    */
   runControl(step) {
-    this.#noticeTransactionEnd(); // After a BEGIN it would be too late to tell.
+    this.#noticeTransactionEnd(); // Once a BEGIN has run, the last transaction seems still open.
     try {
       return step();
     } finally {
@@ -107,7 +107,7 @@ class Follower {
     this.#statements.clear();
   }
 
-  /** A scope that was opened in a transaction has ended with it. */
+  /** Forgets the held scope if it was opened in a transaction that is now over. */
   #noticeTransactionEnd() {
     if (this.#endsWithTransaction && this.#link.isOpen() && !this.#link.inTransaction()) {
       this.#held = null;

@@ -62,9 +62,9 @@ SELECT 1 FROM pragma_table_xinfo(?1, {{schema_text}}) WHERE name = ?2 COLLATE NO
 UNION ALL SELECT 1 FROM {{schema}}.behalf_columns WHERE name = ?2 AND until ISNULL
   AND table_id = (SELECT id FROM {{schema}}.behalf_tables WHERE name = ?1)
 
--- Whether ?1 names a function that not every client has, or that a trigger may not call. The list is of
--- those that every build of SQLite 3.37 has, and that can be of use in a condition. SQLite does not
--- count table-valued functions among its functions, so those of JSON are named apart.
+-- Whether ?1 names a function that not every client has, or that a trigger may not call. The long
+-- list has the allowed functions, which are in every build of SQLite 3.37. The last line refuses JSON's
+-- table-valued functions by name, because pragma_function_list leaves them out.
 -- name: is_unstorable_function
 SELECT 1 FROM pragma_function_list WHERE name = lower(?1) GROUP BY name
 HAVING max(flags & {{DIRECT_ONLY}}) OR name NOT IN ('abs', 'avg', 'char', 'coalesce', 'count', 'cume_dist',

@@ -11,7 +11,8 @@ SELECT name FROM {{schema}}.sqlite_master AS stored
 WHERE tbl_name = ?1 COLLATE NOCASE AND type = ?2 AND ({{is_attachment}} AND ({{is_witness}}) IS NOT 1
   OR {{is_rowid_index}} AND ?3 COLLATE NOCASE IN (SELECT name FROM pragma_index_info(stored.name, ?4)))
 
--- A quote is doubled in a quoted name, so the comparison leaves quotes out.
+-- The grants' triggers on other tables whose text mentions the table ?1. A table named a"b is written
+-- "a""b" there, so both texts are compared with their quotes taken out.
 -- name: grant_triggers_naming
 {{#has grants}}
 SELECT name FROM {{schema}}.sqlite_master WHERE type = 'trigger' AND {{name_ending behalf_}} IN ({{grant_endings}})

@@ -166,8 +166,9 @@ namespace eval differences {
     expr {[join $kept ,] eq $now && [regsub $listed $released {}] eq [regsub $listed $outcome {}]}
   }
 
-  # A rule's witness has the names of its table's columns, so that the rule can follow a plain rename.
-  # A repair restates it, and so also lists a table that is not tracked.
+  # A table with a rule has a trigger that records its columns' names. After a plain RENAME COLUMN, this
+  # build's repair writes that trigger again, and so lists the table as repaired even if it is not tracked.
+  # The release lists nothing.
   proc follows_plain_rename {released outcome} {
     variable renamed
     if {![regexp {"repaired":\[("[^"]*")\]} $outcome -> table] || $table ni $renamed} {return 0}
@@ -175,9 +176,10 @@ namespace eval differences {
       && ![plain exists {SELECT 1 FROM main.behalf_tables WHERE name = trim($table, '"')}]}
   }
 
-  # After a prune up to a time to come, the release says that history starts then, and so refuses
-  # times that it has. This build says that it starts at the prune. So it refuses the point with another
-  # time in the message; or, unless the point is a seq, it answers or finds the table untracked then.
+  # After a prune up to a future time, the release says that history starts at that time, and refuses
+  # to read any earlier one. This build says that history starts when the prune ran. Where the release
+  # refuses, this build may therefore give the same refusal with that earlier start. If a time was asked
+  # for, and not a seq, it may also answer, or say that the table was not tracked then.
   proc starts_in_the_future {step found} {
     dict with step {}
     set dated {(it now starts at seq \d+), ([-\d]+ [:.\d]+)}
@@ -187,7 +189,8 @@ namespace eval differences {
       || ![regexp {seq \d+ is in history} $outcome] && [regexp {^ok|^error .* was (not )?tracked} $found]}
   }
 
-  # The prune's event has that time too.
+  # The release also stores that future time in the prune's row of behalf_events. This returns the row
+  # with the time at which the prune ran in its place, as this build stores it.
   proc with_prune_until_now {event} {
     if {![regexp {^\d+\|'([^']*)'\|\d+\|'prune'\|'(\d{4}-[^']*)'} $event -> made until] || $until <= $made} {return $event}
     string map [list 'prune'|'$until' 'prune'|'$made'] $event

@@ -81,7 +81,8 @@ namespace eval replay {
     if {$verdict ne "ok"} {report "At the end, verify.py finds fault with: $verdict"}
   }
 
-  # A temporary table that only this build makes leaves the files alike, so the program can go on.
+  # If this build created a temporary table that the release refused, drops it and returns 1. No file has
+  # changed, so the rest of the program can still be compared.
   proc take_back_temp_table {step outcome} {
     if {![regexp {^CREATE VIRTUAL TABLE (temp\.\w+)} [dict get $step sql] -> table]
         || [lindex $outcome 0] ne "ok"} {return 0}
